@@ -1,0 +1,1 @@
+"""The Parsimonious grammars, installed as `pipelint.grammars`."""

@@ -1,0 +1,1 @@
+"""Check, format and migrate LLVM and MLIR pass pipelines."""

@@ -1,0 +1,239 @@
+"""The values that pass between the parts of pipelint.
+
+They are named tuples rather than frozen dataclasses: results are memoized on them, and a tuple is
+several times cheaper to define at start-up and to hash.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from enum import Enum
+from typing import Literal, NamedTuple, Protocol
+
+HOLE = "\0"
+"""Stands in a word for text that is not known: `$VAR`, `%t`, `{name}`. No real argument holds a NUL.
+
+A word that is one hole and nothing else may stand for any number of words.
+"""
+
+Severity = Literal["error", "warning"]
+Level = Literal["module", "cgscc", "function", "loop", "machine-function"]
+
+
+class PipelintError(Exception):
+    """pipelint cannot do its job. The message is written for the user."""
+
+
+class Unwritable(Exception):
+    """A change cannot be written at its place in the file. The message tells the user why."""
+
+
+class Release(NamedTuple):
+    """An LLVM release. Before 4 the minor number names it too."""
+
+    major: int
+    minor: int = 0
+
+    @classmethod
+    def parse(cls, text: str) -> Release:
+        """Read `17`, `17.0.6` or `3.9`."""
+        match = re.fullmatch(r"([0-9]{1,3})(?:\.([0-9]{1,3})(?:\.[0-9]{1,3})?)?", text)
+        if match:
+            major = int(match[1])
+            release = cls(major, int(match[2] or 0) if major < 4 else 0)
+            if cls(3, 7) <= release <= cls(3, 9) or major >= 4:
+                return release
+        raise PipelintError(
+            f"{text!r} is not a release that pipelint knows: use 3.7, 3.8, 3.9, or 4 and later"
+        )
+
+    def __str__(self) -> str:
+        return f"{self.major}.{self.minor}" if self.major < 4 else str(self.major)
+
+
+class Span(NamedTuple):
+    """Character offsets into some text; the end is exclusive."""
+
+    start: int
+    end: int
+
+
+class Edit(NamedTuple):
+    """Put `text` in the place of `span`."""
+
+    span: Span
+    text: str
+
+
+def apply_edits(text: str, edits: Sequence[Edit]) -> str:
+    """The text after edits that do not overlap. Insertions at one place keep their order."""
+    parts, position = [], 0
+    for edit in sorted(edits, key=lambda edit: edit.span):
+        parts += [text[position : edit.span.start], edit.text]
+        position = edit.span.end
+    return "".join([*parts, text[position:]])
+
+
+class Tool(Enum):
+    """What reads a command's words."""
+
+    OPT = "opt"
+    LLC = "llc"
+    LTO2 = "llvm-lto2"
+    LINKER = "linker"  # any program that is handed --lto-newpm-passes or the like
+    RUSTC = "rustc"
+    MLIR_OPT = "mlir-opt"
+    MLIR_DOWNSTREAM = "downstream mlir-opt"  # iree-opt, circt-opt, ...
+    PIPELINE = "pipeline"  # parsePassPipeline, LLVMRunPasses, `pipelint check -p`
+    AA_PIPELINE = "alias analysis pipeline"  # parseAAPipeline
+    MLIR_PIPELINE = "MLIR pipeline"  # PassManager.parse
+
+    @property
+    def is_mlir(self) -> bool:
+        return self in (Tool.MLIR_OPT, Tool.MLIR_DOWNSTREAM, Tool.MLIR_PIPELINE)
+
+
+class Input(NamedTuple):
+    """What is known of the module that a command reads: in a lit test, the test file itself."""
+
+    triple: str  # empty where the module names none
+    alias_metadata: (
+        bool  # it holds, or inlining would make, metadata that only tbaa or scoped-noalias-aa reads
+    )
+
+
+class Context(NamedTuple):
+    """What the place of a command says about it, beyond its words."""
+
+    release: Release | None = None  # the one that the command names: opt-14, llvm-14/bin/opt
+    input: Input | None = None
+    level: Level | None = None  # of the pass manager that a call fills; None where the first pass decides
+    test: bool = False  # a lit test
+    expects_failure: bool = False  # `not opt`, XFAIL
+    guarded: bool = False  # under a test of the LLVM version
+    extensible: bool = False  # the program may know passes of its own, as one with a parsing callback does
+
+
+class Command(NamedTuple):
+    """The words of one command, free of quoting. Everything that pipelint concludes follows from this.
+
+    For a program, `words[0]` is its name, and redirections are left out. For the three pipeline tools,
+    `words[0]` is the pipeline, and each further word is a hole for one more argument that a call of
+    `parsePassPipeline` passes after it.
+    """
+
+    tool: Tool
+    words: tuple[str, ...]
+    context: Context = Context()
+
+
+class Splice(NamedTuple):
+    """Change a part of one word. The span is never empty, and neither it nor the text holds a hole."""
+
+    word: int
+    span: Span
+    text: str
+
+
+class Replace(NamedTuple):
+    """Put other words, free of holes, in the place of one. With none, the word is deleted."""
+
+    word: int
+    words: tuple[str, ...]
+
+
+class Insert(NamedTuple):
+    """Add words, free of holes, after one that is neither replaced nor deleted."""
+
+    word: int
+    words: tuple[str, ...]
+
+
+class MergeStderr(NamedTuple):
+    """Send standard error to where standard output goes, as `2>&1` does."""
+
+
+Change = Splice | Replace | Insert | MergeStderr
+
+
+def apply_changes(words: Sequence[str], changes: Sequence[Change]) -> tuple[str, ...]:
+    """The words that a command has after these changes."""
+    splices: dict[int, list[Edit]] = {}
+    slots = [[word] for word in words]
+    for change in changes:
+        if isinstance(change, Splice):
+            splices.setdefault(change.word, []).append(Edit(change.span, change.text))
+        elif isinstance(change, Replace):
+            slots[change.word] = list(change.words)
+        elif isinstance(change, Insert):
+            slots[change.word] += change.words
+    for index, edits in splices.items():
+        slots[index][0] = apply_edits(words[index], edits)
+    return tuple(word for slot in slots for word in slot)
+
+
+class Rewrite(NamedTuple):
+    """Changes to one command that are made together or not at all."""
+
+    changes: tuple[Change, ...]
+    risk: str = ""  # why the meaning may change; empty for a safe rewrite
+
+    @property
+    def safe(self) -> bool:
+        return not self.risk
+
+
+class Problem(NamedTuple):
+    """Something wrong with a command, placed by its words."""
+
+    rule: str
+    severity: Severity
+    word: int
+    span: Span | None  # within the word; None for all of it
+    message: str
+    notes: tuple[str, ...] = ()
+    help: str = ""
+    rewrite: Rewrite | None = None
+
+
+class Place(Protocol):
+    """Where a command is written: the way back from its words to the file."""
+
+    def locate(self, word: int, span: Span | None = None) -> Span:
+        """The characters of the file that spell a word, or a part of it."""
+
+    def write(self, changes: Sequence[Change]) -> list[Edit]:
+        """Edits of the file that make these changes, quoted for this place. Raises `Unwritable`."""
+
+    @property
+    def extent(self) -> Span:
+        """The command in the file, continuation lines included. Its words may be defined elsewhere."""
+
+    @property
+    def surroundings(self) -> str:
+        """The rest of its RUN line, with white space folded; empty outside a lit test."""
+
+
+class Site(NamedTuple):
+    """A command at its place in a file."""
+
+    command: Command
+    place: Place
+
+
+class Fix(NamedTuple):
+    safe: bool
+    edits: tuple[Edit, ...]
+
+
+class Finding(NamedTuple):
+    """A problem at its place in a file."""
+
+    rule: str
+    severity: Severity
+    span: Span
+    message: str
+    notes: tuple[str, ...] = ()
+    help: str = ""
+    fix: Fix | None = None

@@ -1,0 +1,56 @@
+"""What a rule is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Generic, NamedTuple, TypeVar
+
+from pipelint.model import Problem, Rewrite, Severity, Span
+
+Subject = TypeVar("Subject")
+
+
+class Example(NamedTuple):
+    """Two shell commands: the rule reports `bad` on that release, and nothing reports `good`."""
+
+    release: str
+    bad: str
+    good: str
+
+
+class Report(NamedTuple):
+    """What a rule has to say of one place in a command."""
+
+    word: int
+    span: Span | None
+    message: str
+    help: str
+    notes: tuple[str, ...] = ()
+    rewrite: Rewrite | None = None
+
+
+class Rule(Generic[Subject]):
+    """A visitor with its manual page. The first paragraph of `text` is its summary."""
+
+    def __init__(
+        self,
+        name: str,
+        severity: Severity,
+        text: str,
+        examples: tuple[Example, ...],
+        visit: Callable[[Subject], Iterable[Report]],
+        *,
+        default: bool = True,
+    ) -> None:
+        self.name = name
+        self.severity = severity
+        self.text = text
+        self.examples = examples
+        self.visit = visit
+        self.default = default
+
+    def problems(self, subject: Subject) -> list[Problem]:
+        return [
+            Problem(self.name, self.severity, r.word, r.span, r.message, r.notes, r.help, r.rewrite)
+            for r in self.visit(subject)
+        ]

@@ -1,0 +1,53 @@
+"""The tree that every grammar is normalized to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pipelint.model import Span
+
+MAX_DEPTH = 64
+MAX_LENGTH = 1_000_000
+
+
+class Option(NamedTuple):
+    """One `key=value` between the braces of an MLIR pass. The value is as written, quotes and all."""
+
+    key: str
+    value: str | None
+    span: Span
+
+
+class Element(NamedTuple):
+    """A pass, or an adaptor or anchor with the elements in its parentheses."""
+
+    name: str  # LLVM's parser keeps `<parameters>` as a part of the name, and so does this
+    span: Span  # of the name
+    end: int  # past the closing parenthesis or brace, where there is one
+    inner: tuple[Element, ...] | None = None
+    options: tuple[Option, ...] = ()
+
+
+class Malformed(NamedTuple):
+    """A syntax error. `repair` is what to write in the place of `span`, where only one thing can be meant."""
+
+    span: Span
+    message: str
+    help: str
+    repair: str | None = None
+
+
+class Parsed(NamedTuple):
+    """With errors, the elements are the best reading of the text, so that its names can still be checked."""
+
+    elements: tuple[Element, ...]
+    errors: tuple[Malformed, ...] = ()
+
+
+def walk(elements: Iterable[Element]) -> Iterator[Element]:
+    """Every element, each before those inside it."""
+    for element in elements:
+        yield element
+        if element.inner:
+            yield from walk(element.inner)

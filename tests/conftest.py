@@ -1,0 +1,17 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real():
+    """`real("opt", 17)` is the path of that binary. A test that asks for a missing one is skipped."""
+
+    def find(tool, release):
+        return shutil.which(f"{tool}-{release}") or pytest.skip(f"{tool}-{release} is not on PATH")
+
+    return find
