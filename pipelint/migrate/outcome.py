@@ -1,0 +1,14 @@
+"""What comes of migrating or formatting one command."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pipelint.model import Problem, Rewrite
+
+
+class Migration(NamedTuple):
+    """An error among the problems is left for a person; a warning is a remark on the command or its rewrite."""
+
+    rewrite: Rewrite | None = None
+    problems: tuple[Problem, ...] = ()
