@@ -113,6 +113,7 @@ class Context(NamedTuple):
     expects_failure: bool = False  # `not opt`, XFAIL
     guarded: bool = False  # under a test of the LLVM version
     extensible: bool = False  # the program may know passes of its own, as one with a parsing callback does
+    piped: bool = False  # it reads a pipe or a redirected file, so no word of it names the input
 
 
 class Command(NamedTuple):
