@@ -1,0 +1,1 @@
+"""Settings, finding files, running hosts and rules over them, and writing them back."""

@@ -1,0 +1,56 @@
+"""The commands, and what every one of them does with a failure."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from pipelint import __version__
+from pipelint.cli import console
+from pipelint.cli.check import check
+from pipelint.cli.rewrite import fmt, migrate
+from pipelint.cli.rule import rule
+from pipelint.engine.batch import exit_on_termination
+from pipelint.model import PipelintError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command()(check)
+app.command()(migrate)
+app.command()(fmt)
+app.command()(rule)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        console.out(f"pipelint {__version__}\n")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", "-V", callback=_print_version, is_eager=True, help="Print the version."),
+    ] = False,
+) -> None:
+    """Check, format and migrate LLVM and MLIR pass pipelines, wherever they are written.
+
+    Exit status: 0 nothing to do; 1 errors found, or changes pending or left for a person; 2 pipelint could
+    not do its job.
+    """
+
+
+def run() -> None:
+    exit_on_termination()
+    try:
+        app(prog_name="pipelint")
+    except (PipelintError, OSError) as error:
+        console.say("error", str(error))
+        sys.exit(2)

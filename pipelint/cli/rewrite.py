@@ -1,0 +1,103 @@
+"""`pipelint migrate` and `pipelint fmt`."""
+
+from __future__ import annotations
+
+import sys
+from enum import Enum
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from pipelint.cli import console
+from pipelint.cli.inputs import Inputs
+from pipelint.cli.options import Paths, Pipeline, StdinFilename
+from pipelint.engine.settings import Overrides
+from pipelint.model import PipelintError, Release
+from pipelint.report.terminal import counted
+
+
+class Style(str, Enum):
+    EXPLICIT = "explicit"
+    SHORT = "short"
+
+
+def migrate(
+    paths: Paths = None,
+    pipeline: Pipeline = None,
+    origin: Annotated[
+        str | None,
+        typer.Option("--from", metavar="N", help="The release that the commands were written for."),
+    ] = None,
+    to: Annotated[str | None, typer.Option(metavar="N", help="The release that they are to run on.")] = None,
+    fix: Annotated[bool, typer.Option("--fix", help="Write the files rather than print a diff.")] = False,
+    unsafe: Annotated[
+        bool, typer.Option("--unsafe", help="Also make rewrites that may change the meaning.")
+    ] = False,
+    retarget: Annotated[
+        bool, typer.Option("--retarget", help="Also move commands that name their release, such as opt-14.")
+    ] = False,
+    stdin_filename: StdinFilename = None,
+) -> None:
+    """Rewrite what is legacy or broken on the target release."""
+    from pipelint.cli.revise import Mode, revise
+    from pipelint.engine import rewriting
+
+    first = None if origin is None else Release.parse(origin)
+    inputs = Inputs(paths, pipeline, stdin_filename, _overrides(to))
+    if first:
+        inputs.note(first)
+        targets = {entry.project.settings.releases[-1] for entry in inputs.entries}
+        if targets and min(targets) < first:
+            raise PipelintError(
+                f"--from {first} is later than the target, {min(targets)}: pipelint only upgrades"
+            )
+    mode = Mode.WRITE if fix or pipeline is not None else Mode.DIFF
+    totals = revise(inputs, partial(rewriting.migrate, origin=first, unsafe=unsafe, retarget=retarget), mode)
+    pending = totals.fixed if not fix else 0
+    if totals.fixed or totals.unsafe or totals.left:
+        fixed = f"{counted(totals.fixed, 'command')} {'fixed' if mode is Mode.WRITE else 'to fix with --fix'}"
+        where = f" in {counted(totals.files, 'file')}" if inputs.text is None and totals.files else ""
+        needs = "needs" if totals.unsafe == 1 else "need"
+        console.err(f"{fixed}{where}, {totals.unsafe} {needs} --unsafe, {totals.left} left for a person.\n")
+    elif console.is_terminal(sys.stderr) and not inputs.failed:
+        console.err("Nothing to migrate.\n")
+    raise typer.Exit(2 if inputs.failed else int(bool(pending or totals.unsafe or totals.left)))
+
+
+def fmt(
+    paths: Paths = None,
+    pipeline: Pipeline = None,
+    llvm: Annotated[str | None, typer.Option(metavar="N", help="The release whose nesting to write.")] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; name the files that would change.")
+    ] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Write nothing; print a diff.")] = False,
+    style: Annotated[
+        Style, typer.Option(help="Spell out every adaptor, or drop those that opt infers.")
+    ] = Style.EXPLICIT,
+    stdin_filename: StdinFilename = None,
+) -> None:
+    """Write pipelines as canonical text, in place."""
+    from pipelint.cli.revise import Mode, revise
+    from pipelint.engine import rewriting
+
+    inputs = Inputs(paths, pipeline, stdin_filename, _overrides(llvm))
+    mode = Mode.DIFF if diff else Mode.LIST if check else Mode.WRITE
+    totals = revise(inputs, partial(rewriting.reformat, style=style.value), mode)
+    if totals.left or (totals.files and inputs.text is None):
+        done = "reformatted" if mode is Mode.WRITE else "would be reformatted"
+        left = f", {counted(totals.left, 'command')} left for a person" if totals.left else ""
+        console.err(f"{counted(totals.files, 'file')} {done}{left}.\n")
+    elif console.is_terminal(sys.stderr) and inputs.text is None and not inputs.failed:
+        console.err("Nothing to reformat.\n")
+    pending = totals.files if mode is not Mode.WRITE else 0
+    raise typer.Exit(2 if inputs.failed else int(bool(pending or totals.unsafe or totals.left)))
+
+
+def _overrides(release: str | None) -> Overrides:
+    if release and ".." in release:
+        raise PipelintError(
+            f"name one release rather than {release}: a range is for `check` and the settings"
+        )
+    return Overrides(() if release is None else (Release.parse(release),))

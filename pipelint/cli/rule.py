@@ -1,0 +1,32 @@
+"""`pipelint rule`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from pipelint import rules
+from pipelint.cli import console
+from pipelint.engine.settings import rule_named
+
+
+def _complete(incomplete: str) -> list[str]:
+    return [name for name in rules.all_rules() if name.startswith(incomplete)]
+
+
+def rule(
+    name: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="NAME", help="A rule, or `all` for the whole manual.", autocompletion=_complete
+        ),
+    ] = None,
+) -> None:
+    """Explain a rule, or list them all."""
+    from pipelint.report import manual
+
+    if name is None:
+        console.out(manual.listing())
+    else:
+        console.out(manual.book() if name == "all" else manual.page(rules.all_rules()[rule_named(name)]))

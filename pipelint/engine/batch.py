@@ -1,0 +1,85 @@
+"""One job over many files, in several processes where there are enough files to pay for them."""
+
+from __future__ import annotations
+
+import os
+import signal
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, NoReturn, TypeVar
+
+from pipelint.model import PipelintError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_FILES_A_PROCESS = 300
+_MAX_PROCESSES = 8
+_CHUNK = 64
+
+_assignment: tuple[Callable[[Any], Any], Sequence[Any]]
+
+
+def exit_on_termination() -> None:
+    """Turn SIGTERM and SIGHUP into exceptions, so that a write in progress takes its scratch file away."""
+
+    def leave(number: int, _: object) -> NoReturn:
+        signal.signal(number, signal.SIG_IGN)
+        raise SystemExit(128 + number)
+
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), leave)
+
+
+def run(job: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
+    """The results in order. The job and the items must pickle, for platforms that do not fork."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    processes = min(cores, _MAX_PROCESSES, len(items) // _FILES_A_PROCESS)
+    if processes < 2:
+        yield from map(job, items)
+        return
+    from collections import deque
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+
+    try:
+        pool = ProcessPoolExecutor(processes, initializer=_enlist, initargs=(job, items))
+    except (OSError, NotImplementedError):  # a sandbox without semaphores
+        yield from map(job, items)
+        return
+    # Only a few chunks are handed out ahead, so that memory stays flat and Ctrl-C has little to wait for.
+    pending: deque[Future[list[Result]]] = deque()
+    with pool:
+        try:
+            for start in range(0, len(items), _CHUNK):
+                pending.append(pool.submit(_work, start))
+                if len(pending) > 3 * processes:
+                    yield from pending.popleft().result()
+            while pending:
+                yield from pending.popleft().result()
+        except BrokenExecutor:
+            raise PipelintError("a worker process was killed, perhaps for want of memory") from None
+
+
+def _enlist(job: Callable[[Any], Any], items: Sequence[Any]) -> None:
+    import multiprocessing
+    import threading
+
+    global _assignment
+    _assignment = job, items
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    exit_on_termination()
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _work(start: int) -> list[Any]:
+    job, items = _assignment
+    try:
+        return [job(item) for item in items[start : start + _CHUNK]]
+    except SystemExit:  # the pool would pass it on as a result, and wait for more work
+        os._exit(1)

@@ -1,0 +1,125 @@
+"""Reading a file, and replacing it so that it is at all times wholly old or wholly new."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import BinaryIO
+
+from pipelint.model import Edit, PipelintError
+
+MAX_SIZE = 256 * 2**20
+_HEAD = 8000  # where git looks for a NUL to tell a binary
+_BLOCK = 2**20
+
+
+class Binary(PipelintError):
+    """The file is no text."""
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def read(path: str, matters: Callable[[bytes], bool]) -> str | None:
+    """The text of a file, or None where its bytes show that it is of no interest."""
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # opening a FIFO would wait for a writer
+            raise PipelintError("it is not a regular file")
+        with open(path, "rb", buffering=0) as file:
+            data = file.read(_HEAD)
+            if b"\0" in data:
+                raise Binary("it is a binary file")
+            _require_size(status.st_size)
+            if len(data) == _HEAD:
+                file.seek(0)
+                data = file.readall()
+    except OSError as error:
+        broken = os.path.islink(path) and not os.path.exists(path)
+        raise PipelintError("it is a broken link" if broken else f"{error.strerror}") from None
+    return decode(data) if matters(data) else None
+
+
+def read_stream(stream: BinaryIO) -> str:
+    data = bytearray()
+    while block := stream.read(_BLOCK):
+        data += block
+        _require_size(len(data))
+    return decode(bytes(data))
+
+
+def _require_size(size: int) -> None:
+    if size > MAX_SIZE:
+        raise PipelintError(f"it is larger than the limit of {MAX_SIZE // 2**20} MiB")
+
+
+def write(path: str, text: str, edits: Sequence[Edit], root: str) -> None:
+    """Make these edits, which are in order, in the file that `text` was read from."""
+    if os.path.islink(path):
+        path = os.path.realpath(path)
+        if not is_within(path, os.path.realpath(root)):
+            raise PipelintError(f"it is a link to {path}, which is outside the project")
+    scratch = os.path.join(os.path.dirname(path), f".pipelint-{os.urandom(6).hex()}.tmp")
+    try:
+        status = os.stat(path)
+        if not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise PipelintError("it is read-only")
+        try:
+            with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.writelines(_edited(text, edits))
+            _copy_attributes(path, status, scratch)
+            if not _holds(path, text):
+                raise PipelintError("it has changed since it was read: run pipelint again")
+            os.replace(scratch, path)
+        except BaseException:
+            with suppress(OSError):
+                os.unlink(scratch)
+            raise
+    except OSError as error:
+        raise PipelintError(f"{error.strerror}") from None
+
+
+def _blocks(text: str, start: int, end: int) -> Iterator[bytes]:
+    """A part of the text as bytes, a little at a time, so that a huge file is never in memory twice."""
+    return (encode(text[at : min(at + _BLOCK, end)]) for at in range(start, end, _BLOCK))
+
+
+def _edited(text: str, edits: Sequence[Edit]) -> Iterator[bytes]:
+    position = 0
+    for edit in edits:
+        yield from _blocks(text, position, edit.span.start)
+        yield encode(edit.text)
+        position = edit.span.end
+    yield from _blocks(text, position, len(text))
+
+
+def _holds(path: str, text: str) -> bool:
+    with open(path, "rb") as file:
+        return all(file.read(len(block)) == block for block in _blocks(text, 0, len(text))) and not file.read(
+            1
+        )
+
+
+def _copy_attributes(path: str, status: os.stat_result, scratch: str) -> None:
+    if hasattr(os, "chown"):
+        try:
+            os.chown(scratch, status.st_uid, status.st_gid)
+        except OSError:  # only root can give a file away, but anyone can keep a group of their own
+            with suppress(OSError):
+                os.chown(scratch, -1, status.st_gid)
+    if hasattr(os, "listxattr"):  # access control lists and security labels
+        with suppress(OSError):
+            for name in os.listxattr(path):
+                os.setxattr(scratch, name, os.getxattr(path, name))
+    os.chmod(scratch, stat.S_IMODE(status.st_mode))  # last, since chown clears the set-id bits

@@ -1,0 +1,101 @@
+"""Edits as a unified diff that `git apply` and `patch -p1` take.
+
+The edits already say what changed, so no lines are compared: difflib can be quadratic in a file's length.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pipelint.engine.files import is_within
+from pipelint.model import Edit, Span, apply_edits
+from pipelint.report.terminal import BOLD, CYAN, GREEN, RED, paint, visible
+
+_CONTEXT = 3
+
+
+class _Block(NamedTuple):
+    """Whole lines of the old text, with the edits in them."""
+
+    span: Span
+    edits: list[Edit]
+
+
+def unified(path: str, text: str, edits: Sequence[Edit]) -> str:
+    """Exact to the byte: `shown` makes it fit for a terminal. The edits are in order."""
+    parts = [f"--- {_name('a', path)}\n+++ {_name('b', path)}\n"]
+    line, counted_to, growth = 1, 0, 0
+    for blocks in _hunks(text, edits):
+        start = blocks[0].span.start
+        for _ in range(_CONTEXT):
+            start = text.rfind("\n", 0, max(start - 1, 0)) + 1
+        body, position = [], start
+        for span, inner in blocks:
+            old = text[span.start : span.end]
+            moved = [Edit(Span(a - span.start, b - span.start), new) for (a, b), new in inner]
+            body += _marked(" ", text[position : span.start]) + _marked("-", old)
+            body += _marked("+", apply_edits(old, moved))
+            position = span.end
+        body += _marked(" ", text[position : _past_lines(text, position, _CONTEXT)])
+        before, after = (sum(row[0] != mark for row in body) for mark in "+-")
+        line, counted_to = line + text.count("\n", counted_to, start), start
+        parts += [f"@@ -{line},{before} +{line + growth},{after} @@\n", *body]
+        growth += after - before
+    return "".join(parts)
+
+
+def shown(diff: str, colour: bool) -> str:
+    """The diff of one file, for a terminal."""
+    colours = {"-": RED, "+": GREEN, "@": CYAN}
+    rows = []
+    for number, row in enumerate(diff.split("\n")[:-1]):
+        code = BOLD if number < 2 else colours.get(row[0], "")
+        rows.append(paint(visible(row.removesuffix("\r")), colour and bool(code), code) + "\n")
+    return "".join(rows)
+
+
+def _past_lines(text: str, offset: int, count: int) -> int:
+    for _ in range(count):
+        offset = text.find("\n", offset) + 1 or len(text)
+    return offset
+
+
+def _hunks(text: str, edits: Sequence[Edit]) -> Iterator[list[_Block]]:
+    blocks: list[_Block] = []
+    end = 0
+    for edit in edits:
+        inside = bool(blocks) and (edit.span.start < end or end == len(text))
+        start = end if inside else max(text.rfind("\n", end, edit.span.start) + 1, end)
+        if blocks and start == end:
+            block = blocks.pop()
+            block.edits.append(edit)
+        else:
+            if blocks and text.count("\n", end, start) > 2 * _CONTEXT:
+                yield blocks
+                blocks = []
+            block = _Block(Span(start, start), [edit])
+        if edit.span.end >= end:
+            end = _past_lines(text, edit.span.end, 1)
+        blocks.append(block._replace(span=Span(block.span.start, end)))
+    if blocks:
+        yield blocks
+
+
+def _marked(mark: str, text: str) -> list[str]:
+    *lines, unfinished = text.split("\n")
+    last = [f"{mark}{unfinished}\n\\ No newline at end of file\n"] if unfinished else []
+    return [f"{mark}{line}\n" for line in lines] + last
+
+
+def _name(side: str, path: str) -> str:
+    """From the current folder where the file is under it, and quoted as git quotes."""
+    absolute = os.path.realpath(path)  # a patch cannot be applied through a link
+    here = is_within(absolute, os.getcwd())
+    name = f"{side}/{(os.path.relpath(absolute) if here else absolute).replace(os.sep, '/').lstrip('/')}"
+    if visible(name) == name and not re.search(r'["\\]', name):
+        return name + "\t" * (" " in name)
+    plain = (chr(b) if 32 <= b < 127 and b not in b'"\\[' else f"\\{b:03o}" for b in os.fsencode(name))
+    return f'"{"".join(plain)}"'
