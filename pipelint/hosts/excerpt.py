@@ -66,7 +66,7 @@ class Excerpt:
         self.text = "".join([piece.text for piece in self.pieces])
         self._starts = list(accumulate([len(piece.text) for piece in self.pieces[:-1]], initial=0))
 
-    def _parts(self, span: Span) -> list[tuple[Piece, int, int]]:
+    def parts(self, span: Span) -> list[tuple[Piece, int, int]]:
         """The pieces under a span, each with the part of it that is covered."""
         last = max(bisect_left(self._starts, span.end) - 1, 0)
         first = min(bisect_right(self._starts, span.start) - 1, last)
@@ -78,7 +78,7 @@ class Excerpt:
         ]
 
     def locate(self, span: Span) -> Span:
-        parts = self._parts(span)
+        parts = self.parts(span)
         first, last = (
             piece.below.locate(piece.spelling(start, end)) for piece, start, end in (parts[0], parts[-1])
         )
@@ -89,7 +89,7 @@ class Excerpt:
         by_view: dict[int, tuple[View, list[Edit]]] = {}
         for edit in edits:
             text = edit.text
-            for piece, start, end in self._parts(edit.span):
+            for piece, start, end in self.parts(edit.span):
                 if piece.quote is None or HOLE in piece.text[start:end]:
                     raise Unwritable("a part of it is not written out here")
                 span = piece.spelling(start, end)

@@ -1,0 +1,195 @@
+"""The value of a shell word, and how new text is quoted in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from pipelint.command.tools import program
+from pipelint.hosts.excerpt import Excerpt, Piece, View
+from pipelint.hosts.variables import Expansion, Use, is_contiguous
+from pipelint.model import HOLE, Edit, Span, Unwritable, apply_edits
+
+Lookup = Callable[[str, Piece], Use | None]
+"""The value of a variable at a place that names it, where it is known."""
+
+HERE_DOCUMENT = "<<"
+
+FLAG = re.compile(r"(?:--?|(?=[A-Za-z_]))[\w.,:-]*=")
+_SPECIAL = re.compile(r"[^\w@%+=:,./\0-]")
+_EXPANSION = r"(?P<expansion>\$(?:[A-Za-z_]\w*|[0-9@*#?$!({-])|`)"
+_JOIN = r"(?P<join>\\\r?\n)"
+_SEGMENT = {
+    "": re.compile(
+        rf"""{_JOIN}|\\(?P<escape>.)|(?P<mark>\$?['"])|{_EXPANSION}|(?P<process>[<>]\()|[^\\'"$`]+|.""", re.S
+    ),
+    "'": re.compile(r"(?P<mark>')|[^']+"),
+    "$'": re.compile(r"(?P<mark>')|\\(?P<escape>['\"\\])|(?P<code>\\.)|[^'\\]+|.", re.S),
+    '"': re.compile(rf'{_JOIN}|\\(?P<escape>["\\$`])|(?P<mark>")|{_EXPANSION}|[^\\"$`]+|.', re.S),
+    HERE_DOCUMENT: re.compile(rf"\\(?P<escape>[\\$`])|{_EXPANSION}|[^\\$`]+|.", re.S),
+}
+_PLAIN_USE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?[-?][^{}]*)?\}")
+_FINDS_PROGRAM = re.compile(
+    r"""(?:\$\{\w+:?[-=]|(?:\$\(|`) ?(?:which|command -v|type -[pP]|xcrun -f|realpath) )["']?"""
+    r"""(?P<folder>\S*\$[^\s/]*(?=/))?(?P<path>[\w./+@-]+)["']?(?: 2> ?/dev/null)? ?[})`]"""
+)
+_CONTINUATION = re.compile(r"\\\r?\n|(\$?['\"])")
+
+
+class _NeedsQuotes(Unwritable):
+    """The text is special where it would land."""
+
+
+def _bare(text: str) -> str:
+    if _SPECIAL.search(text):
+        raise _NeedsQuotes("it would need quotes, and there is no place for them")
+    return text
+
+
+def _escaping(special: str) -> Callable[[str], str]:
+    table = str.maketrans({char: f"\\{char}" for char in special})
+    return lambda text: text.translate(table)
+
+
+_QUOTE: dict[str, Callable[[str], str]] = {
+    "": _bare,
+    "'": lambda text: text.replace("'", "'\\''"),
+    "$'": _escaping("\\'"),
+    '"': _escaping('\\"$`'),
+    HERE_DOCUMENT: _escaping("\\$`"),
+}
+
+
+def unsplit(text: str) -> str:
+    """Text for a variable that is used without quotes. The shell splits and globs it, and that is all."""
+    if re.search(r"[\s*?[]", text):
+        raise Unwritable("the variable is used without quotes, so the shell would split or expand it")
+    return text
+
+
+def spell(word: str) -> str:
+    """A whole word as people write it: bare if it can be, else with quotes round a flag's value."""
+    if word and not _SPECIAL.search(word):
+        return word
+    flag = FLAG.match(word) if word.startswith("-") else None
+    cut = flag.end() if flag else 0
+    return word[:cut] + "'" + _QUOTE["'"](word[cut:]) + "'"
+
+
+def pieces(view: View, span: Span, ends: dict[int, int], lookup: Lookup, mark: str = "") -> Iterator[Piece]:
+    """The runs of a word. `ends` says where each substitution ends."""
+    text, position = view.text, span.start
+    while match := _SEGMENT[mark].match(text, position, span.end):
+        start, position, kind = match.start(), match.end(), match.lastgroup
+        if kind == "mark":
+            if not mark and text[position : position + 1] == match[0][-1]:  # "" is a word
+                yield Piece("", view, Span(position, position), _QUOTE[match[0][-1]])
+            mark = "" if mark else match[0].replace('$"', '"')
+        elif kind in ("expansion", "process", "code"):
+            position = ends.get(start) or _end_in_document(text, match, span.end)
+            yield from _expanded(Piece(HOLE, view, Span(start, position), _QUOTE[mark]), lookup)
+        elif kind != "join":
+            yield Piece(match[kind or 0], view, Span(start, position), _QUOTE[mark])
+
+
+def _end_in_document(text: str, match: re.Match[str], limit: int) -> int:
+    """The scanner does not look into here-documents, so their substitutions end at the first closer."""
+    closer = {"${": "}", "$(": ")", "`": "`"}.get(match[0])
+    return (text.find(closer, match.end(), limit) + 1 or limit) if closer else match.end()
+
+
+def _expanded(hole: Piece, lookup: Lookup) -> Iterator[Piece]:
+    text, (start, end) = hole.below.text, hole.span
+    plain = _PLAIN_USE.fullmatch(text, start, end)
+    use = plain and lookup(plain[1] or plain[2], hole)
+    if use and (use.text or not (plain and ":" in plain[0])):
+        yield use.piece(_in_unquoted_variable if hole.quote is _bare else str)
+    elif (
+        end - start < 300 and (found := _FINDS_PROGRAM.fullmatch(text, start, end)) and program(found["path"])
+    ):
+        if found["folder"]:
+            yield hole._replace(span=Span(start, found.start("path")))
+        yield Piece(found["path"], hole.below, Span(*found.span("path")), unsplit)
+    else:
+        yield hole
+
+
+def _in_unquoted_variable(text: str) -> str:
+    return unsplit(text)
+
+
+def is_split(piece: Piece) -> bool:
+    return piece.quote is _in_unquoted_variable
+
+
+class Word(Expansion):
+    """The value of a word, or of the right side of an assignment, that is spelled at `span` of `view`."""
+
+    __slots__ = ("span", "view")
+
+    def __init__(self, runs: Sequence[Piece], view: View, span: Span) -> None:
+        super().__init__(runs or [Piece("", view, span, _bare)])
+        self.view, self.span = view, span
+
+    def write(self, edits: Sequence[Edit]) -> list[Edit]:
+        self._keep_names_apart(edits)
+        try:
+            return super().write(edits)
+        except _NeedsQuotes:
+            return self._requoted(edits)
+
+    def _keep_names_apart(self, edits: Sequence[Edit]) -> None:
+        for span, text in edits:
+            piece, _, end = self.parts(Span(span.start, span.start))[0]
+            mention = piece.below.mention if isinstance(piece.below, Use) else piece
+            spelled = mention.below.text[mention.span.start : mention.span.end]
+            after_name = mention.text == HOLE and end == len(piece.text) and re.fullmatch(r"\$\w+", spelled)
+            if after_name and re.match(r"\w", text or self.text[span.end : span.end + 1]):
+                raise Unwritable(f"the new text would run into the name of `{spelled}`")
+
+    def _requoted(self, edits: Sequence[Edit]) -> list[Edit]:
+        """Make the edits, and put one pair of quotes round the whole value."""
+        text, (start, end) = self.view.text, self.span
+        flag = FLAG.match(text, start, end) if text.startswith("-", start) else None
+        cut = len(flag[0]) if flag and all(edit.span.start >= len(flag[0]) for edit in edits) else 0
+        start += cut
+        value = Span(start, end)
+        if not re.search(r"[$`\0\\]", text[start:end]) and is_contiguous(self.view, value):
+            new = apply_edits(self.text, edits)[cut:]
+            return self.view.write([Edit(value, "'" + _QUOTE["'"](new) + "'")])
+        if "$@" in text[start:end] or "[@]" in text[start:end]:
+            raise Unwritable("it would need quotes, which change what an array gives")
+        mark = '"' if re.search(r"[$`\0]", text[start:end]) else "'"
+        below = _Collector(text)
+        marks, runs, position = [Edit(Span(start, start), mark)], [], start
+        for piece in self.pieces:
+            own = piece.below.mention if isinstance(piece.below, Use) else piece
+            if own.below is self.view and own.span.end > start:
+                marks += _quote_marks(text, position, own.span.start)
+                position = own.span.end
+                spelled = text[max(own.span.start, start) : position]
+                if own.text != HOLE and (spelled.startswith("\\") or _QUOTE[mark](spelled) != spelled):
+                    raise Unwritable("it would need quotes, and its escapes would change meaning in them")
+            runs.append(piece._replace(below=below, quote=_QUOTE[mark]) if own is piece else piece)
+        elsewhere = Excerpt(runs).write(edits)
+        closing = [*_quote_marks(text, position, end), Edit(Span(end, end), mark)]
+        return elsewhere + self.view.write(marks + below.edits + closing)
+
+
+def _quote_marks(text: str, start: int, end: int) -> list[Edit]:
+    return [Edit(Span(*match.span()), "") for match in _CONTINUATION.finditer(text, start, end) if match[1]]
+
+
+class _Collector:
+    """Holds edits back, so that they reach the script together with the quote marks round them."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.edits: list[Edit] = []
+
+    def locate(self, span: Span) -> Span:
+        return span
+
+    def write(self, edits: Sequence[Edit]) -> list[Edit]:
+        self.edits += edits
+        return []
