@@ -99,10 +99,12 @@ class Inputs:
 
 
 def _visit(job: Job[object], text: str | None, entry: Entry) -> _Visit | None:
+    settings = entry.project.settings
     try:
         try:
-            text = files.read(entry.path, hosts.may_hold_sites) if text is None else text
-            source = None if text is None else scan(entry.path, text, entry.project.settings)
+            if text is None:
+                text = files.read(entry.path, lambda data: hosts.may_hold_sites(data, settings.wrappers))
+            source = None if text is None else scan(entry.path, text, settings)
         except files.Binary as error:
             return _Visit(trouble=f"{entry.path} is skipped: {error}") if entry.named else None
         except PipelintError as error:

@@ -47,11 +47,8 @@ def migrate(
     inputs = Inputs(paths, pipeline, stdin_filename, _overrides(to))
     if first:
         inputs.note(first)
-        targets = {entry.project.settings.releases[-1] for entry in inputs.entries}
-        if targets and min(targets) < first:
-            raise PipelintError(
-                f"--from {first} is later than the target, {min(targets)}: pipelint only upgrades"
-            )
+        for entry in inputs.entries:  # before any file is written
+            rewriting.require_upgrade(first, entry.project.settings)
     mode = Mode.WRITE if fix or pipeline is not None else Mode.DIFF
     totals = revise(inputs, partial(rewriting.migrate, origin=first, unsafe=unsafe, retarget=retarget), mode)
     pending = totals.fixed if not fix else 0

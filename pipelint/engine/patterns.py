@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+    from pathspec import RegexPattern
 
 
 class Patterns(NamedTuple):
@@ -15,26 +16,46 @@ class Patterns(NamedTuple):
     lines: tuple[str, ...]
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """Whether they match an absolute path: False where a `!` line decides, None where no line does."""
+        """What the last line that matches an absolute path says: False for a `!` line, None for no line.
+
+        As in git, that is a match of the path itself. pathspec also matches all that is in a folder, which
+        would let `!src/` in one file undo what another says of `src/a.o`.
+        """
         prefix = os.path.join(self.folder, "")
         if not self.lines or not path.startswith(prefix):
             return None
-        return _compiled(self.lines).check_file(path[len(prefix) :] + "/" * is_folder).include
+        slash = "/" * is_folder
+        whole, name = path[len(prefix) :].replace(os.sep, "/") + slash, os.path.basename(path) + slash
+        for pattern, anchored in _compiled(self.lines):
+            result = pattern.match_file(whole if anchored else name)
+            if result and not (anchored and result.match.lastgroup and result.match.end() < len(whole)):
+                return pattern.include
+        return None
+
+    def cover(self, path: str, is_folder: bool) -> bool:
+        """Whether they match a path, or else the nearest folder around it that they speak of."""
+        while (verdict := self.verdict(path, is_folder)) is None and len(path) > len(self.folder):
+            path, is_folder = os.path.dirname(path), True
+        return bool(verdict)
 
 
 @lru_cache(maxsize=256)
-def _compiled(lines: tuple[str, ...]) -> GitIgnoreSpec:
-    import re
+def _compiled(lines: tuple[str, ...]) -> list[tuple[RegexPattern, bool]]:
+    """The last line first, each with whether it matches a path rather than a name."""
     import warnings
 
     from pathspec import GitIgnoreSpec
 
+    compiled = []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # `re` has opinions on sets such as [[:alpha:]]
-        valid: list[Any] = []
-        for line in lines:
+        for line in reversed(lines):
+            # To pathspec `a/**` matches the folder `a` too, and then no `!` line could reach into it.
+            line = re.sub(r"(?<=/\*\*)(?=/?$)", "/*", line)
             try:
-                valid += GitIgnoreSpec.from_lines([line]).patterns
+                patterns = GitIgnoreSpec.from_lines([line]).patterns
             except (ValueError, re.error):
                 continue  # as git does, with a line that ends in a backslash
-        return GitIgnoreSpec(valid)
+            anchored = "/" in re.sub(r"^!?/?(?:\*\*/)+", "", line.rstrip().removesuffix("/"))
+            compiled += [(pattern, anchored) for pattern in patterns if pattern.include is not None]
+    return compiled

@@ -22,11 +22,11 @@ class Project(NamedTuple):
     def leaves_out(self, path: str, is_folder: bool = False) -> bool:
         """Whether `exclude` and `include` keep an absolute path from being read."""
         settings = self.settings
-        if settings.exclude and Patterns(settings.folder, settings.exclude).verdict(path, is_folder):
+        if settings.exclude and Patterns(settings.folder, settings.exclude).cover(path, is_folder):
             return True
         if is_folder or not settings.include:
             return False
-        return not Patterns(settings.folder, settings.include).verdict(path, is_folder)
+        return not Patterns(settings.folder, settings.include).cover(path, is_folder)
 
 
 class Projects:

@@ -10,6 +10,7 @@ from pipelint import rules
 from pipelint.engine import fixes
 from pipelint.engine.checking import in_order, placed
 from pipelint.engine.duplicates import duplicates
+from pipelint.engine.settings import Settings
 from pipelint.engine.source import Source
 from pipelint.engine.suppression import EVERY_RULE, Suppressions
 from pipelint.migrate.outcome import Migration
@@ -19,6 +20,7 @@ from pipelint.model import (
     Edit,
     Finding,
     MergeStderr,
+    PipelintError,
     Problem,
     Release,
     Rewrite,
@@ -53,6 +55,7 @@ def migrate(
     verify: Verifier | None = None,
 ) -> Revision:
     """To the release of the settings."""
+    require_upgrade(origin, source.settings)
     reviser = _Reviser(source, unsafe, verify)
     library = source.settings.library
     reviser.draft_all(
@@ -61,6 +64,13 @@ def migrate(
     revision = reviser.finish()
     copies = duplicates(source, reviser.drafts) if revision.fixed else []
     return revision._replace(findings=tuple(in_order([*revision.findings, *copies]))) if copies else revision
+
+
+def require_upgrade(origin: Release | None, settings: Settings) -> None:
+    if origin and origin > settings.releases[-1]:
+        raise PipelintError(
+            f"LLVM {origin} is later than the target, {settings.releases[-1]}: pipelint only upgrades"
+        )
 
 
 def reformat(source: Source, style: Literal["explicit", "short"] = "explicit") -> Revision:

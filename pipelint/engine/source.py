@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from pipelint import hosts
-from pipelint.engine.settings import Settings
+from pipelint.catalog.library import Library
+from pipelint.engine.settings import Settings, parse_releases
 from pipelint.model import Change, Command, Context, Edit, Site, Span, Splice, Tool, Unwritable, apply_changes
 
 PIPELINE = "<pipeline>"
@@ -31,6 +33,18 @@ def scan(path: str, text: str, settings: Settings) -> Source:
     if path == STDIN and not text.startswith(("#!", "\ufeff#!")):
         name = "stdin.ll" if "RUN:" in text else "stdin.sh"
     return Source(path, text, settings, hosts.sites(name, text, settings.wrappers))
+
+
+def of_pipeline(text: str, llvm: int | str | None) -> Source:
+    """One pipeline under the default settings."""
+    return scan(PIPELINE, text, _defaults(llvm))
+
+
+@cache
+def _defaults(llvm: int | str | None) -> Settings:
+    return (
+        Settings(Library()) if llvm is None else _defaults(None)._replace(releases=parse_releases(str(llvm)))
+    )
 
 
 def _pipeline(text: str) -> Command:

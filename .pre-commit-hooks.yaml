@@ -1,0 +1,24 @@
+# pipelint tells by itself which files can hold a pipeline, and spreads a long list over the cores.
+- id: pipelint-check
+  name: pipelint check
+  description: Report opt commands and pass pipelines that the LLVM release refuses.
+  entry: pipelint check
+  language: python
+  types: [text]
+  require_serial: true
+
+- id: pipelint-migrate
+  name: pipelint migrate
+  description: Rewrite legacy flags and broken pass pipelines for the LLVM release.
+  entry: pipelint migrate --fix
+  language: python
+  types: [text]
+  require_serial: true
+
+- id: pipelint-fmt
+  name: pipelint fmt
+  description: Write pass pipelines as canonical text.
+  entry: pipelint fmt
+  language: python
+  types: [text]
+  require_serial: true
