@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pipelint.syntax.tree import Element, Option, Parsed
+from pipelint.syntax.tree import Element, Malformed, Option, Parsed
 
 BLANKS = " \t\n\v\f\r"  # what llvm::StringRef::trim takes off
 
@@ -33,6 +33,16 @@ def parse(text: str, manner: Manner = LATEST, offset: int = 0) -> Parsed:
     from pipelint.syntax.mlir.normalize import Normalizer
 
     return Normalizer(text, manner, offset).pipeline()
+
+
+def parse_options(
+    text: str, manner: Manner = LATEST, offset: int = 0
+) -> tuple[tuple[Option, ...], tuple[Malformed, ...]]:
+    """Read what follows the `=` of a pass flag."""
+    from pipelint.syntax.mlir.normalize import Normalizer
+
+    normalizer = Normalizer(text, manner, offset)
+    return normalizer.options(0, len(text)), tuple(normalizer.errors)
 
 
 def print_options(options: Iterable[Option]) -> str:

@@ -1,0 +1,170 @@
+"""Moving an MLIR command to a later release, and writing its pipeline as canonical text."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pipelint.catalog.library import Library
+from pipelint.catalog.mlir import RELEASES, history
+from pipelint.catalog.mlir.entries import Catalog
+from pipelint.command.mlir import Part, Reading, read
+from pipelint.migrate.mlir import shape
+from pipelint.migrate.mlir.advice import advise
+from pipelint.migrate.mlir.canonical import deletions
+from pipelint.migrate.mlir.draft import Draft
+from pipelint.migrate.mlir.names import Renamer
+from pipelint.migrate.outcome import Migration
+from pipelint.model import HOLE, Command, Problem, Release, Rewrite, Severity, Unwritable, apply_changes
+from pipelint.resolve.mlir.tree import Fault, walk
+
+
+def migrate(command: Command, source: Release | None, target: Release, library: Library) -> Migration:
+    now = read(command, target, library)
+    stated = read(command, source, library) if source and source < target else None
+    if stated and stated.refusals:
+        stated = None  # it was not written for that release, or has been migrated
+    if stated and _crosses(stated, now) and (part := _wrapped_already(stated, now)):
+        if not now.refusals:
+            return Migration(None, (_two_meanings(stated, now, part),))
+        if _idle_anchors(stated):
+            stated = None  # it names operations of a later release
+    if stated is None and not now.faults:
+        return Migration()
+    then = stated or _newest_to_accept(now, library)
+    if any(fault.kind == "syntax" for fault in then.faults):
+        return _left(now, now)
+    draft = Draft(command.words)
+    try:
+        _write(Renamer(draft, then, now.catalog, library), now, trusted=stated is not None)
+        rewrite = draft.rewrite()
+    except Unwritable as error:
+        return _left(now, now, str(error))
+    if rewrite is None:
+        return _left(now, now)
+    result = read(command._replace(words=apply_changes(command.words, rewrite.changes)), target, library)
+    return _left(now, result) if result.refusals else Migration(rewrite, tuple(draft.remarks))
+
+
+def reformat(
+    command: Command, release: Release, style: Literal["explicit", "short"], library: Library
+) -> Migration:
+    """Both styles give the same text: MLIR infers no anchor that could be left out."""
+    reading = read(command, release, library)
+    broken = [
+        fault._replace(word=part.word)
+        for part in reading.parts
+        for fault in part.resolution.faults
+        if fault.kind == "syntax"
+    ]
+    if broken:
+        return Migration(None, tuple(_problem(fault, reading.catalog) for fault in broken))
+    splices = tuple(deletions(reading))
+    return Migration(Rewrite(splices) if splices else None)
+
+
+def _crosses(then: Reading, now: Reading) -> bool:
+    return now.catalog.habits.wrapped and not then.catalog.habits.wrapped
+
+
+def _wrapped_already(then: Reading, now: Reading) -> Part | None:
+    """A pipeline that the target too would read as whole."""
+    outer = ((part, shape.lone_anchor(part)) for part in then.parts)
+    return next((p for p, node in outer if node and node.element.name in (now.catalog.top, "any")), None)
+
+
+def _idle_anchors(reading: Reading) -> bool:
+    """Whether some anchor names nothing in this release. The history knows that of downstream tools too."""
+    nodes = walk(node for part in reading.parts for node in part.nodes)
+    gone = any(n.is_anchor and history.of_operation(n.element.name, reading.catalog) for n in nodes)
+    return gone or any(fault.kind == "unknown-anchor" for fault in reading.faults)
+
+
+def _newest_to_accept(now: Reading, library: Library) -> Reading:
+    """Of the releases that accept the command, the newest in which all of it runs. With none, the target."""
+    if not now.refusals:
+        return now
+    earlier = (read(now.command, r, library) for r in reversed(RELEASES) if r < now.catalog.release)
+    accepting = []
+    for reading in earlier:
+        if not reading.refusals:
+            if not _idle_anchors(reading):
+                return reading
+            accepting.append(reading)
+    return accepting[0] if accepting else now
+
+
+def _write(renamer: Renamer, now: Reading, trusted: bool) -> None:
+    """`trusted` says that the user named the release that the command was written for."""
+    draft, then, target = renamer.draft, renamer.then, now.catalog
+    renamer.flags()
+    crosses = _crosses(then, now)
+    unwrapped = {fault.word for fault in then.faults if fault.kind == "outer-anchor"}
+    bare = []
+    for part in then.parts:
+        outer = shape.lone_anchor(part)
+        lacks = part.text is not None and (crosses or part.word in unwrapped)
+        if lacks and outer and shape.looks_wrapped(part, target):
+            lacks = trusted
+            if crosses and not trusted:
+                draft.risks.append(
+                    f"up to MLIR 15, `{outer.element.name}(...)` ran inside the top module and not on it; "
+                    "if that is meant, give `--from`"
+                )
+        elif lacks and part.text and not part.text.text.strip(HOLE) and part.text.text:
+            lacks = False  # all of it comes from elsewhere, where its anchor may be too
+        bare.append(lacks)
+    pipelines = [part for part in then.parts if part.text]
+    joins = (
+        (crosses and len(pipelines) > 1)
+        or any(fault.kind == "mixed-flags" for fault in now.faults)
+        or any(part.text is None and _needs_anchor(renamer, part, now) for part in then.parts)
+    )
+    if target.habits.wrapped and (joins or (any(bare) and len(pipelines) == 1)):
+        if not crosses and len(pipelines) > 1:
+            draft.risks.append("a pipeline that a later one replaced would run")
+        shape.unify(renamer, bare)
+    else:
+        for part in then.parts:
+            shape.rename(renamer, part, None if then.catalog.habits.wrapped else target.top)
+
+
+def _needs_anchor(renamer: Renamer, flag: Part, now: Reading) -> bool:
+    entry = renamer.entry(flag.nodes[0])
+    refused = any(fault.word == flag.word for fault in now.refusals)
+    return refused and entry is not None and entry.interface
+
+
+def _two_meanings(then: Reading, now: Reading, part: Part) -> Problem:
+    element, old, new = part.nodes[0].element, then.catalog.release, now.catalog.release
+    # Where an anchor names nothing on the source, the text is very likely meant for the target already.
+    severity: Severity = "warning" if _idle_anchors(then) and not _idle_anchors(now) else "error"
+    return Problem(
+        "mlir-outer-anchor",
+        severity,
+        part.word,
+        element.span,
+        f"MLIR {old} and MLIR {new} both take this pipeline, with different meanings",
+        (f"{old} runs it on each `{element.name}` in the top module, and {new} on the top module",),
+        f"leave it if the top module is meant; to keep what {old} did, wrap it in `{now.catalog.top}(...)`",
+    )
+
+
+def _problem(fault: Fault, catalog: Catalog) -> Problem:
+    advice = advise(fault, catalog)
+    return Problem(fault.rule, "error", fault.word, fault.span, fault.message, advice.notes, advice.help)
+
+
+def _left(now: Reading, result: Reading, reason: str = "") -> Migration:
+    """The faults that the best rewrite would still have, at their places in the command as written."""
+    remaining = {(fault.kind, fault.name, fault.key) for fault in result.refusals}
+    faults = [fault for fault in now.refusals if (fault.kind, fault.name, fault.key) in remaining]
+    problems = [_problem(fault, now.catalog) for fault in faults]
+    # Others show only once the pass has its new name or its anchor.
+    shown = {(fault.kind, fault.name, fault.key) for fault in faults}
+    word = next((fault.word for fault in now.faults), 0)
+    problems += [
+        _problem(fault, now.catalog)._replace(word=word, span=None)
+        for fault in result.refusals
+        if (fault.kind, fault.name, fault.key) not in shown
+    ]
+    return Migration(None, tuple(p._replace(notes=(*p.notes, reason)) if reason else p for p in problems))
