@@ -62,6 +62,9 @@ class Excerpt:
     __slots__ = ("_starts", "pieces", "text")
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
+        if len(pieces) == 1:
+            self.pieces, self.text, self._starts = pieces, pieces[0].text, [0]
+            return
         self.pieces = [piece for piece in pieces if piece.text] or pieces[:1]
         self.text = "".join([piece.text for piece in self.pieces])
         self._starts = list(accumulate([len(piece.text) for piece in self.pieces[:-1]], initial=0))
@@ -69,7 +72,11 @@ class Excerpt:
     def parts(self, span: Span) -> list[tuple[Piece, int, int]]:
         """The pieces under a span, each with the part of it that is covered."""
         last = max(bisect_left(self._starts, span.end) - 1, 0)
-        first = min(bisect_right(self._starts, span.start) - 1, last)
+        offset = self._starts[last]
+        if offset <= span.start:
+            piece = self.pieces[last]
+            return [(piece, span.start - offset, min(span.end - offset, len(piece.text)))]
+        first = bisect_right(self._starts, span.start) - 1
         return [
             (piece, max(span.start - offset, 0), min(span.end - offset, len(piece.text)))
             for piece, offset in zip(
@@ -79,6 +86,9 @@ class Excerpt:
 
     def locate(self, span: Span) -> Span:
         parts = self.parts(span)
+        if len(parts) == 1:
+            piece, start, end = parts[0]
+            return piece.below.locate(piece.spelling(start, end))
         first, last = (
             piece.below.locate(piece.spelling(start, end)) for piece, start, end in (parts[0], parts[-1])
         )

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
+_MAX_BLOCKS = 100
 _VERSION = re.compile(
     r"(?<![a-z])(?:llvm|clang|opt|mlir)[\w.-]{0,24}?(?:ver(?!if|b)|major|release)"  # LLVM_VERSION_MAJOR
     r"|(?<![a-z])(?:llvm|clang|mlir)[-_]?(?:[0-9]|[gl][et](?![a-z])|new|old)"  # llvm14, LLVM_GE_13
@@ -17,16 +19,45 @@ _VERSION = re.compile(
 _WORD = re.compile(r"\w+")
 
 
+class Branches(NamedTuple):
+    """The blocks of a build file that a statement lies in: where each starts, and its statement's tests."""
+
+    blocks: tuple[tuple[int, list[str]], ...] = ()
+
+    def entered(self, start: int, test: str) -> Branches:
+        return Branches((*self.blocks[-_MAX_BLOCKS:], (start, [test])))
+
+    def switched(self, start: int, test: str) -> Branches:
+        """After an `else`. All the branches of a statement share their tests."""
+        tests = self.blocks[-1][1] if self.blocks else []
+        tests.append(test)
+        return Branches((*self.blocks[:-1], (start, tests)))
+
+    def left(self) -> Branches:
+        return Branches(self.blocks[:-1])
+
+    def hold(self, inner: Branches) -> bool:
+        """Whether these blocks are entered whenever those are."""
+        return not self.blocks or any(start == self.blocks[-1][0] for start, _ in inner.blocks)
+
+
 class Guards:
     """Tells tests of the version in one file, also those made through a variable of any name."""
 
     def __init__(self) -> None:
         self._derived: set[str] = set()
+        self._verdicts: dict[int, bool] = {}
 
     def define(self, name: str, value: str) -> None:
-        if "/" not in value.replace("/dev/null", "") or "version" in value:  # a folder is no version
-            if self.tests_version(value):
-                self._derived.add(name)
+        is_folder = "/" in value.replace("/dev/null", "") and "version" not in value
+        if not is_folder and self.tests_version(value):
+            self._derived.add(name)
 
     def tests_version(self, condition: str) -> bool:
         return bool(_VERSION.search(condition)) or not self._derived.isdisjoint(_WORD.findall(condition))
+
+    def cover(self, branches: Branches) -> bool:
+        for _, tests in branches.blocks:
+            if id(tests) not in self._verdicts:
+                self._verdicts[id(tests)] = any(map(self.tests_version, tests))
+        return any(self._verdicts[id(tests)] for _, tests in branches.blocks)

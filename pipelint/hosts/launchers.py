@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from pipelint.hosts.shell_syntax import ASSIGNMENT
+from pipelint.model import HOLE
 
 # Each with its options that take a word of their own.
 _LAUNCHERS = {
@@ -54,7 +55,10 @@ def launched(words: Sequence[str]) -> slice:
     """The words of the command that is started in the end."""
     start, end = 0, len(words)
     while start < end:
-        name = _name(words[start])
+        # ${CMAKE_COMMAND} -E env
+        name = (
+            "cmake" if words[start] == HOLE and "-E" in words[start + 1 : start + 2] else _name(words[start])
+        )
         if ASSIGNMENT.match(words[start]):
             start += 1
         elif name in _LAUNCHERS:

@@ -13,7 +13,7 @@ from pipelint.hosts.excerpt import Document, Piece, View
 from pipelint.hosts.lines import joined
 from pipelint.hosts.lit_directives import Directive, directives, facts
 from pipelint.hosts.variables import MAX_DEPTH, MAX_VALUE, Expansion, Ledger, Use
-from pipelint.model import HOLE, Change, Command, Context, Edit, Input, Site, Span
+from pipelint.model import HOLE, Change, Command, Context, Edit, Input, Site, Span, Tool
 
 _SUBSTITUTION = re.compile(
     r"%(?:%|(?P<condition>(?:if\s[^%]*|else\s*)%\{(?=\s))|(?P<close>\})"
@@ -24,7 +24,17 @@ _DEFINITION = re.compile(r"\s*%\{([A-Za-z_][\w:-]*)\}\s*=\s*")
 _BUILT_IN = re.compile(r"%(?:[/:]?[sSpT](?![A-Za-z_])|[/:]?t|%|\{[/:]?[sSptT]:|basename_t)")
 _READS_TEST = re.compile(r"(?:^|[\s<])[\"']?%/?s[\"']?(?![^\s|;&>])")
 _PROMISING = re.compile("|".join(MARKERS))
-_TEST = Context(test=True)
+_TEST, _PIPED = Context(test=True), Context(test=True, piped=True)
+
+_BARE = r"[\w \t=,.+/:@%<>-]*"
+_ORDINARY = re.compile(rf"""[ \t]*opt {_BARE}(?:(?:'[^'%\0]*'|"[^"%$`\\\0]*"|(?<= 2>)&1(?![^ |])){_BARE})*""")
+_UNUSUAL = re.compile(r"%(?![sSpT]\b|t[0-9]*\b)|<[<>]|[<>][ \t]*(?:$|<)|>[ \t]+>|>>>|[ \t]\w+\+?=")
+_IN_REST = re.compile(
+    r"(?i:opt)(?![a-zA-Z]|-?[A-Z0-9,])|opt-|passes|lto-aa|llc|LLC|rustc|lto2|^\|\||[$`\0]|%(?![sStT])"
+)
+_ORDINARY_WORD = re.compile(r"""([0-9]{0,2}(?:<|>>?)[ \t]*)?((?:[^ \t<>'"]+|'[^']*'|"[^"]*")+)""")
+_QUOTED = re.compile(r"'[^']*'" r'|"[^"]*"')
+_FILE = re.compile(r"%\w+")
 
 
 class _Found(NamedTuple):
@@ -108,8 +118,32 @@ def _plain(
                 yield found, RunPlace((view, directive), index, wrappers)
 
 
+def _ordinary(line: str) -> _Found | None:
+    """What the shell host would find on a line of the commonest shape, at a tenth of the cost."""
+    match = _ORDINARY.match(line)
+    rest = line[match.end() :] if match else ""
+    if not match or rest[:1] not in ("", "|") or _IN_REST.search(rest) or _UNUSUAL.search(match[0]):
+        return None
+    words, reads_test, piped = [], False, False
+    for redirect, word in _ORDINARY_WORD.findall(match[0]):
+        if "'" in word or '"' in word:
+            word = _QUOTED.sub(_unquoted, word)
+        reads_test = reads_test or (word == "%s" and ">" not in redirect)
+        if redirect:
+            piped = piped or "<" in redirect
+        else:
+            words.append(_FILE.sub(HOLE, word) if "%" in word else word)
+    return _Found(Command(Tool.OPT, tuple(words), _PIPED if piped else _TEST), reads_test)
+
+
+def _unquoted(match: re.Match[str]) -> str:
+    return match[0][1:-1]
+
+
 @lru_cache(maxsize=1 << 15)
 def _read(line: str, wrappers: tuple[str, ...]) -> tuple[_Found, ...]:
+    if ordinary := _ordinary(line):
+        return (ordinary,)
     script = _substituted(Document(line), {}, None)
     return tuple(_found(site, line) for site in shell.sites(script, wrappers, _TEST))
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
 from pipelint.hosts.excerpt import View
@@ -34,17 +33,17 @@ class Argument(NamedTuple):
     before_next: Slot | None  # words added after it follow this
 
 
-class Words:
-    """A `Place` but for the extent, the surroundings and standard error, which differ by language."""
+def _no_shell() -> list[Edit]:
+    raise Unwritable("the output moves to standard error, and no shell is here to redirect it")
 
-    surroundings = ""
 
-    @property
-    def arguments(self) -> Sequence[Argument]:
-        raise NotImplementedError
+class Words(NamedTuple):
+    """The place of a command."""
 
-    def merge_stderr(self) -> list[Edit]:
-        raise NotImplementedError
+    arguments: Sequence[Argument]
+    extent: Span
+    merge_stderr: Callable[[], list[Edit]] = _no_shell
+    surroundings: str = ""
 
     def locate(self, word: int, span: Span | None = None) -> Span:
         value, slot, _ = self.arguments[word]
@@ -87,14 +86,19 @@ def _own_slot(argument: Argument) -> Slot | None:
     return slot if own and sources(value, Span(0, len(value.text))) == found else None
 
 
+def _shared(first: str, second: str) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
 def _narrowed(view: View, edit: Edit) -> Edit:
     """Where an edit covers several lines or variables, leave alone those that it does not change."""
     if is_contiguous(view, edit.span):
         return edit
     (start, end), new = edit
     old = view.text[start:end]
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = _shared(old, new)
+    tail = _shared(old[head:][::-1], new[head:][::-1])
     return Edit(Span(start + head, end - tail), new[head : len(new) - tail])
 
 
@@ -133,14 +137,19 @@ def _side_by_side(view: View, start: int, end: int) -> bool:
     return view.locate(Span(end, end + 1)).start - view.locate(Span(start - 1, start)).end == end - start
 
 
+def _neighbours(first: Slot, second: Slot) -> bool:
+    if first.view is not second.view:
+        return False
+    gap = first.view.text[first.span.end : second.span.start]
+    if first.separator != " ":
+        return gap.strip() == first.separator.strip()
+    return _side_by_side(first.view, first.span.end, second.span.start)
+
+
 def _deleted(slots: Iterable[Slot]) -> list[tuple[View, Edit]]:
     runs: list[Slot] = []
     for slot in sorted(slots, key=lambda slot: (id(slot.view), slot.span)):
-        if (
-            runs
-            and runs[-1].view is slot.view
-            and _side_by_side(slot.view, runs[-1].span.end, slot.span.start)
-        ):
+        if runs and _neighbours(runs[-1], slot):
             slot = slot._replace(span=Span(runs.pop().span.start, slot.span.end))
         runs.append(slot)
     return [(run.view, Edit(_with_gap(run), "")) for run in runs]
@@ -150,7 +159,9 @@ def _with_gap(slot: Slot) -> Span:
     """A word and the blanks that go with it: those in front, or behind where it starts its line."""
     view, text, (start, end) = slot.view, slot.view.text, slot.span
     if slot.separator != " ":
-        return Span(start - 1, end) if start else Span(start, min(end + 1, len(text)))
+        between = slot.separator + " \t"
+        front = len(text[:start].rstrip(between))
+        return Span(front, end) if front else Span(start, len(text) - len(text[end:].lstrip(between)))
     if text.startswith(("<", ">"), end):
         return slot.span
     front = start
@@ -160,7 +171,9 @@ def _with_gap(slot: Slot) -> Span:
     back = blanks.end() if blanks else end
     if front < start and _side_by_side(view, front, start):
         return Span(front, end)
-    if _side_by_side(view, end, back):
+    # A closing parenthesis moves up with the end of the line, unless a comment is there.
+    closes = text.startswith(")", end) and "#" not in text[text.rfind("\n", 0, front) + 1 : front]
+    if _side_by_side(view, end, back) and not closes:
         return Span(start, back)
     same_source = front < start and sources(view, Span(front, start)) == sources(view, slot.span)
     return Span(front, end) if same_source else slot.span

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, cached_property, partial
 from types import MappingProxyType
+from typing import NamedTuple
 
 from pipelint.command.tools import MARKERS, Program, named_by_variable, program, recognize
 from pipelint.hosts import flag_lists, launchers
@@ -15,8 +16,9 @@ from pipelint.hosts.place import Argument, Words
 from pipelint.hosts.shell_scope import Environment, Scope
 from pipelint.hosts.shell_syntax import Block, Script, Simple
 from pipelint.hosts.shell_words import HERE_DOCUMENT
+from pipelint.hosts.streams import needs_merging
 from pipelint.hosts.variables import name_at, outline
-from pipelint.model import HOLE, Command, Context, Edit, Site, Span, Tool, Unwritable
+from pipelint.model import HOLE, Command, Context, Edit, Site, Span, Tool
 
 MAX_INNER_SCRIPTS = 8
 """How deep `sh -c`, `eval` and here-documents are followed into each other."""
@@ -24,73 +26,95 @@ MAX_INNER_SCRIPTS = 8
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 
 
-class CommandPlace(Words):
-    def __init__(self, view: View, command: Simple, arguments: Sequence[Argument]) -> None:
-        self.view, self.command, self._arguments = view, command, arguments
+class Outside(NamedTuple):
+    """What the file round a script says of its variables."""
 
-    @property
-    def arguments(self) -> Sequence[Argument]:
-        return self._arguments
+    environment: Environment = MappingProxyType({})
+    shared: Collection[str] = ()  # the names that other scripts in the file use too
+    values: Callable[[str], list[str]] = lambda _: []  # all that the variable behind a hole is set to
+    depth: int = 0  # how many scripts lie round this one
 
-    @property
-    def extent(self) -> Span:
-        return outline(self.view, self.command.span)
 
-    def merge_stderr(self) -> list[Edit]:
-        streams = {"1": "stdout", "2": "stderr"}
-        for operator, (start, end) in self.command.redirects:
-            target, source = self.view.text[start:end], operator.rstrip("<>&|") or "1"
-            if operator.endswith(">&") and target in streams:
-                streams[source] = streams[target]
-            elif operator.startswith("&") or operator == ">&":
-                streams["1"] = streams["2"] = f"file {start}"
-            elif ">" in operator:
-                streams[source] = f"file {start}"
-        if streams["1"] == streams["2"] or self.command.after == "|&":
-            return []
-        if streams["2"] != "stderr":
-            raise Unwritable("the output moves to standard error, which this command sends elsewhere")
-        end = self.command.span.end
-        return self.view.write([Edit(Span(end, end), " 2>&1")])
+_NO_CONTEXT, _ALONE = Context(), Outside()
 
 
 def sites(
-    view: View,
-    wrappers: tuple[str, ...] = (),
-    context: Context = Context(),  # noqa: B008 (a tuple)
-    environment: Environment = MappingProxyType({}),
-    depth: int = 0,
+    view: View, wrappers: tuple[str, ...] = (), context: Context = _NO_CONTEXT, outside: Outside = _ALONE
 ) -> list[Site]:
     """The sites of a script, whose text may hold holes. `context` is what its place says of them all."""
-    if depth > MAX_INNER_SCRIPTS:
+    if outside.depth > MAX_INNER_SCRIPTS:
         return []
-    return _Reader(Scope(view, Script(view.text), environment), wrappers, context, depth).sites()
+    return _Reader(Scope(view, Script(view.text), outside.environment), wrappers, context, outside).sites()
 
 
-def tool_of(words: Sequence[str], first: View, wrappers: tuple[str, ...]) -> Program | None:
+def flags(view: View, context: Context) -> list[Site]:
+    """The site in a list of flags that a shell will read."""
+    scope = Scope(view, Script(view.text), {})
+    return [
+        site
+        for command in scope.script.commands
+        for site in flag_lists.site(scope.arguments(command), outline(view, command.span), context)
+    ]
+
+
+def started(place: Words, wrappers: tuple[str, ...], context: Context) -> list[Site]:
+    """The sites of a command whose words another language has already split."""
+    spelled = [argument.value.text for argument in place.arguments]
+    part = launchers.launched(spelled)
+    words, arguments = tuple(spelled[part]), place.arguments[part]
+    if not words or words[0] in launchers.ONLY_MENTION:
+        return []
+    if (index := launchers.script_word(words)) is not None:
+        return sites(arguments[index].value, wrappers, context)
+    found = _tool(words, arguments[0].value, wrappers)
+    if found is None:
+        return []
+    context = context._replace(release=found.release, expects_failure="not" in spelled[: part.start])
+    return [Site(Command(found.tool, words, context), place._replace(arguments=arguments))]
+
+
+def _merge_stderr(view: View, command: Simple) -> list[Edit]:
+    redirects = [(operator, view.text[start:end]) for operator, (start, end) in command.redirects]
+    if command.after == "|&" or not needs_merging(redirects):
+        return []
+    return view.write([Edit(Span(command.span.end, command.span.end), " 2>&1")])
+
+
+def _tool(words: Sequence[str], first: View, wrappers: tuple[str, ...]) -> Program | None:
     """The tool that a command runs, also where only the name of a variable tells it."""
-    found = None
-    if words[0].rpartition("/")[2] == HOLE and (name := name_at(first, len(words[0]) - 1)):
-        found = Program(Tool.OPT) if name in wrappers else named_by_variable(name)
-    return found or recognize(words, wrappers)
+    name = name_at(first, len(words[0]) - 1) if words[0].rpartition("/")[2] == HOLE else None
+    if name and name in wrappers:
+        return Program(Tool.OPT)
+    found = named_by_variable(name) if name else program(words[0], wrappers)
+    # The flags in `make LDFLAGS=...` are a list of their own.
+    return found or recognize(
+        [word for word in words if word.startswith("passes=") or not _SETTING.match(word)]
+    )
+
+
+@cache
+def _promising(wrappers: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, (*MARKERS, *wrappers, "$", HOLE, "<<"))))
 
 
 class _Reader:
-    def __init__(self, scope: Scope, wrappers: tuple[str, ...], context: Context, depth: int) -> None:
-        self.scope, self.wrappers, self.context, self.depth = scope, wrappers, context, depth
+    def __init__(self, scope: Scope, wrappers: tuple[str, ...], context: Context, outside: Outside) -> None:
+        self.scope, self.wrappers, self.context, self.outside = scope, wrappers, context, outside
+        scope.ledger.escaping.update(outside.shared)
         self.view, self.script = scope.view, scope.script
         self._tested: dict[int, bool] = {}
         self._unclaimed: list[tuple[str, Site]] = []
 
     def sites(self) -> list[Site]:
         text, commands = self.view.text, self.script.commands
-        promising = re.compile("|".join(map(re.escape, (*MARKERS, *self.wrappers, "$", HOLE, "<<"))))
+        promising = _promising(self.wrappers)
         found: list[Site] = []
         previous = None  # the command that gave the last site
         for index, command in enumerate(commands):
             if not command.words or not promising.search(text, *command.span):
                 continue
-            new = list(self._sites(command, commands[index + 1 : index + 2]))
+            following = "".join(text[slice(*other.span)] for other in commands[index + 1 : index + 2])
+            new = list(self._sites(command, following))
             if new and command.before == "||" and index and commands[index - 1] is previous:
                 # Two spellings tried in turn: each is there for the releases that take it.
                 found[-1], new[0] = _guarded(found[-1]), _guarded(new[0])
@@ -101,38 +125,42 @@ class _Reader:
         found += [site for name, site in self._unclaimed if not ledger.reaches_site(name)]
         return sorted(found, key=lambda site: site.place.extent) if len(found) > 1 else found
 
-    def _sites(self, command: Simple, following: list[Simple]) -> Iterator[Site]:
+    def _sites(self, command: Simple, following: str) -> Iterator[Site]:
         arguments = self.scope.arguments(command)
         spelled = [argument.value.text for argument in arguments]
         part = launchers.launched(spelled)
         words, context = tuple(spelled[part]), self._context(command, spelled[: part.start])
         if words and words[0] in launchers.ONLY_MENTION:
             return
-        for argument in arguments:
-            self._setting(argument.value, context)
+        for argument, word in zip(arguments, spelled, strict=True):
+            if setting := _SETTING.match(word):  # by itself, in front of a command, or for make or cmake
+                listed = flag_lists.sites(argument.value, Span(setting.end(), len(word)), context)
+                self._unclaimed += [(setting[0].rstrip("+="), site) for site in listed]
         if not words:
             return
         for inner in self._inner_scripts(command, words, arguments[part], following):
-            yield from sites(inner, self.wrappers, context, depth=self.depth + 1)
+            yield from sites(inner, self.wrappers, context, Outside(depth=self.outside.depth + 1))
         first = arguments[part.start].value
-        found = tool_of(words, first, self.wrappers)
+        found = _tool(words, first, self.wrappers)
         if found is None or (words[0] in self.script.functions and words[0] not in self.wrappers):
             return
-        if found.tool in (Tool.LINKER, Tool.RUSTC) and not program(words[0]):
-            if not recognize([word for word in words if not _SETTING.match(word)]):
+        if words[0].endswith(HOLE) and (others := self._programs(name_at(first, len(words[0]) - 1))):
+            if not any(others) and found.tool is Tool.OPT:
                 return
-        elif words[0].endswith(HOLE) and (others := self._programs(name_at(first, len(words[0]) - 1))):
-            if not any(others):
-                return
-            context = context._replace(guarded=context.guarded or any(p and p.release for p in others))
+            # The script picks one of several releases, and has no other to fall back on.
+            context = context._replace(guarded=context.guarded or all(p and p.release for p in others))
         context = context._replace(release=found.release or context.release)
-        yield Site(Command(found.tool, words, context), CommandPlace(self.view, command, arguments[part]))
+        place = Words(
+            arguments[part], outline(self.view, command.span), partial(_merge_stderr, self.view, command)
+        )
+        yield Site(Command(found.tool, words, context), place)
 
     def _programs(self, name: str | None) -> list[Program | None]:
         """What a variable is set to, in the places where that is written out."""
-        assignments = self.scope.assignments.get(name or "", ())
-        values = [self.scope.value(found).text.partition(" ")[0] for found in assignments[:20] if found]
-        return [program(value, self.wrappers) for value in values if value and not value.endswith(HOLE)]
+        assignments = self.scope.assignments.get(name or "", [])
+        values = [self.scope.value(found).text for found in assignments[:20] if found]
+        programs = [value.partition(" ")[0] for value in values or self.outside.values(name or "")]
+        return [program(word, self.wrappers) for word in programs if word and not word.endswith(HOLE)]
 
     def _context(self, command: Simple, prefix: Sequence[str]) -> Context:
         # `if ! opt` and `! opt || die` handle a failure; they do not expect one.
@@ -164,16 +192,9 @@ class _Reader:
             self._tested[id(block.tests)] = any(tests)
         return self._tested.get(id(block.tests), False)
 
-    def _setting(self, word: View, context: Context) -> None:
-        """`LDFLAGS=...` by itself, in front of a command, or handed to make or cmake."""
-        if setting := _SETTING.match(word.text):
-            for site in flag_lists.sites(word, Span(setting.end(), len(word.text)), context):
-                self._unclaimed.append((setting[0].rstrip("+="), site))
-
     def _inner_scripts(
-        self, command: Simple, words: Sequence[str], arguments: Sequence[Argument], following: list[Simple]
+        self, command: Simple, words: Sequence[str], arguments: Sequence[Argument], following: str
     ) -> Iterator[View]:
-        text = self.view.text
         if (index := launchers.script_word(words)) is not None:
             yield arguments[index].value
         elif words[0] == "eval" and len(command.words) == 2:
@@ -181,9 +202,8 @@ class _Reader:
         elif launchers.is_shell(words[0]):
             if "-s" in words or all(word.startswith("-") for word in words[1:]):
                 yield from self._documents(command)
-        elif words == ("cat",) and command.after == "|" and following:
-            if launchers.is_shell(text[following[0].span.start : following[0].span.end]):
-                yield from self._documents(command)
+        elif words == ("cat",) and command.after == "|" and launchers.is_shell(following):
+            yield from self._documents(command)
 
     def _documents(self, command: Simple) -> Iterator[View]:
         text = self.view.text

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pipelint.hosts.excerpt import Piece, View
 from pipelint.hosts.place import Argument, Slot
 from pipelint.hosts.shell_syntax import ASSIGNMENT, Block, Script, Simple
-from pipelint.hosts.shell_words import Word, is_split, pieces, spell, unsplit
+from pipelint.hosts.shell_words import Word, is_split, pieces, plain_word, spell, unsplit
 from pipelint.hosts.variables import MAX_DEPTH, MAX_VALUE, Expansion, Ledger, Use
 from pipelint.model import HOLE, Span
 
@@ -101,6 +101,9 @@ class Scope:
 
     def _arguments(self, span: Span, block: Block) -> Iterator[Argument]:
         slot = Slot(self.view, span, spell)
+        if plain := plain_word(self.view, span):
+            yield Argument(plain, slot, slot)
+            return
         array = _WHOLE_ARRAY.fullmatch(self.view.text, *span)
         only = array and self._only(array[1] or array[2], span.start, block)
         if array and only and only.word.start in self.script.arrays:

@@ -176,6 +176,12 @@ class Word(Expansion):
         return elsewhere + self.view.write(marks + below.edits + closing)
 
 
+def plain_word(view: View, span: Span) -> Word | None:
+    """A word that is spelled as it reads, as most are."""
+    text = view.text[span.start : span.end]
+    return None if _SPECIAL.search(text) else Word([Piece(text, view, span, _bare)], view, span)
+
+
 def _quote_marks(text: str, start: int, end: int) -> list[Edit]:
     return [Edit(Span(*match.span()), "") for match in _CONTINUATION.finditer(text, start, end) if match[1]]
 
