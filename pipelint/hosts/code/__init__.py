@@ -1,0 +1,1 @@
+"""What the hosts for programming languages share: working out a string's value, and writing it back."""

@@ -1,0 +1,170 @@
+import pytest
+
+from pipelint import hosts
+from pipelint.model import Replace, Tool, Unwritable, apply_edits
+from tests.hosts.code.reading import only, respelled, shown
+
+
+def unit(body, before=""):
+    return f"{before}\nvoid build(llvm::PassBuilder &PB, int n) {{\n{body}\n}}\n"
+
+
+def call(text="P"):
+    return f"PB.parsePassPipeline(MPM, {text});"
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "expected"),
+    [
+        ("", call('"sroa," /* then */ "dce"'), ["sroa,dce"]),
+        ("", call('R"x(function(dce))x"'), ["function(dce)"]),
+        ("", call('u8"sroa\\x2c" "gvn\\054d\\\nce"'), ["sroa,gvn,dce"]),
+        ("", call('llvm::StringRef("dce")'), ["dce"]),
+        ("", call('(std::string("sroa,") + name + ",dce"s).c_str()'), ["sroa,?,dce"]),
+        ("", call('formatv("default<O{0}>,{1}", n, "dce").str()'), ["default<O?>,dce"]),
+        ("", call('n ? "dce" : "gvn"'), ["dce", "gvn"]),
+        ('#define P "sroa," \\\n  "dce" // tidy', call(), ["sroa,dce"]),
+        ('#define P "dce"\r', call('"a," P ",b"'), ["a,dce,b"]),
+        ('#define P "dce"', call('"a," P R"(,b)"'), ["a,dce,b"]),
+        ("", call('"a," OTHER ",b"'), ["a,?,b"]),
+        ('static constexpr char P[] = "dce";', call(), ["dce"]),
+        ('namespace a { constexpr llvm::StringLiteral P("dce"); }', call("a::P"), ["dce"]),
+        ('struct A { static constexpr const char *P = "dce"; };', call("A::P"), ["dce"]),
+        ('const char *Q = "dce"; void other(const char *Q);', "StringRef P(Q);" + call("Q"), ["dce"]),
+        ('const char *P = "gvn";', 'std::string P{"dce"};' + call(), ["dce"]),
+        ("", '{ auto P = "gvn"; }' + call(), []),
+        ('const char *P = "gvn";', "for (auto P : all) " + call(), []),
+        ('cl::opt<std::string> P("passes");', call(), []),
+        ("", 'std::string P = "a"; P += ",b"; P.append(",c");' + call(), ["a,b,c"]),
+        ("", 'std::string P = "a"; if (n) P += ",b";' + call(), ["a,?"]),
+        ("", 'std::string P = "a,"; P.pop_back();' + call(), []),
+        ("", 'std::string P = "function("; llvm::raw_string_ostream OS(P);' + call(), []),
+        ("", 'std::string P = "function("; finish(P);' + call(), ["function(?"]),
+        ("", 'auto P = "a";' + call() + 'P = "b";' + call(), ["a", "b"]),
+        ("", 'const char *P; switch (n) { case 0: P = "a"; break; default: P = "b"; }' + call(), ["a", "b"]),
+        ("", 'char P[32]; snprintf(P, sizeof P, "default<O%d>", n);' + call(), ["default<O?>"]),
+        ("", 'std::vector<std::string> P = {"a", "b"}; P.push_back("c");' + call('join(P, ",")'), ["a,b,c"]),
+        ("", call('"a,"\n#ifdef X\n"b,"\n#else\n"c,"\n#endif\n"d"'), ["a,??d"]),
+        ("", "#if 0\n" + call('"a"') + "\n#else\n" + call('"b"') + "\n#endif", ["b"]),
+        ("", "// " + call('"a"'), []),
+        ("", 'mlir::parsePassPipeline("cse", pm, "x"); parsePassPipeline(text, "cse");', []),
+        ("\ufeff// é \udce9 \U0001f600", call('"dce"'), ["dce"]),
+    ],
+)
+def test_pipeline_is_read(before, body, expected):
+    assert shown("a.cpp", unit(body, before)) == expected
+
+
+def test_a_method_of_that_name_in_a_file_without_llvm_is_no_site():
+    assert shown("a.cpp", 'void f() { builder.parsePassPipeline(passes, "tailrec"); }') == []
+
+
+@pytest.mark.parametrize(
+    ("body", "tool", "level"),
+    [
+        ('PB.parseAAPipeline(AA, "tbaa");', Tool.AA_PIPELINE, None),
+        ('LLVMPassBuilderOptionsSetAAPipeline(o, "tbaa");', Tool.AA_PIPELINE, None),
+        ('LLVMRunPasses(m, "dce", tm, o);', Tool.PIPELINE, None),
+        ('LLVMRunPassesOnFunction(f, "dce", tm, o);', Tool.PIPELINE, "function"),
+    ],
+)
+def test_callee_sets_the_tool(body, tool, level):
+    command = only("a.c", unit(body)).command
+    assert (command.tool, command.context.level) == (tool, level)
+
+
+@pytest.mark.parametrize(
+    ("before", "declaration", "manager", "level"),
+    [
+        ("", "llvm::ModulePassManager PM;", "PM", None),
+        ("", "llvm::FunctionPassManager PM(Debug);", "PM", "function"),
+        ("", "CGSCCPassManager PM;", "PM", "cgscc"),
+        ("", "LoopPassManager PM{};", "PM", "loop"),
+        ("", "MachineFunctionPassManager PM;", "PM", "machine-function"),
+        ("", "PassManager<llvm::Function> PM;", "PM", "function"),
+        ("", "auto PM = std::make_unique<FunctionPassManager>();", "*PM", "function"),
+        ("", "auto PM = wrap(FunctionPassManager());", "PM", None),
+        ("struct J { std::unique_ptr<FunctionPassManager> PM; };", "", "*this->PM", "function"),
+        ("struct J { FunctionPassManager PM; }; struct K { ModulePassManager PM; };", "", "PM", None),
+        ("void other(FunctionPassManager &PM) {}", "", "PM", None),
+        ("FunctionPassManager PM;", "ModulePassManager PM;", "PM", None),
+    ],
+)
+def test_declaration_of_the_manager_sets_the_level(before, declaration, manager, level):
+    text = unit(f'{declaration} PB.parsePassPipeline({manager}, "dce");', before)
+    assert only("a.cpp", text).command.context.level == level
+
+
+def test_parameter_of_a_lambda_sets_the_level():
+    text = unit("PB.registerPeepholeEPCallback([&](FunctionPassManager &MPM, int) {" + call('"dce"') + "});")
+    assert only("a.cpp", text).command.context.level == "function"
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "guarded"),
+    [
+        ("", "#if LLVM_VERSION_MAJOR < 19\nCALL\n#else\nCALL\n#endif\nCALL", [True, True, False]),
+        ("", "#if A\nCALL\n#elif LLVM_VERSION_GE(14, 0)\nCALL\n#endif", [True, True]),
+        ("", "#ifdef NDEBUG\nCALL\n#endif", [False]),
+        ("", "if (LLVM_VERSION_MAJOR < 19) CALL else { CALL } CALL", [True, True, False]),
+        ("", "CALL if (llvmMajor() < 19) { CALL return; } CALL", [False, True, True]),
+        ("#define OLD (LLVM_VERSION_MAJOR < 19)", "#if OLD\nCALL\n#endif", [True]),
+        ("", call('LLVM_VERSION_MAJOR < 19 ? "a" : "b"'), [True, True]),
+        ('#if LLVM_VERSION_MAJOR < 19\n#define P "a"\n#else\n#define P "b"\n#endif', call(), [True, True]),
+        ("", call('"a"\n#if LLVM_VERSION_MAJOR < 12\n, true\n#endif\n'), [True]),
+        ("#ifndef LLVM_TOOL_VERSION_H\n#define LLVM_TOOL_VERSION_H", "CALL", [False]),
+    ],
+)
+def test_version_guards(before, body, guarded):
+    sites = hosts.sites("a.cpp", unit(body.replace("CALL", call('"dce"')), before))
+    assert [site.command.context.guarded for site in sites] == guarded
+
+
+def test_a_parsing_callback_makes_the_file_extensible():
+    assert not only("a.cpp", unit(call('"x"'))).command.context.extensible
+    assert only(
+        "a.cpp", unit("PB.registerPipelineParsingCallback(f);" + call('"x"'))
+    ).command.context.extensible
+
+
+@pytest.mark.parametrize(
+    ("arguments", "deleted", "expected"),
+    [
+        ('"dce", /*VerifyEachPass=*/true, /*DebugLogging=*/false', [1, 2], '"dce"'),
+        ('"dce",\n    true /* VerifyEach */,\n    f(a, b)', [1, 2], '"dce"'),
+        ('"dce", true, false', [2], '"dce", true'),
+        ('"dce", true, /*DebugLogging=*/false', [1], '"dce", /*DebugLogging=*/false'),
+        ("text, true", [1], "text"),
+        ('"dce", // why\n    true', [1], '"dce" // why\n    '),
+    ],
+)
+def test_old_arguments_are_deleted(arguments, deleted, expected):
+    text = unit(call(arguments))
+    changes = [Replace(word, ()) for word in deleted]
+    site = only("a.cpp", text)
+    assert apply_edits(text, site.place.write(changes)) == unit(call(expected))
+
+
+def test_a_change_across_literals_leaves_each_pass_in_its_own():
+    text = unit(call('"indvars," // first\n "licm"'))
+    after = respelled("a.cpp", text, "indvars,licm", "loop-mssa(indvars,licm)")
+    assert after == unit(call('"loop-mssa(indvars," // first\n "licm)"'))
+
+
+def test_a_constant_that_is_also_printed_is_fixed():
+    text = unit(call() + 'errs() << P; printf("%s", P);', 'const char *P = "rotate";')
+    assert respelled("a.cpp", text, "rotate", "loop-rotate") == text.replace("rotate", "loop-rotate")
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "reason"),
+    [
+        ('const char *P = "rotate";', call() + "\nlookup(P);", "`P` is also used on line 4"),
+        ('auto Q = "rotate"; auto P = Q + ",a";', call() + "lookup(P);", "`P` is also used"),
+        ('#define P "rotate"\n#define RUN(x) other(x, P)', call(), "`P` is also used on line 2"),
+        ("", call('"a\\x2crotate"'), "escape sequence"),
+    ],
+)
+def test_change_is_refused(before, body, reason):
+    with pytest.raises(Unwritable, match=reason):
+        respelled("a.cpp", unit(body, before), "rotate", "dce")
