@@ -43,6 +43,7 @@ class Reading(NamedTuple):
     catalog: Catalog
     parts: tuple[Part, ...]  # in the order written
     others: tuple[Flag, ...]  # flags that are no part
+    on_top: bool  # it is known to run on the top module
     hidden: bool  # some word may hold flags that cannot be seen
     faults: tuple[Fault, ...]
 
@@ -59,9 +60,8 @@ def read(command: Command, release: Release, library: Library) -> Reading:
     around = Surroundings(context.level == "module", context.extensible, context.extensible, library.is_own)
     text = command.words[0]
     resolution = resolve(text, catalog, around)
-    return Reading(
-        command, catalog, (Part(None, Value(text, 0, 0), resolution),), (), False, resolution.faults
-    )
+    part = Part(None, Value(text, 0, 0), resolution)
+    return Reading(command, catalog, (part,), (), around.on_top, False, resolution.faults)
 
 
 def _read_program(command: Command, catalog: Catalog, library: Library) -> Reading:
@@ -95,9 +95,8 @@ def _read_program(command: Command, catalog: Catalog, library: Library) -> Readi
             faults += [fault._replace(word=part.word) for fault in part.resolution.faults]
     faults.sort(key=lambda fault: (fault.word, fault.span))
     inputs = 0 if arguments.operands or command.context.piped else 1
-    return Reading(
-        command, catalog, tuple(parts), tuple(others), len(arguments.unknown) > inputs, tuple(faults)
-    )
+    hidden = len(arguments.unknown) > inputs
+    return Reading(command, catalog, tuple(parts), tuple(others), around.on_top, hidden, tuple(faults))
 
 
 def name_span(flag: Flag) -> Span:
@@ -131,7 +130,7 @@ def _lost_flag(flag: Flag, catalog: Catalog) -> Iterator[Fault]:
         c.to == flag.name for c in history.changes("flags").values()
     )
     if newer or history.of_flag(flag.name, catalog):
-        message = f"{catalog.title} has no flag `--{flag.name}`"
+        message = f"{catalog.title} has no flag `{'-' * flag.dashes}{flag.name}`"
         yield Fault("unknown-flag", name_span(flag), message, name=flag.name, word=flag.word)
 
 

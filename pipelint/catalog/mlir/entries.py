@@ -29,7 +29,7 @@ class OptionKind(NamedTuple):
     # bool, int, uint, long, ulong, number, string, choice, pipeline or anchored-pipeline
     kind: str
     choices: tuple[str, ...] = ()
-    is_list: bool = False  # not known for strings, which take any text either way
+    is_list: bool = False  # of a string, known only where options cannot be repeated
 
 
 class Pass(NamedTuple):

@@ -14,7 +14,7 @@ from pipelint.migrate.mlir.canonical import deletions
 from pipelint.migrate.mlir.draft import Draft
 from pipelint.migrate.mlir.names import Renamer
 from pipelint.migrate.outcome import Migration
-from pipelint.model import HOLE, Command, Problem, Release, Rewrite, Severity, Unwritable, apply_changes
+from pipelint.model import Command, Problem, Release, Rewrite, Severity, Unwritable, apply_changes
 from pipelint.resolve.mlir.tree import Fault, walk
 
 
@@ -23,7 +23,7 @@ def migrate(command: Command, source: Release | None, target: Release, library: 
     stated = read(command, source, library) if source and source < target else None
     if stated and stated.refusals:
         stated = None  # it was not written for that release, or has been migrated
-    if stated and _crosses(stated, now) and (part := _wrapped_already(stated, now)):
+    if stated and shape.crosses(stated, now) and (part := _wrapped_already(stated, now)):
         if not now.refusals:
             return Migration(None, (_two_meanings(stated, now, part),))
         if _idle_anchors(stated):
@@ -34,8 +34,10 @@ def migrate(command: Command, source: Release | None, target: Release, library: 
     if any(fault.kind == "syntax" for fault in then.faults):
         return _left(now, now)
     draft = Draft(command.words)
+    renamer = Renamer(draft, then, now.catalog, library)
     try:
-        _write(Renamer(draft, then, now.catalog, library), now, trusted=stated is not None)
+        renamer.flags()
+        shape.reshape(renamer, now, trusted=stated is not None)
         rewrite = draft.rewrite()
     except Unwritable as error:
         return _left(now, now, str(error))
@@ -60,10 +62,6 @@ def reformat(
         return Migration(None, tuple(_problem(fault, reading.catalog) for fault in broken))
     splices = tuple(deletions(reading))
     return Migration(Rewrite(splices) if splices else None)
-
-
-def _crosses(then: Reading, now: Reading) -> bool:
-    return now.catalog.habits.wrapped and not then.catalog.habits.wrapped
 
 
 def _wrapped_already(then: Reading, now: Reading) -> Part | None:
@@ -91,47 +89,6 @@ def _newest_to_accept(now: Reading, library: Library) -> Reading:
                 return reading
             accepting.append(reading)
     return accepting[0] if accepting else now
-
-
-def _write(renamer: Renamer, now: Reading, trusted: bool) -> None:
-    """`trusted` says that the user named the release that the command was written for."""
-    draft, then, target = renamer.draft, renamer.then, now.catalog
-    renamer.flags()
-    crosses = _crosses(then, now)
-    unwrapped = {fault.word for fault in then.faults if fault.kind == "outer-anchor"}
-    bare = []
-    for part in then.parts:
-        outer = shape.lone_anchor(part)
-        lacks = part.text is not None and (crosses or part.word in unwrapped)
-        if lacks and outer and shape.looks_wrapped(part, target):
-            lacks = trusted
-            if crosses and not trusted:
-                draft.risks.append(
-                    f"up to MLIR 15, `{outer.element.name}(...)` ran inside the top module and not on it; "
-                    "if that is meant, give `--from`"
-                )
-        elif lacks and part.text and not part.text.text.strip(HOLE) and part.text.text:
-            lacks = False  # all of it comes from elsewhere, where its anchor may be too
-        bare.append(lacks)
-    pipelines = [part for part in then.parts if part.text]
-    joins = (
-        (crosses and len(pipelines) > 1)
-        or any(fault.kind == "mixed-flags" for fault in now.faults)
-        or any(part.text is None and _needs_anchor(renamer, part, now) for part in then.parts)
-    )
-    if target.habits.wrapped and (joins or (any(bare) and len(pipelines) == 1)):
-        if not crosses and len(pipelines) > 1:
-            draft.risks.append("a pipeline that a later one replaced would run")
-        shape.unify(renamer, bare)
-    else:
-        for part in then.parts:
-            shape.rename(renamer, part, None if then.catalog.habits.wrapped else target.top)
-
-
-def _needs_anchor(renamer: Renamer, flag: Part, now: Reading) -> bool:
-    entry = renamer.entry(flag.nodes[0])
-    refused = any(fault.word == flag.word for fault in now.refusals)
-    return refused and entry is not None and entry.interface
 
 
 def _two_meanings(then: Reading, now: Reading, part: Part) -> Problem:

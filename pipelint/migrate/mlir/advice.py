@@ -30,8 +30,8 @@ def advise(fault: Fault, catalog: Catalog) -> Advice:
             or _elsewhere(
                 key, catalog, lambda other: name in other.passes and key in other.passes[name].options
             )
-            or _misspelt(key, options)
             or _badly_separated(key, options)
+            or _misspelt(key, options)
             or Advice(f"its options are {listing}" if options else f"remove it: `{name}` takes no options")
         )
     if fault.kind == "option-value" and (fate := history.of_values(name, key, catalog)):

@@ -5,14 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pipelint.catalog.mlir.history import Fate
-from pipelint.model import HOLE, Change, Edit, Problem, Rewrite, Span, Splice, Unwritable, apply_edits
+from pipelint.model import (
+    HOLE,
+    Change,
+    Edit,
+    Problem,
+    Replace,
+    Rewrite,
+    Span,
+    Splice,
+    Unwritable,
+    apply_edits,
+)
 
 
 class Draft:
     def __init__(self, words: tuple[str, ...]) -> None:
         self.words = words
         self.edits: dict[int, list[Edit]] = {}
-        self.whole: list[Change] = []  # changes of whole words
+        self.whole: dict[int, tuple[str, ...]] = {}  # what stands in the place of whole words
         self.risks: list[str] = []
         self.remarks: list[Problem] = []
 
@@ -39,17 +50,17 @@ class Draft:
     def take(self, word: int, span: Span) -> str:
         """A part of a word as the edits leave it, to be written elsewhere. The word's edits go with it."""
         whole = self.words[word]
-        edited = apply_edits(whole, self.edits.pop(word, []))
-        text = edited[span.start : len(edited) - (len(whole) - span.end)]
         if HOLE in whole:
             raise Unwritable("a part of a pass that would have to move is not written out here")
-        return text
+        edits = [edit for edit in self.edits.pop(word, []) if edit.span.start >= span.start]
+        edited = apply_edits(whole, edits)
+        return edited[span.start : len(edited) - (len(whole) - span.end)]
 
     def rewrite(self) -> Rewrite | None:
         """Raises `Unwritable`."""
-        splices = [splice for word in sorted(self.edits) for splice in self._splices(word)]
-        changes = (*splices, *self.whole)
-        return Rewrite(changes, "; ".join(dict.fromkeys(self.risks))) if changes else None
+        changes: list[Change] = [splice for word in sorted(self.edits) for splice in self._splices(word)]
+        changes += [Replace(word, words) for word, words in sorted(self.whole.items())]
+        return Rewrite(tuple(changes), "; ".join(dict.fromkeys(self.risks))) if changes else None
 
     def _splices(self, word: int) -> Iterator[Splice]:
         """A splice is never empty, so an insertion takes in a character beside it."""

@@ -12,7 +12,7 @@ from pipelint.model import PipelintError, Release
 from pipelint.probe.mlir import habits
 from pipelint.probe.mlir.listing import read_listing
 from pipelint.probe.mlir.operations import operations
-from pipelint.probe.mlir.passes import add_anchors, add_option_kinds
+from pipelint.probe.mlir.passes import add_anchors, add_option_kinds, add_string_lists
 from pipelint.probe.mlir.tool import MlirOpt
 
 
@@ -39,6 +39,8 @@ def build(path: str, plugins: Sequence[str] = ()) -> Document:
         found = habits.habits(tool, passes)
     else:
         found = [name for name, holds in mlir.shipped(release).habits._asdict().items() if holds]
+    if "repeats" not in found:
+        add_string_lists(tool, passes)
     return {
         "format": storage.FORMAT,
         "tool": TOOL,

@@ -9,6 +9,7 @@ from pipelint.catalog.storage import Document
 from pipelint.probe.mlir.tool import MlirOpt
 
 _FLAG = re.compile(r"^ {2,4}--?([\w.+-]+)(=<| <)?", re.MULTILINE)
+_ALIAS = re.compile(r"^  --?(\S+) +- Alias for --pass-pipeline$", re.MULTILINE)
 _PASS = re.compile(r" {6}--(\S+)")
 _OPTION = re.compile(r" {8}--?([\w.+-]+)(?:[= ]<([^>]*)>)?")
 _VALUE = re.compile(r" {4}=(\S+)")
@@ -26,13 +27,14 @@ class Listing(NamedTuple):
 def read_listing(tool: MlirOpt) -> Listing:
     text = tool.run("--help-hidden").log
     dialects = re.search(r"Available Dialects:(.*)", text)
-    # The hidden flags are LLVM's, thousands of them, and differ from build to build.
+    # Most hidden flags are LLVM's, thousands of them, and differ from build to build.
     shown = {name for name, _ in _FLAG.findall(tool.run("--help").log)}
     flags = {
         name: "value" if value else "flag"
         for name, value in _FLAG.findall(text)
         if name in shown or name.startswith("mlir-")
     }
+    flags |= dict.fromkeys(_ALIAS.findall(text), "value")
     return Listing(re.findall(r"\w+", dialects[1]) if dialects else [], _passes(text), flags)
 
 

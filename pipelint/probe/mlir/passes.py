@@ -10,6 +10,9 @@ from pipelint.probe.mlir.tool import NOWHERE, MlirOpt, culprits
 
 _RESTRICTED = re.compile(r"restricted to '([^']+)'")
 _UNSCHEDULED = "unable to schedule pass"
+_NO_PASS = "does not refer to a registered pass"
+
+Option = tuple[str, str]  # a pass and one of its options
 
 
 def add_anchors(tool: MlirOpt, passes: dict[str, Document]) -> None:
@@ -42,31 +45,42 @@ def _add_pipeline_anchor(tool: MlirOpt, name: str, entry: Document) -> None:
 
 def add_option_kinds(tool: MlirOpt, passes: dict[str, Document]) -> None:
     """The help spells a list as it does one item, and a pipeline often as a string."""
-    usable = {name: entry for name, entry in passes.items() if "flag_only" not in entry}
-    options = [(name, key, kind) for name in usable for key, kind in usable[name].get("options", {}).items()]
-
-    def refused(trials: dict[tuple[str, str], str]) -> dict[tuple[str, str], str]:
-        texts = {f"{name}{{{key}={value}}}": (name, key) for (name, key), value in trials.items()}
-        logs = tool.refusals([(usable[name].get("on", NOWHERE), text) for text, (name, _) in texts.items()])
-        return {texts[text]: log for text, log in logs.items()}
-
-    # A registered pipeline may abort on a string that it does not expect, which would end the batch.
-    strings = {
-        (n, key): "no-such-pass"
-        for n, key, kind in options
-        if kind == "string" and "pipeline" not in usable[n]
-    }
-    held = dict.fromkeys(refused(strings), f"{NOWHERE}(no-such-pass)")
-    held = {option: log for option, log in refused(held).items() if "does not refer to" in log}
-    for name, key in held:
-        anchored = not re.search("does not refer to", refused({(name, key): "no-such-pass"})[name, key])
-        usable[name]["options"][key] = "anchored-pipeline" if anchored else "pipeline"
-
+    held = _refused(tool, passes, dict.fromkeys(_strings(passes), "no-such-pass"))
+    anchored = _refused(tool, passes, dict.fromkeys(held, f"{NOWHERE}(no-such-pass)"))
+    for (name, key), log in anchored.items():
+        if _NO_PASS in log:
+            passes[name]["options"][key] = "pipeline" if _NO_PASS in held[name, key] else "anchored-pipeline"
     pairs = {}
-    for name, key, _ in options:
-        kind = usable[name]["options"][key]
-        if kind not in ("bool", "string", "pipeline"):
-            item = kind[0] if isinstance(kind, list) else f"{NOWHERE}(cse)" if "pipeline" in kind else "1"
-            pairs[name, key] = f"{item},{item}"
-    for name, key in sorted(pairs.keys() - refused(pairs).keys()):
-        usable[name].setdefault("lists", []).append(key)
+    for name, entry in passes.items():
+        for key, kind in entry.get("options", {}).items():
+            if kind not in ("bool", "string", "pipeline") and "flag_only" not in entry:
+                item = kind[0] if isinstance(kind, list) else f"{NOWHERE}(cse)" if "pipeline" in kind else "1"
+                pairs[name, key] = f"{item},{item}"
+    _add_lists(tool, passes, pairs)
+
+
+def add_string_lists(tool: MlirOpt, passes: dict[str, Document]) -> None:
+    """A list of strings shows itself only in a build that takes no other option twice."""
+    _add_lists(tool, passes, {(name, key): f"a {key}=a" for name, key in _strings(passes)})
+
+
+def _strings(passes: dict[str, Document]) -> list[Option]:
+    """A registered pipeline may abort on a string that it does not expect, which would end the batch."""
+    return [
+        (name, key)
+        for name, entry in passes.items()
+        for key, kind in entry.get("options", {}).items()
+        if kind == "string" and "pipeline" not in entry
+    ]
+
+
+def _add_lists(tool: MlirOpt, passes: dict[str, Document], trials: dict[Option, str]) -> None:
+    for name, key in sorted(trials.keys() - _refused(tool, passes, trials).keys()):
+        passes[name].setdefault("lists", []).append(key)
+
+
+def _refused(tool: MlirOpt, passes: dict[str, Document], trials: dict[Option, str]) -> dict[Option, str]:
+    """The options that refuse the value tried on them, each with the message."""
+    texts = {f"{name}{{{key}={value}}}": (name, key) for (name, key), value in trials.items()}
+    logs = tool.refusals([(passes[name].get("on", NOWHERE), text) for text, (name, _) in texts.items()])
+    return {texts[text]: log for text, log in logs.items()}

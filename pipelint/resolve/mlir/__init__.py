@@ -162,7 +162,7 @@ class _Resolver:
                     message = f"`{element.name}` has no option `{option.key}` in {self.catalog.title}"
                     self.fault("unknown-option", key_span(option), message, "", element.name, option.key)
                 continue
-            once = not (self.catalog.habits.repeats or kind.is_list or kind.kind == "string")
+            once = not (self.catalog.habits.repeats or kind.is_list or entry.pipeline)
             if once and option.key in seen:
                 message = f"{self.catalog.title} takes `{option.key}` only once"
                 self.fault("option-value", option.span, message, "keep one of them", element.name)
@@ -173,6 +173,8 @@ class _Resolver:
     def _value(self, element: Element, option: Option, kind: OptionKind, depth: int) -> list[Node]:
         def refuse(span: Span, message: str) -> None:
             help = f"`{option.key}` takes {scalars.expected(kind)}"
+            if not kind.is_list and "," in (option.value or ""):
+                help += "; between two options goes a space, and no comma"
             self.fault("option-value", span, message, help, element.name, option.key)
 
         if option.value is None:
@@ -193,6 +195,8 @@ class _Resolver:
         habits = self.catalog.habits
         if habits.unquotes:
             span = values.unquoted(self.word, span)
+        elif habits.quotes:
+            span = values.trimmed(self.word, span)
         if not kind.is_list:
             return [span]
         if span.start == span.end and habits.empty_lists:

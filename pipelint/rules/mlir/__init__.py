@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from pipelint.catalog.library import Library
 from pipelint.model import Command, Problem, Release
 from pipelint.rules.mlir import (
@@ -16,8 +18,10 @@ from pipelint.rules.mlir import (
     unknown_pass,
     wrong_anchor,
 )
-from pipelint.rules.mlir.subject import Subject
 from pipelint.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from pipelint.rules.mlir.subject import Subject
 
 RULES: tuple[Rule[Subject], ...] = (
     syntax.RULE,
@@ -34,6 +38,8 @@ RULES: tuple[Rule[Subject], ...] = (
 
 
 def check(command: Command, release: Release, library: Library) -> list[Problem]:
+    from pipelint.rules.mlir.subject import Subject
+
     subject = Subject(command, release, library)
     problems = [problem for rule in RULES for problem in rule.problems(subject)]
     return sorted(problems, key=lambda problem: (problem.word, problem.span or (0, 0)))

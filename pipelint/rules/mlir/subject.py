@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from pipelint.catalog.library import Library
+from pipelint.catalog.mlir import history
 from pipelint.command.mlir import read
 from pipelint.migrate.mlir import migrate
 from pipelint.migrate.mlir.advice import Advice, advise
 from pipelint.model import HOLE, Command, Release, Rewrite, Splice
 from pipelint.resolve.mlir.tree import Fault, Kind
 from pipelint.rules.rule import Report
+
+_MOST_FIXES = 100  # each fault carries the whole migration, so a report could grow with their square
 
 
 class Subject:
@@ -20,32 +23,28 @@ class Subject:
         self._library = library
 
     @cached_property
-    def migration(self) -> Rewrite | None:
+    def _migration(self) -> Rewrite | None:
         return migrate(self.reading.command, None, self.reading.catalog.release, self._library).rewrite
 
-    def fix(self, fault: Fault, advice: Advice) -> Rewrite | None:
+    def reports(self, kind: Kind) -> Iterator[Report]:
+        for fault in self.reading.faults:
+            if fault.kind == kind:
+                advice = advise(fault, self.reading.catalog)
+                yield Report(
+                    fault.word, fault.span, fault.message, advice.help, advice.notes, self._fix(fault, advice)
+                )
+
+    def _fix(self, fault: Fault, advice: Advice) -> Rewrite | None:
         written = self.reading.command.words[fault.word][fault.span.start : fault.span.end]
         text = advice.guess or fault.repair
         if text is None:
-            return None if fault.kind in ("syntax", "overridden-pipeline") else self.migration
+            return self._migration if self._migration_mends(fault) else None
         risk = "" if written.isspace() else "it is a guess at what was meant"
         return None if HOLE in text else Rewrite((Splice(fault.word, fault.span, text),), risk)
 
-
-def faults_of(kind: Kind) -> Callable[[Subject], Iterator[Report]]:
-    """The visitor that reports one kind of the resolver's faults."""
-
-    def visit(subject: Subject) -> Iterator[Report]:
-        for fault in subject.reading.faults:
-            if fault.kind == kind:
-                advice = advise(fault, subject.reading.catalog)
-                yield Report(
-                    fault.word,
-                    fault.span,
-                    fault.message,
-                    advice.help,
-                    advice.notes,
-                    subject.fix(fault, advice),
-                )
-
-    return visit
+    def _migration_mends(self, fault: Fault) -> bool:
+        if len(self.reading.faults) > _MOST_FIXES:
+            return False
+        if fault.kind == "unknown-anchor":
+            return history.of_operation(fault.name, self.reading.catalog) is not None
+        return fault.refuses

@@ -1,4 +1,4 @@
-from pipelint.rules.mlir.subject import faults_of
+from pipelint.rules.mlir.visitor import faults_of
 from pipelint.rules.rule import Example, Rule
 
 RULE = Rule(

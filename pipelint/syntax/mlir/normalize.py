@@ -114,9 +114,7 @@ class Normalizer:
         start = element.span.start - self.offset
         if element.name:
             self._error(start, start + 1, "a comma is missing before this", "add it", "," + element.name[0])
-        elif element.inner is None:
-            self._error(start, start + 1, "options belong straight after the name of a pass", "move them")
-        else:
+        elif element.inner is not None:
             self._error(start, start + 1, "only an anchor takes parentheses", "an anchor takes no options")
 
     def _anchor(self, node: Node, depth: int) -> Element:
@@ -146,7 +144,7 @@ class Normalizer:
         if not closing.children:
             self._error(opening.start, opening.end, "this `{` is never closed", "add its `}`")
         elif not text:
-            self._error(opening.start, opening.end, "these options follow no pass", "name the pass first")
+            self._error(opening.start, opening.end, "these options follow no pass", "put them after its name")
         else:
             options = self.options(body.start, body.end)
         return Element(text, self._span(start, end), self.offset + node.end, None, options)
