@@ -116,6 +116,7 @@ def test_what_is_left_for_a_person(source, text, severity, says):
     [
         (None, inside("cse")),
         (16, inside("cse")),
+        (None, f"{P}cse " + inside("sccp")),
         (14, "--cse --affine-loop-tile"),
         (15, f"{P}$"),
         (15, "--no-implicit-module -p 'func.func(cse)'"),

@@ -14,10 +14,8 @@ SEEN = [
     (22, "-p 'any(builtin.func(cse),func.fucn(cse),cse(sccp),own.func(cse))'"),
     (22, "-p 'any(canonicalise,linalg-bufferize,cse sccp,func.func,unheard-of)'"),
     (22, "-p 'any(canonicalize{max-iteration=2 top-down,max-iterations=2 q},cse{q})'"),
-    (
-        22,
-        "--canonicalize='region-simplify=false max-iterations top-down=1,x=2' --affine-loop-tile=tile-sizes=1,x",
-    ),
+    (22, "--canonicalize='region-simplify=false max-iterations top-down=1,x=2'"),
+    (22, "--affine-loop-tile=tile-sizes=1,x"),
     (22, "-p 'builtin.module(affine-loop-tile,func.func(one-shot-bufferize))'"),
     (22, "--convert-scf-to-std --print-ir-after-all"),
     (22, "--cse -p 'any(sccp)'"),

@@ -39,9 +39,9 @@ def reshape(renamer: Renamer, now: Reading, trusted: bool) -> None:
     if _must_join(renamer, now):
         _weigh_joining(renamer, now)
         _join(renamer, then.parts, bare)
-    elif bare.count(True) == 1:
+    elif bare == [True]:
         _weigh_strangers(renamer)
-        _join(renamer, [then.parts[bare.index(True)]], [True])
+        _join(renamer, then.parts, bare)
 
 
 def _is_bare(renamer: Renamer, part: Part, crossing: bool, trusted: bool) -> bool:
@@ -69,7 +69,7 @@ def _is_bare(renamer: Renamer, part: Part, crossing: bool, trusted: bool) -> boo
 
 def _must_join(renamer: Renamer, now: Reading) -> bool:
     then = renamer.then
-    if crosses(then, now) and sum(part.text is not None for part in then.parts) > 1:
+    if crosses(then, now) and len(then.parts) > 1 and any(part.text for part in then.parts):
         return True
     if not (now.on_top and now.catalog.habits.wrapped):
         return False
