@@ -1,0 +1,1 @@
+"""What each release knows, as data."""

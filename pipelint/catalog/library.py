@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from pipelint.catalog import storage
-from pipelint.model import Release
+from pipelint.catalog.history import history
+from pipelint.catalog.release import Catalog
+from pipelint.model import PipelintError, Release
 
-RELEASES = tuple(
-    sorted(
-        Release.parse(name[len("llvm-") : -len(".json")])
-        for name in os.listdir(storage.DATA)
-        if name.startswith("llvm-")
-    )
-) or (Release(3, 8), Release(3, 9), *map(Release, range(4, 23)))
+RELEASES = (Release(3, 8), Release(3, 9), *map(Release, range(4, 23)))
 NEWEST = RELEASES[-1]
 
 
@@ -32,7 +28,28 @@ def stand_in(release: Release) -> str | None:
     return None
 
 
+@cache
+def shipped(release: Release) -> Catalog:
+    if release < RELEASES[0]:
+        return shipped(RELEASES[0])
+    document = storage.shipped(f"llvm-{min(release, NEWEST)}")
+    return Catalog(history().projected(document, NEWEST, release) if release > NEWEST else document, release)
+
+
+def _built(document: storage.Document, file: str | os.PathLike[str]) -> Catalog:
+    try:
+        catalog = Catalog(document, Release.parse(document["release"]))
+        catalog.validate()
+    except (KeyError, TypeError, AttributeError, ValueError, PipelintError) as error:
+        raise PipelintError(
+            f"the catalog {file} is damaged ({error}): run `pipelint catalog build` again"
+        ) from None
+    return catalog
+
+
 class Library:
+    """One a run, hashed by identity."""
+
     def __init__(
         self,
         files: Sequence[str | os.PathLike[str]] = (),
@@ -40,8 +57,18 @@ class Library:
         learn: Callable[[], frozenset[str]] = frozenset,
     ) -> None:
         self.documents = tuple(storage.read(file) for file in files)
+        built = [_built(d, file) for d, file in zip(self.documents, files, strict=True) if d["tool"] == "opt"]
+        self._built = {catalog.release: catalog for catalog in built}
         self._declared = frozenset(declared)
         self._learn = learn
+
+    @property
+    def default_release(self) -> Release:
+        """For a project that names no release: that of the catalog it built, or else the newest."""
+        return max(self._built, default=NEWEST)
+
+    def catalog(self, release: Release) -> Catalog:
+        return self._built.get(release) or shipped(release)
 
     @cached_property
     def own(self) -> frozenset[str]:

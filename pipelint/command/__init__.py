@@ -1,0 +1,1 @@
+"""The words of a command, read as its program reads them."""

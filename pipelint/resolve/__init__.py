@@ -1,0 +1,1 @@
+"""What a release builds from a tree, or why it refuses."""

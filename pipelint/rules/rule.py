@@ -54,3 +54,10 @@ class Rule(Generic[Subject]):
             Problem(self.name, self.severity, r.word, r.span, r.message, r.notes, r.help, r.rewrite)
             for r in self.visit(subject)
         ]
+
+
+def rule(
+    name: str, severity: Severity, text: str, *examples: Example
+) -> Callable[[Callable[[Subject], Iterable[Report]]], Rule[Subject]]:
+    """Make a visitor into a rule. The text may be indented as a docstring is."""
+    return lambda visit: Rule(name, severity, text.replace("\n    ", "\n").strip(), examples, visit)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 from functools import cache
+from importlib import import_module
 
 from parsimonious.grammar import Grammar
 
-from pipelint import grammars
 from pipelint.model import Span
 from pipelint.syntax.tree import MAX_DEPTH, MAX_LENGTH, Malformed
 
@@ -16,7 +16,8 @@ from pipelint.syntax.tree import MAX_DEPTH, MAX_LENGTH, Malformed
 @cache
 def load(name: str) -> Grammar:
     # importlib.resources would cost more to import than a whole check of a small file.
-    with open(os.path.join(os.path.dirname(grammars.__file__), f"{name}.peg"), encoding="utf-8") as file:
+    folder = import_module("pipelint.grammars").__path__[0]
+    with open(os.path.join(folder, f"{name}.peg"), encoding="utf-8") as file:
         return Grammar(file.read())
 
 

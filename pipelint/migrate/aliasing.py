@@ -1,0 +1,44 @@
+"""Whether alias analysis flags have to become `-aa-pipeline`, or the default does as well."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pipelint.catalog.history import history
+from pipelint.catalog.targets import target_of
+from pipelint.command.reading import Reading
+from pipelint.resolve.nodes import Node, leaves
+
+BASIC = "basic-aa"
+OF_METADATA = ("scoped-noalias-aa", "tbaa")
+OF_MODULE = "globals-aa"  # answers only once a module pass has computed it
+
+
+def in_effect(named: Sequence[str], basic: bool, legacy_manager: bool, has_level: bool) -> list[str]:
+    """In the order in which they are asked. The first that is sure of an answer wins, so it matters."""
+    implied = [BASIC] if basic else []
+    if not legacy_manager:
+        return list(dict.fromkeys([*named, *implied]))
+    of_level = [*OF_METADATA, OF_MODULE] if has_level else []
+    return sorted(dict.fromkeys([*implied, *of_level, *named]), key=lambda name: name != BASIC)
+
+
+def matters(analyses: Sequence[str], nodes: Sequence[Node], asks_by_flag: bool, reading: Reading) -> bool:
+    passes = leaves(nodes)
+    asking = [i for i, leaf in enumerate(passes) if leaf.entry is None or leaf.entry.alias_analysis]
+    if not asking and not asks_by_flag:
+        return False
+    if BASIC not in analyses or not {*analyses} <= {BASIC, *OF_METADATA, OF_MODULE}:
+        return True
+    target = target_of(reading.triple or "")
+    if any(target in entry.get("targets", ()) for entry in reading.catalog.alias_analyses.values()):
+        return True  # the back end adds its own to the default
+    names = [leaf.entry.name if leaf.entry else "" for leaf in passes]
+    whole = any(leaf.entry and leaf.entry.signature.needs_parameter for leaf in passes)
+    if whole and OF_MODULE not in analyses:
+        return True
+    if analyses[0] == BASIC and {*OF_METADATA} <= {*analyses}:
+        return False
+    module = reading.command.context.input
+    made = whole or any(name in history().scope_makers for name in names[: max(asking, default=0)])
+    return module is None or module.alias_metadata or made

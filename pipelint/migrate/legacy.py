@@ -1,0 +1,187 @@
+"""Turning legacy flags into one `-passes`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from pipelint.catalog.history import history
+from pipelint.catalog.library import RELEASES
+from pipelint.catalog.timeline import with_option
+from pipelint.command.flags import Flag
+from pipelint.command.reading import LEVEL_FLAGS, Reading, hides_flags, is_on, read
+from pipelint.migrate import aliasing
+from pipelint.migrate.batching import batched
+from pipelint.migrate.draft import Draft, Stuck
+from pipelint.migrate.names import Renaming
+from pipelint.migrate.successors import printer, spellings, successor
+from pipelint.model import MergeStderr, Replace
+from pipelint.resolve.nodes import Node
+from pipelint.resolve.resolver import resolve
+from pipelint.resolve.shorten import shorten
+from pipelint.syntax.printer import show
+
+_NO_BASIC = ("disable-basicaa", "disable-basic-aa")
+
+
+def pass_flags(draft: Draft) -> list[Flag]:
+    """Every flag that asks for a pass, a plugin's among them, in the order written."""
+    reading = draft.reading
+    options = draft.source.options if draft.source else {}
+    known = [flag for flag in reading.legacy if flag.name not in options]
+    named = [flag for flag in reading.strangers if flag.name in history().flag_passes]
+    return sorted([*known, *named, *plugin_flags(reading)], key=lambda flag: flag.word)
+
+
+def plugin_flags(reading: Reading) -> list[Flag]:
+    """The flags that can only be passes of a plugin given to `-load`, or of the project's own fork."""
+    if reading.passes or reading.named("load-pass-plugin"):
+        return []
+    unheard = _unheard(reading)
+    own = [flag for flag in unheard if reading.library.is_own(flag.name)]
+    return own or (unheard if reading.named("load") and not reading.levels else [])
+
+
+def _unheard(reading: Reading) -> list[Flag]:
+    """Flags with no value that no release has: a pass or a switch of a plugin or a fork."""
+    plain = [
+        flag for flag in reading.strangers if flag.value is None and flag.name not in history().debug_options
+    ]
+    return [flag for flag in plain if not with_option(flag.name)]
+
+
+def keep_flags(draft: Draft, flags: Sequence[Flag]) -> bool:
+    """Leave the command to the legacy manager, if the target still has every flag under some name."""
+    renames = {}
+    for flag in flags:
+        name = next((name for name in spellings(flag.name) if name in draft.target.flags), None)
+        if name is None and flag in draft.reading.legacy:
+            return False
+        renames[flag] = name or flag.name
+    if not any(draft.target.manager(name) == "legacy" for name in renames.values()):
+        return draft.target.habits.default_manager == "legacy"
+    if draft.reading.levels and not draft.target.habits.level_beside_legacy_manager:
+        return False
+    for flag, name in renames.items():
+        if name != flag.name:
+            draft.rename(flag, name)
+    return True
+
+
+class Conversion:
+    """The pass flags and levels of one command, as the source ran them."""
+
+    def __init__(self, draft: Draft, flags: Sequence[Flag]) -> None:
+        self.draft, self.flags = draft, flags
+        self.reading = reading = draft.reading
+        self.analyze = [flag for flag in reading.named("analyze") if is_on(flag)]
+        before = read(reading.command, draft.source, reading.library) if draft.source else None
+        self.legacy_manager = not (
+            before
+            and before.manager == "new"
+            and not self.analyze
+            and all(before.catalog.manager(flag.name) in ("new", "legacy") for flag in flags)
+        )
+        self.alias_analyses: list[str] = []
+        # A flag keeps its name when its pass is renamed, so it is followed from the first release on.
+        self.renaming = Renaming(draft, RELEASES[0])
+
+    def write(self) -> None:
+        draft, reading = self.draft, self.reading
+        nodes = [node for flag in self.order() for node in self.nodes(flag)]
+        nodes = batched(self.with_plugins_nested(nodes), self.legacy_manager)
+        replaced = sorted([*self.flags, *reading.levels], key=lambda flag: flag.word)
+        dashes = "-" * replaced[0].dashes
+        words = [f"{dashes}aa-pipeline={text}" for text in self.alias_pipeline(nodes)]
+        if nodes:
+            words.append(f"{dashes}passes={show(shorten(nodes, draft.target, None, lambda node: True))}")
+        draft.changes.append(Replace(replaced[0].word, tuple(words)))
+        # Beside flags, opt ignored -aa-pipeline; beside -passes it would take effect.
+        for flag in [*replaced[1:], *reading.named("aa-pipeline", *_NO_BASIC)]:
+            draft.delete(flag)
+        self.printing()
+        self.doubts()
+
+    def order(self) -> list[Flag]:
+        def by_level(flags: Sequence[Flag]) -> list[Flag]:
+            return sorted(flags, key=lambda flag: LEVEL_FLAGS.index(flag.name))
+
+        levels = self.reading.levels
+        if not self.legacy_manager:
+            return [*sorted(levels, key=lambda flag: flag.name), *self.flags]
+        written = sorted([*self.flags, *levels], key=lambda flag: flag.word)
+        runs = groupby(written, lambda flag: flag.name in LEVEL_FLAGS)
+        return [flag for is_level, run in runs for flag in (by_level(list(run)) if is_level else run)]
+
+    def nodes(self, flag: Flag) -> Sequence[Node]:
+        draft, target = self.draft, self.draft.target
+        if flag.name in LEVEL_FLAGS:
+            return self.resolved(f"default<{flag.name}>")
+        found = successor(flag.name, target, self.legacy_manager)
+        if self.analyze and (prints := printer(flag.name, target)):
+            return self.resolved(prints)
+        if found is None:
+            if flag in self.reading.legacy and not self.reading.library.is_own(flag.name):
+                raise Stuck
+            return [Node(flag.name, "module")]
+        draft.risk(found.risk)
+        if found.analysis in target.alias_analyses:
+            self.alias_analyses.append(found.analysis)
+            if target.analyses[found.analysis]["levels"] != ["module"]:
+                return []
+        elif found.analysis and self.analyze:
+            draft.risk(f"no pass prints what `-analyze -{flag.name}` printed")
+        return self.resolved(found.text)
+
+    def resolved(self, text: str) -> Sequence[Node]:
+        """Each pass in the adaptors that opt gives it when it stands alone."""
+        names = filter(None, map(self.renaming.name, text.split(",")))
+        return [node for name in names for node in resolve(name, self.draft.target).nodes]
+
+    def with_plugins_nested(self, nodes: list[Node]) -> list[Node]:
+        """A plugin's pass has no known level. Among function passes it is taken for one, as most are."""
+        plugins = [node for node in nodes if node.inner is None and node.entry is None]
+        if not plugins:
+            return nodes
+        names = ", ".join(f"`{node.name}`" for node in plugins)
+        self.draft.risk(
+            f"the plugin must be ported to the new pass manager too, and register {names} for `-load-pass-plugin`"
+        )
+        for flag in self.reading.named("load"):
+            self.draft.rename(flag, "load-pass-plugin")
+        if any(node.name != "function" for node in nodes if node not in plugins):
+            return nodes
+        return [Node("function", "module", inner=(node,)) if node in plugins else node for node in nodes]
+
+    def alias_pipeline(self, nodes: Sequence[Node]) -> list[str]:
+        reading = self.reading
+        basic = not any(is_on(flag) for flag in reading.named(*_NO_BASIC))
+        analyses = aliasing.in_effect(self.alias_analyses, basic, self.legacy_manager, bool(reading.levels))
+        catalogs = filter(None, [self.draft.source, self.draft.target])
+        asks = any(c.flags.get(f.name, {}).get("alias_analysis") for c in catalogs for f in self.flags)
+        return [",".join(analyses)] if not nodes or aliasing.matters(analyses, nodes, asks, reading) else []
+
+    def printing(self) -> None:
+        """`-analyze` wrote no module, and printed to standard output; printer passes use standard error."""
+        if not self.analyze:
+            return
+        draft, (first, *others) = self.draft, self.analyze
+        draft.changes += [Replace(first.word, ("-" * first.dashes + "disable-output",)), MergeStderr()]
+        for flag in others:
+            draft.delete(flag)
+        if self.reading.named("o"):
+            draft.risk(
+                "`-analyze` wrote its report to the `-o` file, and printer passes write to standard error"
+            )
+        message = "printer passes head their output differently from `-analyze`"
+        draft.remark(first.word, message, "update whatever matches `Printing analysis`")
+
+    def doubts(self) -> None:
+        reading = self.reading
+        if hides_flags(reading.command, reading.arguments):
+            self.draft.risk(
+                "a word whose value is not known may hold more pass flags, which `-passes` excludes"
+            )
+        for flag in _unheard(reading):
+            if flag not in self.flags:
+                self.draft.risk(f"no catalog has `-{flag.name}`: if it is a pass, it belongs in the pipeline")

@@ -1,0 +1,59 @@
+"""Migrating the options of `opt` that are not passes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pipelint.catalog.history import history
+from pipelint.catalog.library import RELEASES
+from pipelint.catalog.release import split_name
+from pipelint.command.flags import Flag
+from pipelint.command.reading import is_on
+from pipelint.migrate.draft import Draft, Stuck
+from pipelint.model import HOLE, Replace
+
+
+def migrate_options(draft: Draft, handled: Sequence[str]) -> None:
+    """An option with no successor is left where it is, and the check of the result finds it."""
+    for flag in draft.reading.strangers:
+        fate = history().fate("options", flag.name, RELEASES[0], draft.target.release)
+        if flag.name in handled or fate.name is None or not fate.events:
+            continue
+        when = fate.events[-1].when
+        if when and ((flag.value and HOLE in flag.value.text) or is_on(flag) != (when == "on")):
+            draft.risk(f"`-{flag.name}` is always {when} from LLVM {fate.events[-1].release}")
+        draft.risk(fate.risk)
+        if not fate.name:
+            draft.delete(flag)
+        elif fate.name.endswith(">"):
+            _into_parameter(draft, flag, fate.name)
+        else:
+            draft.rename(flag, fate.name)
+
+
+def _into_parameter(draft: Draft, flag: Flag, successor: str) -> None:
+    name, key = split_name(successor)
+    entry = draft.target.find(name)
+    kind = (entry.signature.parameters or {}).get(key or "") if entry else None
+    if kind == "flag" and (flag.value is None or HOLE not in flag.value.text):
+        parameter = f"{key}" if is_on(flag) else f"no-{key}"
+    elif kind and flag.value and flag.value.text.isalnum():
+        parameter = f"{key}={flag.value.text}"
+    else:
+        raise Stuck
+    draft.parameters.setdefault(name, []).append(parameter)
+    draft.delete(flag)
+
+
+def migrate_debug_pass(draft: Draft) -> None:
+    """For a command that ends up under the new manager."""
+    if draft.target.habits.debug_pass_beside_new_manager:
+        return
+    for index, flag in enumerate(draft.reading.named("debug-pass")):
+        if flag.value and flag.value.text != "Disabled":
+            draft.risk("`-debug-pass-manager` logs passes as they run, in another format than `-debug-pass`")
+            wanted = not index and not draft.reading.named("debug-pass-manager")
+            draft.changes.append(
+                Replace(flag.word, ("-" * flag.dashes + "debug-pass-manager",) if wanted else ())
+            )
+            draft.changes += [Replace(word, ()) for word in flag.words[1:]]

@@ -1,0 +1,141 @@
+"""Migrating a pipeline that is already text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pipelint.catalog.history import history
+from pipelint.catalog.library import RELEASES
+from pipelint.catalog.release import Catalog, split_name
+from pipelint.catalog.timeline import with_pass
+from pipelint.command.reading import Pipeline, Reading
+from pipelint.migrate.draft import Draft, Stuck
+from pipelint.migrate.names import Renaming
+from pipelint.migrate.nesting import Nesting
+from pipelint.model import Edit, Level, Span, apply_edits
+from pipelint.resolve.nodes import Node, Resolution, descend, leaves
+from pipelint.resolve.resolver import resolve
+from pipelint.resolve.shorten import shorten
+from pipelint.syntax.printer import edits, show
+from pipelint.syntax.tree import Element
+
+
+def migrate_pipeline(draft: Draft, pipeline: Pipeline, appended: Sequence[Node] = ()) -> None:
+    """`appended` are module passes that flags beside the pipeline ran after it."""
+    text = pipeline.value.text
+    source, resolution = _as_meant(draft, pipeline)
+    if not resolution.nodes:
+        return
+    nodes = [*Renaming(draft, source.release).tree(resolution.nodes), *appended]
+    if not nodes:
+        raise Stuck(pipeline.value.word, "no pass of this pipeline is left", "remove the command")
+    nesting = Nesting(draft.target)
+    opaque = any(node.level is None for node, _ in descend(nodes))
+    if not opaque:
+        nodes = nesting.arrange(nodes, pipeline.level or "module")
+    nodes = nesting.with_memoryssa(nodes)
+    written = shorten(nodes, draft.target, pipeline.level, lambda node: bool(node.inferred))
+    if opaque and not appended and _names(nodes) == _names(resolution.nodes) and not resolution.errors:
+        return
+    if show(written) != text:
+        _write(draft, pipeline, written)
+        for risk in nesting.risks:
+            draft.risk(risk)
+        if any(fault.kind == "level" for fault in resolution.faults):
+            draft.risk("no release runs the pipeline as it is written, so its nesting is a guess")
+    _mention_defaults(draft, pipeline, source, nodes)
+
+
+def _names(nodes: Sequence[Node]) -> list[str]:
+    return [node.name for node, _ in descend(nodes)]
+
+
+def _write(draft: Draft, pipeline: Pipeline, written: Sequence[Element]) -> None:
+    changes = edits(pipeline.value.text, written)
+    carrier = pipeline.carrier
+    if carrier and carrier.through_driver and "," in show(written):
+        message = "the new pipeline has a comma, at which `-Wl,` would cut it"
+        raise Stuck(pipeline.value.word, message, f"pass it with -Xlinker: {show(written)}")
+    draft.edit(pipeline.value, changes)
+
+
+def _as_meant(draft: Draft, pipeline: Pipeline) -> tuple[Catalog, Resolution]:
+    """The release whose reading of the text is to be kept, and that reading."""
+    reading, target = draft.reading, draft.target
+    text = pipeline.value.text
+    errors = pipeline.resolution.errors
+    repairs = [Edit(error.span, error.repair) for error in errors if error.repair is not None]
+    repairable = len(repairs) == len(errors) and bool(apply_edits(text, repairs))
+
+    def read_by(catalog: Catalog) -> Resolution:
+        return resolve(text, catalog, _level(pipeline, catalog), reading.triple)
+
+    def sound(resolution: Resolution, *excused: str) -> bool:
+        faults = [
+            f for f in resolution.faults if f.kind not in excused and not _provided(reading, f.kind, f.node)
+        ]
+        return not faults and (not resolution.errors or (repairable and resolution.errors == errors))
+
+    if draft.source and sound(read_by(draft.source)):
+        return draft.source, read_by(draft.source)
+    if sound(pipeline.resolution):
+        return target, pipeline.resolution
+    earlier = [release for release in reversed(RELEASES) if release < target.release]
+    later = [
+        release for release in reversed(RELEASES) if release > target.release and _only_nesting(pipeline)
+    ]
+    # Where no release takes it, the names still tell which release it was written for.
+    for releases, excused in ((later + earlier, ()), ([target.release, *earlier], ("memoryssa", "level"))):
+        for catalog in map(reading.library.catalog, releases):
+            if sound(read_by(catalog), *excused):
+                return catalog, read_by(catalog)
+    raise Stuck
+
+
+def _only_nesting(pipeline: Pipeline) -> bool:
+    return all(fault.kind == "level" for fault in pipeline.resolution.faults)
+
+
+def _provided(reading: Reading, kind: str, node: Node) -> bool:
+    """A plugin's pass is none that LLVM has ever had."""
+    if kind != "unknown" or not reading.may_provide(node.name):
+        return False
+    return not with_pass(node.name) or reading.library.is_own(split_name(node.name)[0])
+
+
+def _level(pipeline: Pipeline, catalog: Catalog) -> Level | None:
+    """An extension point may have had another level."""
+    return (
+        catalog.extension_points.get(pipeline.flag.name, pipeline.level) if pipeline.flag else pipeline.level
+    )
+
+
+def _mention_defaults(draft: Draft, pipeline: Pipeline, source: Catalog, nodes: Sequence[Node]) -> None:
+    for name in dict.fromkeys(leaf.name for leaf in leaves(nodes) if leaf.entry and leaf.entry.defaults):
+        old, new = source.find(name), draft.target.find(name)
+        if old and new and old.defaults:
+            before, written = _settings(old.defaults), _settings((split_name(name)[1] or "").split(";"))
+            for key, now in _settings(new.defaults).items():
+                if before.get(key, now) != now and key not in written:
+                    message = (
+                        f"`{new.name}` now defaults to `{now}`; LLVM {source.release} used `{before[key]}`"
+                    )
+                    draft.remark(
+                        pipeline.value.word, message, f"to keep that, write `{new.name}<{before[key]}>`"
+                    )
+
+
+def _settings(parameters: Sequence[str]) -> dict[str, str]:
+    return {parameter.removeprefix("no-").partition("=")[0]: parameter for parameter in parameters}
+
+
+def migrate_alias_pipeline(draft: Draft) -> None:
+    for value in draft.reading.alias_pipelines:
+        changes, start = [], 0
+        for name in value.text.split(","):
+            if name not in draft.target.alias_analyses:
+                fate = history().fate("analyses", name, RELEASES[0], draft.target.release)
+                if fate.name and fate.events:
+                    changes.append(Edit(Span(start, start + len(name)), fate.name))
+            start += len(name) + 1
+        draft.edit(value, changes)

@@ -1,0 +1,28 @@
+from collections.abc import Iterator
+
+from pipelint.command.reading import Reading
+from pipelint.resolve.nodes import descend, leaves
+from pipelint.rules.rule import Example, Report, rule
+
+
+@rule(
+    "drops-memoryssa",
+    "warning",
+    """A loop pass that does not preserve MemorySSA runs inside `loop-mssa`.
+
+    opt aborts as soon as the pass changes a loop.
+    """,
+    Example(
+        "17",
+        "opt -passes='loop-mssa(licm,loop-unroll-full)' in.ll",
+        "opt -passes='loop-mssa(licm),loop(loop-unroll-full)' in.ll",
+    ),
+)
+def drops_memoryssa(reading: Reading) -> Iterator[Report]:
+    for pipeline in reading.pipelines:
+        for adaptor, _ in descend(pipeline.resolution.nodes):
+            for leaf in leaves([adaptor]) if adaptor.name == "loop-mssa" else ():
+                if leaf.entry and leaf.entry.drops_memoryssa:
+                    message = f"`{leaf.name}` does not preserve MemorySSA: in `loop-mssa`, opt aborts once it changes a loop"
+                    help = f"give it an adaptor of its own: `loop({leaf.name})`"
+                    yield Report(pipeline.value.word, pipeline.span(leaf.span), message, help)

@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+
+from pipelint.catalog.history import history, with_parameters
+from pipelint.command.reading import Reading
+from pipelint.migrate.names import leaves_default
+from pipelint.model import HOLE, Release, Rewrite, Splice
+from pipelint.resolve.nodes import leaves
+from pipelint.rules.rule import Example, Report, rule
+
+
+@rule(
+    "instcombine-fixpoint",
+    "warning",
+    """A bare `instcombine` can abort on valid input.
+
+    From LLVM 18 on, `instcombine` in a textual pipeline runs once and aborts if a second run would change
+    anything. That is wanted in a lit test, where nothing is reported, and a trap anywhere else. The default
+    pipelines do not verify. `migrate` writes the fix when it crosses 18.
+    """,
+    Example(
+        "22", "opt -passes=sroa,instcombine in.ll", "opt -passes='sroa,instcombine<no-verify-fixpoint>' in.ll"
+    ),
+)
+def instcombine_fixpoint(reading: Reading) -> Iterator[Report]:
+    if reading.command.context.test:
+        return
+    for pipeline in [*reading.pipelines, *reading.extensions]:
+        for leaf in leaves(pipeline.resolution.nodes):
+            pin = leaf.entry and HOLE not in leaf.name and history().pinned_defaults.get(leaf.entry.name)
+            span = pipeline.span(leaf.span)
+            if (
+                pin
+                and span
+                and Release.parse(pin["release"]) <= reading.catalog.release
+                and leaves_default(leaf.name, pin["parameter"])
+            ):
+                fixed = with_parameters(leaf.name, pin["parameter"])
+                message = f"from LLVM {pin['release']} on, `{leaf.name}` aborts when one run does not reach a fixpoint"
+                rewrite = Rewrite((Splice(pipeline.value.word, span, fixed),))
+                yield Report(pipeline.value.word, span, message, f"write `{fixed}`", rewrite=rewrite)

@@ -1,0 +1,35 @@
+from collections.abc import Iterator
+
+from pipelint.command.reading import Reading
+from pipelint.resolve.nodes import leaves
+from pipelint.rules.rule import Example, Report, rule
+
+_REMARKS = "require<opt-remark-emit>"
+
+
+@rule(
+    "may-abort",
+    "warning",
+    """A pass parses, and aborts on some inputs for want of something that the command does not give it.
+
+    From LLVM 4 to 10, `licm` needs `require<opt-remark-emit>` before its loop adaptor. `dfsan`, `msan` and the
+    code generator's passes need a target triple; that is reported where the input is known to have none.
+    """,
+    Example("8", "opt -passes='loop(licm)' in.ll", "opt -passes='require<opt-remark-emit>,loop(licm)' in.ll"),
+)
+def may_abort(reading: Reading) -> Iterator[Report]:
+    for pipeline in reading.pipelines:
+        # Many function passes leave the analysis behind them, so only a pass with none before it is certain.
+        provided = bool(pipeline.level)
+        for leaf in leaves(pipeline.resolution.nodes):
+            needs = leaf.entry.needs if leaf.entry else ""
+            word, span = pipeline.value.word, pipeline.span(leaf.span)
+            if needs == "opt-remark-emit" and not provided:
+                message = f"in LLVM {reading.catalog.release}, `{leaf.name}` aborts on a loop unless remarks are set up"
+                yield Report(word, span, message, f"put `{_REMARKS}` before its loop adaptor")
+            elif needs == "triple" and reading.triple == "":
+                yield Report(
+                    word, span, f"`{leaf.name}` can abort on an input with no target triple", "pass -mtriple"
+                )
+            other_analysis = leaf.name.startswith("require<") and leaf.name != _REMARKS
+            provided |= leaf.level != "loop" and not other_analysis

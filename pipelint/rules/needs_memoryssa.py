@@ -1,0 +1,28 @@
+from collections.abc import Iterator
+
+from pipelint.catalog import timeline
+from pipelint.command.reading import Reading
+from pipelint.rules.rule import Example, Report, rule
+from pipelint.rules.wrong_level import inference
+
+
+@rule(
+    "needs-memoryssa",
+    "error",
+    """A pass that needs MemorySSA runs outside `loop-mssa`.
+
+    The pipeline parses, and opt aborts on the first loop. It chooses `loop-mssa` itself only when such a pass
+    is the very first of the text.
+    """,
+    Example("22", "opt -passes=indvars,licm in.ll", "opt -passes='loop-mssa(indvars,licm)' in.ll"),
+    Example(
+        "17", "opt -passes='function(sroa,licm)' in.ll", "opt -passes='function(sroa,loop-mssa(licm))' in.ll"
+    ),
+)
+def needs_memoryssa(reading: Reading) -> Iterator[Report]:
+    for pipeline, (_, node, _) in reading.faults("memoryssa"):
+        name = node.entry.name if node.entry else node.name
+        since = min([reading.catalog.release, *timeline.with_need(name, "memoryssa")])
+        message = f"`{name}` aborts outside `loop-mssa` from LLVM {since} on"
+        help = f"write `loop-mssa({node.name})`"
+        yield Report(pipeline.value.word, pipeline.span(node.span), message, help, inference(pipeline))

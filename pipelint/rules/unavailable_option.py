@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+from pipelint.catalog import timeline
+from pipelint.command.reading import Reading
+from pipelint.rules.rule import Example, Report, rule
+from pipelint.rules.wording import what_became
+
+
+@rule(
+    "unavailable-option",
+    "error",
+    """The command has an option that other releases take and this one does not.
+
+    The message names the release that removed or added it. An option that no catalog has is never reported:
+    debug builds, forks and plugins have more.
+    """,
+    Example("22", "opt -enable-new-pm=0 -passes=gvn in.ll", "opt -passes=gvn in.ll"),
+    Example("17", "opt -analyze -loops in.ll", "opt -disable-output -passes='print<loops>' in.ll"),
+    Example(
+        "13", "opt -print-pipeline-passes -passes=gvn in.ll", "opt -debug-pass-manager -passes=gvn in.ll"
+    ),
+)
+def unavailable_option(reading: Reading) -> Iterator[Report]:
+    release = reading.catalog.release
+    for flag in reading.strangers:
+        having = timeline.with_option(flag.name)
+        # A plugin's own option may have a name that LLVM took up later.
+        plugins = reading.named("load", "load-pass-plugin") and all(other > release for other in having)
+        if plugins or timeline.is_gap(having, release):
+            continue
+        if told := what_became("options", flag.name, having, release, form="-{}"):
+            yield Report(flag.word, None, f"`-{flag.name}` {told[0]}", told[1])

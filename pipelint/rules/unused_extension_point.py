@@ -1,0 +1,31 @@
+from collections.abc import Iterator
+
+from pipelint.command.reading import Reading, hides_flags
+from pipelint.resolve.nodes import leaves
+from pipelint.rules.rule import Example, Report, rule
+
+
+@rule(
+    "unused-extension-point",
+    "warning",
+    """A `-passes-ep-*` flag does nothing, because no default pipeline runs.
+
+    Only `default<O2>`, the `lto` aliases and their like have extension points.
+    """,
+    Example(
+        "22",
+        "opt -passes=sroa -passes-ep-peephole=dce in.ll",
+        "opt -passes='default<O2>' -passes-ep-peephole=dce in.ll",
+    ),
+)
+def unused_extension_point(reading: Reading) -> Iterator[Report]:
+    if not reading.extensions or reading.levels or hides_flags(reading.command, reading.arguments):
+        return
+    passes = [leaf for pipeline in reading.pipelines for leaf in leaves(pipeline.resolution.nodes)]
+    if all(leaf.entry and not leaf.entry.runs_extensions for leaf in passes):
+        for pipeline in reading.extensions:
+            if pipeline.flag:
+                message = f"`-{pipeline.flag.name}` does nothing without a default pipeline"
+                yield Report(
+                    pipeline.flag.word, None, message, "add `default<O2>` to -passes, or put the passes there"
+                )
