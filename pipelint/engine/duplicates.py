@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from pipelint.engine.fixes import Draft
 from pipelint.engine.location import positions
@@ -11,15 +11,8 @@ from pipelint.model import Finding
 
 
 def duplicates(source: Source, drafts: Mapping[int, Draft]) -> list[Finding]:
-    alike: dict[object, list[int]] = {}
-    for index, site in enumerate(source.sites):
-        if site.command.context.test and len(source.sites) > 1:
-            words = drafts[index].words if index in drafts else site.command.words
-            # Migrating `-analyze` adds the `2>&1` that its neighbour already has.
-            rest = site.place.surroundings.replace("2>&1", " ").split()
-            alike.setdefault((*rest, "", *sorted(map(_one_dash, words))), []).append(index)
     pairs = []
-    for group in alike.values():
+    for group in _alike(source, drafts):
         original = source.sites[next((index for index in group if index not in drafts), group[0])]
         sites = [source.sites[index] for index in group if index in drafts]
         start = original.place.extent.start
@@ -35,6 +28,22 @@ def duplicates(source: Source, drafts: Mapping[int, Draft]) -> list[Finding]:
         )
         for site, start in pairs
     ]
+
+
+def _alike(source: Source, drafts: Mapping[int, Draft]) -> Iterator[list[int]]:
+    by_words: dict[tuple[str, ...], list[int]] = {}
+    for index, site in enumerate(source.sites):
+        if site.command.context.test:
+            words = drafts[index].words if index in drafts else site.command.words
+            by_words.setdefault(tuple(sorted(map(_one_dash, words))), []).append(index)
+    for group in by_words.values():
+        if len({source.sites[index].command.words for index in group}) > 1:  # surroundings are dear
+            by_rest: dict[tuple[str, ...], list[int]] = {}
+            for index in group:
+                # Migrating `-analyze` adds the `2>&1` that its neighbour already has.
+                rest = source.sites[index].place.surroundings.replace("2>&1", " ").split()
+                by_rest.setdefault(tuple(rest), []).append(index)
+            yield from by_rest.values()
 
 
 def _one_dash(word: str) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from pipelint import migrate as commands
 from pipelint import rules
 from pipelint.engine import fixes
 from pipelint.engine.checking import in_order, placed
@@ -59,7 +58,7 @@ def migrate(
     reviser = _Reviser(source, unsafe, verify)
     library = source.settings.library
     reviser.draft_all(
-        lambda command, to: commands.migrate(command, origin, to, library, retarget), reviser.spare
+        lambda command, to: rules.migrate(command, origin, to, library, retarget), reviser.spare
     )
     revision = reviser.finish()
     copies = duplicates(source, reviser.drafts) if revision.fixed else []
@@ -76,7 +75,7 @@ def require_upgrade(origin: Release | None, settings: Settings) -> None:
 def reformat(source: Source, style: Literal["explicit", "short"] = "explicit") -> Revision:
     reviser = _Reviser(source)
     reviser.draft_all(
-        lambda command, release: commands.reformat(command, release, style, source.settings.library)
+        lambda command, release: rules.reformat(command, release, style, source.settings.library)
     )
     return reviser.finish()
 
@@ -97,11 +96,12 @@ class _Reviser:
         plan: Callable[[Command, Release], Migration],
         spare: Callable[[Site], bool] = lambda site: False,
     ) -> None:
+        comments = self._comments
         for index, site in enumerate(self.source.sites):
             migration = self._for_every_release(site, plan)
             if not (migration.rewrite or migration.problems):
                 continue
-            if self._comments.silence(EVERY_RULE, site.place.extent, _changed(site, migration)):
+            if comments and comments.silence(EVERY_RULE, site.place.extent, _changed(site, migration)):
                 continue
             if any(problem.severity == "error" for problem in migration.problems) or not migration.rewrite:
                 self._report(site, migration.problems)

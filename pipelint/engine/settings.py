@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 from pipelint import rules
@@ -31,10 +32,12 @@ class Settings(NamedTuple):
     def reports(self, rule: str) -> bool:
         if rule in self.ignore:
             return False
-        if self.select is not None:
-            return rule in self.select
-        known = rules.all_rules().get(rule)
-        return known is None or known.default
+        return rule not in _off_by_default() if self.select is None else rule in self.select
+
+
+@cache
+def _off_by_default() -> frozenset[str]:
+    return frozenset(name for name, rule in rules.all_rules().items() if not rule.default)
 
 
 class Overrides(NamedTuple):
@@ -117,9 +120,10 @@ def from_table(table: dict[str, Any], path: str, learn: Callable[[], frozenset[s
             _require_known(key)
         lists = {key: _strings(key, table.get(key, [])) for key in KEYS if key != "llvm"}
         catalogs = [os.path.join(folder, name) for name in lists["catalogs"]]
+        library = Library(catalogs, lists["extra-passes"], learn)
         return Settings(
-            library=Library(catalogs, lists["extra-passes"], learn),
-            releases=_releases(table["llvm"]) if "llvm" in table else (NEWEST,),
+            library=library,
+            releases=_releases(table["llvm"]) if "llvm" in table else (library.default_release,),
             select=parse_rules(lists["select"]) if "select" in table else None,
             ignore=parse_rules(lists["ignore"]),
             wrappers=lists["opt-wrappers"],
