@@ -29,7 +29,9 @@ _MLIR_FLAG = re.compile(r"--?pass-pipeline(?:=|$)")
 MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
 """Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
 
-_TOOL_NAME = re.compile(r"(?<![a-z])opt(?![a-z])|passes|pass-pipeline|lto-aa-pipeline", re.IGNORECASE)
+_TOOL_NAME = re.compile(
+    r"(?:(?<![a-z])|(?<=\\n))opt(?![a-z])|passes|pass-pipeline|lto-aa-pipeline", re.IGNORECASE
+)
 
 
 def may_name_tool(text: str, wrappers: Collection[str] = ()) -> bool:

@@ -40,7 +40,8 @@ _BY_STEM = {
 _SHEBANG = re.compile(
     r"\ufeff?#![^\n]{0,200}?\b(?:(?P<shell>(?:ba|da|z|k|a)?sh)|(?P<python>python[0-9.]*)|(?P<make>make))\b"
 )
-_BYTE_MARKERS = tuple(marker.encode() for marker in MARKERS)
+# Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline.
+_BYTE_MARKERS = tuple(marker.encode() for marker in (*MARKERS, "Pass", "ipeline"))
 
 
 def may_hold_sites(data: bytes, wrappers: tuple[str, ...] = ()) -> bool:

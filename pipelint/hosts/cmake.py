@@ -14,7 +14,6 @@ from pipelint.hosts.cmake_syntax import Quoting, Value
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.place import Argument, Slot, Words
 from pipelint.hosts.streams import needs_merging
-from pipelint.hosts.variables import outline
 from pipelint.model import Context, Edit, Site, Span, Unwritable
 
 _KEYWORD = re.compile(
@@ -62,6 +61,8 @@ def _stages(arguments: list[Argument]) -> Iterator[_Stage]:
 def _command_lines(statement: Statement) -> list[list[Span]]:
     """The arguments after each COMMAND, up to the next keyword."""
     call, words, _ = statement
+    if call.name in ("if", "elseif", "while"):  # there COMMAND asks whether a function exists
+        return []
     lines: list[list[Span]] = [[]]
     # add_custom_target(name ALL opt ...) and add_test(name opt ...) need no keyword.
     running = call.name in ("add_custom_target", "add_test") and words[:1] != ["NAME"]
@@ -77,8 +78,8 @@ def _command_lines(statement: Statement) -> list[list[Span]]:
 
 
 def _no_blanks(text: str) -> str:
-    if re.search(r"\s", text):
-        raise Unwritable("without VERBATIM, CMake puts a backslash before each blank; add VERBATIM")
+    if re.search(r"[\s$]", text):
+        raise Unwritable("without VERBATIM, no quoting keeps a blank or a `$` as it is; add VERBATIM")
     return text
 
 
@@ -123,7 +124,7 @@ class _Listfile:
     def sites(self) -> list[Site]:
         others = []
         for statement in self.scope.statements:
-            found = [site for spans in _command_lines(statement) for site in self._run(statement, spans)]
+            found = list(self._commands(statement))
             if statement.call.name in _LINK_OPTIONS:
                 found += self._link_options(statement)
             self.ledger.sites += found
@@ -134,31 +135,28 @@ class _Listfile:
     def _context(self, statement: Statement) -> Context:
         return Context(guarded=self.scope.guards.cover(statement.branches))
 
-    def _run(self, statement: Statement, spans: list[Span]) -> Iterator[Site]:
-        call, words, _ = statement
-        has_shell, expands = call.name in _THROUGH_SHELL, "COMMAND_EXPAND_LISTS" in words
+    def _commands(self, statement: Statement) -> Iterator[Site]:
+        name, keywords = statement.call.name, set(statement.words)
+        expands = "COMMAND_EXPAND_LISTS" in keywords
         # A function of the project's own passes its arguments on as a list.
-        direct = (has_shell or call.name in ("execute_process", "add_test")) and not expands
-        quoting = Quoting(";" if direct else None)
-        arguments = [
-            found for span in spans for found in self.scope.arguments(span, statement, quoting, expands)
-        ]
-        extent = outline(self.view, Span(spans[0].start, spans[-1].end))
-        context = self._context(statement)
-        if not has_shell:
-            piped = (
-                "INPUT_FILE" in words or call.arguments.index(spans[0]) > words.index("COMMAND") + 1
-                if call.name == "execute_process"
-                else False
-            )
-            yield from shell.started(Words(arguments, extent), self.wrappers, context._replace(piped=piped))
-            return
-        for stage in _stages(arguments):
-            command = stage.words if "VERBATIM" in words else [_read_by_shell(word) for word in stage.words]
-            piped = stage.after_pipe or any(operator == "<" for operator, _ in stage.redirects)
-            yield from shell.started(
-                Words(command, extent, stage.merge_stderr), self.wrappers, context._replace(piped=piped)
-            )
+        direct = name in (*_THROUGH_SHELL, "execute_process", "add_test") and not expands
+        quoting, context = Quoting(";" if direct else None), self._context(statement)
+        for index, spans in enumerate(_command_lines(statement)):
+            arguments = [
+                found for span in spans for found in self.scope.arguments(span, statement, quoting, expands)
+            ]
+            extent = self.view.locate(Span(spans[0].start, spans[-1].end))
+            if name not in _THROUGH_SHELL:
+                piped = name == "execute_process" and (index > 0 or "INPUT_FILE" in keywords)
+                yield from shell.started(
+                    Words(arguments, extent), self.wrappers, context._replace(piped=piped)
+                )
+                continue
+            for stage in _stages(arguments):
+                words = stage.words if "VERBATIM" in keywords else list(map(_read_by_shell, stage.words))
+                piped = stage.after_pipe or any(operator == "<" for operator, _ in stage.redirects)
+                place = Words(words, extent, stage.merge_stderr)
+                yield from shell.started(place, self.wrappers, context._replace(piped=piped))
 
     def _link_options(self, statement: Statement) -> list[Site]:
         spans = statement.call.arguments

@@ -12,9 +12,10 @@ from pipelint.hosts.cmake_syntax import Call, Quoting, Value, calls
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.guards import Branches, Guards
 from pipelint.hosts.place import Argument, Slot
-from pipelint.hosts.variables import MAX_DEPTH, MAX_VALUE, Expansion, Ledger, Use
+from pipelint.hosts.variables import MAX_DEPTH, Expansion, Ledger, Use, within_limits
 from pipelint.model import HOLE, Span, Unwritable
 
+_MAX_ELEMENTS = 10_000
 _MENTION = re.compile(r"^[ \t]*#.*|[$@]\{?([\w.+-]+)", re.MULTILINE)
 _OPENS = {"if", "foreach", "while", "function", "macro", "block"}
 ONLY_READ = {
@@ -81,7 +82,8 @@ class Scope:
             self._elements[name] = [element for writer in writers for element in self._assigned(writer)]
             self._depth -= 1
         elements = self._elements[name]
-        return elements if sum(len(found.value.text) + 100 for found in elements) <= MAX_VALUE else None
+        fits = len(elements) <= _MAX_ELEMENTS and all(within_limits(found.value) for found in elements)
+        return elements if fits else None
 
     def _assigned(self, writer: Statement) -> list[Argument]:
         call, words, _ = writer

@@ -56,15 +56,22 @@ class Piece(NamedTuple):
         return Span(self.span.start + start, self.span.start + end)
 
 
+def nesting(view: View) -> int:
+    """Through how many variables, at most, a view is defined."""
+    return getattr(view, "nesting", 0)
+
+
 class Excerpt:
     """A value put together from one or more pieces, which may lie far apart."""
 
-    __slots__ = ("_starts", "pieces", "text")
+    __slots__ = ("_starts", "nesting", "pieces", "text")
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
         if len(pieces) == 1:
             self.pieces, self.text, self._starts = pieces, pieces[0].text, [0]
+            self.nesting = nesting(pieces[0].below)
             return
+        self.nesting = max([nesting(piece.below) for piece in pieces], default=0)
         self.pieces = [piece for piece in pieces if piece.text] or pieces[:1]
         self.text = "".join([piece.text for piece in self.pieces])
         self._starts = list(accumulate([len(piece.text) for piece in self.pieces[:-1]], initial=0))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 _MAX_BLOCKS = 100
 _VERSION = re.compile(
-    r"(?<![a-z])(?:llvm|clang|opt|mlir)[\w.-]{0,24}?(?:ver(?!if|b)|major|release)"  # LLVM_VERSION_MAJOR
-    r"|(?<![a-z])(?:llvm|clang|mlir)[-_]?(?:[0-9]|[gl][et](?![a-z])|new|old)"  # llvm14, LLVM_GE_13
+    r"(?<![a-z])(?:llvm|clang|opt|mlir)(?:[_.-](?:[a-z]{1,10}[_.-])?)?(?:version|ver(?![a-z])|major)"
+    r"|(?<![a-z])(?:llvm|clang|mlir)[-_]?(?:(?!32|64)[0-9]|[gl][et](?![a-z])|new|old|release)"  # LLVM_GE_13
     r"|(?<![a-z])(?:llvm|clang)[\"')}\s]{0,6}(?:-[gl][et]|-eq|-ne|[<>=!]=?|,|in\b|\w{0,8}(?:less|greater|equal))"
     r"[\w\s\"']{0,8}?[0-9]"  # [ $LLVM -ge 13 ]
     r"|(?<![a-z])(?:new|legacy|old)_?(?:pm|pass_?manager)"

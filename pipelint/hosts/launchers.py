@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pipelint.hosts.shell_syntax import ASSIGNMENT
 from pipelint.model import HOLE
@@ -43,6 +43,9 @@ _AFTER_OPTION = {
 _SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "ash"}
 _TAKES_SCRIPT = re.compile(r"-[a-z]*c[a-z]*")
 
+PREFIX_VARIABLES = {"Q", "V", "AT", "QUIET", "SILENT", "SUDO", "TIME", "TIMEOUT", "VALGRIND"}
+"""By custom they are empty, or hold a launcher or Make's `@`."""
+
 ONLY_MENTION = {"echo", "printf", "grep", "egrep", "rg", "sed", "awk", "[", "[[", "test", ":", "for", "ls"}
 """Their arguments are text, whatever flags they seem to hold."""
 
@@ -51,15 +54,15 @@ def _name(word: str) -> str:
     return word.rpartition("/")[2]
 
 
-def launched(words: Sequence[str]) -> slice:
-    """The words of the command that is started in the end."""
+def launched(words: Sequence[str], own: Collection[str] = ()) -> slice:
+    """The words of the command that is started in the end. `own` are the script's own launchers."""
     start, end = 0, len(words)
     while start < end:
         # ${CMAKE_COMMAND} -E env
         name = (
             "cmake" if words[start] == HOLE and "-E" in words[start + 1 : start + 2] else _name(words[start])
         )
-        if ASSIGNMENT.match(words[start]):
+        if ASSIGNMENT.match(words[start]) or name in own:
             start += 1
         elif name in _LAUNCHERS:
             start += 1

@@ -3,32 +3,29 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pipelint.command.tools import MARKERS
 from pipelint.hosts import shell
-from pipelint.hosts.excerpt import Document, Piece, View
+from pipelint.hosts.excerpt import Document, View
 from pipelint.hosts.lines import joined
-from pipelint.hosts.lit_directives import Directive, directives, facts
-from pipelint.hosts.variables import MAX_DEPTH, MAX_VALUE, Expansion, Ledger, Use
+from pipelint.hosts.lit_directives import Directive, Facts, directives, facts, module_in
+from pipelint.hosts.lit_substitutions import Substitutions
 from pipelint.model import HOLE, Change, Command, Context, Edit, Input, Site, Span, Tool
 
-_SUBSTITUTION = re.compile(
-    r"%(?:%|(?P<condition>(?:if\s[^%]*|else\s*)%\{(?=\s))|(?P<close>\})"
-    r"|\{(?P<name>[^{}\s]*)\}|\([^()\s]*\)|[/:]?[A-Za-z_]\w*)"
-)
-_MENTION = re.compile(r"(?<!DEFINE: )%\{([^{}\s]*)\}(?!\s*=\s)")
-_DEFINITION = re.compile(r"\s*%\{([A-Za-z_][\w:-]*)\}\s*=\s*")
 _BUILT_IN = re.compile(r"%(?:[/:]?[sSpT](?![A-Za-z_])|[/:]?t|%|\{[/:]?[sSptT]:|basename_t)")
-_READS_TEST = re.compile(r"(?:^|[\s<])[\"']?%/?s[\"']?(?![^\s|;&>])")
+_REDIRECTS_TEST = re.compile(r"""<\s*["']?%/?s["']?(?![^\s|;&<>])""")
 _PROMISING = re.compile("|".join(MARKERS))
 _TEST, _PIPED = Context(test=True), Context(test=True, piped=True)
 
 _BARE = r"[\w \t=,.+/:@%<>-]*"
 _ORDINARY = re.compile(rf"""[ \t]*opt {_BARE}(?:(?:'[^'%\0]*'|"[^"%$`\\\0]*"|(?<= 2>)&1(?![^ |])){_BARE})*""")
-_UNUSUAL = re.compile(r"%(?![sSpT]\b|t[0-9]*\b)|<[<>]|[<>][ \t]*(?:$|<)|>[ \t]+>|>>>|[ \t]\w+\+?=")
+_UNUSUAL = re.compile(
+    r"%(?![sSpT]\b|t[0-9]*\b)|%s['\"]|['\"]%s|<[ \t]*[<>]|[<>][ \t]*(?:$|<)|>[ \t]+>|>>>|[ \t]\w+\+?="
+)
 _IN_REST = re.compile(
     r"(?i:opt)(?![a-zA-Z]|-?[A-Z0-9,])|opt-|passes|lto-aa|llc|LLC|rustc|lto2|^\|\||[$`\0]|%(?![sStT])"
 )
@@ -44,21 +41,27 @@ class _Found(NamedTuple):
     reads_test: bool
 
 
-class RunPlace:
-    """A command on a RUN line. Most are never asked where they are, so that is worked out on demand."""
+class _Line:
+    """A RUN line. Most are never asked where their words are, so that is worked out on demand."""
 
-    __slots__ = ("_index", "_inner", "_line", "_wrappers")
+    def __init__(self, view: View, directive: Directive, wrappers: tuple[str, ...]) -> None:
+        self.view, self.directive, self.wrappers = view, directive, wrappers
 
-    def __init__(self, line: tuple[View, Directive], index: int, wrappers: tuple[str, ...]) -> None:
-        self._line, self._index, self._wrappers = line, index, wrappers
-        self._inner: Site | None = None
+    @cached_property
+    def joined(self) -> View:
+        return joined(self.view, self.directive.lines)
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        return shell.sites(Substitutions(self.view).applied(self.joined), self.wrappers)
+
+
+class RunPlace(NamedTuple):
+    line: _Line
+    number: int  # among the sites of its line
 
     def _site(self) -> Site:
-        if self._inner is None:
-            view, directive = self._line
-            script = _substituted(joined(view, directive.lines), {}, None)
-            self._inner = shell.sites(script, self._wrappers)[self._index]
-        return self._inner
+        return self.line.sites[self.number]
 
     def locate(self, word: int, span: Span | None = None) -> Span:
         return self._site().place.locate(word, span)
@@ -72,14 +75,13 @@ class RunPlace:
 
     @property
     def surroundings(self) -> str:
-        view, directive = self._line
-        site = self._site()
-        line = joined(view, directive.lines)
-        own = [site.place.locate(i) for i, word in enumerate(site.command.words) if HOLE not in word]
+        site, line = self._site(), self.line.joined
+        own = sorted(site.place.locate(i) for i, word in enumerate(site.command.words) if HOLE not in word)
         kept = []
         for match in re.finditer(r"\S+", line.text):
             start = line.locate(Span(match.start(), match.start() + 1)).start
-            if not any(span.start <= start < span.end for span in own):
+            index = bisect_left(own, (start + 1,))
+            if not index or own[index - 1].end <= start:
                 kept.append(match[0])
         return " ".join(kept)
 
@@ -92,21 +94,22 @@ def sites(view: View, wrappers: tuple[str, ...] = (), path: str = "") -> list[Si
     if not found:
         return []
     known = facts(view.text)
-    module = known.input(view.text) if any(entry.reads_test for entry, _ in found) else None
-    return [
-        Site(_in_file(entry, known.expects_failure, known.guarded, module), place) for entry, place in found
-    ]
+    module = module_in(view.text) if any(entry.reads_test for entry, _ in found) else None
+    return [Site(_in_file(entry, known, module), place) for entry, place in found]
 
 
-@lru_cache(maxsize=1 << 15)
-def _in_file(found: _Found, fails: bool, guarded: bool, module: Input | None) -> Command:
+def _in_file(found: _Found, known: Facts, module: Input | None) -> Command:
     tool, words, context = found.command
-    context = context._replace(
-        input=module if found.reads_test else None,
-        expects_failure=context.expects_failure or fails,
-        guarded=context.guarded or guarded,
+    return Command(tool, words, _context(context, known, module if found.reads_test else None))
+
+
+@lru_cache(maxsize=1 << 10)
+def _context(context: Context, known: Facts, module: Input | None) -> Context:
+    return context._replace(
+        input=module,
+        expects_failure=context.expects_failure or known.expects_failure,
+        guarded=context.guarded or known.guarded,
     )
-    return Command(tool, words, context)
 
 
 def _plain(
@@ -114,8 +117,9 @@ def _plain(
 ) -> Iterator[tuple[_Found, RunPlace]]:
     for directive in listed:
         if _PROMISING.search(directive.text) or wrappers:
-            for index, found in enumerate(_read(directive.text, wrappers)):
-                yield found, RunPlace((view, directive), index, wrappers)
+            line = _Line(view, directive, wrappers)
+            for number, found in enumerate(_read(directive.text, wrappers)):
+                yield found, RunPlace(line, number)
 
 
 def _ordinary(line: str) -> _Found | None:
@@ -126,13 +130,12 @@ def _ordinary(line: str) -> _Found | None:
         return None
     words, reads_test, piped = [], False, False
     for redirect, word in _ORDINARY_WORD.findall(match[0]):
-        if "'" in word or '"' in word:
-            word = _QUOTED.sub(_unquoted, word)
         reads_test = reads_test or (word == "%s" and ">" not in redirect)
         if redirect:
             piped = piped or "<" in redirect
-        else:
-            words.append(_FILE.sub(HOLE, word) if "%" in word else word)
+            continue
+        word = _FILE.sub(HOLE, word) if "%" in word else word
+        words.append(_QUOTED.sub(_unquoted, word) if "'" in word or '"' in word else word)
     return _Found(Command(Tool.OPT, tuple(words), _PIPED if piped else _TEST), reads_test)
 
 
@@ -144,7 +147,7 @@ def _unquoted(match: re.Match[str]) -> str:
 def _read(line: str, wrappers: tuple[str, ...]) -> tuple[_Found, ...]:
     if ordinary := _ordinary(line):
         return (ordinary,)
-    script = _substituted(Document(line), {}, None)
+    script = Substitutions(Document(line)).applied(Document(line))
     return tuple(_found(site, line) for site in shell.sites(script, wrappers, _TEST))
 
 
@@ -155,57 +158,20 @@ def _found(site: Site, text: str) -> _Found:
     # The configuration may define a substitution as anything, the loading of a plugin included.
     extensible = any(word.startswith("%") and not _BUILT_IN.match(word) for word in spelled)
     start, end = site.place.extent
-    reads_test = bool({"%s", "%/s"} & {*spelled}) or bool(
-        _READS_TEST.search(text[start:end].replace("> %s", ""))
-    )
+    reads_test = "%s" in spelled or "%/s" in spelled or bool(_REDIRECTS_TEST.search(text, start, end))
     return _Found(Command(tool, words, context._replace(extensible=extensible)), reads_test)
 
 
 def _with_definitions(
     view: View, listed: list[Directive], wrappers: tuple[str, ...]
 ) -> Iterator[tuple[_Found, RunPlace]]:
-    ledger = Ledger(view, _MENTION)
-    defined: dict[str, View] = {}
+    substitutions = Substitutions(view)
     for directive in listed:
-        line = joined(view, directive.lines, glue="" if directive.keyword == "RUN" else " ")
-        if directive.keyword == "RUN":
-            for index, site in enumerate(shell.sites(_substituted(line, defined, ledger), wrappers, _TEST)):
-                ledger.sites.append(site)
-                place = RunPlace((view, directive), index, wrappers)
-                place._inner = site
-                yield _found(site, view.text), place
-        elif match := _DEFINITION.match(line.text):
-            value = Span(match.end(), len(line.text))
-            defined[match[1]] = Expansion([Piece(line.text[match.end() :], line, value)])
-
-
-def _percent(text: str) -> str:
-    return text.replace("%", "%%")
-
-
-def _substituted(line: View, defined: dict[str, View], ledger: Ledger | None, depth: int = 0) -> Expansion:
-    """The line as the shell gets it. What `%if` chooses between is one hole."""
-    text, pieces, position = line.text, [], 0
-    matches = _SUBSTITUTION.finditer(text)
-    for match in matches:
-        start, end = match.span()
-        pieces.append(Piece(text[position:start], line, Span(position, start), _percent))
-        position = _past_branch(matches, len(text)) if match["condition"] else end
-        piece = Piece("%" if match[0] == "%%" else HOLE, line, Span(start, position), _percent)
-        name = match["name"]
-        if ledger and name in defined and depth < MAX_DEPTH:
-            others = {key: value for key, value in defined.items() if key != name}
-            value = _substituted(defined[name], others, ledger, depth + 1)
-            if len(value.text) <= MAX_VALUE:
-                piece = Use(name, ledger, value, piece).piece()
-        pieces.append(piece)
-    return Expansion([*pieces, Piece(text[position:], line, Span(position, len(text)), _percent)])
-
-
-def _past_branch(matches: Iterator[re.Match[str]], end: int) -> int:
-    depth = 1
-    for match in matches:
-        depth += bool(match["condition"]) - bool(match["close"])
-        if not depth:
-            return match.end()
-    return end
+        if directive.keyword != "RUN":
+            substitutions.define(joined(view, directive.lines, glue=" "))
+            continue
+        line = _Line(view, directive, wrappers)
+        line.sites = shell.sites(substitutions.applied(line.joined), wrappers, _TEST)
+        substitutions.ledger.sites += line.sites
+        for number, site in enumerate(line.sites):
+            yield _found(site, view.text), RunPlace(line, number)

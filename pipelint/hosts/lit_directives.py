@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from os.path import splitext
 from typing import NamedTuple
 
 from pipelint.hosts.guards import Guards
@@ -16,12 +15,12 @@ from pipelint.model import Input, Span
 _PROSE = {".md", ".markdown", ".mdx", ".rst", ".adoc", ".html", ".tex", ".diff", ".patch", ".log", ".json"}
 _ONLY_TESTS = {".ll", ".mlir", ".mir", ".test"}
 _C_LIKE = {".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".m", ".mm", ".cu", ".cl", ".rs", ".go", ".swift"}
-_MARKS = r"""[^\w\s'"`]"""
+_MARKS = r"""[^\w'"`]*"""
 # lit takes a keyword anywhere. Only where a file can be nothing but a test is a word allowed in front.
-_IN_TEST = re.compile(rf"(?:\s|{_MARKS})*(?:[\w-]+:?\s*)?")
+_IN_TEST = re.compile(rf"{_MARKS}(?:[\w-]+:?\s*)?")
 _IN_C = re.compile(r"[\s\ufeff]*(?://|/?\*)[/*!\s]*")
 _IN_PYTHON = re.compile(r"[\s\ufeff]*#[#\s]*")
-_IN_OTHER = re.compile(rf"(?:\s|{_MARKS})*(?:(?:REM|C|dnl)\s+)?")
+_IN_OTHER = re.compile(rf"{_MARKS}(?:(?:REM|C|dnl)\s+)?")
 _TRIPLE = re.compile(r'target triple\s*=\s*"([^"\n]*)"')
 
 
@@ -35,29 +34,19 @@ class Facts(NamedTuple):
     expects_failure: bool
     guarded: bool
 
-    @staticmethod
-    def input(text: str) -> Input:
-        triple = ""
-        for start, _ in _occurrences(text, "target triple", len(text)):
-            match = _TRIPLE.match(text, start)
-            if match and not text[text.rfind("\n", 0, start) + 1 : start].strip("\ufeff \t"):
-                triple = match[1]
-                break
-        metadata = text.find("!")
-        scoped = metadata >= 0 and (
-            text.find("!tbaa", metadata) >= 0 or text.find("!alias.scope", metadata) >= 0
-        )
-        return Input(triple, scoped or "noalias" in text)
+
+_ALWAYS_RUNS = Facts(False, False)
 
 
-def _occurrences(text: str, keyword: str, limit: int) -> Iterator[tuple[int, int]]:
+def _occurrences(text: str, keyword: str, limit: int) -> list[tuple[int, int]]:
     """Where a keyword first starts on each line that has it, and where that line ends."""
+    found = []
     start = text.find(keyword, 0, limit)
     while start >= 0:
         end = text.find("\n", start)
-        end = len(text) if end < 0 else end
-        yield start, end
-        start = text.find(keyword, end, limit)
+        found.append((start, len(text) if end < 0 else end))
+        start = text.find(keyword, found[-1][1], limit)
+    return found
 
 
 def _leader(suffix: str) -> re.Pattern[str]:
@@ -67,8 +56,8 @@ def _leader(suffix: str) -> re.Pattern[str]:
 
 
 def directives(text: str, path: str) -> list[Directive]:
-    suffix = splitext(path)[1].lower()
-    runs = [] if suffix in _PROSE else list(_occurrences(text, "RUN:", len(text)))
+    suffix = path[path.rfind(".") :].lower()
+    runs = [] if suffix in _PROSE else _occurrences(text, "RUN:", len(text))
     if not runs:
         return []
     leader, limit = _leader(suffix), runs[-1][0]
@@ -120,10 +109,23 @@ def _continued(text: str, found: list[tuple[int, int, int, str]]) -> list[Direct
 
 
 def facts(text: str) -> Facts:
-    def conditions(keyword: str) -> list[str]:
-        return [text[start + len(keyword) : end] for start, end in _occurrences(text, keyword, len(text))]
-
-    failing = conditions("XFAIL:")
-    limits = failing + conditions("REQUIRES:") + conditions("UNSUPPORTED:")
+    failing = _conditions(text, "XFAIL:")
+    required = _conditions(text, "REQUIRES:") if "Q" in text else []  # a letter is found faster than a word
+    limits = failing + required + _conditions(text, "UNSUPPORTED:")
+    if not limits:
+        return _ALWAYS_RUNS
     always = any(part.strip() == "*" for condition in failing for part in condition.split(","))
     return Facts(always, any(map(Guards().tests_version, limits)))
+
+
+def _conditions(text: str, keyword: str) -> list[str]:
+    return [text[start + len(keyword) : end] for start, end in _occurrences(text, keyword, len(text))]
+
+
+def module_in(text: str) -> Input:
+    match = _TRIPLE.search(text)
+    while match and text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2].strip("\ufeff \t"):
+        match = _TRIPLE.search(text, match.end())  # that one was in a comment
+    metadata = text.find("!")
+    scoped = metadata >= 0 and (text.find("!tbaa", metadata) >= 0 or text.find("!alias.scope", metadata) >= 0)
+    return Input(match[1] if match else "", scoped or "noalias" in text)

@@ -10,7 +10,7 @@ from pipelint.hosts import flag_lists, shell
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.guards import Branches, Guards
 from pipelint.hosts.lines import joined, physical, stacked
-from pipelint.hosts.variables import MAX_DEPTH, MAX_VALUE, Expansion, Ledger, Use
+from pipelint.hosts.variables import MAX_DEPTH, Expansion, Ledger, Use, within_limits
 from pipelint.model import HOLE, Context, Site, Span, Unwritable
 
 _LINE = re.compile(r"(?:[^\\\n]+|\\\r?\n|\\.?)*")
@@ -25,6 +25,7 @@ _REFERENCE = re.compile(r"\$(?:[({]|.)|\\#", re.DOTALL)
 _BRACKETS = {"(": re.compile(r"[()]"), "{": re.compile(r"[{}]")}
 _MENTION = re.compile(r"^#.*|\$[({]?(?:call |value )?([\w.-]+)", re.MULTILINE)
 _CALLED = re.compile(r"(?:\$[({]call[ \t]+|^\t[ \t@+-]{0,9}\$[({](?!call\s))([\w.-]+)", re.MULTILINE)
+_EXPORTED = re.compile(r"^export[ \t]+([\w \t]+)", re.MULTILINE)
 _SHELL_CALL = re.compile(r"\$[({]shell[ \t]")
 
 
@@ -103,6 +104,8 @@ class _Makefile:
             if statement.name:
                 self.assignments.setdefault(statement.name, []).append(statement)
                 self.guards.define(statement.name, view.text[statement.span.start : statement.span.end])
+        if "$(MAKE)" in view.text:
+            self.ledger.escaping.update(" ".join(_EXPORTED.findall(view.text)).split())
         self._values: dict[Span, View] = {}
         self._open: list[str] = []  # the variables that are being expanded
 
@@ -188,7 +191,8 @@ class _Makefile:
                 Piece(" ", value, Span(0, 0), _only_removed),
                 Piece(value.text, value, Span(0, len(value.text))),
             ]
-        return Excerpt(pieces[1:]) if sum(len(piece.text) for piece in pieces) <= MAX_VALUE else None
+        value = Excerpt(pieces[1:])
+        return value if within_limits(value) else None
 
     def _expanded(self, line: View, statement: _Text) -> View:
         text, pieces, position = line.text, [], 0

@@ -25,7 +25,8 @@ _ANGLE_PROMPT = re.compile(r"[ \t]*>[ \t]+")
 _PLACEHOLDER = re.compile(
     r"(?<![\w<])<[A-Za-z](?:[\w .,|/-]{0,60}[\w.])?>"  # <input>, but not default<O2>
     r"|(?<![\w$\[])\[[\w,-][\w .,|=-]{0,60}\]|(?<![\w$=])\{[\w-]{1,40}\}|(?<==)\{[\w-]{1,40}\}|\.\.\.|\u2026"
-    r"|(?<=[=,'\"( -])(?:(?i:(?:my|your|some)[-_]?pass[\w-]*|pass[-_]?(?:name|[0-9]))|PASS(?:ES)?|PIPELINE)(?![\w=])"
+    r"|(?<=[=,'\"( -])(?:(?i:(?:my|your|some)[-_]?pass[\w-]*|pass[-_]?(?:name|[0-9]))"
+    r"|PASS(?:ES)?|PIPELINE)(?![\w=])"
 )
 _FOR_SOME_RELEASES = re.compile(r"#[^\n]{0,80}?(?:llvm\W{0,4}[0-9]|legacy)", re.IGNORECASE)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from pipelint.hosts.excerpt import View
-from pipelint.hosts.variables import is_contiguous, sources
+from pipelint.hosts.variables import is_contiguous, outline, sources
 from pipelint.model import HOLE, Change, Edit, Insert, Replace, Span, Splice, Unwritable
 
 _BLANKS = re.compile(r"[ \t]*")
@@ -47,9 +47,12 @@ class Words(NamedTuple):
 
     def locate(self, word: int, span: Span | None = None) -> Span:
         value, slot, _ = self.arguments[word]
-        if span is None and slot and not any(sources(value, Span(0, len(value.text))) - sources(*slot[:2])):
-            return slot.view.locate(slot.span)
-        return value.locate(span or Span(0, len(value.text)))
+        part = span or Span(0, len(value.text))
+        found = sources(value, part)
+        view, part = (
+            (slot.view, slot.span) if span is None and slot and sources(*slot[:2]) <= found else (value, part)
+        )
+        return view.locate(part) if len(found) == 1 else outline(view, part)
 
     def write(self, changes: Sequence[Change]) -> list[Edit]:
         planned: list[tuple[View, Edit]] = []

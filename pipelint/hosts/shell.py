@@ -82,7 +82,9 @@ def _merge_stderr(view: View, command: Simple) -> list[Edit]:
 
 def _tool(words: Sequence[str], first: View, wrappers: tuple[str, ...]) -> Program | None:
     """The tool that a command runs, also where only the name of a variable tells it."""
-    name = name_at(first, len(words[0]) - 1) if words[0].rpartition("/")[2] == HOLE else None
+    name = name_at(first, len(words[0]) - 1) if set(words[0].rpartition("/")[2]) == {HOLE} else None
+    if words[0].startswith("@") and words[0].endswith("@"):  # in a template, for CMake or autoconf to fill
+        name = words[0][1:-1]
     if name and name in wrappers:
         return Program(Tool.OPT)
     found = named_by_variable(name) if name else program(words[0], wrappers)
@@ -94,7 +96,7 @@ def _tool(words: Sequence[str], first: View, wrappers: tuple[str, ...]) -> Progr
 
 @cache
 def _promising(wrappers: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, (*MARKERS, *wrappers, "$", HOLE, "<<"))))
+    return re.compile("|".join(map(re.escape, (*MARKERS, *wrappers, "$", "<<"))))
 
 
 class _Reader:
@@ -111,7 +113,7 @@ class _Reader:
         found: list[Site] = []
         previous = None  # the command that gave the last site
         for index, command in enumerate(commands):
-            if not command.words or not promising.search(text, *command.span):
+            if not command.words or not (promising.search(text, *command.span) or self._runs_hole(command)):
                 continue
             following = "".join(text[slice(*other.span)] for other in commands[index + 1 : index + 2])
             new = list(self._sites(command, following))
@@ -125,10 +127,18 @@ class _Reader:
         found += [site for name, site in self._unclaimed if not ledger.reaches_site(name)]
         return sorted(found, key=lambda site: site.place.extent) if len(found) > 1 else found
 
+    def _runs_hole(self, command: Simple) -> bool:
+        text = self.view.text
+        if text.find(HOLE, *command.span) < 0:
+            return False
+        words = [text[start:end] for start, end in command.words]
+        return any(HOLE in word or launchers.is_shell(word) for word in words[launchers.launched(words)][:1])
+
     def _sites(self, command: Simple, following: str) -> Iterator[Site]:
         arguments = self.scope.arguments(command)
         spelled = [argument.value.text for argument in arguments]
-        part = launchers.launched(spelled)
+        prefixed = spelled[:1] == [HOLE] and name_at(arguments[0].value, 0) in launchers.PREFIX_VARIABLES
+        part = launchers.launched(["env", *spelled[1:]] if prefixed else spelled, self._launchers)
         words, context = tuple(spelled[part]), self._context(command, spelled[: part.start])
         if words and words[0] in launchers.ONLY_MENTION:
             return
@@ -172,6 +182,16 @@ class _Reader:
             guarded=self.context.guarded or any(map(self._tests_version, command.block.chain())),
             piped=piped,
         )
+
+    @cached_property
+    def _launchers(self) -> set[str]:
+        """The functions that run their arguments: `run() { echo "$*"; "$@"; }`."""
+        if not self.script.functions:
+            return set()
+        commands = (
+            found for found in self.script.commands if self.view.text.startswith('"$@"', found.span.start)
+        )
+        return {block.function for command in commands for block in command.block.chain() if block.function}
 
     @cached_property
     def _guards(self) -> Guards:

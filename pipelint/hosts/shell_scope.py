@@ -11,13 +11,13 @@ from pipelint.hosts.excerpt import Piece, View
 from pipelint.hosts.place import Argument, Slot
 from pipelint.hosts.shell_syntax import ASSIGNMENT, Block, Script, Simple
 from pipelint.hosts.shell_words import Word, is_split, pieces, plain_word, spell, unsplit
-from pipelint.hosts.variables import MAX_DEPTH, MAX_VALUE, Expansion, Ledger, Use
+from pipelint.hosts.variables import MAX_DEPTH, Expansion, Ledger, Use, within_limits
 from pipelint.model import HOLE, Span
 
 Environment = Mapping[str, tuple[View, Ledger]]
 """Variables that the file round a script sets for it."""
 
-MENTION = re.compile(r"\$(?:\{[#!]?|\{\{\s*env\.|env:)?([A-Za-z_]\w*)")
+MENTION = re.compile(r"^[ \t]*#.*|\$(?:\{[#!]?|\{\{\s*env\.|env:)?([A-Za-z_]\w*)", re.MULTILINE)
 _DECLARES = {"export", "local", "declare", "typeset", "readonly"}
 _WRITES = {"for", "select", "read", "unset", "getopts", "mapfile", "readarray", "printf", "let"}
 _DEFAULTS = re.compile(r"\$\{(\w+):?=")
@@ -72,7 +72,7 @@ class Scope:
             return None
         chain = block.chain()
         # A function's body runs later than it is written.
-        earlier = only.word.end <= at or (only.block is chain[-1] and any(b.kind == "{" for b in chain))
+        earlier = only.word.end <= at or (only.block is chain[-1] and any(outer.function for outer in chain))
         return only if earlier and only.block in chain else None
 
     def _lookup(self, block: Block, name: str, mention: Piece) -> Use | None:
@@ -83,7 +83,7 @@ class Scope:
         if only is None or only.word.start in self.script.arrays:
             return None
         value = self.value(only)
-        return Use(name, self.ledger, value, mention) if len(value.text) <= MAX_VALUE else None
+        return Use(name, self.ledger, value, mention) if within_limits(value) else None
 
     def value(self, assignment: Assignment) -> Word:
         if assignment.value not in self._values:
@@ -120,7 +120,6 @@ class Scope:
         def through(view: View) -> Use:
             return Use(array.name, self.ledger, view, mention)
 
-        # An array of arrays is left unknown, so that the number of words cannot multiply.
         spans = self.script.arrays[array.word.start]
         script = through(self.view)
         spelling = spell if quoted else lambda word: spell(unsplit(word))

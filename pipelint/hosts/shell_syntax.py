@@ -39,10 +39,11 @@ _TESTS = {"[", "[[", "((", "test", "grep"}
 class Block:
     """Commands that run together or not at all: a branch, a body, the rest of an `&&` list."""
 
-    __slots__ = ("depth", "kind", "parent", "tests")
+    __slots__ = ("depth", "function", "kind", "parent", "tests")
 
     def __init__(self, kind: str, parent: Block | None, tests: list[Span]) -> None:
         self.kind, self.parent = kind, parent
+        self.function = ""  # the name of the one whose body it is
         self.tests = tests  # what decides whether it runs; the branches of one statement share the list
         self.depth: int = parent.depth + 1 if parent else 0
         if self.depth > MAX_NESTING:
@@ -81,6 +82,7 @@ class Script:
         self.arrays: dict[int, list[Span]] = {}  # elements, by the start of the assignment
         self.documents: dict[Span, Span] = {}  # here-documents, by their delimiter
         self._awaited: list[Redirect] = []
+        self._declared = ""  # a function whose body comes next
         self._limit = len(text)
         self._block = Block("", None, [])
         try:
@@ -190,7 +192,7 @@ class Script:
                 position = self._balanced(start)
                 words.append(Span(start, position))
             elif len(words) == 1 and (parentheses := _DEFINES_FUNCTION.match(text, start)):
-                self.functions.add(text[first:last])
+                self._declared = text[first:last]
                 words, position, before = [], parentheses.end(), "()"
             else:
                 operator = text[start:position]
@@ -249,6 +251,9 @@ class Script:
             self._close(_CLOSERS[word])
         elif word in ("if", "do", "{"):
             self._block = Block(word, self._block, [Span(position, position)] if word == "if" else [])
+            if self._declared:
+                self.functions.add(self._declared)
+                self._block.function, self._declared = self._declared, ""
         elif word in ("then", "elif", "else") and (branch := self._close("if")):
             self._block = Block("if", self._block, branch.tests)
             if word == "then":
@@ -261,7 +266,7 @@ class Script:
             return self._pattern(position)
         elif word == "function":
             _, start, position = self._token(position)
-            self.functions.add(self.text[start:position])
+            self._declared = self.text[start:position]
         elif word == "[[":
             return max(self.text.find("]]", position, min(position + 2000, self._limit)) + 2, position)
         return position

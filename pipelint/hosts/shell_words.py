@@ -154,12 +154,14 @@ class Word(Expansion):
         cut = len(flag[0]) if flag and all(edit.span.start >= len(flag[0]) for edit in edits) else 0
         start += cut
         value = Span(start, end)
-        if not re.search(r"[$`\0\\]", text[start:end]) and is_contiguous(self.view, value):
+        # A variable or a continuation would be mere text between single quotes.
+        alive = re.search(r"[$`\0]|\\\r?\n", text[start:end])
+        if not alive and is_contiguous(self.view, value):
             new = apply_edits(self.text, edits)[cut:]
             return self.view.write([Edit(value, "'" + _QUOTE["'"](new) + "'")])
         if "$@" in text[start:end] or "[@]" in text[start:end]:
             raise Unwritable("it would need quotes, which change what an array gives")
-        mark = '"' if re.search(r"[$`\0]", text[start:end]) else "'"
+        mark = '"' if alive else "'"
         below = _Collector(text)
         marks, runs, position = [Edit(Span(start, start), mark)], [], start
         for piece in self.pieces:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pipelint.command.tools import named_by_variable
-from pipelint.hosts.excerpt import Excerpt, Piece, View
+from pipelint.hosts.excerpt import Excerpt, Piece, View, nesting
 from pipelint.model import HOLE, Edit, Site, Span, Unwritable
 
 MAX_DEPTH = 20
@@ -20,6 +20,10 @@ MAX_VALUE = 100_000
 _NAME = re.compile(r"(?:[$%@]|\$<TARGET_FILE:|\$ENV|\$\{\{\s*\w+\.)[({]?([\w-]+)")
 
 
+def within_limits(value: View) -> bool:
+    return len(value.text) <= MAX_VALUE and nesting(value) < MAX_DEPTH
+
+
 class Ledger:
     """Which mentions of a file's variables end up in the words of its sites."""
 
@@ -28,7 +32,6 @@ class Ledger:
         self.view, self.mention = view, mention
         self.sites: list[Site] = []
         self.escaping: set[str] = set()  # names that something outside the file reads
-        self._shared: dict[str, bool] = {}
 
     @cached_property
     def _mentions(self) -> dict[str, list[int]]:
@@ -53,14 +56,25 @@ class Ledger:
     def reaches_site(self, name: str) -> bool:
         return any((name, at) in self._followed for at in self._mentions.get(name, ()))
 
-    def has_other_use(self, name: str) -> bool:
-        if name not in self._shared:
-            self._shared[name] = False
-            ways = [self._followed.get((name, at)) for at in self._mentions.get(name, ())]
-            self._shared[name] = name in self.escaping or any(
-                way is None or any(map(self.has_other_use, way)) for way in ways
-            )
-        return self._shared[name]
+    @cached_property
+    def shared(self) -> set[str]:
+        """The variables with a mention that reaches no site, and those that they are defined through."""
+        made_of: dict[str, set[str]] = {}
+        for (name, _), outer in self._followed.items():
+            for user in outer:
+                made_of.setdefault(user, set()).add(name)
+        shared = self.escaping | {
+            name
+            for name, places in self._mentions.items()
+            for at in places
+            if (name, at) not in self._followed
+        }
+        pending = list(shared)
+        while pending:
+            new = made_of.get(pending.pop(), set()) - shared
+            shared |= new
+            pending += new
+        return shared
 
 
 class Use(NamedTuple):
@@ -76,6 +90,10 @@ class Use(NamedTuple):
         return self.value.text
 
     @property
+    def nesting(self) -> int:
+        return nesting(self.value) + 1
+
+    @property
     def at(self) -> int:
         start = self.mention.span.start
         return self.mention.below.locate(Span(start, start + 1)).start
@@ -84,7 +102,7 @@ class Use(NamedTuple):
         return self.value.locate(span)
 
     def write(self, edits: Sequence[Edit]) -> list[Edit]:
-        if self.ledger.has_other_use(self.name):
+        if self.name in self.ledger.shared:
             raise Unwritable(f"it comes from `{self.name}`, which has other uses that would change too")
         return self.value.write(edits)
 
@@ -99,6 +117,8 @@ class Expansion(Excerpt):
 
     def write(self, edits: Sequence[Edit]) -> list[Edit]:
         """A word or a quote mark added after a variable goes beside its name, not into its definition."""
+        if not self.nesting:
+            return super().write(edits)
         inside, written = [], []
         opened = None  # the piece that took the last lone quote mark: its partner belongs with it
         for edit in sorted(edits, key=lambda edit: edit.span):
@@ -121,7 +141,7 @@ def uses(view: View, span: Span) -> Iterator[tuple[Use, ...]]:
     """For each run of a span, the variables that it comes through, outermost first."""
     if isinstance(view, Use):
         yield from ((view, *chain) for chain in uses(view.value, span))
-    elif isinstance(view, Excerpt):
+    elif isinstance(view, Excerpt) and view.nesting:
         for piece, start, end in view.parts(span):
             yield from uses(piece.below, piece.spelling(start, end))
     else:
@@ -130,6 +150,8 @@ def uses(view: View, span: Span) -> Iterator[tuple[Use, ...]]:
 
 def sources(view: View, span: Span) -> set[tuple[int, ...]]:
     """Tells apart the uses of variables that a span is put together from."""
+    if not nesting(view):
+        return {()}
     return {tuple(use.at for use in chain) for chain in uses(view, span)}
 
 
@@ -143,7 +165,7 @@ def outline(view: View, span: Span) -> Span:
     """The characters of the file that spell a span, with variables left where they are named."""
     if isinstance(view, Use):
         return outline(view.mention.below, view.mention.span)
-    if not isinstance(view, Excerpt):
+    if not isinstance(view, Excerpt) or not view.nesting:
         return view.locate(span)
     parts = view.parts(span)
     first, last = (outline(piece.below, piece.spelling(a, b)) for piece, a, b in (parts[0], parts[-1]))

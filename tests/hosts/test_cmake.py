@@ -1,0 +1,91 @@
+import pytest
+
+from pipelint.model import MergeStderr, Unwritable
+from tests.hosts.trial import commands, contexts, fixed
+
+FILE = "CMakeLists.txt"
+
+
+def target(arguments, before=""):
+    return f"{before}add_custom_target(t COMMAND {arguments} VERBATIM)"
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (target('opt #[[ -a ]] -dce # -b\n [=[x y]=] "a;b" c;d e\\;f'), ["opt -dce x y a;b c d e;f"]),
+        (
+            target("a | opt -dce < x > y 2>&1 && opt -S COMMAND opt -b DEPENDS z"),
+            ["opt -dce", "opt -S", "opt -b"],
+        ),
+        ("ADD_CUSTOM_TARGET(t ALL opt -dce)", ["opt -dce"]),
+        ("add_test(NAME t COMMAND $<TARGET_FILE:opt> -p=a$<SEMICOLON>b $<IF:$<A>,b,c>)", ["? -p=a;b ?"]),
+        ("execute_process(COMMAND ${CMAKE_COMMAND} -E env A=1 ${LLVM_OPT} -dce)", ["? -dce"]),
+        (target('sh -c "opt -dce | x"'), ["opt -dce"]),
+        ("add_custom_command(OUTPUT x COMMAND opt \"-passes='f(a)'\")", ["opt -passes=f(a)"]),
+        (target("${X} -dce", "find_program(X NAMES opt-14 opt)\n"), ["opt -dce"]),
+        (target("${OPT} -dce", "find_program(OPT wasm-opt)\n"), []),
+        (target("opt ${F}", 'set(F -a "-b;-c" CACHE STRING "")\nlist(APPEND F -d)\n'), ["opt -a -b -c -d"]),
+        (target("opt ${F}", "set(F -a)\nlist(REMOVE_ITEM F -a)\n"), ["opt ?"]),
+        (target("opt ${F}", "if(X)\nset(F -a)\nendif()\n"), ["opt ?"]),
+        ('target_link_options(t PRIVATE "LINKER:--lto-newpm-passes=a")', ["? -Wl,--lto-newpm-passes=a"]),
+        ('set(CMAKE_EXE_LINKER_FLAGS "-s -Wl,--lto-newpm-passes=a")', ["? -s -Wl,--lto-newpm-passes=a"]),
+        (
+            'message("opt -dce")\nadd_executable(opt -dce)\nadd_custom_target(opt DEPENDS opt)'
+            "\nif(COMMAND opt)",
+            [],
+        ),
+    ],
+)
+def test_finds(text, found):
+    assert commands(FILE, text) == found
+
+
+def test_every_branch_of_a_version_test_is_guarded():
+    text = (
+        f"if(LLVM_VERSION_MAJOR LESS 13)\n{target('opt')}\nelse()\n{target('opt')}\nendif()\n{target('opt')}"
+    )
+    assert contexts(FILE, text, "guarded") == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (target("opt -mem2reg -dce # c\n"), target("opt -passes=mem2reg,dce # c\n")),
+        (target("opt -licm -cfg"), target('opt "-passes=loop(licm),cfg<a;b>"')),
+        (target("opt -passes=${X},licm"), target('opt "-passes=${X},loop(licm)"')),
+        (
+            target("opt ${F}", "set(F -dce\n  -cfg)\n"),
+            target("opt ${F}", 'set(F "-passes=dce,cfg<a\\;b>")\n'),
+        ),
+        (
+            target("opt ${F}", 'set(F "-dce;-S;-licm")'),
+            target("opt ${F}", 'set(F "-passes=dce,loop(licm);-S")'),
+        ),
+        (target("opt -passes=${P}", "set(P licm)"), target("opt -passes=${P}", 'set(P "loop(licm)")')),
+        ("add_custom_target(t opt -licm)", "add_custom_target(t opt \"-passes='loop(licm)'\")"),
+    ],
+)
+def test_writes(before, after):
+    assert fixed(FILE, before) == after
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (target("opt -cfg COMMAND_EXPAND_LISTS"), "split"),
+        ("my_rule(COMMAND opt -cfg)", "split"),
+        (target("opt ${G}", "set(F -cfg)\nset(G ${F})\n"), "split"),
+        (target("opt ${F}", "set(F -dce)\nmessage(${F})\n"), "other uses"),
+        ('add_custom_target(t sh -c "opt -licm")', "VERBATIM"),
+    ],
+)
+def test_refuses(text, reason):
+    with pytest.raises(Unwritable, match=reason):
+        fixed(FILE, text)
+
+
+def test_stderr_is_merged_only_where_there_is_a_shell():
+    assert fixed(FILE, target("opt x > y | z"), [MergeStderr()]) == target("opt x > y 2>&1 | z")
+    with pytest.raises(Unwritable, match="no shell"):
+        fixed(FILE, "execute_process(COMMAND opt x)", [MergeStderr()])
