@@ -1,8 +1,7 @@
-"""The commands, and what every one of them does with a failure."""
+"""The commands."""
 
 from __future__ import annotations
 
-import sys
 from typing import Annotated
 
 import typer
@@ -12,8 +11,6 @@ from pipelint.cli import console
 from pipelint.cli.check import check
 from pipelint.cli.rewrite import fmt, migrate
 from pipelint.cli.rule import rule
-from pipelint.engine.batch import exit_on_termination
-from pipelint.model import PipelintError
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -45,12 +42,3 @@ def _options(
     Exit status: 0 nothing to do; 1 errors found, or changes pending or left for a person; 2 pipelint could
     not do its job.
     """
-
-
-def run() -> None:
-    exit_on_termination()
-    try:
-        app(prog_name="pipelint")
-    except (PipelintError, OSError) as error:
-        console.say("error", str(error))
-        sys.exit(2)

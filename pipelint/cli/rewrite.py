@@ -51,7 +51,7 @@ def migrate(
             rewriting.require_upgrade(first, entry.project.settings)
     mode = Mode.WRITE if fix or pipeline is not None else Mode.DIFF
     totals = revise(inputs, partial(rewriting.migrate, origin=first, unsafe=unsafe, retarget=retarget), mode)
-    pending = totals.fixed if not fix else 0
+    pending = totals.fixed if mode is Mode.DIFF else 0
     if totals.fixed or totals.unsafe or totals.left:
         fixed = f"{counted(totals.fixed, 'command')} {'fixed' if mode is Mode.WRITE else 'to fix with --fix'}"
         where = f" in {counted(totals.files, 'file')}" if inputs.text is None and totals.files else ""

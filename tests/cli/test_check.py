@@ -109,9 +109,24 @@ def test_shell_completion(run, typed, offered):
     assert run(env={"_PIPELINT_COMPLETE": "complete_bash", **request})[1].split() == [offered]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "",
+        "a.sh --llvm 12",
+        "--llvm=12 --llvm 17 --output-format=json .",
+        "--output-format xml",
+        "--llvm= a.sh",
+    ],
+)
+def test_a_plain_call_does_what_it_would_through_typer(run, tmp_path, words):
+    plant(tmp_path, {"a.sh": LEGACY})
+    assert run("check", *words.split()) == run("check", "--select", "default", *words.split())
+
+
 def test_a_small_file_imports_nothing_heavy(run, tmp_path):
     plant(tmp_path, {"a.ll": f"; RUN: {MIGRATED}"})
     log = run("check", "a.ll", env={"PYTHONPROFILEIMPORTTIME": "1"})[2]
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
-    assert "typer" in imported
-    assert not imported & {"libcst", "rich", "pygls", "multiprocessing", "pathspec", "tomllib"}
+    assert "pipelint.hosts" in imported
+    assert not imported & {"typer", "libcst", "rich", "pygls", "multiprocessing", "pathspec", "tomllib"}

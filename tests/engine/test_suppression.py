@@ -25,8 +25,14 @@ CALL = 'LLVMRunPasses(M, "simplify-cfg", TM, Options);'
         ("a.py", f"import os\nos.system('{BAD}')  # MARK\n"),
         ("a.py", "import subprocess\n# MARK\nsubprocess.run(\n    ['opt', '-passes=simplify-cfg']\n)\n"),
         ("a.c", f"void f() {{\n  /* MARK */\n  {CALL}\n}}\n"),
-        ("a.rs", 'fn f() {\n  // MARK\n  module.run_passes("simplify-cfg", &tm, options);\n}\n'),
-        ("a.go", 'package a\nfunc f() {\n\tmod.RunPasses("simplify-cfg", tm, po) // MARK\n}\n'),
+        (
+            "a.rs",
+            'use inkwell;\nfn f() {\n  // MARK\n  module.run_passes("simplify-cfg", &tm, options);\n}\n',
+        ),
+        (
+            "a.go",
+            'package a\nimport "go-llvm"\nfunc f() {\n\tmod.RunPasses("simplify-cfg", tm, po) // MARK\n}\n',
+        ),
     ],
 )
 def test_a_comment_works_in_every_host(source, path, text):
@@ -63,7 +69,7 @@ def test_a_rule_that_the_settings_ignore_is_not_migrated_away(source):
 
 
 def test_a_command_that_is_spared_still_has_its_other_errors_reported(source):
-    revision = migrate(source("opt -passes=simplify-cfg,licm in.ll # pipelint: ignore[needs-memoryssa]"))
+    revision = migrate(source("opt -dce -passes=simplify-cfg in.ll # pipelint: ignore[unknown-pass]"))
     assert (revision.edits, revision.left) == ((), 1)
 
 

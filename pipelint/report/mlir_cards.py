@@ -1,0 +1,75 @@
+"""The cards of MLIR's passes, registered pipelines and anchors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pipelint.catalog.mlir import RELEASES, history, shipped
+from pipelint.catalog.mlir.entries import Catalog, Pass
+from pipelint.model import Release
+from pipelint.report.cards import Card
+from pipelint.resolve.mlir.scalars import expected
+
+
+def names_ever() -> set[str]:
+    return {name for release in RELEASES for name in shipped(release).passes}
+
+
+def anchor_of(entry: Pass) -> str:
+    return entry.on or ("any but a module" if entry.interface else "any")
+
+
+def row(name: str, catalog: Catalog) -> tuple[str, str, str]:
+    """The name, its anchor, and its options or else why the release lacks it."""
+    if entry := catalog.passes.get(name):
+        return name, anchor_of(entry), " ".join(entry.options)
+    if fate := history.of_pass(name, catalog):
+        return name, "", fate.told(name)
+    return name, "", f"only in MLIR {_ranges(history.releases_with(lambda other: name in other.passes))}"
+
+
+def cards(name: str, catalog: Catalog) -> list[Card]:
+    return [*_pass(name, catalog), *_anchor(name, catalog)]
+
+
+def _where(catalog: Catalog, has: object) -> str:
+    return f"in {catalog.title}" if has else f"that {catalog.title} lacks"
+
+
+def _pass(name: str, catalog: Catalog) -> Iterator[Card]:
+    having = history.releases_with(lambda other: name in other.passes)
+    entry = catalog.passes.get(name) or (shipped(having[-1]).passes[name] if having else None)
+    if entry:
+        yield Card.of(
+            name,
+            f"a {'registered pipeline' if entry.pipeline else 'pass'} {_where(catalog, name in catalog.passes)}",
+            anchor=anchor_of(entry),
+            options=[f"`{key}`: {expected(kind)}" for key, kind in entry.options.items()],
+            releases=_ranges(having),
+            history=_history("passes", name) + _history("options", name),
+        )
+
+
+def _anchor(name: str, catalog: Catalog) -> Iterator[Card]:
+    if having := history.releases_with(lambda other: other.has_operation(name)):
+        kind = f"an anchor {_where(catalog, catalog.has_operation(name) is not False)}"
+        yield Card.of(name, kind, releases=_ranges(having), history=_history("operations", name))
+
+
+def _history(section: history.Section, name: str) -> list[str]:
+    return [
+        "; ".join(filter(None, [history.Fate((change,)).told(old), change.risk, change.advice]))
+        for old, change in history.changes(section).items()
+        if name == old.partition("{")[0] or (name == change.to and section != "options")
+    ]
+
+
+def _ranges(releases: Sequence[Release]) -> str:
+    """A run of probed releases takes in those between them that have no catalog."""
+    runs: list[list[Release]] = []
+    for release in releases:
+        if runs and RELEASES.index(release) == RELEASES.index(runs[-1][-1]) + 1:
+            runs[-1].append(release)
+        else:
+            runs.append([release])
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
