@@ -37,13 +37,18 @@ class Pass(NamedTuple):
     signature: Signature
     levels: Sequence[Level]  # highest first: that is the one which it picks as the first pass of a list
     wrapped: Sequence[Level] = ()  # where opt takes it by wrapping it in adaptors of its own
+    plain: Sequence[Level] = ()  # where the pass of this name is another one, with no parameters
     targets: Sequence[str] = ()  # the back ends that add it; none for a pass that is always there
     defaults: Sequence[str] = ()  # its parameters where none is written
     needs: str = ""  # "memoryssa", "opt-remark-emit" or "triple": without it, the pass aborts
-    leads_memoryssa: bool = False  # as the first pass, it makes opt choose `loop-mssa`
+    leads_memoryssa: Literal["", "always", "bare"] = ""
     drops_memoryssa: bool = False
     adaptor_computes: str = ""  # "block-freq" or "branch-prob", in a loop adaptor that is not a lone wrapping
     alias_analysis: bool = False
+
+    def chooses_memoryssa(self, text: str) -> bool:
+        """Whether, written so as the first pass, it makes opt choose `loop-mssa`."""
+        return self.leads_memoryssa == "always" or (self.leads_memoryssa == "bare" and text == self.name)
 
     @property
     def runs_extensions(self) -> bool:

@@ -90,7 +90,9 @@ class Reading(NamedTuple):
             return True  # llc registers some machine passes itself
         target = target_of(self.triple or "")
         if target and target not in self.catalog.targets and name.startswith(TARGETS[target].prefixes):
-            return True  # the probed build lacks that back end
+            having = timeline.with_pass(text)
+            if not having or having[0] < self.catalog.release:
+                return True  # the probed build lacks that back end
         return self.library.is_own(name) or self.library.is_own(text)
 
 

@@ -73,10 +73,15 @@ def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object
 def _parameters(opt: Opt, name: str, entry: Document, candidates: Candidates) -> Document:
     triple, base = passes.triple_for(entry), entry.get("needs_parameter", "")
 
-    def takes(text: str) -> bool:
-        return any(opt.accepts(passes.NESTS[lv].format(f"{name}<{text}>"), triple) for lv in entry["levels"])
+    def taking(text: str) -> list[str]:
+        return [
+            lv for lv in entry["levels"] if opt.accepts(passes.NESTS[lv].format(f"{name}<{text}>"), triple)
+        ]
 
-    empty = takes("")
+    def takes(text: str) -> bool:
+        return bool(taking(text))
+
+    empty = taking("")
     if not empty and not base and name not in candidates.parameters:
         return {}
     printed = re.search(rf"{re.escape(name)}<(.*)>", opt.printed(passes.shortest(name, entry), triple))
@@ -84,6 +89,8 @@ def _parameters(opt: Opt, name: str, entry: Document, candidates: Candidates) ->
     found = parameters(takes, {*candidates.parameters.get(name, ()), *defaults}, base)
     if empty:
         found.setdefault("parameters", {})
+        if plain := [level for level in entry["levels"] if level not in empty]:
+            found["plain"] = plain
     elif found:
         found["no_empty_brackets"] = True
     return found | ({"defaults": defaults} if found and defaults else {})

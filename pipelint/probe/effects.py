@@ -23,6 +23,7 @@ def effects(opt: Opt, name: str, entry: Document, has_memoryssa: bool) -> Docume
         elif "OptimizationRemarkEmitterAnalysis not cached" in log:
             found["needs"] = "opt-remark-emit"
             nested = f"function({_REMARKS},loop({text}))"
+    if "loop" in entry["levels"]:
         found |= _in_loops(opt, text, triple, has_memoryssa)
     traced = opt.pipeline(nested, "-debug-pass-manager", triple=triple, module=sample("memory"))
     if "Running analysis: AAManager" in traced.log:
@@ -36,7 +37,10 @@ def _in_loops(opt: Opt, text: str, triple: str, has_memoryssa: bool) -> Document
     found: Document = {}
     if has_memoryssa:
         if "loop-mssa(" in opt.printed(text, triple):
-            found["leads_memoryssa"] = True
+            with_brackets = "loop-mssa(" in opt.printed(f"{text}<>", triple) or not opt.accepts(
+                f"{text}<>", triple
+            )
+            found["leads_memoryssa"] = "always" if with_brackets else "bare"
         log = opt.pipeline(f"function(loop-mssa({text}))", triple=triple, module=sample("nests")).log
         if "does not preserve MemorySSA" in log:
             found["drops_memoryssa"] = True

@@ -37,6 +37,9 @@ def read_help(opt: Opt) -> Help:
         else:
             in_passes, last = False, "" if match[2] in found.options else match[2]
             found.options.setdefault(match[2], "value" if match[3] in ("=<", " <") else "flag")
+    for alias, name in re.findall(r"^ +--?(\S+) +- [Aa]lias for --?(\S+)$", found.text, re.MULTILINE):
+        if alias in found.options and name in found.options:
+            found.options[alias] = found.options[name]
     return found
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pipelint.catalog.release import LEVELS, Catalog, Pass, split_name
+from pipelint.catalog.release import LEVELS, Catalog, Pass, Signature, split_name
 from pipelint.catalog.targets import target_of
 from pipelint.model import HOLE, Level, Span
 from pipelint.resolve.nodes import Fault, Inference, Node, Resolution
@@ -74,7 +74,7 @@ class _Resolver:
         if not levels:
             return self.sequence(elements, None, None)
         level = levels[-1] if why == "fall" and first.inner is not None else levels[0]
-        memoryssa = bool(entry and entry.leads_memoryssa)
+        memoryssa = bool(entry and entry.chooses_memoryssa(first.name))
         return wrap(self.sequence(elements, level, memoryssa), level, "module", why, memoryssa)
 
     def entered(self, elements: Sequence[Element], level: Level | None) -> list[Node]:
@@ -164,7 +164,8 @@ class _Resolver:
             if self.triple == "" or (target and target not in entry.targets):
                 self.faults.append(Fault("target", node))
         parameters = None if node.name == entry.name else split_name(node.name)[1]
-        self.faults += [Fault("parameter", node, flaw) for flaw in flaws(entry.signature, parameters)]
+        signature = Signature() if node.level in entry.plain else entry.signature
+        self.faults += [Fault("parameter", node, flaw) for flaw in flaws(signature, parameters)]
         outer = node.level
         nodes = [node]
         if outer is None:

@@ -52,7 +52,7 @@ def _leads(first: Node, catalog: Catalog, level: Level, memoryssa: bool) -> bool
     levels = own_levels(first.name, first.inner is not None, catalog)
     if not levels:
         return first.inner is None  # a plugin's pass leads at its own level
-    return levels[0] == level and bool(first.entry and first.entry.leads_memoryssa) == memoryssa
+    return levels[0] == level and bool(first.entry and first.entry.chooses_memoryssa(first.name)) == memoryssa
 
 
 def _list(

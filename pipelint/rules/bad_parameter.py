@@ -43,7 +43,7 @@ def bad_parameter(reading: Reading) -> Iterator[Report]:
 
 def _signature(node: Node, catalog: Catalog) -> Signature:
     if node.entry:
-        return node.entry.signature
+        return Signature() if node.level in node.entry.plain else node.entry.signature
     by_level = catalog.adaptors[split_name(node.name)[0]]
     return by_level[node.level if node.level in by_level else next(iter(by_level))].signature
 
