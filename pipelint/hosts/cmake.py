@@ -12,7 +12,7 @@ from pipelint.hosts import flag_lists, shell, shell_words
 from pipelint.hosts.cmake_scope import ONLY_READ, Scope, Statement
 from pipelint.hosts.cmake_syntax import Quoting, Value
 from pipelint.hosts.excerpt import Excerpt, Piece, View
-from pipelint.hosts.place import Argument, Slot, Words
+from pipelint.hosts.place import Argument, Listed, Slot
 from pipelint.hosts.streams import needs_merging
 from pipelint.model import Context, Edit, Site, Span, Unwritable
 
@@ -149,13 +149,13 @@ class _Listfile:
             if name not in _THROUGH_SHELL:
                 piped = name == "execute_process" and (index > 0 or "INPUT_FILE" in keywords)
                 yield from shell.started(
-                    Words(arguments, extent), self.wrappers, context._replace(piped=piped)
+                    Listed(arguments, extent), self.wrappers, context._replace(piped=piped)
                 )
                 continue
             for stage in _stages(arguments):
                 words = stage.words if "VERBATIM" in keywords else list(map(_read_by_shell, stage.words))
                 piped = stage.after_pipe or any(operator == "<" for operator, _ in stage.redirects)
-                place = Words(words, extent, stage.merge_stderr)
+                place = Listed(words, extent, stage.merge_stderr)
                 yield from shell.started(place, self.wrappers, context._replace(piped=piped))
 
     def _link_options(self, statement: Statement) -> list[Site]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pipelint.hosts import flag_lists, launchers, shell
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.lines import double_quoted, joined, physical
-from pipelint.hosts.place import Argument, Slot, Words
+from pipelint.hosts.place import Argument, Listed, Slot
 from pipelint.hosts.shell_scope import MENTION, Scope
 from pipelint.hosts.shell_syntax import ASSIGNMENT, Script
 from pipelint.hosts.variables import Ledger, outline
@@ -87,7 +87,7 @@ def _exec_form(operand: View, wrappers: tuple[str, ...]) -> list[Site]:
         arguments.append(
             Argument(double_quoted(operand, Span(match.start() + 1, match.end() - 1)), slot, slot)
         )
-    return shell.started(Words(arguments, outline(operand, Span(0, len(operand.text)))), wrappers, Context())
+    return shell.started(Listed(arguments, outline(operand, Span(0, len(operand.text)))), wrappers, Context())
 
 
 def sites(view: View, wrappers: tuple[str, ...] = ()) -> list[Site]:

@@ -8,7 +8,7 @@ from functools import partial
 
 from pipelint.command.tools import recognize
 from pipelint.hosts.excerpt import Excerpt, Piece, View
-from pipelint.hosts.place import Argument, Slot, Words
+from pipelint.hosts.place import Argument, Listed, Slot
 from pipelint.hosts.variables import Ledger, outline
 from pipelint.model import HOLE, Command, Context, Site, Span, Tool, Unwritable
 
@@ -25,7 +25,7 @@ def site(arguments: Sequence[Argument], extent: Span, context: Context) -> list[
         return []
     # The first word, a hole for the program, is spelled nowhere.
     nowhere = Argument(Excerpt([Piece(HOLE, arguments[0].value, Span(0, 0), None)]), None, None)
-    return [Site(Command(found.tool, words, context), Words([nowhere, *arguments], extent))]
+    return [Site(Command(found.tool, words, context), Listed([nowhere, *arguments], extent))]
 
 
 def _among(known: str, text: str) -> str:

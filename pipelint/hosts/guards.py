@@ -6,15 +6,15 @@ import re
 from typing import NamedTuple
 
 _MAX_BLOCKS = 100
-_VERSION = re.compile(
-    r"(?<![a-z])(?:llvm|clang|opt|mlir)(?:[_.-](?:[a-z]{1,10}[_.-])?)?(?:version|ver(?![a-z])|major)"
+# Left for `re` to compile on first use: it is large, and most files have no condition.
+_VERSION = (
+    r"(?i)(?<![a-z])(?:llvm|clang|opt|mlir)(?:[_.-](?:[a-z]{1,10}[_.-])?)?(?:version|ver(?![a-z])|major)"
     r"|(?<![a-z])(?:llvm|clang|mlir)[-_]?(?:(?!32|64)[0-9]|[gl][et](?![a-z])|new|old|release)"  # LLVM_GE_13
     r"|(?<![a-z])(?:llvm|clang)[\"')}\s]{0,6}(?:-[gl][et]|-eq|-ne|[<>=!]=?|,|in\b|\w{0,8}(?:less|greater|equal))"
     r"[\w\s\"']{0,8}?[0-9]"  # [ $LLVM -ge 13 ]
     r"|(?<![a-z])(?:new|legacy|old)_?(?:pm|pass_?manager)"
     r"|(?<![a-z])(?:llvm-config|clang|opt|llc)(?![a-z])[^|;&\n]{0,200}?"  # asking the tool itself
-    r"(?:\s--?(?:version|help|print-passes)|(?<![>\s])(?<!-o)\s{1,4}/dev/null|</dev/null)",
-    re.IGNORECASE,
+    r"(?:\s--?(?:version|help|print-passes)|(?<![>\s])(?<!-o)\s{1,4}/dev/null|</dev/null)"
 )
 _WORD = re.compile(r"\w+")
 
@@ -54,7 +54,7 @@ class Guards:
             self._derived.add(name)
 
     def tests_version(self, condition: str) -> bool:
-        return bool(_VERSION.search(condition)) or not self._derived.isdisjoint(_WORD.findall(condition))
+        return bool(re.search(_VERSION, condition)) or not self._derived.isdisjoint(_WORD.findall(condition))
 
     def cover(self, branches: Branches) -> bool:
         for _, tests in branches.blocks:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -33,17 +34,17 @@ class Argument(NamedTuple):
     before_next: Slot | None  # words added after it follow this
 
 
-def _no_shell() -> list[Edit]:
-    raise Unwritable("the output moves to standard error, and no shell is here to redirect it")
-
-
-class Words(NamedTuple):
+class Words(ABC):
     """The place of a command."""
 
-    arguments: Sequence[Argument]
-    extent: Span
-    merge_stderr: Callable[[], list[Edit]] = _no_shell
-    surroundings: str = ""
+    surroundings = ""
+
+    @property
+    @abstractmethod
+    def arguments(self) -> Sequence[Argument]: ...
+
+    @abstractmethod
+    def merge_stderr(self) -> list[Edit]: ...
 
     def locate(self, word: int, span: Span | None = None) -> Span:
         value, slot, _ = self.arguments[word]
@@ -80,6 +81,24 @@ class Words(NamedTuple):
         values = {id(argument.value) for argument in self.arguments}
         ordered = sorted(by_view.values(), key=lambda entry: id(entry[0]) not in values)
         return _joined([edit for view, edits in ordered for edit in view.write(edits)] + last)
+
+
+class Listed(Words):
+    """A command whose arguments another language lists. `merge` adds `2>&1`, where there is a shell."""
+
+    def __init__(
+        self, arguments: Sequence[Argument], extent: Span, merge: Callable[[], list[Edit]] | None = None
+    ) -> None:
+        self._arguments, self.extent, self.merge = arguments, extent, merge
+
+    @property
+    def arguments(self) -> Sequence[Argument]:
+        return self._arguments
+
+    def merge_stderr(self) -> list[Edit]:
+        if self.merge is None:
+            raise Unwritable("the output moves to standard error, and no shell is here to redirect it")
+        return self.merge()
 
 
 def _own_slot(argument: Argument) -> Slot | None:

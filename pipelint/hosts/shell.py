@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from pipelint.command.tools import MARKERS, Program, named_by_variable, program,
 from pipelint.hosts import flag_lists, launchers
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.guards import Guards
-from pipelint.hosts.place import Argument, Words
+from pipelint.hosts.place import Argument, Listed, Words
 from pipelint.hosts.shell_scope import Environment, Scope
 from pipelint.hosts.shell_syntax import Block, Script, Simple
 from pipelint.hosts.shell_words import HERE_DOCUMENT
@@ -57,7 +57,7 @@ def flags(view: View, context: Context) -> list[Site]:
     ]
 
 
-def started(place: Words, wrappers: tuple[str, ...], context: Context) -> list[Site]:
+def started(place: Listed, wrappers: tuple[str, ...], context: Context) -> list[Site]:
     """The sites of a command whose words another language has already split."""
     spelled = [argument.value.text for argument in place.arguments]
     part = launchers.launched(spelled)
@@ -66,25 +66,46 @@ def started(place: Words, wrappers: tuple[str, ...], context: Context) -> list[S
         return []
     if (index := launchers.script_word(words)) is not None:
         return sites(arguments[index].value, wrappers, context)
-    found = _tool(words, arguments[0].value, wrappers)
+    place = Listed(arguments, place.extent, place.merge)
+    found = _tool(words, _variable(words[0], place), wrappers)
     if found is None:
         return []
     context = context._replace(release=found.release, expects_failure="not" in spelled[: part.start])
-    return [Site(Command(found.tool, words, context), place._replace(arguments=arguments))]
+    return [Site(Command(found.tool, words, context), place)]
 
 
-def _merge_stderr(view: View, command: Simple) -> list[Edit]:
-    redirects = [(operator, view.text[start:end]) for operator, (start, end) in command.redirects]
-    if command.after == "|&" or not needs_merging(redirects):
-        return []
-    return view.write([Edit(Span(command.span.end, command.span.end), " 2>&1")])
+class _Place(Words):
+    """A command in a script. Its arguments are made when they are asked for: most never are."""
+
+    def __init__(self, scope: Scope, command: Simple, part: slice) -> None:
+        self._scope, self._command, self._part = scope, command, part
+
+    @cached_property
+    def arguments(self) -> Sequence[Argument]:
+        return self._scope.arguments(self._command)[self._part]
+
+    @property
+    def extent(self) -> Span:
+        return outline(self._scope.view, self._command.span)
+
+    def merge_stderr(self) -> list[Edit]:
+        view, command = self._scope.view, self._command
+        redirects = [(operator, view.text[start:end]) for operator, (start, end) in command.redirects]
+        if command.after == "|&" or not needs_merging(redirects):
+            return []
+        return view.write([Edit(Span(command.span.end, command.span.end), " 2>&1")])
 
 
-def _tool(words: Sequence[str], first: View, wrappers: tuple[str, ...]) -> Program | None:
+def _variable(word: str, place: Words) -> str | None:
+    """The name of the variable that stands for a command's program."""
+    if word.startswith("@") and word.endswith("@"):  # in a template, for CMake or autoconf to fill
+        return word[1:-1]
+    is_hole = set(word.rpartition("/")[2]) == {HOLE}
+    return name_at(place.arguments[0].value, len(word) - 1) if is_hole else None
+
+
+def _tool(words: Sequence[str], name: str | None, wrappers: tuple[str, ...]) -> Program | None:
     """The tool that a command runs, also where only the name of a variable tells it."""
-    name = name_at(first, len(words[0]) - 1) if set(words[0].rpartition("/")[2]) == {HOLE} else None
-    if words[0].startswith("@") and words[0].endswith("@"):  # in a template, for CMake or autoconf to fill
-        name = words[0][1:-1]
     if name and name in wrappers:
         return Program(Tool.OPT)
     found = named_by_variable(name) if name else program(words[0], wrappers)
@@ -135,41 +156,41 @@ class _Reader:
         return any(HOLE in word or launchers.is_shell(word) for word in words[launchers.launched(words)][:1])
 
     def _sites(self, command: Simple, following: str) -> Iterator[Site]:
-        arguments = self.scope.arguments(command)
-        spelled = [argument.value.text for argument in arguments]
-        prefixed = spelled[:1] == [HOLE] and name_at(arguments[0].value, 0) in launchers.PREFIX_VARIABLES
+        spelled, whole = self.scope.words(command), _Place(self.scope, command, slice(None))
+        prefixed = spelled[:1] == [HOLE] and _variable(HOLE, whole) in launchers.PREFIX_VARIABLES
         part = launchers.launched(["env", *spelled[1:]] if prefixed else spelled, self._launchers)
         words, context = tuple(spelled[part]), self._context(command, spelled[: part.start])
         if words and words[0] in launchers.ONLY_MENTION:
             return
-        for argument, word in zip(arguments, spelled, strict=True):
-            if setting := _SETTING.match(word):  # by itself, in front of a command, or for make or cmake
-                listed = flag_lists.sites(argument.value, Span(setting.end(), len(word)), context)
+        for index, word in enumerate(spelled):
+            # By itself, in front of a command, or handed to make or cmake.
+            if (setting := _SETTING.match(word)) and flag_lists.CARRIER.search(word):
+                listed = flag_lists.sites(
+                    whole.arguments[index].value, Span(setting.end(), len(word)), context
+                )
                 self._unclaimed += [(setting[0].rstrip("+="), site) for site in listed]
         if not words:
             return
-        for inner in self._inner_scripts(command, words, arguments[part], following):
+        place = _Place(self.scope, command, part)
+        for inner in self._inner_scripts(command, words, place, following):
             yield from sites(inner, self.wrappers, context, Outside(depth=self.outside.depth + 1))
-        first = arguments[part.start].value
-        found = _tool(words, first, self.wrappers)
+        name = _variable(words[0], place)
+        found = _tool(words, name, self.wrappers)
         if found is None or (words[0] in self.script.functions and words[0] not in self.wrappers):
             return
-        if words[0].endswith(HOLE) and (others := self._programs(name_at(first, len(words[0]) - 1))):
+        if name and (others := self._programs(name)):
             if not any(others) and found.tool is Tool.OPT:
                 return
             # The script picks one of several releases, and has no other to fall back on.
             context = context._replace(guarded=context.guarded or all(p and p.release for p in others))
         context = context._replace(release=found.release or context.release)
-        place = Words(
-            arguments[part], outline(self.view, command.span), partial(_merge_stderr, self.view, command)
-        )
         yield Site(Command(found.tool, words, context), place)
 
-    def _programs(self, name: str | None) -> list[Program | None]:
+    def _programs(self, name: str) -> list[Program | None]:
         """What a variable is set to, in the places where that is written out."""
-        assignments = self.scope.assignments.get(name or "", [])
+        assignments = self.scope.assignments.get(name, [])
         values = [self.scope.value(found).text for found in assignments[:20] if found]
-        programs = [value.partition(" ")[0] for value in values or self.outside.values(name or "")]
+        programs = [value.partition(" ")[0] for value in values or self.outside.values(name)]
         return [program(word, self.wrappers) for word in programs if word and not word.endswith(HOLE)]
 
     def _context(self, command: Simple, prefix: Sequence[str]) -> Context:
@@ -213,10 +234,10 @@ class _Reader:
         return self._tested.get(id(block.tests), False)
 
     def _inner_scripts(
-        self, command: Simple, words: Sequence[str], arguments: Sequence[Argument], following: str
+        self, command: Simple, words: Sequence[str], place: Words, following: str
     ) -> Iterator[View]:
         if (index := launchers.script_word(words)) is not None:
-            yield arguments[index].value
+            yield place.arguments[index].value
         elif words[0] == "eval" and len(command.words) == 2:
             yield self.scope.word(command.words[1], command.block)
         elif launchers.is_shell(words[0]):

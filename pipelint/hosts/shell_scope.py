@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pipelint.hosts.excerpt import Piece, View
 from pipelint.hosts.place import Argument, Slot
 from pipelint.hosts.shell_syntax import ASSIGNMENT, Block, Script, Simple
-from pipelint.hosts.shell_words import Word, is_split, pieces, plain_word, spell, unsplit
+from pipelint.hosts.shell_words import Word, is_plain, is_split, pieces, plain_word, spell, unsplit
 from pipelint.hosts.variables import MAX_DEPTH, Expansion, Ledger, Use, within_limits
 from pipelint.model import HOLE, Span
 
@@ -31,6 +31,7 @@ class Assignment(NamedTuple):
     word: Span
     value: Span
     block: Block
+    is_local: bool
 
 
 class Scope:
@@ -58,21 +59,35 @@ class Scope:
                     exported.add(match[1] if match else word)
                 if match and not match[2] and first not in _WRITES:
                     value = Span(span.start + match.end(), span.end)
-                    found.setdefault(match[1], []).append(Assignment(match[1], span, value, command.block))
+                    found.setdefault(match[1], []).append(
+                        Assignment(match[1], span, value, command.block, first == "local")
+                    )
                 elif match or first in _WRITES:
                     found.setdefault(match[1] if match else word, []).append(None)
         self.ledger.escaping |= exported if starts_script else set()
         return found
 
+    @cached_property
+    def _locals(self) -> dict[str, dict[str, list[Assignment]]]:
+        """The assignments in each function, of the variables that are `local` wherever they are set."""
+        found: dict[str, dict[str, list[Assignment]]] = {}
+        for name, assignments in self.assignments.items():
+            if all(assignment and assignment.is_local for assignment in assignments):
+                for local in filter(None, assignments):
+                    found.setdefault(name, {}).setdefault(_function(local.block.chain()), []).append(local)
+        return found
+
     def _only(self, name: str, at: int, block: Block) -> Assignment | None:
         """The assignment that has run, and no other, whenever this place is reached."""
-        assignments = self.assignments.get(name, ())
+        chain = block.chain()
+        assignments = self.assignments.get(name, [])
+        if name in self._locals:
+            assignments = [*self._locals[name].get(_function(chain), ())]
         only = assignments[0] if len(assignments) == 1 and name not in self.environment else None
         if only is None or self._depth >= MAX_DEPTH:
             return None
-        chain = block.chain()
         # A function's body runs later than it is written.
-        earlier = only.word.end <= at or (only.block is chain[-1] and any(outer.function for outer in chain))
+        earlier = only.word.end <= at or (only.block is chain[-1] and _function(chain))
         return only if earlier and only.block in chain else None
 
     def _lookup(self, block: Block, name: str, mention: Piece) -> Use | None:
@@ -96,13 +111,24 @@ class Scope:
         runs = pieces(self.view, span, self.script.ends, partial(self._lookup, block), mark)
         return Word(list(runs), self.view, span)
 
+    def words(self, command: Simple) -> list[str]:
+        """The text of `arguments`, without the cost of making them where a word is spelled as it reads."""
+        found = []
+        for span in command.words:
+            spelled = self.view.text[span.start : span.end]
+            if is_plain(spelled):
+                found.append(spelled)
+            else:
+                found += [argument.value.text for argument in self._arguments(span, command.block)]
+        return found
+
     def arguments(self, command: Simple) -> list[Argument]:
         return [found for span in command.words for found in self._arguments(span, command.block)]
 
     def _arguments(self, span: Span, block: Block) -> Iterator[Argument]:
         slot = Slot(self.view, span, spell)
-        if plain := plain_word(self.view, span):
-            yield Argument(plain, slot, slot)
+        if is_plain(slot.text):
+            yield Argument(plain_word(self.view, span), slot, slot)
             return
         array = _WHOLE_ARRAY.fullmatch(self.view.text, *span)
         only = array and self._only(array[1] or array[2], span.start, block)
@@ -130,6 +156,10 @@ class Scope:
                     inner = inner._replace(view=through(inner.view))
                 value = Expansion([through(value).piece(str if quoted else unsplit)])
                 yield Argument(value, inner, inner or own)
+
+
+def _function(chain: list[Block]) -> str:
+    return next((block.function for block in chain if block.function), "")
 
 
 def _fields(word: Word, slot: Slot) -> Iterator[Argument]:

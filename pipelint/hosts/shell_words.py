@@ -178,10 +178,13 @@ class Word(Expansion):
         return elsewhere + self.view.write(marks + below.edits + closing)
 
 
-def plain_word(view: View, span: Span) -> Word | None:
-    """A word that is spelled as it reads, as most are."""
-    text = view.text[span.start : span.end]
-    return None if _SPECIAL.search(text) else Word([Piece(text, view, span, _bare)], view, span)
+def is_plain(spelled: str) -> bool:
+    """Whether a word is spelled as it reads, as most are."""
+    return not _SPECIAL.search(spelled)
+
+
+def plain_word(view: View, span: Span) -> Word:
+    return Word([Piece(view.text[span.start : span.end], view, span, _bare)], view, span)
 
 
 def _quote_marks(text: str, start: int, end: int) -> list[Edit]:

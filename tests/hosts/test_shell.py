@@ -284,3 +284,8 @@ def test_a_long_chain_of_variables_is_followed_only_so_far():
     script = "v0=-dce\n" + "".join(f"v{i + 1}=$v{i}\nopt $v{i + 1}\n" for i in range(600))
     found = commands("a.sh", script)
     assert (found[0], found[-1]) == ("opt -dce", "opt ?")
+
+
+def test_each_function_has_its_own_local_variable():
+    script = "f() { local F=-dce; opt $F; }\ng() { local F=-S; opt $F; }\nh() { opt $F; }"
+    assert commands("a.sh", script) == ["opt -dce", "opt -S", "opt ?"]
