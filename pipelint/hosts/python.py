@@ -8,47 +8,49 @@ from pipelint.hosts.excerpt import View
 from pipelint.model import Site
 
 # libcst takes about a millisecond a line, so these searches must turn away nearly every file.
-_BINDING = re.compile(r"PassManager\.parse\(|PassManager as |RunPasses|SetAAPipeline")
-_RUNS = re.compile(
-    r"subprocess|system|[pP]open|[rR]un|[eE]xec|[cC]all|spawn|sh\(|shell|invoke|launch|cmd|ommand|substitutions"
-    r"|output|\.ll\b|\.bc\b|-passes"
+_BINDINGS = ("PassManager.parse(", "PassManager as ", "RunPasses", "SetAAPipeline")
+_CARRIERS = (
+    "-pass-pipeline",
+    "lto-newpm-passes",
+    "lto-aa-pipeline",
+    "opt-pipeline",
+    "-Cpasses=",
+    "-C passes=",
+    "rustc",
 )
-_FLAG = re.compile(r"""["' ]--?[A-Za-z{]|["']-["'] ?\+""")
-_LLVM = re.compile(r"llvm|LLVM|mlir|MLIR|\.ll\b|\.bc\b|-passes|-O[0-3sz]\b|[\"' ]-S\b")
+_MENTION = re.compile(r"(?:opt|OPT|Opt|llc|LLC|lto2)(?![iIsS])")
 _NAME = r"(?:opt|llc|llvm-lto2|mlir-opt)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
-_WRITTEN_OUT = re.compile(
-    rf"""["'/\\}}]{_NAME}(?:["']\)* ?,\s*(?:\#.*\s*)?[fr]?["']-| +-| ["'])|\s{_NAME} +(?:-[-\w]|<|\{{)"""
-    r"|-pass-pipeline|lto-newpm-passes|lto-aa-pipeline|opt-pipeline|-C ?passes=|[\"']passes="
+_VARIABLE = r"(?<!\w)(?i:(?:llvm_?|mlir_?)?(?:opt|llc)(?:_?(?:bin|exe|path|tool|cmd|command|prog)\w{0,7})?)\b"
+_COMMAND = re.compile(
+    rf"""["'/\\}}]{_NAME}(?:["']\)* ?,\s*(?:\#.*\s*)?[fr]?["']-| +-)|[|&;] ?{_NAME} +[-<{{]"""
+    rf"""|(?<![\w\])])\[\s*["']{_NAME}["']"""
+    rf"""|(?:[\[{{.]|\(\[?)\s*{_VARIABLE}\)?(?:,\s*f?["']|\}} )-[-\w]{{2}}|{_VARIABLE} ?\+ ?f?["'] -[-\w]"""
 )
-_QUOTED = re.compile(rf"""["'/\\]{_NAME}["' ]""")
-_VARIABLE = (
-    r"(?i:(?:llvm_?|mlir_?)?(?:opt|llc)(?:_?(?:bin|binary|exe|executable|path|tool|cmd|command|program))?)"
-)
-_IN_VARIABLE = re.compile(
-    rf"""[\[({{. "']{_VARIABLE}\b["')\]]{{0,2}}(?:\}}| ?[,+)\]]|[ \r]*$)""", re.MULTILINE
-)
-_BEFORE_FLAG = re.compile(
-    rf"""[\[({{.]\s{{0,40}}{_VARIABLE}\)?(?:,\s*f?["']|\}} )-[-\w]|\b{_VARIABLE} ?\+ ?f?["'] -"""
-)
+_LEADS = re.compile(rf"(?:(?<![\w\])])\[\s*(?:str\()?|% ?\(?|format\()(?:\w+\.)?{_VARIABLE}|\bOPT\b")
+_QUOTED = re.compile(rf"""["'/\\]{_NAME}["' ]|\n[ \t]*{_NAME} +-\w""")
+_LLVM = re.compile(r"llvm|mlir|\.ll[\"' ]|\.bc[\"' ]|-passes|-mem2reg|-disable-output")
+_STARTS_PROCESS = re.compile(r"subprocess|os\.(?:system|popen|exec)|substitutions")
 
 
 def _plausible(source: str, wrappers: tuple[str, ...]) -> bool:
-    if _BINDING.search(source) or ("run_passes" in source and re.search("(?i)llvm|pass_?builder", source)):
+    if any(sign in source for sign in (*_BINDINGS, *wrappers)):
         return True
-    if any(wrapper in source for wrapper in wrappers):
+    if "run_passes" in source and re.search("(?i)llvm|pass_?builder", source):
         return True
-    if not re.search("opt|OPT|Opt|llc|LLC|lto|passes", source) or not _FLAG.search(source):
-        return False
-    if not _RUNS.search(source):
-        return False
-    if _WRITTEN_OUT.search(source) or _BEFORE_FLAG.search(source):
+    if (
+        "pass" in source
+        and any(sign in source for sign in _CARRIERS)
+        and re.search("passes=|-pipeline", source)
+    ):
         return True
-    starts_process = re.search(r"subprocess|os\.system|substitutions", source)
-    if _QUOTED.search(source):
-        return bool(starts_process or _LLVM.search(source))
-    return bool(
-        _IN_VARIABLE.search(source) and (_LLVM.search(source) or (starts_process and "OPT" in source))
-    )
+    mentions = (found.start() for found in _MENTION.finditer(source))
+    near = "\n".join(source[max(0, start - 40) : start + 120] for start in mentions)
+    if _COMMAND.search(near):
+        return True
+    quoted, named = _QUOTED.search(near), re.search(_VARIABLE, near)
+    if (quoted or named) and _LLVM.search(source.lower()):
+        return True
+    return bool((quoted or _LEADS.search(near)) and _STARTS_PROCESS.search(source))
 
 
 def sites(view: View, wrappers: tuple[str, ...] = ()) -> list[Site]:

@@ -24,6 +24,7 @@ def call(text="P"):
         ("", call('formatv("default<O{0}>,{1}", n, "dce").str()'), ["default<O?>,dce"]),
         ("", call('n ? "dce" : "gvn"'), ["dce", "gvn"]),
         ('#define P "sroa," \\\n  "dce" // tidy', call(), ["sroa,dce"]),
+        ('#define P "function("', call('P "dce)"'), ["function(dce)"]),
         ('#define P "dce"\r', call('"a," P ",b"'), ["a,dce,b"]),
         ('#define P "dce"', call('"a," P R"(,b)"'), ["a,dce,b"]),
         ("", call('"a," OTHER ",b"'), ["a,?,b"]),

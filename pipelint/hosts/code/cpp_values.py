@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from pipelint.hosts.code.guards import VersionTests
 from pipelint.hosts.code.literals import HEX, RAW, UNICODE, Literal, escaping, refusing
-from pipelint.hosts.code.preprocessor import preprocess
+from pipelint.hosts.code.preprocessor import Branches, preprocess
 from pipelint.hosts.code.rows import Push
 from pipelint.hosts.code.signatures import PARSE_PASS_PIPELINE, Signature
 from pipelint.hosts.code.templates import BRACES, PERCENT
@@ -59,7 +59,7 @@ class CppReader(TreeReader):
 
     def __init__(self, document: View) -> None:
         code, self._conditionals, self._in_macros = preprocess(document.text)
-        self._branches = [branch for conditional in self._conditionals for branch in conditional.branches]
+        self._branches = Branches(self._conditionals, Span(0, len(code)))
         super().__init__(document, tree_sitter_cpp.language(), code)
 
     def level(self, call: Node, signature: Signature) -> Level | None:
@@ -88,19 +88,14 @@ class CppReader(TreeReader):
             if any(map(tests.include, conditions)):
                 yield Span(branches[0].start, branches[-1].end)
 
-    def _branch(self, span: Span) -> Span:
-        """The innermost branch of an `#if` around a span."""
-        around = [branch for branch in self._branches if holds(branch, span)]
-        return max(around, default=Span(0, len(self.document.text)))
-
     def spot(self, node: Node) -> Spot:
         spot = super().spot(node)
-        branch = self._branch(spot.span)
+        branch = self._branches.at(node.start_byte)
         return spot._replace(block=branch) if holds(spot.block, branch) else spot
 
     def _sure(self, node: Node, whole: Node) -> bool:
         """Whether a part of an expression is compiled whenever the expression is."""
-        return holds(self._branch(self.span(node)), self.span(whole))
+        return holds(self._branches.at(node.start_byte), self.span(whole))
 
     def evaluate(self, node: Node) -> Value | None:
         children = parts(node)
@@ -111,6 +106,7 @@ class CppReader(TreeReader):
                 terms = children if node.type == "concatenated_string" else self.terms(node)
                 if terms == [node] or node.has_error:
                     return None
+                self.note_adjacent(children if node.type == "concatenated_string" else [])
                 return concatenated([self.text(t) if self._sure(t, node) else self.hole(t) for t in terms])
             case "identifier":
                 return self.named(self.source(node), node)

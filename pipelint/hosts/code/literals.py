@@ -17,6 +17,7 @@ RAW = re.compile(r"\r\n")
 """The escapes of a raw literal. Every one of these languages reads CRLF in a literal as one newline."""
 
 _LETTERS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_CONTINUATION = re.compile(r"\\\r?\n\s*")
 _OPEN_ENDED = re.compile(rf"\\(?:[0-7]{{1,2}}|x{HEX}+)")
 
 
@@ -80,7 +81,18 @@ class Literal(Text):
         super().__init__(pieces)
 
     def write(self, edits: Sequence[Edit]) -> list[Edit]:
-        written = super().write(edits)
+        written: list[Edit] = []
+        source = self.pieces[0].below.text
+        for edit in super().write(edits):
+            # A line continuation in the midst of deleted text goes with it.
+            if (
+                written
+                and not edit.text
+                and _CONTINUATION.fullmatch(source, written[-1].span.end, edit.span.start)
+            ):
+                before = written.pop()
+                edit = Edit(Span(before.span.start, edit.span.end), before.text)
+            written.append(edit)
         if any(edit.span.start in self._fragile for edit in written):
             raise Unwritable("the new text would run into the escape sequence before it")
         return written

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pipelint.hosts.code.guards import Regions
-from pipelint.hosts.code.rows import rewrite_items
+from pipelint.hosts.code.rows import overlap, rewrite_items, without_empty_literals
 from pipelint.hosts.code.values import Item, Slot
 from pipelint.hosts.code.variables import Variable, Write, holds
 from pipelint.hosts.excerpt import View
@@ -32,6 +31,7 @@ from pipelint.model import (
 
 # Options that say where the output goes, and nothing of what runs.
 _PLAIN_FLAG = re.compile(r"--?(?:[Sfq]|o(?:=.*)?|disable-output|stats|time-passes|debug|verify-each|)")
+_TAKES_VALUE = re.compile(r"--?(?:o|p|passes|load|load-pass-plugin|mtriple|aa-pipeline)")
 _FLAG_LITERAL = re.compile(r"""["'\s](-[-\w{]+)""")
 _NAMES_FILES = re.compile(r"file|path|input|output|src|source|\.ll\b|\.bc\b|_(?:ll|bc|ir)\b", re.IGNORECASE)
 _NAMES_FLAGS = re.compile(
@@ -39,6 +39,8 @@ _NAMES_FLAGS = re.compile(
     r"(?![a-z]|\.\w+\b(?!\()|\[\d+\])",
     re.IGNORECASE,
 )
+
+Definition = tuple[Write, Variable]
 
 
 class Words(NamedTuple):
@@ -68,12 +70,12 @@ class Words(NamedTuple):
                 slots[change.word] = Slot(True, slots.get(change.word, Slot(True)).added + change.words)
             elif change.words and HOLE not in text.text:
                 spliced[change.word] = [text.become(change.words[0])]
-                slots[change.word] = Slot(True, change.words[1:])
+                slots[change.word] = Slot(True, change.words[1:], changed=True)
             else:
                 slots[change.word] = Slot(False, change.words)
         edits = [edit for word, parts in spliced.items() for edit in self.items[word].value.write(parts)]
         return edits + rewrite_items(
-            [(self.items[i], slot) for i, slot in slots.items() if slot != Slot(True)]
+            [(self.items[i], slot) for i, slot in slots.items() if slot.added or not slot.kept]
         )
 
 
@@ -82,9 +84,10 @@ class Reading:
 
     def __init__(self) -> None:
         self.guarded = False
-        self.writes: Counter[tuple[Write, Variable]] = Counter()
+        self.writes: Counter[Definition] = Counter()
         self.uses: list[Span] = []  # of variables whose values went into the words
         self.runs: set[Span] = set()  # holes that stand for several words, or for flags
+        self.adjacent: list[tuple[Span, Span]] = []  # literals that are written side by side
         self.mixed = False  # a script, which may run other programs with what was read
 
 
@@ -93,13 +96,47 @@ class Ledger:
 
     def __init__(self, document: View) -> None:
         self.document = document
-        self.readers: dict[Span, set[Reading]] = {}
+        self._readers: dict[Span, set[Reading]] = {}
+        self._objections: dict[Definition, str | None] = {}
 
     def enter(self, reading: Reading, sites: Sequence[Site]) -> list[Site]:
         """The sites that a reading gave, with their fixes vetted."""
         for use in reading.uses if sites else ():
-            self.readers.setdefault(use, set()).add(reading)
+            self._readers.setdefault(use, set()).add(reading)
         return [Site(command, _Vetted(place, command, reading, self)) for command, place in sites]
+
+    def line(self, span: Span) -> int:
+        return self.document.text.count("\n", 0, span.start) + 1
+
+    def objection(self, reading: Reading, spans: Iterable[Span]) -> str | None:
+        """Why the definitions that hold these parts of the file must stay as they are.
+
+        Every use of one has to end in a site. Whether those sites want the change, the engine sees.
+        """
+        places = Regions(Span(span.start, max(span.end, span.start + 1)) for span in spans)
+        for definition in reading.writes:
+            if places.touch(definition[0].spot.span):
+                if definition not in self._objections:
+                    self._objections[definition] = None  # a loop may lead back to it
+                    self._objections[definition] = self._other_use(definition)
+                if found := self._objections[definition]:
+                    return found
+        return None
+
+    def _other_use(self, definition: Definition) -> str | None:
+        write, variable = definition
+        uses = [use.span for use in variable.reached[write]]
+        shared = len({reading for use in uses for reading in self._readers.get(use, ())}) > 1
+        for use in uses:
+            readers = self._readers.get(use, ())
+            if not readers or any(
+                other.writes[definition] > 1 or (shared and other.mixed) for other in readers
+            ):
+                return f"`{variable.name}` is also used on line {self.line(use)}, which would change too"
+            for other in readers:
+                if found := self.objection(other, [use]):
+                    return found
+        return None
 
 
 class _Vetted(NamedTuple):
@@ -126,21 +163,17 @@ class _Vetted(NamedTuple):
         if any(word.lstrip("-").startswith("passes") for word in new_words):
             self._refuse_hidden_flags()
         edits = sorted(self.place.write(changes), key=lambda edit: edit.span)
-        if any(first.span.end > second.span.start for first, second in pairwise(edits)):
+        if overlap(edits):
             raise Unwritable("two of its parts are written in the same place")
-        self._refuse_other_uses(edits)
-        return edits
+        if objection := self.ledger.objection(self.reading, [edit.span for edit in edits]):
+            raise Unwritable(objection)
+        return without_empty_literals(self.ledger.document.text, edits, self.reading.adjacent)
 
     def _refuse_hidden_flags(self) -> None:
         """opt takes no legacy flag beside `-passes`, so one that is left behind would break the command."""
         words = self.command.words
-        for index, word in enumerate(words):
-            if (
-                index == 0
-                or word.strip(HOLE) not in ("", "-", "--")
-                or HOLE not in word
-                or words[index - 1] == "-o"
-            ):
+        for index, word in enumerate(words[1:], 1):
+            if not re.fullmatch(f"-*{HOLE}+", word) or _TAKES_VALUE.fullmatch(words[index - 1]):
                 continue
             span = self.locate(index)
             source = self.ledger.document.text[slice(*span)]
@@ -153,35 +186,5 @@ class _Vetted(NamedTuple):
                 hides = suspect and not _NAMES_FILES.search(source)
             if hides:
                 raise Unwritable(
-                    f"line {self._line(span)} may add more pass flags, which must move with these"
+                    f"line {self.ledger.line(span)} may add more pass flags, which must move with these"
                 )
-
-    def _refuse_other_uses(self, edits: Sequence[Edit]) -> None:
-        """Every use of a definition must end in a site. Whether those want the change, the engine sees."""
-        spans = [edit.span for edit in edits]
-        pending = self._holding(self.reading, spans)
-        seen = set(pending)
-        while pending:
-            write, variable = pending.pop()
-            for use in variable.reached[write]:
-                readers = self.ledger.readers.get(use.span, set())
-                if not readers or any(
-                    other.writes[write, variable] > 1 or (other.mixed and other is not self.reading)
-                    for other in readers
-                ):
-                    raise Unwritable(
-                        f"`{variable.name}` is also used on line {self._line(use.span)}, "
-                        "where the change may not be right"
-                    )
-                further = {entry for other in readers for entry in self._holding(other, [use.span])}
-                pending += further - seen
-                seen |= further
-
-    def _holding(self, reading: Reading, spans: Sequence[Span]) -> list[tuple[Write, Variable]]:
-        """The writes that these parts of the file belong to."""
-        places = Regions(Span(span.start, max(span.end, span.start + 1)) for span in spans)
-        document = self.ledger.document
-        return [entry for entry in reading.writes if places.touch(document.locate(entry[0].spot.span))]
-
-    def _line(self, span: Span) -> int:
-        return self.ledger.document.text.count("\n", 0, span.start) + 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from typing import NamedTuple
 
 from pipelint.model import Span
@@ -38,6 +39,28 @@ class Preprocessed(NamedTuple):
     in_macros: dict[str, Span]  # the words of the macros that are not in `code`
 
 
+class Branches:
+    """The branches of a file's conditionals, for looking up by position."""
+
+    def __init__(self, conditionals: list[Conditional], everything: Span) -> None:
+        spans = [branch for conditional in conditionals for branch in conditional.branches]
+        edges = sorted(
+            (edge, edge == span.start, span) for span in spans if span.start < span.end for edge in span
+        )
+        around = [everything]
+        self._edges, self._innermost = [0], [everything]
+        for position, opens, span in edges:
+            if opens:
+                around.append(span)
+            else:
+                around.pop()
+            self._edges.append(position)
+            self._innermost.append(around[-1])
+
+    def at(self, position: int) -> Span:
+        return self._innermost[bisect_right(self._edges, position) - 1]
+
+
 def _with_plus(match: re.Match[str]) -> str:
     """The grammar trips over a macro after a literal, so `"a," NAME` is shown to it as `"a,"+NAME`."""
     return match[0][:-1] + "+" if match["gap"] and not match[0].startswith('"C') else match[0]
@@ -51,7 +74,9 @@ def _as_declaration(line: re.Match[str]) -> str:
     """`#define NAME "text"` becomes `int NAME="text";` with the name and the text where they were."""
     source = line.string
     constant = _CONSTANT.match(source, *line.span("rest"))
-    if constant is None or '"' not in constant[2] or constant[2].count("(") != constant[2].count(")"):
+    if constant is None or '"' not in constant[2]:
+        return _blank(line[0])
+    if (around := re.sub(LITERAL, "", constant[2])).count("(") != around.count(")"):
         return _blank(line[0])
     if source[constant.end() : line.end("rest")][:2] not in ("", "//") or constant.end() == line.end():
         return _blank(line[0])
@@ -68,7 +93,9 @@ def preprocess(source: str) -> Preprocessed:
     def lexeme(match: re.Match[str]) -> str:
         directive = match["directive"]
         if directive is None:
-            return match[0]
+            # On a comment or raw string that never ends, the parser takes quadratic time.
+            endless = match.end() == len(source) and match[0].startswith(("/*", 'R"'))
+            return _blank(match[0]) if endless else match[0]
         if directive.startswith("if"):
             unclosed.append(Conditional([], []))
             conditionals.append(unclosed[-1])

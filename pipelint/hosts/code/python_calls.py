@@ -11,7 +11,7 @@ import libcst as cst
 
 from pipelint.command.tools import named_by_variable, recognize
 from pipelint.hosts import launchers, shell
-from pipelint.hosts.code.joins import shlex_split, split
+from pipelint.hosts.code.joins import Joined, shlex_split, split
 from pipelint.hosts.code.literals import refusing
 from pipelint.hosts.code.places import Words
 from pipelint.hosts.code.python_names import last_name
@@ -49,21 +49,39 @@ def _is_true(node: cst.CSTNode | None) -> bool:
     return node is not None and last_name(node) != "False"
 
 
+def _in_double_quotes(text: str) -> str:
+    """Inside a literal in single quotes, the shell's double quotes need no backslashes."""
+    return text if "\\" in text else re.sub(r"'([\w<>(){},;=.-]+)'", r'"\1"', text)
+
+
 class PythonCalls:
     def __init__(self, document: View, wrappers: tuple[str, ...]) -> None:
         self._reader = PythonReader(document)
         self._wrappers = wrappers
 
     def sites(self) -> list[Site]:
-        found: list[Site] = []
-        for node in self._reader.tree.nodes:
-            if isinstance(node, cst.Call):
-                found += self._call(node)
-            elif isinstance(node, cst.Tuple) and self._is_substitution(node):
-                found += self._substitution(node)
-            elif isinstance(node, cst.Return) and isinstance(node.value, cst.List | cst.Name):
-                found += self._returned(node, node.value)
-        return found
+        found = [(node, site) for node in self._reader.tree.nodes for site in self._sites_at(node)]
+        # What an `except` tries again in other words is there for other releases, and so is the first try.
+        retried = {
+            self._reader.tree.parents[above]
+            for node, _ in found
+            for above in self._reader.ancestors(node)
+            if isinstance(above, cst.ExceptHandler)
+        }
+        sites = []
+        for node, (command, place) in found:
+            guarded = command.context.guarded or not retried.isdisjoint(self._reader.ancestors(node))
+            sites.append(Site(command._replace(context=command.context._replace(guarded=guarded)), place))
+        return sites
+
+    def _sites_at(self, node: cst.CSTNode) -> list[Site]:
+        if isinstance(node, cst.Call):
+            return self._call(node)
+        if isinstance(node, cst.Tuple) and self._is_substitution(node):
+            return self._substitution(node, node.elements[1].value)
+        if isinstance(node, cst.Return) and isinstance(node.value, cst.List | cst.Name):
+            return self._returned(node, node.value)
+        return []
 
     def _call(self, call: cst.Call) -> list[Site]:
         function, arguments = self._reader.qualified(call.func), positional(call)
@@ -80,6 +98,12 @@ class PythonCalls:
             start = 2 if match["mode"] else 1
             return (
                 self._spread(call, start) if match["form"] == "l" else self._run(call, arguments[start:][:1])
+            )
+        if name == "ToolSubst" and (more := keyword(call, "extra_args")):
+            return (
+                self._substitution(call, keyword(call, "command") or arguments[:2][-1], more)
+                if arguments
+                else []
             )
         if name == "create_subprocess_exec":
             return self._spread(call, 0)
@@ -215,6 +239,9 @@ class PythonCalls:
 
     def _script(self, script: Text, context: Context) -> list[Site]:
         self._reader.reading.mixed |= re.search(r"[|&\n]|; ", script.text.strip()) is not None
+        start = script.locate(Span(0, 1)).start
+        if self._reader.document.text[start - 1 : start] == "'" and not re.search("['\"]", script.text):
+            script = Text([script.piece()._replace(quote=_in_double_quotes)])
         return shell.sites(script, self._wrappers, context) if " " in script.text else []
 
     def _listed(self, call: cst.CSTNode, items: Sequence[Item]) -> list[Site]:
@@ -243,11 +270,14 @@ class PythonCalls:
                 return last_name(above.target) == "substitutions"
         return False
 
-    def _substitution(self, pair: cst.Tuple) -> list[Site]:
+    def _substitution(
+        self, node: cst.CSTNode, command: cst.CSTNode, more: cst.CSTNode | None = None
+    ) -> list[Site]:
         reader = self._reader
-        reading = reader.begin(pair)
-        text = filled(reader.text(pair.elements[1].value), LIT, lambda key: None)
+        reading = reader.begin(node)
+        end = reader.span(more or command).end
+        space, rest = (Fixed(text, reader.document, Span(end, end)) for text in (" ", HOLE))
+        text = Joined(space, [Item(reader.text(command)), *(reader.items(more) if more else ())])
         # Each RUN line goes on from where the substitution ends.
-        end = reader.span(pair.elements[1].value).end
-        script = concatenated([text, Fixed(" " + HOLE, reader.document, Span(end, end))])
-        return reader.ledger.enter(reading, self._script(script, self._context(pair)._replace(test=True)))
+        script = concatenated([filled(text, LIT, lambda key: None), space, rest])
+        return reader.ledger.enter(reading, self._script(script, self._context(node)._replace(test=True)))

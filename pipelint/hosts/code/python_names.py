@@ -105,6 +105,8 @@ class PythonNames(Reader[cst.CSTNode]):
 
     def guarded_spans(self, tests: VersionTests) -> Iterator[Span]:
         for node in self.tree.nodes:
+            if isinstance(node, cst.Decorator) and tests.include(self.source(node)):  # such as `skipif`
+                yield self.span(self.tree.parents[node])
             if not isinstance(node, cst.If | cst.IfExp | cst.Match):
                 continue
             if tests.include(self.source(node.subject if isinstance(node, cst.Match) else node.test)):

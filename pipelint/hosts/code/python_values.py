@@ -19,9 +19,15 @@ from pipelint.hosts.excerpt import Piece, View
 from pipelint.model import HOLE, Span
 
 _BYTE_ESCAPES = rf"""x{HEX}{{2}}|[0-7]{{1,3}}|\r?\n|[\\'"abfnrtv]"""
-_SAME_VALUE = frozenset(
-    ["str", "list", "tuple", "bytes", "fspath", "c_char_p", "create_string_buffer", "Path", "PurePath"]
-) | {"which", "find_executable", "abspath", "realpath", "normpath", "expanduser", "list2cmdline"}
+_SAME_VALUE = frozenset(["str", "list", "tuple", "bytes", "fspath", "c_char_p", "create_string_buffer"]) | {
+    "which",
+    "find_executable",
+    "abspath",
+    "realpath",
+    "normpath",
+    "expanduser",
+    "list2cmdline",
+}
 _SAME_RECEIVER = frozenset(["encode", "copy", "resolve", "absolute", "as_posix", "expanduser"])
 _EACH = "\ue000"  # stands for the loop variable while a comprehension's element is read
 
@@ -60,6 +66,7 @@ class PythonReader(PythonNames):
                 while isinstance(node, cst.ConcatenatedString):
                     strings.append(node.left)
                     node = node.right
+                self.note_adjacent([*strings, node])
                 return self.added([*strings, node])
             case cst.Name() | cst.Attribute():
                 return self._named(node)
@@ -186,7 +193,7 @@ class PythonReader(PythonNames):
         name = function.rpartition(".")[2]
         if function == "shlex.split" and len(call.args) == 1:
             return shlex_split(self.text(call.args[0].value))
-        if function.endswith(("path.join", "Path")) and arguments:
+        if (function.endswith("path.join") or name in ("Path", "PurePath")) and arguments:
             return self._path(arguments)
         if (name in _SAME_VALUE or function == "shlex.join") and arguments:
             return self.read(arguments[0])

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import ClassVar, Generic, TypeVar
 
 from pipelint.command.tools import named_by_variable, program
@@ -23,6 +24,7 @@ Node = TypeVar("Node")
 # Past these, a value is taken as unknown. Constants that double each other would fill any memory.
 _DEEPEST = 40
 _MOST_VISITS = 32
+_MOST_CHOICES = 16
 _LONGEST_JOIN = 1_000_000
 
 PRINTS = re.compile(
@@ -107,15 +109,13 @@ class Reader(ABC, Generic[Node]):
             return self.hole(node)
         self.reading.guarded |= self._guards.touch(self.span(node))
         self._depth += 1
+        known = len(self.reading.uses)
         value = self.evaluate(node)
         self._depth -= 1
-        if value is None or (isinstance(value, Text) and value.text == HOLE and not self._names_tool(value)):
-            return self.hole(node)
+        if value is None or (isinstance(value, Text) and value.text == HOLE):
+            del self.reading.uses[known:]
+            return value if isinstance(value, Text) and self.tool_name(value) else self.hole(node)
         return value
-
-    @staticmethod
-    def _names_tool(hole: Text) -> bool:
-        return named_by_variable(hole.name_at(0) or "") is not None
 
     def _part(self, read: Callable[[], Value], hole: Text) -> tuple[Text | Items, Text]:
         """A value that goes into a larger one, with the hole that stands for it where it does not fit."""
@@ -132,8 +132,12 @@ class Reader(ABC, Generic[Node]):
         return self._part(partial(self.read, node), self.hole(node))
 
     def text(self, node: Node) -> Text:
+        known = len(self.reading.uses)
         value, hole = self._term(node)
-        return value if isinstance(value, Text) else hole
+        if isinstance(value, Text):
+            return value
+        del self.reading.uses[known:]
+        return hole
 
     def items(self, node: Node) -> Sequence[Item]:
         return self._as_items(*self._term(node))
@@ -159,6 +163,9 @@ class Reader(ABC, Generic[Node]):
     def added(self, nodes: Sequence[Node]) -> Value:
         """Strings or lists with `+` between them."""
         return self._sum([self._term(node) for node in nodes])
+
+    def note_adjacent(self, literals: Sequence[Node]) -> None:
+        self.reading.adjacent += pairwise(map(self.span, literals))
 
     def _sum(self, terms: Sequence[tuple[Text | Items, Text]]) -> Value:
         if any(isinstance(value, Items) for value, _ in terms):
@@ -189,11 +196,9 @@ class Reader(ABC, Generic[Node]):
         writes = variable.reaching(use)
         assigned = [write for write, _ in writes if write.effect is Effect.ASSIGN]
         changes = [(write, sure) for write, sure in writes if write.effect is not Effect.ASSIGN]
-        if (
-            not assigned
-            or (changes and len(assigned) > 1)
-            or any(w.effect is Effect.SPOIL for w, _ in changes)
-        ):
+        if not 0 < len(assigned) <= (1 if changes else _MOST_CHOICES):
+            return None
+        if any(write.effect is Effect.SPOIL for write, _ in changes):
             return None
         self.reading.uses.append(use.span)
         if not changes:

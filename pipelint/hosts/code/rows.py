@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pipelint.hosts.code.literals import escaping
@@ -59,6 +60,26 @@ def _spelled(words: Sequence[str], text: str, neighbours: Span) -> list[str]:
     return [mark + escaping(mark)(word) + mark for word in words]
 
 
+def without_empty_literals(text: str, edits: list[Edit], adjacent: Sequence[tuple[Span, Span]]) -> list[Edit]:
+    """Delete those of some adjacent literals that the edits empty. Each is paired with the one before it."""
+    emptying = {edit.span: index for index, edit in enumerate(edits) if not edit.text}
+    tidy = list(edits)
+    for before, literal in adjacent:
+        plain = re.compile(r"""\w*["'](.*)["']""").fullmatch(text, *literal)
+        index = emptying.get(Span(*plain.span(1))) if plain else None
+        if index is None:
+            continue
+        if _ONLY_SEPARATORS.fullmatch(text, before.end, literal.start):
+            tidy[index] = Edit(Span(before.end, literal.end), "")
+        elif _line_break(text, literal.start):
+            tidy[index] = Edit(_with_its_space(text, literal), "")
+    return edits if overlap(tidy) else tidy
+
+
+def overlap(edits: Sequence[Edit]) -> bool:
+    return any(first.end > second.start for first, second in pairwise(sorted(edit.span for edit in edits)))
+
+
 class Push(NamedTuple):
     """A statement that adds one item to a list: `command.append("-S")`."""
 
@@ -67,7 +88,7 @@ class Push(NamedTuple):
     argument: Span
 
     def rewrite(self, slots: Mapping[int, Slot]) -> list[Edit]:
-        text, (kept, added) = self.document.text, slots[0]
+        text, (kept, added, _) = self.document.text, slots[0]
         before = text[self.statement.start : self.argument.start]
         after = text[self.argument.end : self.statement.end]
         line_break, rest = (
@@ -103,6 +124,9 @@ class Display(NamedTuple):
             if statement and _line_break(text, statement.start) and "#" not in text[slice(*statement)]:
                 return self.document.write([Edit(_with_its_space(text, statement), "")])
         edits = [self._addition(index, slot) for index, slot in slots.items() if slot.added]
+        last = len(self.elements) - 1
+        if self.is_tuple and deleted == set(range(last)) and not edits and self._comma(last) is None:
+            edits.append(Edit(Span(self.elements[last].end, self.elements[last].end), ","))
         gone: list[Span] = []
         for span in sorted(self._deletions(deleted)):
             if gone and span.start <= gone[-1].end:
@@ -125,7 +149,7 @@ class Display(NamedTuple):
         comma = self._comma(index)
         rest = _REST_OF_LINE.match(text, comma or element.end)
         line_break = _line_break(text, element.start) if rest and len(self.elements) > 1 else None
-        if slot.kept and line_break and comma and rest and rest[1]:  # the comment stays with its item
+        if slot.kept and not slot.changed and line_break and comma and rest and rest[1]:
             return Edit(Span(rest.start(2), rest.start(2)), "".join(f"{line_break}{word}," for word in words))
         separator = "," + (line_break or " ")
         if slot.kept:

@@ -46,11 +46,11 @@ class Text(Excerpt):
 
     def narrowed(self, edits: Sequence[Edit]) -> list[Edit]:
         """The same change in edits that leave each part of the text in the literal that holds it."""
-        small = [
-            part
-            for edit in sorted(edits, key=lambda edit: edit.span)
-            for part in (self._differences(edit) if len(self.parts(edit.span)) > 1 else [edit])
-        ]
+        small: list[Edit] = []
+        for edit in sorted(edits, key=lambda edit: edit.span):
+            if small and small[-1].span.end == edit.span.start and not small[-1].text and not edit.text:
+                edit = Edit(Span(small.pop().span.start, edit.span.end), "")
+            small += self._differences(edit) if edit.text and len(self.parts(edit.span)) > 1 else [edit]
         ends = [edit.span.start for edit in small[1:]] + [len(self.text)]
         return [self._attached(edit, end) for edit, end in zip(small, ends, strict=False)]
 
@@ -69,10 +69,19 @@ class Text(Excerpt):
                 yield Edit(Span(starts[first], starts[last]), "".join(new[new_first:new_last]))
 
     def _attached(self, edit: Edit, next_edit: int) -> Edit:
-        """An insertion joins what is before it, unless it opens an adaptor or a hole is there."""
+        """Settles which literal takes an edit at the border of two.
+
+        A deleted word takes the separator after it rather than the last character of another literal. An
+        insertion joins what is before it, unless it opens an adaptor or a hole is there.
+        """
         start, end = edit.span
-        if start != end or end >= next_edit or self.text[end] == HOLE:
+        if end >= next_edit or self.text[end] == HOLE:
             return edit
+        if start != end:
+            (piece, first, last), *others = self.parts(edit.span)
+            straddles = last - first == 1 and any(other.below is not piece.below for other, _, _ in others)
+            slides = not edit.text and straddles and self.text[start] == self.text[end]
+            return Edit(Span(start + 1, end + 1), "") if slides else edit
         if edit.text.endswith("(") or self.text[start - 1 : start] == HOLE:
             return Edit(Span(start, end + 1), edit.text + self.text[end])
         return edit
@@ -98,6 +107,7 @@ class Slot(NamedTuple):
 
     kept: bool
     added: tuple[str, ...] = ()  # after it, or in its place
+    changed: bool = False  # it and those added are one new thing, so a comment on it goes after them all
 
 
 class Row(Protocol):

@@ -52,6 +52,10 @@ class Variable:
             groups.setdefault(write.spot.function, []).append(write)
         return groups
 
+    @cached_property
+    def _changes(self) -> list[Write]:
+        return [write for write in self.writes if write.effect is not Effect.ASSIGN]
+
     def reaching(self, use: Spot) -> list[tuple[Write, bool]]:
         """The writes that may shape the value at a use, each with whether it surely runs before it."""
         near = self._by_function.get(use.function, [])
@@ -66,11 +70,11 @@ class Variable:
         found.reverse()
         if use.loop and not (base and holds(use.loop, base.spot.span)):
             found += [(write, False) for write in near[before:] if holds(use.loop, write.spot.span)]
+        if base:
+            return found + [(write, False) for write in self._changes if write.spot.function != use.function]
         far = [
             write for span, writes in self._by_function.items() if span != use.function for write in writes
         ]
-        if base:
-            return found + [(write, False) for write in far if write.effect is not Effect.ASSIGN]
         # A function runs after the code around it has, wherever it is written.
         return [(write, holds(write.spot.block, use.span)) for write in far] + found
 

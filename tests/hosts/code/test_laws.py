@@ -156,7 +156,7 @@ def test_a_fix_of_the_words_in_python(data):
                 'c = ["opt"]\nc += [@]\nrun(c)',
                 'c = ["opt"]\nc.extend([\n  @,  # note, é\n])\nrun(c)',
                 'os.system(" ".join(["opt", @]))',
-                'run(" ".join(("opt", @)).split())',
+                'run("opt".split() + [@])',
             ]
         )
     )
