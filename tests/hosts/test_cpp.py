@@ -106,6 +106,7 @@ def test_parameter_of_a_lambda_sets_the_level():
     [
         ("", "#if LLVM_VERSION_MAJOR < 19\nCALL\n#else\nCALL\n#endif\nCALL", [True, True, False]),
         ("", "#if A\nCALL\n#elif LLVM_VERSION_GE(14, 0)\nCALL\n#endif", [True, True]),
+        ("", "if (llvmOptLevel >= 3 && !llvm::verifyModule(M)) CALL", [False]),
         ("", "#ifdef NDEBUG\nCALL\n#endif", [False]),
         ("", "if (LLVM_VERSION_MAJOR < 19) CALL else { CALL } CALL", [True, True, False]),
         ("", "CALL if (llvmMajor() < 19) { CALL return; } CALL", [False, True, True]),

@@ -12,7 +12,7 @@ from pipelint.model import Span
 _COMPARED = r"""[\])]{0,2} ?(?:[<>]=?|[=!]=) ?[(\["']?(?:[3-9]|[123]\d)(?!\d)"""
 _TEST = re.compile(
     r"(?:llvm|mlir|clang|opt_)[\w.:()]{0,24}?(?:(?<!con)version|major|(?<![a-z])ver(?![a-z]))"
-    rf"|llvm[-_]?(?:[lg][te]_?)?\d|llvm\w{{0,12}}{_COMPARED}|(?:version|major)\W{{0,3}}llvm"
+    rf"|llvm[-_]?(?:[lg][te]_?)?\d|llvm\w{{0,12}}(?<!level){_COMPARED}|(?:version|major)\W{{0,3}}llvm"
     r"|(?:new|legacy|old)_?(?:llvm|pm(?![a-z])|pass_?manager)|__has_include\W{1,4}llvm"
     rf"|(?<![a-z])(?:version|major|ver|release)(?:\(\)|\[0)?{_COMPARED}",
     re.IGNORECASE,
