@@ -42,7 +42,7 @@ def parse_pipeline(pipeline: str) -> tuple[Element, ...]:
     """The tree as it is written. Names are not looked up; a syntax error raises `PipelineError`."""
     from pipelint.syntax import mlir, normalize
 
-    elements, errors = (mlir if mlir.looks_like_mlir(pipeline) else normalize).parse(pipeline)
+    elements, errors = mlir.parse(pipeline) if mlir.looks_like_mlir(pipeline) else normalize.parse(pipeline)
     if errors:
         raise PipelineError([Finding("syntax", "error", e.span, e.message, help=e.help) for e in errors])
     return elements
@@ -64,8 +64,10 @@ def format_pipeline(
 
     if style not in ("explicit", "short"):
         raise PipelintError(f"there is no style {style!r}: use 'explicit' or 'short'")
-    _require_no_error(pipeline, llvm)
-    return apply_edits(pipeline, rewriting.reformat(source.of_pipeline(pipeline, llvm), style).edits)
+    revision = rewriting.reformat(source.of_pipeline(pipeline, llvm), style)
+    if revision.left:
+        raise PipelineError(list(revision.findings))
+    return apply_edits(pipeline, revision.edits)
 
 
 def migrate_pipeline(
@@ -83,11 +85,4 @@ def migrate_pipeline(
     revision = rewriting.migrate(source.of_pipeline(pipeline, llvm), origin, unsafe=unsafe)
     if revision.left or revision.unsafe:
         raise PipelineError(list(revision.findings))
-    migrated = apply_edits(pipeline, revision.edits)
-    _require_no_error(migrated, llvm)
-    return migrated
-
-
-def _require_no_error(pipeline: str, llvm: int | str | None) -> None:
-    if errors := [finding for finding in check_pipeline(pipeline, llvm=llvm) if finding.severity == "error"]:
-        raise PipelineError(errors)
+    return apply_edits(pipeline, revision.edits)

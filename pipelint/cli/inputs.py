@@ -105,10 +105,9 @@ def _visit(job: Job[object], text: str | None, entry: Entry) -> _Visit | None:
             if text is None:
                 text = files.read(entry.path, lambda data: hosts.may_hold_sites(data, settings.wrappers))
             source = None if text is None else scan(entry.path, text, settings)
-        except files.Binary as error:
-            return _Visit(trouble=f"{entry.path} is skipped: {error}") if entry.named else None
         except PipelintError as error:
-            return _Visit(trouble=f"{entry.path} is skipped: {error}", fatal=entry.named)
+            fatal = entry.named and not isinstance(error, files.Binary)
+            return _Visit(trouble=f"{entry.path} is skipped: {error}", fatal=fatal)
         if source is None or not source.sites:
             return None
         named = frozenset(release for site in source.sites if (release := site.command.context.release))

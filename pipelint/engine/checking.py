@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from contextlib import suppress
 
 from pipelint import rules
@@ -10,6 +11,7 @@ from pipelint.engine.source import Source
 from pipelint.engine.suppression import Suppressions
 from pipelint.model import Edit, Finding, Fix, Problem, Rewrite, Site, Unwritable
 
+_CARRIERS = 20  # findings that repeat one fix; without a bound, a report is quadratic in a pipeline's length
 _SHARED_FIXES = 8  # for one command; proving each of them takes a scan of the whole text
 
 
@@ -38,10 +40,12 @@ def check(source: Source) -> list[Finding]:
         return []
     comments = Suppressions(source.text)
     found: list[tuple[int, Rewrite | None, Finding]] = []
+    carriers: Counter[tuple[int, int]] = Counter()
     for index, problem in reported:
         finding = placed(problem, site := source.sites[index])
         if not comments.silence(problem.rule, site.place.extent, finding.span):
-            found.append((index, problem.rewrite, finding))
+            carriers[key := (index, id(problem.rewrite))] += 1
+            found.append((index, problem.rewrite if carriers[key] <= _CARRIERS else None, finding))
     fixes = _fixes(source, list(dict.fromkeys((index, rewrite) for index, rewrite, _ in found if rewrite)))
     return in_order([finding._replace(fix=fixes.get((index, rewrite))) for index, rewrite, finding in found])
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -16,7 +17,7 @@ _BLOCK = 2**20
 
 
 class Binary(PipelintError):
-    """The file is no text."""
+    """The file is no text, though it looks as if it holds a command."""
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -40,7 +41,9 @@ def read(path: str, matters: Callable[[bytes], bool]) -> str | None:
         with open(path, "rb", buffering=0) as file:
             data = file.read(_HEAD)
             if b"\0" in data:
-                raise Binary("it is a binary file")
+                if re.search(rb"RUN: |\bopt(?:-[0-9.]{1,8})? -", data.replace(b"\0", b"")):
+                    raise Binary("it holds NUL bytes, as a binary file or UTF-16 does")
+                return None
             _require_size(status.st_size)
             if len(data) == _HEAD:
                 file.seek(0)

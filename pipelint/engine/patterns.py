@@ -46,7 +46,7 @@ def _compiled(lines: tuple[str, ...]) -> list[tuple[RegexPattern, bool]]:
 
     from pathspec import GitIgnoreSpec
 
-    compiled = []
+    compiled: list[tuple[RegexPattern, bool]] = []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # `re` has opinions on sets such as [[:alpha:]]
         for line in reversed(lines):

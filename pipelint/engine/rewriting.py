@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from pipelint import rules
 from pipelint.engine import fixes
-from pipelint.engine.checking import in_order, placed
+from pipelint.engine.checking import check, in_order, placed
 from pipelint.engine.duplicates import duplicates
 from pipelint.engine.settings import Settings
-from pipelint.engine.source import Source
+from pipelint.engine.source import PIPELINE, Source
 from pipelint.engine.suppression import EVERY_RULE, Suppressions
 from pipelint.migrate.outcome import Migration
 from pipelint.model import (
@@ -62,7 +62,8 @@ def migrate(
     )
     revision = reviser.finish()
     copies = duplicates(source, reviser.drafts) if revision.fixed else []
-    return revision._replace(findings=tuple(in_order([*revision.findings, *copies]))) if copies else revision
+    copies = [copy for copy in copies if not reviser.comments.silence(copy.rule, copy.span)]
+    return revision._replace(findings=tuple(in_order([*revision.findings, *copies])))
 
 
 def require_upgrade(origin: Release | None, settings: Settings) -> None:
@@ -73,6 +74,9 @@ def require_upgrade(origin: Release | None, settings: Settings) -> None:
 
 
 def reformat(source: Source, style: Literal["explicit", "short"] = "explicit") -> Revision:
+    # In a file, errors are left to `check`. A pipeline alone would be printed as if it were canonical.
+    if source.path == PIPELINE and (errors := [f for f in check(source) if f.severity == "error"]):
+        return Revision(findings=tuple(errors), left=1)
     reviser = _Reviser(source)
     reviser.draft_all(
         lambda command, release: rules.reformat(command, release, style, source.settings.library)
@@ -86,7 +90,7 @@ class _Reviser:
         self.drafts: dict[int, fixes.Draft] = {}
         self._allow_unsafe = unsafe
         self._verify = verify
-        self._comments = Suppressions(source.text if source.sites else "")
+        self.comments = Suppressions(source.text if source.sites else "")
         self._migrations: dict[int, Migration] = {}
         self._findings: list[Finding] = []
         self._unsafe = self._left = 0
@@ -96,7 +100,7 @@ class _Reviser:
         plan: Callable[[Command, Release], Migration],
         spare: Callable[[Site], bool] = lambda site: False,
     ) -> None:
-        comments = self._comments
+        comments = self.comments
         for index, site in enumerate(self.source.sites):
             migration = self._for_every_release(site, plan)
             if not (migration.rewrite or migration.problems):
@@ -132,14 +136,14 @@ class _Reviser:
     def _silenced(self, site: Site, problem: Problem) -> bool:
         if problem.rule in self.source.settings.ignore:
             return True
-        return bool(self._comments) and self._comments.silence(
+        return bool(self.comments) and self.comments.silence(
             problem.rule, site.place.extent, site.place.locate(problem.word, problem.span)
         )
 
     def spare(self, site: Site) -> bool:
         """Whether the user has silenced what the rewrite is there to mend. If so, other errors are left."""
         settings = self.source.settings
-        if not (self._comments or settings.ignore):
+        if not (self.comments or settings.ignore):
             return False
         problems = rules.check(site.command, settings.releases, settings.library)
         silenced = [problem for problem in problems if self._silenced(site, problem)]
@@ -161,9 +165,9 @@ class _Reviser:
         except Unwritable as error:
             return self._leave(index, str(error))
         if not (rewrite.safe or self._allow_unsafe):
-            self._unsafe += 1
             message = f"this rewrite needs --unsafe: {rewrite.risk}"
-            return self._say(index, "unsafe-rewrite", "warning", message, "with --unsafe, it writes")
+            self._unsafe += self._say(index, "unsafe-rewrite", "warning", message, "with --unsafe, it writes")
+            return None
         after = site.command._replace(words=draft.words)
         if self._verify and (reason := self._verify(site.command, after, self.source.path)):
             return self._leave(index, reason)
@@ -172,14 +176,18 @@ class _Reviser:
         return None
 
     def _leave(self, index: int, reason: str) -> None:
-        self._left += 1
         message = f"this command is left as it is: {reason}"
-        self._say(index, "not-rewritten", "error", message, "by hand, make it")
+        self._left += self._say(index, "not-rewritten", "error", message, "by hand, make it")
 
-    def _say(self, index: int, rule: str, severity: Severity, message: str, lead: str = "") -> None:
+    def _say(self, index: int, rule: str, severity: Severity, message: str, lead: str = "") -> bool:
+        """False where a comment silences it."""
         site, migration = self.source.sites[index], self._migrations[index]
+        span = _changed(site, migration)
+        if self.comments.silence(rule, site.place.extent, span):
+            return False
         advice = f"{lead}: {_spelt(site.command, migration.rewrite)}" if lead and migration.rewrite else ""
-        self._findings.append(Finding(rule, severity, _changed(site, migration), message, (), advice))
+        self._findings.append(Finding(rule, severity, span, message, (), advice))
+        return True
 
     def finish(self) -> Revision:
         for index, reason in fixes.refusals(self.source, self.drafts).items():

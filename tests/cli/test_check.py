@@ -75,6 +75,14 @@ def test_a_mistake_is_one_line_and_exit_2(run, words, says):
     assert says in err
 
 
+@pytest.mark.parametrize(
+    "pipeline", ["function(" * 5000 + "sroa" + ")" * 5000, "sroa," * 250_000 + "sroa"], ids=len
+)
+def test_past_a_limit_comes_a_short_refusal(run, pipeline):
+    status, out, _ = run("check", "-", stdin=f"opt -passes='{pipeline}'\n")
+    assert (status, out.count("error["), len(out) < 1000) == (1, 1, True)
+
+
 def test_a_stand_in_catalog_is_mentioned_once(run, tmp_path):
     plant(tmp_path, dict.fromkeys(["a.sh", "b.sh"], MIGRATED + "opt-30 -passes=sroa\nopt-3.7 -sroa\n"))
     status, _, err = run("check", "--llvm", "30")

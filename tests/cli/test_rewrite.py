@@ -46,6 +46,7 @@ def test_fmt_writes_in_place_unless_told_not_to(run, tmp_path):
     [
         ("fmt -p sroa,dce", 0, "function(sroa,dce)"),
         ("fmt -p function(sroa) --style short", 0, "sroa"),
+        ("fmt -p sroa,no-such-thing", 1, "sroa,no-such-thing"),
         ("fmt -p globaldce", 0, "globaldce"),
         ("migrate -p sroa,simplify-cfg", 0, "sroa,simplifycfg"),
         ("migrate -p sroa", 0, "sroa"),

@@ -13,6 +13,7 @@ BROKEN_PYTHON = "import os\nos.system('opt -mem2reg in.ll'\n"
 @pytest.fixture
 def odd_tree(tmp_path):
     plant(tmp_path, {"binary.sh": b"\0" + LEGACY.encode(), "broken.py": BROKEN_PYTHON, "z.sh": LEGACY})
+    plant(tmp_path, {"logo.png": b"\x89PNG\0opt", "wide.sh": LEGACY.encode("utf-16")})
     os.mkfifo(tmp_path / "fifo.sh")
     (tmp_path / "link.sh").symlink_to("gone")
 

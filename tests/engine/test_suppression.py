@@ -73,6 +73,11 @@ def test_a_command_that_is_spared_still_has_its_other_errors_reported(source):
     assert (revision.edits, revision.left) == ((), 1)
 
 
+def test_what_only_migrate_says_can_be_silenced_too(source):
+    text = "opt -load Greeter.so -greet in.ll # pipelint: ignore[unsafe-rewrite]"
+    assert migrate(source(text)) == ((), (), 0, 0, 0)
+
+
 def test_fmt_leaves_a_command_that_ignores_every_rule(source):
     assert reformat(source("opt -passes=sroa in.ll # pipelint: ignore[syntax]")).edits
     assert not reformat(source("opt -passes=sroa in.ll # pipelint: ignore")).edits
