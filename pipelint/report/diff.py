@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from pipelint.engine.files import is_within
@@ -36,14 +37,17 @@ def unified(path: str, text: str, edits: Sequence[Edit]) -> str:
         for span, inner in blocks:
             old = text[span.start : span.end]
             moved = [Edit(Span(a - span.start, b - span.start), new) for (a, b), new in inner]
-            body += _marked(" ", text[position : span.start]) + _marked("-", old)
-            body += _marked("+", apply_edits(old, moved))
+            body += _marked(" ", text[position : span.start]) + _changed(old, apply_edits(old, moved))
             position = span.end
         body += _marked(" ", text[position : _past_lines(text, position, _CONTEXT)])
-        before, after = (sum(row[0] != mark for row in body) for mark in "+-")
         line, counted_to = line + text.count("\n", counted_to, start), start
-        parts += [f"@@ -{line},{before} +{line + growth},{after} @@\n", *body]
-        growth += after - before
+        if changed := [number for number, row in enumerate(body) if row[0] != " "]:
+            # patch takes more context on one side than on the other for the edge of the file.
+            spare = max(changed[0] - _CONTEXT, 0)
+            body = body[spare : changed[-1] + 1 + _CONTEXT]
+            before, after = (sum(row[0] != mark for row in body) for mark in "+-")
+            parts += [f"@@ -{line + spare},{before} +{line + spare + growth},{after} @@\n", *body]
+            growth += after - before
     return "".join(parts)
 
 
@@ -82,6 +86,25 @@ def _hunks(text: str, edits: Sequence[Edit]) -> Iterator[list[_Block]]:
         blocks.append(block._replace(span=Span(block.span.start, end)))
     if blocks:
         yield blocks
+
+
+def _changed(old: str, new: str) -> list[str]:
+    """An edit that adds or deletes whole lines touches a line beside them, which stays as it is."""
+    gone, come = _marked("", old), _marked("", new)
+    head = _alike(gone, come)
+    tail = _alike(gone[head:][::-1], come[head:][::-1])
+    parts = (
+        gone[:head],
+        gone[head : len(gone) - tail],
+        come[head : len(come) - tail],
+        gone[len(gone) - tail :],
+    )
+    return [mark + row for mark, rows in zip(" -+ ", parts, strict=True) for row in rows]
+
+
+def _alike(these: list[str], those: list[str]) -> int:
+    """How many rows both start with."""
+    return sum(takewhile(bool, map(str.__eq__, these, those)))
 
 
 def _marked(mark: str, text: str) -> list[str]:

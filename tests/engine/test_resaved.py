@@ -47,4 +47,8 @@ def outcome(source, path, text):
 def test_the_same_findings_and_the_same_fix(source, path, save):
     text = decode(path.read_bytes()).removeprefix("\ufeff").replace("\r\n", "\n")
     findings, fixed = outcome(source, path, text)
-    assert outcome(source, path, SAVES[save](text, path)) == (findings, SAVES[save](fixed, path))
+    findings_again, fixed_again = outcome(source, path, SAVES[save](text, path))
+    expected = SAVES[save](fixed, path)
+    if save == "trailing spaces" and fixed.count("\n") > text.count("\n"):  # a new line has none
+        fixed_again, expected = (re.sub(r"(?m) +$", "", version) for version in (fixed_again, expected))
+    assert (findings_again, fixed_again) == (findings, expected)

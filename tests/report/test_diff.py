@@ -40,6 +40,10 @@ def test_any_name_is_quoted_so_that_it_is_found(tmp_path, monkeypatch, tool, nam
     assert applied(tool, tmp_path / name, "old\n", [Edit(Span(0, 3), "new")]) == b"new\n"
 
 
+def test_a_line_beside_a_deleted_one_is_context():
+    assert unified("a.sh", "a\nb\nc\n", [Edit(Span(2, 4), "")]).endswith("@@ -1,3 +1,2 @@\n a\n-b\n c\n")
+
+
 def test_on_a_terminal_no_line_can_act():
     diff = unified("a.sh", "\x1b[2J\r\n::error::x\r\nold\r\n", [Edit(Span(18, 21), "new")])
     assert shown(diff, colour=False).split("\n")[3:] == [r" \x1b[2J", r" :\x3aerror::x", "-old", "+new", ""]
