@@ -8,7 +8,11 @@ import typer
 
 from pipelint import __version__
 from pipelint.cli import console
+from pipelint.cli.catalog import catalog
 from pipelint.cli.check import check
+from pipelint.cli.explain import explain
+from pipelint.cli.lsp import lsp
+from pipelint.cli.passes import passes
 from pipelint.cli.rewrite import fmt, migrate
 from pipelint.cli.rule import rule
 
@@ -21,7 +25,11 @@ app = typer.Typer(
 app.command()(check)
 app.command()(migrate)
 app.command()(fmt)
+app.command()(explain)
+app.command()(passes)
 app.command()(rule)
+app.command()(lsp)
+app.add_typer(catalog, name="catalog")
 
 
 def _print_version(wanted: bool) -> None:

@@ -15,7 +15,7 @@ from pipelint.cli import console
 from pipelint.engine import batch, files
 from pipelint.engine.discovery import Discovery, Entry
 from pipelint.engine.projects import Projects
-from pipelint.engine.settings import Overrides
+from pipelint.engine.settings import Overrides, Settings
 from pipelint.engine.source import PIPELINE, STDIN, Source, scan
 from pipelint.model import PipelintError, Release
 
@@ -29,6 +29,22 @@ class _Visit(NamedTuple):
     releases: frozenset[Release] = frozenset()  # that its commands name
     trouble: str = ""
     fatal: bool = False
+
+
+def one_release(release: str | None) -> Overrides:
+    if release and ".." in release:
+        raise PipelintError(
+            f"name one release rather than {release}: a range is for `check` and the settings"
+        )
+    return Overrides(() if release is None else (Release.parse(release),))
+
+
+def settings_here(release: str | None) -> Settings:
+    """Those of the current folder, for one release: the newest, where they name a range."""
+    settings = Projects(one_release(release)).of_pipeline().settings
+    if line := stand_in(settings.releases[-1]):
+        console.say("note", line)
+    return settings._replace(releases=settings.releases[-1:])
 
 
 class Inputs:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from enum import Enum
 from functools import partial
 from typing import Annotated
@@ -10,9 +11,8 @@ from typing import Annotated
 import typer
 
 from pipelint.cli import console
-from pipelint.cli.inputs import Inputs
+from pipelint.cli.inputs import Inputs, one_release
 from pipelint.cli.options import Paths, Pipeline, StdinFilename
-from pipelint.engine.settings import Overrides
 from pipelint.model import PipelintError, Release
 from pipelint.report.terminal import counted
 
@@ -37,20 +37,48 @@ def migrate(
     retarget: Annotated[
         bool, typer.Option("--retarget", help="Also move commands that name their release, such as opt-14.")
     ] = False,
+    verify: Annotated[
+        bool,
+        typer.Option("--verify", help="Try each rewrite on real opt binaries; keep back any that differs."),
+    ] = False,
+    from_opt: Annotated[
+        str | None, typer.Option(metavar="PATH", help="For --verify: the source's opt, if not opt-N on PATH.")
+    ] = None,
+    to_opt: Annotated[
+        str | None, typer.Option(metavar="PATH", help="For --verify: the target's opt, if not opt-N on PATH.")
+    ] = None,
+    from_plugin: Annotated[
+        list[str] | None, typer.Option(metavar="LIB", help="For --verify: a plugin that the source may load.")
+    ] = None,
+    to_plugin: Annotated[
+        list[str] | None, typer.Option(metavar="LIB", help="For --verify: a plugin that the target may load.")
+    ] = None,
     stdin_filename: StdinFilename = None,
 ) -> None:
     """Rewrite what is legacy or broken on the target release."""
     from pipelint.cli.revise import Mode, revise
     from pipelint.engine import rewriting
 
+    if verify:
+        from pipelint.cli.verifying import Verifying
+
+        verifying = Verifying(from_opt, to_opt)
+        origin, to = verifying.releases(origin, to)
+    elif from_opt or to_opt or from_plugin or to_plugin:
+        raise PipelintError("--from-opt, --to-opt, --from-plugin and --to-plugin are for --verify")
     first = None if origin is None else Release.parse(origin)
-    inputs = Inputs(paths, pipeline, stdin_filename, _overrides(to))
+    inputs = Inputs(paths, pipeline, stdin_filename, one_release(to))
     if first:
         inputs.note(first)
         for entry in inputs.entries:  # before any file is written
             rewriting.require_upgrade(first, entry.project.settings)
     mode = Mode.WRITE if fix or pipeline is not None else Mode.DIFF
-    totals = revise(inputs, partial(rewriting.migrate, origin=first, unsafe=unsafe, retarget=retarget), mode)
+    reviser: Callable[..., rewriting.Revision]
+    reviser = partial(rewriting.migrate, origin=first, unsafe=unsafe, retarget=retarget)
+    if verify:
+        targets = {entry.project.settings.releases[-1] for entry in inputs.entries}
+        reviser = verifying.guarding(reviser, first, targets, from_plugin or (), to_plugin or ())
+    totals = revise(inputs, reviser, mode)
     pending = totals.fixed if mode is Mode.DIFF else 0
     if totals.fixed or totals.unsafe or totals.left:
         fixed = f"{counted(totals.fixed, 'command')} {'fixed' if mode is Mode.WRITE else 'to fix with --fix'}"
@@ -79,7 +107,7 @@ def fmt(
     from pipelint.cli.revise import Mode, revise
     from pipelint.engine import rewriting
 
-    inputs = Inputs(paths, pipeline, stdin_filename, _overrides(llvm))
+    inputs = Inputs(paths, pipeline, stdin_filename, one_release(llvm))
     mode = Mode.DIFF if diff else Mode.LIST if check else Mode.WRITE
     totals = revise(inputs, partial(rewriting.reformat, style=style.value), mode)
     if totals.left or (totals.files and inputs.text is None):
@@ -90,11 +118,3 @@ def fmt(
         console.err("Nothing to reformat.\n")
     pending = totals.files if mode is not Mode.WRITE else 0
     raise typer.Exit(2 if inputs.failed else int(bool(pending or totals.unsafe or totals.left)))
-
-
-def _overrides(release: str | None) -> Overrides:
-    if release and ".." in release:
-        raise PipelintError(
-            f"name one release rather than {release}: a range is for `check` and the settings"
-        )
-    return Overrides(() if release is None else (Release.parse(release),))

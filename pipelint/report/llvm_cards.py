@@ -100,7 +100,7 @@ def _pass(name: str, catalog: Catalog) -> Iterator[Card]:
 
 
 def _level(entry: Pass) -> str:
-    wrapped = f" (wrapped alone in a {' or '.join(entry.wrapped)} list)" if entry.wrapped else ""
+    wrapped = f" (opt wraps it at these levels: {', '.join(entry.wrapped)})" if entry.wrapped else ""
     return ", ".join(entry.levels) + wrapped
 
 
@@ -185,7 +185,7 @@ def _changes(name: str) -> Iterator[str]:
     entries = [(release, entry) for release in RELEASES if (entry := shipped(release).find(name))]
     for (_, old), (release, new) in pairwise(entries):
         if old.levels != new.levels:
-            yield f"its level went from {', '.join(old.levels)} to {', '.join(new.levels)} in LLVM {release}"
+            yield f"its level went from {'/'.join(old.levels)} to {'/'.join(new.levels)} in LLVM {release}"
         before, after = (entry.signature.parameters or {} for entry in (old, new))
         for verb, first, second in (("gained", after, before), ("lost", before, after)):
             if forms := describe({key: kind for key, kind in first.items() if key not in second}):

@@ -40,9 +40,10 @@ def _pass(name: str, catalog: Catalog) -> Iterator[Card]:
     having = history.releases_with(lambda other: name in other.passes)
     entry = catalog.passes.get(name) or (shipped(having[-1]).passes[name] if having else None)
     if entry:
+        kind = "registered pipeline" if entry.pipeline else "pass"
         yield Card.of(
             name,
-            f"a {'registered pipeline' if entry.pipeline else 'pass'} {_where(catalog, name in catalog.passes)}",
+            f"a {kind} {_where(catalog, name in catalog.passes)}",
             anchor=anchor_of(entry),
             options=[f"`{key}`: {expected(kind)}" for key, kind in entry.options.items()],
             releases=_ranges(having),

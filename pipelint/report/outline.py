@@ -34,6 +34,7 @@ class Outline(NamedTuple):
     word: int
     steps: tuple[Step, ...]
     sound: bool  # the text is well formed, so its nesting is known
+    is_flag: bool = False
 
 
 def release_of(command: Command, settings: Settings) -> Release:
@@ -57,11 +58,13 @@ def outlines(command: Command, settings: Settings) -> list[Outline]:
     ]
 
 
-def paths(steps: Sequence[Step], above: tuple[Step, ...] = ()) -> Iterator[tuple[Step, ...]]:
-    """Each step after those that hold it, in the order of the text, expansions included."""
+def paths(
+    steps: Sequence[Step], above: tuple[Step, ...] = (), expansions: bool = True
+) -> Iterator[tuple[Step, ...]]:
+    """Each step after those that hold it, in the order of the text."""
     for step in steps:
         yield (*above, step)
-        yield from paths(step.inner or step.expansion or (), (*above, step))
+        yield from paths(step.inner or (expansions and step.expansion) or (), (*above, step), expansions)
 
 
 def _steps(nodes: Sequence[Node], catalog: Catalog, start: int | None) -> tuple[Step, ...]:
@@ -119,7 +122,7 @@ def _of_part(part: mlir.Part, found: mlir.Reading) -> Outline:
         what = "the text" if part.text else "a flag's pass"
         steps = (_around(steps, catalog.top, None, f"{catalog.title} runs {what} inside the top module"),)
     broken = any(fault.kind == "syntax" for fault in part.resolution.faults)
-    return Outline(part.word, steps, not broken)
+    return Outline(part.word, steps, not broken, part.text is None)
 
 
 def _around(steps: tuple[Step, ...], anchor: str, level: str | None, why: str) -> Step:

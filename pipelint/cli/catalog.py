@@ -1,0 +1,63 @@
+"""`pipelint catalog build`."""
+
+from __future__ import annotations
+
+import os
+from typing import Annotated
+
+import typer
+
+from pipelint.catalog import storage
+from pipelint.catalog.library import RELEASES
+from pipelint.cli import console
+from pipelint.model import PipelintError
+
+catalog = typer.Typer(no_args_is_help=True, help="Catalogs of what a build of LLVM or MLIR knows.")
+
+
+@catalog.command()
+def build(
+    opt: Annotated[
+        str, typer.Option(metavar="PATH", help="An opt, an mlir-opt, or a tool that is built on mlir-opt.")
+    ],
+    load_pass_plugin: Annotated[
+        list[str] | None, typer.Option(metavar="LIB", help="Include the passes of this plugin.")
+    ] = None,
+    output: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write here rather than to standard output.")
+    ] = None,
+) -> None:
+    """Probe a binary for its passes, parameters and flags. This takes a few minutes."""
+    from pipelint.cli.verifying import plugin_paths
+
+    plugins = plugin_paths(load_pass_plugin or ())
+    if output is not None:
+        _require_writable(output)
+    text = storage.dumps(_probe(opt, plugins))
+    if output is None:
+        console.out(text)
+        return
+    with open(output, "w", encoding="utf-8", newline="\n") as file:
+        file.write(text)
+    console.err(f"Wrote {output}. To use it, add it to `catalogs` in the settings.\n")
+
+
+def _require_writable(path: str) -> None:
+    """Said now rather than minutes later, and without touching a catalog that is there."""
+    nearest = path if os.path.exists(path) else os.path.dirname(path) or os.curdir
+    if not path or os.path.isdir(path) or not os.access(nearest, os.W_OK):
+        raise PipelintError(
+            f"cannot write the catalog to {path!r}: name a file in a folder that can be written"
+        )
+
+
+def _probe(path: str, plugins: list[str]) -> storage.Document:
+    from pipelint.probe import catalog as llvm
+    from pipelint.probe import mlir
+    from pipelint.probe.binary import Opt
+
+    if mlir.is_mlir_tool(path):
+        console.say("probing", "passes, options and operations")
+        return mlir.build(path, plugins)
+    others = (storage.shipped(f"llvm-{release}") for release in RELEASES)
+    return llvm.build(Opt(path, plugins), list(others), lambda stage: console.say("probing", stage))

@@ -1,0 +1,71 @@
+"""`pipelint passes`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import typer
+
+from pipelint.catalog.spelling import nearest
+from pipelint.cli import console
+from pipelint.cli.inputs import settings_here
+from pipelint.engine.settings import Settings
+from pipelint.model import Command, Tool
+
+if TYPE_CHECKING:
+    from pipelint.report.cards import Card
+
+
+class _Index(NamedTuple):
+    names: set[str]
+    names_ever: Callable[[], set[str]]
+    cards: Callable[[str], list[Card]]
+    row: Callable[[str], tuple[str, str, str]]
+
+
+def passes(
+    word: Annotated[
+        str | None, typer.Argument(metavar="WORD", help="A name, or a part of one. With none, list them all.")
+    ] = None,
+    llvm: Annotated[str | None, typer.Option(metavar="N", help="The release to look in.")] = None,
+    mlir: Annotated[bool, typer.Option("--mlir", help="Look among MLIR's passes.")] = False,
+) -> None:
+    """Look up a pass: its level, parameters and history."""
+    from pipelint.report.cards import as_text
+    from pipelint.report.explanation import columns
+
+    settings = settings_here(llvm)
+    index = _mlir(settings) if mlir else _llvm(settings)
+    name = (word or "").lstrip("-")
+    known = index.names | index.names_ever() if name else index.names
+    cards = index.cards(name) if name else []
+    rows = [index.row(n) for n in sorted(known) if name.lower() in n.lower() and not (cards and n == name)]
+    if not (cards or rows):
+        if not mlir and name in _mlir(settings).names_ever():
+            hint = ": MLIR has one, which --mlir shows"
+        else:
+            hint = f": did you mean `{meant}`?" if (meant := nearest(name, known, 0.6)) else ""
+        console.say("error", f"no release has a name with `{name}` in it{hint}")
+        raise typer.Exit(1)
+    console.out("\n".join(filter(None, [as_text(cards), columns(rows)])))
+
+
+def _llvm(settings: Settings) -> _Index:
+    from pipelint.report.llvm_cards import every_card, names, names_ever, row
+
+    catalog = settings.library.catalog(settings.releases[0])
+    return _Index(
+        names(catalog), names_ever, partial(every_card, catalog=catalog), partial(row, catalog=catalog)
+    )
+
+
+def _mlir(settings: Settings) -> _Index:
+    from pipelint.catalog.mlir import for_command
+    from pipelint.report.mlir_cards import cards, names_ever, row
+
+    catalog = for_command(Command(Tool.MLIR_PIPELINE, ("",)), settings.releases[0], settings.library)
+    return _Index(
+        set(catalog.passes), names_ever, partial(cards, catalog=catalog), partial(row, catalog=catalog)
+    )

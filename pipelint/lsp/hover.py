@@ -1,0 +1,72 @@
+"""What there is to say of the name under the cursor."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pipelint.catalog.mlir import for_command
+from pipelint.command.reading import read
+from pipelint.engine.settings import Settings
+from pipelint.engine.source import Source
+from pipelint.model import HOLE, Site, Span
+from pipelint.report import llvm_cards, mlir_cards
+from pipelint.report.cards import Card
+from pipelint.report.explanation import tree
+from pipelint.report.outline import Step, outlines, paths, release_of
+from pipelint.syntax.printer import NOWHERE
+
+_MOST_LINES = 60
+
+
+def hover(source: Source, offset: int) -> tuple[Span, str] | None:
+    """The name's place in the file, and Markdown."""
+    # A name may be spelt far from its command, in a variable, so every command is asked.
+    found = (entry for site in source.sites for entry in _at(site, source.settings, offset))
+    return next(found, None)
+
+
+def _at(site: Site, settings: Settings, offset: int) -> Iterator[tuple[Span, str]]:
+    command, library = site.command, settings.library
+    release = release_of(command, settings)
+
+    def under(word: int, part: Span | None) -> Span | None:
+        span = site.place.locate(word, part)
+        return span if span.start <= offset < span.end else None
+
+    for outline in outlines(command, settings):
+        for path in paths(outline.steps):
+            step = path[-1]
+            if step.span != NOWHERE and step.name.strip(HOLE) and (span := under(outline.word, step.span)):
+                if command.tool.is_mlir:
+                    cards = mlir_cards.cards(
+                        step.name.partition("{")[0], for_command(command, release, library)
+                    )
+                else:
+                    cards = llvm_cards.cards(step.name, library.catalog(release))
+                yield span, _markdown(cards, _nesting(path))
+    if not command.tool.is_mlir:
+        reading = read(command, library.catalog(release), library)
+        for flag in reading.legacy:
+            if span := under(flag.word, None):
+                yield span, _markdown(llvm_cards.every_card(flag.name, reading.catalog), "")
+
+
+def _nesting(path: Sequence[Step]) -> str:
+    """The step inside all that holds it, without their other passes."""
+    step = path[-1]
+    for outer in reversed(path[:-1]):
+        step = outer._replace(inner=(step,), expansion=None)
+    lines = tree([step]).replace("\\x00", "...").splitlines()
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"... {len(lines) - _MOST_LINES} more: `pipelint explain` shows them all"]
+    return "\n".join(lines)
+
+
+def _markdown(cards: Sequence[Card], nesting: str) -> str:
+    parts = [
+        f"`{card.name}`: {card.kind}\n\n" + "\n".join(f"- {label}: {text}" for label, text in card.facts)
+        for card in cards
+    ]
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", nesting))])
+    return "\n\n".join(parts + [f"{fence}text\n{nesting}\n{fence}"] * bool(nesting))
