@@ -33,15 +33,13 @@ class Verifying:
         old_plugins: Sequence[str],
         new_plugins: Sequence[str],
     ) -> Callable[[Source], Revision]:
-        binaries = Binaries(filter(None, [self._old, self._new]))
+        old = Binaries("--from", self._old, plugin_paths(old_plugins))
+        new = Binaries("--to", self._new, plugin_paths(new_plugins))
         if origin:
-            binaries.require(origin, "--from-opt")
+            old.require(origin)
         for target in sorted(targets):
-            binaries.require(target, "--to-opt")
-        verification = Verification(
-            binaries, origin, plugin_paths(old_plugins), plugin_paths(new_plugins), _progress
-        )
-        return partial(_verified, migrate, verification)
+            new.require(target)
+        return partial(_verified, migrate, Verification(old, new, origin, _progress))
 
 
 def _release(stated: str | None, opt: Opt | None, flag: str) -> str | None:

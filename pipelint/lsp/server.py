@@ -16,7 +16,7 @@ from pipelint.engine import checking
 from pipelint.engine.settings import Settings
 from pipelint.engine.source import Source, scan
 from pipelint.hosts import registrations
-from pipelint.lsp import actions
+from pipelint.lsp import actions, unclosed
 from pipelint.lsp.completion import completions
 from pipelint.lsp.configuration import Configuration
 from pipelint.lsp.hints import hints
@@ -57,7 +57,7 @@ class Buffer:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return checking.check(self.source) if self.source else []
+        return checking.check(self.source) + unclosed.findings(self.source) if self.source else []
 
 
 class Server(LanguageServer):

@@ -8,6 +8,9 @@ from functools import cache
 
 from pipelint.catalog.history import Section, history
 from pipelint.catalog.release import Catalog
+from pipelint.resolve.nodes import elements
+from pipelint.resolve.resolver import resolve
+from pipelint.syntax.printer import show
 
 _NAME = re.compile(r"[^,()]+")
 
@@ -28,13 +31,20 @@ def respelt(words: Sequence[str], source: Catalog, target: Catalog) -> list[str]
         renamed = old("passes", text)
         return renamed if renamed != text else old("passes", name) + bracket + parameters
 
+    def pipeline(text: str, is_whole: bool) -> str:
+        spelt = _NAME.sub(element, text)
+        if is_whole and any(fault.kind == "level" for fault in resolve(spelt, source).faults):
+            # The source infers fewer adaptors than the target.
+            return _NAME.sub(element, show(elements(resolve(text, target).nodes)))
+        return spelt
+
     result = []
     for word in words:
         name, equals, value = word[1:].partition("=")
         if name == "aa-pipeline":
             value = ",".join(old("analyses", analysis) for analysis in value.split(","))
         elif name in ("passes", "p") or name in target.extension_points:
-            name, value = "passes" if name == "p" else name, _NAME.sub(element, value)
+            name, value = "passes" if name == "p" else name, pipeline(value, name in ("passes", "p"))
         result.append(f"-{old('flags', old('options', name))}{equals}{value}")
     return result
 

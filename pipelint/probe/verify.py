@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import re
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from pipelint.catalog.library import RELEASES
+from pipelint.catalog.library import RELEASES, Library
 from pipelint.catalog.release import Catalog
 from pipelint.command.reading import read
 from pipelint.engine.files import encode
@@ -24,7 +24,9 @@ from pipelint.probe.respelling import respelt
 from pipelint.rules.registry import errors
 
 _SAMPLES = ("unoptimized", "memory")
-_HEADING = re.compile(r"; ModuleID = |source_filename = |Printing analysis |\s*$")
+_HEADING = re.compile(
+    r"; ModuleID = |source_filename = |Printing analysis |Pass::print not implemented |\s*$"
+)
 _QUOTED = 120  # characters of a line of output
 
 
@@ -33,10 +35,11 @@ class Differs(Exception):
 
 
 class Binaries:
-    """The `opt` of each release: one that the user named, or else one on PATH."""
+    """What runs one side of a migration: the `opt` that the user named, or else those on PATH."""
 
-    def __init__(self, named: Iterable[Opt]) -> None:
-        self._found: dict[Release, Opt | None] = {opt.release: opt for opt in named}
+    def __init__(self, flag: str, named: Opt | None = None, plugins: Sequence[str] = ()) -> None:
+        self._flag, self.plugins = flag, plugins
+        self._found: dict[Release, Opt | None] = {named.release: named} if named else {}
 
     def get(self, release: Release) -> Opt | None:
         if release not in self._found:
@@ -44,11 +47,17 @@ class Binaries:
             self._found[release] = next((opt for opt in present if _is_of(opt, release)), None)
         return self._found[release]
 
-    def require(self, release: Release, flag: str) -> None:
+    def require(self, release: Release) -> None:
         if self.get(release) is None:
-            raise PipelintError(
-                f"--verify needs the opt of LLVM {release}: put opt-{release} on PATH, or name it with {flag}"
-            )
+            advice = f"put opt-{release} on PATH, or name it with {self._flag}-opt"
+            raise PipelintError(f"--verify needs the opt of LLVM {release}: {advice}")
+
+    def side(self, command: Command, release: Release, library: Library) -> _Side:
+        opt, catalog = self.get(release), library.catalog(release)
+        if opt is None:
+            raise Unverifiable(f"opt-{release} is not on PATH")
+        words = arguments(read(command, catalog, library), self.plugins, f"{self._flag}-plugin")
+        return _Side(opt, catalog, words)
 
 
 def _is_of(opt: Opt, release: Release) -> bool:
@@ -73,11 +82,10 @@ class _Side(NamedTuple):
 
 
 class Verification(NamedTuple):
-    binaries: Binaries
+    sources: Binaries
+    targets: Binaries
     origin: Release | None
-    old_plugins: Sequence[str] = ()
-    new_plugins: Sequence[str] = ()
-    progress: Callable[[str, str], object] = lambda path, outcome: None
+    progress: Callable[[str, str], object]  # takes a path, and what came of one of its commands
 
     def objection(self, source: Source, before: Command, after: Command, path: str) -> str | None:
         """With `source` bound, this is the engine's `Verifier`."""
@@ -94,9 +102,9 @@ class Verification(NamedTuple):
     def _evidence(self, source: Source, before: Command, after: Command) -> str:
         if before.tool.is_mlir:
             raise Unverifiable("only opt is run, and this is a pipeline of MLIR")
-        old = self._side(source, before, self._origin(source, before), self.old_plugins, "--from-plugin")
-        new = self._side(source, after, source.settings.releases[-1], self.new_plugins, "--to-plugin")
-        bridge = _bridge(old, new, self.old_plugins)
+        old = self.sources.side(before, self._origin(source, before), source.settings.library)
+        new = self.targets.side(after, source.settings.releases[-1], source.settings.library)
+        bridge = _bridge(old, new, self.sources.plugins)
         if before.context.input:
             module = encode(source.text.removeprefix("\ufeff"))
             return f"{_compare(old, new, bridge, module)} (on the test's input)"
@@ -112,18 +120,9 @@ class Verification(NamedTuple):
         settings = source.settings
         for release in reversed(RELEASES):
             takes = release <= settings.releases[-1] and not errors(command, release, settings.library)
-            if takes and self.binaries.get(release):
+            if takes and self.sources.get(release):
                 return release
         raise Unverifiable("no opt on PATH takes the old command: name one with --from-opt")
-
-    def _side(
-        self, source: Source, command: Command, release: Release, plugins: Sequence[str], flag: str
-    ) -> _Side:
-        opt, library = self.binaries.get(release), source.settings.library
-        if opt is None:
-            raise Unverifiable(f"opt-{release} is not on PATH")
-        catalog = library.catalog(release)
-        return _Side(opt, catalog, arguments(read(command, catalog, library), plugins, flag))
 
 
 def _bridge(old: _Side, new: _Side, plugins: Sequence[str]) -> _Side:
@@ -133,9 +132,9 @@ def _bridge(old: _Side, new: _Side, plugins: Sequence[str]) -> _Side:
     words = [f"{flag}={plugin}" for flag in loading for plugin in plugins] + words
     # Early releases give `-passes` no alias analyses, where flags had some and the target has its default.
     converted = _has(words, "passes") and not _has(old.words, "passes") and not _has(words, "aa-pipeline")
-    if converted and new.catalog.habits.default_aa_pipeline and not old.catalog.habits.default_aa_pipeline:
-        known = old.catalog.habits.syntax != "legacy"
-        words.append(f"-aa-pipeline={'default' if known else 'basic-aa'}")
+    habits = old.catalog.habits
+    if converted and new.catalog.habits.default_alias_analyses and not habits.default_alias_analyses:
+        words.append(f"-aa-pipeline={'default' if habits.default_aa_pipeline else 'basic-aa'}")
     return old._replace(words=words)
 
 
@@ -170,7 +169,7 @@ def _compare(old: _Side, new: _Side, bridge: _Side, module: bytes) -> str:
         return _same(old, new)
     if _difference(first, old.run(module), report):
         raise Unverifiable("the old command's output varies from run to run")
-    if old.opt.release == new.opt.release:
+    if old.opt.path == new.opt.path:
         raise Differs(f"on {old.title}, {difference}")
     if not report and not _difference(_reprinted(first, new), _reprinted(second, new), report):
         return _same(old, new)

@@ -171,3 +171,14 @@ async def test_settings_are_read_again_when_their_file_changes(edit, client, tmp
     assert await document.published() == [("unknown-pass", "rotate")]
     save('exclude = ["a.sh"]\n')
     assert await document.published() == []
+
+
+@pytest.mark.parametrize(
+    "text", ["; RUN: opt -passes='function(sro %s\n", '; RUN: opt -passes="function(sro\r\n']
+)
+async def test_a_pipeline_whose_quote_is_still_open(edit, text):
+    assert (await edit("a.ll", text)).found == [("syntax", "("), ("unknown-pass", "sro")]
+
+
+async def test_a_quote_that_closes_on_a_later_line_is_not_open(edit):
+    assert (await edit("a.sh", "mlir-opt --pass-pipeline='builtin.module(\n  cse)'\n")).found == []

@@ -73,10 +73,8 @@ def test_respelling_undoes_renames_alone():
 @pytest.fixture
 def verdict(real):
     def judge(old, new, origin, target, module=None):
-        binaries, said = Binaries(Opt(real("opt", release)) for release in (origin, target)), []
-        verification = Verification(
-            binaries, Release.parse(str(origin)), progress=lambda _, t: said.append(t)
-        )
+        sides, said = [Binaries("--side", Opt(real("opt", release))) for release in (origin, target)], []
+        verification = Verification(*sides, Release.parse(str(origin)), lambda _, told: said.append(told))
         text = f"; RUN: opt {old} %s\n{module}" if module else f"opt {old} a.ll\n"
         source = scan("a.ll" if module else "a.sh", text, Settings(LIBRARY, (Release(target),)))
         before = source.sites[0].command
@@ -98,6 +96,7 @@ def verdict(real):
         ("-instcombine", "-passes=instcombine<no-verify-fixpoint>", 13, 22, "both commands on opt 13"),
         ("-passes=instcombine", "-passes=instcombine<no-verify-fixpoint>", 17, 22, "only names change"),
         ("-mem2reg -simplifycfg", "-passes=mem2reg,simplifycfg", 3.9, 22, "same output"),
+        ("-basicaa -gvn -instcombine", "-passes=gvn,instcombine<no-verify-fixpoint>", 8, 22, "both commands"),
         ("-indvars -licm", "-passes=indvars,licm", 13, 22, "differs: opt 22 fails on the new command"),
         ("-passes=licm,globaldce", "-passes=dce", 13, 22, "cannot be verified: opt 13 fails on the old"),
         ("-enable-new-pm=0 -analyze -loops", "-passes=print<loops>", 13, 13, "same output"),
@@ -123,6 +122,10 @@ def test_input_that_the_target_cannot_parse_reaches_it_as_bitcode(verdict):
 def test_mlir_is_never_passed_in_silence():
     command = Command(Tool.MLIR_OPT, ("mlir-opt",), Context())
     source = scan("a.sh", "", Settings(LIBRARY))
-    assert "cannot be verified" in Verification(Binaries([]), None).objection(
-        source, command, command, "a.sh"
-    )
+    verification = Verification(Binaries("--from"), Binaries("--to"), None, print)
+    assert "cannot be verified" in verification.objection(source, command, command, "a.sh")
+
+
+def test_respelling_writes_out_adaptors_that_the_source_does_not_infer():
+    words = respelt(["-passes=inline,sroa"], shipped(Release(8)), shipped(Release(22)))
+    assert words == ["-passes=cgscc(inline,function(sroa))"]
