@@ -110,7 +110,8 @@ class Context(NamedTuple):
     input: Input | None = None
     level: Level | None = None  # of the pass manager that a call fills; None where the first pass decides
     test: bool = False  # a lit test
-    expects_failure: bool = False  # `not opt`, XFAIL
+    expects_failure: bool = False  # `not opt`
+    failing_test: bool = False  # `XFAIL: *`, which does not say which command fails, or why
     guarded: bool = False  # under a test of the LLVM version
     extensible: bool = False  # the program may know passes of its own, as one with a parsing callback does
     piped: bool = False  # it reads a pipe or a redirected file, so no word of it names the input

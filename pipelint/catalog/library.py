@@ -65,7 +65,7 @@ class Library:
     @property
     def default_release(self) -> Release:
         """For a project that names no release: that of the catalog it built, or else the newest."""
-        return max(self._built, default=NEWEST)
+        return max((Release.parse(document["release"]) for document in self.documents), default=NEWEST)
 
     def catalog(self, release: Release) -> Catalog:
         return self._built.get(release) or shipped(release)

@@ -113,7 +113,7 @@ class Catalog:
         self.analyses: Mapping[str, Document] = document["analyses"]
         self.alias_analyses: Mapping[str, Document] = document["alias_analyses"]
         self.flags: Mapping[str, Document] = document["flags"]
-        self.options: Mapping[str, str] = document["options"]
+        self.options: Mapping[str, str | list[str]] = document["options"]  # "flag", "value", or its choices
         self.expansions: Mapping[str, str | list[str]] = document["expansions"]
         self.adaptors: dict[str, dict[Level, Adaptor]] = {}  # by the level around it, highest first
         for level in LEVELS:
@@ -141,6 +141,9 @@ class Catalog:
             entry = self.find(name)
             if entry is None or not entry.levels or not {*entry.levels, *entry.wrapped} <= {*LEVELS}:
                 raise ValueError(f"`{name}` has no valid level")
+        sections = (self.extension_points, self.passes, self.analyses, self.alias_analyses, self.flags, self.options)
+        if not all(isinstance(section, dict) for section in (*sections, self.expansions)):
+            raise ValueError("a section is not a table")
         if not all(self.manager(flag) for flag in self.flags):
             raise ValueError("a flag has no manager")
 

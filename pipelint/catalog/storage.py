@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from functools import cache
 from typing import Any
 
 from pipelint.model import PipelintError
@@ -35,6 +36,19 @@ def shipped(name: str) -> Document:
     with open(os.path.join(DATA, f"{name}.json"), "rb") as file:
         document: Document = json.load(file)
     return document
+
+
+@cache
+def _section(name: str, section: str) -> bytes:
+    with open(os.path.join(DATA, f"{name}.json"), "rb") as file:
+        data = file.read()
+    start = data.find(f'\n "{section}": {{'.encode())
+    return data[start : data.find(b'\n "', start + 1)]
+
+
+def holds(name: str, section: str, key: str) -> bool:
+    """Whether a shipped file has an entry. The fixed layout lets this look without parsing the file."""
+    return f"\n  {json.dumps(key)}: ".encode() in _section(name, section)
 
 
 def read(path: str | os.PathLike[str]) -> Document:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import groupby
 
+from pipelint.catalog import storage
+from pipelint.catalog.release import LEVELS, analysis_in, split_name
 from pipelint.catalog.library import NEWEST, RELEASES, shipped
 from pipelint.model import Release
 
@@ -15,10 +17,18 @@ def _where(test: Callable[[Release], object]) -> tuple[Release, ...]:
 
 
 @cache
+def _holding(section: str, key: str) -> tuple[Release, ...]:
+    return _where(lambda release: storage.holds(f"llvm-{release}", section, key))
+
+
+@cache
 def with_pass(text: str) -> tuple[Release, ...]:
     """The releases that have this pass, `require<analysis>` or adaptor."""
-    base = text.partition("<")[0]
-    return _where(lambda release: shipped(release).find(text) or base in shipped(release).adaptors)
+    if analysis := analysis_in(text):
+        return _holding("analyses", analysis)
+    name = split_name(text)[0]
+    adaptors = [release for level in LEVELS for release in _holding("adaptors", f"{name} in {level}")]
+    return tuple(sorted({*_holding("passes", text), *_holding("passes", name), *adaptors}))
 
 
 @cache
@@ -37,14 +47,12 @@ def with_need(name: str, need: str) -> tuple[Release, ...]:
     return _where(lambda release: shipped(release).passes.get(name, {}).get("needs") == need)
 
 
-@cache
 def with_flag(name: str) -> tuple[Release, ...]:
-    return _where(lambda release: name in shipped(release).flags)
+    return _holding("flags", name)
 
 
-@cache
 def with_option(name: str) -> tuple[Release, ...]:
-    return _where(lambda release: name in shipped(release).options)
+    return _holding("options", name)
 
 
 def is_gap(having: Sequence[Release], release: Release) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pipelint.catalog import timeline
 from pipelint.catalog.history import history
-from pipelint.catalog.library import Library
+from pipelint.catalog.library import Library, shipped
 from pipelint.catalog.release import Catalog, Manager, analysis_in, split_name
 from pipelint.catalog.targets import TARGETS, target_of
 from pipelint.command.carriers import Carried, carried
@@ -135,11 +135,10 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
     options = catalog.options
 
     def needs_value(name: str) -> bool:
-        return (
-            options[name] == "value"
-            if name in options
-            else name in ("passes", "load-pass-plugin", "aa-pipeline")
-        )
+        if name in options or name in catalog.flags:
+            return options.get(name, "flag") != "flag"
+        having = timeline.with_option(name)  # so that its value is not taken for the input
+        return bool(having) and shipped(having[-1]).options[name] != "flag"
 
     arguments = split(command.words, needs_value)
     passes, legacy, levels, strangers, extensions, aliasing = (list[Flag]() for _ in range(6))

@@ -24,7 +24,7 @@ _VARIABLE = re.compile(
 )
 _LINKER_FLAG = re.compile(r"--?lto-(?:newpm-passes|aa-pipeline)(?:[=,]|$)|plugin-opt=opt-pipeline=")
 _RUSTC_FLAG = re.compile(r"(?:-C|--codegen=)passes=")
-_MLIR_FLAG = re.compile(r"--?pass-pipeline(?:=|$)")
+_NOT_MLIR = ("wasm-opt", "spirv-opt")
 
 MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
 """Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
@@ -76,6 +76,10 @@ def named_by_variable(name: str) -> Program | None:
     return Program(_NAMED.get(match["name"].lower(), Tool.MLIR_OPT))
 
 
+def _has_flags(words: Sequence[str]) -> bool:
+    return not words[0].startswith("-") and any(word.startswith("-") for word in words)
+
+
 def recognize(words: Sequence[str], wrappers: Collection[str] = ()) -> Program | None:
     """The tool that these words are for: by the program's name, or by a flag that only that tool has."""
     if not words:
@@ -83,7 +87,7 @@ def recognize(words: Sequence[str], wrappers: Collection[str] = ()) -> Program |
     found = program(words[0], wrappers)
     if found:
         return found
-    if words[0].endswith("-opt") and any(_MLIR_FLAG.match(word) for word in words):
+    if words[0].endswith("-opt") and not words[0].endswith(_NOT_MLIR) and _has_flags(words):
         return Program(Tool.MLIR_DOWNSTREAM)
     for index, word in enumerate(words):
         if word.startswith("-") and _LINKER_FLAG.search(word):

@@ -107,7 +107,7 @@ def _in_file(found: _Found, known: Facts, module: Input | None) -> Command:
 def _context(context: Context, known: Facts, module: Input | None) -> Context:
     return context._replace(
         input=module,
-        expects_failure=context.expects_failure or known.expects_failure,
+        failing_test=known.failing,
         guarded=context.guarded or known.guarded,
     )
 

@@ -31,7 +31,7 @@ class Directive(NamedTuple):
 
 
 class Facts(NamedTuple):
-    expects_failure: bool
+    failing: bool
     guarded: bool
 
 

@@ -16,16 +16,13 @@ OF_MODULE = "globals-aa"  # answers only once a module pass has computed it
 
 def in_effect(named: Sequence[str], basic: bool, legacy_manager: bool, has_level: bool) -> list[str]:
     """In the order in which they are asked. The first that is sure of an answer wins, so it matters."""
-    implied = [BASIC] if basic else []
-    if not legacy_manager:
-        return list(dict.fromkeys([*named, *implied]))
-    of_level = [*OF_METADATA, OF_MODULE] if has_level else []
-    return sorted(dict.fromkeys([*implied, *of_level, *named]), key=lambda name: name != BASIC)
+    of_level = [*OF_METADATA, OF_MODULE] if has_level and legacy_manager else []
+    return list(dict.fromkeys([*([BASIC] if basic else []), *of_level, *named]))
 
 
 def matters(analyses: Sequence[str], nodes: Sequence[Node], asks_by_flag: bool, reading: Reading) -> bool:
     passes = leaves(nodes)
-    asking = [i for i, leaf in enumerate(passes) if leaf.entry is None or leaf.entry.alias_analysis]
+    asking = [i for i, leaf in enumerate(passes) if leaf.entry and leaf.entry.alias_analysis]
     if not asking and not asks_by_flag:
         return False
     if BASIC not in analyses or not {*analyses} <= {BASIC, *OF_METADATA, OF_MODULE}:

@@ -9,7 +9,7 @@ from pipelint.catalog.release import Catalog
 from pipelint.command.reading import Pipeline, read
 from pipelint.migrate.draft import Draft
 from pipelint.migrate.outcome import Migration
-from pipelint.model import HOLE, Command, Release, Rewrite
+from pipelint.model import HOLE, Command, Release
 from pipelint.resolve.nodes import Node
 from pipelint.resolve.shorten import shorten
 from pipelint.syntax.printer import edits, show
@@ -41,4 +41,4 @@ def format_command(command: Command, release: Release, style: Style, library: Li
         written = canonical(pipeline, draft.target, style)
         if show(written) != text:
             draft.edit(pipeline.value, edits(text, written))
-    return Migration(Rewrite(tuple(draft.changes)) if draft.changes else None)
+    return Migration(draft.rewrite())

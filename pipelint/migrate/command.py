@@ -9,11 +9,11 @@ from pipelint.catalog.library import Library
 from pipelint.command.flags import Flag
 from pipelint.command.reading import read
 from pipelint.migrate.draft import Draft, Stuck
-from pipelint.migrate.legacy import Conversion, keep_flags, pass_flags
+from pipelint.migrate.legacy import Conversion, kept_flags, pass_flags
 from pipelint.migrate.options import migrate_debug_pass, migrate_options
 from pipelint.migrate.outcome import Migration
 from pipelint.migrate.pipelines import migrate_alias_pipeline, migrate_pipeline
-from pipelint.model import Command, Release, Replace, Rewrite, Tool
+from pipelint.model import Command, Release, Tool
 from pipelint.resolve.nodes import Node
 
 
@@ -31,34 +31,27 @@ def propose(command: Command, source: Release | None, target: Release, library: 
             raise Stuck  # the option set a pass that only a default pipeline runs
     except Stuck as stuck:
         return Migration(None, stuck.problems)
-    rewrite = Rewrite(tuple(draft.changes), "; ".join(draft.risks)) if draft.changes else None
-    return Migration(rewrite, tuple(draft.remarks))
+    return Migration(draft.rewrite(), tuple(draft.remarks))
 
 
 def _flags(draft: Draft) -> Sequence[Node]:
     """Gives the passes that flags ran after the command's own `-passes`."""
     reading, habits = draft.reading, draft.target.habits
     flags = pass_flags(draft)
-    several = len(reading.levels) > 1 and not habits.level_beside_level
-    legacy_only = habits.default_manager == "legacy" or any(
-        flag.name in draft.target.options for flag in reading.named("bugpoint-enable-legacy-pm")
-    )
-    stays = not reading.passes and ((bool(flags) and keep_flags(draft, flags)) or legacy_only)
-    converts = not reading.passes and not stays and (bool(flags) or several)
-    handled = ["analyze", "disable-basicaa", "disable-basic-aa"] if converts else []
-    migrate_options(draft, [*handled, *(flag.name for flag in flags)])
-    if stays:
+    migrate_options(draft)
+    names = None if reading.passes else kept_flags(draft, flags)
+    if names is not None:
+        for flag, name in names.items():
+            if name != flag.name:
+                draft.rename(flag, name)
         return ()
-    if converts:
+    if not reading.passes and (flags or (len(reading.levels) > 1 and not habits.level_beside_level)):
         Conversion(draft, flags).write()
-    if converts or (
-        reading.manager == "legacy" and reading.levels and not habits.level_beside_legacy_manager
-    ):
-        for flag in reading.named("enable-new-pm"):
-            if flag.name in draft.target.options:
-                draft.delete(flag)
     elif reading.manager == "legacy":
-        return ()
+        if not reading.levels or habits.level_beside_legacy_manager:
+            return ()
+        for flag in reading.named("enable-new-pm"):
+            draft.delete(flag)
     migrate_debug_pass(draft)
     return _beside_passes(draft, flags) if reading.passes else ()
 
@@ -88,6 +81,6 @@ def _call_arguments(draft: Draft) -> Sequence[Node]:
     if command.tool is Tool.PIPELINE:
         for word, argument in zip(range(1, len(command.words)), history().call_arguments, strict=False):
             if Release.parse(argument["release"]) <= draft.target.release:
-                draft.changes.append(Replace(word, ()))
+                draft.replace(word)
                 draft.risk(f"`{argument['name']}` is dropped: {argument['instead']}")
     return ()

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pipelint.catalog.release import Catalog
 from pipelint.command.flags import Flag, Value
 from pipelint.command.reading import Reading
-from pipelint.model import Change, Edit, Problem, Replace, Span, Splice
-from pipelint.syntax.printer import anchored
+from pipelint.model import Change, Edit, Level, MergeStderr, Problem, Replace, Rewrite, Span, Splice
+from pipelint.resolve.nodes import Node, elements
+from pipelint.resolve.resolver import resolve
+from pipelint.resolve.shorten import Optional, shorten
+from pipelint.syntax.printer import anchored, show
+from pipelint.syntax.tree import Element
 
 
 class Stuck(Exception):
@@ -19,16 +25,37 @@ class Stuck(Exception):
         )
 
 
+def _outline(nodes: Sequence[Node]) -> str:
+    return show(elements(nodes)).replace("loop-mssa(", "loop(")
+
+
 class Draft:
     def __init__(self, reading: Reading, source: Catalog | None) -> None:
         self.reading = reading  # by the target
         self.source = source
         self.target = reading.catalog
-        self.changes: list[Change] = []
+        self.merge_stderr = False
+        self._replaced: dict[int, Replace] = {}
+        self._splices: list[Splice] = []
         self.risks: list[str] = []
         self.remarks: list[Problem] = []
         self.parameters: dict[str, list[str]] = {}  # what options have turned into, by pass
         self.parameters_used: set[str] = set()
+
+    def rewrite(self) -> Rewrite | None:
+        splices = [splice for splice in self._splices if splice.word not in self._replaced]
+        placed: list[Replace | Splice] = [*self._replaced.values(), *splices]
+        changes: list[Change] = [*sorted(placed, key=lambda change: change.word), *[MergeStderr()] * self.merge_stderr]
+        return Rewrite(tuple(changes), "; ".join(self.risks)) if changes else None
+
+    def written(self, nodes: Sequence[Node], level: Level | None, optional: Optional) -> list[Element]:
+        """The shortest text, unless the source reads that otherwise: a second run would then change it."""
+        short = shorten(nodes, self.target, level, optional)
+        if self.source and self.source is not self.target:
+            read = resolve(show(short), self.source, level)
+            if not read.refused and _outline(read.nodes) != _outline(nodes):
+                return elements(nodes)
+        return short
 
     def risk(self, reason: str) -> None:
         if reason and reason not in self.risks:
@@ -38,10 +65,15 @@ class Draft:
         self.remarks.append(Problem("changed-behaviour", "warning", word, None, message, help=help))
 
     def delete(self, flag: Flag) -> None:
-        self.changes += [Replace(word, ()) for word in flag.words]
+        """In the place of any change made to it so far."""
+        for word in flag.words:
+            self.replace(word)
+
+    def replace(self, word: int, *words: str) -> None:
+        self._replaced[word] = Replace(word, words)
 
     def rename(self, flag: Flag, name: str) -> None:
-        self.changes.append(Splice(flag.word, Span(flag.dashes, flag.dashes + len(flag.name)), name))
+        self._splices.append(Splice(flag.word, Span(flag.dashes, flag.dashes + len(flag.name)), name))
 
     def edit(self, value: Value, edits: list[Edit]) -> None:
         """Edits of a flag's value."""
@@ -49,7 +81,7 @@ class Draft:
         if placed is None:
             message = "the change would fall in a part of the pipeline that is not written out here"
             raise Stuck(value.word, message, "migrate it by hand")
-        self.changes += [
+        self._splices += [
             Splice(value.word, Span(value.start + start, value.start + end), text)
             for (start, end), text in placed
         ]

@@ -15,13 +15,13 @@ from pipelint.migrate.batching import batched
 from pipelint.migrate.draft import Draft, Stuck
 from pipelint.migrate.names import Renaming
 from pipelint.migrate.successors import printer, spellings, successor
-from pipelint.model import MergeStderr, Replace
 from pipelint.resolve.nodes import Node
 from pipelint.resolve.resolver import resolve
 from pipelint.resolve.shorten import shorten
 from pipelint.syntax.printer import show
 
 _NO_BASIC = ("disable-basicaa", "disable-basic-aa")
+_FOR_BUGPOINT = "bugpoint-enable-legacy-pm"
 
 
 def pass_flags(draft: Draft) -> list[Flag]:
@@ -50,22 +50,24 @@ def _unheard(reading: Reading) -> list[Flag]:
     return [flag for flag in plain if not with_option(flag.name)]
 
 
-def keep_flags(draft: Draft, flags: Sequence[Flag]) -> bool:
-    """Leave the command to the legacy manager, if the target still has every flag under some name."""
-    renames = {}
-    for flag in flags:
-        name = next((name for name in spellings(flag.name) if name in draft.target.flags), None)
-        if name is None and flag in draft.reading.legacy:
-            return False
-        renames[flag] = name or flag.name
-    if not any(draft.target.manager(name) == "legacy" for name in renames.values()):
-        return draft.target.habits.default_manager == "legacy"
-    if draft.reading.levels and not draft.target.habits.level_beside_legacy_manager:
+def kept_flags(draft: Draft, flags: Sequence[Flag]) -> dict[Flag, str] | None:
+    """Each flag's name in the target, if the command is to stay with the legacy manager there."""
+    reading, target = draft.reading, draft.target
+    names = {flag: next((n for n in spellings(flag.name) if n in target.flags), flag.name) for flag in flags}
+    if target.habits.default_manager == "legacy" or reading.manager == "legacy" and reading.named(_FOR_BUGPOINT):
+        return names
+    pinned = any(target.manager(name) == "legacy" for name in names.values())
+    whole = all(name in target.flags for flag, name in names.items() if flag in reading.legacy)
+    level_refused = reading.levels and not target.habits.level_beside_legacy_manager
+    ported = _ran_under_new_manager(draft, flags) and all(successor(flag.name, target) for flag in flags)
+    return names if pinned and whole and not (level_refused or ported or draft.parameters) else None
+
+
+def _ran_under_new_manager(draft: Draft, flags: Sequence[Flag]) -> bool:
+    reading, source = draft.reading, draft.source
+    if source is None or reading.named("analyze") or read(reading.command, source, reading.library).manager != "new":
         return False
-    for flag, name in renames.items():
-        if name != flag.name:
-            draft.rename(flag, name)
-    return True
+    return all(source.manager(flag.name) in ("new", "legacy") for flag in flags)
 
 
 class Conversion:
@@ -75,13 +77,7 @@ class Conversion:
         self.draft, self.flags = draft, flags
         self.reading = reading = draft.reading
         self.analyze = [flag for flag in reading.named("analyze") if is_on(flag)]
-        before = read(reading.command, draft.source, reading.library) if draft.source else None
-        self.legacy_manager = not (
-            before
-            and before.manager == "new"
-            and not self.analyze
-            and all(before.catalog.manager(flag.name) in ("new", "legacy") for flag in flags)
-        )
+        self.legacy_manager = not _ran_under_new_manager(draft, flags)
         self.alias_analyses: list[str] = []
         # A flag keeps its name when its pass is renamed, so it is followed from the first release on.
         self.renaming = Renaming(draft, RELEASES[0])
@@ -94,10 +90,10 @@ class Conversion:
         dashes = "-" * replaced[0].dashes
         words = [f"{dashes}aa-pipeline={text}" for text in self.alias_pipeline(nodes)]
         if nodes:
-            words.append(f"{dashes}passes={show(shorten(nodes, draft.target, None, lambda node: True))}")
-        draft.changes.append(Replace(replaced[0].word, tuple(words)))
+            words.append(f"{dashes}passes={show(draft.written(nodes, None, lambda node: True))}")
+        draft.replace(replaced[0].word, *words)
         # Beside flags, opt ignored -aa-pipeline; beside -passes it would take effect.
-        for flag in [*replaced[1:], *reading.named("aa-pipeline", *_NO_BASIC)]:
+        for flag in [*replaced[1:], *reading.named("aa-pipeline", "enable-new-pm", *_NO_BASIC)]:
             draft.delete(flag)
         self.printing()
         self.doubts()
@@ -166,7 +162,8 @@ class Conversion:
         if not self.analyze:
             return
         draft, (first, *others) = self.draft, self.analyze
-        draft.changes += [Replace(first.word, ("-" * first.dashes + "disable-output",)), MergeStderr()]
+        draft.replace(first.word, "-" * first.dashes + "disable-output")
+        draft.merge_stderr = True
         for flag in others:
             draft.delete(flag)
         if self.reading.named("o"):

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from pipelint.catalog.history import history
 from pipelint.catalog.library import RELEASES
 from pipelint.catalog.release import split_name
 from pipelint.command.flags import Flag
 from pipelint.command.reading import is_on
 from pipelint.migrate.draft import Draft, Stuck
-from pipelint.model import HOLE, Replace
+from pipelint.model import HOLE
 
 
-def migrate_options(draft: Draft, handled: Sequence[str]) -> None:
+def migrate_options(draft: Draft) -> None:
     """An option with no successor is left where it is, and the check of the result finds it."""
     for flag in draft.reading.strangers:
         fate = history().fate("options", flag.name, RELEASES[0], draft.target.release)
-        if flag.name in handled or fate.name is None or not fate.events:
+        if fate.name is None or not fate.events:
             continue
         when = fate.events[-1].when
         if when and ((flag.value and HOLE in flag.value.text) or is_on(flag) != (when == "on")):
@@ -52,8 +50,6 @@ def migrate_debug_pass(draft: Draft) -> None:
     for index, flag in enumerate(draft.reading.named("debug-pass")):
         if flag.value and flag.value.text != "Disabled":
             draft.risk("`-debug-pass-manager` logs passes as they run, in another format than `-debug-pass`")
-            wanted = not index and not draft.reading.named("debug-pass-manager")
-            draft.changes.append(
-                Replace(flag.word, ("-" * flag.dashes + "debug-pass-manager",) if wanted else ())
-            )
-            draft.changes += [Replace(word, ()) for word in flag.words[1:]]
+            draft.delete(flag)
+            if not index and not draft.reading.named("debug-pass-manager"):
+                draft.replace(flag.word, "-" * flag.dashes + "debug-pass-manager")

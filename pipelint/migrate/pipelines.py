@@ -34,7 +34,7 @@ def migrate_pipeline(draft: Draft, pipeline: Pipeline, appended: Sequence[Node] 
     if not opaque:
         nodes = nesting.arrange(nodes, pipeline.level or "module")
     nodes = nesting.with_memoryssa(nodes)
-    written = shorten(nodes, draft.target, pipeline.level, lambda node: bool(node.inferred))
+    written = draft.written(nodes, pipeline.level, lambda node: bool(node.inferred))
     if opaque and not appended and _names(nodes) == _names(resolution.nodes) and not resolution.errors:
         return
     if show(written) != text:

@@ -31,11 +31,11 @@ def successor(flag: str, target: Catalog, legacy_manager: bool = True) -> Succes
     for name in spellings(flag):
         entry = history().flag_passes.get(name, {})
         for text in filter(None, [entry.get("legacy") if legacy_manager else None, entry.get("pass"), name]):
+            if _runs(text, target):
+                return Successor(text, risk=entry.get("risk", ""))
             analysis = history().fate("analyses", text, RELEASES[0], target.release).name
             if analysis in target.analyses or analysis == "":
                 return Successor(f"require<{text}>", analysis or "", entry.get("risk", ""))
-            if _runs(text, target):
-                return Successor(text, risk=entry.get("risk", ""))
     return None
 
 

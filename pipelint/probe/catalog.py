@@ -25,9 +25,8 @@ def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object
     progress("options")
     listed = options.read_help(opt)
     candidates = gather(opt, listed.flags, others)
-    known_options = listed.options | options.hidden_options(
-        opt, listed, candidates.options & candidates.strings
-    )
+    unlisted = candidates.options & candidates.strings
+    known_options = listed.options | options.hidden_options(opt, listed, unlisted)
     candidates.options.update(known_options)
     progress("legacy flags")
     flags = options.legacy_flags(opt, listed)

@@ -12,10 +12,11 @@ from pipelint.catalog.targets import TARGETS
 from pipelint.probe.binary import Opt, each
 
 _ENTRY = re.compile(r"( +)--?([\w.+-]+)(\[?=<| <)?")
+_BATCH = 25  # opt spends up to half a second looking for the nearest name to each unknown one
 
 
 class Help(NamedTuple):
-    options: dict[str, str]  # name -> "value" where it needs one, else "flag"
+    options: dict[str, str | list[str]]  # "flag", "value" where it needs one, or the choices of that value
     flags: dict[str, str]  # a pass's legacy flag -> its description
     text: str
 
@@ -29,9 +30,14 @@ def read_help(opt: Opt) -> Help:
             last = ""
         elif match is None:
             in_passes = line.strip().startswith("Optimizations available")
-            if line.lstrip().startswith("=") and last and "=<empty>" not in line:
-                found.options[last] = "value"  # before 9, a list of choices is the only sign of a value
-            last = ""
+            choice = re.match(r" +=(\S+)", line)
+            if choice and last and choice[1] == "<empty>":
+                found.options[last], last = "flag", ""
+            elif choice and last:
+                kind = found.options[last]
+                found.options[last] = [*(kind if isinstance(kind, list) else ()), choice[1]]
+            elif not line.startswith(" " * 8):  # a description may go on over several lines
+                last = ""
         elif in_passes and len(match[1]) > 2:
             found.flags[match[2]] = line[match.end() :].strip().removeprefix("- ")
         else:
@@ -44,13 +50,15 @@ def read_help(opt: Opt) -> Help:
 
 
 def hidden_options(opt: Opt, listed: Help, candidates: Iterable[str]) -> dict[str, str]:
-    """Options that other releases list, and that this one takes without listing them."""
+    """Options that the binary takes without listing them. It names each unknown one, so they go in batches."""
     names = sorted({*candidates} - {*listed.options, *listed.flags})
-    names = [
-        name for name in names if not re.match(r".$|help|version", name) and not history().is_optional(name)
-    ]
-    log = opt.run(*(f"-{name}=0" for name in names)).log
-    unknown = set(re.findall(r"Unknown command line argument '-+([^=']+)=0'", log))
+    names = [name for name in names if not re.match(r".$|help|version|.*<", name) and not history().is_optional(name)]
+
+    def unknown_among(start: int) -> list[str]:
+        log = opt.run(*(f"-{name}=0" for name in names[start : start + _BATCH])).log
+        return re.findall(r"Unknown command line argument '-+([^=']+)=0'", log)
+
+    unknown = {name for batch in each(unknown_among, range(0, len(names), _BATCH)).values() for name in batch}
 
     def kind(name: str) -> str | None:
         alone = opt.run("-disable-output", f"-{name}").log

@@ -14,7 +14,7 @@ from pipelint.rules.unknown_pass import explain, guess
     """A name could be a plugin's, but more likely is a mistake.
 
     It is nearly the name of a pass that the project registers, or it is one that LLVM had in another release.
-    If a plugin does provide it, list it under `passes` in the settings.
+    If a plugin does provide it, list it under `extra-passes` in the settings.
     """,
     Example(
         "22",

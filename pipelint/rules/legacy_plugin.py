@@ -24,7 +24,5 @@ def legacy_plugin(reading: Reading) -> Iterator[Report]:
         return
     for flag in plugin_flags(reading)[:1]:
         message = f"LLVM {reading.catalog.release} cannot run `-{flag.name}` from a plugin given to `-load`"
-        note = "the plugin must be ported to the new pass manager"
-        yield Report(
-            flag.word, None, message, f"then write -load-pass-plugin and -passes={flag.name}", (note,)
-        )
+        help = f"port it to the new pass manager, then write -load-pass-plugin and -passes={flag.name}"
+        yield Report(flag.word, None, message, help)

@@ -11,6 +11,7 @@ from pipelint.model import Command, Problem, Release
 from pipelint.rules.analysis_misuse import analysis_misuse
 from pipelint.rules.bad_aa_pipeline import bad_aa_pipeline
 from pipelint.rules.bad_extension_point import bad_extension_point
+from pipelint.rules.bad_option_value import bad_option_value
 from pipelint.rules.bad_parameter import bad_parameter
 from pipelint.rules.cut_pipeline import cut_pipeline
 from pipelint.rules.doubtful_pass import doubtful_pass
@@ -48,6 +49,7 @@ RULES: tuple[Rule[Reading], ...] = (
     mixed_flags,
     repeated_passes,
     unavailable_option,
+    bad_option_value,
     bad_aa_pipeline,
     bad_extension_point,
     cut_pipeline,

@@ -30,7 +30,9 @@ def migrate(
     command: Command, source: Release | None, target: Release, library: Library, retarget: bool = False
 ) -> Migration:
     context = command.context
-    if context.guarded or context.expects_failure:
+    origin = context.release or source
+    # A test that expects a failure is migrated only where that failure is known not to be the refusal.
+    if context.guarded or (context.expects_failure and (not origin or errors(command, origin, library))):
         return Migration()
     if context.release and context.release != target:
         return _of_another_release(command, context.release, target, library, retarget)

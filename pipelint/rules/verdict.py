@@ -20,6 +20,9 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
     context = command.context
     if context.guarded or context.expects_failure:
         return ()
+    if context.failing_test:
+        found = check(command._replace(context=context._replace(failing_test=False)), releases, library)
+        return tuple(problem._replace(severity="warning") for problem in found)
     if context.release:
         releases = (context.release,)
     found = (
@@ -74,9 +77,10 @@ def _mending(command: Command, releases: Sequence[Release], library: Library) ->
 
 
 def _spelt(command: Command, rewrite: Rewrite, releases: Sequence[Release]) -> str:
-    """The words that a rewrite brings, where they are few enough to read."""
-    old = set(command.words)
-    words = [for_shell(word) for word in rewritten(command, rewrite).words if word not in old]
+    """The part of the command that a rewrite changes, where they are few enough to read."""
+    old, new = set(command.words), rewritten(command, rewrite).words
+    brought = [index for index, word in enumerate(new) if word not in old]
+    words = [for_shell(word) for word in new[brought[0] : brought[-1] + 1]] if brought else []
     spelt = " ".join(words + ["2>&1"] * (MergeStderr() in rewrite.changes))
     suits = f", which all of {ranges(releases)} take" if len(releases) > 1 else ""
     return f"write {spelt}{suits}" if 0 < len(spelt) <= _LONGEST_HELP and not command.tool.is_mlir else ""

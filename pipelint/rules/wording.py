@@ -47,8 +47,9 @@ def what_became(
     fate = history().fate(section, name, max(earlier[0], RELEASES[0]), release, level)
     last = fate.events[-1] if fate.events else None
     if last and fate.name and fate.name != name:
-        verb = "replaced by" if fate.risk else "renamed to"
-        successor = form.format(fate.name)
+        into_parameter = section == "options" and fate.name.endswith(">")
+        verb = "replaced by" if fate.risk or into_parameter else "renamed to"
+        successor = fate.name if into_parameter else form.format(fate.name)
         return f"was {verb} `{successor}` in LLVM {last.release}", last.note or f"write `{successor}`"
     advice = (
         "remove it" if fate.name == "" else "it has no successor: remove it, or stay on a release that has it"

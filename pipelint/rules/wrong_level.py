@@ -27,7 +27,7 @@ from pipelint.syntax.printer import show
 def wrong_level(reading: Reading) -> Iterator[Report]:
     for pipeline, (_, node, _) in reading.faults("level"):
         levels, outer = own_levels(node.name, node.inner is not None, reading.catalog), node.level
-        if outer is None or reading.library.is_own(node.name):
+        if outer is None:
             continue
         lower = next((level for level in levels if below(level, outer)), None)
         if node.inner is None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pipelint.model import Span
 
 MAX_DEPTH = 64
-MAX_LENGTH = 1_000_000
+MAX_LENGTH = 200_000
 
 
 class Option(NamedTuple):

@@ -40,8 +40,8 @@ def test_finds(path, text, found):
     ("text", "field", "expected"),
     [
         ("; RUN: not opt\n; RUN: not --crash opt\n; RUN: opt", "expects_failure", [True, True, False]),
-        ("; RUN: opt\n; XFAIL: *", "expects_failure", [True]),
-        ("; RUN: opt\n; XFAIL: target={{.*}}", "expects_failure", [False]),
+        ("; RUN: opt\n; XFAIL: *", "failing_test", [True]),
+        ("; RUN: opt\n; XFAIL: target={{.*}}", "failing_test", [False]),
         ("; REQUIRES: llvm-14-plus\n; RUN: opt", "guarded", [True]),
         ("; REQUIRES: asserts, llvm-64-bits\n; RUN: opt", "guarded", [False]),
         ("; RUN: %opt\n; RUN: opt %load\n; RUN: opt %s -o %t1 %S/x", "extensible", [True, True, False]),

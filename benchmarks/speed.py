@@ -1,0 +1,175 @@
+"""Measure each speed target beside what it is held against, in one run.
+
+    python benchmarks/speed.py --modern TREE --legacy TREE
+
+`--modern` is a folder of LLVM 17's lit tests, and `--legacy` one of LLVM 13's. Neither is changed. `pipelint`
+must be on PATH, and `opt-17` for the row that compares with it. The exit status is 1 if a target is missed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import keystroke
+
+from pipelint import hosts
+from pipelint.model import HOLE, Tool
+
+ROOT = Path(__file__).parents[1]
+OPT_SAMPLE = 200
+_FUNCTION = "define i32 @f{0}(i32 %x) {{\n  %y = add i32 %x, {0}\n  ret i32 %y\n}}\n"
+_RUN = "; RUN: opt -S -passes='sroa,loop-unroll<full-unroll-max={0}>' %s | FileCheck %s\n"
+
+Words = Sequence[object]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # of the largest process
+
+
+class Row(NamedTuple):
+    work: str
+    measured: str
+    target: str
+    holds: bool
+
+
+def once(words: Words) -> Cost:
+    # Without bytecode, every start would compile the package; an installed one has it.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryFile() as output:  # grep stops at the first match if it writes to /dev/null
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [str(word) for word in words], stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=env
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if words[0] == "pipelint" and process.returncode not in (0, 1):
+        sys.exit(f"{words} exited with {process.returncode}")
+    return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def side_by_side(*jobs: Words, runs: int, prepare: Callable[[], object] = int) -> list[Cost]:
+    """Medians of runs taken in turn, after one round that warms the page cache."""
+    rounds = []
+    for _ in range(runs + 1):
+        prepare()
+        rounds.append([once(job) for job in jobs])
+    return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds[1:], strict=True)]
+
+
+def ratio(work: str, ours: float, other: float, limit: float) -> Row:
+    measured = f"{ours:.3f} s against {other:.3f} s: {ours / other:.2f}x"
+    return Row(work, measured, f"at most {limit:g}x", ours <= limit * other)
+
+
+def whole_tree(tree: Path) -> list[Row]:
+    ours, grep = side_by_side(["pipelint", "check", "--llvm", 17, tree], ["grep", "-rE", "RUN:.*opt", tree], runs=7)
+    rows = [ratio("`check --llvm 17` on the modern tree, against grep", ours.seconds, grep.seconds, 10)]
+    if shutil.which("opt-17"):
+        texts = ((str(path), path.read_text(errors="replace")) for path in sorted(tree.rglob("*.ll")))
+        commands = [s.command for name, text in texts for s in hosts.sites(name, text) if s.command.tool is Tool.OPT]
+        sample = random.Random(0).sample(commands, min(OPT_SAMPLE, len(commands)))
+        pipelines = ([w for w in c.words if "-passes=" in w and HOLE not in w] for c in sample)
+        asking = statistics.mean(once(["opt-17", "-disable-output", *p]).seconds for p in pipelines) * len(commands)
+        measured = f"{asking:.0f} s for {len(commands):,} commands: {asking / ours.seconds:.0f}x slower"
+        rows.append(Row("asking `opt-17` once a command instead", measured, "at least 100x", asking >= 100 * ours.seconds))
+    return rows
+
+
+def migration(tree: Path, scratch: Path) -> Row:
+    copy = scratch / "legacy"
+
+    def fresh() -> None:
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(tree, copy)
+
+    check, migrate = side_by_side(
+        ["pipelint", "check", "--llvm", 22, copy],
+        ["pipelint", "migrate", "--fix", "--from", 13, "--to", 22, copy],
+        runs=3,
+        prepare=fresh,
+    )
+    return ratio("`migrate --fix` on the legacy tree, against `check`", migrate.seconds, check.seconds, 2)
+
+
+def start_up(scratch: Path) -> list[Row]:
+    clean = scratch / "small" / "clean.ll"
+    clean.parent.mkdir()
+    clean.write_text(_RUN.format(1) + _FUNCTION.format(1))
+    files = {"a clean lit test": clean, "a lit test with an error": ROOT / "fixtures/demo/hoist.ll"}
+    files["a script with errors"] = ROOT / "fixtures/demo/build.sh"
+    imports = [sys.executable, "-c", "import typer, parsimonious"]
+    floor, *costs = side_by_side(imports, *(["pipelint", "check", file] for file in files.values()), runs=21)
+    return [
+        ratio(f"`check` on {name}, against importing Typer and Parsimonious", cost.seconds, floor.seconds, 1.5)
+        for name, cost in zip(files, costs, strict=True)
+    ]
+
+
+def growth(scratch: Path) -> list[Row]:
+    def files(folder: Path, count: int) -> None:
+        for n in range(count):
+            (folder / f"{n}.ll").write_text(_RUN.format(n) + _FUNCTION.format(n) * 20)
+
+    def long_test(folder: Path, count: int) -> None:
+        with (folder / "long.ll").open("w") as file:
+            file.writelines(_RUN.format(n) * (n % 1000 == 0) + _FUNCTION.format(n) for n in range(count))
+
+    def long_script(folder: Path, count: int) -> None:
+        (folder / "long.sh").write_text("".join(f"opt -passes=sroa,gvn {n}.ll -o {n}.bc\n" for n in range(count)))
+
+    def long_pipeline(folder: Path, count: int) -> None:
+        (folder / "tuned.sh").write_text(f"opt -passes={','.join(['sroa', 'gvn', 'indvars'] * (count // 3))} in.ll\n")
+
+    rows = []
+    for name, make, count in [
+        ("files", files, 2_000),
+        ("functions in a lit test", long_test, 60_000),
+        ("commands in a script", long_script, 5_000),
+        ("passes in a pipeline", long_pipeline, 3_000),
+    ]:
+        folders = [scratch / f"{make.__name__}-{size}" for size in (count, 10 * count)]
+        for folder, size in zip(folders, (count, 10 * count), strict=True):
+            folder.mkdir()
+            make(folder, size)
+        small, large = side_by_side(*(["pipelint", "check", folder] for folder in folders), runs=3)
+        row = ratio(f"{10 * count:,} {name}, against {count:,}", large.seconds, small.seconds, 12)
+        measured = f"{row.measured}, {large.megabytes:.0f} MB"
+        rows.append(Row(row.work, measured, f"{row.target}, 200 MB", row.holds and large.megabytes < 200))
+    return rows
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--modern", type=Path)
+    parser.add_argument("--legacy", type=Path)
+    trees = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        rows = [*start_up(scratch), *growth(scratch)]
+        rows += whole_tree(trees.modern) if trees.modern else []
+        rows += [migration(trees.legacy, scratch)] if trees.legacy else []
+    typing = keystroke.measure()
+    rows.append(Row("keystroke to diagnostics, 5,000-line test", f"{typing * 1000:.1f} ms", "under 30 ms", typing < 0.03))
+    print("| work | measured | target |\n|---|---|---|")
+    for row in rows:
+        print(f"| {row.work} | {row.measured} | {row.target}{'' if row.holds else ' (**missed**)'} |")
+    return int(not all(row.holds for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

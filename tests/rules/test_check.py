@@ -1,0 +1,169 @@
+import pytest
+
+from pipelint import rules
+from pipelint.catalog.library import Library
+from pipelint.model import HOLE, Command, Context, Input, Tool
+from pipelint.probe.binary import Opt, sample
+from tests.commands import LIBRARY, check, command, found, release, spelt
+
+MESSAGES = [
+    (22, "opt '-passes=rotate,simplify-cfg,poison-checking,repeat<2>(sroa)'"),
+    (13, "opt -passes=kcfi,lower-switch"),
+    (22, "opt '-passes=simplifycgf,O2,-dce,loop-unswitch,zzz,require<domtre>'"),
+    (22, "opt -passes=instcombine,strip"),
+    (22, "opt '-passes=globaldce,loop(indvars),require<loops>,nonsense'"),
+    (22, "opt -passes=indvars,licm"),
+    (22, "opt '-passes=sroa<modify-cfg;preserve-cfg>,dce<x>,gvn<pre=1>,early-cse<;memssa>,loop-unroll<full-unroll-max>'"),
+    (22, "opt '-passes=default,devirt<x>(inline),function<no-rerun>(dce)'"),
+    (23, "opt '-passes=default<Oz>'"),
+    (22, "opt '-passes=loops,require<gvn>,tbaa'"),
+    (22, "opt -mem2reg -licm -O2"),
+    (22, "opt -bb-vectorize -winehprepare -analyze"),
+    (12, "opt -basicaa -sroa -passes=dce -passes=gvn"),
+    (22, "opt -aa-pipeline=type-based-aa,basic,default -passes=gvn"),
+    (17, "opt -load p.so -greet"),
+    (22, "opt -O2 '-passes-ep-peephole=indvars,globaldce'"),
+]
+
+
+def test_messages(snapshot):
+    lines = []
+    for name, line in MESSAGES:
+        lines.append(f"{name}: {line}")
+        for p in check(line, name, test=True):
+            word = command(line).words[p.word]
+            lines.append(f"  {p.rule} at {word[slice(*p.span)] if p.span else word}: {p.message}")
+            lines += [f"    {text}" for text in (*p.notes, p.help)]
+    assert "\n".join(lines) == snapshot
+
+
+@pytest.mark.parametrize(
+    ("line", "context"),
+    [
+        ("opt '-passes=function($),$'", {}),
+        ("opt -passes=$,globaldce,licm", {}),
+        ("opt '-passes=gvn<$>'", {}),
+        ("opt -load-pass-plugin p.so '-passes=mine,print<mine>,mine(x)'", {}),
+        ("opt $ -passes=mine in.ll", {}),
+        ("opt $ -passes=mine", {"piped": True}),
+        ("opt -passes=mine", {"extensible": True}),
+        ("opt -passes=simplify-cfg", {"guarded": True}),
+        ("opt -passes=nonsense", {"expects_failure": True}),
+        ("opt -passes=dce -debug-only=dce -debug -fork-option", {}),
+        ("opt -passes=amdgpu-promote-alloca", {}),
+        ("opt '-passes=polly-prepare,scop(polly-opt-isl)' -polly", {}),
+        ("opt -codegenprepare -dce", {}),
+        ("opt -load p.so -O2 -plugin-switch", {}),
+        ("opt -o -dce -passes=dce", {}),
+        ("opt-12 -basic-aa -licm", {}),
+        ("opt -passes=globaldce,instcombine,sroa", {"test": True}),
+    ],
+)
+def test_what_cannot_be_known_or_is_meant_is_not_reported(line, context):
+    assert found(line, 22, **context) == []
+
+
+def test_an_error_in_a_test_that_is_known_to_fail_is_a_warning():
+    assert [problem.severity for problem in check("opt -dce", 22, failing_test=True)] == ["warning"]
+
+
+def test_one_unknown_word_is_taken_for_the_input():
+    assert found("opt -passes=nonsense $ -o $", 22) == ["unknown-pass"]
+
+
+def test_the_triple_comes_from_the_input_unless_a_flag_sets_it():
+    line = "opt -passes=amdgpu-promote-alloca"
+    assert found(line, 22, input=Input("", False)) == ["wrong-target"]
+    assert found(line, 22, input=Input("r600--", False)) == []
+    assert found(f"{line} -mtriple amdgcn", 22, input=Input("x86_64", False)) == []
+    assert found("opt -passes=dfsan", 22, input=Input("", False)) == ["may-abort"]
+
+
+def test_a_near_miss_of_the_projects_own_pass_is_a_warning():
+    (problem,) = check("opt -load-pass-plugin p.so -passes=count-blokcs", 22, library=Library(declared=["count-blocks"]))
+    assert (problem.severity, problem.help) == ("warning", "did you mean `count-blocks`?")
+
+
+@pytest.mark.parametrize(
+    ("line", "fails_on", "spelling"),
+    [
+        ("opt -mem2reg", "16-22", "opt -passes=mem2reg"),
+        ("opt -passes=globaldce,sroa", "11", "opt -passes='globaldce,function(sroa)'"),
+        ("opt -passes=simplify-cfg", "13-22", "opt -passes=simplifycfg"),
+        ("opt -passes=loweratomic", "19-22", None),
+    ],
+)
+def test_a_range_says_where_it_fails_and_what_suits_all(line, fails_on, spelling):
+    (problem,) = check(line, 11, 22)
+    assert problem.message.endswith(f"(fails on {fails_on})")
+    assert (problem.rewrite and spelt(command(line), problem.rewrite)) == spelling
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("ld.lld --lto-newpm-passes=simplify-cfg", ["unknown-pass"]),
+        ("ld.lld --lto-newpm-passes simplify-cfg", ["unknown-pass"]),
+        ("ld.lld --load-pass-plugin=p.so --lto-newpm-passes=mine", []),
+        ("clang -Wl,--gc-sections,--lto-newpm-passes=simplify-cfg,--no-undefined", ["unknown-pass"]),
+        ("clang -Wl,--lto-newpm-passes=sroa,gvn", ["cut-pipeline"]),
+        ("clang -Xlinker --lto-newpm-passes=sroa,gvn", []),
+        ("clang -Wl,--lto-aa-pipeline=basicaa", ["bad-aa-pipeline"]),
+        ("llvm-lto2 run --opt-pipeline=sroa,globaldce", ["wrong-level"]),
+        ("llc -passes=machine-cse,nonsense -O2", ["unknown-pass"]),
+        ("rustc -C 'passes=sroa simplify-cfg'", ["unknown-pass"]),
+        ("rustc -Cpasses=list", []),
+    ],
+)
+def test_other_carriers(line, expected):
+    assert found(line, 22) == expected
+
+
+def test_the_arguments_that_12_dropped():
+    call = Command(Tool.PIPELINE, ("sroa", HOLE, HOLE), Context())
+    assert rules.check(call, (release(11),), LIBRARY) == ()
+    first, second = rules.check(call, (release(12),), LIBRARY)
+    assert "VerifyEachPass" in first.message
+    assert "DebugLogging" in second.message
+    assert spelt(call, first.rewrite) == "sroa"
+
+
+class TestWarningsAreTrue:
+    @pytest.fixture
+    def opt(self, real):
+        return Opt(real("opt", 22))
+
+    def ran(self, opt, text, *words):
+        return opt.pipeline(text, "-debug-pass-manager", *words, module=sample("memory")).log
+
+    def test_separate_walks(self, opt):
+        def interleaved(text):
+            log = self.ran(opt, text)
+            return log.index("Running pass: DCEPass") < log.rindex("Running pass: SROAPass")
+
+        assert not interleaved("globaldce,sroa,dce")
+        assert interleaved("globaldce,function(sroa,dce)")
+
+    def test_drops_memoryssa(self, opt):
+        assert "does not preserve MemorySSA" in opt.pipeline("loop-mssa(loop-unroll-full)", module=sample("nests")).log
+
+    def test_unused_extension_point(self, opt):
+        assert "NoOpFunctionPass" not in self.ran(opt, "sroa", "-passes-ep-peephole=no-op-function")
+        assert "NoOpFunctionPass" in self.ran(opt, "default<O2>", "-passes-ep-peephole=no-op-function")
+
+    def test_overridden_passes(self, opt):
+        assert "SROAPass" not in self.ran(opt, "sroa", "-passes=dce")
+
+    def test_unknown_print_pass(self, opt):
+        assert "IR Dump" not in self.ran(opt, "gvn", "-print-after=GVNPass")
+        assert "IR Dump" in self.ran(opt, "gvn", "-print-after=gvn")
+
+    def test_instcombine_fixpoint(self, opt):
+        one_run_too_few = "max-iterations=0"
+        assert opt.pipeline(f"instcombine<{one_run_too_few}>", module=sample("memory")).code
+        assert not opt.pipeline(f"instcombine<{one_run_too_few};no-verify-fixpoint>", module=sample("memory")).code
+
+    def test_dropped_passes(self, real):
+        opt = Opt(real("opt", "3.9"))
+        assert b"alloca" in opt.run("-S", "-mem2reg", "-passes=dce", module=b"define i8 @f() {\n%a = alloca i8\n%v = load i8, i8* %a\nret i8 %v\n}").out
+        assert "GlobalDCE" not in self.ran(opt, "module(globaldce,dce")
