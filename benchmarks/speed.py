@@ -68,7 +68,9 @@ def side_by_side(*jobs: Words, runs: int, prepare: Callable[[], object] = int) -
     for _ in range(runs + 1):
         prepare()
         rounds.append([once(job) for job in jobs])
-    return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds[1:], strict=True)]
+    return [
+        Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds[1:], strict=True)
+    ]
 
 
 def ratio(work: str, ours: float, other: float, limit: float) -> Row:
@@ -77,16 +79,29 @@ def ratio(work: str, ours: float, other: float, limit: float) -> Row:
 
 
 def whole_tree(tree: Path) -> list[Row]:
-    ours, grep = side_by_side(["pipelint", "check", "--llvm", 17, tree], ["grep", "-rE", "RUN:.*opt", tree], runs=7)
+    ours, grep = side_by_side(
+        ["pipelint", "check", "--llvm", 17, tree], ["grep", "-rE", "RUN:.*opt", tree], runs=7
+    )
     rows = [ratio("`check --llvm 17` on the modern tree, against grep", ours.seconds, grep.seconds, 10)]
     if shutil.which("opt-17"):
         texts = ((str(path), path.read_text(errors="replace")) for path in sorted(tree.rglob("*.ll")))
-        commands = [s.command for name, text in texts for s in hosts.sites(name, text) if s.command.tool is Tool.OPT]
+        commands = [
+            s.command for name, text in texts for s in hosts.sites(name, text) if s.command.tool is Tool.OPT
+        ]
         sample = random.Random(0).sample(commands, min(OPT_SAMPLE, len(commands)))
         pipelines = ([w for w in c.words if "-passes=" in w and HOLE not in w] for c in sample)
-        asking = statistics.mean(once(["opt-17", "-disable-output", *p]).seconds for p in pipelines) * len(commands)
+        asking = statistics.mean(once(["opt-17", "-disable-output", *p]).seconds for p in pipelines) * len(
+            commands
+        )
         measured = f"{asking:.0f} s for {len(commands):,} commands: {asking / ours.seconds:.0f}x slower"
-        rows.append(Row("asking `opt-17` once a command instead", measured, "at least 100x", asking >= 100 * ours.seconds))
+        rows.append(
+            Row(
+                "asking `opt-17` once a command instead",
+                measured,
+                "at least 100x",
+                asking >= 100 * ours.seconds,
+            )
+        )
     return rows
 
 
@@ -115,7 +130,9 @@ def start_up(scratch: Path) -> list[Row]:
     imports = [sys.executable, "-c", "import typer, parsimonious"]
     floor, *costs = side_by_side(imports, *(["pipelint", "check", file] for file in files.values()), runs=21)
     return [
-        ratio(f"`check` on {name}, against importing Typer and Parsimonious", cost.seconds, floor.seconds, 1.5)
+        ratio(
+            f"`check` on {name}, against importing Typer and Parsimonious", cost.seconds, floor.seconds, 1.5
+        )
         for name, cost in zip(files, costs, strict=True)
     ]
 
@@ -130,10 +147,14 @@ def growth(scratch: Path) -> list[Row]:
             file.writelines(_RUN.format(n) * (n % 1000 == 0) + _FUNCTION.format(n) for n in range(count))
 
     def long_script(folder: Path, count: int) -> None:
-        (folder / "long.sh").write_text("".join(f"opt -passes=sroa,gvn {n}.ll -o {n}.bc\n" for n in range(count)))
+        (folder / "long.sh").write_text(
+            "".join(f"opt -passes=sroa,gvn {n}.ll -o {n}.bc\n" for n in range(count))
+        )
 
     def long_pipeline(folder: Path, count: int) -> None:
-        (folder / "tuned.sh").write_text(f"opt -passes={','.join(['sroa', 'gvn', 'indvars'] * (count // 3))} in.ll\n")
+        (folder / "tuned.sh").write_text(
+            f"opt -passes={','.join(['sroa', 'gvn', 'indvars'] * (count // 3))} in.ll\n"
+        )
 
     rows = []
     for name, make, count in [
@@ -164,7 +185,14 @@ def main() -> int:
         rows += whole_tree(trees.modern) if trees.modern else []
         rows += [migration(trees.legacy, scratch)] if trees.legacy else []
     typing = keystroke.measure()
-    rows.append(Row("keystroke to diagnostics, 5,000-line test", f"{typing * 1000:.1f} ms", "under 30 ms", typing < 0.03))
+    rows.append(
+        Row(
+            "keystroke to diagnostics, 5,000-line test",
+            f"{typing * 1000:.1f} ms",
+            "under 30 ms",
+            typing < 0.03,
+        )
+    )
     print("| work | measured | target |\n|---|---|---|")
     for row in rows:
         print(f"| {row.work} | {row.measured} | {row.target}{'' if row.holds else ' (**missed**)'} |")

@@ -19,7 +19,9 @@ def command(line, **context):
     """`$` stands for a part whose value is not known."""
     words = tuple(word.replace("$", HOLE) for word in shlex.split(line))
     found = recognize(words)
-    return Command(found.tool if found else Tool.PIPELINE, words, Context(release=found and found.release, **context))
+    return Command(
+        found.tool if found else Tool.PIPELINE, words, Context(release=found and found.release, **context)
+    )
 
 
 def check(line, first, last=None, library=LIBRARY, **context):

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import argparse
 import random
-import re
 import sys
 
 from pipelint.catalog.library import RELEASES, shipped
@@ -94,9 +93,9 @@ def disagreement(opt: Opt, catalog: Catalog, text: str) -> str:
         and opt.printed(text) != opt.printed(explicit)
     ):
         return f"opt does not nest it as {explicit}"
-    if re.search("licm|lnicm", text) and not aborts:
-        if "LICM requires MemorySSA" in opt.pipeline(text, module=sample("loop")).log:
-            return "opt aborts for want of MemorySSA"
+    may_abort = "icm" in text and not aborts
+    if may_abort and "LICM requires MemorySSA" in opt.pipeline(text, module=sample("loop")).log:
+        return "opt aborts for want of MemorySSA"
     return ""
 
 

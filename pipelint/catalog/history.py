@@ -42,6 +42,10 @@ class Fate(NamedTuple):
     events: tuple[Event, ...] = ()
 
     @property
+    def renamed(self) -> bool:
+        return bool(self.name and self.events)
+
+    @property
     def risk(self) -> str:
         return "; ".join(event.risk for event in self.events if event.risk)
 

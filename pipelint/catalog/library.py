@@ -24,7 +24,7 @@ def stand_in(release: Release) -> str | None:
     if release < RELEASES[0]:
         return f"LLVM {release} has no catalog of its own: using that of {RELEASES[0]}"
     if release > NEWEST:
-        return f"LLVM {release} is newer than the newest catalog: using that of {NEWEST}, with the changes known since"
+        return f"LLVM {release} has no catalog yet: using that of {NEWEST}, with the changes known since"
     return None
 
 
@@ -74,6 +74,9 @@ class Library:
     def own(self) -> frozenset[str]:
         """The project's own passes. Learning them reads its source, so it waits for an unknown name."""
         return self._declared | self._learn()
+
+    def is_declared(self, name: str) -> bool:
+        return name in self._declared
 
     def is_own(self, name: str) -> bool:
         return name in self._declared or name in self.own

@@ -141,7 +141,14 @@ class Catalog:
             entry = self.find(name)
             if entry is None or not entry.levels or not {*entry.levels, *entry.wrapped} <= {*LEVELS}:
                 raise ValueError(f"`{name}` has no valid level")
-        sections = (self.extension_points, self.passes, self.analyses, self.alias_analyses, self.flags, self.options)
+        sections = (
+            self.extension_points,
+            self.passes,
+            self.analyses,
+            self.alias_analyses,
+            self.flags,
+            self.options,
+        )
         if not all(isinstance(section, dict) for section in (*sections, self.expansions)):
             raise ValueError("a section is not a table")
         if not all(self.manager(flag) for flag in self.flags):

@@ -43,12 +43,19 @@ def _section(name: str, section: str) -> bytes:
     with open(os.path.join(DATA, f"{name}.json"), "rb") as file:
         data = file.read()
     start = data.find(f'\n "{section}": {{'.encode())
-    return data[start : data.find(b'\n "', start + 1)]
+    end = data.find(b'\n "', start + 1)
+    return data[start : end if end > 0 else None]
 
 
-def holds(name: str, section: str, key: str) -> bool:
-    """Whether a shipped file has an entry. The fixed layout lets this look without parsing the file."""
-    return f"\n  {json.dumps(key)}: ".encode() in _section(name, section)
+def entry(name: str, section: str, key: str) -> Any:
+    """One entry of a shipped file, or None. The fixed layout lets this look without parsing the file."""
+    data, lead = _section(name, section), f"\n  {json.dumps(key)}: ".encode()
+    start = data.find(lead)
+    return (
+        None
+        if start < 0
+        else json.loads(data[start + len(lead) : data.index(b"\n", start + 1)].rstrip(b",\r"))
+    )
 
 
 def read(path: str | os.PathLike[str]) -> Document:

@@ -2,57 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import groupby
+from typing import Any
 
 from pipelint.catalog import storage
+from pipelint.catalog.library import NEWEST, RELEASES
 from pipelint.catalog.release import LEVELS, analysis_in, split_name
-from pipelint.catalog.library import NEWEST, RELEASES, shipped
 from pipelint.model import Release
 
 
-def _where(test: Callable[[Release], object]) -> tuple[Release, ...]:
-    return tuple(release for release in RELEASES if test(release))
-
-
 @cache
-def _holding(section: str, key: str) -> tuple[Release, ...]:
-    return _where(lambda release: storage.holds(f"llvm-{release}", section, key))
+def _entries(section: str, key: str) -> dict[Release, Any]:
+    found = {release: storage.entry(f"llvm-{release}", section, key) for release in RELEASES}
+    return {release: entry for release, entry in found.items() if entry is not None}
+
+
+def _adaptors(name: str) -> list[tuple[Release, Any]]:
+    return [item for level in LEVELS for item in _entries("adaptors", f"{name} in {level}").items()]
 
 
 @cache
 def with_pass(text: str) -> tuple[Release, ...]:
     """The releases that have this pass, `require<analysis>` or adaptor."""
     if analysis := analysis_in(text):
-        return _holding("analyses", analysis)
+        return tuple(_entries("analyses", analysis))
     name = split_name(text)[0]
-    adaptors = [release for level in LEVELS for release in _holding("adaptors", f"{name} in {level}")]
-    return tuple(sorted({*_holding("passes", text), *_holding("passes", name), *adaptors}))
+    return tuple(_entries("passes", text) or _entries("passes", name) or sorted(dict(_adaptors(name))))
 
 
-@cache
 def with_parameter(name: str, key: str) -> tuple[Release, ...]:
-    def has(release: Release) -> bool:
-        catalog = shipped(release)
-        entry = catalog.find(name)
-        owners = [entry] if entry else catalog.adaptors.get(name, {}).values()
-        return any(key in (owner.signature.parameters or ()) for owner in owners)
-
-    return _where(has)
+    owners = _entries("passes", name).items() or _adaptors(name)
+    return tuple(sorted({release for release, entry in owners if key in entry.get("parameters", ())}))
 
 
-@cache
 def with_need(name: str, need: str) -> tuple[Release, ...]:
-    return _where(lambda release: shipped(release).passes.get(name, {}).get("needs") == need)
+    return tuple(release for release, entry in _entries("passes", name).items() if entry.get("needs") == need)
+
+
+def with_habit(name: str, value: object) -> tuple[Release, ...]:
+    return tuple(release for release, habit in _entries("habits", name).items() if habit == value)
+
+
+def option_kinds(name: str) -> Mapping[Release, str | list[str]]:
+    return _entries("options", name)
 
 
 def with_flag(name: str) -> tuple[Release, ...]:
-    return _holding("flags", name)
+    return tuple(_entries("flags", name))
 
 
 def with_option(name: str) -> tuple[Release, ...]:
-    return _holding("options", name)
+    return tuple(option_kinds(name))
 
 
 def is_gap(having: Sequence[Release], release: Release) -> bool:

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipelint.catalog import timeline
-from pipelint.catalog.history import history
-from pipelint.catalog.library import Library, shipped
+from pipelint.catalog.history import Section, history
+from pipelint.catalog.library import RELEASES, Library
 from pipelint.catalog.release import Catalog, Manager, analysis_in, split_name
 from pipelint.catalog.targets import TARGETS, target_of
 from pipelint.command.carriers import Carried, carried
@@ -93,6 +93,10 @@ class Reading(NamedTuple):
             having = timeline.with_pass(text)
             if not having or having[0] < self.catalog.release:
                 return True  # the probed build lacks that back end
+        section: Section = "analyses" if analysis_in(text) else "passes"
+        if history().fate(section, name, RELEASES[0], self.catalog.release).renamed:
+            # A fork that has yet to be upgraded still registers the old name, which is no reason to keep it.
+            return self.library.is_declared(name)
         return self.library.is_own(name) or self.library.is_own(text)
 
 
@@ -137,8 +141,8 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
     def needs_value(name: str) -> bool:
         if name in options or name in catalog.flags:
             return options.get(name, "flag") != "flag"
-        having = timeline.with_option(name)  # so that its value is not taken for the input
-        return bool(having) and shipped(having[-1]).options[name] != "flag"
+        kinds = list(timeline.option_kinds(name).values())  # so that its value is not taken for the input
+        return bool(kinds) and kinds[-1] != "flag"
 
     arguments = split(command.words, needs_value)
     passes, legacy, levels, strangers, extensions, aliasing = (list[Flag]() for _ in range(6))

@@ -45,7 +45,10 @@ class Draft:
     def rewrite(self) -> Rewrite | None:
         splices = [splice for splice in self._splices if splice.word not in self._replaced]
         placed: list[Replace | Splice] = [*self._replaced.values(), *splices]
-        changes: list[Change] = [*sorted(placed, key=lambda change: change.word), *[MergeStderr()] * self.merge_stderr]
+        changes: list[Change] = [
+            *sorted(placed, key=lambda change: change.word),
+            *[MergeStderr()] * self.merge_stderr,
+        ]
         return Rewrite(tuple(changes), "; ".join(self.risks)) if changes else None
 
     def written(self, nodes: Sequence[Node], level: Level | None, optional: Optional) -> list[Element]:

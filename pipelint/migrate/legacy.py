@@ -17,7 +17,6 @@ from pipelint.migrate.names import Renaming
 from pipelint.migrate.successors import printer, spellings, successor
 from pipelint.resolve.nodes import Node
 from pipelint.resolve.resolver import resolve
-from pipelint.resolve.shorten import shorten
 from pipelint.syntax.printer import show
 
 _NO_BASIC = ("disable-basicaa", "disable-basic-aa")
@@ -54,7 +53,8 @@ def kept_flags(draft: Draft, flags: Sequence[Flag]) -> dict[Flag, str] | None:
     """Each flag's name in the target, if the command is to stay with the legacy manager there."""
     reading, target = draft.reading, draft.target
     names = {flag: next((n for n in spellings(flag.name) if n in target.flags), flag.name) for flag in flags}
-    if target.habits.default_manager == "legacy" or reading.manager == "legacy" and reading.named(_FOR_BUGPOINT):
+    asked_for = reading.manager == "legacy" and reading.named(_FOR_BUGPOINT)
+    if target.habits.default_manager == "legacy" or asked_for:
         return names
     pinned = any(target.manager(name) == "legacy" for name in names.values())
     whole = all(name in target.flags for flag, name in names.items() if flag in reading.legacy)
@@ -65,7 +65,11 @@ def kept_flags(draft: Draft, flags: Sequence[Flag]) -> dict[Flag, str] | None:
 
 def _ran_under_new_manager(draft: Draft, flags: Sequence[Flag]) -> bool:
     reading, source = draft.reading, draft.source
-    if source is None or reading.named("analyze") or read(reading.command, source, reading.library).manager != "new":
+    if (
+        source is None
+        or reading.named("analyze")
+        or read(reading.command, source, reading.library).manager != "new"
+    ):
         return False
     return all(source.manager(flag.name) in ("new", "legacy") for flag in flags)
 
@@ -140,9 +144,7 @@ class Conversion:
         if not plugins:
             return nodes
         names = ", ".join(f"`{node.name}`" for node in plugins)
-        self.draft.risk(
-            f"the plugin must be ported to the new pass manager too, and register {names} for `-load-pass-plugin`"
-        )
+        self.draft.risk(f"the plugin must be ported to the new pass manager too, and register {names} there")
         for flag in self.reading.named("load"):
             self.draft.rename(flag, "load-pass-plugin")
         if any(node.name != "function" for node in nodes if node not in plugins):

@@ -8,7 +8,7 @@ from pipelint.model import Problem, Rewrite
 
 
 class Migration(NamedTuple):
-    """An error among the problems is left for a person; a warning is a remark on the command or its rewrite."""
+    """An error among the problems is left for a person; a warning is a remark on the command."""
 
     rewrite: Rewrite | None = None
     problems: tuple[Problem, ...] = ()

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pipelint.catalog import timeline
 from pipelint.catalog.history import history
 from pipelint.catalog.library import RELEASES
 from pipelint.catalog.release import Catalog, split_name
-from pipelint.catalog.timeline import with_pass
 from pipelint.command.reading import Pipeline, Reading
 from pipelint.migrate.draft import Draft, Stuck
 from pipelint.migrate.names import Renaming
 from pipelint.migrate.nesting import Nesting
-from pipelint.model import Edit, Level, Span, apply_edits
-from pipelint.resolve.nodes import Node, Resolution, descend, leaves
+from pipelint.model import Edit, Level, Release, Span, apply_edits
+from pipelint.resolve.nodes import Fault, Node, Resolution, descend, leaves
 from pipelint.resolve.resolver import resolve
-from pipelint.resolve.shorten import shorten
 from pipelint.syntax.printer import edits, show
 from pipelint.syntax.tree import Element
 
@@ -70,37 +69,50 @@ def _as_meant(draft: Draft, pipeline: Pipeline) -> tuple[Catalog, Resolution]:
     def read_by(catalog: Catalog) -> Resolution:
         return resolve(text, catalog, _level(pipeline, catalog), reading.triple)
 
-    def sound(resolution: Resolution, *excused: str) -> bool:
-        faults = [
-            f for f in resolution.faults if f.kind not in excused and not _provided(reading, f.kind, f.node)
-        ]
+    def sound(resolution: Resolution, excused: Sequence[str] = (), stated: bool = False) -> bool:
+        faults = [f for f in resolution.faults if f.kind not in excused and not _provided(reading, f, stated)]
         return not faults and (not resolution.errors or (repairable and resolution.errors == errors))
 
-    if draft.source and sound(read_by(draft.source)):
+    if draft.source and sound(read_by(draft.source), stated=True):
         return draft.source, read_by(draft.source)
     if sound(pipeline.resolution):
         return target, pipeline.resolution
-    earlier = [release for release in reversed(RELEASES) if release < target.release]
-    later = [
-        release for release in reversed(RELEASES) if release > target.release and _only_nesting(pipeline)
-    ]
+    faults = [fault for fault in pipeline.resolution.faults if not _provided(reading, fault)]
+    if reading.extensible and (lost := next((f.node.name for f in faults if f.kind == "unknown"), None)):
+        draft.risk(f"`{lost}` is taken for LLVM's old pass of that name, though a plugin may provide it")
+    only_nesting = all(fault.kind == "level" for fault in faults)
     # Where no release takes it, the names still tell which release it was written for.
-    for releases, excused in ((later + earlier, ()), ([target.release, *earlier], ("memoryssa", "level"))):
-        for catalog in map(reading.library.catalog, releases):
-            if sound(read_by(catalog), *excused):
+    for excused in ((), ("memoryssa", "level")):
+        for release in _candidates(
+            faults, target.release, later=only_nesting and not excused, excused=excused
+        ):
+            catalog = reading.library.catalog(release)
+            if sound(read_by(catalog), excused):
                 return catalog, read_by(catalog)
     raise Stuck
 
 
-def _only_nesting(pipeline: Pipeline) -> bool:
-    return all(fault.kind == "level" for fault in pipeline.resolution.faults)
+def _candidates(
+    faults: Sequence[Fault], target: Release, later: bool, excused: Sequence[str]
+) -> list[Release]:
+    """Newest first, without the releases that plainly share a fault: each catalog takes a while to load."""
+    releases = {target, *(release for release in RELEASES if later or release < target)}
+    for kind, name in {(fault.kind, fault.node.name) for fault in faults if fault.kind not in excused}:
+        if kind == "unknown":
+            releases &= {*timeline.with_pass(name)}
+        elif kind == "memoryssa":
+            releases -= {*timeline.with_need(split_name(name)[0], "memoryssa")}
+        if not releases:
+            break
+    return sorted(releases, reverse=True)
 
 
-def _provided(reading: Reading, kind: str, node: Node) -> bool:
-    """A plugin's pass is none that LLVM has ever had."""
-    if kind != "unknown" or not reading.may_provide(node.name):
+def _provided(reading: Reading, fault: Fault, stated: bool = False) -> bool:
+    """Whether an unknown name is a plugin's. One that LLVM has had is only if a stated source lacks it."""
+    name = fault.node.name
+    if fault.kind != "unknown" or not reading.may_provide(name):
         return False
-    return not with_pass(node.name) or reading.library.is_own(split_name(node.name)[0])
+    return stated or not timeline.with_pass(name) or reading.library.is_own(split_name(name)[0])
 
 
 def _level(pipeline: Pipeline, catalog: Catalog) -> Level | None:

@@ -89,7 +89,7 @@ class Opt:
         return self.run("-disable-output", f"-passes={text}", *target, *words, module=module)
 
     def refusal(self, text: str, triple: str = "") -> str:
-        """Why the text does not parse, if it does not. The parser's errors alone begin with the program's name."""
+        """Why the text does not parse. The parser's errors alone begin with the program's name."""
         done = self.pipeline(text, triple=triple)
         if b"requires TargetMachine" in done.err and not triple:
             return self.refusal(text, TARGETS["X86"].triple)
@@ -99,6 +99,6 @@ class Opt:
         return not self.refusal(text, triple)
 
     def printed(self, text: str, triple: str = "") -> str:
-        """The pipeline as `-print-pipeline-passes` gives it, or nothing where the release has no such flag."""
+        """The pipeline as `-print-pipeline-passes` gives it, or nothing where there is no such flag."""
         done = self.pipeline(text, "-print-pipeline-passes", "-disable-verify", triple=triple)
         return done.out.decode(errors="replace").strip()

@@ -14,7 +14,7 @@ from pipelint.catalog.release import split_name
 from pipelint.catalog.storage import Document
 from pipelint.probe.binary import Opt
 
-_STRING = re.compile(rb"(?<=\0)[ -~]{2,200}\n?(?=\0)")
+_STRING = re.compile(rb"(?<![ -~])[ -~]{2,200}(?=\0)")
 _NAME = re.compile(r"[a-z][a-z0-9_-]{2,60}(?:<[a-z0-9-]+>)?")
 _LISTED = re.compile(r"((?:print|verify|require|invalidate)<[\w-]+>|[^<]+)(?:<(.*)>)?")
 _UTILITY = re.compile(r"(?:require|invalidate)<(.+)>")

@@ -43,6 +43,9 @@ def read_help(opt: Opt) -> Help:
         else:
             in_passes, last = False, "" if match[2] in found.options else match[2]
             found.options.setdefault(match[2], "value" if match[3] in ("=<", " <") else "flag")
+    for name, kind in found.options.items():
+        if isinstance(kind, list) and found.flags and {*found.flags} <= {*kind}:
+            found.options[name] = "value"  # -print-after lists every pass again
     for alias, name in re.findall(r"^ +--?(\S+) +- [Aa]lias for --?(\S+)$", found.text, re.MULTILINE):
         if alias in found.options and name in found.options:
             found.options[alias] = found.options[name]
@@ -50,9 +53,13 @@ def read_help(opt: Opt) -> Help:
 
 
 def hidden_options(opt: Opt, listed: Help, candidates: Iterable[str]) -> dict[str, str]:
-    """Options that the binary takes without listing them. It names each unknown one, so they go in batches."""
+    """Options that the binary takes and does not list. It names each unknown one, so they go in batches."""
     names = sorted({*candidates} - {*listed.options, *listed.flags})
-    names = [name for name in names if not re.match(r".$|help|version|.*<", name) and not history().is_optional(name)]
+    names = [
+        name
+        for name in names
+        if not re.match(r".$|help|version|.*<", name) and not history().is_optional(name)
+    ]
 
     def unknown_among(start: int) -> list[str]:
         log = opt.run(*(f"-{name}=0" for name in names[start : start + _BATCH])).log

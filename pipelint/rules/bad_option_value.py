@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from pipelint.catalog import timeline
-from pipelint.catalog.library import shipped
 from pipelint.command.flags import Flag
 from pipelint.command.reading import Reading
 from pipelint.rules.rule import Example, Report, rule
@@ -15,19 +14,27 @@ _TRUTH_VALUES = ("0", "1", "true", "false", "True", "False", "TRUE", "FALSE")
     "error",
     """An option is set in a way that other releases take and this one does not.
 
-    Some switches became choices, and some choices were renamed. A value that no release takes is not reported,
-    since a plugin or a back end may add it.
+    Some switches became choices, and some choices were renamed. A value that no release takes is not
+    reported, since a plugin or a back end may add it.
     """,
-    Example("22", "opt -passes=dce -asan-use-after-return=0 in.ll", "opt -passes=dce -asan-use-after-return=never in.ll"),
+    Example(
+        "22",
+        "opt -passes=dce -asan-use-after-return=0 in.ll",
+        "opt -passes=dce -asan-use-after-return=never in.ll",
+    ),
 )
 def bad_option_value(reading: Reading) -> Iterator[Report]:
     catalog = reading.catalog
     for flag in reading.arguments.flags:
         choices = catalog.options.get(flag.name)
         if isinstance(choices, list) and not (flag.value and {*flag.value.text.split(",")} <= {*choices}):
-            taking = [r for r in timeline.with_option(flag.name) if _takes(shipped(r).options[flag.name], flag)]
+            taking = [
+                release for release, kind in timeline.option_kinds(flag.name).items() if _takes(kind, flag)
+            ]
             if taking:
-                message = f"`-{flag.name}` is set as LLVM {timeline.ranges(taking)} has it, not {catalog.release}"
+                message = (
+                    f"`-{flag.name}` is set as LLVM {timeline.ranges(taking)} has it, not {catalog.release}"
+                )
                 yield Report(flag.word, None, message, f"give it one of {listed(choices, 'or')}")
 
 
@@ -37,4 +44,6 @@ def _takes(kind: str | list[str], flag: Flag) -> bool:
     if kind != "flag" or flag.value is None:
         return kind == "flag"
     # A switch takes no next word, and where that word is no flag, it may be a value that cannot be seen.
-    return flag.value.text in _TRUTH_VALUES if flag.value.word == flag.word else flag.value.text.startswith("-")
+    return (
+        flag.value.text in _TRUTH_VALUES if flag.value.word == flag.word else flag.value.text.startswith("-")
+    )

@@ -10,8 +10,8 @@ from pipelint.rules.rule import Report, rule
     "error",
     """A pipeline given to the linker through `-Wl,` holds a comma.
 
-    The compiler driver cuts `-Wl,--lto-newpm-passes=sroa,gvn` at every comma, so the linker takes `gvn` for an
-    input file. Write `-Xlinker --lto-newpm-passes=sroa,gvn`.
+    The compiler driver cuts `-Wl,--lto-newpm-passes=sroa,gvn` at every comma, so the linker takes `gvn` for
+    an input file. Write `-Xlinker --lto-newpm-passes=sroa,gvn`.
     """,
 )
 def cut_pipeline(reading: Reading) -> Iterator[Report]:

@@ -9,8 +9,8 @@ from pipelint.rules.rule import Example, Report, rule
     "warning",
     """An old release takes the command, and silently leaves some of its passes out.
 
-    Up to LLVM 10, legacy flags and `-O2` do nothing beside `-passes`. Up to 3.9, the passes in an adaptor that
-    is never closed are forgotten when a pass of another level follows.
+    Up to LLVM 10, legacy flags and `-O2` do nothing beside `-passes`. Up to 3.9, the passes in an adaptor
+    that is never closed are forgotten when a pass of another level follows.
     """,
     Example("3.9", "opt -sroa -passes=gvn in.ll", "opt -passes=sroa,gvn in.ll"),
     Example("3.9", "opt -passes='module(globaldce,gvn' in.ll", "opt -passes='globaldce,function(gvn)' in.ll"),

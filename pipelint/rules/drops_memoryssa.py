@@ -23,6 +23,6 @@ def drops_memoryssa(reading: Reading) -> Iterator[Report]:
         for adaptor, _ in descend(pipeline.resolution.nodes):
             for leaf in leaves([adaptor]) if adaptor.name == "loop-mssa" else ():
                 if leaf.entry and leaf.entry.drops_memoryssa:
-                    message = f"`{leaf.name}` does not preserve MemorySSA: in `loop-mssa`, opt aborts once it changes a loop"
+                    message = f"`{leaf.name}` does not preserve MemorySSA, so opt aborts once it acts"
                     help = f"give it an adaptor of its own: `loop({leaf.name})`"
                     yield Report(pipeline.value.word, pipeline.span(leaf.span), message, help)

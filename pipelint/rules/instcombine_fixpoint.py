@@ -35,6 +35,6 @@ def instcombine_fixpoint(reading: Reading) -> Iterator[Report]:
                 and leaves_default(leaf.name, pin["parameter"])
             ):
                 fixed = with_parameters(leaf.name, pin["parameter"])
-                message = f"from LLVM {pin['release']} on, `{leaf.name}` aborts when one run does not reach a fixpoint"
+                message = f"from LLVM {pin['release']} on, `{leaf.name}` aborts if one run finds no fixpoint"
                 rewrite = Rewrite((Splice(pipeline.value.word, span, fixed),))
                 yield Report(pipeline.value.word, span, message, f"write `{fixed}`", rewrite=rewrite)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from pipelint.catalog import timeline
 from pipelint.catalog.history import history
-from pipelint.catalog.library import RELEASES, shipped
+from pipelint.catalog.library import RELEASES
 from pipelint.command.flags import Flag
 from pipelint.command.reading import Reading, hides_flags
 from pipelint.migrate.successors import printer, spellings, successor
@@ -23,6 +23,8 @@ from pipelint.rules.wording import for_shell, listed, what_became
     Example("13", "opt -loop-unswitch in.ll", "opt -passes='simple-loop-unswitch<nontrivial>' in.ll"),
 )
 def legacy_flag(reading: Reading) -> Iterator[Report]:
+    if not reading.legacy:
+        return
     catalog = reading.catalog
     refused = [flag for flag in reading.legacy if _refused(flag, reading)]
     analyze = bool(reading.named("analyze"))
@@ -36,7 +38,7 @@ def legacy_flag(reading: Reading) -> Iterator[Report]:
             yield _alone(flag, reading)
     if ported:
         names = listed(dict.fromkeys(f"-{flag.name}" for flag in ported), most=4)
-        since = next(r for r in RELEASES if shipped(r).habits.default_manager == "none")
+        since = min([catalog.release, *timeline.with_habit("default_manager", "none")])
         what = "is a legacy pass flag" if len(ported) == 1 else "are legacy pass flags"
         yield Report(
             ported[0].word,
@@ -51,7 +53,8 @@ def _refused(flag: Flag, reading: Reading) -> bool:
     if own is None:
         return not (
             reading.named("load")
-            or reading.library.is_own(flag.name)
+            or reading.library.is_declared(flag.name)
+            or (not successor(flag.name, reading.catalog) and reading.library.is_own(flag.name))
             or timeline.is_gap(timeline.with_flag(flag.name), reading.catalog.release)
         )
     if reading.passes or reading.manager in ("legacy", None):

@@ -12,8 +12,8 @@ _REMARKS = "require<opt-remark-emit>"
     "warning",
     """A pass parses, and aborts on some inputs for want of something that the command does not give it.
 
-    From LLVM 4 to 10, `licm` needs `require<opt-remark-emit>` before its loop adaptor. `dfsan`, `msan` and the
-    code generator's passes need a target triple; that is reported where the input is known to have none.
+    From LLVM 4 to 10, `licm` needs `require<opt-remark-emit>` before its loop adaptor. `dfsan`, `msan` and
+    the code generator's passes need a target triple; that is reported where the input is known to have none.
     """,
     Example("8", "opt -passes='loop(licm)' in.ll", "opt -passes='require<opt-remark-emit>,loop(licm)' in.ll"),
 )
@@ -25,7 +25,7 @@ def may_abort(reading: Reading) -> Iterator[Report]:
             needs = leaf.entry.needs if leaf.entry else ""
             word, span = pipeline.value.word, pipeline.span(leaf.span)
             if needs == "opt-remark-emit" and not provided:
-                message = f"in LLVM {reading.catalog.release}, `{leaf.name}` aborts on a loop unless remarks are set up"
+                message = f"in this release, `{leaf.name}` aborts on a loop unless remarks are set up"
                 yield Report(word, span, message, f"put `{_REMARKS}` before its loop adaptor")
             elif needs == "triple" and reading.triple == "":
                 yield Report(

@@ -36,7 +36,8 @@ from pipelint.rules.unused_extension_point import unused_extension_point
 from pipelint.rules.wrong_level import wrong_level
 from pipelint.rules.wrong_target import wrong_target
 
-RULES: tuple[Rule[Reading], ...] = (
+# Most commands have no fault, so these are asked only where the resolver has found one.
+_OF_FAULTS: tuple[Rule[Reading], ...] = (
     syntax,
     unknown_pass,
     analysis_misuse,
@@ -44,6 +45,9 @@ RULES: tuple[Rule[Reading], ...] = (
     bad_parameter,
     needs_memoryssa,
     wrong_target,
+    doubtful_pass,
+)
+_OF_COMMANDS: tuple[Rule[Reading], ...] = (
     legacy_flag,
     legacy_plugin,
     mixed_flags,
@@ -62,14 +66,13 @@ RULES: tuple[Rule[Reading], ...] = (
     dropped_passes,
     unused_extension_point,
     unknown_print_pass,
-    doubtful_pass,
 )
 
 
 def all_rules() -> dict[str, Rule[Any]]:
     from pipelint.rules import mlir
 
-    rules: list[Rule[Any]] = [*RULES, *mlir.RULES]
+    rules: list[Rule[Any]] = [*_OF_FAULTS, *_OF_COMMANDS, *mlir.RULES]
     return {rule.name: rule for rule in rules}
 
 
@@ -81,7 +84,9 @@ def problems(command: Command, release: Release, library: Library) -> tuple[Prob
 
         return tuple(mlir.check(command, release, library))
     reading = read(command, library.catalog(release), library)
-    found = [problem for rule in RULES for problem in rule.problems(reading)]
+    refused = any(pipeline.resolution.refused for pipeline in reading.pipelines)
+    rules = _OF_FAULTS + _OF_COMMANDS if refused else _OF_COMMANDS
+    found = [rule.problem(report) for rule in rules for report in rule.visit(reading)]
     return tuple(sorted(found, key=lambda problem: (problem.word, problem.span or (0, 0))))
 
 

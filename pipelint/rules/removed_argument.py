@@ -22,5 +22,6 @@ def removed_argument(reading: Reading) -> Iterator[Report]:
             range(1, len(reading.command.words)), history().call_arguments, strict=False
         ):
             if Release.parse(argument["release"]) <= reading.catalog.release:
-                message = f"`parsePassPipeline` lost its `{argument['name']}` argument in LLVM {argument['release']}"
+                name, release = argument["name"], argument["release"]
+                message = f"`parsePassPipeline` lost its `{name}` argument in LLVM {release}"
                 yield Report(word, None, message, f"remove it; {argument['instead']}")

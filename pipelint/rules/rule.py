@@ -49,11 +49,9 @@ class Rule(Generic[Subject]):
         self.visit = visit
         self.default = default
 
-    def problems(self, subject: Subject) -> list[Problem]:
-        return [
-            Problem(self.name, self.severity, r.word, r.span, r.message, r.notes, r.help, r.rewrite)
-            for r in self.visit(subject)
-        ]
+    def problem(self, report: Report) -> Problem:
+        word, span, message, help, notes, rewrite = report
+        return Problem(self.name, self.severity, word, span, message, notes, help, rewrite)
 
 
 def rule(

@@ -13,9 +13,9 @@ from pipelint.rules.rule import Example, Report, rule
     "warning",
     """Neighbouring function passes each make a walk of their own over the module.
 
-    In a module pipeline, opt wraps each lone function pass by itself: `globaldce,sroa,gvn` runs `sroa` on every
-    function before any `gvn`. One `function(...)` takes each function through both, which is faster and what
-    the default pipelines do. Lit tests are not reported, since they are written so on purpose.
+    In a module pipeline, opt wraps each lone function pass by itself: `globaldce,sroa,gvn` runs `sroa` on
+    every function before any `gvn`. One `function(...)` takes each function through both, as the default
+    pipelines do. Lit tests are not reported, since they are written so on purpose.
     """,
     Example("22", "opt -passes=globaldce,sroa,gvn in.ll", "opt -passes='globaldce,function(sroa,gvn)' in.ll"),
 )

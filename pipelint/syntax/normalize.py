@@ -1,4 +1,4 @@
-"""From the parse tree of either LLVM grammar to elements with spans, and syntax errors in the user's words."""
+"""From the parse of either LLVM grammar to elements with spans, and syntax errors in the user's words."""
 
 from __future__ import annotations
 

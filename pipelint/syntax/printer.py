@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 
 from pipelint.model import HOLE, Edit, Span
 from pipelint.syntax.tree import Element
@@ -58,9 +57,16 @@ def _difference(text: str, start: int, end: int, wanted: str) -> list[Edit]:
     old = text[start:end]
     if old == wanted:
         return []
-    head = len(commonprefix([old, wanted]))
-    tail = len(commonprefix([old[head:][::-1], wanted[head:][::-1]]))
+    head = _shared(old, wanted)
+    tail = _shared(old[head:][::-1], wanted[head:][::-1])
     return [Edit(Span(start + head, end - tail), wanted[head : len(wanted) - tail])]
+
+
+def _shared(one: str, other: str) -> int:
+    """How many characters two texts begin with alike."""
+    return next(
+        (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
+    )
 
 
 def anchored(text: str, loose: Sequence[Edit]) -> list[Edit] | None:

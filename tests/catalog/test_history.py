@@ -13,7 +13,9 @@ from tests.commands import release
 
 
 def names(catalog):
-    parameters = {f"{name}<{key}>" for name, entry in catalog.passes.items() for key in entry.get("parameters", ())}
+    parameters = {
+        f"{name}<{key}>" for name, entry in catalog.passes.items() for key in entry.get("parameters", ())
+    }
     return {
         "passes": {*catalog.passes, *catalog.adaptors},
         "analyses": {*catalog.analyses, *catalog.alias_analyses},
@@ -47,9 +49,16 @@ def test_each_successor_exists_in_its_release(section):
                 continue
             if section in ("passes", "parameters") or becomes.endswith(">"):
                 key = split_name(becomes)[1] or ""
-                assert not resolve(becomes, catalog).refused or key in catalog.find(becomes).signature.parameters
+                assert (
+                    not resolve(becomes, catalog).refused or key in catalog.find(becomes).signature.parameters
+                )
             else:
-                assert becomes in {"analyses": catalog.analyses, "flags": catalog.flags, "options": catalog.options}[section]
+                assert (
+                    becomes
+                    in {"analyses": catalog.analyses, "flags": catalog.flags, "options": catalog.options}[
+                        section
+                    ]
+                )
 
 
 def test_each_flag_with_a_named_successor_has_it_today():
@@ -62,7 +71,9 @@ def test_a_plain_rename_runs_the_same_class(real, old, new):
         words = ("-debug-pass-manager", "-disable-verify")
         log = Opt(real("opt", name)).pipeline(text, *words, triple="x86_64-linux", module=sample("loop")).log
         ran = re.findall(r"Running pass: (?:llvm::)?(\w+)", log)
-        return [c.removesuffix("Pass") for c in ran if not re.search("Adaptor|PassManager|LCSSA|LoopSimplifyP", c)]
+        return [
+            c.removesuffix("Pass") for c in ran if not re.search("Adaptor|PassManager|LCSSA|LoopSimplifyP", c)
+        ]
 
     compared = 0
     for name in shipped(release(old)).passes:
@@ -75,7 +86,10 @@ def test_a_plain_rename_runs_the_same_class(real, old, new):
 
 def test_a_pass_that_comes_back_is_itself_again():
     assert history().fate("passes", "unreachableblockelim", release(10), release(20)).name is None
-    assert history().fate("passes", "unreachableblockelim", release(10), release(21)).name == "unreachableblockelim"
+    assert (
+        history().fate("passes", "unreachableblockelim", release(10), release(21)).name
+        == "unreachableblockelim"
+    )
 
 
 def test_23_is_22_without_the_size_levels():

@@ -52,6 +52,13 @@ def test_a_bad_catalog_is_refused_with_the_reason(tmp_path, change, says):
         Library([file])
 
 
+def test_a_fork_that_still_registers_an_old_name_is_told_of_the_new_one():
+    library = Library(learn=lambda: frozenset({"lowerswitch", "loop-reroll"}))
+    assert found("opt -passes=lowerswitch", 22, library=library) == ["unknown-pass"]
+    assert found("opt -passes=loop-reroll", 22, library=library) == []
+    assert found("opt -passes=lowerswitch", 22, library=Library(declared=["lowerswitch"])) == []
+
+
 def test_the_project_is_read_only_for_an_unknown_name():
     calls = []
     library = Library(learn=lambda: calls.append(1) or frozenset({"mine"}))

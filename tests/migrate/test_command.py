@@ -77,7 +77,13 @@ PIPELINES = [
     ("3.8", 22, "no-op-module,instcombine,sroa", "no-op-module,function(instcombine,sroa)", "safe"),
     (None, 22, "no-op-module,instcombine,sroa", "no-op-module,instcombine,sroa", "same"),
     ("3.8", 22, "function(sroa);function(adce)", "function(sroa),function(adce)", "safe"),
-    (11, 22, "simplify-cfg,loop(rotate,simplify-cfg)", "simplifycfg,loop(loop-rotate,loop-simplifycfg)", "safe"),
+    (
+        11,
+        22,
+        "simplify-cfg,loop(rotate,simplify-cfg)",
+        "simplifycfg,loop(loop-rotate,loop-simplifycfg)",
+        "safe",
+    ),
     (None, 22, "simplify-cfg<no-keep-loops>", "simplifycfg<no-keep-loops>", "safe"),
     (13, 22, "indvars,licm", "loop-mssa(indvars,licm)", "safe"),
     (13, 22, "licm", "licm", "same"),
@@ -89,7 +95,13 @@ PIPELINES = [
     (17, 22, "function(repeat<2>(sroa,gvn))", "function(sroa,gvn,sroa,gvn)", "safe"),
     (17, 22, "repeat<1000>(globaldce)", "repeat<1000>(globaldce)", "left"),
     (13, 22, "require<asan-globals-md>,asan-module,function(asan)", "asan", "unsafe"),
-    (17, 22, "function-attrs<skip-non-recursive>", "function-attrs<skip-non-recursive-function-attrs>", "safe"),
+    (
+        17,
+        22,
+        "function-attrs<skip-non-recursive>",
+        "function-attrs<skip-non-recursive-function-attrs>",
+        "safe",
+    ),
     (17, 22, "instcombine<no-use-loop-info>", "instcombine", "safe"),
     (22, 23, "default<Oz>", "default<O2>", "unsafe"),
     (17, 22, "lowerswitch,loop-reroll", "lowerswitch,loop-reroll", "left"),
@@ -129,8 +141,17 @@ def test_instcombine_is_pinned_when_crossing_18_outside_tests():
 
 
 def test_a_changed_default_is_mentioned():
-    _, (remark,) = rules.migrate(command("opt -passes=instcombine", test=True), release(17), release(18), LIBRARY)
+    _, (remark,) = rules.migrate(
+        command("opt -passes=instcombine", test=True), release(17), release(18), LIBRARY
+    )
     assert "max-iterations=1000" in remark.message
+
+
+def test_an_old_name_beside_a_plugin_may_be_the_plugins():
+    line = "opt -load-pass-plugin p.so -passes=unroll"
+    assert migrated(line, 10, 22) == ("opt -load-pass-plugin p.so -passes=loop-unroll", "safe")
+    assert migrated(line, None, 22)[1] == "unsafe"
+    assert migrated(line, 17, 22) == (line, "same")
 
 
 def test_analyze_moves_its_output():
@@ -152,7 +173,9 @@ def test_an_expected_failure_is_migrated_only_if_it_is_not_the_refusal():
     assert migrated("opt -verify", 13, 22, guarded=True)[1] == "same"
 
 
-@pytest.mark.parametrize(("source", "target"), [("3.8", 11), ("3.9", 22), (8, 16), (12, 22), (13, 14), (17, 22)])
+@pytest.mark.parametrize(
+    ("source", "target"), [("3.8", 11), ("3.9", 22), (8, 16), (12, 22), (13, 14), (17, 22)]
+)
 def test_any_migration_is_taken_by_the_target_and_is_idempotent(source, target):
     generator, rewritten = Generator(shipped(release(source)), seed=3), 0
     flags = sorted(shipped(release(source)).flags)
@@ -162,7 +185,9 @@ def test_any_migration_is_taken_by_the_target_and_is_idempotent(source, target):
         new, outcome = migrated(line, source, target)
         if outcome in ("safe", "unsafe"):
             rewritten += 1
-            assert [p for p in rules.check(command(new), (release(target),), LIBRARY) if p.severity == "error"] == []
+            assert [
+                p for p in rules.check(command(new), (release(target),), LIBRARY) if p.severity == "error"
+            ] == []
             assert migrated(new, source, target)[0] == new
     assert rewritten > 10
 
@@ -182,7 +207,9 @@ def test_any_migration_is_taken_by_the_target_and_is_idempotent(source, target):
 def test_the_real_13_gives_the_same_output(real, flags):
     opt = Opt(real("opt", 13))
     new, outcome = migrated(f"opt -S {flags}", 13, 13)
-    before, after = (opt.run(*shlex.split(line)[1:], module=sample("memory")) for line in (f"opt -S {flags}", new))
+    before, after = (
+        opt.run(*shlex.split(line)[1:], module=sample("memory")) for line in (f"opt -S {flags}", new)
+    )
     assert (outcome, before.code) == ("safe", 0)
     assert after.out == before.out
 
@@ -191,7 +218,10 @@ def test_the_real_22_takes_every_rewrite(real):
     opt = Opt(real("opt", 22))
     for _, target, _, new, outcome in FLAGS:
         if target == 22 and outcome != "left" and not any(part in new for part in ("$", "p.so", "fork")):
-            assert opt.run("-mtriple=x86_64-linux", *shlex.split(new), "-o", "-", module=sample("memory")).code == 0, new
+            assert (
+                opt.run("-mtriple=x86_64-linux", *shlex.split(new), "-o", "-", module=sample("memory")).code
+                == 0
+            ), new
     for _, target, _, new, outcome in PIPELINES:
         if target == 22 and outcome != "left" and "$" not in new:
             assert opt.pipeline(new, triple="x86_64-linux", module=sample("memory")).code == 0, new

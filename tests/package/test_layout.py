@@ -6,13 +6,17 @@ ROOT = Path(__file__).parents[2]
 
 def test_every_package_is_listed_for_the_wheel():
     """setuptools cannot find packages by itself while `grammars/` is mapped into `pipelint`."""
-    listed = set(re.findall(r'^    "(pipelint[\w.]*)",$', (ROOT / "pyproject.toml").read_text(), re.MULTILINE))
+    listed = set(
+        re.findall(r'^    "(pipelint[\w.]*)",$', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)
+    )
     found = {".".join(path.parent.relative_to(ROOT).parts) for path in ROOT.glob("pipelint/**/__init__.py")}
     assert found | {"pipelint.grammars"} <= listed
 
 
 def test_links_in_the_docs_lead_somewhere():
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    links = [(page, link) for page in pages for link in re.findall(r"\]\((?!http|#)([^)#\s]+)", page.read_text())]
+    links = [
+        (page, link) for page in pages for link in re.findall(r"\]\((?!http|#)([^)#\s]+)", page.read_text())
+    ]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []

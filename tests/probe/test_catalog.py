@@ -26,7 +26,9 @@ def test_the_quick_parts_of_newer_catalogs_too(real, release):
         assert passes.placement(opt, name).items() <= stored["passes"][name].items()
 
 
-@pytest.mark.parametrize(("program", "says"), [("no-such-program", "not a program"), ("true", "names no LLVM version")])
+@pytest.mark.parametrize(
+    ("program", "says"), [("no-such-program", "not a program"), ("true", "names no LLVM version")]
+)
 def test_what_is_not_opt_is_refused(program, says):
     with pytest.raises(PipelintError, match=says):
         build(Opt(program), [])

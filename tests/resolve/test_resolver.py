@@ -57,7 +57,9 @@ def test_the_real_opt_says_the_same(real, name):
     def runs(text):
         return opt.accepts(text) and "requires MemorySSA" not in opt.pipeline(text, module=sample("loop")).log
 
-    assert {text: not resolve(text, shipped(release(name))).refused for text in RUNS_ON} == {text: runs(text) for text in RUNS_ON}
+    assert {text: not resolve(text, shipped(release(name))).refused for text in RUNS_ON} == {
+        text: runs(text) for text in RUNS_ON
+    }
 
 
 @pytest.mark.parametrize("name", ["3.9", "13", "22"])

@@ -13,7 +13,11 @@ MESSAGES = [
     (22, "opt -passes=instcombine,strip"),
     (22, "opt '-passes=globaldce,loop(indvars),require<loops>,nonsense'"),
     (22, "opt -passes=indvars,licm"),
-    (22, "opt '-passes=sroa<modify-cfg;preserve-cfg>,dce<x>,gvn<pre=1>,early-cse<;memssa>,loop-unroll<full-unroll-max>'"),
+    (
+        22,
+        "opt '-passes=sroa<modify-cfg;preserve-cfg>,dce<x>,gvn<pre=1>'",
+    ),
+    (22, "opt '-passes=early-cse<;memssa>,loop-unroll<full-unroll-max>'"),
     (22, "opt '-passes=default,devirt<x>(inline),function<no-rerun>(dce)'"),
     (23, "opt '-passes=default<Oz>'"),
     (22, "opt '-passes=loops,require<gvn>,tbaa'"),
@@ -80,7 +84,9 @@ def test_the_triple_comes_from_the_input_unless_a_flag_sets_it():
 
 
 def test_a_near_miss_of_the_projects_own_pass_is_a_warning():
-    (problem,) = check("opt -load-pass-plugin p.so -passes=count-blokcs", 22, library=Library(declared=["count-blocks"]))
+    (problem,) = check(
+        "opt -load-pass-plugin p.so -passes=count-blokcs", 22, library=Library(declared=["count-blocks"])
+    )
     assert (problem.severity, problem.help) == ("warning", "did you mean `count-blocks`?")
 
 
@@ -145,7 +151,10 @@ class TestWarningsAreTrue:
         assert interleaved("globaldce,function(sroa,dce)")
 
     def test_drops_memoryssa(self, opt):
-        assert "does not preserve MemorySSA" in opt.pipeline("loop-mssa(loop-unroll-full)", module=sample("nests")).log
+        assert (
+            "does not preserve MemorySSA"
+            in opt.pipeline("loop-mssa(loop-unroll-full)", module=sample("nests")).log
+        )
 
     def test_unused_extension_point(self, opt):
         assert "NoOpFunctionPass" not in self.ran(opt, "sroa", "-passes-ep-peephole=no-op-function")
@@ -161,9 +170,19 @@ class TestWarningsAreTrue:
     def test_instcombine_fixpoint(self, opt):
         one_run_too_few = "max-iterations=0"
         assert opt.pipeline(f"instcombine<{one_run_too_few}>", module=sample("memory")).code
-        assert not opt.pipeline(f"instcombine<{one_run_too_few};no-verify-fixpoint>", module=sample("memory")).code
+        assert not opt.pipeline(
+            f"instcombine<{one_run_too_few};no-verify-fixpoint>", module=sample("memory")
+        ).code
 
     def test_dropped_passes(self, real):
         opt = Opt(real("opt", "3.9"))
-        assert b"alloca" in opt.run("-S", "-mem2reg", "-passes=dce", module=b"define i8 @f() {\n%a = alloca i8\n%v = load i8, i8* %a\nret i8 %v\n}").out
+        assert (
+            b"alloca"
+            in opt.run(
+                "-S",
+                "-mem2reg",
+                "-passes=dce",
+                module=b"define i8 @f() {\n%a = alloca i8\n%v = load i8, i8* %a\nret i8 %v\n}",
+            ).out
+        )
         assert "GlobalDCE" not in self.ran(opt, "module(globaldce,dce")

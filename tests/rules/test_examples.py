@@ -9,7 +9,9 @@ from pipelint.rules import all_rules
 from tests.commands import found
 
 EXAMPLES = [(rule, example) for rule in all_rules().values() for example in rule.examples]
-every_example = pytest.mark.parametrize(("rule", "example"), EXAMPLES, ids=[rule.name for rule, _ in EXAMPLES])
+every_example = pytest.mark.parametrize(
+    ("rule", "example"), EXAMPLES, ids=[rule.name for rule, _ in EXAMPLES]
+)
 
 
 @every_example

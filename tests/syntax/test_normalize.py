@@ -10,7 +10,9 @@ from pipelint.syntax.tree import MAX_DEPTH, MAX_LENGTH, walk
 NAMES = st.sampled_from(["sroa", "gvn<no-pre;memdep>", "print<da><x>", "require<aa>", "a"])
 ADAPTORS = st.sampled_from(["module", "cgscc", "function", "loop"])
 TREES = st.lists(
-    st.recursive(NAMES.map(new), lambda inner: st.builds(new, ADAPTORS, st.lists(inner, min_size=1, max_size=3))),
+    st.recursive(
+        NAMES.map(new), lambda inner: st.builds(new, ADAPTORS, st.lists(inner, min_size=1, max_size=3))
+    ),
     min_size=1,
     max_size=4,
 )
@@ -50,7 +52,9 @@ def test_every_error_is_found_and_the_names_survive():
 def test_the_old_parser_knows_four_prefixes_and_steps_over_one_character():
     assert show(parse("function(a);cgscc(b)", "legacy").elements) == "function(a),cgscc(b)"
     assert not parse("function(a);cgscc(b)", "legacy").errors
-    assert [e.message for e in parse("repeat<2>(a)", "legacy").errors] == ["`repeat<2>(` does not open a nested pipeline"]
+    assert [e.message for e in parse("repeat<2>(a)", "legacy").errors] == [
+        "`repeat<2>(` does not open a nested pipeline"
+    ]
     assert parse("module(a)<", "legacy").errors
 
 
@@ -92,7 +96,11 @@ def test_edits_reach_the_new_tree(tree, data):
             inner = element.inner and tuple(changed(element.inner))
             step = data.draw(st.sampled_from(["keep", "rename", "wrap", "unwrap", "add"]))
             element = element._replace(inner=inner, name=element.name + "<p>" * (step == "rename"))
-            yield from {"wrap": [new("w", [element])], "unwrap": inner or [element], "add": [element, new("n")]}.get(step, [element])
+            yield from {
+                "wrap": [new("w", [element])],
+                "unwrap": inner or [element],
+                "add": [element, new("n")],
+            }.get(step, [element])
 
     text = show(tree)
     wanted = list(changed(parse(text).elements))

@@ -41,5 +41,5 @@ def check(command: Command, release: Release, library: Library) -> list[Problem]
     from pipelint.rules.mlir.subject import Subject
 
     subject = Subject(command, release, library)
-    problems = [problem for rule in RULES for problem in rule.problems(subject)]
+    problems = [rule.problem(report) for rule in RULES for report in rule.visit(subject)]
     return sorted(problems, key=lambda problem: (problem.word, problem.span or (0, 0)))
