@@ -101,9 +101,9 @@ class Inputs:
         console.say("error" if fatal else "warning", message)
         self.failed |= fatal
 
-    def results(self, job: Job[Result]) -> Iterator[Result]:
+    def results(self, job: Job[Result], for_findings: bool = False) -> Iterator[Result]:
         """One for each text that holds a command. Trouble with a file takes one line, and the run goes on."""
-        with closing(batch.run(partial(_visit, job, self.text), self.entries)) as visits:
+        with closing(batch.run(partial(_visit, job, for_findings, self.text), self.entries)) as visits:
             for visit in console.with_progress(visits, len(self.entries)):
                 if visit is None:
                     continue
@@ -114,13 +114,13 @@ class Inputs:
                     yield visit.result
 
 
-def _visit(job: Job[object], text: str | None, entry: Entry) -> _Visit | None:
+def _visit(job: Job[object], for_findings: bool, text: str | None, entry: Entry) -> _Visit | None:
     settings = entry.project.settings
     try:
         try:
             if text is None:
                 text = files.read(entry.path, lambda data: hosts.may_hold_sites(data, settings.wrappers))
-            source = None if text is None else scan(entry.path, text, settings)
+            source = None if text is None else scan(entry.path, text, settings, for_findings)
         except PipelintError as error:
             fatal = entry.named and not isinstance(error, files.Binary)
             return _Visit(trouble=f"{entry.path} is skipped: {error}", fatal=fatal)

@@ -72,7 +72,7 @@ def lint(
     counts: Counter[str] = Counter()
 
     def diagnostics() -> Iterator[Diagnostic]:
-        for found in inputs.results(_diagnose):
+        for found in inputs.results(_diagnose, for_findings=True):
             counts.update(diagnostic.finding.severity for diagnostic in found)
             yield from found
 

@@ -73,6 +73,15 @@ class Reading(NamedTuple):
                 return "new" if default == "legacy" else default
         return default
 
+    @property
+    def turns_on_triple(self) -> bool:
+        """Whether knowing the triple could show a fault."""
+        for pipeline in self.pipelines + self.extensions:
+            for leaf in pipeline.resolution.passes:
+                if leaf.entry and (leaf.entry.targets or leaf.entry.needs == "triple"):
+                    return True
+        return False
+
     def faults(self, *kinds: str) -> Iterator[tuple[Pipeline, Fault]]:
         """Faults that are certain: an unknown name is left out where something else may provide it."""
         for pipeline in self.pipelines:
@@ -141,11 +150,12 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
     def needs_value(name: str) -> bool:
         if name in options or name in catalog.flags:
             return options.get(name, "flag") != "flag"
-        kinds = list(timeline.option_kinds(name).values())  # so that its value is not taken for the input
-        return bool(kinds) and kinds[-1] != "flag"
+        elsewhere = list(timeline.option_kinds(name).values())  # so that its value is not taken for the input
+        return bool(elsewhere) and elsewhere[-1] != "flag"
 
     arguments = split(command.words, needs_value)
-    passes, legacy, levels, strangers, extensions, aliasing = (list[Flag]() for _ in range(6))
+    kinds: list[list[Flag]] = [[], [], [], [], [], []]
+    passes, legacy, levels, strangers, extensions, aliasing = kinds
     extensible = command.context.extensible or hides_flags(command, arguments)
     triple = command.context.input.triple if command.context.input else None
     for flag in arguments.flags:
@@ -167,12 +177,14 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
         triple = None
 
     def pipelines(flags: Sequence[Flag]) -> tuple[Pipeline, ...]:
-        return tuple(
-            Pipeline(f.value, resolve(f.value.text, catalog, level, triple), level, f)
-            for f in flags
-            if f.value and (f.value.text or f in passes)
-            for level in [catalog.extension_points.get(f.name)]
-        )
+        found = []
+        for flag in flags:
+            level = catalog.extension_points.get(flag.name)
+            if flag.value and (flag.value.text or not level):
+                found.append(
+                    Pipeline(flag.value, resolve(flag.value.text, catalog, level, triple), level, flag)
+                )
+        return tuple(found)
 
     return Reading(
         command,
@@ -193,6 +205,8 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
 
 def hides_flags(command: Command, arguments: Arguments) -> bool:
     """Whether a word of unknown value may be a flag. opt takes one input, so one such word may be that."""
+    if not arguments.unknown:
+        return False
     context = command.context
     unknown = [command.words[index] for index in arguments.unknown]
     room_for_input = not arguments.operands and not context.piped

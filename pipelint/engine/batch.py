@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 
 _FILES_A_PROCESS = 300
 _MAX_PROCESSES = 8
-_CHUNK = 64
+_CHUNK = 128
 
 _assignment: tuple[Callable[[Any], Any], Sequence[Any]]
 

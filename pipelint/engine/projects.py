@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from pipelint.catalog.library import Library
@@ -35,6 +35,7 @@ class Projects:
     def __init__(self, overrides: Overrides | None = None) -> None:
         self._overrides = overrides or Overrides()
         self._files: dict[str, tuple[str, dict[str, object]] | None] = {}
+        self._is_repository = cache(gitignore.is_repository)
         self._projects: dict[tuple[str, str], Project] = {}
 
     def of_file(self, path: str) -> Project:
@@ -54,7 +55,7 @@ class Projects:
         root, found = None, None
         for parent in gitignore.upwards(folder):
             found = self._file_in(parent)
-            if root is None and (found or gitignore.is_repository(parent)):
+            if root is None and (found or self._is_repository(parent)):
                 root = parent
             if found:
                 break

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
-from pipelint import hosts
+from pipelint import hosts, rules
 from pipelint.catalog.library import Library
 from pipelint.engine.settings import Settings, parse_releases
 from pipelint.model import Change, Command, Context, Edit, Site, Span, Splice, Tool, Unwritable, apply_changes
@@ -25,14 +25,18 @@ class Source(NamedTuple):
     sites: Sequence[Site]
 
 
-def scan(path: str, text: str, settings: Settings) -> Source:
-    """Raises `PipelintError` for a file that may hold commands and does not parse."""
+def scan(path: str, text: str, settings: Settings, for_findings: bool = False) -> Source:
+    """Raises `PipelintError` for a file that may hold commands and does not parse.
+
+    `for_findings` lets it leave out sites of which the rules have nothing to say.
+    """
     if path == PIPELINE:
         return Source(path, text, settings, [Site(_pipeline(text), _Whole(text))])
     name = path
     if path == STDIN and not text.startswith(("#!", "\ufeff#!")):
         name = "stdin.ll" if "RUN:" in text else "stdin.sh"
-    return Source(path, text, settings, hosts.sites(name, text, settings.wrappers))
+    is_clean = partial(rules.is_clean, settings.releases, settings.library) if for_findings else None
+    return Source(path, text, settings, hosts.sites(name, text, settings.wrappers, is_clean))
 
 
 def of_pipeline(text: str, llvm: int | str | None) -> Source:

@@ -26,9 +26,11 @@ def walk(
         except OSError as error:
             trouble(folder, f"cannot be listed: {error.strerror}")
             continue
-        if folder != top and any(entry.name in _ENVIRONMENT_MARKS for entry in entries):
+        names = {entry.name for entry in entries}
+        if folder != top and not names.isdisjoint(_ENVIRONMENT_MARKS):
             continue
-        ignores = ignores.inside(folder)
+        if ".git" in names or ".gitignore" in names:
+            ignores = ignores.inside(folder)
         files, folders = [], []
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)

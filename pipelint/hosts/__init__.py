@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from importlib import import_module
 
 from pipelint.command.tools import MARKERS
 from pipelint.hosts.excerpt import Document
-from pipelint.model import Site
+from pipelint.model import Command, Site
 
 _SUFFIXES = {
     "shell": "sh bash zsh ksh dash bats command sbatch slurm ebuild bashrc zshrc profile envrc",
@@ -61,13 +62,19 @@ def _host(path: str, text: str) -> str | None:
     return shebang.lastgroup if shebang else _BY_STEM.get(name.partition(".")[0])
 
 
-def sites(path: str, text: str, wrappers: tuple[str, ...] = ()) -> list[Site]:
-    """The sites of a file, in order. Raises `PipelintError` for a file that matters and cannot be read."""
+def sites(
+    path: str, text: str, wrappers: tuple[str, ...] = (), is_clean: Callable[[Command], bool] | None = None
+) -> list[Site]:
+    """The sites of a file, in order. Raises `PipelintError` for a file that matters and cannot be read.
+
+    A lit test whose commands are all `is_clean`, whatever their input, is left out: that spares searching
+    the rest of it for its triple and its conditions.
+    """
     document, found = Document(text), []
     if "RUN:" in text:
         from pipelint.hosts import lit
 
-        found = lit.sites(document, wrappers, path)
+        found = lit.sites(document, wrappers, path, is_clean)
     if host := _host(path, text):
         own: list[Site] = import_module(f"{__name__}.{host}").sites(document, wrappers)
         return sorted(found + own, key=lambda site: site.place.extent) if found and own else found or own

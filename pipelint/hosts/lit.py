@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ from pipelint.model import HOLE, Change, Command, Context, Edit, Input, Site, Sp
 _BUILT_IN = re.compile(r"%(?:[/:]?[sSpT](?![A-Za-z_])|[/:]?t|%|\{[/:]?[sSptT]:|basename_t)")
 _REDIRECTS_TEST = re.compile(r"""<\s*["']?%/?s["']?(?![^\s|;&<>])""")
 _PROMISING = re.compile("|".join(MARKERS))
+# `-plugin-opt` and its like name no program.
+_OUTSIDE_FLAGS = re.compile(r"passes|-pipeline|(?<![^\s|;&(`])(?!-)[^\s|;&(`]*?(?i:opt)")
 _TEST, _PIPED = Context(test=True), Context(test=True, piped=True)
 
 _BARE = r"[\w \t=,.+/:@%<>-]*"
@@ -86,12 +88,17 @@ class RunPlace(NamedTuple):
         return " ".join(kept)
 
 
-def sites(view: View, wrappers: tuple[str, ...] = (), path: str = "") -> list[Site]:
+def sites(
+    view: View,
+    wrappers: tuple[str, ...] = (),
+    path: str = "",
+    is_clean: Callable[[Command], bool] | None = None,
+) -> list[Site]:
     """`path` tells what kind of file it is, and so what a comment looks like."""
     listed = directives(view.text, path)
     defines = any(directive.keyword != "RUN" for directive in listed)
     found = list(_with_definitions(view, listed, wrappers) if defines else _plain(view, listed, wrappers))
-    if not found:
+    if not found or (is_clean and all(is_clean(entry.command) for entry, _ in found)):
         return []
     known = facts(view.text)
     module = module_in(view.text) if any(entry.reads_test for entry, _ in found) else None
@@ -147,6 +154,8 @@ def _unquoted(match: re.Match[str]) -> str:
 def _read(line: str, wrappers: tuple[str, ...]) -> tuple[_Found, ...]:
     if ordinary := _ordinary(line):
         return (ordinary,)
+    if not wrappers and not _OUTSIDE_FLAGS.search(line):
+        return ()
     script = Substitutions(Document(line)).applied(Document(line))
     return tuple(_found(site, line) for site in shell.sites(script, wrappers, _TEST))
 

@@ -123,7 +123,8 @@ def _conditions(text: str, keyword: str) -> list[str]:
 
 
 def module_in(text: str) -> Input:
-    match = _TRIPLE.search(text)
+    start = text.find("target triple")  # several times quicker than the pattern
+    match = _TRIPLE.search(text, start) if start >= 0 else None
     while match and text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2].strip("\ufeff \t"):
         match = _TRIPLE.search(text, match.end())  # that one was in a comment
     metadata = text.find("!")

@@ -46,8 +46,8 @@ class Resolution(NamedTuple):
     nodes: tuple[Node, ...]
     errors: tuple[Malformed, ...] = ()
     faults: tuple[Fault, ...] = ()
-    doubtful: bool = False  # it holds a hole, or a pass that only the right target has
     abandoned: tuple[Span, ...] = ()  # adaptors that the old parser left unclosed, and drops
+    passes: tuple[Node, ...] = ()  # the leaves, in order
 
     @property
     def refused(self) -> bool:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pipelint.catalog.release import LEVELS, Catalog, Pass, Signature, split_name
 from pipelint.catalog.targets import target_of
 from pipelint.model import HOLE, Level, Span
-from pipelint.resolve.nodes import Fault, Inference, Node, Resolution
+from pipelint.resolve.nodes import Fault, Inference, Node, Resolution, leaves
 from pipelint.resolve.parameters import flaws
 from pipelint.syntax.normalize import UNCLOSED, parse
 from pipelint.syntax.tree import Element, Parsed
@@ -41,6 +41,11 @@ def own_levels(name: str, nested: bool, catalog: Catalog) -> Sequence[Level]:
 @lru_cache(maxsize=8192)
 def resolve(text: str, catalog: Catalog, level: Level | None = None, triple: str | None = None) -> Resolution:
     """`level` is that of the manager to fill, where it is not a module's. `triple` is None where unknown."""
+    nodes, errors, faults, abandoned, _ = _resolve(text, catalog, level, triple)
+    return Resolution(nodes, errors, faults, abandoned, tuple(leaves(nodes)))
+
+
+def _resolve(text: str, catalog: Catalog, level: Level | None, triple: str | None) -> Resolution:
     if not text:
         taken = catalog.habits.empty_pipeline and level is None
         return Resolution((), faults=() if taken else (Fault("empty", Node("", None, Span(0, 0))),))
@@ -54,7 +59,7 @@ def resolve(text: str, catalog: Catalog, level: Level | None = None, triple: str
         return resolver.falling(parsed)
     else:
         nodes = resolver.led(parsed.elements, "first pass")
-    return Resolution(tuple(nodes), parsed.errors, tuple(resolver.faults), resolver.doubtful)
+    return Resolution(tuple(nodes), parsed.errors, tuple(resolver.faults))
 
 
 class _Resolver:
@@ -62,7 +67,6 @@ class _Resolver:
         self.catalog = catalog
         self.triple = triple
         self.faults: list[Fault] = []
-        self.doubtful = False
 
     def levels(self, element: Element) -> Sequence[Level]:
         return own_levels(element.name, element.inner is not None, self.catalog)
@@ -100,9 +104,7 @@ class _Resolver:
                 errors = [
                     e for e in parsed.errors if e.message != UNCLOSED or e.span.start >= element.span.start
                 ]
-                return Resolution(
-                    tuple(nodes), tuple(errors), tuple(self.faults), self.doubtful, tuple(abandoned)
-                )
+                return Resolution(tuple(nodes), tuple(errors), tuple(self.faults), tuple(abandoned))
             if levels and element.inner and element.span.end in unclosed:
                 abandoned.append(element.span)
                 elements, index, level = element.inner, 0, self.catalog.adaptors[element.name][level].inner
@@ -113,7 +115,7 @@ class _Resolver:
             read = self.sequence([element], level, None)
             nodes += [] if abandoned else read
             index += 1
-        return Resolution(tuple(nodes), parsed.errors, tuple(self.faults), self.doubtful)
+        return Resolution(tuple(nodes), parsed.errors, tuple(self.faults))
 
     def sequence(
         self, elements: Sequence[Element], level: Level | None, memoryssa: bool | None, wrapping: bool = True
@@ -129,9 +131,7 @@ class _Resolver:
             elif base in self.catalog.adaptors:
                 nodes.append(self.adaptor(node, element, memoryssa))
             else:
-                if HOLE in element.name:
-                    self.doubtful = True
-                else:
+                if HOLE not in element.name:
                     self.faults.append(
                         Fault("not an adaptor" if entry else "unknown", node._replace(entry=entry))
                     )
@@ -160,7 +160,6 @@ class _Resolver:
     def single(self, node: Node, entry: Pass, memoryssa: bool | None, wrapping: bool) -> list[Node]:
         if entry.targets:
             target = target_of(self.triple or "")
-            self.doubtful |= target is None
             if self.triple == "" or (target and target not in entry.targets):
                 self.faults.append(Fault("target", node))
         parameters = None if node.name == entry.name else split_name(node.name)[1]

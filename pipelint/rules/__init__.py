@@ -2,6 +2,6 @@
 
 from pipelint.rules.registry import all_rules
 from pipelint.rules.upgrade import migrate, reformat
-from pipelint.rules.verdict import check
+from pipelint.rules.verdict import check, is_clean
 
-__all__ = ["all_rules", "check", "migrate", "reformat"]
+__all__ = ["all_rules", "check", "is_clean", "migrate", "reformat"]

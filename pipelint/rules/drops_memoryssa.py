@@ -20,6 +20,8 @@ from pipelint.rules.rule import Example, Report, rule
 )
 def drops_memoryssa(reading: Reading) -> Iterator[Report]:
     for pipeline in reading.pipelines:
+        if not any(leaf.entry and leaf.entry.drops_memoryssa for leaf in pipeline.resolution.passes):
+            continue
         for adaptor, _ in descend(pipeline.resolution.nodes):
             for leaf in leaves([adaptor]) if adaptor.name == "loop-mssa" else ():
                 if leaf.entry and leaf.entry.drops_memoryssa:

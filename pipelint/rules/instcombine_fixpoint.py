@@ -4,7 +4,6 @@ from pipelint.catalog.history import history, with_parameters
 from pipelint.command.reading import Reading
 from pipelint.migrate.names import leaves_default
 from pipelint.model import HOLE, Release, Rewrite, Splice
-from pipelint.resolve.nodes import leaves
 from pipelint.rules.rule import Example, Report, rule
 
 
@@ -25,7 +24,7 @@ def instcombine_fixpoint(reading: Reading) -> Iterator[Report]:
     if reading.command.context.test:
         return
     for pipeline in [*reading.pipelines, *reading.extensions]:
-        for leaf in leaves(pipeline.resolution.nodes):
+        for leaf in pipeline.resolution.passes:
             pin = leaf.entry and HOLE not in leaf.name and history().pinned_defaults.get(leaf.entry.name)
             span = pipeline.span(leaf.span)
             if (

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from pipelint.command.reading import Reading
-from pipelint.resolve.nodes import leaves
 from pipelint.rules.rule import Example, Report, rule
 
 _REMARKS = "require<opt-remark-emit>"
@@ -21,7 +20,7 @@ def may_abort(reading: Reading) -> Iterator[Report]:
     for pipeline in reading.pipelines:
         # Many function passes leave the analysis behind them, so only a pass with none before it is certain.
         provided = bool(pipeline.level)
-        for leaf in leaves(pipeline.resolution.nodes):
+        for leaf in pipeline.resolution.passes:
             needs = leaf.entry.needs if leaf.entry else ""
             word, span = pipeline.value.word, pipeline.span(leaf.span)
             if needs == "opt-remark-emit" and not provided:

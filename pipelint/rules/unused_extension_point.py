@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from pipelint.command.reading import Reading, hides_flags
-from pipelint.resolve.nodes import leaves
 from pipelint.rules.rule import Example, Report, rule
 
 
@@ -21,7 +20,7 @@ from pipelint.rules.rule import Example, Report, rule
 def unused_extension_point(reading: Reading) -> Iterator[Report]:
     if not reading.extensions or reading.levels or hides_flags(reading.command, reading.arguments):
         return
-    passes = [leaf for pipeline in reading.pipelines for leaf in leaves(pipeline.resolution.nodes)]
+    passes = [leaf for pipeline in reading.pipelines for leaf in pipeline.resolution.passes]
     if all(leaf.entry and not leaf.entry.runs_extensions for leaf in passes):
         for pipeline in reading.extensions:
             if pipeline.flag:

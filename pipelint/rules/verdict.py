@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from pipelint.catalog.library import Library
 from pipelint.catalog.timeline import ranges
+from pipelint.command.reading import read
 from pipelint.model import Command, MergeStderr, Problem, Release, Rewrite
 from pipelint.rules.registry import errors, problems
 from pipelint.rules.upgrade import migrate, reformat, rewritten
@@ -37,6 +38,20 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
     return tuple(
         _with_fix(problem, rewrite, help) if problem.severity == "error" else problem for problem in found
     )
+
+
+@lru_cache(maxsize=16384)
+def is_clean(releases: tuple[Release, ...], library: Library, command: Command) -> bool:
+    """Whether there is nothing to say of a command, whatever its input turns out to be."""
+    if command.context.release or command.tool.is_mlir:
+        return False
+    for release in releases:
+        if (
+            problems(command, release, library)
+            or read(command, library.catalog(release), library).turns_on_triple
+        ):
+            return False
+    return True
 
 
 def _merged(command: Command, releases: Sequence[Release], library: Library) -> tuple[Problem, ...]:

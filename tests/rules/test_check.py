@@ -71,6 +71,19 @@ def test_an_error_in_a_test_that_is_known_to_fail_is_a_warning():
     assert [problem.severity for problem in check("opt -dce", 22, failing_test=True)] == ["warning"]
 
 
+@pytest.mark.parametrize(
+    ("line", "clean"),
+    [
+        ("opt -passes=dce", True),
+        ("opt -dce", False),
+        ("opt -passes=dfsan", False),
+        ("opt -passes=nvvm-reflect", False),
+    ],
+)
+def test_a_command_is_clean_only_if_no_input_could_show_a_fault(line, clean):
+    assert rules.is_clean((release(22),), LIBRARY, command(line)) is clean
+
+
 def test_one_unknown_word_is_taken_for_the_input():
     assert found("opt -passes=nonsense $ -o $", 22) == ["unknown-pass"]
 
