@@ -57,6 +57,8 @@ class History:
         self.printers: Mapping[str, str] = document["printers"]
         self.pinned_defaults: Mapping[str, Mapping[str, str]] = document["pinned_defaults"]
         facts = document["facts"]
+        self.prerequisites: Mapping[str, str] = facts["passes that abort unless a module analysis has run"]
+        self.analyze_refused_from = Release.parse(facts["first release whose new manager refuses -analyze"])
         self.module_writers: Sequence[str] = facts["function passes that add to the module"]
         self.scope_makers: Sequence[str] = facts["passes that make alias scopes"]
         self.debug_options: Sequence[str] = facts["options of debug builds"]

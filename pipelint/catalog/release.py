@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from pipelint.catalog.storage import Document
-from pipelint.model import Level, Release
+from pipelint.model import HOLE, Level, Release
 from pipelint.syntax.normalize import Syntax
 
 LEVELS: tuple[Level, ...] = ("module", "cgscc", "function", "loop", "machine-function")
@@ -99,6 +99,11 @@ def analysis_in(text: str) -> str | None:
     """The analysis that `require<…>` or `invalidate<…>` names."""
     named = text.startswith(UTILITIES) and text.endswith(">") and text != "invalidate<all>"
     return text[text.index("<") + 1 : -1] if named else None
+
+
+def is_hidden(text: str) -> bool:
+    """Whether the name itself is not all known, as against its parameters alone."""
+    return HOLE in text and (text.startswith(UTILITIES) or HOLE in split_name(text)[0])
 
 
 class Catalog:

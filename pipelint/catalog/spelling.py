@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+MOST_SEARCHES = 50  # for one rule on one command: each compares a word with every name
+
 
 def nearest(word: str, names: Iterable[str], cutoff: float = 0.75) -> str | None:
     from difflib import get_close_matches

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from functools import cache
 from typing import Any
 
@@ -45,6 +46,11 @@ def _section(name: str, section: str) -> bytes:
     start = data.find(f'\n "{section}": {{'.encode())
     end = data.find(b'\n "', start + 1)
     return data[start : end if end > 0 else None]
+
+
+def keys(name: str, section: str) -> list[str]:
+    """Those of one section of a shipped file. None of them needs an escape."""
+    return re.findall(r'\n  "([^"]*)": ', _section(name, section).decode())
 
 
 def entry(name: str, section: str, key: str) -> Any:

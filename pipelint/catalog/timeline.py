@@ -12,9 +12,21 @@ from pipelint.catalog.library import NEWEST, RELEASES
 from pipelint.catalog.release import LEVELS, analysis_in, split_name
 from pipelint.model import Release
 
+_MOST_SEARCHES = 200  # of the files, for one name each; past that, it is cheaper to list their names once
+
 
 @cache
+def _keys(section: str) -> frozenset[str]:
+    return frozenset(key for release in RELEASES for key in storage.keys(f"llvm-{release}", section))
+
+
 def _entries(section: str, key: str) -> dict[Release, Any]:
+    absent = _searched.cache_info().currsize > _MOST_SEARCHES and key not in _keys(section)
+    return {} if absent else _searched(section, key)
+
+
+@cache
+def _searched(section: str, key: str) -> dict[Release, Any]:
     found = {release: storage.entry(f"llvm-{release}", section, key) for release in RELEASES}
     return {release: entry for release, entry in found.items() if entry is not None}
 

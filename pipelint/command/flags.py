@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from pipelint.model import HOLE
@@ -31,6 +31,7 @@ class Arguments(NamedTuple):
     flags: tuple[Flag, ...]
     operands: tuple[int, ...]  # words that are no flag and no flag's value
     unknown: tuple[int, ...]  # words that may hold flags which cannot be seen: `$FLAGS`, `-$PASS`, `@file`
+    by_name: Mapping[str, Sequence[Flag]]
 
 
 def split(words: Sequence[str], needs_value: Callable[[str], bool]) -> Arguments:
@@ -58,4 +59,7 @@ def split(words: Sequence[str], needs_value: Callable[[str], bool]) -> Arguments
             index += 1
         else:
             flags.append(Flag(name, index, dashes, None))
-    return Arguments(tuple(flags), tuple(operands), tuple(unknown))
+    by_name: dict[str, list[Flag]] = {}
+    for flag in flags:
+        by_name.setdefault(flag.name, []).append(flag)
+    return Arguments(tuple(flags), tuple(operands), tuple(unknown), by_name)

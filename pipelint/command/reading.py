@@ -13,12 +13,13 @@ from pipelint.catalog.release import Catalog, Manager, analysis_in, split_name
 from pipelint.catalog.targets import TARGETS, target_of
 from pipelint.command.carriers import Carried, carried
 from pipelint.command.flags import Arguments, Flag, Value, split
+from pipelint.command.p_flag import kind_of_p
 from pipelint.model import HOLE, Command, Level, Span, Tool
 from pipelint.resolve.nodes import Fault, Resolution
 from pipelint.resolve.resolver import resolve
 
 LEVEL_FLAGS = ("O0", "O1", "O2", "Os", "Oz", "O3")  # in the order in which opt adds neighbours
-_NO_ARGUMENTS = Arguments((), (), ())
+_NO_ARGUMENTS = Arguments((), (), (), {})
 
 
 class Pipeline(NamedTuple):
@@ -43,6 +44,7 @@ class Reading(NamedTuple):
     library: Library
     triple: str | None  # None where it is not known, and empty where there is none
     extensible: bool  # it may know passes that no catalog has
+    manager: Manager | None  # `none` is the new one in a release that takes no flags for it; None if unknown
     pipelines: tuple[Pipeline, ...]  # those that run
     alias_pipelines: tuple[Value, ...]
     arguments: Arguments = _NO_ARGUMENTS
@@ -51,27 +53,12 @@ class Reading(NamedTuple):
     legacy: tuple[Flag, ...] = ()  # the flags that name a pass, in this release or another
     levels: tuple[Flag, ...] = ()  # -O2
     strangers: tuple[Flag, ...] = ()  # neither this release's options nor any release's passes
+    hides_flags: bool = False  # a word of unknown value may be a flag
 
     def named(self, *names: str) -> list[Flag]:
-        return [flag for flag in self.arguments.flags if flag.name in names]
-
-    @property
-    def manager(self) -> Manager | None:
-        """The manager that runs the command; `none` is the new one in a release that takes no flags for it.
-        None where that turns on something unknown."""
-        default = self.catalog.habits.default_manager
-        if self.passes or self.command.tool is not Tool.OPT:
-            return "none" if default == "none" else "new"
-        if any(self.catalog.manager(flag.name) == "legacy" for flag in self.legacy) and default != "legacy":
-            return "legacy"
-        for flag in reversed(self.named("enable-new-pm", "bugpoint-enable-legacy-pm")):
-            if flag.name in self.catalog.options:
-                if flag.value and HOLE in flag.value.text:
-                    return None
-                if is_on(flag) != (flag.name == "enable-new-pm"):
-                    return "legacy"
-                return "new" if default == "legacy" else default
-        return default
+        by_name = self.arguments.by_name
+        found = [flag for name in names for flag in by_name.get(name, ())]
+        return sorted(found, key=lambda flag: flag.word) if len(found) > 1 else found
 
     @property
     def turns_on_triple(self) -> bool:
@@ -81,6 +68,13 @@ class Reading(NamedTuple):
                 if leaf.entry and (leaf.entry.targets or leaf.entry.needs == "triple"):
                     return True
         return False
+
+    @property
+    def runs_default_pipeline(self) -> bool:
+        """Whether it surely runs one that optimizes, and so reaches the extension points."""
+        names = [leaf.name for pipeline in self.pipelines for leaf in pipeline.resolution.passes]
+        names += [f"default<{flag.name}>" for flag in self.levels if self.manager in ("new", "none")]
+        return any(name.startswith("default<") and name != "default<O0>" for name in names)
 
     def faults(self, *kinds: str) -> Iterator[tuple[Pipeline, Fault]]:
         """Faults that are certain: an unknown name is left out where something else may provide it."""
@@ -139,6 +133,7 @@ def _other(command: Command, catalog: Catalog, library: Library) -> Reading:
         library,
         None,
         extensible,
+        _manager_of_pipelines(catalog),
         pipelines,
         tuple(c.value for c in found if c.kind == "aa"),
     )
@@ -146,8 +141,13 @@ def _other(command: Command, catalog: Catalog, library: Library) -> Reading:
 
 def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
     options = catalog.options
+    p_kind = kind_of_p(command.words)
+    if p_kind and options.get("p", p_kind) != p_kind:
+        options = {name: kind for name, kind in options.items() if name != "p"}
 
     def needs_value(name: str) -> bool:
+        if name == "p" and p_kind:
+            return p_kind == "value"
         if name in options or name in catalog.flags:
             return options.get(name, "flag") != "flag"
         elsewhere = list(timeline.option_kinds(name).values())  # so that its value is not taken for the input
@@ -156,16 +156,17 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
     arguments = split(command.words, needs_value)
     kinds: list[list[Flag]] = [[], [], [], [], [], []]
     passes, legacy, levels, strangers, extensions, aliasing = kinds
-    extensible = command.context.extensible or hides_flags(command, arguments)
+    hidden = hides_flags(command, arguments)
+    extensible = command.context.extensible or hidden
     triple = command.context.input.triple if command.context.input else None
     for flag in arguments.flags:
         name = flag.name
+        if name in LEVEL_FLAGS and is_on(flag):
+            levels.append(flag)
         if name not in options:
             (legacy if name in catalog.flags or _is_flag_elsewhere(flag) else strangers).append(flag)
         elif name == "passes" or (name == "p" and options[name] == "value"):
             passes.append(flag)
-        elif name in LEVEL_FLAGS:
-            levels += [flag] if is_on(flag) else []
         elif name in catalog.extension_points:
             extensions.append(flag)
         elif name == "aa-pipeline":
@@ -177,6 +178,8 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
         triple = None
 
     def pipelines(flags: Sequence[Flag]) -> tuple[Pipeline, ...]:
+        if catalog.habits.repeated_passes:  # the last one wins
+            flags = list({"passes" if flag.name == "p" else flag.name: flag for flag in flags}.values())
         found = []
         for flag in flags:
             level = catalog.extension_points.get(flag.name)
@@ -192,7 +195,8 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
         library,
         triple,
         extensible,
-        pipelines(passes[-1:] if catalog.habits.repeated_passes else passes),
+        _manager_of_pipelines(catalog) if passes else _manager_of_flags(arguments, legacy, catalog),
+        pipelines(passes),
         tuple(flag.value for flag in aliasing[-1:] if flag.value),
         arguments,
         pipelines(extensions),
@@ -200,7 +204,25 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
         tuple(legacy),
         tuple(levels),
         tuple(strangers),
+        hidden,
     )
+
+
+def _manager_of_pipelines(catalog: Catalog) -> Manager:
+    return "none" if catalog.habits.default_manager == "none" else "new"
+
+
+def _manager_of_flags(arguments: Arguments, legacy: Sequence[Flag], catalog: Catalog) -> Manager | None:
+    default = catalog.habits.default_manager
+    if default != "legacy" and any(catalog.manager(flag.name) == "legacy" for flag in legacy):
+        return "legacy"
+    for name in ("enable-new-pm", "bugpoint-enable-legacy-pm"):
+        if name in catalog.options and name in arguments.by_name:
+            flag = arguments.by_name[name][-1]
+            if flag.value and HOLE in flag.value.text:
+                return None
+            return "legacy" if is_on(flag) != (name == "enable-new-pm") else _manager_of_pipelines(catalog)
+    return default
 
 
 def hides_flags(command: Command, arguments: Arguments) -> bool:

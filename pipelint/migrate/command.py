@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pipelint.catalog.history import history
-from pipelint.catalog.library import Library
+from pipelint.catalog.library import RELEASES, Library
 from pipelint.command.flags import Flag
+from pipelint.command.p_flag import kind_of_p
 from pipelint.command.reading import read
 from pipelint.migrate.draft import Draft, Stuck
-from pipelint.migrate.legacy import Conversion, kept_flags, pass_flags
-from pipelint.migrate.options import migrate_debug_pass, migrate_options
+from pipelint.migrate.legacy import Conversion, distinct_levels, kept_flags, pass_flags
+from pipelint.migrate.names import Renaming
+from pipelint.migrate.options import migrate_debug_pass, migrate_options, migrate_printed_names
 from pipelint.migrate.outcome import Migration
 from pipelint.migrate.pipelines import migrate_alias_pipeline, migrate_pipeline
 from pipelint.model import Command, Release, Tool
@@ -27,16 +29,46 @@ def propose(command: Command, source: Release | None, target: Release, library: 
         for pipeline in draft.reading.extensions:
             migrate_pipeline(draft, pipeline)
         migrate_alias_pipeline(draft)
-        if draft.parameters.keys() - draft.parameters_used:
-            raise Stuck  # the option set a pass that only a default pipeline runs
+        _check_parameters(draft)
     except Stuck as stuck:
         return Migration(None, stuck.problems)
-    return Migration(draft.rewrite(), tuple(draft.remarks))
+    rewrite = draft.rewrite()
+    if rewrite is None:  # the text stays, and means something else
+        for risk in draft.risks:
+            draft.remark(0, risk, "check that the command still does what it is there for")
+    return Migration(rewrite, tuple(draft.remarks))
+
+
+def _check_parameters(draft: Draft) -> None:
+    """An option that became a parameter also set the copies of its pass in the default pipelines."""
+    if draft.parameters.keys() - draft.parameters_used:
+        raise Stuck
+    if draft.parameters and (draft.reading.levels or draft.reading.runs_default_pipeline):
+        for name in draft.parameters:
+            draft.risk(f"an option becomes a parameter, and no longer reaches a default pipeline's `{name}`")
+
+
+def _check_meanings(draft: Draft) -> None:
+    """Commands that the target takes, or might, as something else."""
+    reading, source = draft.reading, draft.source
+    if source is None:
+        return
+    for flag in reading.passes:
+        if source.options.get(flag.name) == "flag" and not kind_of_p(reading.command.words):
+            message = f"`-p` printed the module on LLVM {source.release}, and now stands for `-passes`"
+            raise Stuck(flag.word, message, "write -print-after-all or -passes, whichever is meant")
+    loads = [] if reading.named("load-pass-plugin") else reading.named("load")
+    moves = loads and reading.levels and reading.manager in ("new", "none")
+    if moves and read(reading.command, source, reading.library).manager == "legacy":
+        message = "the new pass manager runs no pass of a plugin given to `-load`"
+        help = "port the plugin, load it with -load-pass-plugin, and name its passes in -passes"
+        raise Stuck(loads[0].word, message, help)
 
 
 def _flags(draft: Draft) -> Sequence[Node]:
     """Gives the passes that flags ran after the command's own `-passes`."""
     reading, habits = draft.reading, draft.target.habits
+    _check_meanings(draft)
     flags = pass_flags(draft)
     migrate_options(draft)
     names = None if reading.passes else kept_flags(draft, flags)
@@ -44,8 +76,11 @@ def _flags(draft: Draft) -> Sequence[Node]:
         for flag, name in names.items():
             if name != flag.name:
                 draft.rename(flag, name)
+        migrate_printed_names(draft, legacy_manager=reading.manager != "new")
         return ()
-    if not reading.passes and (flags or (len(reading.levels) > 1 and not habits.level_beside_level)):
+    if not reading.passes and (
+        flags or (len(distinct_levels(reading)) > 1 and not habits.level_beside_level)
+    ):
         Conversion(draft, flags).write()
     elif reading.manager == "legacy":
         if not reading.levels or habits.level_beside_legacy_manager:
@@ -53,6 +88,7 @@ def _flags(draft: Draft) -> Sequence[Node]:
         for flag in reading.named("enable-new-pm"):
             draft.delete(flag)
     migrate_debug_pass(draft)
+    migrate_printed_names(draft, legacy_manager=False)
     return _beside_passes(draft, flags) if reading.passes else ()
 
 
@@ -66,9 +102,10 @@ def _beside_passes(draft: Draft, flags: Sequence[Flag]) -> Sequence[Node]:
         if fate == "dropped":
             ignored += reading.levels
         elif fate == "last":
-            for flag in sorted(reading.levels, key=lambda flag: flag.name):
+            for flag in reading.levels:
                 draft.delete(flag)
-                appended.append(Node(f"default<{flag.name}>", "module"))
+            levels = [Node(f"default<{flag.name}>", "module") for flag in distinct_levels(reading)]
+            appended = Renaming(draft, RELEASES[0]).tree(levels)
     for flag in ignored:
         draft.delete(flag)
         message = f"`-{flag.name}` did nothing beside `-passes`, and is removed"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pipelint.catalog.release import Catalog
 from pipelint.command.flags import Flag, Value
@@ -37,7 +37,7 @@ class Draft:
         self.merge_stderr = False
         self._replaced: dict[int, Replace] = {}
         self._splices: list[Splice] = []
-        self.risks: list[str] = []
+        self.risks: dict[str, None] = {}  # a set that keeps its order
         self.remarks: list[Problem] = []
         self.parameters: dict[str, list[str]] = {}  # what options have turned into, by pass
         self.parameters_used: set[str] = set()
@@ -61,8 +61,8 @@ class Draft:
         return short
 
     def risk(self, reason: str) -> None:
-        if reason and reason not in self.risks:
-            self.risks.append(reason)
+        if reason:
+            self.risks[reason] = None
 
     def remark(self, word: int, message: str, help: str) -> None:
         self.remarks.append(Problem("changed-behaviour", "warning", word, None, message, help=help))
@@ -77,6 +77,15 @@ class Draft:
 
     def rename(self, flag: Flag, name: str) -> None:
         self._splices.append(Splice(flag.word, Span(flag.dashes, flag.dashes + len(flag.name)), name))
+
+    def rename_items(self, value: Value, renamed: Callable[[str], str | None]) -> None:
+        """In a value that is a list with commas."""
+        changes, start = [], 0
+        for name in value.text.split(","):
+            if new := renamed(name):
+                changes.append(Edit(Span(start, start + len(name)), new))
+            start += len(name) + 1
+        self.edit(value, changes)
 
     def edit(self, value: Value, edits: list[Edit]) -> None:
         """Edits of a flag's value."""

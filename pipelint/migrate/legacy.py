@@ -7,15 +7,16 @@ from itertools import groupby
 
 from pipelint.catalog.history import history
 from pipelint.catalog.library import RELEASES
-from pipelint.catalog.timeline import with_option
+from pipelint.catalog.timeline import with_flag, with_habit, with_option
 from pipelint.command.flags import Flag
-from pipelint.command.reading import LEVEL_FLAGS, Reading, hides_flags, is_on, read
+from pipelint.command.reading import LEVEL_FLAGS, Reading, is_on, read
 from pipelint.migrate import aliasing
 from pipelint.migrate.batching import batched
 from pipelint.migrate.draft import Draft, Stuck
 from pipelint.migrate.names import Renaming
 from pipelint.migrate.successors import printer, spellings, successor
-from pipelint.resolve.nodes import Node
+from pipelint.model import HOLE
+from pipelint.resolve.nodes import Node, leaves
 from pipelint.resolve.resolver import resolve
 from pipelint.syntax.printer import show
 
@@ -29,7 +30,19 @@ def pass_flags(draft: Draft) -> list[Flag]:
     options = draft.source.options if draft.source else {}
     known = [flag for flag in reading.legacy if flag.name not in options]
     named = [flag for flag in reading.strangers if flag.name in history().flag_passes]
-    return sorted([*known, *named, *plugin_flags(reading)], key=lambda flag: flag.word)
+    return sorted({*known, *named, *plugin_flags(reading)}, key=lambda flag: flag.word)
+
+
+def _taken_up_later(draft: Draft, flag: Flag) -> bool:
+    """Whether a flag beside `-load` is the plugin's, though a later LLVM has a pass of that name."""
+    having = with_flag(flag.name)
+    source = draft.source.release if draft.source else with_habit("default_manager", "legacy")[-1]
+    return bool(having and draft.reading.named("load")) and having[0] > max(source, RELEASES[0])
+
+
+def distinct_levels(reading: Reading) -> list[Flag]:
+    """As the new manager adds them. A level that is given twice runs once."""
+    return sorted({flag.name: flag for flag in reading.levels}.values(), key=lambda flag: flag.name)
 
 
 def plugin_flags(reading: Reading) -> list[Flag]:
@@ -46,7 +59,7 @@ def _unheard(reading: Reading) -> list[Flag]:
     plain = [
         flag for flag in reading.strangers if flag.value is None and flag.name not in history().debug_options
     ]
-    return [flag for flag in plain if not with_option(flag.name)]
+    return [flag for flag in plain if not with_option(flag.name) and flag.name not in history().flag_passes]
 
 
 def kept_flags(draft: Draft, flags: Sequence[Flag]) -> dict[Flag, str] | None:
@@ -57,7 +70,7 @@ def kept_flags(draft: Draft, flags: Sequence[Flag]) -> dict[Flag, str] | None:
     if target.habits.default_manager == "legacy" or asked_for:
         return names
     pinned = any(target.manager(name) == "legacy" for name in names.values())
-    whole = all(name in target.flags for flag, name in names.items() if flag in reading.legacy)
+    whole = all(names.get(flag) in target.flags for flag in reading.legacy if flag in names)
     level_refused = reading.levels and not target.habits.level_beside_legacy_manager
     ported = _ran_under_new_manager(draft, flags) and all(successor(flag.name, target) for flag in flags)
     return names if pinned and whole and not (level_refused or ported or draft.parameters) else None
@@ -82,6 +95,7 @@ class Conversion:
         self.reading = reading = draft.reading
         self.analyze = [flag for flag in reading.named("analyze") if is_on(flag)]
         self.legacy_manager = not _ran_under_new_manager(draft, flags)
+        self.of_plugins = {*plugin_flags(reading), *(flag for flag in flags if _taken_up_later(draft, flag))}
         self.alias_analyses: list[str] = []
         # A flag keeps its name when its pass is renamed, so it is followed from the first release on.
         self.renaming = Renaming(draft, RELEASES[0])
@@ -89,7 +103,11 @@ class Conversion:
     def write(self) -> None:
         draft, reading = self.draft, self.reading
         nodes = [node for flag in self.order() for node in self.nodes(flag)]
-        nodes = batched(self.with_plugins_nested(nodes), self.legacy_manager)
+        first = dict.fromkeys(filter(None, (history().prerequisites.get(n.name) for n in leaves(nodes))))
+        nodes = [
+            *self.resolved(",".join(first)),
+            *batched(self.with_plugins_nested(nodes), self.legacy_manager),
+        ]
         replaced = sorted([*self.flags, *reading.levels], key=lambda flag: flag.word)
         dashes = "-" * replaced[0].dashes
         words = [f"{dashes}aa-pipeline={text}" for text in self.alias_pipeline(nodes)]
@@ -106,9 +124,9 @@ class Conversion:
         def by_level(flags: Sequence[Flag]) -> list[Flag]:
             return sorted(flags, key=lambda flag: LEVEL_FLAGS.index(flag.name))
 
-        levels = self.reading.levels
+        levels = distinct_levels(self.reading)
         if not self.legacy_manager:
-            return [*sorted(levels, key=lambda flag: flag.name), *self.flags]
+            return [*levels, *self.flags]
         written = sorted([*self.flags, *levels], key=lambda flag: flag.word)
         runs = groupby(written, lambda flag: flag.name in LEVEL_FLAGS)
         return [flag for is_level, run in runs for flag in (by_level(list(run)) if is_level else run)]
@@ -117,11 +135,15 @@ class Conversion:
         draft, target = self.draft, self.draft.target
         if flag.name in LEVEL_FLAGS:
             return self.resolved(f"default<{flag.name}>")
+        if flag in self.of_plugins:
+            if target.find(flag.name):
+                draft.risk(f"LLVM now has a `{flag.name}` of its own, so the plugin's needs another name")
+            return [Node(flag.name, "module")]
         found = successor(flag.name, target, self.legacy_manager)
         if self.analyze and (prints := printer(flag.name, target)):
             return self.resolved(prints)
         if found is None:
-            if flag in self.reading.legacy and not self.reading.library.is_own(flag.name):
+            if not self.reading.library.is_own(flag.name):
                 raise Stuck
             return [Node(flag.name, "module")]
         draft.risk(found.risk)
@@ -131,7 +153,10 @@ class Conversion:
                 return []
         elif found.analysis and self.analyze:
             draft.risk(f"no pass prints what `-analyze -{flag.name}` printed")
-        return self.resolved(found.text)
+        nodes = self.resolved(found.text)
+        if any(leaf.level == "machine-function" for leaf in leaves(nodes)):
+            draft.risk(f"`-{flag.name}` works on machine code, which opt does not make: it belongs to llc")
+        return nodes
 
     def resolved(self, text: str) -> Sequence[Node]:
         """Each pass in the adaptors that opt gives it when it stands alone."""
@@ -140,16 +165,16 @@ class Conversion:
 
     def with_plugins_nested(self, nodes: list[Node]) -> list[Node]:
         """A plugin's pass has no known level. Among function passes it is taken for one, as most are."""
-        plugins = [node for node in nodes if node.inner is None and node.entry is None]
+        plugins = dict.fromkeys(node.name for node in nodes if node.inner is None and node.entry is None)
         if not plugins:
             return nodes
-        names = ", ".join(f"`{node.name}`" for node in plugins)
+        names = ", ".join(f"`{name}`" for name in plugins)
         self.draft.risk(f"the plugin must be ported to the new pass manager too, and register {names} there")
         for flag in self.reading.named("load"):
             self.draft.rename(flag, "load-pass-plugin")
-        if any(node.name != "function" for node in nodes if node not in plugins):
+        if any(node.name != "function" for node in nodes if node.name not in plugins):
             return nodes
-        return [Node("function", "module", inner=(node,)) if node in plugins else node for node in nodes]
+        return [Node("function", "module", inner=(n,)) if n.name in plugins else n for n in nodes]
 
     def alias_pipeline(self, nodes: Sequence[Node]) -> list[str]:
         reading = self.reading
@@ -164,7 +189,8 @@ class Conversion:
         if not self.analyze:
             return
         draft, (first, *others) = self.draft, self.analyze
-        draft.replace(first.word, "-" * first.dashes + "disable-output")
+        silent = [] if self.reading.named("disable-output") else ["-" * first.dashes + "disable-output"]
+        draft.replace(first.word, *silent)
         draft.merge_stderr = True
         for flag in others:
             draft.delete(flag)
@@ -177,10 +203,15 @@ class Conversion:
 
     def doubts(self) -> None:
         reading = self.reading
-        if hides_flags(reading.command, reading.arguments):
+        if reading.hides_flags:
             self.draft.risk(
                 "a word whose value is not known may hold more pass flags, which `-passes` excludes"
             )
+        if reading.extensions and reading.levels and self.legacy_manager:
+            self.draft.risk("the legacy manager ignored `-passes-ep-*`, whose passes will now run")
+        if any(flag.value and HOLE in flag.value.text for flag in reading.named("enable-new-pm")):
+            self.draft.risk("`-enable-new-pm` may choose either manager, and they batch passes differently")
+        converted = set(self.flags)
         for flag in _unheard(reading):
-            if flag not in self.flags:
+            if flag not in converted:
                 self.draft.risk(f"no catalog has `-{flag.name}`: if it is a pass, it belongs in the pipeline")

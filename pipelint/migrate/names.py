@@ -5,24 +5,26 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pipelint.catalog.history import Event, history, with_parameters
-from pipelint.catalog.release import analysis_in, split_name
+from pipelint.catalog.release import analysis_in, is_hidden, split_name
 from pipelint.migrate.draft import Draft, Stuck
 from pipelint.model import HOLE, Level, Release
 from pipelint.resolve.nodes import Node, leaves
-from pipelint.resolve.parameters import within
+from pipelint.resolve.parameters import integer
 from pipelint.syntax.printer import NOWHERE
 
 MAX_REPEATS = 16
+MAX_COPIES = 4096  # of passes, in all the `repeat`s of a pipeline
 
 
 class Renaming:
-    """One pipeline's worth: it remembers the merged passes that it has placed."""
+    """One pipeline's worth: it remembers the passes that it has placed."""
 
     def __init__(self, draft: Draft, source: Release) -> None:
         self.draft = draft
         self.source = source
         self.target = draft.target.release
-        self.merged: set[str] = set()
+        self.placed: dict[str, bool] = {}  # whether several passes were merged into it
+        self.copies = 0
 
     def tree(self, nodes: Sequence[Node]) -> list[Node]:
         renamed = []
@@ -39,14 +41,15 @@ class Renaming:
         base, count = split_name(node.name)
         if base != "repeat" or base in self.draft.target.adaptors:
             return []
-        small = count and count.isdecimal() and within(count, {"min": 1, "max": MAX_REPEATS})
-        if not count or not small or len(leaves(inner)) > MAX_REPEATS**2:
+        times = integer(count or "") or 0
+        self.copies += len(leaves(inner)) * (times - 1)
+        if not 0 < times <= MAX_REPEATS or self.copies > MAX_COPIES:
             raise Stuck
-        return inner + [_copy(part) for part in inner] * (int(count) - 1)
+        return inner + [_copy(part) for part in inner] * (times - 1)
 
     def name(self, text: str, level: Level | None = None) -> str:
         """Empty where the pass is to be left out."""
-        if HOLE in text:
+        if is_hidden(text):
             return text
         if analysis := analysis_in(text):
             fate = history().fate("analyses", analysis, self.source, self.target)
@@ -55,11 +58,11 @@ class Renaming:
         if not self.taken(fate.name, fate.events) or not fate.name:
             return ""
         base = split_name(fate.name)[0]
-        if any(event.merged for event in fate.events):
-            if base in self.merged:
-                return ""
-            self.merged.add(base)
-        return self.pinned(self.parameters(fate.name))
+        merged = any(event.merged for event in fate.events)
+        if base in self.placed and (merged or self.placed[base]):
+            return ""
+        self.placed[base] = merged
+        return fate.name if HOLE in text else self.pinned(self.parameters(fate.name))
 
     def taken(self, name: str | None, events: Sequence[Event]) -> str:
         if name is None:

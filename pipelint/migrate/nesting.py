@@ -66,6 +66,8 @@ class Nesting:
                     )
                 for index, run in enumerate(runs):
                     name = "loop-mssa" if any(map(needs_memoryssa, run)) else "loop"
+                    if name == "loop-mssa" and not all(leaf.entry for leaf in leaves(run)):
+                        self.risks.append("`loop-mssa` will hold a pass that may not preserve MemorySSA")
                     changed.append(
                         node._replace(name=name, inner=tuple(run), span=NOWHERE if index else node.span)
                     )

@@ -8,12 +8,16 @@ from pipelint.catalog.release import split_name
 from pipelint.command.flags import Flag
 from pipelint.command.reading import is_on
 from pipelint.migrate.draft import Draft, Stuck
+from pipelint.migrate.successors import spellings, successor
 from pipelint.model import HOLE
 
 
 def migrate_options(draft: Draft) -> None:
     """An option with no successor is left where it is, and the check of the result finds it."""
     for flag in draft.reading.strangers:
+        if flag.name == "p" and flag.value:
+            draft.rename(flag, "passes")
+            continue
         fate = history().fate("options", flag.name, RELEASES[0], draft.target.release)
         if fate.name is None or not fate.events:
             continue
@@ -29,8 +33,8 @@ def migrate_options(draft: Draft) -> None:
             draft.rename(flag, fate.name)
 
 
-def _into_parameter(draft: Draft, flag: Flag, successor: str) -> None:
-    name, key = split_name(successor)
+def _into_parameter(draft: Draft, flag: Flag, becomes: str) -> None:
+    name, key = split_name(becomes)
     entry = draft.target.find(name)
     kind = (entry.signature.parameters or {}).get(key or "") if entry else None
     if kind == "flag" and (flag.value is None or HOLE not in flag.value.text):
@@ -41,6 +45,24 @@ def _into_parameter(draft: Draft, flag: Flag, successor: str) -> None:
         raise Stuck
     draft.parameters.setdefault(name, []).append(parameter)
     draft.delete(flag)
+
+
+def migrate_printed_names(draft: Draft, legacy_manager: bool) -> None:
+    """`-print-after` names passes too, and prints nothing for a name that is gone."""
+    target = draft.target
+    names = target.flags if legacy_manager else target.passes
+
+    def renamed(name: str) -> str | None:
+        if name in names or draft.reading.may_provide(name):
+            return None
+        found = None if legacy_manager else successor(name, target)
+        fates = [history().fate("passes", found.text, RELEASES[0], target.release).name] if found else []
+        later = [split_name(fate or "")[0] for fate in fates] or spellings(name)
+        return next((new for new in later if new in names), None)
+
+    for flag in draft.reading.named("print-after", "print-before"):
+        if flag.value:
+            draft.rename_items(flag.value, renamed)
 
 
 def migrate_debug_pass(draft: Draft) -> None:

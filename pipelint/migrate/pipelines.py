@@ -12,9 +12,9 @@ from pipelint.command.reading import Pipeline, Reading
 from pipelint.migrate.draft import Draft, Stuck
 from pipelint.migrate.names import Renaming
 from pipelint.migrate.nesting import Nesting
-from pipelint.model import Edit, Level, Release, Span, apply_edits
+from pipelint.model import Edit, Level, Release, apply_edits
 from pipelint.resolve.nodes import Fault, Node, Resolution, descend, leaves
-from pipelint.resolve.resolver import resolve
+from pipelint.resolve.resolver import resolve, wrap
 from pipelint.syntax.printer import edits, show
 from pipelint.syntax.tree import Element
 
@@ -24,8 +24,12 @@ def migrate_pipeline(draft: Draft, pipeline: Pipeline, appended: Sequence[Node] 
     text = pipeline.value.text
     source, resolution = _as_meant(draft, pipeline)
     if not resolution.nodes:
+        if appended:
+            raise Stuck
         return
-    nodes = [*Renaming(draft, source.release).tree(resolution.nodes), *appended]
+    nodes = [*Renaming(draft, source.release).tree(_raised(pipeline, source, resolution.nodes)), *appended]
+    if appended and resolution.nodes[0].level is None:
+        draft.risk("the pipeline's level is not known, and only a module pipeline can hold `default<...>`")
     if not nodes:
         raise Stuck(pipeline.value.word, "no pass of this pipeline is left", "remove the command")
     nesting = Nesting(draft.target)
@@ -43,6 +47,14 @@ def migrate_pipeline(draft: Draft, pipeline: Pipeline, appended: Sequence[Node] 
         if any(fault.kind == "level" for fault in resolution.faults):
             draft.risk("no release runs the pipeline as it is written, so its nesting is a guess")
     _mention_defaults(draft, pipeline, source, nodes)
+
+
+def _raised(pipeline: Pipeline, source: Catalog, nodes: Sequence[Node]) -> Sequence[Node]:
+    """Where an extension point has moved up a level, its passes still share one walk."""
+    was = _level(pipeline, source)
+    if was is None or pipeline.level is None or nodes[0].name == was:
+        return nodes
+    return wrap(nodes, was, pipeline.level, "first pass")
 
 
 def _names(nodes: Sequence[Node]) -> list[str]:
@@ -67,14 +79,15 @@ def _as_meant(draft: Draft, pipeline: Pipeline) -> tuple[Catalog, Resolution]:
     repairable = len(repairs) == len(errors) and bool(apply_edits(text, repairs))
 
     def read_by(catalog: Catalog) -> Resolution:
-        return resolve(text, catalog, _level(pipeline, catalog), reading.triple)
+        # Not memoized: the readings of a long pipeline by every release would fill the memory.
+        return resolve.__wrapped__(text, catalog, _level(pipeline, catalog), reading.triple)
 
     def sound(resolution: Resolution, excused: Sequence[str] = (), stated: bool = False) -> bool:
-        faults = [f for f in resolution.faults if f.kind not in excused and not _provided(reading, f, stated)]
-        return not faults and (not resolution.errors or (repairable and resolution.errors == errors))
+        harmless = all(f.kind in excused or _provided(reading, f, stated) for f in resolution.faults)
+        return harmless and (not resolution.errors or (repairable and resolution.errors == errors))
 
-    if draft.source and sound(read_by(draft.source), stated=True):
-        return draft.source, read_by(draft.source)
+    if draft.source and sound(resolution := read_by(draft.source), stated=True):
+        return draft.source, resolution
     if sound(pipeline.resolution):
         return target, pipeline.resolution
     faults = [fault for fault in pipeline.resolution.faults if not _provided(reading, fault)]
@@ -87,8 +100,8 @@ def _as_meant(draft: Draft, pipeline: Pipeline) -> tuple[Catalog, Resolution]:
             faults, target.release, later=only_nesting and not excused, excused=excused
         ):
             catalog = reading.library.catalog(release)
-            if sound(read_by(catalog), excused):
-                return catalog, read_by(catalog)
+            if sound(resolution := read_by(catalog), excused):
+                return catalog, resolution
     raise Stuck
 
 
@@ -142,12 +155,9 @@ def _settings(parameters: Sequence[str]) -> dict[str, str]:
 
 
 def migrate_alias_pipeline(draft: Draft) -> None:
+    def renamed(name: str) -> str | None:
+        fate = history().fate("analyses", name, RELEASES[0], draft.target.release)
+        return fate.name if fate.renamed and name not in draft.target.alias_analyses else None
+
     for value in draft.reading.alias_pipelines:
-        changes, start = [], 0
-        for name in value.text.split(","):
-            if name not in draft.target.alias_analyses:
-                fate = history().fate("analyses", name, RELEASES[0], draft.target.release)
-                if fate.name and fate.events:
-                    changes.append(Edit(Span(start, start + len(name)), fate.name))
-            start += len(name) + 1
-        draft.edit(value, changes)
+        draft.rename_items(value, renamed)

@@ -23,11 +23,17 @@ class Flaw(NamedTuple):
     text: str = ""
 
 
-def within(text: str, bounds: Mapping[str, int]) -> bool:
+def integer(text: str) -> int | None:
     """LLVM reads integers as C does, with `0x`, `0b` and octal."""
-    if not _INTEGER.fullmatch(text) or (text.startswith("-") and bounds["min"] >= 0 and text != "-0"):
+    if not _INTEGER.fullmatch(text):
+        return None
+    return int(text, 8) if re.fullmatch(r"-?0[0-7]+", text) else int(text, 0)
+
+
+def within(text: str, bounds: Mapping[str, int]) -> bool:
+    number = integer(text)
+    if number is None or (text.startswith("-") and bounds["min"] >= 0 and text != "-0"):
         return False
-    number = int(text, 8) if re.fullmatch(r"-?0[0-7]+", text) else int(text, 0)
     return bounds["min"] <= number <= bounds["max"]
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pipelint.catalog.release import LEVELS, Catalog, Pass, Signature, split_name
+from pipelint.catalog.release import LEVELS, Catalog, Pass, Signature, is_hidden, split_name
 from pipelint.catalog.targets import target_of
-from pipelint.model import HOLE, Level, Span
+from pipelint.model import Level, Span
 from pipelint.resolve.nodes import Fault, Inference, Node, Resolution, leaves
 from pipelint.resolve.parameters import flaws
 from pipelint.syntax.normalize import UNCLOSED, parse
@@ -131,7 +131,7 @@ class _Resolver:
             elif base in self.catalog.adaptors:
                 nodes.append(self.adaptor(node, element, memoryssa))
             else:
-                if HOLE not in element.name:
+                if not is_hidden(element.name):
                     self.faults.append(
                         Fault("not an adaptor" if entry else "unknown", node._replace(entry=entry))
                     )

@@ -29,7 +29,8 @@ from pipelint.rules.wording import listed, what_became
 )
 def bad_aa_pipeline(reading: Reading) -> Iterator[Report]:
     catalog = reading.catalog
-    beside_flags = not reading.passes and (reading.legacy or reading.levels)
+    level_is_flag = catalog.habits.level_beside_level  # later, a level stands for `-passes=default<...>`
+    beside_flags = not reading.passes and (reading.legacy or (reading.levels and level_is_flag))
     if reading.manager == "legacy" or (beside_flags and catalog.habits.default_manager != "none"):
         return  # opt does not read it then
     for value in reading.alias_pipelines:

@@ -23,6 +23,8 @@ from pipelint.rules.wrong_level import wrong_level
     ),
 )
 def bad_extension_point(reading: Reading) -> Iterator[Report]:
+    if reading.manager == "legacy":
+        return  # opt does not read them then
     for pipeline in reading.extensions:
         note = f"opt ignores all of `-{pipeline.flag.name if pipeline.flag else ''}`, and exits with 0"
         for fault in (syntax, unknown_pass, analysis_misuse, wrong_level, bad_parameter):

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
+from itertools import count
 
 from pipelint.catalog import timeline
 from pipelint.catalog.release import analysis_in, split_name
-from pipelint.catalog.spelling import nearest
+from pipelint.catalog.spelling import MOST_SEARCHES, nearest
 from pipelint.command.reading import Reading
 from pipelint.rules.rule import Example, Report, rule
 from pipelint.rules.unknown_pass import explain, guess
@@ -23,14 +24,14 @@ from pipelint.rules.unknown_pass import explain, guess
     ),
 )
 def doubtful_pass(reading: Reading) -> Iterator[Report]:
-    library = reading.library
+    library, searches = reading.library, count()
     for pipeline in reading.pipelines if reading.extensible else ():
         for kind, node, _ in pipeline.resolution.faults:
             name = analysis_in(node.name) or split_name(node.name)[0]
             if kind != "unknown" or library.is_own(name) or library.is_own(node.name):
                 continue
             word, span = pipeline.value.word, pipeline.span(node.span)
-            if meant := nearest(name, library.own, cutoff=0.85):
+            if next(searches) < MOST_SEARCHES and (meant := nearest(name, library.own, cutoff=0.85)):
                 message = f"the project registers `{meant}`, but no `{name}`"
                 yield Report(
                     word, span, message, f"did you mean `{meant}`?", rewrite=guess(pipeline, node, meant)

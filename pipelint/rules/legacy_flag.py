@@ -4,7 +4,7 @@ from pipelint.catalog import timeline
 from pipelint.catalog.history import history
 from pipelint.catalog.library import RELEASES
 from pipelint.command.flags import Flag
-from pipelint.command.reading import Reading, hides_flags
+from pipelint.command.reading import Reading
 from pipelint.migrate.successors import printer, spellings, successor
 from pipelint.rules.rule import Example, Report, rule
 from pipelint.rules.wording import for_shell, listed, what_became
@@ -59,9 +59,7 @@ def _refused(flag: Flag, reading: Reading) -> bool:
         )
     if reading.passes or reading.manager in ("legacy", None):
         return False
-    may_switch = "enable-new-pm" in reading.catalog.options and hides_flags(
-        reading.command, reading.arguments
-    )
+    may_switch = "enable-new-pm" in reading.catalog.options and reading.hides_flags
     return own == "none" and not may_switch
 
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pipelint.command.reading import Reading, hides_flags
+from pipelint.command.reading import Reading
 from pipelint.migrate.legacy import plugin_flags
 from pipelint.rules.rule import Example, Report, rule
 
@@ -20,7 +20,7 @@ from pipelint.rules.rule import Example, Report, rule
 def legacy_plugin(reading: Reading) -> Iterator[Report]:
     if reading.manager not in ("new", "none") or not reading.named("load"):
         return
-    if "enable-new-pm" in reading.catalog.options and hides_flags(reading.command, reading.arguments):
+    if "enable-new-pm" in reading.catalog.options and reading.hides_flags:
         return
     for flag in plugin_flags(reading)[:1]:
         message = f"LLVM {reading.catalog.release} cannot run `-{flag.name}` from a plugin given to `-load`"

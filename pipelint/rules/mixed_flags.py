@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from pipelint.command.reading import Reading
+from pipelint.catalog.history import history
+from pipelint.command.reading import Reading, is_on
 from pipelint.rules.rule import Example, Report, rule
 
 
@@ -10,10 +11,12 @@ from pipelint.rules.rule import Example, Report, rule
     """Flags that the release does not take together.
 
     Legacy flags are refused beside `-passes` from LLVM 11 on. `-O2` is refused beside `-passes` or another
-    level from 14, and beside a legacy flag from 15. `-debug-pass` needs the legacy manager from 13.
+    level from 14, and beside a legacy flag from 15. `-debug-pass` needs the legacy manager from 13, and
+    `-analyze` from 12. `-analyze` is never taken beside `-disable-output`.
     """,
     Example("13", "opt -sroa -passes=gvn in.ll", "opt -passes=sroa,gvn in.ll"),
     Example("22", "opt -O2 -passes=gvn in.ll", "opt -passes='default<O2>,gvn' in.ll"),
+    Example("13", "opt -analyze -loops in.ll", "opt -disable-output -passes='print<loops>' in.ll"),
     Example("22", "opt -debug-pass=Structure -passes=gvn in.ll", "opt -debug-pass-manager -passes=gvn in.ll"),
 )
 def mixed_flags(reading: Reading) -> Iterator[Report]:
@@ -44,6 +47,21 @@ def mixed_flags(reading: Reading) -> Iterator[Report]:
                 f"{refuses} `-debug-pass` under the new pass manager",
                 "write -debug-pass-manager",
             )
+    for flag in filter(is_on, reading.named("analyze") if "analyze" in catalog.options else ()):
+        if _analyzes_under_new_manager(reading):
+            help = "run the analysis as a printer pass, as in -passes='print<loops>' -disable-output"
+            yield Report(flag.word, None, f"{refuses} `-analyze` under the new pass manager", help)
+        elif any(map(is_on, reading.named("disable-output"))):
+            help = "remove -disable-output: `-analyze` writes no module"
+            yield Report(flag.word, None, f"{refuses} `-analyze` beside `-disable-output`", help)
+
+
+def _analyzes_under_new_manager(reading: Reading) -> bool:
+    """A flag that cannot be seen, or that the catalog lacks, may bring the legacy manager back."""
+    catalog = reading.catalog
+    foreign = reading.strangers or any(flag.name not in catalog.flags for flag in reading.legacy)
+    certain = reading.passes or not (reading.hides_flags or foreign)
+    return bool(certain) and reading.manager == "new" and catalog.release >= history().analyze_refused_from
 
 
 def _beside_level(reading: Reading, index: int, has_flags: bool) -> str:

@@ -85,7 +85,7 @@ def problems(command: Command, release: Release, library: Library) -> tuple[Prob
         return tuple(mlir.check(command, release, library))
     reading = read(command, library.catalog(release), library)
     refused = any(pipeline.resolution.refused for pipeline in reading.pipelines)
-    rules = _OF_FAULTS + _OF_COMMANDS if refused else _OF_COMMANDS
+    rules = _OF_FAULTS + _OF_COMMANDS if refused or reading.extensions else _OF_COMMANDS
     found = [rule.problem(report) for rule in rules for report in rule.visit(reading)]
     return tuple(sorted(found, key=lambda problem: (problem.word, problem.span or (0, 0))))
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pipelint.command.reading import Reading
+from pipelint.command.reading import LEVEL_FLAGS, Reading
 from pipelint.rules.rule import Example, Report, rule
 
 
@@ -9,12 +9,19 @@ from pipelint.rules.rule import Example, Report, rule
     "error",
     """`-passes` is given twice to a release that takes it once.
 
-    That is every release up to LLVM 14. Later ones run the last: see `overridden-passes`.
+    That is every release up to LLVM 14. Later ones run the last: see `overridden-passes`. The same holds
+    for `-aa-pipeline`, each extension point and each level.
     """,
     Example("13", "opt -passes=sroa -passes=gvn in.ll", "opt -passes=sroa,gvn in.ll"),
 )
 def repeated_passes(reading: Reading) -> Iterator[Report]:
-    if not reading.catalog.habits.repeated_passes:
-        for flag in reading.passes[1:]:
-            message = f"LLVM {reading.catalog.release} takes `-passes` only once"
-            yield Report(flag.word, None, message, "join the pipelines with a comma")
+    catalog = reading.catalog
+    if catalog.habits.repeated_passes:
+        return
+    for name, flags in reading.arguments.by_name.items():
+        if len(flags) > 1 and name in ("passes", "aa-pipeline", *catalog.extension_points, *LEVEL_FLAGS):
+            help = "join the pipelines with a comma"
+            if name in LEVEL_FLAGS:
+                help = f"remove this one, or write `default<{name}>` twice in -passes"
+            for flag in flags[1:]:
+                yield Report(flag.word, None, f"LLVM {catalog.release} takes `-{name}` only once", help)

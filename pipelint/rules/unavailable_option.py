@@ -22,10 +22,18 @@ from pipelint.rules.wording import what_became
 )
 def unavailable_option(reading: Reading) -> Iterator[Report]:
     release = reading.catalog.release
+    loads = reading.strangers and reading.named("load", "load-pass-plugin")
     for flag in reading.strangers:
         having = timeline.with_option(flag.name)
+        if flag.name == "p":
+            kind = "value" if flag.value else "flag"
+            having = tuple(other for other, its in timeline.option_kinds("p").items() if its == kind)
+            if flag.value:
+                message = f"`-p` is short for `-passes` only from LLVM {having[0]} on"
+                yield Report(flag.word, None, message, "write `-passes`")
+                continue
         # A plugin's own option may have a name that LLVM took up later.
-        plugins = reading.named("load", "load-pass-plugin") and all(other > release for other in having)
+        plugins = loads and all(other > release for other in having)
         if plugins or timeline.is_gap(having, release):
             continue
         if told := what_became("options", flag.name, having, release, form="-{}"):

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from pipelint.catalog import timeline
 from pipelint.catalog.release import Catalog, analysis_in, split_name
-from pipelint.catalog.spelling import nearest
+from pipelint.catalog.spelling import MOST_SEARCHES, nearest
 from pipelint.command.reading import Pipeline, Reading
 from pipelint.migrate.successors import successor
 from pipelint.model import Rewrite, Span, Splice
@@ -10,8 +10,6 @@ from pipelint.resolve.nodes import Node
 from pipelint.rules.analysis_misuse import is_misuse
 from pipelint.rules.rule import Example, Report, rule
 from pipelint.rules.wording import what_became
-
-_MOST_SEARCHES = 50  # for a near name, in one command: each compares with every pass
 
 
 @rule(
@@ -33,7 +31,7 @@ def unknown_pass(reading: Reading) -> Iterator[Report]:
         if not is_misuse(node.name, reading.catalog):
             key = node.name, node.level
             if key not in explained:
-                explained[key] = explain(node, reading.catalog, search=len(explained) < _MOST_SEARCHES)
+                explained[key] = explain(node, reading.catalog, search=len(explained) < MOST_SEARCHES)
             message, help, meant = explained[key]
             word, span = pipeline.value.word, pipeline.span(node.span)
             yield Report(word, span, message, help, rewrite=guess(pipeline, node, meant))

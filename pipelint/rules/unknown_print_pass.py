@@ -1,6 +1,7 @@
 from collections.abc import Iterator
+from itertools import count
 
-from pipelint.catalog.spelling import nearest
+from pipelint.catalog.spelling import MOST_SEARCHES, nearest
 from pipelint.command.reading import Reading
 from pipelint.model import HOLE, Span
 from pipelint.rules.rule import Example, Report, rule
@@ -18,6 +19,7 @@ from pipelint.rules.rule import Example, Report, rule
 def unknown_print_pass(reading: Reading) -> Iterator[Report]:
     catalog = reading.catalog
     names = catalog.flags if reading.manager == "legacy" else catalog.passes
+    searches = count()
     for flag in reading.named("print-after", "print-before"):
         if flag.value is None or reading.manager is None:
             continue
@@ -25,7 +27,7 @@ def unknown_print_pass(reading: Reading) -> Iterator[Report]:
         for name in flag.value.text.split(","):
             known = name in names or name in catalog.analyses
             if name and not known and HOLE not in name and not reading.may_provide(name):
-                meant = nearest(name.removesuffix("Pass"), names)
+                meant = next(searches) < MOST_SEARCHES and nearest(name.removesuffix("Pass"), names)
                 help = f"did you mean `{meant}`?" if meant else "`pipelint passes` lists the names"
                 message = f"`-{flag.name}` names no pass of LLVM {catalog.release}: `{name}`"
                 yield Report(flag.value.word, Span(start, start + len(name)), message, help)

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pipelint.command.reading import Reading, hides_flags
+from pipelint.command.reading import Reading
 from pipelint.rules.rule import Example, Report, rule
 
 
@@ -9,7 +9,8 @@ from pipelint.rules.rule import Example, Report, rule
     "warning",
     """A `-passes-ep-*` flag does nothing, because no default pipeline runs.
 
-    Only `default<O2>`, the `lto` aliases and their like have extension points.
+    Only `default<O2>`, the `lto` aliases and their like have extension points, and only under the new
+    pass manager.
     """,
     Example(
         "22",
@@ -18,13 +19,15 @@ from pipelint.rules.rule import Example, Report, rule
     ),
 )
 def unused_extension_point(reading: Reading) -> Iterator[Report]:
-    if not reading.extensions or reading.levels or hides_flags(reading.command, reading.arguments):
+    legacy = reading.manager == "legacy"
+    if not reading.extensions or (reading.levels and not legacy) or reading.hides_flags:
         return
+    where = "under the legacy pass manager" if legacy else "without a default pipeline"
     passes = [leaf for pipeline in reading.pipelines for leaf in pipeline.resolution.passes]
     if all(leaf.entry and not leaf.entry.runs_extensions for leaf in passes):
         for pipeline in reading.extensions:
             if pipeline.flag:
-                message = f"`-{pipeline.flag.name}` does nothing without a default pipeline"
+                message = f"`-{pipeline.flag.name}` does nothing {where}"
                 yield Report(
                     pipeline.flag.word, None, message, "add `default<O2>` to -passes, or put the passes there"
                 )

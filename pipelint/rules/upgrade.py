@@ -11,6 +11,7 @@ from pipelint.migrate.command import propose
 from pipelint.migrate.outcome import Migration
 from pipelint.model import Command, Problem, Release, Rewrite, Splice, apply_changes
 from pipelint.rules.registry import errors
+from pipelint.rules.wording import for_shell
 
 
 def rewritten(command: Command, rewrite: Rewrite) -> Command:
@@ -49,8 +50,9 @@ def migrate(
         message = (
             f"LLVM {source} and {target} read this command differently, and no text means the same to both"
         )
+        old = set(command.words)
         help = "once the project has moved, write " + " ".join(
-            w for w in after.words if w not in command.words
+            for_shell(w) for w in after.words if w not in old
         )
         return Migration(None, (Problem("not-rewritten", "error", 0, None, message, help=help),))
     return proposal

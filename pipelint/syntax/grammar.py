@@ -10,7 +10,7 @@ from importlib import import_module
 from parsimonious.grammar import Grammar
 
 from pipelint.model import Span
-from pipelint.syntax.tree import MAX_DEPTH, MAX_LENGTH, Malformed
+from pipelint.syntax.tree import MAX_DEPTH, MAX_ELEMENTS, MAX_LENGTH, Malformed
 
 
 @cache
@@ -26,6 +26,9 @@ def beyond_limits(text: str) -> Malformed | None:
     if len(text) > MAX_LENGTH:
         message = f"the pipeline is longer than the {MAX_LENGTH:,} characters that pipelint reads"
         return Malformed(Span(0, 1), message, "split it over several commands")
+    if text.count(",") + text.count(")") > MAX_ELEMENTS:
+        message = f"the pipeline has more than the {MAX_ELEMENTS:,} elements that pipelint reads"
+        return Malformed(Span(0, 1), message, "remove the commas and parentheses that hold no pass")
     if text.count("(") > MAX_DEPTH:
         depth = 0
         for match in re.finditer(r"[()]", text):

@@ -45,7 +45,7 @@ def edits(text: str, elements: Sequence[Element]) -> list[Edit]:
             found += _difference(text, cut + 1, span.start, gap[new_cut + 1 :])
         else:
             found += _difference(text, position, span.start, gap)
-        if token.startswith(text[span.start : span.end].removesuffix(">")):
+        if token.startswith(text[span.start : span.end].removesuffix(">")) or HOLE in token:
             found += _difference(text, *span, token)
         else:
             found.append(Edit(span, token))

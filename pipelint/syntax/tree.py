@@ -9,6 +9,7 @@ from pipelint.model import Span
 
 MAX_DEPTH = 64
 MAX_LENGTH = 200_000
+MAX_ELEMENTS = MAX_LENGTH // 4  # no name is shorter than `dce`, so only malformed text has more
 
 
 class Option(NamedTuple):

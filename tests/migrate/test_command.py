@@ -34,7 +34,37 @@ FLAGS = [
     (13, 22, "-O2 -passes=dce", "-passes='function(dce),default<O2>'", "safe"),
     (8, 22, "-O2 -sroa -passes=dce", "-passes=dce", "safe"),
     (None, 22, "-sroa -passes=dce", "-sroa -passes=dce", "left"),
+    (15, 22, "-O2 -O2", "-O2 -O2", "same"),
+    (12, 22, "-O2 -passes=", "-O2 -passes=", "left"),
+    (12, 22, "-O2 -passes=$,dce", "-passes='$,dce,default<O2>'", "unsafe"),
+    (8, 23, "-Os -dce", "-passes='default<O2>,dce'", "unsafe"),
+    (13, 23, "-Oz -passes=globaldce", "-passes='globaldce,default<O2>'", "unsafe"),
+    # extension points
+    (10, 22, "-passes-ep-optimizer-last=dce,sroa", "-passes-ep-optimizer-last=dce,sroa", "same"),
+    (
+        10,
+        22,
+        "-passes-ep-optimizer-last=verify,dce",
+        "-passes-ep-optimizer-last='function(verify,dce)'",
+        "safe",
+    ),
+    (13, 22, "-O2 -passes-ep-peephole=dce,licm", "-O2 -passes-ep-peephole='dce,loop-mssa(licm)'", "safe"),
+    (13, 22, "-O2 -passes-ep-loop-optimizer-end=licm", "-O2 -passes-ep-loop-optimizer-end=licm", "left"),
+    (
+        12,
+        22,
+        "-O2 -dce -passes-ep-peephole=dce",
+        "-passes='default<O2>,dce' -passes-ep-peephole=dce",
+        "unsafe",
+    ),
+    # the two meanings of -p
+    (8, 22, "-O2 -p", "-O2 -print-after-all", "unsafe"),
+    (None, 22, "-p -dce", "-print-after-all -passes=dce", "unsafe"),
+    (8, 22, "-dce -p $", "-dce -p $", "left"),
+    (8, 22, "-p lowerswitch", "-p lower-switch", "safe"),
+    (None, 15, "-p dce", "-passes dce", "safe"),
     # analyses
+    (12, 14, "-analyze -loops -disable-output", "-passes='print<loops>' -disable-output", "safe"),
     (13, 22, "-domtree -targetlibinfo", "-passes='require<domtree>,require<target-lib-info>'", "safe"),
     (8, 22, "-basicaa -tbaa -gvn", "-passes=gvn", "safe"),
     (13, 22, "-scev-aa -gvn", "-aa-pipeline=basic-aa,scev-aa -passes=gvn", "safe"),
@@ -51,7 +81,30 @@ FLAGS = [
     (8, 22, "-loop-unswitch", "-passes='simple-loop-unswitch<nontrivial>'", "unsafe"),
     (8, 22, "-tsan", "-passes=tsan-module,tsan", "safe"),
     (13, 22, "-loop-reroll -dce", "-loop-reroll -dce", "left"),
+    (8, 22, "-lcssa-verification -lcssa", "-passes=no-op-function,lcssa", "safe"),
+    (8, 15, "-asan -asan-module", "-passes=asan-module", "unsafe"),
+    (
+        12,
+        22,
+        "-lowerswitch -print-after=lowerswitch",
+        "-passes=lower-switch -print-after=lower-switch",
+        "safe",
+    ),
+    (
+        8,
+        12,
+        "-functionattrs -print-before=functionattrs",
+        "-function-attrs -print-before=function-attrs",
+        "safe",
+    ),
     # the legacy manager
+    (
+        12,
+        22,
+        "-globalopt -codegenprepare",
+        "-passes='require<profile-summary>,globalopt,codegenprepare'",
+        "safe",
+    ),
     (8, 12, "-basicaa -functionattrs", "-basic-aa -function-attrs", "safe"),
     (13, 22, "-codegenprepare -dce", "-codegenprepare -dce", "same"),
     (13, 22, "-winehprepare -enable-new-pm=0", "-win-eh-prepare", "safe"),
@@ -65,7 +118,17 @@ FLAGS = [
     (13, 22, "-dce -enable-mssa-loop-dependency=true", "-passes=dce", "safe"),
     (13, 22, "-dce -enable-mssa-loop-dependency=false", "-passes=dce", "unsafe"),
     (13, 22, "-dce -licm-n2-threshold=2", "-dce -licm-n2-threshold=2", "left"),
+    (
+        14,
+        22,
+        "-passes=default<O1>,scalarizer -scalarize-load-store",
+        "-passes='default<O1>,scalarizer<load-store>'",
+        "unsafe",
+    ),
     # what cannot be seen
+    (12, 22, "-load p.so -normalize", "-load-pass-plugin p.so -passes=normalize", "unsafe"),
+    (12, 22, "-load p.so -greet -O2", "-load p.so -greet -O2", "left"),
+    (13, 22, "-enable-new-pm=$ -dce", "-passes=dce", "unsafe"),
     (12, 22, "-load p.so -dce -greet", "-load-pass-plugin p.so -passes=dce,greet", "unsafe"),
     (12, 22, "-dce $", "-passes=dce $", "safe"),
     (12, 22, "-dce $ in.ll", "-passes=dce $ in.ll", "unsafe"),
@@ -108,6 +171,9 @@ PIPELINES = [
     (None, 22, "sroa, gvn,", "sroa,gvn", "safe"),
     (None, 22, "sroa,globaldce", "function(sroa),globaldce", "unsafe"),
     (None, 22, "$,simplify-cfg,loop(licm)", "$,simplifycfg,loop-mssa(licm)", "safe"),
+    (13, 22, "loop($,licm)", "loop-mssa($,licm)", "unsafe"),
+    (11, 22, "simplify-cfg<$>", "simplifycfg<$>", "safe"),
+    (14, 15, "asan-module,function(asan)", "asan-module", "unsafe"),
     (None, 22, "function($,loop(licm))", "function($,loop-mssa(licm))", "safe"),
 ]
 
@@ -145,6 +211,18 @@ def test_a_changed_default_is_mentioned():
         command("opt -passes=instcombine", test=True), release(17), release(18), LIBRARY
     )
     assert "max-iterations=1000" in remark.message
+
+
+def test_a_name_that_stays_and_means_something_else_is_mentioned():
+    rewrite, (remark,) = rules.migrate(command("opt -passes=msan"), release(13), release(22), LIBRARY)
+    assert (rewrite, remark.severity) == (None, "warning")
+    assert "has become a module pass" in remark.message
+
+
+def test_repeats_are_written_out_only_up_to_a_total():
+    one = "repeat<16>(repeat<16>(repeat<16>(globaldce)))"
+    assert migrated(f"opt '-passes={one}'", 17, 22)[1] == "safe"
+    assert migrated(f"opt '-passes={one},{one}'", 17, 22)[1] == "left"
 
 
 def test_an_old_name_beside_a_plugin_may_be_the_plugins():

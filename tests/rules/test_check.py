@@ -67,6 +67,55 @@ def test_what_cannot_be_known_or_is_meant_is_not_reported(line, context):
     assert found(line, 22, **context) == []
 
 
+WHOLE_COMMANDS = [
+    (13, "-analyze -loops", "mixed-flags"),
+    (13, "-analyze -loops -enable-new-pm=0", None),
+    (13, "-analyze -codegenprepare", None),
+    ("3.9", "-analyze -passes=dce", None),
+    ("3.9", "-analyze -loops -disable-output", "mixed-flags"),
+    (13, "-O2 -O2", "repeated-passes"),
+    (13, "-passes=dce -aa-pipeline=tbaa -aa-pipeline=tbaa", "repeated-passes"),
+    (17, "-O2 -O2", None),
+    (13, "-p dce", "unavailable-option"),
+    (13, "-p -dce", None),
+    (15, "-p -dce", "unavailable-option"),
+    (17, "-passes=dce -p", "unavailable-option"),
+    (13, "-O2 -aa-pipeline=nonsense", None),
+    (15, "-O2 -aa-pipeline=nonsense", "bad-aa-pipeline"),
+    (13, "-O2 -enable-new-pm=0 -passes-ep-peephole=nonsense", None),
+    (17, "-O2 -passes-ep-peephole=nonsense -passes-ep-peephole=dce", None),
+    (17, "-O2 -passes-ep-peephole=dce,licm", "needs-memoryssa"),
+    (17, "-O2 -passes-ep-late-loop-optimizations=licm", "needs-memoryssa"),
+    (17, "-passes=dce -passes-ep-peephole=dce,licm", None),
+]
+
+
+@pytest.mark.parametrize(("name", "flags", "rule"), WHOLE_COMMANDS)
+def test_whole_commands(name, flags, rule):
+    errors = [problem.rule for problem in check(f"opt {flags}", name) if problem.severity == "error"]
+    assert errors == ([rule] if rule else [])
+
+
+@pytest.mark.parametrize(("name", "flags", "rule"), WHOLE_COMMANDS)
+def test_the_real_opt_agrees_on_whole_commands(real, name, flags, rule):
+    ran = Opt(real("opt", name)).run(
+        "-",
+        "-mtriple=x86_64-linux",
+        *flags.split(),
+        module=sample("nests" if rule == "needs-memoryssa" else "loop"),
+    )
+    assert bool(ran.code) == bool(rule)
+
+
+def test_names_are_still_told_after_hundreds_of_unknown_ones():
+    names = ",".join(f"zz{number}" for number in range(400))
+    assert "removed in LLVM 20" in check(f"opt -passes={names},tlshoist", 22)[-1].message
+
+
+def test_a_flood_of_commas_is_one_finding():
+    assert found(f"opt -passes={',' * 60_000}", 22) == ["syntax"]
+
+
 def test_an_error_in_a_test_that_is_known_to_fail_is_a_warning():
     assert [problem.severity for problem in check("opt -dce", 22, failing_test=True)] == ["warning"]
 
