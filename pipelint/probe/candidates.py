@@ -16,6 +16,7 @@ from pipelint.probe.binary import Opt
 
 _STRING = re.compile(rb"(?<![ -~])[ -~]{2,200}(?=\0)")
 _NAME = re.compile(r"[a-z][a-z0-9_-]{2,60}(?:<[a-z0-9-]+>)?")
+_PLUGIN_NAME = re.compile(r"[A-Za-z][\w-]{1,60}(?:<[\w-]+>)?")
 _LISTED = re.compile(r"((?:print|verify|require|invalidate)<[\w-]+>|[^<]+)(?:<(.*)>)?")
 _UTILITY = re.compile(r"(?:require|invalidate)<(.+)>")
 _REACH = 40  # strings of one object file lie together, unless the linker has shuffled them
@@ -83,7 +84,11 @@ def _libraries(path: str) -> list[str]:
 
 def _add_strings(file: Path, found: Candidates, whole: bool) -> None:
     strings = [match.decode() for match in _STRING.findall(file.read_bytes())]
-    names = {index: text for index, text in enumerate(strings) if _NAME.fullmatch(text)}
+    names = {
+        index: text
+        for index, text in enumerate(strings)
+        if (_PLUGIN_NAME if whole else _NAME).fullmatch(text)
+    }
     found.strings.update(names.values())
     anchors = [index for index, text in names.items() if text.startswith("no-op-") or "<" in text]
     near = names if whole else {i for anchor in anchors for i in range(anchor - _REACH, anchor + _REACH)}
