@@ -53,6 +53,7 @@ class Fate(NamedTuple):
 class History:
     def __init__(self, document: Document) -> None:
         self._document = document
+        self._events: dict[tuple[Section, str], Sequence[Event]] = {}
         self.flag_passes: Mapping[str, Mapping[str, str]] = document["flag_passes"]
         self.printers: Mapping[str, str] = document["printers"]
         self.pinned_defaults: Mapping[str, Mapping[str, str]] = document["pinned_defaults"]
@@ -67,7 +68,11 @@ class History:
 
     def events(self, section: Section, name: str) -> Sequence[Event]:
         entries = self._document[section].get(name, ())
-        return [Event(**{**entry, "release": Release.parse(entry["release"])}) for entry in entries]
+        if entries and (section, name) not in self._events:
+            self._events[section, name] = [
+                Event(**{**e, "release": Release.parse(e["release"])}) for e in entries
+            ]
+        return self._events.get((section, name), ())
 
     def names(self, section: Section) -> Sequence[str]:
         return list(self._document[section])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 
@@ -28,6 +29,7 @@ TARGETS = {
 }
 
 
+@cache
 def target_of(triple: str) -> str | None:
     architecture = triple.partition("-")[0]
     return next((name for name, t in TARGETS.items() if re.fullmatch(t.architectures, architecture)), None)

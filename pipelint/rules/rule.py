@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
-from pipelint.model import Problem, Rewrite, Severity, Span
+from pipelint.model import HOLE, Problem, Rewrite, Severity, Span
 
 Subject = TypeVar("Subject")
 
@@ -51,6 +51,7 @@ class Rule(Generic[Subject]):
 
     def problem(self, report: Report) -> Problem:
         word, span, message, help, notes, rewrite = report
+        message, help = message.replace(HOLE, "..."), help.replace(HOLE, "...")
         return Problem(self.name, self.severity, word, span, message, notes, help, rewrite)
 
 

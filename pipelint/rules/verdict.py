@@ -8,7 +8,7 @@ from functools import lru_cache
 from pipelint.catalog.library import Library
 from pipelint.catalog.timeline import ranges
 from pipelint.command.reading import read
-from pipelint.model import Command, MergeStderr, Problem, Release, Rewrite
+from pipelint.model import Command, MergeStderr, Problem, Release, Replace, Rewrite
 from pipelint.rules.registry import errors, problems
 from pipelint.rules.upgrade import migrate, reformat, rewritten
 from pipelint.rules.wording import for_shell
@@ -83,12 +83,28 @@ def _mending(command: Command, releases: Sequence[Release], library: Library) ->
     """Rewrites that every one of the releases takes."""
     for release in reversed(releases):
         rewrite = migrate(command, None, release, library).rewrite
+        if rewrite and len(releases) > 1 and not _suits(command, rewrite, releases, library):
+            rewrite = _explicit(command, rewrite, release, library)
         if rewrite and (len(releases) == 1 or _suits(command, rewrite, releases, library)):
             yield rewrite
     if len(releases) > 1:
         rewrite = reformat(command, releases[-1], "explicit", library).rewrite
         if rewrite and _suits(command, rewrite, releases, library):
             yield rewrite
+
+
+def _explicit(command: Command, rewrite: Rewrite, release: Release, library: Library) -> Rewrite:
+    """With the adaptors written out in the pipeline that it adds, since older releases infer fewer."""
+    after = rewritten(command, rewrite)
+    formatted = reformat(after, release, "explicit", library).rewrite
+    if formatted is None:
+        return rewrite
+    longer = dict(zip(after.words, rewritten(after, formatted).words, strict=False))
+    changes = [
+        c._replace(words=tuple(longer[word] for word in c.words)) if isinstance(c, Replace) else c
+        for c in rewrite.changes
+    ]
+    return rewrite._replace(changes=tuple(changes))
 
 
 def _spelt(command: Command, rewrite: Rewrite, releases: Sequence[Release]) -> str:

@@ -11,10 +11,6 @@ NOWHERE = Span(-1, -1)
 """The span of an element that was not in the text."""
 
 
-def new(name: str, inner: Sequence[Element] | None = None) -> Element:
-    return Element(name, NOWHERE, -1, None if inner is None else tuple(inner))
-
-
 def _tokens(elements: Sequence[Element]) -> Iterator[tuple[str, Span]]:
     for index, element in enumerate(elements):
         if index:

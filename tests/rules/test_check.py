@@ -112,6 +112,11 @@ def test_names_are_still_told_after_hundreds_of_unknown_ones():
     assert "removed in LLVM 20" in check(f"opt -passes={names},tlshoist", 22)[-1].message
 
 
+def test_a_part_that_is_not_known_is_shown_as_dots():
+    (problem,) = check("opt '-passes=globaldce,gvn<$>,dce'", 22)
+    assert problem.help == "for one walk, write `function(gvn<...>,dce)`"
+
+
 def test_a_flood_of_commas_is_one_finding():
     assert found(f"opt -passes={',' * 60_000}", 22) == ["syntax"]
 
@@ -158,6 +163,7 @@ def test_a_near_miss_of_the_projects_own_pass_is_a_warning():
         ("opt -mem2reg", "16-22", "opt -passes=mem2reg"),
         ("opt -passes=globaldce,sroa", "11", "opt -passes='globaldce,function(sroa)'"),
         ("opt -passes=simplify-cfg", "13-22", "opt -passes=simplifycfg"),
+        ("opt -globaldce -dce", "16-22", "opt -passes='globaldce,function(dce)'"),
         ("opt -passes=loweratomic", "19-22", None),
     ],
 )

@@ -4,8 +4,13 @@ from hypothesis import strategies as st
 
 from pipelint.model import HOLE, apply_edits
 from pipelint.syntax.normalize import parse
-from pipelint.syntax.printer import anchored, edits, new, show
-from pipelint.syntax.tree import MAX_DEPTH, MAX_LENGTH, walk
+from pipelint.syntax.printer import NOWHERE, anchored, edits, show
+from pipelint.syntax.tree import MAX_DEPTH, MAX_LENGTH, Element, walk
+
+
+def new(name, inner=None):
+    return Element(name, NOWHERE, -1, None if inner is None else tuple(inner))
+
 
 NAMES = st.sampled_from(["sroa", "gvn<no-pre;memdep>", "print<da><x>", "require<aa>", "a"])
 ADAPTORS = st.sampled_from(["module", "cgscc", "function", "loop"])
