@@ -26,6 +26,9 @@ _LINKER_FLAG = re.compile(r"--?lto-(?:newpm-passes|aa-pipeline)(?:[=,]|$)|plugin
 _RUSTC_FLAG = re.compile(r"(?:-C|--codegen=)passes=")
 _NOT_MLIR = ("wasm-opt", "spirv-opt")
 
+OUTPUT_FLAG = re.compile(r"--?(?:[Sfq]|o(?:=.*)?|disable-output|stats|time-passes|debug|verify-each|)")
+"""Options that say where the output goes, and nothing of what runs."""
+
 MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
 """Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
 
@@ -37,6 +40,11 @@ _TOOL_NAME = re.compile(
 def may_name_tool(text: str, wrappers: Collection[str] = ()) -> bool:
     """A closer look than `MARKERS`, for a host whose parser is dear: "option" and "adopt" do not count."""
     return bool(_TOOL_NAME.search(text)) or any(name in text for name in wrappers)
+
+
+def spells_flags(source: str) -> bool:
+    """Whether a list of words, as any language writes one, has a flag that may name a pass."""
+    return not all(map(OUTPUT_FLAG.fullmatch, re.findall(r"""(?:^|[\s"'(,;])(--?[A-Za-z][\w-]*)""", source)))
 
 
 class Program(NamedTuple):

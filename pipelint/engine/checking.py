@@ -56,7 +56,7 @@ def _fixes(source: Source, wanted: list[tuple[int, Rewrite]]) -> dict[tuple[int,
     shared: dict[int, list[tuple[Rewrite, Draft]]] = {}
     for index, rewrite in wanted:
         with suppress(Unwritable):
-            draft = Draft.of(source.sites[index], rewrite)
+            draft = Draft.of(source.text, source.sites[index], rewrite)
             if draft.reaches_out:
                 shared.setdefault(index, []).append((rewrite, draft))
             else:

@@ -25,10 +25,15 @@ class Draft(NamedTuple):
     edits: tuple[Edit, ...]
 
     @classmethod
-    def of(cls, site: Site, rewrite: Rewrite) -> Draft:
+    def of(cls, text: str, site: Site, rewrite: Rewrite) -> Draft:
         """Raises `Unwritable`."""
         edits = sorted(site.place.write(rewrite.changes), key=lambda edit: edit.span)
-        return cls(site, apply_changes(site.command.words, rewrite.changes), tuple(edits))
+        draft = cls(site, apply_changes(site.command.words, rewrite.changes), tuple(edits))
+        if not draft.reaches_out and text.find("+=", *site.place.extent) < 0:
+            return draft
+        from pipelint.hosts import emptied
+
+        return draft._replace(edits=tuple(emptied.dropped(text, edits)))
 
     @property
     def reaches_out(self) -> bool:

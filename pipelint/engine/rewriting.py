@@ -161,7 +161,7 @@ class _Reviser:
 
     def _draft(self, index: int, site: Site, rewrite: Rewrite) -> None:
         try:
-            draft = fixes.Draft.of(site, rewrite)
+            draft = fixes.Draft.of(self.source.text, site, rewrite)
         except Unwritable as error:
             return self._leave(index, str(error))
         if not (rewrite.safe or self._allow_unsafe):

@@ -146,15 +146,19 @@ class _Listfile:
                 found for span in spans for found in self.scope.arguments(span, statement, quoting, expands)
             ]
             extent = self.view.locate(Span(spans[0].start, spans[-1].end))
+            # A function's spare arguments are likelier flags than the input alone.
+            gets_flags = any(self.view.text[start:end] in ("${ARGN}", "${ARGV}") for start, end in spans)
             if name not in _THROUGH_SHELL:
-                piped = name == "execute_process" and (index > 0 or "INPUT_FILE" in keywords)
+                piped = gets_flags or (name == "execute_process" and (index > 0 or "INPUT_FILE" in keywords))
                 yield from shell.started(
                     Listed(arguments, extent), self.wrappers, context._replace(piped=piped)
                 )
                 continue
             for stage in _stages(arguments):
                 words = stage.words if "VERBATIM" in keywords else list(map(_read_by_shell, stage.words))
-                piped = stage.after_pipe or any(operator == "<" for operator, _ in stage.redirects)
+                piped = (
+                    gets_flags or stage.after_pipe or any(operator == "<" for operator, _ in stage.redirects)
+                )
                 place = Listed(words, extent, stage.merge_stderr)
                 yield from shell.started(place, self.wrappers, context._replace(piped=piped))
 

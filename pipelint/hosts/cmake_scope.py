@@ -52,7 +52,7 @@ def _statements(text: str) -> Iterator[Statement]:
 class Scope:
     def __init__(self, view: View) -> None:
         self.view = view
-        self.ledger, self.guards = Ledger(view, _MENTION), Guards()
+        self.ledger, self.guards = Ledger(view, _MENTION, self._messages), Guards()
         self.statements = list(_statements(view.text))
         self.writers: dict[str, list[Statement]] = {}
         for statement in self.statements:
@@ -64,6 +64,13 @@ class Scope:
                 self.writers.setdefault(word, []).append(statement)
         self._elements: dict[str, list[Argument]] = {}
         self._depth = 0
+
+    def _messages(self) -> Iterator[Span]:
+        """The quoted text of `message(STATUS ...)` and of a custom command's `COMMENT`."""
+        for call, words, _ in self.statements:
+            for before, word, span in zip(["", *words], words, call.arguments, strict=False):
+                if word.startswith('"') and (call.name == "message" or before == "COMMENT"):
+                    yield span
 
     def _variable(self, name: str, reader: Statement) -> list[Argument] | None:
         """The elements of a variable that is set once, and perhaps appended to, before the reader runs."""

@@ -80,14 +80,33 @@ def _script(view: View, instruction: _Instruction) -> View | None:
     )
 
 
-def _exec_form(operand: View, wrappers: tuple[str, ...]) -> list[Site]:
-    arguments = []
+def _listed(operand: View) -> Iterator[Argument]:
     for match in _STRING.finditer(operand.text):
         slot = Slot(operand, Span(*match.span()), json.dumps, ", ")
-        arguments.append(
-            Argument(double_quoted(operand, Span(match.start() + 1, match.end() - 1)), slot, slot)
-        )
-    return shell.started(Listed(arguments, outline(operand, Span(0, len(operand.text)))), wrappers, Context())
+        yield Argument(double_quoted(operand, Span(match.start() + 1, match.end() - 1)), slot, slot)
+
+
+def _defaults(instructions: list[_Instruction]) -> dict[int, View]:
+    """By the index of a stage's `ENTRYPOINT`, the `CMD` whose words Docker adds to it."""
+    stages: list[dict[str, int]] = [{}]
+    for index, (keyword, operand, _) in enumerate(instructions):
+        if keyword == "FROM":
+            stages.append({})
+        elif _LIST.fullmatch(operand.text):
+            stages[-1][keyword] = index
+    return {
+        last["ENTRYPOINT"]: instructions[last["CMD"]].operand
+        for last in stages
+        if "ENTRYPOINT" in last and "CMD" in last
+    }
+
+
+def _exec_form(operand: View, default: View | None, wrappers: tuple[str, ...]) -> list[Site]:
+    arguments, extent = list(_listed(operand)), outline(operand, Span(0, len(operand.text)))
+    own = shell.started(Listed(arguments, extent), wrappers, Context())
+    if default is None or not own:
+        return own
+    return shell.started(Listed([*arguments, *_listed(default)], extent), wrappers, Context())
 
 
 def sites(view: View, wrappers: tuple[str, ...] = ()) -> list[Site]:
@@ -100,12 +119,13 @@ def sites(view: View, wrappers: tuple[str, ...] = ()) -> list[Site]:
     times_set = Counter(name for listed in settings for name, _ in listed)
     ledger = Ledger(view, MENTION)
     environment: dict[str, tuple[View, Ledger]] = {}
-    for instruction, listed in zip(instructions, settings, strict=True):
+    defaults = _defaults(instructions)
+    for index, (instruction, listed) in enumerate(zip(instructions, settings, strict=True)):
         environment.update({name: (value, ledger) for name, value in listed if times_set[name] == 1})
         if instruction.keyword not in ("RUN", "CMD", "ENTRYPOINT"):
             continue
         if _LIST.fullmatch(instruction.operand.text):
-            ledger.sites += _exec_form(instruction.operand, wrappers)
+            ledger.sites += _exec_form(instruction.operand, defaults.get(index), wrappers)
         elif script := _script(view, instruction):
             ledger.sites += shell.sites(script, wrappers, outside=shell.Outside(environment))
     return flag_lists.with_unclaimed(ledger, [setting for listed in settings for setting in listed])

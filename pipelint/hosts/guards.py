@@ -7,16 +7,32 @@ from typing import NamedTuple
 
 _MAX_BLOCKS = 100
 # Left for `re` to compile on first use: it is large, and most files have no condition.
+_COMPARED = r"""[\])]{0,2} ?(?:[<>]=?|[=!]=) ?[(\["']?(?:[3-9]|[123]\d)(?!\d)"""
 _VERSION = (
-    r"(?i)(?<![a-z])(?:llvm|clang|opt|mlir)(?:[_.-](?:[a-z]{1,10}[_.-])?)?(?:version|ver(?![a-z])|major)"
-    r"|(?<![a-z])(?:llvm|clang|mlir)[-_]?(?:(?!32|64)[0-9]|[gl][et](?![a-z])|new|old|release)"  # LLVM_GE_13
-    r"|(?<![a-z])(?:llvm|clang)[\"')}\s]{0,6}(?:-[gl][et]|-eq|-ne|[<>=!]=?|,|in\b|\w{0,8}(?:less|greater|equal))"
-    r"[\w\s\"']{0,8}?[0-9]"  # [ $LLVM -ge 13 ]
-    r"|(?<![a-z])(?:new|legacy|old)_?(?:pm|pass_?manager)"
+    r"(?i)(?:llvm|clang|mlir|(?<![a-z])opt(?![a-z])[_.-]?)[\w.:()-]{0,24}?"  # LLVM_VERSION_MAJOR
+    r"(?:(?<!con)version|major|(?:(?<![a-z])|(?<=llvm))ver(?![a-z]))|(?:version|major)\W{0,3}llvm"
+    r"|(?:llvm|clang|mlir)[-_]?(?:(?!32|64)[0-9]|[gl][et](?![a-z])|new|old|release)"  # LLVM_GE_13
+    r"|(?:llvm|clang)[\"')}\s]{0,6}(?:-[gl][et]|-eq|-ne|[<>=!]=?|,|in\b|\w{0,8}(?:less|greater|equal))"
+    r"[\w\s\"']{0,8}?(?<![0-9])(?![01]\b)[0-9]"  # [ $LLVM -ge 13 ]
+    rf"|llvm\w{{0,12}}(?<!level){_COMPARED}|(?<![a-z])(?:version|major|ver|release)(?:\(\)|\[0)?{_COMPARED}"
+    r"|(?:new|legacy|old)_?(?:llvm|pm(?![a-z])|pass_?manager)|__has_include\W{1,4}llvm"
     r"|(?<![a-z])(?:llvm-config|clang|opt|llc)(?![a-z])[^|;&\n]{0,200}?"  # asking the tool itself
     r"(?:\s--?(?:version|help|print-passes)|(?<![>\s])(?<!-o)\s{1,4}/dev/null|</dev/null)"
 )
+_OTHER_VERSION = (
+    r"(?i)(?:sys\.version|python|py_|cuda|gcc|gnuc|node-|bash_)(?:(?!llvm)[\w.-]){0,40}|\b\w+_H(?:PP)?_*\b"
+)
 _WORD = re.compile(r"\w+")
+
+
+def names_version(text: str) -> bool:
+    """Whether the text may hold a test of the version, in any language."""
+    return re.search(_VERSION, text) is not None
+
+
+def is_version_test(condition: str) -> bool:
+    """By its own spelling. The versions of other things, and the guards of headers, do not count."""
+    return names_version(re.sub(_OTHER_VERSION, "_", condition))
 
 
 class Branches(NamedTuple):
@@ -54,7 +70,7 @@ class Guards:
             self._derived.add(name)
 
     def tests_version(self, condition: str) -> bool:
-        return bool(re.search(_VERSION, condition)) or not self._derived.isdisjoint(_WORD.findall(condition))
+        return is_version_test(condition) or not self._derived.isdisjoint(_WORD.findall(condition))
 
     def cover(self, branches: Branches) -> bool:
         for _, tests in branches.blocks:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
+from pipelint.command.tools import program
 from pipelint.hosts.shell_syntax import ASSIGNMENT
 from pipelint.model import HOLE
 
@@ -23,6 +24,7 @@ _LAUNCHERS = {
     "nohup": "",
     "not": "",
     "setsid": "",
+    "srun": "-n -N -c -p -t -o -e -J",
     "stdbuf": "-i -o -e",
     "sudo": "-u -g -D --user --group",
     "taskset": "",
@@ -73,6 +75,8 @@ def launched(words: Sequence[str], own: Collection[str] = ()) -> slice:
             start += name in _ONE_OPERAND
         elif name in _AFTER_OPTION:
             option = next((i for i in range(start, end) if words[i] in _AFTER_OPTION[name]), None)
+            if option is None and name == "perf":  # the `--` may be left out
+                option = next((i - 1 for i in range(start, end) if program(words[i])), None)
             if option is None or (name == "cmake" and words[option - 1] != "-E"):
                 break
             start = option + 1

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
+from pipelint.command.tools import spells_flags
 from pipelint.hosts import flag_lists, shell
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.guards import Branches, Guards
 from pipelint.hosts.lines import joined, physical, stacked
-from pipelint.hosts.variables import MAX_DEPTH, Expansion, Ledger, Use, within_limits
+from pipelint.hosts.variables import ECHO, MAX_DEPTH, Expansion, Ledger, Use, within_limits
 from pipelint.model import HOLE, Context, Site, Span, Unwritable
 
 _LINE = re.compile(r"(?:[^\\\n]+|\\\r?\n|\\.?)*")
@@ -26,6 +28,9 @@ _BRACKETS = {"(": re.compile(r"[()]"), "{": re.compile(r"[{}]")}
 _MENTION = re.compile(r"^#.*|\$[({]?(?:call |value )?([\w.-]+)", re.MULTILINE)
 _CALLED = re.compile(r"(?:\$[({]call[ \t]+|^\t[ \t@+-]{0,9}\$[({](?!call\s))([\w.-]+)", re.MULTILINE)
 _EXPORTED = re.compile(r"^export[ \t]+([\w \t]+)", re.MULTILINE)
+_ONE_SHELL = re.compile(r"^\ufeff?\.ONESHELL[ \t]*:", re.MULTILINE)
+_PARAMETER = re.compile(r"\$[({]?[1-9]")
+_CALL = re.compile(r"\$[({]call[ \t]+([\w.-]+),([^\n)}]*)")
 _SHELL_CALL = re.compile(r"\$[({]shell[ \t]")
 
 
@@ -79,6 +84,17 @@ def _statements(text: str) -> Iterator[_Text]:
                     yield _Text(Span(semicolon + 1, end), branches)
 
 
+def _whole_recipes(text: str, statements: list[_Text]) -> list[_Text]:
+    """Under `.ONESHELL`, the lines of a recipe are one script."""
+    merged = statements[:1]
+    for statement in statements[1:]:
+        last = merged[-1]
+        if not (statement.name or last.name or text[last.span.end : statement.span.start].strip()):
+            statement = statement._replace(span=Span(merged.pop().span.start, statement.span.end))
+        merged.append(statement)
+    return merged
+
+
 def _branched(branches: Branches, keyword: str, start: int, test: str) -> Branches:
     if keyword == "endif":
         return branches.left()
@@ -97,8 +113,12 @@ def _reference_end(text: str, start: int) -> int:
 class _Makefile:
     def __init__(self, view: View, wrappers: tuple[str, ...]) -> None:
         self.view, self.wrappers = view, wrappers
-        self.ledger, self.guards = Ledger(view, _MENTION), Guards()
+        self.ledger, self.guards = Ledger(view, _MENTION, self._messages), Guards()
+        self.ledger.reread = True
+        self.one_shell = bool(_ONE_SHELL.search(view.text))
         self.statements = list(_statements(view.text))
+        if self.one_shell:
+            self.statements = _whole_recipes(view.text, self.statements)
         self.assignments: dict[str, list[_Text]] = {}
         for statement in self.statements:
             if statement.name:
@@ -133,8 +153,21 @@ class _Makefile:
                     unclaimed += shell.flags(self._value(statement), self._context(statement))
         return sorted(found + unclaimed, key=lambda site: site.place.extent)
 
+    def _messages(self) -> Iterator[Span]:
+        for (start, end), _, name, _ in self.statements:
+            marks = _RECIPE_START.match(self.view.text, start, end)
+            if marks and not name and ECHO.fullmatch(self.view.text, marks.end(), end):
+                yield Span(start, end)
+
     def _context(self, statement: _Text) -> Context:
-        return Context(guarded=self.guards.cover(statement.branches))
+        gets_flags = statement.name in self._called_with_flags and _PARAMETER.search(
+            self.view.text, *statement.span
+        )
+        return Context(guarded=self.guards.cover(statement.branches), piped=bool(gets_flags))
+
+    @cached_property
+    def _called_with_flags(self) -> set[str]:
+        return {name for name, arguments in _CALL.findall(self.view.text) if spells_flags(arguments)}
 
     def _commands(self, script: View, statement: _Text) -> list[Site]:
         return shell.sites(
@@ -156,6 +189,9 @@ class _Makefile:
         lines = physical(text, Span(start, end))
         # Make leaves a recipe's continuations to the shell, and takes one tab from the next line.
         lines[1:] = [Span(a + text.startswith("\t", a, b), b) for a, b in lines[1:]]
+        for index in range(1, len(lines) if self.one_shell else 0):  # each line may have its `@`
+            if not text.endswith("\\", *lines[index - 1]) and text.startswith("@", *lines[index]):
+                lines[index] = Span(lines[index].start + 1, lines[index].end)
         script = self._expanded(stacked(self.view, lines), statement)
         marks = _RECIPE_START.match(script.text)
         rest = Span(marks.end() if marks else 0, len(script.text))

@@ -183,7 +183,9 @@ def _with_gap(slot: Slot) -> Span:
     if slot.separator != " ":
         between = slot.separator + " \t"
         front = len(text[:start].rstrip(between))
-        return Span(front, end) if front else Span(start, len(text) - len(text[end:].lstrip(between)))
+        if front and text[front - 1] != "[":
+            return Span(front, end)
+        return Span(start, len(text) - len(text[end:].lstrip(between)))
     if text.startswith(("<", ">"), end):
         return slot.span
     front = start

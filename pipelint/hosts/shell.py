@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property
+from sys import intern
 from types import MappingProxyType
 from typing import NamedTuple
 
-from pipelint.command.tools import MARKERS, Program, named_by_variable, program, recognize
+from pipelint.command.tools import MARKERS, Program, named_by_variable, program, recognize, spells_flags
 from pipelint.hosts import flag_lists, launchers
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.guards import Guards
@@ -23,6 +24,7 @@ from pipelint.model import HOLE, Command, Context, Edit, Site, Span, Tool
 MAX_INNER_SCRIPTS = 8
 """How deep `sh -c`, `eval` and here-documents are followed into each other."""
 
+_WHOLE_VARIABLE = re.compile(r'"?\$\{?(?:[@*1-9]|(?P<name>[A-Za-z_]\w*)(?:\[[@*]\])?)\}?"?')
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 
 
@@ -125,6 +127,7 @@ class _Reader:
         self.scope, self.wrappers, self.context, self.outside = scope, wrappers, context, outside
         scope.ledger.escaping.update(outside.shared)
         self.view, self.script = scope.view, scope.script
+        self._contexts: dict[Context, Context] = {}
         self._tested: dict[int, bool] = {}
         self._unclaimed: list[tuple[str, Site]] = []
 
@@ -140,7 +143,7 @@ class _Reader:
             new = list(self._sites(command, following))
             if new and command.before == "||" and index and commands[index - 1] is previous:
                 # Two spellings tried in turn: each is there for the releases that take it.
-                found[-1], new[0] = _guarded(found[-1]), _guarded(new[0])
+                found[-1], new[0] = amended(found[-1], guarded=True), amended(new[0], guarded=True)
             previous = command if new else previous
             found += new
         ledger = self.scope.ledger
@@ -184,7 +187,9 @@ class _Reader:
             # The script picks one of several releases, and has no other to fall back on.
             context = context._replace(guarded=context.guarded or all(p and p.release for p in others))
         context = context._replace(release=found.release or context.release)
-        yield Site(Command(found.tool, words, context), place)
+        # A long script repeats its flags and its contexts, and every site is kept.
+        context = self._contexts.setdefault(context, context)
+        yield Site(Command(found.tool, tuple(map(intern, words)), context), place)
 
     def _programs(self, name: str) -> list[Program | None]:
         """What a variable is set to, in the places where that is written out."""
@@ -201,8 +206,41 @@ class _Reader:
         return self.context._replace(
             expects_failure=self.context.expects_failure or fails,
             guarded=self.context.guarded or any(map(self._tests_version, command.block.chain())),
-            piped=piped,
+            piped=self.context.piped or piped or self._gets_flags(command),
         )
+
+    def _gets_flags(self, command: Simple) -> bool:
+        """Whether a word of unknown value is seen to hold flags somewhere, and so is more than the input."""
+        for span in command.words[1:] if self.view.text.find("$", *command.span) >= 0 else ():
+            match = _WHOLE_VARIABLE.fullmatch(self.view.text, *span)
+            if match is None:
+                continue
+            if match["name"]:
+                holds = match["name"] in self._holding_flags
+            else:
+                holds = any(block.function in self._called_with_flags for block in command.block.chain())
+            if holds and self.scope.words(command._replace(words=(span,))) == [HOLE]:
+                return True
+        return False
+
+    @cached_property
+    def _called_with_flags(self) -> set[str]:
+        text, called = self.view.text, set()
+        for command in self.script.commands if self.script.functions else ():
+            if spells_flags(text[slice(*command.span)]):
+                called |= self.script.functions.intersection(text[a:b] for a, b in command.words)
+        return called
+
+    @cached_property
+    def _holding_flags(self) -> set[str]:
+        """The variables that are set to flags, outside any command substitution."""
+        text = self.view.text
+        return {
+            name
+            for name, assignments in self.scope.assignments.items()
+            for found in filter(None, assignments)
+            if spells_flags(re.split(r"\$\(|`", text[slice(*found.value)], maxsplit=1)[0])
+        }
 
     @cached_property
     def _launchers(self) -> set[str]:
@@ -258,6 +296,8 @@ class _Reader:
                 yield self.scope.word(body, command.block, HERE_DOCUMENT)
 
 
-def _guarded(site: Site) -> Site:
-    command = site.command
-    return site._replace(command=command._replace(context=command.context._replace(guarded=True)))
+def amended(site: Site, guarded: bool = False, piped: bool = False) -> Site:
+    """The site with more of its context known."""
+    context = site.command.context
+    context = context._replace(guarded=context.guarded or guarded, piped=context.piped or piped)
+    return site._replace(command=site.command._replace(context=context))

@@ -11,7 +11,7 @@ from pipelint.hosts.excerpt import Piece, View
 from pipelint.hosts.place import Argument, Slot
 from pipelint.hosts.shell_syntax import ASSIGNMENT, Block, Script, Simple
 from pipelint.hosts.shell_words import Word, is_plain, is_split, pieces, plain_word, spell, unsplit
-from pipelint.hosts.variables import MAX_DEPTH, Expansion, Ledger, Use, within_limits
+from pipelint.hosts.variables import ECHO, MAX_DEPTH, Expansion, Ledger, Use, within_limits
 from pipelint.model import HOLE, Span
 
 Environment = Mapping[str, tuple[View, Ledger]]
@@ -23,6 +23,7 @@ _WRITES = {"for", "select", "read", "unset", "getopts", "mapfile", "readarray", 
 _DEFAULTS = re.compile(r"\$\{(\w+):?=")
 _WHOLE_ARRAY = re.compile(r'"\$\{(\w+)\[@\]\}"|\$\{(\w+)\[[@*]\]\}')
 _STARTS_SCRIPT = re.compile(r"(?:^|/)(?:g?make|ninja|cmake|(?:ba|da|z)?sh|python[0-9.]*)$|\.(?:sh|py)\W?$")
+_COMMENT = re.compile(r"` *#[^`\n]*`")  # the one way to put a comment on a continued line
 _FIELD = re.compile(r"[^ \t\r\n]+|[ \t\r\n]+")
 
 
@@ -32,14 +33,21 @@ class Assignment(NamedTuple):
     value: Span
     block: Block
     is_local: bool
+    appends: bool = False  # `name+=(...)`
 
 
 class Scope:
     def __init__(self, view: View, script: Script, environment: Environment) -> None:
         self.view, self.script, self.environment = view, script, environment
-        self.ledger = Ledger(view, MENTION)
+        self.ledger = Ledger(view, MENTION, self._messages)
         self._values: dict[Span, Word] = {}
         self._depth = 0
+
+    def _messages(self) -> Iterator[Span]:
+        for command in self.script.commands:
+            captured = command.after in ("|", "|&") or any(b.kind == "$(" for b in command.block.chain())
+            if not captured and ECHO.fullmatch(self.view.text, *command.span):
+                yield command.span
 
     @cached_property
     def assignments(self) -> dict[str, list[Assignment | None]]:
@@ -57,10 +65,11 @@ class Scope:
                 match = ASSIGNMENT.match(word)
                 if first == "export":
                     exported.add(match[1] if match else word)
-                if match and not match[2] and first not in _WRITES:
+                grows = bool(match) and span.start in self.script.arrays and word.partition("=")[0][-1] == "+"
+                if match and (not match[2] or (grows and match[2] == "+")) and first not in _WRITES:
                     value = Span(span.start + match.end(), span.end)
                     found.setdefault(match[1], []).append(
-                        Assignment(match[1], span, value, command.block, first == "local")
+                        Assignment(match[1], span, value, command.block, first == "local", grows)
                     )
                 elif match or first in _WRITES:
                     found.setdefault(match[1] if match else word, []).append(None)
@@ -84,11 +93,23 @@ class Scope:
         if name in self._locals:
             assignments = [*self._locals[name].get(_function(chain), ())]
         only = assignments[0] if len(assignments) == 1 and name not in self.environment else None
-        if only is None or self._depth >= MAX_DEPTH:
+        if only is None or only.appends or self._depth >= MAX_DEPTH:
             return None
         # A function's body runs later than it is written.
         earlier = only.word.end <= at or (only.block is chain[-1] and _function(chain))
         return only if earlier and only.block in chain else None
+
+    def _array(self, name: str, at: int, block: Block) -> list[Assignment]:
+        """An array's assignment and what `+=` adds to it, if each has run once when this place is reached."""
+        if only := self._only(name, at, block):
+            return [only] if only.word.start in self.script.arrays else []
+        assignments = self.assignments.get(name, [])
+        parts = [found for found in assignments[:100] if found and found.word.start in self.script.arrays]
+        certain = len(parts) == len(assignments) and all(
+            found.appends == bool(index) and found.block is parts[0].block and found.word.end <= at
+            for index, found in enumerate(parts)
+        )
+        return parts if parts and certain and parts[0].block in block.chain() else []
 
     def _lookup(self, block: Block, name: str, mention: Piece) -> Use | None:
         if name in self.environment and name not in self.assignments:
@@ -131,10 +152,12 @@ class Scope:
             yield Argument(plain_word(self.view, span), slot, slot)
             return
         array = _WHOLE_ARRAY.fullmatch(self.view.text, *span)
-        only = array and self._only(array[1] or array[2], span.start, block)
-        if array and only and only.word.start in self.script.arrays:
+        if array and (parts := self._array(array[1] or array[2], span.start, block)):
             mention = Piece(HOLE, self.view, Span(span.start + bool(array[1]), span.end))
-            yield from self._elements(only, mention, slot, quoted=bool(array[1]))
+            for part in parts:
+                yield from self._elements(part, mention, slot, quoted=bool(array[1]))
+        elif _COMMENT.fullmatch(self.view.text, *span):
+            return
         elif span.start in self.script.arrays:
             yield Argument(Word([Piece(HOLE, self.view, span)], self.view, span), None, None)
         elif ASSIGNMENT.match(self.view.text, *span):

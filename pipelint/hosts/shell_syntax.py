@@ -61,8 +61,8 @@ class Redirect(NamedTuple):
 class Simple(NamedTuple):
     """A simple command."""
 
-    words: list[Span]
-    redirects: list[Redirect]
+    words: tuple[Span, ...]
+    redirects: tuple[Redirect, ...]
     span: Span
     block: Block
     before: str  # the operator or keyword in front of it
@@ -197,7 +197,11 @@ class Script:
             else:
                 operator = text[start:position]
                 if words or redirects:
-                    self._add(Simple(words, redirects, Span(first, last), self._block, before, operator))
+                    self._add(
+                        Simple(
+                            tuple(words), tuple(redirects), Span(first, last), self._block, before, operator
+                        )
+                    )
                     words, redirects, before = [], [], ""
                 if operator != "\n" or before not in ("|", "&&", "||", "|&"):
                     before = operator

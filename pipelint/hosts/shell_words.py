@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from pipelint.command.tools import program
 from pipelint.hosts.excerpt import Excerpt, Piece, View
@@ -134,9 +135,18 @@ class Word(Expansion):
     def write(self, edits: Sequence[Edit]) -> list[Edit]:
         self._keep_names_apart(edits)
         try:
-            return super().write(edits)
+            written = super().write(edits)
         except _NeedsQuotes:
             return self._requoted(edits)
+        joins = [Edit(span, "") for edit in edits if not edit.text for span in self._continuations(edit.span)]
+        return written + self.view.write(joins) if joins else written
+
+    def _continuations(self, span: Span) -> Iterator[Span]:
+        """The backslashes and line breaks inside a span. They go with the text round them."""
+        for (before, _, _), (after, _, _) in pairwise(self.parts(span)):
+            gap = Span(before.span.end, after.span.start)
+            if before.below is after.below is self.view and re.fullmatch(_JOIN, self.view.text[slice(*gap)]):
+                yield gap
 
     def _keep_names_apart(self, edits: Sequence[Edit]) -> None:
         for span, text in edits:

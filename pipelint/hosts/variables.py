@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,6 +17,12 @@ MAX_DEPTH = 20
 MAX_VALUE = 100_000
 """So does one with a longer value: definitions that double each other would otherwise fill the memory."""
 
+ECHO = re.compile(
+    r'echo(?: -[en]+)? +"(?![^\s"]*opt\b)(?=[^"$]*[A-Za-z][ :])'
+    r'(?:[^"`$\\]|\$[\w@<^*]|\$[{(]\w+[)}])*"(?: ?>&2)?'
+)
+"""A message: one string in double quotes that starts with words of its own, and is no command."""
+
 _NAME = re.compile(r"(?:[$%@]|\$<TARGET_FILE:|\$ENV|\$\{\{\s*\w+\.)[({]?([\w-]+)")
 
 
@@ -27,9 +33,15 @@ def within_limits(value: View) -> bool:
 class Ledger:
     """Which mentions of a file's variables end up in the words of its sites."""
 
-    def __init__(self, view: View, mention: re.Pattern[str]) -> None:
-        """A match of `mention` starts where a use would, and its last group is the variable's name."""
-        self.view, self.mention = view, mention
+    def __init__(
+        self, view: View, mention: re.Pattern[str], messages: Callable[[], Iterable[Span]] = tuple
+    ) -> None:
+        """A match of `mention` starts where a use would, and its last group is the variable's name.
+
+        `messages` are the parts of the view that only tell the user something, and so may change.
+        """
+        self.view, self.mention, self._messages = view, mention, messages
+        self.reread = False  # a shell reads a message after the values are put into it
         self.sites: list[Site] = []
         self.escaping: set[str] = set()  # names that something outside the file reads
 
@@ -40,6 +52,20 @@ class Ledger:
             at = self.view.locate(Span(match.start(), match.start() + 1)).start
             found.setdefault(match[match.lastindex or 0], []).append(at)
         return found
+
+    @cached_property
+    def _shown(self) -> dict[int, str]:
+        """The names that are mentioned in messages, by their place."""
+        return {
+            self.view.locate(Span(match.start(), match.start() + 1)).start: match[match.lastindex or 0]
+            for span in self._messages()
+            for match in self.mention.finditer(self.view.text, *span)
+        }
+
+    @cached_property
+    def unquotable(self) -> set[str]:
+        """The variables whose own double quotes would end those of a message."""
+        return set(self._shown.values()) if self.reread else set()
 
     @cached_property
     def _followed(self) -> dict[tuple[str, int], set[str]]:
@@ -67,7 +93,7 @@ class Ledger:
             name
             for name, places in self._mentions.items()
             for at in places
-            if (name, at) not in self._followed
+            if (name, at) not in self._followed and at not in self._shown
         }
         pending = list(shared)
         while pending:
@@ -102,7 +128,10 @@ class Use(NamedTuple):
         return self.value.locate(span)
 
     def write(self, edits: Sequence[Edit]) -> list[Edit]:
-        if self.name in self.ledger.shared:
+        breaks_message = self.name in self.ledger.unquotable and any(
+            '"' in text for text in (self.text, *(edit.text for edit in edits))
+        )
+        if self.name in self.ledger.shared or breaks_message:
             raise Unwritable(f"it comes from `{self.name}`, which has other uses that would change too")
         return self.value.write(edits)
 

@@ -78,7 +78,7 @@ def _safe_drafts(source: Source, findings: Sequence[Finding]) -> Iterator[tuple[
             rewrite = problem.rewrite
             if rewrite and rewrite.safe and (problem.rule, checking.placed(problem, site).span) in offered:
                 try:
-                    yield index, fixes.Draft.of(site, rewrite)
+                    yield index, fixes.Draft.of(source.text, site, rewrite)
                 except Unwritable:  # the finding was another command's, in a variable that the two share
                     continue
                 break

@@ -1,6 +1,6 @@
 """Edits as a unified diff that `git apply` and `patch -p1` take.
 
-The edits already say what changed, so no lines are compared: difflib can be quadratic in a file's length.
+The edits already say what changed, so only the lines round them are compared: difflib can be quadratic.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from pipelint.model import Edit, Span, apply_edits
 from pipelint.report.terminal import BOLD, CYAN, GREEN, RED, paint, visible
 
 _CONTEXT = 3
+_MOST_COMPARED = 200  # lines
 
 
 class _Block(NamedTuple):
@@ -93,13 +94,21 @@ def _changed(old: str, new: str) -> list[str]:
     gone, come = _marked("", old), _marked("", new)
     head = _alike(gone, come)
     tail = _alike(gone[head:][::-1], come[head:][::-1])
-    parts = (
-        gone[:head],
-        gone[head : len(gone) - tail],
-        come[head : len(come) - tail],
-        gone[len(gone) - tail :],
-    )
-    return [mark + row for mark, rows in zip(" -+ ", parts, strict=True) for row in rows]
+    kept = [" " + row for row in gone]
+    between = _compared(gone[head : len(gone) - tail], come[head : len(come) - tail])
+    return [*kept[:head], *between, *kept[len(gone) - tail :]]
+
+
+def _compared(gone: list[str], come: list[str]) -> Iterator[str]:
+    """Such a line may also lie between two edits."""
+    steps: Sequence[tuple[str, int, int, int, int]] = [("replace", 0, len(gone), 0, len(come))]
+    if len(gone) + len(come) <= _MOST_COMPARED and not set(gone).isdisjoint(come):
+        from difflib import SequenceMatcher
+
+        steps = SequenceMatcher(None, gone, come, autojunk=False).get_opcodes()
+    for action, start, end, new_start, new_end in steps:
+        yield from ((" " if action == "equal" else "-") + row for row in gone[start:end])
+        yield from ("+" + row for row in come[new_start:new_end] if action != "equal")
 
 
 def _alike(these: list[str], those: list[str]) -> int:

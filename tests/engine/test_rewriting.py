@@ -48,7 +48,10 @@ def test_both_of_two_overlapping_fixes_are_kept_back(source):
 
 def test_a_fix_that_would_not_read_back_is_kept_back(source):
     scanned = source("opt a\nopt b\n")
-    drafts = {i: Draft.of(site, Rewrite((Replace(1, ("x",)),))) for i, site in enumerate(scanned.sites)}
+    drafts = {
+        i: Draft.of(scanned.text, site, Rewrite((Replace(1, ("x",)),)))
+        for i, site in enumerate(scanned.sites)
+    }
     drafts[1] = drafts[1]._replace(words=("opt", "y"))
     assert list(refusals(scanned, drafts)) == [1]
 
@@ -118,3 +121,95 @@ def test_a_verifier_keeps_back_what_it_objects_to(source):
     after, revision = migrated(source, "opt -dce a.ll\nopt -sroa b.ll\n", verify=verify)
     assert (after, revision[2:]) == ("opt -dce a.ll\nopt -passes=sroa b.ll\n", (1, 0, 1))
     assert "-dce and -passes=dce differ in build.sh" in revision.findings[0].message
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        (
+            "Makefile",
+            "F = -sroa\r\nF += -dce # c\r\nF += -adce \\\r\n  -dce\r\nx:\r\n\topt $(F) a",
+            "F = -passes=sroa,dce,adce,dce\r\n# c\r\nx:\r\n\topt $(F) a",
+        ),
+        ("a.sh", 'a=(-sroa)\na+=(-dce)\nopt "${a[@]}" x', 'a=(-passes=sroa,dce)\nopt "${a[@]}" x'),
+        ("a.sh", 'F="-sroa \\\n  -dce \\\n  -dce"\nopt $F x', 'F="-passes=sroa,dce,dce"\nopt $F x'),
+        (
+            "a.cmake",
+            "set(F -sroa)\nlist(APPEND F -dce)\nexecute_process(COMMAND opt ${F} x)",
+            "set(F -passes=sroa,dce)\nexecute_process(COMMAND opt ${F} x)",
+        ),
+        (
+            "a.py",
+            'c = "opt x -sroa"\nc += " -dce"\nos.system(c)',
+            'c = "opt x -passes=sroa,dce"\nos.system(c)',
+        ),
+        (
+            "a.py",
+            'c = "opt x -sroa"\nwith a:\n    c += " -dce"\nos.system(c)',
+            'c = "opt x -passes=sroa,dce"\nwith a:\n    c += ""\nos.system(c)',
+        ),
+    ],
+)
+def test_what_a_fix_empties_is_dropped(source, path, before, after):
+    assert migrated(source, before, path)[0] == after
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.sh", 'f() { opt -sroa "$@"; }\nf -dce a.ll'),
+        ("a.sh", 'A=-dce\nA="$A a.ll"\nopt -sroa $A'),
+        ("Makefile", "define f\nopt -sroa $(1)\nendef\nx:\n\t$(call f,-dce a.ll)"),
+        ("a.cmake", "function(f)\nexecute_process(COMMAND opt -sroa ${ARGN})\nendfunction()"),
+        ("lit.cfg", 'config.substitutions.append(("%tidy", "opt -sroa"))'),
+    ],
+)
+def test_a_word_that_may_bring_more_flags_is_not_taken_for_the_input(source, path, text):
+    after, revision = migrated(source, text, path)
+    assert (after, revision.unsafe) == (text, 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.sh", 'f() { opt FLAGS "$@"; }\nf a.ll -S -o b.ll'),
+        ("a.sh", 'F="FLAGS"\necho "Running $F"\nopt $F a.ll'),
+        ("Makefile", 'F = FLAGS\nx:\n\t@echo "OPT $(F) $@"\n\topt $(F) a.ll'),
+        (
+            "a.cmake",
+            'set(F FLAGS)\nmessage(STATUS "${F}")\nadd_custom_target(t opt ${F} a COMMENT "on ${F}")',
+        ),
+        ("a.py", 'c = "opt FLAGS a.ll"\nif out:\n    c += f" -S -o {out}"\nos.system(c)'),
+        ("a.py", 'def build(line):\n    os.system(line)\nbuild("opt FLAGS a.ll")'),
+        ("a.py", 'steps = ["ls", "opt FLAGS a.ll"]\nfor step in steps:\n    os.system(step)'),
+    ],
+)
+def test_these_surroundings_leave_a_fix_safe(source, path, text):
+    after, _ = migrated(source, text.replace("FLAGS", "-sroa -dce"), path)
+    assert after == text.replace("FLAGS", "-passes=sroa,dce")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.sh", 'F=-dce\nopt $F a\necho "flags: $F" > log'),
+        ("a.sh", 'F=-dce\nopt $F a\necho "opt $F b"'),
+        ("a.sh", 'F=-dce\nopt $F a\necho "time opt $F b" | sh'),
+        ("Makefile", 'F = -passes="sroa,licm"\nx:\n\t@echo "with $(F)"\n\topt $(F) a.ll'),
+        ("a.py", 'for c in ["opt -dce a.ll"]:\n    os.system(c)\n    results[c] = 1'),
+        ("a.py", 'queue.put(" ".join(["opt", "-sroa", "-licm", "-S", "a.ll"]))'),
+    ],
+)
+def test_text_that_something_else_reads_is_left(source, path, text):
+    after, revision = migrated(source, text, path)
+    assert (after, revision.left) == (text, 1)
+
+
+def test_a_joined_list_is_quoted_for_the_shell_that_runs_it(source):
+    after, _ = migrated(source, 'os.system(" ".join(["opt", "-sroa", "-licm", "-S"]))', "a.py")
+    assert "-passes='sroa,loop-mssa(licm)'" in after
+
+
+def test_an_entry_point_moves_with_its_default_arguments(source):
+    after, _ = migrated(source, 'ENTRYPOINT ["opt", "-sroa"]\nCMD ["-dce", "a.ll"]\n', "Dockerfile")
+    assert after == 'ENTRYPOINT ["opt", "-passes=sroa,dce"]\nCMD ["a.ll"]\n'

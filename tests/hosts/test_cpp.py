@@ -170,3 +170,10 @@ def test_a_constant_that_is_also_printed_is_fixed():
 def test_change_is_refused(before, body, reason):
     with pytest.raises(Unwritable, match=reason):
         respelled("a.cpp", unit(body, before), "rotate", "dce")
+
+
+def test_every_name_in_a_long_chain_is_followed():
+    names = [f"v{index}" for index in range(300)]
+    declarations = "".join(f'std::string {name} = "{name},";' for name in names)
+    text = f"void f(llvm::PassBuilder &B) {{ {declarations} B.parsePassPipeline(M, {' + '.join(names)}); }}"
+    assert shown("a.cpp", text) == [",".join(names) + ","]

@@ -75,3 +75,11 @@ def test_a_variable_with_another_use_is_left(other):
 def test_the_extent_is_in_the_recipe():
     text = "OPT = opt\nF = -dce\nx:\n\t@$(OPT) $(F)\n"
     assert text[slice(*hosts.sites("Makefile", text)[0].place.extent)] == "$(OPT) $(F)"
+
+
+def test_under_oneshell_a_recipe_is_one_script():
+    text = (
+        ".ONESHELL:\nx:\n\tcat <<E\n\topt -a\n\tE\n\tif [ $(LLVM) -lt 9 ]; then\n\topt -b\n\tfi\n\t@opt -c\n"
+    )
+    assert commands("Makefile", text) == ["opt -b", "opt -c"]
+    assert contexts("Makefile", text, "guarded") == [True, False]

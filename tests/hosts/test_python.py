@@ -295,3 +295,23 @@ def test_the_standard_library_has_no_site():
     files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     assert len(files) > 100
     assert [f for f in files if hosts.sites(f.name, f.read_bytes().decode("utf-8", "surrogateescape"))] == []
+
+
+def test_a_loop_that_tries_spellings_in_turn_is_not_read():
+    loop = 'for c in ("opt -dce a", "opt -p dce a"):\n    if not os.system(c):\n        '
+    assert shown("a.py", HEAD + loop + "pass") == ["opt -dce a", "opt -p dce a"]
+    assert shown("a.py", HEAD + loop + "break") == []
+
+
+def test_a_definition_is_left_for_a_use_that_has_too_many_assignments_to_follow():
+    call = 'os.system("opt -passes=" + p)\n'
+    text = HEAD + 'p = "old"\n' + call + 'if x:\n    p = "gvn"\n' * 150 + call
+    assert shown("a.py", text) == ["opt -passes=old", "opt -passes=?"]
+    with pytest.raises(Unwritable, match="also used"):
+        respelled("a.py", text, "old", "new")
+
+
+def test_a_joined_list_is_one_command_unless_it_is_only_printed():
+    joined = '" ".join(["opt", "-dce", "-S"])'
+    found = [shown("a.py", f"{HEAD}{call}({joined})") for call in ("os.system", "queue.put", "print")]
+    assert found == [["opt -dce -S"], ["opt -dce -S"], []]

@@ -62,6 +62,9 @@ DCE = ["opt -dce"]
         'F=(-dce)\nopt "${F[@]}"',
         "f() { opt $F; }\nF=-dce",
         "F=\nopt $F -dce",
+        'F=()\nF+=(-dce)\nopt "${F[@]}"',
+        "opt `# why` \\\n  -dce",
+        "srun -n 1 perf stat -r 3 opt -dce",
         "opt -dce\necho 'half typed",
     ],
 )
@@ -134,6 +137,11 @@ def test_tells_the_tool(script, tool, release):
     assert (site.command.tool, site.command.context.release) == (tool, release)
 
 
+@pytest.mark.parametrize("setting", ["F+=(-a)", "F=(-a); x && F+=(-b)", "F=(-a); F+=(-b); F=(-c)"])
+def test_an_array_that_may_hold_more_or_less_is_a_hole(setting):
+    assert commands("a.sh", f'{setting}\nopt "${{F[@]}}"') == ["opt ?"]
+
+
 def test_wrappers_count_as_opt():
     assert commands("a.sh", "./tidy -dce", ("tidy",)) == ["./tidy -dce"]
     assert hosts.may_hold_sites(b"./tidy -dce", ("tidy",))
@@ -158,6 +166,8 @@ def test_wrappers_count_as_opt():
         ("if [ -d /usr/lib/llvm-14 ]; then opt -a; fi", "guarded", [True]),
         ("if [ $LLVM_COVERAGE$opt_overwrite = 1 ]; then opt -a; fi", "guarded", [False]),
         ("install llvm-$LLVM_VERSION && opt -a", "guarded", [False]),
+        ("if [ $USE_LLVM = 1 ]; then opt -a; fi", "guarded", [False]),
+        ("if (( major < 13 )); then opt -a; fi", "guarded", [True]),
         ("! opt -a", "expects_failure", [True]),
         ("if ! opt -a; then exit; fi", "expects_failure", [False]),
         ("a | opt -a; opt -b < x; opt -c > x", "piped", [True, True, False]),

@@ -47,3 +47,8 @@ def test_a_line_beside_a_deleted_one_is_context():
 def test_on_a_terminal_no_line_can_act():
     diff = unified("a.sh", "\x1b[2J\r\n::error::x\r\nold\r\n", [Edit(Span(18, 21), "new")])
     assert shown(diff, colour=False).split("\n")[3:] == [r" \x1b[2J", r" :\x3aerror::x", "-old", "+new", ""]
+
+
+def test_a_line_between_two_deleted_ones_is_context():
+    edits = [Edit(Span(0, 2), ""), Edit(Span(4, 6), "")]
+    assert unified("f", "a\nb\nc\nd\n", edits).splitlines()[3:] == ["-a", " b", "-c", " d"]

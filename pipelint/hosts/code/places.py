@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from pipelint.command.tools import OUTPUT_FLAG
 from pipelint.hosts.code.guards import Regions
 from pipelint.hosts.code.rows import overlap, rewrite_items, without_empty_literals
 from pipelint.hosts.code.values import Item, Slot
@@ -29,8 +30,6 @@ from pipelint.model import (
     Unwritable,
 )
 
-# Options that say where the output goes, and nothing of what runs.
-_PLAIN_FLAG = re.compile(r"--?(?:[Sfq]|o(?:=.*)?|disable-output|stats|time-passes|debug|verify-each|)")
 _TAKES_VALUE = re.compile(r"--?(?:o|p|passes|load|load-pass-plugin|mtriple|aa-pipeline)")
 _FLAG_LITERAL = re.compile(r"""["'\s](-[-\w{]+)""")
 _NAMES_FILES = re.compile(r"file|path|input|output|src|source|\.ll\b|\.bc\b|_(?:ll|bc|ir)\b", re.IGNORECASE)
@@ -179,7 +178,7 @@ class _Vetted(NamedTuple):
             source = self.ledger.document.text[slice(*span)]
             flags = _FLAG_LITERAL.findall(source)
             if flags:
-                hides = not all(map(_PLAIN_FLAG.fullmatch, flags))
+                hides = not all(map(OUTPUT_FLAG.fullmatch, flags))
             else:
                 is_run = any(holds(run, span) or holds(span, run) for run in self.reading.runs)
                 suspect = is_run or word[0] == "-" or _NAMES_FLAGS.search(source) is not None

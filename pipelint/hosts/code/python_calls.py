@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
 
@@ -11,6 +11,7 @@ import libcst as cst
 
 from pipelint.command.tools import named_by_variable, recognize
 from pipelint.hosts import launchers, shell
+from pipelint.hosts.code.guards import Regions
 from pipelint.hosts.code.joins import Joined, shlex_split, split
 from pipelint.hosts.code.literals import refusing
 from pipelint.hosts.code.places import Words
@@ -58,9 +59,12 @@ class PythonCalls:
     def __init__(self, document: View, wrappers: tuple[str, ...]) -> None:
         self._reader = PythonReader(document)
         self._wrappers = wrappers
+        self._joins: list[cst.Call] = []
+        self._runners: dict[str, bool] = {}
 
     def sites(self) -> list[Site]:
         found = [(node, site) for node in self._reader.tree.nodes for site in self._sites_at(node)]
+        found += self._unrun_joins([site for _, site in found])
         # What an `except` tries again in other words is there for other releases, and so is the first try.
         retried = {
             self._reader.tree.parents[above]
@@ -73,6 +77,17 @@ class PythonCalls:
             guarded = command.context.guarded or not retried.isdisjoint(self._reader.ancestors(node))
             sites.append(Site(command._replace(context=command.context._replace(guarded=guarded)), place))
         return sites
+
+    def _unrun_joins(self, sites: list[Site]) -> Iterator[tuple[cst.CSTNode, Site]]:
+        """`" ".join(["opt", ...])` where the file does not show what runs the string."""
+        claimed = Regions(
+            site.place.locate(word)
+            for site in (sites if self._joins else ())
+            for word in range(len(site.command.words))
+        )
+        for call in self._joins:
+            if not claimed.touch(self._extent(call)) and not self._reader.only_prints(call):
+                yield from ((call, site) for site in self._compiling(self._run(call, [call])))
 
     def _sites_at(self, node: cst.CSTNode) -> list[Site]:
         if isinstance(node, cst.Call):
@@ -122,11 +137,17 @@ class PythonCalls:
             return []
         if PRINTS.search(name) or re.search(r"assert|mock|extend|substitutions", function):
             return []
-        if _WRAPPER.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()):
+        if _WRAPPER.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()) or self._runs_parameter(name):
             found = self._run(call, [named] if named else arguments[:3], self._runner(call, name))
             return found or (self._spread(call, 0) if len(arguments) > 1 else [])
         lists = [argument.value for argument in call.args if isinstance(argument.value, cst.List)]
-        return [site for site in self._run(call, lists) if any(map(_COMPILES.fullmatch, site.command.words))]
+        if lists and name == "join" and function != "shlex.join":
+            self._joins.append(call)
+            return []
+        return self._compiling(self._run(call, lists))
+
+    def _compiling(self, sites: list[Site]) -> list[Site]:
+        return [site for site in sites if any(map(_COMPILES.fullmatch, site.command.words))]
 
     @cached_property
     def _binds_llvm(self) -> bool:
@@ -139,6 +160,20 @@ class PythonCalls:
         return {
             node.name.value: node for node in self._reader.tree.nodes if isinstance(node, cst.FunctionDef)
         }
+
+    def _runs_parameter(self, name: str) -> bool:
+        """Whether the file defines a function of this name that starts its first argument as a process."""
+        if name not in self._runners:
+            function = self._functions.get(name)
+            names = [found.name.value for found in function.params.params] if function else []
+            first = next((name for name in names if name not in ("self", "cls")), None)
+            starts = (
+                rf"\b(?:run|call|check_call|check_output|[pP]open|system)\(\s*(?:shlex\.split\()?{first}\b"
+            )
+            self._runners[name] = bool(
+                function and first and re.search(starts, self._reader.source(function.body))
+            )
+        return self._runners[name]
 
     def _runner(self, call: cst.Call, name: str) -> Runner:
         """What a project's own function does with a string, where its definition shows it."""
@@ -278,6 +313,9 @@ class PythonCalls:
         end = reader.span(more or command).end
         space, rest = (Fixed(text, reader.document, Span(end, end)) for text in (" ", HOLE))
         text = Joined(space, [Item(reader.text(command)), *(reader.items(more) if more else ())])
-        # Each RUN line goes on from where the substitution ends.
+        # Each RUN line goes on from where the substitution ends, with flags as well as an input.
         script = concatenated([filled(text, LIT, lambda key: None), space, rest])
-        return reader.ledger.enter(reading, self._script(script, self._context(node)._replace(test=True)))
+        sites = self._script(script, self._context(node)._replace(test=True))
+        return reader.ledger.enter(
+            reading, [*sites[:-1], *(shell.amended(s, piped=True) for s in sites[-1:])]
+        )

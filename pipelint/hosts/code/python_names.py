@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 import libcst as cst
@@ -11,7 +12,7 @@ from pipelint.hosts.code.guards import VersionTests
 from pipelint.hosts.code.python_tree import PythonTree
 from pipelint.hosts.code.reader import PRINTS, Reader
 from pipelint.hosts.code.rows import Push
-from pipelint.hosts.code.values import Items
+from pipelint.hosts.code.values import Items, Value
 from pipelint.hosts.code.variables import Effect, Variable, Write, holds
 from pipelint.hosts.excerpt import View
 from pipelint.model import Span
@@ -168,7 +169,7 @@ class PythonNames(Reader[cst.CSTNode]):
                 if write := self._write(node):
                     variable.writes.append(write)
                     growing = write.spot.span if write.effect is Effect.APPEND else growing
-                elif not self._only_prints(node) and not holds(growing, self.span(node)):
+                elif not self.only_prints(node) and not holds(growing, self.span(node)):
                     variable.uses.append(self.spot(node))
 
     def _binder(self, node: cst.CSTNode) -> cst.CSTNode | None:
@@ -191,6 +192,10 @@ class PythonNames(Reader[cst.CSTNode]):
         if isinstance(parent, cst.AugAssign) and parent.target is node:
             effect = Effect.APPEND if isinstance(parent.operator, cst.AddAssign) else Effect.SPOIL
             return Write(effect, self.spot(parent), self.later(parent.value))
+        if isinstance(parent, cst.For) and parent.target is node and not self._stops_early(parent):
+            head = Span(self.span(node).start, self.span(parent.iter).end)
+            spot = self.spot(node)._replace(span=head, block=self.span(parent.body))
+            return Write(Effect.ASSIGN, spot, lambda: self._each(parent.iter, node))
         if self._binder(node):
             return Write(Effect.ASSIGN, self.spot(node)._replace(block=self.span(self._scopes(node)[0])))
         if isinstance(parent, cst.Subscript) and parent.value is node:
@@ -204,6 +209,22 @@ class PythonNames(Reader[cst.CSTNode]):
             return self._mutation(parent.attr.value, above)
         return None
 
+    def _stops_early(self, loop: cst.For) -> bool:
+        """Such a loop may try spellings until one works, so each is there for some release."""
+        return re.search(r"\b(?:break|return|except)\b", self.source(loop.body)) is not None
+
+    def _each(self, iterable: cst.BaseExpression, target: cst.CSTNode) -> Value:
+        """What a loop's variable takes in turn."""
+        if isinstance(iterable, cst.List | cst.Tuple):
+            nodes = [
+                item if isinstance(item, cst.StarredElement) else item.value for item in iterable.elements
+            ]
+            return self.either(map(self.read, nodes), target)
+        listed = self.read(iterable)
+        if not isinstance(listed, Items):
+            return self.hole(target)
+        return self.either([item.value for item in listed.items], target)
+
     def _mutation(self, method: str, call: cst.Call) -> Write:
         if method not in ("append", "extend") or len(call.args) != 1:
             return Write(Effect.SPOIL, self.spot(call))
@@ -216,7 +237,7 @@ class PythonNames(Reader[cst.CSTNode]):
             Effect.APPEND, self.spot(call), lambda: self.listed([argument], row if is_statement else None)
         )
 
-    def _only_prints(self, node: cst.CSTNode) -> bool:
+    def only_prints(self, node: cst.CSTNode) -> bool:
         child = node
         for parent in self.ancestors(node):
             if isinstance(parent, cst.Raise | cst.Assert) or (

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from itertools import pairwise
 from typing import ClassVar, Generic, TypeVar
 
-from pipelint.command.tools import named_by_variable, program
+from pipelint.command.tools import OUTPUT_FLAG, named_by_variable, program
 from pipelint.hosts.code.guards import Regions, VersionTests
 from pipelint.hosts.code.joins import Joined
 from pipelint.hosts.code.places import Ledger, Reading
@@ -32,6 +32,12 @@ PRINTS = re.compile(
     re.IGNORECASE,
 )
 """Functions to which it does not matter how a command is spelled."""
+
+
+def _only_direct_output(words: Sequence[str]) -> bool:
+    """`-S`, `-o out.ll`: a command runs the same passes without them."""
+    pairs = pairwise(["", *words])
+    return bool(words) and all(before == "-o" or OUTPUT_FLAG.fullmatch(word) for before, word in pairs)
 
 
 class Reader(ABC, Generic[Node]):
@@ -193,7 +199,7 @@ class Reader(ABC, Generic[Node]):
         return found.tool.name if found else None
 
     def value_of(self, variable: Variable, node: Node, use: Spot) -> Value | None:
-        writes = variable.reaching(use)
+        writes = variable.reaching(use) or []
         assigned = [write for write, _ in writes if write.effect is Effect.ASSIGN]
         changes = [(write, sure) for write, sure in writes if write.effect is not Effect.ASSIGN]
         if not 0 < len(assigned) <= (1 if changes else _MOST_CHOICES):
@@ -223,6 +229,9 @@ class Reader(ABC, Generic[Node]):
 
     def _perhaps(self, value: Text | Items, hole: Text) -> Text | Items:
         """What is appended under a condition is a hole, but one that does not blur the word before it."""
+        words = [item.value.text for item in value.items] if isinstance(value, Items) else value.text.split()
+        if _only_direct_output(words):
+            return Items([]) if isinstance(value, Items) else Fixed("", self.document, hole.pieces[0].span)
         span = hole.pieces[0].span
         self.reading.runs.add(self.document.locate(span))
         if isinstance(value, Items):

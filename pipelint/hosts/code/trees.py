@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import abstractmethod
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -59,6 +60,7 @@ class TreeReader(Reader[Node]):
         self._code = re.sub(r"[^\x01-\x7f]", "_", code.replace("\ufeff", " "))
         self.root = Parser(Language(grammar)).parse(self._code.encode()).root_node
         self._variables: dict[str, dict[int, Declared]] = {}
+        self._chains: dict[int, list[Node]] = {}
 
     @abstractmethod
     def role(self, name: Node, ancestors: Sequence[Node]) -> Role | None:
@@ -74,12 +76,26 @@ class TreeReader(Reader[Node]):
         return node.type
 
     def ancestors(self, node: Node) -> list[Node]:
+        """Of a chain such as `a + b + c`, only the two ends: it is as deep as it is long."""
         path: list[Node] = []
         step: Node | None = self.root
         while step is not None and step != node:
             path.append(step)
+            if step.type == "binary_expression" and (link := self._link(step, node)) != step:
+                path.append(step := link)
             step = step.child_with_descendant(node)
         return path[::-1]
+
+    def _link(self, chain: Node, node: Node) -> Node:
+        """The innermost operation of a chain that lies round a node."""
+        if chain.id not in self._chains:
+            links = [chain]
+            while (left := field(links[-1], "left")) and left.type == chain.type:
+                links.append(left)
+            self._chains[chain.id] = links[::-1]
+        links = self._chains[chain.id]
+        index = bisect_left(links, node.end_byte, key=lambda link: link.end_byte)
+        return links[index + (links[index] == node)]
 
     def callee(self, call: Node) -> str:
         """The last name in what is called: `c_str`, `new`, `Join`."""
