@@ -114,7 +114,7 @@ class Context(NamedTuple):
     failing_test: bool = False  # `XFAIL: *`, which does not say which command fails, or why
     guarded: bool = False  # under a test of the LLVM version
     extensible: bool = False  # the program may know passes of its own, as one with a parsing callback does
-    piped: bool = False  # it reads a pipe or a redirected file, so no word of it names the input
+    piped: bool = False  # no unknown word names the input: it is piped in, or the word carries flags
 
 
 class Command(NamedTuple):

@@ -156,7 +156,7 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
     arguments = split(command.words, needs_value)
     kinds: list[list[Flag]] = [[], [], [], [], [], []]
     passes, legacy, levels, strangers, extensions, aliasing = kinds
-    hidden = hides_flags(command, arguments)
+    hidden = _hides_flags(command, arguments)
     extensible = command.context.extensible or hidden
     triple = command.context.input.triple if command.context.input else None
     for flag in arguments.flags:
@@ -225,7 +225,7 @@ def _manager_of_flags(arguments: Arguments, legacy: Sequence[Flag], catalog: Cat
     return default
 
 
-def hides_flags(command: Command, arguments: Arguments) -> bool:
+def _hides_flags(command: Command, arguments: Arguments) -> bool:
     """Whether a word of unknown value may be a flag. opt takes one input, so one such word may be that."""
     if not arguments.unknown:
         return False

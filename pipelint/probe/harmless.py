@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pipelint.command.flags import Flag
-from pipelint.command.reading import Reading, hides_flags
+from pipelint.command.reading import Reading
 from pipelint.model import HOLE, Tool
 
 # These say where the output goes, or log the work of the pass manager, which a migration is meant to change.
@@ -36,7 +36,7 @@ def arguments(reading: Reading, plugins: Sequence[str], plugin_flag: str) -> lis
     """`plugins` stand in for any that the command loads, and `plugin_flag` is how a user names them."""
     if reading.command.tool is not Tool.OPT:
         return _of_pipelines(reading, plugins)
-    if hides_flags(reading.command, reading.arguments):
+    if reading.hides_flags:
         raise Unverifiable("a word whose value is not known may hold more flags")
     loading = dict.fromkeys(flag.name for flag in reading.named(*_PLUGINS))
     if loading and not plugins:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pipelint.model import Span
@@ -44,11 +43,3 @@ class Parsed(NamedTuple):
 
     elements: tuple[Element, ...]
     errors: tuple[Malformed, ...] = ()
-
-
-def walk(elements: Iterable[Element]) -> Iterator[Element]:
-    """Every element, each before those inside it."""
-    for element in elements:
-        yield element
-        if element.inner:
-            yield from walk(element.inner)

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from pipelint.model import Span
 from pipelint.syntax.mlir import Manner, looks_like_mlir, parse, print_pipeline, values
-from pipelint.syntax.tree import MAX_DEPTH, walk
+from pipelint.syntax.tree import MAX_DEPTH
 from tests.mlir_commands import noise
+from tests.trees import walk
 
 
 def test_spans_point_at_names_and_options():

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from pipelint.model import HOLE, apply_edits
 from pipelint.syntax.normalize import parse
 from pipelint.syntax.printer import NOWHERE, anchored, edits, show
-from pipelint.syntax.tree import MAX_DEPTH, MAX_LENGTH, Element, walk
+from pipelint.syntax.tree import MAX_DEPTH, MAX_LENGTH, Element
+from tests.trees import walk
 
 
 def new(name, inner=None):
