@@ -13,10 +13,9 @@ _HIGHEST = (2**64 - 1, 2**63 - 1, 2**32 - 1, 2**31 - 1, 255, 127, 3)
 
 
 def integer_range(takes: Callable[[str], bool]) -> Document:
-    return {
-        "min": next((n for n in _LOWEST if takes(str(n))), 1),
-        "max": next((n for n in _HIGHEST if takes(str(n))), 1),
-    }
+    """There is no `max` for one that is read into an integer of any width."""
+    lowest = {"min": next((n for n in _LOWEST if takes(str(n))), 1)}
+    return lowest if takes(str(2**100)) else lowest | {"max": next((n for n in _HIGHEST if takes(str(n))), 1)}
 
 
 def parameters(takes: Callable[[str], bool], candidates: Iterable[str], base: str = "") -> Document:

@@ -34,7 +34,7 @@ def within(text: str, bounds: Mapping[str, int]) -> bool:
     number = integer(text)
     if number is None or (text.startswith("-") and bounds["min"] >= 0 and text != "-0"):
         return False
-    return bounds["min"] <= number <= bounds["max"]
+    return bounds["min"] <= number <= bounds.get("max", number)
 
 
 def flaws(signature: Signature, text: str | None) -> Iterator[Flaw]:
@@ -97,7 +97,7 @@ def expected(kind: Any) -> str:
         return "no value" if kind == "flag" else "a value"
     if isinstance(kind, list):
         return "one of " + ", ".join(kind)
-    return f"an integer from {kind['min']} to {kind['max']}"
+    return f"an integer from {kind['min']} " + (f"to {kind['max']}" if "max" in kind else "up")
 
 
 def describe(known: Mapping[str, Any]) -> list[str]:

@@ -37,6 +37,7 @@ RUNS_ON = {
     "instcombine<>": "17-22",
     "loop-unroll<full-unroll-max=0x10;>": "11-22",
     "loop-unroll<full-unroll-max=08>": "",
+    "simplifycfg<bonus-inst-threshold=99999999999999999999999>": "13-22",
     "sroa<modify-cfg;preserve-cfg>": "",
     "loop(simplify-cfg)": "3.9-11",
     "loop(simplify-cfg<no-keep-loops>)": "",
