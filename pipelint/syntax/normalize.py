@@ -137,7 +137,7 @@ class _Normalizer:
             self.error(at, at + 1, "no pass comes before this comma", "remove the comma", "")
         elif after == ")" and before == "(":
             self.error(at - 1, at + 1, "an adaptor cannot be empty", "put a pass in it, or remove it")
-        elif before not in ("", "("):  # the old parser stepped over it
+        elif before not in ("", "(") or self.text.endswith(")(", 0, at):  # the old parser stepped over it
             self.error(at - 1, at, "no pass follows this character", "remove it", "")
 
     def rejoined(self, elements: list[Element]) -> list[Element]:

@@ -24,6 +24,7 @@ RUNS_ON = {
     "function(sroa);function(sroa)": "3.8-3.9",
     "module(no-op-module,sroa": "3.8-3.9",
     "module(no-op-module)<": "",
+    "function(sroa)(": "",
     "default<O2>": "3.9-22",
     "default": "",
     "devirt<2>(no-op-cgscc)": "4-22",
