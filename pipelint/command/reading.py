@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from pipelint.catalog.targets import TARGETS, target_of
 from pipelint.command.carriers import Carried, carried
 from pipelint.command.flags import Arguments, Flag, Value, split
 from pipelint.command.p_flag import kind_of_p
-from pipelint.model import HOLE, Command, Level, Span, Tool
+from pipelint.model import HOLE, Command, Level, Release, Span, Tool
 from pipelint.resolve.nodes import Fault, Resolution
 from pipelint.resolve.resolver import resolve
 
@@ -75,6 +75,14 @@ class Reading(NamedTuple):
         names = [leaf.name for pipeline in self.pipelines for leaf in pipeline.resolution.passes]
         names += [f"default<{flag.name}>" for flag in self.levels if self.manager in ("new", "none")]
         return any(name.startswith("default<") and name != "default<O0>" for name in names)
+
+    def dropped_arguments(self) -> Iterator[tuple[int, Mapping[str, str]]]:
+        """The words that pass `parsePassPipeline` an argument that is gone, each with its history."""
+        if self.command.tool is Tool.PIPELINE:
+            words = range(1, len(self.command.words))
+            for word, argument in zip(words, history().call_arguments, strict=False):
+                if Release.parse(argument["release"]) <= self.catalog.release:
+                    yield word, argument
 
     def faults(self, *kinds: str) -> Iterator[tuple[Pipeline, Fault]]:
         """Faults that are certain: an unknown name is left out where something else may provide it."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pipelint.catalog.history import history
 from pipelint.catalog.library import RELEASES, Library
 from pipelint.command.flags import Flag
 from pipelint.command.p_flag import kind_of_p
@@ -114,10 +113,7 @@ def _beside_passes(draft: Draft, flags: Sequence[Flag]) -> Sequence[Node]:
 
 
 def _call_arguments(draft: Draft) -> Sequence[Node]:
-    command = draft.reading.command
-    if command.tool is Tool.PIPELINE:
-        for word, argument in zip(range(1, len(command.words)), history().call_arguments, strict=False):
-            if Release.parse(argument["release"]) <= draft.target.release:
-                draft.replace(word)
-                draft.risk(f"`{argument['name']}` is dropped: {argument['instead']}")
+    for word, argument in draft.reading.dropped_arguments():
+        draft.replace(word)
+        draft.risk(f"`{argument['name']}` is dropped: {argument['instead']}")
     return ()

@@ -48,6 +48,12 @@ def execute(path: str, words: Sequence[str], stdin: bytes = b"") -> Run:
     return Run(done.returncode, done.stdout, done.stderr)
 
 
+def linked_libraries(path: str) -> list[str]:
+    """The shared libraries of a program, or none where there is no `ldd`."""
+    ldd = shutil.which("ldd")
+    return re.findall(r"=> (/\S+)", execute(ldd, [str(Path(path).resolve())]).log) if ldd else []
+
+
 def each(function: Callable[[Item], Result], items: Iterable[Item]) -> dict[Item, Result]:
     """Ask of many items at once."""
     todo = list(items)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-import shutil
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +10,7 @@ from typing import NamedTuple
 from pipelint.catalog.history import history
 from pipelint.catalog.release import split_name
 from pipelint.catalog.storage import Document
-from pipelint.probe.binary import Opt
+from pipelint.probe.binary import Opt, linked_libraries
 
 _STRING = re.compile(rb"(?<![ -~])[ -~]{2,200}(?=\0)")
 _NAME = re.compile(r"[a-z][a-z0-9_-]{2,60}(?:<[a-z0-9-]+>)?")
@@ -76,10 +74,7 @@ def _add_listed(opt: Opt, found: Candidates) -> None:
 
 
 def _libraries(path: str) -> list[str]:
-    if not shutil.which("ldd"):
-        return []
-    listing = subprocess.run(["ldd", str(Path(path).resolve())], capture_output=True, text=True).stdout
-    return re.findall(r"=> (\S*libLLVM\S*)", listing)
+    return [library for library in linked_libraries(path) if "libLLVM" in library]
 
 
 def _add_strings(file: Path, found: Candidates, whole: bool) -> None:

@@ -1,8 +1,6 @@
 from collections.abc import Iterator
 
-from pipelint.catalog.history import history
 from pipelint.command.reading import Reading
-from pipelint.model import Release, Tool
 from pipelint.rules.rule import Report, rule
 
 
@@ -17,11 +15,6 @@ from pipelint.rules.rule import Report, rule
     """,
 )
 def removed_argument(reading: Reading) -> Iterator[Report]:
-    if reading.command.tool is Tool.PIPELINE:
-        for word, argument in zip(
-            range(1, len(reading.command.words)), history().call_arguments, strict=False
-        ):
-            if Release.parse(argument["release"]) <= reading.catalog.release:
-                name, release = argument["name"], argument["release"]
-                message = f"`parsePassPipeline` lost its `{name}` argument in LLVM {release}"
-                yield Report(word, None, message, f"remove it; {argument['instead']}")
+    for word, argument in reading.dropped_arguments():
+        message = f"`parsePassPipeline` lost its `{argument['name']}` argument in LLVM {argument['release']}"
+        yield Report(word, None, message, f"remove it; {argument['instead']}")

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pipelint.probe.binary import execute
+from pipelint.probe.binary import linked_libraries
 from pipelint.probe.mlir.tool import MlirOpt
 
 _DOTTED = re.compile(rb"\.[A-Za-z_][\w.]{0,80}\0")
@@ -60,6 +59,5 @@ def _candidates(tool: MlirOpt, dialects: set[str]) -> Iterator[str]:
 
 def _files(tool: MlirOpt) -> list[str]:
     """libLLVM holds no operation, and ten thousand intrinsics that look like one."""
-    program, ldd = str(Path(tool.path).resolve()), shutil.which("ldd")
-    libraries = re.findall(r"=> (/\S+)", execute(ldd, [program]).log) if ldd else []
+    program, libraries = str(Path(tool.path).resolve()), linked_libraries(tool.path)
     return [program, *tool.plugins, *(path for path in libraries if "libLLVM" not in Path(path).name)]
