@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Literal
 
 from pipelint.model import Edit, Finding, Fix, PipelintError, Span
-from pipelint.syntax.tree import Element
+from pipelint.pipeline.tree import Element
 
 __version__ = "0.1.0"
 __all__ = [
@@ -40,7 +40,8 @@ class PipelineError(PipelintError):
 
 def parse_pipeline(pipeline: str) -> tuple[Element, ...]:
     """The tree as it is written. Names are not looked up; a syntax error raises `PipelineError`."""
-    from pipelint.syntax import mlir, normalize
+    from pipelint.llvm import syntax as normalize
+    from pipelint.mlir import syntax as mlir
 
     elements, errors = mlir.parse(pipeline) if mlir.looks_like_mlir(pipeline) else normalize.parse(pipeline)
     if errors:
@@ -50,7 +51,7 @@ def parse_pipeline(pipeline: str) -> tuple[Element, ...]:
 
 def check_pipeline(pipeline: str, *, llvm: int | str | None = None) -> list[Finding]:
     """The findings of the default rules, in order. Here `llvm` may be a range, such as `"14..22"`."""
-    from pipelint.engine import checking, source
+    from pipelint.project import checking, source
 
     return checking.check(source.of_pipeline(pipeline, llvm))
 
@@ -59,8 +60,8 @@ def format_pipeline(
     pipeline: str, *, llvm: int | str | None = None, style: Literal["explicit", "short"] = "explicit"
 ) -> str:
     """The canonical text. Raises `PipelineError` for a pipeline that the release refuses."""
-    from pipelint.engine import rewriting, source
     from pipelint.model import apply_edits
+    from pipelint.project import rewriting, source
 
     if style not in ("explicit", "short"):
         raise PipelintError(f"there is no style {style!r}: use 'explicit' or 'short'")
@@ -78,8 +79,8 @@ def migrate_pipeline(
     unsafe: bool = False,
 ) -> str:
     """The pipeline for the release `llvm`. Raises `PipelineError` where that takes a person, or `unsafe`."""
-    from pipelint.engine import rewriting, source
     from pipelint.model import Release, apply_edits
+    from pipelint.project import rewriting, source
 
     origin = None if written_for is None else Release.parse(str(written_for))
     revision = rewriting.migrate(source.of_pipeline(pipeline, llvm), origin, unsafe=unsafe)

@@ -2,11 +2,11 @@
 
 import shlex
 
-from pipelint import rules
-from pipelint.catalog.library import Library
-from pipelint.command.tools import recognize
+from pipelint import judge
+from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.rules.wording import for_shell
 from pipelint.model import HOLE, Command, Context, Release, Tool, apply_changes
-from pipelint.rules.wording import for_shell
+from pipelint.sites.tools import recognize
 
 LIBRARY = Library()
 
@@ -26,7 +26,7 @@ def command(line, **context):
 
 def check(line, first, last=None, library=LIBRARY, **context):
     releases = tuple(map(release, range(first, last + 1))) if last else (release(first),)
-    return rules.check(command(line, **context), releases, library)
+    return judge.check(command(line, **context), releases, library)
 
 
 def found(line, first, last=None, **context):
@@ -41,7 +41,7 @@ def spelt(before, rewrite):
 def migrated(line, source, target, retarget=False, **context):
     """The new command, and `safe`, `unsafe`, `left` or `same`."""
     before = command(line, **context)
-    rewrite, problems = rules.migrate(before, release(source), release(target), LIBRARY, retarget)
+    rewrite, problems = judge.migrate(before, release(source), release(target), LIBRARY, retarget)
     if rewrite:
         return spelt(before, rewrite), "safe" if rewrite.safe else "unsafe"
     return spelt(before, None), "left" if any(p.severity == "error" for p in problems) else "same"

@@ -5,8 +5,8 @@ import subprocess
 
 from hypothesis import strategies as st
 
-from pipelint.catalog.library import Library
-from pipelint.catalog.mlir import shipped
+from pipelint.llvm.catalog.library import Library
+from pipelint.mlir.catalog import shipped
 from pipelint.model import HOLE, Command, Context, Release, Tool, apply_changes
 
 LIBRARY = Library()

@@ -48,6 +48,4 @@ def test_mlir_pipelines_are_told_apart():
 def test_importing_it_loads_no_dependency():
     code = "import sys, pipelint; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout
-    assert not {"typer", "parsimonious", "libcst", "pipelint.catalog", "pipelint.engine"} & set(
-        loaded.split()
-    )
+    assert not {"typer", "parsimonious", "libcst", "pipelint.llvm", "pipelint.project"} & set(loaded.split())

@@ -12,13 +12,13 @@ import argparse
 import random
 import sys
 
-from pipelint.catalog.library import RELEASES, shipped
-from pipelint.catalog.release import LEVELS, Catalog
+from pipelint.binaries.binary import Opt, each, sample
+from pipelint.llvm.catalog.library import RELEASES, shipped
+from pipelint.llvm.catalog.release import LEVELS, Catalog
+from pipelint.llvm.resolve.nodes import elements
+from pipelint.llvm.resolve.resolver import resolve
 from pipelint.model import Level
-from pipelint.probe.binary import Opt, each, sample
-from pipelint.resolve.nodes import elements
-from pipelint.resolve.resolver import resolve
-from pipelint.syntax.printer import show
+from pipelint.pipeline.printer import show
 
 ADAPTORS = [*LEVELS, "loop-mssa", "coro-cond", "devirt<2>", "devirt<0>", "repeat<2>", "repeat<0>", "repeat"]
 ADAPTORS += ["function<eager-inv>", "function<no-rerun>", "function<>", "function<eager-inv;no-rerun>"]

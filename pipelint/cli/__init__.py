@@ -20,8 +20,8 @@ def main() -> None:
 def _run() -> None:
     from pipelint.cli import console
     from pipelint.cli.lint import plain_call
-    from pipelint.engine.batch import exit_on_termination
     from pipelint.model import PipelintError
+    from pipelint.project.batch import exit_on_termination
 
     exit_on_termination()
     try:

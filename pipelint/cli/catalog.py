@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from pipelint.catalog import storage
-from pipelint.catalog.library import RELEASES
 from pipelint.cli import console
+from pipelint.dialect import storage
+from pipelint.llvm.catalog.library import RELEASES
 from pipelint.model import PipelintError
 
 catalog = typer.Typer(no_args_is_help=True, help="Catalogs of what a build of LLVM or MLIR knows.")
@@ -52,9 +52,9 @@ def _require_writable(path: str) -> None:
 
 
 def _probe(path: str, plugins: list[str]) -> storage.Document:
-    from pipelint.probe import catalog as llvm
-    from pipelint.probe import mlir
-    from pipelint.probe.binary import Opt
+    from pipelint.binaries import catalog as llvm
+    from pipelint.binaries import mlir
+    from pipelint.binaries.binary import Opt
 
     if mlir.is_mlir_tool(path):
         console.say("probing", "passes, options and operations")

@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TextIO, TypeVar
 
-from pipelint.engine.files import encode
 from pipelint.model import PipelintError
+from pipelint.project.files import encode
 from pipelint.report.terminal import BOLD, CYAN, RED, YELLOW, paint, visible
 
 Item = TypeVar("Item")

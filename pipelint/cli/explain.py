@@ -26,9 +26,9 @@ def explain(
     ] = View.TREE,
 ) -> None:
     """Show what a release builds from a pipeline."""
-    from pipelint.engine import checking
-    from pipelint.engine.location import diagnose
-    from pipelint.engine.source import PIPELINE, scan
+    from pipelint.project import checking
+    from pipelint.project.location import diagnose
+    from pipelint.project.source import PIPELINE, scan
     from pipelint.report import explanation, records, text
     from pipelint.report.outline import outlines
 

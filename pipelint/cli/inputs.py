@@ -10,14 +10,14 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from pipelint import hosts
-from pipelint.catalog.library import stand_in
 from pipelint.cli import console
-from pipelint.engine import batch, files
-from pipelint.engine.discovery import Discovery, Entry
-from pipelint.engine.projects import Projects
-from pipelint.engine.settings import Overrides, Settings
-from pipelint.engine.source import PIPELINE, STDIN, Source, scan
+from pipelint.llvm.catalog.library import stand_in
 from pipelint.model import PipelintError, Release
+from pipelint.project import batch, files
+from pipelint.project.discovery import Discovery, Entry
+from pipelint.project.projects import Projects
+from pipelint.project.settings import Overrides, Settings
+from pipelint.project.source import PIPELINE, STDIN, Source, scan
 
 Result = TypeVar("Result")
 Job = Callable[[Source, str], Result | None]

@@ -11,11 +11,11 @@ from functools import partial
 
 from pipelint.cli import console
 from pipelint.cli.inputs import Inputs
-from pipelint.engine import checking
-from pipelint.engine.location import Diagnostic, diagnose
-from pipelint.engine.settings import Overrides, parse_releases, parse_rules
-from pipelint.engine.source import Source
 from pipelint.model import PipelintError
+from pipelint.project import checking
+from pipelint.project.location import Diagnostic, diagnose
+from pipelint.project.settings import Overrides, parse_releases, parse_rules
+from pipelint.project.source import Source
 from pipelint.report import text
 from pipelint.report.terminal import counted
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from pipelint.catalog.spelling import nearest
 from pipelint.cli import console
 from pipelint.cli.inputs import settings_here
-from pipelint.engine.settings import Settings
+from pipelint.dialect.spelling import nearest
 from pipelint.model import Command, Tool
+from pipelint.project.settings import Settings
 
 if TYPE_CHECKING:
     from pipelint.report.cards import Card
@@ -62,7 +62,7 @@ def _llvm(settings: Settings) -> _Index:
 
 
 def _mlir(settings: Settings) -> _Index:
-    from pipelint.catalog.mlir import for_command
+    from pipelint.mlir.catalog import for_command
     from pipelint.report.mlir_cards import cards, names_ever, row
 
     catalog = for_command(Command(Tool.MLIR_PIPELINE, ("",)), settings.releases[0], settings.library)

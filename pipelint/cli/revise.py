@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from pipelint.cli import console
 from pipelint.cli.inputs import Inputs
-from pipelint.engine import files
-from pipelint.engine.location import diagnose
-from pipelint.engine.rewriting import Revision
-from pipelint.engine.source import PIPELINE, Source
 from pipelint.model import PipelintError, apply_edits
+from pipelint.project import files
+from pipelint.project.location import diagnose
+from pipelint.project.rewriting import Revision
+from pipelint.project.source import PIPELINE, Source
 from pipelint.report import diff, text
 from pipelint.report.terminal import visible
 

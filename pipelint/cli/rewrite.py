@@ -57,7 +57,7 @@ def migrate(
 ) -> None:
     """Rewrite what is legacy or broken on the target release."""
     from pipelint.cli.revise import Mode, revise
-    from pipelint.engine import rewriting
+    from pipelint.project import rewriting
 
     if verify:
         from pipelint.cli.verifying import Verifying
@@ -105,7 +105,7 @@ def fmt(
 ) -> None:
     """Write pipelines as canonical text, in place."""
     from pipelint.cli.revise import Mode, revise
-    from pipelint.engine import rewriting
+    from pipelint.project import rewriting
 
     inputs = Inputs(paths, pipeline, stdin_filename, one_release(llvm))
     mode = Mode.DIFF if diff else Mode.LIST if check else Mode.WRITE

@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from pipelint import rules
+from pipelint import judge
 from pipelint.cli import console
-from pipelint.engine.settings import rule_named
+from pipelint.project.settings import rule_named
 
 
 def _complete(incomplete: str) -> list[str]:
-    return [name for name in rules.all_rules() if name.startswith(incomplete)]
+    return [name for name in judge.all_rules() if name.startswith(incomplete)]
 
 
 def rule(
@@ -29,4 +29,4 @@ def rule(
     if name is None:
         console.out(manual.listing())
     else:
-        console.out(manual.book() if name == "all" else manual.page(rules.all_rules()[rule_named(name)]))
+        console.out(manual.book() if name == "all" else manual.page(judge.all_rules()[rule_named(name)]))

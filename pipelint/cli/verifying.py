@@ -7,12 +7,12 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from pipelint.binaries.binary import Opt
+from pipelint.binaries.verify import Binaries, Verification
 from pipelint.cli import console
-from pipelint.engine.rewriting import Revision
-from pipelint.engine.source import Source
 from pipelint.model import PipelintError, Release
-from pipelint.probe.binary import Opt
-from pipelint.probe.verify import Binaries, Verification
+from pipelint.project.rewriting import Revision
+from pipelint.project.source import Source
 from pipelint.report.terminal import visible
 
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 from importlib import import_module
 
-from pipelint.command.tools import MARKERS
 from pipelint.hosts.excerpt import Document
 from pipelint.model import Command, Site
+from pipelint.sites.tools import MARKERS
 
 _SUFFIXES = {
     "shell": "sh bash zsh ksh dash bats command sbatch slurm ebuild bashrc zshrc profile envrc",

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from pipelint.command.tools import may_name_tool
 from pipelint.hosts import flag_lists, shell, shell_words
 from pipelint.hosts.cmake_scope import ONLY_READ, Scope, Statement
 from pipelint.hosts.cmake_syntax import Quoting, Value
@@ -15,6 +14,7 @@ from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.place import Argument, Listed, Slot
 from pipelint.hosts.streams import needs_merging
 from pipelint.model import Context, Edit, Site, Span, Unwritable
+from pipelint.sites.tools import may_name_tool
 
 _KEYWORD = re.compile(
     r"(?:[A-Z]+_)+[A-Z]+|COMMAND|DEPENDS|VERBATIM|COMMENT|OUTPUT|BYPRODUCTS|SOURCES|TARGET|APPEND|DEPFILE"

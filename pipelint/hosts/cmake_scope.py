@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from pipelint.command.tools import program
 from pipelint.hosts.cmake_syntax import Call, Quoting, Value, calls
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.guards import Branches, Guards
 from pipelint.hosts.place import Argument, Slot
 from pipelint.hosts.variables import MAX_DEPTH, Expansion, Ledger, Use, within_limits
 from pipelint.model import HOLE, Span, Unwritable
+from pipelint.sites.tools import program
 
 _MAX_ELEMENTS = 10_000
 _MENTION = re.compile(r"^[ \t]*#.*|[$@]\{?([\w.+-]+)", re.MULTILINE)

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pipelint.hosts.code.signatures import (
-    PARSE_PASS_PIPELINE,
-    Signature,
-    may_call,
-)
+from pipelint.hosts.code.signatures import PARSE_PASS_PIPELINE, Signature, may_call
 from pipelint.hosts.excerpt import View
 from pipelint.model import Context, Site, Tool
 

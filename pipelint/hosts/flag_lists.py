@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from pipelint.command.tools import recognize
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.place import Argument, Listed, Slot
 from pipelint.hosts.variables import Ledger, outline
 from pipelint.model import HOLE, Command, Context, Site, Span, Tool, Unwritable
+from pipelint.sites.tools import recognize
 
 CARRIER = re.compile(r"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)[ =]?passes=")
 _WORD = re.compile(r"""(?:[^\s'"]|'[^']*'|"[^"]*")+""")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from pipelint.command.tools import program
 from pipelint.hosts.shell_syntax import ASSIGNMENT
 from pipelint.model import HOLE
+from pipelint.sites.tools import program
 
 # Each with its options that take a word of their own.
 _LAUNCHERS = {

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from pipelint.command.tools import MARKERS
 from pipelint.hosts import shell
 from pipelint.hosts.excerpt import Document, View
 from pipelint.hosts.lines import joined
 from pipelint.hosts.lit_directives import Directive, Facts, directives, facts, module_in
 from pipelint.hosts.lit_substitutions import Substitutions
 from pipelint.model import HOLE, Change, Command, Context, Edit, Input, Site, Span, Tool
+from pipelint.sites.tools import MARKERS
 
 _BUILT_IN = re.compile(r"%(?:[/:]?[sSpT](?![A-Za-z_])|[/:]?t|%|\{[/:]?[sSptT]:|basename_t)")
 _REDIRECTS_TEST = re.compile(r"""<\s*["']?%/?s["']?(?![^\s|;&<>])""")

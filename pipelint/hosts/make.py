@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from pipelint.command.tools import spells_flags
 from pipelint.hosts import flag_lists, shell
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.guards import Branches, Guards
 from pipelint.hosts.lines import joined, physical, stacked
 from pipelint.hosts.variables import ECHO, MAX_DEPTH, Expansion, Ledger, Use, within_limits
 from pipelint.model import HOLE, Context, Site, Span, Unwritable
+from pipelint.sites.tools import spells_flags
 
 _LINE = re.compile(r"(?:[^\\\n]+|\\\r?\n|\\.?)*")
 _BEFORE_COMMENT = re.compile(r"(?:[^\\#]+|\\.?)*", re.DOTALL)

@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pipelint.command.tools import may_name_tool
 from pipelint.hosts import shell
 from pipelint.hosts.excerpt import Excerpt, View
 from pipelint.hosts.lines import decoded, physical, stacked
 from pipelint.hosts.shell_scope import MENTION
 from pipelint.model import Context, Site, Span
+from pipelint.sites.tools import may_name_tool
 
 _SHELL = {"", "sh", "bash", "zsh", "ksh", "shell", "shell-script", "shellscript"}
 _SESSION = {"console", "terminal", "shell-session", "shellsession", "sh-session", "bash-session"}

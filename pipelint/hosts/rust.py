@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from pipelint.hosts.code.signatures import (
-    RUN_PASSES,
-    SET_AA_PIPELINE,
-    may_call,
-)
+from pipelint.hosts.code.signatures import RUN_PASSES, SET_AA_PIPELINE, may_call
 from pipelint.hosts.excerpt import View
 from pipelint.model import Context, Site
 

@@ -9,7 +9,6 @@ from sys import intern
 from types import MappingProxyType
 from typing import NamedTuple
 
-from pipelint.command.tools import MARKERS, Program, named_by_variable, program, recognize, spells_flags
 from pipelint.hosts import flag_lists, launchers
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.guards import Guards
@@ -20,6 +19,7 @@ from pipelint.hosts.shell_words import HERE_DOCUMENT
 from pipelint.hosts.streams import needs_merging
 from pipelint.hosts.variables import name_at, outline
 from pipelint.model import HOLE, Command, Context, Edit, Site, Span, Tool
+from pipelint.sites.tools import MARKERS, Program, named_by_variable, program, recognize, spells_flags
 
 MAX_INNER_SCRIPTS = 8
 """How deep `sh -c`, `eval` and here-documents are followed into each other."""

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from pipelint.command.tools import program
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.variables import Expansion, Use, is_contiguous
 from pipelint.model import HOLE, Edit, Span, Unwritable, apply_edits
+from pipelint.sites.tools import program
 
 Lookup = Callable[[str, Piece], Use | None]
 """The value of a variable at a place that names it, where it is known."""

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from pipelint.command.tools import named_by_variable
 from pipelint.hosts.excerpt import Excerpt, Piece, View, nesting
 from pipelint.model import HOLE, Edit, Site, Span, Unwritable
+from pipelint.sites.tools import named_by_variable
 
 MAX_DEPTH = 20
 """A variable that is defined through more variables than this counts as unknown."""

@@ -7,7 +7,6 @@ from collections import ChainMap, Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from pipelint.command.tools import may_name_tool
 from pipelint.hosts import flag_lists, shell
 from pipelint.hosts.excerpt import Excerpt, Piece, View
 from pipelint.hosts.guards import Guards
@@ -15,6 +14,7 @@ from pipelint.hosts.shell_scope import MENTION
 from pipelint.hosts.variables import Ledger
 from pipelint.hosts.yaml_scalars import scalar
 from pipelint.model import Context, PipelintError, Site, Span
+from pipelint.sites.tools import may_name_tool
 
 if TYPE_CHECKING:
     from tree_sitter import Node

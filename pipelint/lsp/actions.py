@@ -7,11 +7,11 @@ from itertools import takewhile
 
 from lsprotocol import types
 
-from pipelint import rules
-from pipelint.engine import checking, fixes
-from pipelint.engine.source import Source, scan
+from pipelint import judge
 from pipelint.lsp.positions import Positions
 from pipelint.model import Edit, Finding, Fix, Span, Unwritable, apply_edits
+from pipelint.project import checking, fixes
+from pipelint.project.source import Source, scan
 from pipelint.report.text import remarks
 
 FIX_ALL = "source.fixAll.pipelint"
@@ -74,7 +74,7 @@ def _safe_drafts(source: Source, findings: Sequence[Finding]) -> Iterator[tuple[
     """For each command, the first safe fix that a finding offers."""
     offered = {(f.rule, f.span) for f in findings if f.fix and f.fix.safe}
     for index, site in enumerate(source.sites):
-        for problem in rules.check(site.command, source.settings.releases, source.settings.library):
+        for problem in judge.check(site.command, source.settings.releases, source.settings.library):
             rewrite = problem.rewrite
             if rewrite and rewrite.safe and (problem.rule, checking.placed(problem, site).span) in offered:
                 try:

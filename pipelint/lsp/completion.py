@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from pipelint.engine.settings import Settings
-from pipelint.engine.source import scan
 from pipelint.lsp import llvm_choices, mlir_choices
 from pipelint.lsp.choices import MARK
 from pipelint.lsp.positions import Positions
 from pipelint.model import Edit, PipelintError, Site, Span, Splice, Unwritable
+from pipelint.project.settings import Settings
+from pipelint.project.source import scan
 
 _CLOSINGS = ("", "'", '"', '")', "')", '"]', "']", '"])', "'])", '");')  # that may not be typed yet
 _REST_OF_NAME = re.compile(r"[\w.-]{0,100}")

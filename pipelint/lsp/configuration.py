@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from pipelint.engine.gitignore import upwards
-from pipelint.engine.projects import Projects
-from pipelint.engine.settings import FILES, Settings, read_table
+from pipelint.project.gitignore import upwards
+from pipelint.project.projects import Projects
+from pipelint.project.settings import FILES, Settings, read_table
 
 
 class Configuration:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pipelint.engine.settings import Settings
-from pipelint.engine.source import Source
 from pipelint.model import Site, Span
+from pipelint.project.settings import Settings
+from pipelint.project.source import Source
 from pipelint.report.outline import outlines, paths
 
 Hint = tuple[int, str, str]

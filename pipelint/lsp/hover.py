@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from pipelint.catalog.mlir import for_command
-from pipelint.command.reading import read
-from pipelint.engine.settings import Settings
-from pipelint.engine.source import Source
+from pipelint.llvm.command.reading import read
+from pipelint.mlir.catalog import for_command
 from pipelint.model import HOLE, Site, Span
+from pipelint.pipeline.printer import NOWHERE
+from pipelint.project.settings import Settings
+from pipelint.project.source import Source
 from pipelint.report import llvm_cards, mlir_cards
 from pipelint.report.cards import Card
 from pipelint.report.explanation import tree
 from pipelint.report.outline import Step, outlines, paths, release_of
-from pipelint.syntax.printer import NOWHERE
 
 _MOST_LINES = 60
 

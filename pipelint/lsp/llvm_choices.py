@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pipelint.catalog.release import UTILITIES, Catalog, Pass, Signature
-from pipelint.catalog.targets import target_of
-from pipelint.command.reading import Pipeline, Reading, read
-from pipelint.engine.settings import Settings
+from pipelint.llvm.catalog.release import UTILITIES, Catalog, Pass, Signature
+from pipelint.llvm.catalog.targets import target_of
+from pipelint.llvm.command.reading import Pipeline, Reading, read
+from pipelint.llvm.resolve.nodes import descend
+from pipelint.llvm.resolve.parameters import expected
+from pipelint.llvm.resolve.resolver import resolve
 from pipelint.lsp.choices import MARK, NESTING, PARAMETER, PASS, VALUE, Choice
 from pipelint.model import Command, Level
+from pipelint.project.settings import Settings
 from pipelint.report.outline import release_of
-from pipelint.resolve.nodes import descend
-from pipelint.resolve.parameters import expected
-from pipelint.resolve.resolver import resolve
 
 
 def choices(command: Command, word: int, at: int, settings: Settings) -> Iterator[Choice]:

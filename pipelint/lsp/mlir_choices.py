@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pipelint.catalog.mlir.entries import Catalog
-from pipelint.command.mlir import read
-from pipelint.engine.settings import Settings
 from pipelint.lsp.choices import NESTING, PARAMETER, PASS, VALUE, Choice
+from pipelint.mlir.catalog.entries import Catalog
+from pipelint.mlir.command import read
+from pipelint.mlir.resolve import fits
+from pipelint.mlir.resolve.scalars import expected
 from pipelint.model import Command, Tool
+from pipelint.project.settings import Settings
 from pipelint.report.mlir_cards import anchor_of
 from pipelint.report.outline import release_of
-from pipelint.resolve.mlir import fits
-from pipelint.resolve.mlir.scalars import expected
 
 _TOKEN = re.compile(r"[)}]|([\w.-]*)\s*([({]?)")
 _NAME_BREAK = re.compile(r"[^\w.-]")

@@ -12,9 +12,6 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from pipelint import __version__, hosts
-from pipelint.engine import checking
-from pipelint.engine.settings import Settings
-from pipelint.engine.source import Source, scan
 from pipelint.hosts import registrations
 from pipelint.lsp import actions, unclosed
 from pipelint.lsp.completion import completions
@@ -23,6 +20,9 @@ from pipelint.lsp.hints import hints
 from pipelint.lsp.hover import hover
 from pipelint.lsp.positions import Positions
 from pipelint.model import Finding, PipelintError
+from pipelint.project import checking
+from pipelint.project.settings import Settings
+from pipelint.project.source import Source, scan
 
 _POLL = 1.0  # seconds between looks at the settings files
 _SLOW = 0.05  # a file whose check takes longer is checked only at pauses in the typing

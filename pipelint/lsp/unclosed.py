@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from pipelint.engine import checking
-from pipelint.engine.source import Source, scan
 from pipelint.model import Finding, PipelintError, Span
+from pipelint.project import checking
+from pipelint.project.source import Source, scan
 
 _OPEN = re.compile(
     r"""(?:passes|pipeline)=(['"])([^\s'"\\]{1,2000})(?=(?:[ \t][^'"\\\n]{0,2000})?\r?(?:\n|\Z))"""

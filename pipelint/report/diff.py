@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from pipelint.engine.files import is_within
 from pipelint.model import Edit, Span, apply_edits
+from pipelint.project.files import is_within
 from pipelint.report.terminal import BOLD, CYAN, GREEN, RED, paint, visible
 
 _CONTEXT = 3

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from pipelint.engine.location import Diagnostic
+from pipelint.project.location import Diagnostic
 from pipelint.report.terminal import visible
 from pipelint.report.text import remarks
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from pipelint.catalog import timeline
-from pipelint.catalog.history import Event, Section, history
-from pipelint.catalog.library import RELEASES, shipped
-from pipelint.catalog.release import Catalog, Pass, Signature, analysis_in, split_name
-from pipelint.migrate.successors import successor
+from pipelint.llvm.catalog import timeline
+from pipelint.llvm.catalog.history import Event, Section, history
+from pipelint.llvm.catalog.library import RELEASES, shipped
+from pipelint.llvm.catalog.release import Catalog, Pass, Signature, analysis_in, split_name
+from pipelint.llvm.migrate.successors import successor
+from pipelint.llvm.resolve.parameters import describe
 from pipelint.model import Release
 from pipelint.report.cards import Card
-from pipelint.resolve.parameters import describe
 
 _NEEDS = {
     "memoryssa": "`loop-mssa` around it",

@@ -5,8 +5,8 @@ from __future__ import annotations
 from inspect import cleandoc
 from typing import Any
 
-from pipelint.rules import all_rules
-from pipelint.rules.rule import Rule
+from pipelint.dialect.rule import Rule
+from pipelint.judge import all_rules
 
 _PREFACE = """# Rules
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from pipelint.catalog.mlir import RELEASES, history, shipped
-from pipelint.catalog.mlir.entries import Catalog, Pass
+from pipelint.mlir.catalog import RELEASES, history, shipped
+from pipelint.mlir.catalog.entries import Catalog, Pass
+from pipelint.mlir.resolve.scalars import expected
 from pipelint.model import Release
 from pipelint.report.cards import Card
-from pipelint.resolve.mlir.scalars import expected
 
 
 def names_ever() -> set[str]:

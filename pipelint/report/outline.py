@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pipelint.catalog.release import Catalog
-from pipelint.command import mlir, reading
-from pipelint.engine.settings import Settings
+from pipelint.llvm.catalog.release import Catalog
+from pipelint.llvm.command import reading
+from pipelint.llvm.resolve.nodes import Node, leaves
+from pipelint.llvm.resolve.resolver import resolve
+from pipelint.mlir import command as mlir
+from pipelint.mlir.resolve.tree import Node as MlirNode
+from pipelint.mlir.syntax import print_pipeline
 from pipelint.model import Command, Release, Span
-from pipelint.resolve.mlir.tree import Node as MlirNode
-from pipelint.resolve.nodes import Node, leaves
-from pipelint.resolve.resolver import resolve
-from pipelint.syntax.mlir import print_pipeline
-from pipelint.syntax.printer import NOWHERE
+from pipelint.pipeline.printer import NOWHERE
+from pipelint.project.settings import Settings
 
 
 class Step(NamedTuple):

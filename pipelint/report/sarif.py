@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from pipelint import __version__, rules
-from pipelint.engine.location import Diagnostic, Region
+from pipelint import __version__, judge
+from pipelint.project.location import Diagnostic, Region
 from pipelint.report import manual
 from pipelint.report.records import array, dumps, whole_message
 
@@ -21,7 +21,7 @@ def log(diagnostics: Iterable[Diagnostic]) -> Iterator[str]:
             "help": {"text": manual.page(rule), "markdown": manual.page(rule)},
             "defaultConfiguration": {"level": rule.severity, "enabled": rule.default},
         }
-        for rule in rules.all_rules().values()
+        for rule in judge.all_rules().values()
     ]
     tool = {"driver": {"name": "pipelint", "version": __version__, "rules": described}}
     yield '{"version": "2.1.0", "runs": [{"columnKind": "unicodeCodePoints", '

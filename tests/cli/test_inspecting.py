@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pipelint.catalog import storage
+from pipelint.dialect import storage
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "inspecting.md").read_text("utf-8")
 

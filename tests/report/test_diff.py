@@ -4,8 +4,8 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from pipelint.engine.files import encode
 from pipelint.model import Edit, Span, apply_edits
+from pipelint.project.files import encode
 from pipelint.report.diff import shown, unified
 
 TOOLS = [["git", "apply"], ["patch", "-p1", "--binary", "--fuzz=0", "--batch"]]

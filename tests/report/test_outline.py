@@ -1,7 +1,7 @@
 import pytest
 
-from pipelint.engine.source import of_pipeline
-from pipelint.probe.binary import Opt, sample
+from pipelint.binaries.binary import Opt, sample
+from pipelint.project.source import of_pipeline
 from pipelint.report.outline import outlines, paths
 
 ANALYSES = {"block-freq": "BlockFrequencyAnalysis", "branch-prob": "BranchProbabilityAnalysis"}

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pipelint.command.tools import OUTPUT_FLAG
 from pipelint.hosts.code.guards import Regions
 from pipelint.hosts.code.rows import overlap, rewrite_items, without_empty_literals
 from pipelint.hosts.code.values import Item, Slot
@@ -29,6 +28,7 @@ from pipelint.model import (
     Tool,
     Unwritable,
 )
+from pipelint.sites.tools import OUTPUT_FLAG
 
 _TAKES_VALUE = re.compile(r"--?(?:o|p|passes|load|load-pass-plugin|mtriple|aa-pipeline)")
 _FLAG_LITERAL = re.compile(r"""["'\s](-[-\w{]+)""")

@@ -9,7 +9,6 @@ from functools import cached_property
 
 import libcst as cst
 
-from pipelint.command.tools import named_by_variable, recognize
 from pipelint.hosts import launchers, shell
 from pipelint.hosts.code.guards import Regions
 from pipelint.hosts.code.joins import Joined, shlex_split, split
@@ -23,6 +22,7 @@ from pipelint.hosts.code.templates import LIT, filled
 from pipelint.hosts.code.values import Fixed, Item, Items, Text, Value, choices, concatenated
 from pipelint.hosts.excerpt import View
 from pipelint.model import HOLE, Context, Level, Site, Span, Tool
+from pipelint.sites.tools import named_by_variable, recognize
 
 _SUBPROCESS = re.compile(r"subprocess\.(?:run|call|check_call|check_output|Popen)")
 _SHELL = re.compile(r"os\.(?:system|popen)|\w+\.get(?:status)?output|.*subprocess_shell")

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 import libcst as cst
 
-from pipelint.command.tools import named_by_variable, program
 from pipelint.hosts.code.joins import shlex_split, split
 from pipelint.hosts.code.literals import HEX, RAW, UNICODE, Literal, Quote, doubling, escaping, refusing
 from pipelint.hosts.code.python_names import PythonNames, last_name, terms
@@ -17,6 +16,7 @@ from pipelint.hosts.code.values import Fixed, Item, Items, Text, Value, concaten
 from pipelint.hosts.code.variables import Variable
 from pipelint.hosts.excerpt import Piece, View
 from pipelint.model import HOLE, Span
+from pipelint.sites.tools import named_by_variable, program
 
 _BYTE_ESCAPES = rf"""x{HEX}{{2}}|[0-7]{{1,3}}|\r?\n|[\\'"abfnrtv]"""
 _SAME_VALUE = frozenset(["str", "list", "tuple", "bytes", "fspath", "c_char_p", "create_string_buffer"]) | {

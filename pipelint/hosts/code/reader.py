@@ -10,7 +10,6 @@ from functools import cached_property, partial
 from itertools import pairwise
 from typing import ClassVar, Generic, TypeVar
 
-from pipelint.command.tools import OUTPUT_FLAG, named_by_variable, program
 from pipelint.hosts.code.guards import Regions, VersionTests
 from pipelint.hosts.code.joins import Joined
 from pipelint.hosts.code.places import Ledger, Reading
@@ -18,6 +17,7 @@ from pipelint.hosts.code.values import Either, Fixed, Item, Items, Row, Text, Va
 from pipelint.hosts.code.variables import Effect, Spot, Variable, Write
 from pipelint.hosts.excerpt import View
 from pipelint.model import HOLE, Span
+from pipelint.sites.tools import OUTPUT_FLAG, named_by_variable, program
 
 Node = TypeVar("Node")
 

@@ -13,16 +13,7 @@ from hypothesis import strategies as st
 from tree_sitter import Language, Parser
 
 from pipelint import hosts
-from pipelint.model import (
-    HOLE,
-    Insert,
-    PipelintError,
-    Replace,
-    Span,
-    Splice,
-    Unwritable,
-    apply_changes,
-)
+from pipelint.model import HOLE, Insert, PipelintError, Replace, Span, Splice, Unwritable, apply_changes
 from tests.hosts.code.reading import fixed, only
 
 NAMES = st.lists(st.sampled_from(["dce", "sroa", "licm", "loop-rotate", "gvn<pre>"]), min_size=1, max_size=5)

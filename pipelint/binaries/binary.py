@@ -1,0 +1,110 @@
+"""Running a real `opt`, away from the user's files."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from pipelint.llvm.catalog.targets import TARGETS
+from pipelint.model import PipelintError, Release
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+TIMEOUT = 60
+
+
+class Run(NamedTuple):
+    code: int
+    out: bytes
+    err: bytes
+
+    @property
+    def log(self) -> str:
+        return (self.out + self.err).decode(errors="replace")
+
+
+def execute(path: str, words: Sequence[str], stdin: bytes = b"") -> Run:
+    """Some passes write files where they run and some start a viewer, so each run gets an empty folder as
+    its working directory, its place for temporary files and its PATH."""
+    with tempfile.TemporaryDirectory() as scratch:
+        env = {**os.environ, "PATH": scratch, "TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"}
+        try:
+            done = subprocess.run(
+                [path, *words], input=stdin, capture_output=True, timeout=TIMEOUT, cwd=scratch, env=env
+            )
+        except subprocess.TimeoutExpired:
+            return Run(124, b"", f"no answer in {TIMEOUT} seconds".encode())
+        except OSError as error:
+            raise PipelintError(f"cannot run {path}: {error.strerror}") from None
+    return Run(done.returncode, done.stdout, done.stderr)
+
+
+def linked_libraries(path: str) -> list[str]:
+    """The shared libraries of a program, or none where there is no `ldd`."""
+    ldd = shutil.which("ldd")
+    return re.findall(r"=> (/\S+)", execute(ldd, [str(Path(path).resolve())]).log) if ldd else []
+
+
+def each(function: Callable[[Item], Result], items: Iterable[Item]) -> dict[Item, Result]:
+    """Ask of many items at once."""
+    todo = list(items)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return dict(zip(todo, pool.map(function, todo), strict=True))
+
+
+def those(test: Callable[[Item], object], items: Iterable[Item]) -> list[Item]:
+    return [item for item, holds in each(test, items).items() if holds]
+
+
+@cache
+def sample(name: str) -> bytes:
+    return (Path(__file__).with_name("samples") / f"{name}.ll").read_bytes()
+
+
+class Opt:
+    def __init__(self, path: str, plugins: Sequence[str] = ()) -> None:
+        found = shutil.which(path)
+        if found is None:
+            raise PipelintError(f"{path} is not a program that can be run: name an `opt` binary")
+        self.path = os.path.abspath(found)
+        self.plugins = [os.path.abspath(plugin) for plugin in plugins]
+
+    def run(self, *words: str, module: bytes = b"") -> Run:
+        return execute(
+            self.path, [*(f"-load-pass-plugin={plugin}" for plugin in self.plugins), *words], module
+        )
+
+    @cached_property
+    def release(self) -> Release:
+        match = re.search(r"LLVM version ([0-9]+\.[0-9]+)", self.run("-version").log)
+        if match is None:
+            raise PipelintError(f"`{self.path} -version` names no LLVM version: name an `opt` binary")
+        return Release.parse(match[1])
+
+    def pipeline(self, text: str, *words: str, triple: str = "", module: bytes = b"") -> Run:
+        target = [f"-mtriple={triple}"] if triple else []
+        return self.run("-disable-output", f"-passes={text}", *target, *words, module=module)
+
+    def refusal(self, text: str, triple: str = "") -> str:
+        """Why the text does not parse. The parser's errors alone begin with the program's name."""
+        done = self.pipeline(text, triple=triple)
+        if b"requires TargetMachine" in done.err and not triple:
+            return self.refusal(text, TARGETS["X86"].triple)
+        return done.log if done.code == 1 and f"\n{self.path}: " in f"\n{done.log}" else ""
+
+    def accepts(self, text: str, triple: str = "") -> bool:
+        return not self.refusal(text, triple)
+
+    def printed(self, text: str, triple: str = "") -> str:
+        """The pipeline as `-print-pipeline-passes` gives it, or nothing where there is no such flag."""
+        done = self.pipeline(text, "-print-pipeline-passes", "-disable-verify", triple=triple)
+        return done.out.decode(errors="replace").strip()

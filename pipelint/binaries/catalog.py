@@ -1,0 +1,95 @@
+"""Building the catalog of one `opt` binary."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+
+from pipelint.binaries import driver, options, passes
+from pipelint.binaries.binary import Opt, each
+from pipelint.binaries.candidates import Candidates, gather
+from pipelint.binaries.effects import effects, expansion
+from pipelint.binaries.parameters import parameters
+from pipelint.dialect import storage
+from pipelint.dialect.storage import Document
+from pipelint.model import PipelintError
+
+_ALIAS = re.compile(r"default|(thin|fat)?lto(-pre-link)?")
+
+
+def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object] = str) -> Document:
+    """`others` are catalogs whose names are worth trying on this binary."""
+    release = opt.release
+    if (trial := opt.pipeline("no-op-module")).code or b"Failed to load" in trial.err:
+        raise PipelintError(f"{opt.path} does not run `-passes=no-op-module`: {trial.log.strip()[:300]}")
+    progress("options")
+    listed = options.read_help(opt)
+    candidates = gather(opt, listed.flags, others)
+    unlisted = candidates.options & candidates.strings
+    known_options = listed.options | options.hidden_options(opt, listed, unlisted)
+    candidates.options.update(known_options)
+    progress("legacy flags")
+    flags = options.legacy_flags(opt, listed)
+    progress("passes and analyses")
+    adaptors, targets = driver.adaptors(opt), passes.built_targets([*listed.options, *flags])
+    found, analyses, alias_analyses = passes.registry(opt, candidates, targets)
+    progress("parameters and effects")
+
+    def details(name: str) -> Document:
+        entry: Document = found[name] | _parameters(opt, name, found[name], candidates)
+        return entry | effects(opt, name, entry, "loop-mssa in function" in adaptors)
+
+    def asks_for_alias_analysis(name: str) -> bool:
+        return "alias_analysis" in effects(opt, f"require<{name}>", analyses[name], False)
+
+    found = each(details, found)
+    for name, asks in each(asks_for_alias_analysis, analyses).items():
+        analyses[name] |= {"alias_analysis": True} if asks else {}
+    aliases = [
+        f"{name}<{level}>"
+        for name in found
+        if _ALIAS.fullmatch(name)
+        for level in found[name].get("parameters", ())
+        if level.startswith("O")
+    ]
+    return {
+        "format": storage.FORMAT,
+        "tool": "opt",
+        "release": str(release),
+        "targets": targets,
+        "habits": driver.habits(opt, flags),
+        "adaptors": adaptors,
+        "extension_points": driver.extension_points(opt, known_options),
+        "passes": found,
+        "analyses": analyses,
+        "alias_analyses": alias_analyses,
+        "flags": flags,
+        "options": known_options,
+        "expansions": each(lambda alias: expansion(opt, alias), aliases),
+    }
+
+
+def _parameters(opt: Opt, name: str, entry: Document, candidates: Candidates) -> Document:
+    triple, base = passes.triple_for(entry), entry.get("needs_parameter", "")
+
+    def taking(text: str) -> list[str]:
+        return [
+            lv for lv in entry["levels"] if opt.accepts(passes.NESTS[lv].format(f"{name}<{text}>"), triple)
+        ]
+
+    def takes(text: str) -> bool:
+        return bool(taking(text))
+
+    empty = taking("")
+    if not empty and not base and name not in candidates.parameters:
+        return {}
+    printed = re.search(rf"{re.escape(name)}<(.*)>", opt.printed(passes.shortest(name, entry), triple))
+    defaults = [] if base or not printed or "(" in printed[1] else [p for p in printed[1].split(";") if p]
+    found = parameters(takes, {*candidates.parameters.get(name, ()), *defaults}, base)
+    if empty:
+        found.setdefault("parameters", {})
+        if plain := [level for level in entry["levels"] if level not in empty]:
+            found["plain"] = plain
+    elif found:
+        found["no_empty_brackets"] = True
+    return found | ({"defaults": defaults} if found and defaults else {})

@@ -1,0 +1,83 @@
+"""From a command in a checked file to arguments that `opt` can be given without harm.
+
+Nothing passes unless it is known to be harmless. The module comes from standard input and goes to standard
+output, and no value can name a place outside the empty folder that `opt` runs in.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pipelint.dialect.flags import Flag
+from pipelint.llvm.command.reading import Reading
+from pipelint.model import HOLE, Tool
+
+# These say where the output goes, or log the work of the pass manager, which a migration is meant to change.
+_LEFT_OUT = re.compile(
+    r"o|f|S|disable-output|(lto-)?(pass-remarks-output|stats-file)|info-output-file|thin-link-bitcode-file"
+    r"|stats(-json)?|time-(passes|trace).*|debug(-only|-pass|-pass-manager)?"
+    r"|print-(before|after|changed|pipeline|on-crash).*"
+)
+_PLUGINS = ("load", "load-pass-plugin")
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?|true|false", re.IGNORECASE)
+_PLAIN = re.compile(r"[\w.,:;=<>()\[\]+*|^$ -]*", re.ASCII)
+_NAMES_A_PLACE = re.compile(r"file(?!type)|path|dir(?!ect)|directory|plugin|channel|export|write|output")
+_PATH_WORD = re.compile(r"\.\.|(?<!\w)[A-Za-z]:")
+# These make up the name of a file from names in the module, or start a program.
+_ACTS = re.compile(r"(?<![a-z])(dot|dotcfg|view|gcov|jscop|dump|exec-on|opt-plugin)(?![a-z])")
+
+
+class Unverifiable(Exception):
+    """The message says why a command cannot be tried."""
+
+
+def arguments(reading: Reading, plugins: Sequence[str], plugin_flag: str) -> list[str]:
+    """`plugins` stand in for any that the command loads, and `plugin_flag` is how a user names them."""
+    if reading.command.tool is not Tool.OPT:
+        return _of_pipelines(reading, plugins)
+    if reading.hides_flags:
+        raise Unverifiable("a word whose value is not known may hold more flags")
+    loading = dict.fromkeys(flag.name for flag in reading.named(*_PLUGINS))
+    if loading and not plugins:
+        raise Unverifiable(f"it loads a plugin, and none is loaded unless {plugin_flag} names it")
+    words = [f"-{name}={plugin}" for name in loading for plugin in plugins]
+    for flag in reading.arguments.flags:
+        if flag.name not in _PLUGINS and (flag in reading.legacy or not _LEFT_OUT.fullmatch(flag.name)):
+            if flag in reading.strangers and not loading:
+                raise Unverifiable(f"the catalog of LLVM {reading.catalog.release} has no `-{flag.name}`")
+            words.append(_flag(flag))
+    return words
+
+
+def _flag(flag: Flag) -> str:
+    return _word(flag.name, flag.value.text if flag.value else None)
+
+
+def _word(name: str, value: str | None) -> str:
+    if acts := _ACTS.search(f"{name}={value}"):
+        raise Unverifiable(f"`{acts[0]}` in `-{name}` may write a file or start a program")
+    if value and HOLE in value:
+        raise Unverifiable(f"the value of `-{name}` is not written out")
+    named = value and not _NUMBER.fullmatch(value) and _NAMES_A_PLACE.search(name)
+    if named or not _PLAIN.fullmatch(name + (value or "")) or _PATH_WORD.search(f"{name} {value}"):
+        raise Unverifiable(f"`-{name}` may name a file")
+    return f"-{name}" if value is None else f"-{name}={value}"
+
+
+def _of_pipelines(reading: Reading, plugins: Sequence[str]) -> list[str]:
+    """What a linker, a compiler or a call is handed, as opt would be handed it."""
+    if reading.command.tool is Tool.LLC:
+        raise Unverifiable("only opt is run, and this is a command of llc")
+    passes = ",".join(_nested(reading)) or "aa-eval"
+    aliasing = [_word("aa-pipeline", value.text) for value in reading.alias_pipelines[-1:]]
+    return [*(f"-load-pass-plugin={plugin}" for plugin in plugins), _word("passes", passes), *aliasing]
+
+
+def _nested(reading: Reading) -> Iterator[str]:
+    loop = "loop-mssa" if "loop-mssa" in reading.catalog.adaptors else "loop"
+    for pipeline in reading.pipelines:
+        text, level = pipeline.value.text, pipeline.level
+        if level in ("loop", "machine-function"):
+            text, level = f"{loop if level == 'loop' else level}({text})", "function"
+        yield text if level in (None, "module") else f"{level}({text})"

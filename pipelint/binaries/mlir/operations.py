@@ -1,0 +1,63 @@
+"""The operations that could be anchors. No flag lists them, so strings of the binary are tried on it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from pipelint.binaries.binary import linked_libraries
+from pipelint.binaries.mlir.tool import MlirOpt
+
+_DOTTED = re.compile(rb"\.[A-Za-z_][\w.]{0,80}\0")
+_NO_ANCHOR = re.compile(
+    r"unregistered operation '([^']+)'|'([^']+)' op (?:created with unregistered|requires zero regions)"
+)
+_BATCH = 200
+
+
+def operations(tool: MlirOpt, dialects: Sequence[str], anchors: Iterable[str]) -> dict[str, list[str] | None]:
+    """For each dialect, its operations that may have a body; None where they cannot be told.
+
+    The dialect "" holds the names without a prefix, as the `module` and `func` of old releases. A dialect
+    that admits unknown operations refuses no string, so its list holds some that name nothing.
+    """
+    candidates = sorted(set(_candidates(tool, {*dialects, "builtin"})))
+    names = {tool.top, *anchors}
+    for start in range(0, len(candidates), _BATCH):
+        names.update(_with_body(tool, candidates[start : start + _BATCH]))
+    found: dict[str, list[str]] = {name.partition(".")[0]: [] for name in candidates} | {"": []}
+    for name in sorted(names):
+        dialect, _, rest = name.partition(".") if "." in name else ("", "", name)
+        found.get(dialect, []).append(rest)
+    return {**dict.fromkeys(dialects), **found}
+
+
+def _with_body(tool: MlirOpt, names: Sequence[str]) -> list[str]:
+    chunks = [f'"{name}"() ({{}}) : () -> ()\n' for name in names]
+    done = tool.run(
+        "--split-input-file", "--mlir-print-op-on-diagnostic=false", module="// -----\n".join(chunks)
+    )
+    if done.code not in (0, 1) and len(names) > 1:  # some verifier crashed on its empty operation
+        middle = len(names) // 2
+        return _with_body(tool, names[:middle]) + _with_body(tool, names[middle:])
+    refused = {first or second for first, second in _NO_ANCHOR.findall(done.log)}
+    return [name for name in names if name not in refused]
+
+
+def _candidates(tool: MlirOpt, dialects: set[str]) -> Iterator[str]:
+    """A linker stores a string that ends another only once, so a name may start anywhere."""
+    prefixes = tuple(dialect.encode() for dialect in dialects)
+    for file in _files(tool):
+        data = Path(file).read_bytes()
+        for match in _DOTTED.finditer(data):
+            for dot in (match.start() + index for index, byte in enumerate(match[0]) if byte == ord(".")):
+                if data.endswith(prefixes, 0, dot):
+                    rest = data[dot : match.end() - 1].decode()
+                    yield from (p.decode() + rest for p in prefixes if data.endswith(p, 0, dot))
+
+
+def _files(tool: MlirOpt) -> list[str]:
+    """libLLVM holds no operation, and ten thousand intrinsics that look like one."""
+    program, libraries = str(Path(tool.path).resolve()), linked_libraries(tool.path)
+    return [program, *tool.plugins, *(path for path in libraries if "libLLVM" not in Path(path).name)]

@@ -1,0 +1,35 @@
+"""The two dialects, their rules, and running those that suit a command."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from pipelint.dialect.protocol import Dialect
+from pipelint.dialect.rule import Rule
+from pipelint.llvm import dialect as llvm
+from pipelint.llvm.catalog.library import Library
+from pipelint.model import Command, Problem, Release, Tool
+
+
+def dialect_of(tool: Tool) -> Dialect[Library]:
+    if not tool.is_mlir:
+        return llvm
+    from pipelint.mlir import dialect as mlir
+
+    return mlir
+
+
+def all_rules() -> dict[str, Rule[Any]]:
+    return {rule.name: rule for tool in (Tool.OPT, Tool.MLIR_OPT) for rule in dialect_of(tool).RULES}
+
+
+@lru_cache(maxsize=16384)
+def problems(command: Command, release: Release, library: Library) -> tuple[Problem, ...]:
+    """What the rules say of a command on one release, in the order of its words."""
+    found = dialect_of(command.tool).problems(command, release, library)
+    return tuple(sorted(found, key=lambda problem: (problem.word, problem.span or (0, 0))))
+
+
+def errors(command: Command, release: Release, library: Library) -> tuple[Problem, ...]:
+    return tuple(problem for problem in problems(command, release, library) if problem.severity == "error")

@@ -1,0 +1,91 @@
+"""Migration under the rules' guard: a rewrite stands only if the target takes all of the new command."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from pipelint.dialect.outcome import Migration, Style
+from pipelint.judge.registry import dialect_of, errors
+from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.rules.wording import for_shell
+from pipelint.model import Command, Problem, Release, Rewrite, Splice, apply_changes
+from pipelint.sites.tools import program
+
+
+def rewritten(command: Command, rewrite: Rewrite) -> Command:
+    return command._replace(words=apply_changes(command.words, rewrite.changes))
+
+
+@lru_cache(maxsize=16384)
+def migrate(
+    command: Command, source: Release | None, target: Release, library: Library, retarget: bool = False
+) -> Migration:
+    context = command.context
+    origin = context.release or source
+    # A test that expects a failure is migrated only where that failure is known not to be the refusal.
+    if context.guarded or (context.expects_failure and (not origin or errors(command, origin, library))):
+        return Migration()
+    if context.release and context.release != target:
+        return _of_another_release(command, context.release, target, library, retarget)
+    proposal = dialect_of(command.tool).migrate(command, None if context.release else source, target, library)
+    if proposal.rewrite is None:
+        stated = any(problem.severity == "error" for problem in proposal.problems)
+        return proposal if stated else Migration(None, proposal.problems + errors(command, target, library))
+    after = rewritten(command, proposal.rewrite)
+    if after == command:
+        return Migration(None, errors(command, target, library))
+    if left := errors(after, target, library):
+        return Migration(None, _blocking(errors(command, target, library), left))
+    if (
+        source
+        and not context.release
+        and dialect_of(command.tool).migrate(after, source, target, library).rewrite
+    ):
+        message = (
+            f"LLVM {source} and {target} read this command differently, and no text means the same to both"
+        )
+        old = set(command.words)
+        help = "once the project has moved, write " + " ".join(
+            for_shell(w) for w in after.words if w not in old
+        )
+        return Migration(None, (Problem("not-rewritten", "error", 0, None, message, help=help),))
+    return proposal
+
+
+def _blocking(before: tuple[Problem, ...], after: tuple[Problem, ...]) -> tuple[Problem, ...]:
+    """The errors that a rewrite would not mend, at their places in the command as it stands."""
+    messages = {problem.message for problem in after}
+    note = "the command is left whole until this is mended"
+    same = [
+        problem._replace(notes=(*problem.notes, note)) for problem in before if problem.message in messages
+    ]
+    moved = after[0]._replace(word=0, span=None, message=f"once migrated, {after[0].message}", rewrite=None)
+    return tuple(same) or (moved,)
+
+
+def _of_another_release(
+    command: Command, named: Release, target: Release, library: Library, retarget: bool
+) -> Migration:
+    found = program(command.words[0])
+    if not (retarget and found and found.release_spans and named < target):
+        help = f"--retarget moves it to {target}" if named < target else "pipelint only upgrades"
+        remark = Problem(
+            "not-rewritten", "warning", 0, None, f"left alone, since it names LLVM {named}", help=help
+        )
+        return Migration(None, (remark,))
+    unnamed = command._replace(context=command.context._replace(release=None))
+    rewrite, problems = migrate(unnamed, named, target, library)
+    if any(problem.severity == "error" for problem in problems):
+        return Migration(None, problems)
+    renames = tuple(Splice(0, span, str(target)) for span in sorted(found.release_spans))
+    return Migration(
+        Rewrite(renames + rewrite.changes, rewrite.risk) if rewrite else Rewrite(renames), problems
+    )
+
+
+@lru_cache(maxsize=16384)
+def reformat(command: Command, release: Release, style: Style, library: Library) -> Migration:
+    context = command.context
+    if context.guarded or context.expects_failure:
+        return Migration()
+    return dialect_of(command.tool).reformat(command, context.release or release, style, library)

@@ -1,0 +1,122 @@
+"""The problems of a command on one release or several, each with its fix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from pipelint.judge.registry import errors, problems
+from pipelint.judge.upgrade import migrate, reformat, rewritten
+from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.catalog.timeline import ranges
+from pipelint.llvm.command.reading import read
+from pipelint.llvm.rules.wording import for_shell
+from pipelint.model import Command, MergeStderr, Problem, Release, Replace, Rewrite
+
+_LONGEST_HELP = 300
+
+
+@lru_cache(maxsize=16384)
+def check(command: Command, releases: tuple[Release, ...], library: Library) -> tuple[Problem, ...]:
+    context = command.context
+    if context.guarded or context.expects_failure:
+        return ()
+    if context.failing_test:
+        found = check(command._replace(context=context._replace(failing_test=False)), releases, library)
+        return tuple(problem._replace(severity="warning") for problem in found)
+    if context.release:
+        releases = (context.release,)
+    found = (
+        problems(command, releases[0], library) if len(releases) == 1 else _merged(command, releases, library)
+    )
+    if not any(problem.severity == "error" for problem in found):
+        return found
+    rewrite = next(_mending(command, releases, library), None)
+    if rewrite is None:
+        return found
+    help = _spelt(command, rewrite, releases)
+    return tuple(
+        _with_fix(problem, rewrite, help) if problem.severity == "error" else problem for problem in found
+    )
+
+
+@lru_cache(maxsize=16384)
+def is_clean(releases: tuple[Release, ...], library: Library, command: Command) -> bool:
+    """Whether there is nothing to say of a command, whatever its input turns out to be."""
+    if command.context.release or command.tool.is_mlir:
+        return False
+    for release in releases:
+        if (
+            problems(command, release, library)
+            or read(command, library.catalog(release), library).turns_on_triple
+        ):
+            return False
+    return True
+
+
+def _merged(command: Command, releases: Sequence[Release], library: Library) -> tuple[Problem, ...]:
+    """One problem for each rule and place, in the words of the newest release that has it."""
+    having: dict[tuple[object, ...], dict[Release, Problem]] = {}
+    for release in releases:
+        for problem in problems(command, release, library):
+            having.setdefault((problem.word, problem.span or (0, 0), problem.rule), {})[release] = problem
+    merged = []
+    for key in sorted(having):
+        problem = having[key][max(having[key])]
+        verb = "fails" if problem.severity == "error" else "applies"
+        rewrite = (
+            problem.rewrite
+            if problem.rewrite and _suits(command, problem.rewrite, releases, library)
+            else None
+        )
+        note = () if rewrite or not problem.rewrite else ("no spelling of this suits the whole range",)
+        message = f"{problem.message} ({verb} on {ranges(having[key])})"
+        merged.append(problem._replace(message=message, notes=problem.notes + note, rewrite=rewrite))
+    return tuple(merged)
+
+
+def _suits(command: Command, rewrite: Rewrite, releases: Sequence[Release], library: Library) -> bool:
+    return not any(errors(rewritten(command, rewrite), release, library) for release in releases)
+
+
+def _mending(command: Command, releases: Sequence[Release], library: Library) -> Iterator[Rewrite]:
+    """Rewrites that every one of the releases takes."""
+    for release in reversed(releases):
+        rewrite = migrate(command, None, release, library).rewrite
+        if rewrite and len(releases) > 1 and not _suits(command, rewrite, releases, library):
+            rewrite = _explicit(command, rewrite, release, library)
+        if rewrite and (len(releases) == 1 or _suits(command, rewrite, releases, library)):
+            yield rewrite
+    if len(releases) > 1:
+        rewrite = reformat(command, releases[-1], "explicit", library).rewrite
+        if rewrite and _suits(command, rewrite, releases, library):
+            yield rewrite
+
+
+def _explicit(command: Command, rewrite: Rewrite, release: Release, library: Library) -> Rewrite:
+    """With the adaptors written out in the pipeline that it adds, since older releases infer fewer."""
+    after = rewritten(command, rewrite)
+    formatted = reformat(after, release, "explicit", library).rewrite
+    if formatted is None:
+        return rewrite
+    longer = dict(zip(after.words, rewritten(after, formatted).words, strict=False))
+    changes = [
+        c._replace(words=tuple(longer[word] for word in c.words)) if isinstance(c, Replace) else c
+        for c in rewrite.changes
+    ]
+    return rewrite._replace(changes=tuple(changes))
+
+
+def _spelt(command: Command, rewrite: Rewrite, releases: Sequence[Release]) -> str:
+    """The part of the command that a rewrite changes, where they are few enough to read."""
+    old, new = set(command.words), rewritten(command, rewrite).words
+    brought = [index for index, word in enumerate(new) if word not in old]
+    words = [for_shell(word) for word in new[brought[0] : brought[-1] + 1]] if brought else []
+    spelt = " ".join(words + ["2>&1"] * (MergeStderr() in rewrite.changes))
+    suits = f", which all of {ranges(releases)} take" if len(releases) > 1 else ""
+    return f"write {spelt}{suits}" if 0 < len(spelt) <= _LONGEST_HELP and not command.tool.is_mlir else ""
+
+
+def _with_fix(problem: Problem, rewrite: Rewrite, help: str) -> Problem:
+    notes = tuple(dict.fromkeys([*problem.notes, *filter(None, [rewrite.risk])]))
+    return problem._replace(help=help or problem.help, notes=notes, rewrite=rewrite)

@@ -1,0 +1,1 @@
+"""LLVM as a dialect: its syntax, catalogs, resolver, commands, migration and rules."""

@@ -1,0 +1,120 @@
+"""What became of each name that a release dropped. The facts are in `data/history.json`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Literal, NamedTuple
+
+from pipelint.dialect import storage
+from pipelint.dialect.storage import Document
+from pipelint.llvm.catalog.release import split_name
+from pipelint.model import Release
+
+Section = Literal["passes", "analyses", "parameters", "flags", "options"]
+
+
+class Event(NamedTuple):
+    """In `release`, the name was replaced by `becomes`.
+
+    That is None where nothing took its place, and empty where it can simply be left out.
+    """
+
+    release: Release
+    becomes: str | None = None
+    risk: str = ""  # how the successor differs, where it does
+    note: str = ""  # the next step for a person
+    merged: bool = False  # several passes became this one, which must not run once for each
+    when: Literal["", "on", "off"] = ""  # the setting of an option that the release has made the only one
+    level: str = ""  # it concerns only the pass of that name at this level
+    back: str = ""  # the release that has the name again
+
+    def applies(self, source: Release, target: Release, level: str | None) -> bool:
+        undone = self.back and Release.parse(self.back) <= target
+        return source < self.release <= target and self.level in ("", level) and not undone
+
+
+class Fate(NamedTuple):
+    """A name after a run of events."""
+
+    name: str | None
+    events: tuple[Event, ...] = ()
+
+    @property
+    def renamed(self) -> bool:
+        return bool(self.name and self.events)
+
+    @property
+    def risk(self) -> str:
+        return "; ".join(event.risk for event in self.events if event.risk)
+
+
+class History:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._events: dict[tuple[Section, str], Sequence[Event]] = {}
+        self.flag_passes: Mapping[str, Mapping[str, str]] = document["flag_passes"]
+        self.printers: Mapping[str, str] = document["printers"]
+        self.pinned_defaults: Mapping[str, Mapping[str, str]] = document["pinned_defaults"]
+        facts = document["facts"]
+        self.prerequisites: Mapping[str, str] = facts["passes that abort unless a module analysis has run"]
+        self.analyze_refused_from = Release.parse(facts["first release whose new manager refuses -analyze"])
+        self.module_writers: Sequence[str] = facts["function passes that add to the module"]
+        self.scope_makers: Sequence[str] = facts["passes that make alias scopes"]
+        self.debug_options: Sequence[str] = facts["options of debug builds"]
+        self.is_optional = re.compile(facts["names of components that a build may lack"]).match
+        self.call_arguments: Sequence[Mapping[str, str]] = facts["dropped arguments of parsePassPipeline"]
+
+    def events(self, section: Section, name: str) -> Sequence[Event]:
+        entries = self._document[section].get(name, ())
+        if entries and (section, name) not in self._events:
+            self._events[section, name] = [
+                Event(**{**e, "release": Release.parse(e["release"])}) for e in entries
+            ]
+        return self._events.get((section, name), ())
+
+    def names(self, section: Section) -> Sequence[str]:
+        return list(self._document[section])
+
+    def fate(
+        self, section: Section, name: str, source: Release, target: Release, level: str | None = None
+    ) -> Fate:
+        """Follow a name through every release after `source`, up to `target`."""
+        events: list[Event] = []
+        current: str | None = name
+        while current:
+            base, parameters = split_name(current) if section == "passes" else (current, None)
+            event = next((e for e in self.events(section, base) if e.applies(source, target, level)), None)
+            if event is None:
+                break
+            events.append(event)
+            source, current = event.release, event.becomes
+            if current and parameters:
+                current = with_parameters(current, parameters)
+        return Fate(current, tuple(events))
+
+    def projected(self, document: Document, probed: Release, release: Release) -> Document:
+        """A release of which there is no binary: the newest catalog, less what is known to have gone."""
+
+        def kept(section: Section, name: str) -> bool:
+            return not self.fate(section, name, probed, release).events
+
+        passes = {name: dict(entry) for name, entry in document["passes"].items() if kept("passes", name)}
+        for name, entry in passes.items():
+            if "parameters" in entry:
+                entry["parameters"] = {
+                    k: v for k, v in entry["parameters"].items() if kept("parameters", f"{name}<{k}>")
+                }
+        options = {name: kind for name, kind in document["options"].items() if kept("options", name)}
+        return {**document, "passes": passes, "options": options}
+
+
+def with_parameters(text: str, more: str) -> str:
+    base, parameters = split_name(text)
+    return f"{base}<{';'.join(filter(None, [(parameters or '').removesuffix(';'), more]))}>"
+
+
+@cache
+def history() -> History:
+    return History(storage.shipped("history"))

@@ -1,0 +1,82 @@
+"""The catalogs of a run: those that ship, those that the settings name, and the project's own passes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+
+from pipelint.dialect import storage
+from pipelint.llvm.catalog.history import history
+from pipelint.llvm.catalog.release import Catalog
+from pipelint.model import PipelintError, Release
+
+RELEASES = (Release(3, 8), Release(3, 9), *map(Release, range(4, 23)))
+NEWEST = RELEASES[-1]
+
+
+def between(first: Release, last: Release) -> tuple[Release, ...]:
+    return tuple(sorted({first, last, *(release for release in RELEASES if first < release < last)}))
+
+
+def stand_in(release: Release) -> str | None:
+    """What to tell the user of a release that was not probed."""
+    if release < RELEASES[0]:
+        return f"LLVM {release} has no catalog of its own: using that of {RELEASES[0]}"
+    if release > NEWEST:
+        return f"LLVM {release} has no catalog yet: using that of {NEWEST}, with the changes known since"
+    return None
+
+
+@cache
+def shipped(release: Release) -> Catalog:
+    if release < RELEASES[0]:
+        return shipped(RELEASES[0])
+    document = storage.shipped(f"llvm-{min(release, NEWEST)}")
+    return Catalog(history().projected(document, NEWEST, release) if release > NEWEST else document, release)
+
+
+def _built(document: storage.Document, file: str | os.PathLike[str]) -> Catalog:
+    try:
+        catalog = Catalog(document, Release.parse(document["release"]))
+        catalog.validate()
+    except (KeyError, TypeError, AttributeError, ValueError, PipelintError) as error:
+        raise PipelintError(
+            f"the catalog {file} is damaged ({error}): run `pipelint catalog build` again"
+        ) from None
+    return catalog
+
+
+class Library:
+    """One a run, hashed by identity."""
+
+    def __init__(
+        self,
+        files: Sequence[str | os.PathLike[str]] = (),
+        declared: Iterable[str] = (),
+        learn: Callable[[], frozenset[str]] = frozenset,
+    ) -> None:
+        self.documents = tuple(storage.read(file) for file in files)
+        built = [_built(d, file) for d, file in zip(self.documents, files, strict=True) if d["tool"] == "opt"]
+        self._built = {catalog.release: catalog for catalog in built}
+        self._declared = frozenset(declared)
+        self._learn = learn
+
+    @property
+    def default_release(self) -> Release:
+        """For a project that names no release: that of the catalog it built, or else the newest."""
+        return max((Release.parse(document["release"]) for document in self.documents), default=NEWEST)
+
+    def catalog(self, release: Release) -> Catalog:
+        return self._built.get(release) or shipped(release)
+
+    @cached_property
+    def own(self) -> frozenset[str]:
+        """The project's own passes. Learning them reads its source, so it waits for an unknown name."""
+        return self._declared | self._learn()
+
+    def is_declared(self, name: str) -> bool:
+        return name in self._declared
+
+    def is_own(self, name: str) -> bool:
+        return name in self._declared or name in self.own

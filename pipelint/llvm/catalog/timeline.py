@@ -1,0 +1,94 @@
+"""Which releases have a name, and how to say so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+from pipelint.dialect import storage
+from pipelint.llvm.catalog.library import NEWEST, RELEASES
+from pipelint.llvm.catalog.release import LEVELS, analysis_in, split_name
+from pipelint.model import Release
+
+_MOST_SEARCHES = 200  # of the files, for one name each; past that, it is cheaper to list their names once
+
+
+@cache
+def _keys(section: str) -> frozenset[str]:
+    return frozenset(key for release in RELEASES for key in storage.keys(f"llvm-{release}", section))
+
+
+def _entries(section: str, key: str) -> dict[Release, Any]:
+    absent = _searched.cache_info().currsize > _MOST_SEARCHES and key not in _keys(section)
+    return {} if absent else _searched(section, key)
+
+
+@cache
+def _searched(section: str, key: str) -> dict[Release, Any]:
+    found = {release: storage.entry(f"llvm-{release}", section, key) for release in RELEASES}
+    return {release: entry for release, entry in found.items() if entry is not None}
+
+
+def _adaptors(name: str) -> list[tuple[Release, Any]]:
+    return [item for level in LEVELS for item in _entries("adaptors", f"{name} in {level}").items()]
+
+
+@cache
+def with_pass(text: str) -> tuple[Release, ...]:
+    """The releases that have this pass, `require<analysis>` or adaptor."""
+    if analysis := analysis_in(text):
+        return tuple(_entries("analyses", analysis))
+    name = split_name(text)[0]
+    return tuple(_entries("passes", text) or _entries("passes", name) or sorted(dict(_adaptors(name))))
+
+
+def with_parameter(name: str, key: str) -> tuple[Release, ...]:
+    owners = _entries("passes", name).items() or _adaptors(name)
+    return tuple(sorted({release for release, entry in owners if key in entry.get("parameters", ())}))
+
+
+def with_need(name: str, need: str) -> tuple[Release, ...]:
+    return tuple(release for release, entry in _entries("passes", name).items() if entry.get("needs") == need)
+
+
+def with_habit(name: str, value: object) -> tuple[Release, ...]:
+    return tuple(release for release, habit in _entries("habits", name).items() if habit == value)
+
+
+def option_kinds(name: str) -> Mapping[Release, str | list[str]]:
+    return _entries("options", name)
+
+
+def with_flag(name: str) -> tuple[Release, ...]:
+    return tuple(_entries("flags", name))
+
+
+def with_option(name: str) -> tuple[Release, ...]:
+    return tuple(option_kinds(name))
+
+
+def is_gap(having: Sequence[Release], release: Release) -> bool:
+    """A flag that earlier and later releases have was most likely left out of the probed build."""
+    return bool(having) and having[0] < release < having[-1]
+
+
+def following(release: Release) -> Release:
+    return next((later for later in RELEASES if later > release), Release(max(release, NEWEST).major + 1))
+
+
+def absence(having: Iterable[Release], release: Release) -> str:
+    """Why `release` lacks what these have: `removed in LLVM 12`, `added in LLVM 19`, or nothing."""
+    ordered = sorted(having)
+    earlier, later = [r for r in ordered if r < release], [r for r in ordered if r > release]
+    if earlier:
+        return f"removed in LLVM {following(earlier[-1])}" + (f" (it is back in {later[0]})" if later else "")
+    return f"added in LLVM {later[0]}" if later else ""
+
+
+def ranges(releases: Iterable[Release]) -> str:
+    """`3.9, 12-15`"""
+    chosen = set(releases)
+    runs = [list(run) for inside, run in groupby(sorted({*RELEASES, *chosen}), chosen.__contains__) if inside]
+    return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)

@@ -1,0 +1,45 @@
+"""What stands for one legacy flag in a release."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pipelint.llvm.catalog.history import history
+from pipelint.llvm.catalog.library import RELEASES
+from pipelint.llvm.catalog.release import Catalog
+from pipelint.llvm.resolve.resolver import resolve
+
+
+class Successor(NamedTuple):
+    text: str  # passes, as the oldest release that has them spells them
+    analysis: str = ""  # the name in the target, where the flag is an analysis's
+    risk: str = ""
+
+
+def spellings(flag: str) -> list[str]:
+    """The flag, and then each name that it was given later."""
+    fate = history().fate("flags", flag, RELEASES[0], RELEASES[-1])
+    return [flag, *(event.becomes for event in fate.events if event.becomes)]
+
+
+def _runs(text: str, target: Catalog) -> bool:
+    names = [history().fate("passes", name, RELEASES[0], target.release).name for name in text.split(",")]
+    return all(name and all(f.kind == "target" for f in resolve(name, target).faults) for name in names)
+
+
+def successor(flag: str, target: Catalog, legacy_manager: bool = True) -> Successor | None:
+    for name in spellings(flag):
+        entry = history().flag_passes.get(name, {})
+        for text in filter(None, [entry.get("legacy") if legacy_manager else None, entry.get("pass"), name]):
+            if _runs(text, target):
+                return Successor(text, risk=entry.get("risk", ""))
+            analysis = history().fate("analyses", text, RELEASES[0], target.release).name
+            if analysis in target.analyses or analysis == "":
+                return Successor(f"require<{text}>", analysis or "", entry.get("risk", ""))
+    return None
+
+
+def printer(flag: str, target: Catalog) -> str | None:
+    """The pass that prints what `-analyze` printed for this flag."""
+    texts = (history().printers.get(name, f"print<{name}>") for name in spellings(flag))
+    return next((text for text in texts if _runs(text, target)), None)

@@ -1,0 +1,1 @@
+"""The rules for `opt` and for LLVM pipelines. Each module here is one rule."""

@@ -1,0 +1,23 @@
+from collections.abc import Iterator
+
+from pipelint.dialect.rule import Report, rule
+from pipelint.llvm.command.reading import Reading
+from pipelint.model import Span
+
+
+@rule(
+    "cut-pipeline",
+    "error",
+    """A pipeline given to the linker through `-Wl,` holds a comma.
+
+    The compiler driver cuts `-Wl,--lto-newpm-passes=sroa,gvn` at every comma, so the linker takes `gvn` for
+    an input file. Write `-Xlinker --lto-newpm-passes=sroa,gvn`.
+    """,
+)
+def cut_pipeline(reading: Reading) -> Iterator[Report]:
+    for pipeline in reading.pipelines:
+        before, comma, _ = pipeline.value.text.partition(",")
+        if comma and pipeline.carrier and pipeline.carrier.through_driver:
+            span = pipeline.span(Span(len(before), len(before) + 1))
+            message = "`-Wl,` cuts the pipeline at this comma, and the linker takes the rest for files"
+            yield Report(pipeline.value.word, span, message, "pass the flag with -Xlinker")

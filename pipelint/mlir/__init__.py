@@ -1,0 +1,1 @@
+"""MLIR as a dialect: its syntax, catalogs, resolver, commands, migration and rules."""

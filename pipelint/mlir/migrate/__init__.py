@@ -1,0 +1,127 @@
+"""Moving an MLIR command to a later release, and writing its pipeline as canonical text."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pipelint.dialect.outcome import Migration
+from pipelint.llvm.catalog.library import Library
+from pipelint.mlir.catalog import RELEASES, history
+from pipelint.mlir.catalog.entries import Catalog
+from pipelint.mlir.command import Part, Reading, read
+from pipelint.mlir.migrate import shape
+from pipelint.mlir.migrate.advice import advise
+from pipelint.mlir.migrate.canonical import deletions
+from pipelint.mlir.migrate.draft import Draft
+from pipelint.mlir.migrate.names import Renamer
+from pipelint.mlir.resolve.tree import Fault, walk
+from pipelint.model import Command, Problem, Release, Rewrite, Severity, Unwritable, apply_changes
+
+
+def migrate(command: Command, source: Release | None, target: Release, library: Library) -> Migration:
+    now = read(command, target, library)
+    stated = read(command, source, library) if source and source < target else None
+    if stated and stated.refusals:
+        stated = None  # it was not written for that release, or has been migrated
+    if stated and shape.crosses(stated, now) and (part := _wrapped_already(stated, now)):
+        if not now.refusals:
+            return Migration(None, (_two_meanings(stated, now, part),))
+        if _idle_anchors(stated):
+            stated = None  # it names operations of a later release
+    if stated is None and not now.faults:
+        return Migration()
+    then = stated or _newest_to_accept(now, library)
+    if any(fault.kind == "syntax" for fault in then.faults):
+        return _left(now, now)
+    draft = Draft(command.words)
+    renamer = Renamer(draft, then, now.catalog, library)
+    try:
+        renamer.flags()
+        shape.reshape(renamer, now, trusted=stated is not None)
+        rewrite = draft.rewrite()
+    except Unwritable as error:
+        return _left(now, now, str(error))
+    if rewrite is None:
+        return _left(now, now)
+    result = read(command._replace(words=apply_changes(command.words, rewrite.changes)), target, library)
+    return _left(now, result) if result.refusals else Migration(rewrite, tuple(draft.remarks))
+
+
+def reformat(
+    command: Command, release: Release, style: Literal["explicit", "short"], library: Library
+) -> Migration:
+    """Both styles give the same text: MLIR infers no anchor that could be left out."""
+    reading = read(command, release, library)
+    broken = [
+        fault._replace(word=part.word)
+        for part in reading.parts
+        for fault in part.resolution.faults
+        if fault.kind == "syntax"
+    ]
+    if broken:
+        return Migration(None, tuple(_problem(fault, reading.catalog) for fault in broken))
+    splices = tuple(deletions(reading))
+    return Migration(Rewrite(splices) if splices else None)
+
+
+def _wrapped_already(then: Reading, now: Reading) -> Part | None:
+    """A pipeline that the target too would read as whole."""
+    outer = ((part, shape.lone_anchor(part)) for part in then.parts)
+    return next((p for p, node in outer if node and node.element.name in (now.catalog.top, "any")), None)
+
+
+def _idle_anchors(reading: Reading) -> bool:
+    """Whether some anchor names nothing in this release. The history knows that of downstream tools too."""
+    nodes = walk(node for part in reading.parts for node in part.nodes)
+    gone = any(n.is_anchor and history.of_operation(n.element.name, reading.catalog) for n in nodes)
+    return gone or any(fault.kind == "unknown-anchor" for fault in reading.faults)
+
+
+def _newest_to_accept(now: Reading, library: Library) -> Reading:
+    """Of the releases that accept the command, the newest in which all of it runs. With none, the target."""
+    if not now.refusals:
+        return now
+    earlier = (read(now.command, r, library) for r in reversed(RELEASES) if r < now.catalog.release)
+    accepting = []
+    for reading in earlier:
+        if not reading.refusals:
+            if not _idle_anchors(reading):
+                return reading
+            accepting.append(reading)
+    return accepting[0] if accepting else now
+
+
+def _two_meanings(then: Reading, now: Reading, part: Part) -> Problem:
+    element, old, new = part.nodes[0].element, then.catalog.release, now.catalog.release
+    # Where an anchor names nothing on the source, the text is very likely meant for the target already.
+    severity: Severity = "warning" if _idle_anchors(then) and not _idle_anchors(now) else "error"
+    return Problem(
+        "mlir-outer-anchor",
+        severity,
+        part.word,
+        element.span,
+        f"MLIR {old} and MLIR {new} both take this pipeline, with different meanings",
+        (f"{old} runs it on each `{element.name}` in the top module, and {new} on the top module",),
+        f"leave it if the top module is meant; to keep what {old} did, wrap it in `{now.catalog.top}(...)`",
+    )
+
+
+def _problem(fault: Fault, catalog: Catalog) -> Problem:
+    advice = advise(fault, catalog)
+    return Problem(fault.rule, "error", fault.word, fault.span, fault.message, advice.notes, advice.help)
+
+
+def _left(now: Reading, result: Reading, reason: str = "") -> Migration:
+    """The faults that the best rewrite would still have, at their places in the command as written."""
+    remaining = {(fault.kind, fault.name, fault.key) for fault in result.refusals}
+    faults = [fault for fault in now.refusals if (fault.kind, fault.name, fault.key) in remaining]
+    problems = [_problem(fault, now.catalog) for fault in faults]
+    # Others show only once the pass has its new name or its anchor.
+    shown = {(fault.kind, fault.name, fault.key) for fault in faults}
+    word = next((fault.word for fault in now.faults), 0)
+    problems += [
+        _problem(fault, now.catalog)._replace(word=word, span=None)
+        for fault in result.refusals
+        if (fault.kind, fault.name, fault.key) not in shown
+    ]
+    return Migration(None, tuple(p._replace(notes=(*p.notes, reason)) if reason else p for p in problems))

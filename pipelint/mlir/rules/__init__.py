@@ -1,0 +1,1 @@
+"""The rules for `mlir-opt`, its downstream tools and `PassManager.parse`."""

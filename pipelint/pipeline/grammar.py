@@ -1,0 +1,39 @@
+"""Loading the grammars, and keeping from them the text that they cannot take."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+from importlib import import_module
+
+from parsimonious.grammar import Grammar
+
+from pipelint.model import Span
+from pipelint.pipeline.tree import MAX_DEPTH, MAX_ELEMENTS, MAX_LENGTH, Malformed
+
+
+@cache
+def load(name: str) -> Grammar:
+    # importlib.resources would cost more to import than a whole check of a small file.
+    folder = import_module("pipelint.grammars").__path__[0]
+    with open(os.path.join(folder, f"{name}.peg"), encoding="utf-8") as file:
+        return Grammar(file.read())
+
+
+def beyond_limits(text: str) -> Malformed | None:
+    """Parsimonious recurses on nesting and keeps every node, so both depth and length are bounded."""
+    if len(text) > MAX_LENGTH:
+        message = f"the pipeline is longer than the {MAX_LENGTH:,} characters that pipelint reads"
+        return Malformed(Span(0, 1), message, "split it over several commands")
+    if text.count(",") + text.count(")") > MAX_ELEMENTS:
+        message = f"the pipeline has more than the {MAX_ELEMENTS:,} elements that pipelint reads"
+        return Malformed(Span(0, 1), message, "remove the commas and parentheses that hold no pass")
+    if text.count("(") > MAX_DEPTH:
+        depth = 0
+        for match in re.finditer(r"[()]", text):
+            depth = depth + 1 if match[0] == "(" else max(depth - 1, 0)
+            if depth > MAX_DEPTH:
+                message = f"the pipeline nests deeper than the {MAX_DEPTH} levels that pipelint reads"
+                return Malformed(Span(*match.span()), message, "remove the adaptors that repeat a level")
+    return None

@@ -1,0 +1,89 @@
+"""The project that a folder belongs to: its settings, and the passes that its source registers."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from functools import cache, partial
+from typing import NamedTuple
+
+from pipelint.llvm.catalog.library import Library
+from pipelint.model import PipelintError
+from pipelint.project import files, gitignore
+from pipelint.project.patterns import Patterns
+from pipelint.project.settings import FILES, Overrides, Settings, from_table, read_table
+from pipelint.project.walk import walk
+
+
+class Project(NamedTuple):
+    root: str
+    settings: Settings
+
+    def leaves_out(self, path: str, is_folder: bool = False) -> bool:
+        """Whether `exclude` and `include` keep an absolute path from being read."""
+        settings = self.settings
+        if settings.exclude and Patterns(settings.folder, settings.exclude).cover(path, is_folder):
+            return True
+        if is_folder or not settings.include:
+            return False
+        return not Patterns(settings.folder, settings.include).cover(path, is_folder)
+
+
+class Projects:
+    """Remembers what it has read, so a caller that outlives a change to the settings makes a new one."""
+
+    def __init__(self, overrides: Overrides | None = None) -> None:
+        self._overrides = overrides or Overrides()
+        self._files: dict[str, tuple[str, dict[str, object]] | None] = {}
+        self._is_repository = cache(gitignore.is_repository)
+        self._projects: dict[tuple[str, str], Project] = {}
+
+    def of_file(self, path: str) -> Project:
+        """Where nothing marks a root, `test/a.ll` belongs to a project in the current folder."""
+        folder = os.path.dirname(os.path.abspath(path))
+        here = os.getcwd()
+        too_wide = here in (os.path.expanduser("~"), os.path.dirname(here))
+        below = not os.path.isabs(path) and files.is_within(folder, here)
+        return self.of_folder(folder, here if below and not too_wide else folder)
+
+    def of_pipeline(self) -> Project:
+        """That of the current folder. With no root marked, there is no source to learn passes from."""
+        return self.of_folder(os.getcwd(), "")
+
+    def of_folder(self, folder: str, unmarked_root: str) -> Project:
+        """The nearest settings file holds. The root is its folder, or a repository's if that is nearer."""
+        root, found = None, None
+        for parent in gitignore.upwards(folder):
+            found = self._file_in(parent)
+            if root is None and (found or self._is_repository(parent)):
+                root = parent
+            if found:
+                break
+        root = root or unmarked_root
+        key = (root, found[0] if found else "")
+        if key not in self._projects:
+            learn = partial(registered_passes, root) if root else frozenset
+            settings = from_table(found[1], found[0], learn) if found else Settings(Library(learn=learn))
+            self._projects[key] = Project(root, self._overrides.over(settings))
+        return self._projects[key]
+
+    def _file_in(self, folder: str) -> tuple[str, dict[str, object]] | None:
+        if folder not in self._files:
+            paths = filter(os.path.isfile, (os.path.join(folder, name) for name in FILES))
+            tables = ((path, table) for path in paths if (table := read_table(path)) is not None)
+            self._files[folder] = next(tables, None)
+        return self._files[folder]
+
+
+def registered_passes(root: str) -> frozenset[str]:
+    """Excluded files count too: a vendored plugin that is not to be checked still has passes."""
+    from pipelint.hosts import registrations
+
+    names: set[str] = set()
+    for _, entries in walk(root):
+        for entry in entries:
+            if entry.name.endswith(tuple(registrations.SUFFIXES)) and entry.is_file(follow_symlinks=False):
+                with suppress(PipelintError):
+                    if text := files.read(entry.path, registrations.may_register):
+                        names |= registrations.registered_passes(entry.path, text)
+    return frozenset(names)

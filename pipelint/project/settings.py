@@ -1,0 +1,157 @@
+"""What `pipelint.toml` or `[tool.pipelint]` says, checked key by key."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any, NamedTuple
+
+from pipelint import judge
+from pipelint.dialect.spelling import nearest
+from pipelint.llvm.catalog.library import NEWEST, Library, between
+from pipelint.model import PipelintError, Release
+
+FILES = ("pipelint.toml", "pyproject.toml")
+KEYS = ("llvm", "select", "ignore", "include", "exclude", "opt-wrappers", "extra-passes", "catalogs")
+
+
+class Settings(NamedTuple):
+    """All that the verdict on a file depends on, beyond its name and its text."""
+
+    library: Library
+    releases: tuple[Release, ...] = (NEWEST,)
+    select: frozenset[str] | None = None  # None for the rules that are on by default
+    ignore: frozenset[str] = frozenset()
+    wrappers: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    folder: str = ""  # of the settings file, which `include` and `exclude` start from
+
+    def reports(self, rule: str) -> bool:
+        if rule in self.ignore:
+            return False
+        return rule not in _off_by_default() if self.select is None else rule in self.select
+
+
+@cache
+def _off_by_default() -> frozenset[str]:
+    return frozenset(name for name, rule in judge.all_rules().items() if not rule.default)
+
+
+class Overrides(NamedTuple):
+    """What the command line says. It wins over a settings file."""
+
+    releases: tuple[Release, ...] = ()
+    select: frozenset[str] | None = None
+    ignore: frozenset[str] = frozenset()
+
+    def over(self, settings: Settings) -> Settings:
+        return settings._replace(
+            releases=self.releases or settings.releases,
+            select=settings.select if self.select is None else self.select,
+            ignore=self.ignore | (settings.ignore - (self.select or frozenset())),
+        )
+
+
+def parse_releases(text: str) -> tuple[Release, ...]:
+    """Read `17` or `14..22`."""
+    start, dots, end = text.partition("..")
+    first = Release.parse(start)
+    last = Release.parse(end) if dots else first
+    if last < first:
+        raise PipelintError(f"the range {text} runs backwards: write {last}..{first}")
+    return between(first, last)
+
+
+def parse_rules(names: Iterable[str]) -> frozenset[str]:
+    """The rules that these names stand for. `all` and `default` are groups."""
+    chosen: set[str] = set()
+    for name in names:
+        known = judge.all_rules()
+        if name in ("all", "default"):
+            chosen.update(rule.name for rule in known.values() if rule.default or name == "all")
+        else:
+            chosen.add(rule_named(name))
+    return frozenset(chosen)
+
+
+def rule_named(name: str) -> str:
+    if name in judge.all_rules():
+        return name
+    meant = nearest(name, judge.all_rules(), 0.5)
+    hint = f"did you mean `{meant}`? " if meant else ""
+    raise PipelintError(f"there is no rule `{name}`: {hint}`pipelint rule` lists them all")
+
+
+def read_table(path: str) -> dict[str, Any] | None:
+    """The settings in a file. None for a `pyproject.toml` that has none."""
+    shared = os.path.basename(path) == "pyproject.toml"
+    try:
+        with open(path, "rb") as file:
+            text = file.read().decode("utf-8-sig", "surrogateescape")
+    except OSError as error:
+        raise PipelintError(f"{path}: {error.strerror}") from None
+    if shared and "pipelint" not in text:
+        return None
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise PipelintError(f"{path}: this is not valid TOML: {error}") from None
+    if not shared:
+        return table
+    tools = table.get("tool")
+    own = tools.get("pipelint") if isinstance(tools, dict) else None
+    if own is not None and not isinstance(own, dict):
+        raise PipelintError(f"{path}: `tool.pipelint` must be a table")
+    return own
+
+
+def from_table(table: dict[str, Any], path: str, learn: Callable[[], frozenset[str]]) -> Settings:
+    """The settings of the file at `path`, whose table this is."""
+    folder = os.path.dirname(path)
+    try:
+        for key in table:
+            _require_known(key)
+        lists = {key: _strings(key, table.get(key, [])) for key in KEYS if key != "llvm"}
+        catalogs = [os.path.join(folder, name) for name in lists["catalogs"]]
+        library = Library(catalogs, lists["extra-passes"], learn)
+        return Settings(
+            library=library,
+            releases=_releases(table["llvm"]) if "llvm" in table else (library.default_release,),
+            select=parse_rules(lists["select"]) if "select" in table else None,
+            ignore=parse_rules(lists["ignore"]),
+            wrappers=lists["opt-wrappers"],
+            include=lists["include"],
+            exclude=lists["exclude"],
+            folder=folder,
+        )
+    except PipelintError as error:
+        raise PipelintError(f"{path}: {error}") from None
+
+
+def _require_known(key: str) -> None:
+    if key == "tool":
+        raise PipelintError("`[tool.pipelint]` is for pyproject.toml: here the keys go at the top level")
+    if key not in KEYS:
+        meant = nearest(key, KEYS, 0.6)
+        hint = f"did you mean `{meant}`?" if meant else f"the settings are {', '.join(KEYS)}"
+        raise PipelintError(f"there is no setting `{key}`: {hint}")
+
+
+def _strings(key: str, value: object) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(item, str) and item for item in value):
+        example = value if isinstance(value, str) and value else "..."
+        raise PipelintError(f'`{key}` must be a list of strings, none of them empty: {key} = ["{example}"]')
+    return tuple(value)
+
+
+def _releases(value: object) -> tuple[Release, ...]:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise PipelintError('`llvm` must be a release or a range: llvm = 17, or llvm = "14..22"')
+    return parse_releases(str(value))

@@ -1,0 +1,1 @@
+"""Which evaluated calls are the commands of a tool, or pipelines."""

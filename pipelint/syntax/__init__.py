@@ -1,1 +1,0 @@
-"""Text to tree and back. Nothing here knows a pass or a release."""

@@ -1,0 +1,32 @@
+import os
+import signal
+
+import pytest
+
+from pipelint.model import PipelintError
+from pipelint.project import batch
+
+
+def with_process(item):
+    return item, os.getpid()
+
+
+def die(item):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+
+
+@pytest.mark.parametrize(("count", "elsewhere"), [(50, False), (2000, True)])
+def test_results_keep_their_order_and_only_a_large_tree_starts_processes(count, elsewhere):
+    items, processes = zip(*batch.run(with_process, range(count)), strict=True)
+    assert items == tuple(range(count))
+    assert (os.getpid() not in processes) == elsewhere
+
+
+def test_a_killed_worker_is_an_error_and_no_hang():
+    with pytest.raises(PipelintError, match="was killed"):
+        list(batch.run(die, range(2000)))
