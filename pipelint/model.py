@@ -7,7 +7,7 @@ several times cheaper to define at start-up and to hash.
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from enum import Enum
 from typing import Literal, NamedTuple, Protocol
 
@@ -57,6 +57,38 @@ class Span(NamedTuple):
 
     start: int
     end: int
+
+
+FILE_SPACE = 1 << 32
+"""The files of a run share one space of offsets, in which the nth starts at n times this.
+
+So a span alone tells its file, and a value can be put together from several files.
+"""
+
+
+def same_file(one: int, other: int) -> bool:
+    return one // FILE_SPACE == other // FILE_SPACE
+
+
+class Shape(Enum):
+    """What an unknown value can be."""
+
+    TEXT = "text"  # a shell may make several words of it
+    WORD = "one word"
+    WORDS = "many words"
+    PATH = "a path"
+    RELEASE = "the version of LLVM"
+
+
+class Unknown(NamedTuple):
+    """What a hole stands for."""
+
+    reason: str
+    span: Span
+    names: tuple[str, ...] = ()  # of the variables that hold it, the nearest first
+    shape: Shape = Shape.TEXT
+    source: Literal["", "caller", "override"] = ""  # who supplies it, where that is known
+    identity: Hashable = None  # two tests of one identity go the same way; by default it is the span
 
 
 class Edit(NamedTuple):
@@ -112,9 +144,11 @@ class Context(NamedTuple):
     test: bool = False  # a lit test
     expects_failure: bool = False  # `not opt`
     failing_test: bool = False  # `XFAIL: *`, which does not say which command fails, or why
-    guarded: bool = False  # under a test of the LLVM version
+    releases: frozenset[Release] | None = None  # those that its release tests let through; None for all
+    guarded: bool = False  # which releases run it cannot be told
     extensible: bool = False  # the program may know passes of its own, as one with a parsing callback does
     piped: bool = False  # no unknown word names the input: it is piped in, or the word carries flags
+    open_ended: bool = False  # an unknown word may be more than the input, as `"$@"` may
 
 
 class Command(NamedTuple):
@@ -197,20 +231,27 @@ class Problem(NamedTuple):
     notes: tuple[str, ...] = ()
     help: str = ""
     rewrite: Rewrite | None = None
+    of_form: bool = False  # it is how the words are written that is wrong, and not a name in them
 
 
 class Place(Protocol):
-    """Where a command is written: the way back from its words to the file."""
+    """Where a command is written: the way back from its words to the files."""
 
     def locate(self, word: int, span: Span | None = None) -> Span:
-        """The characters of the file that spell a word, or a part of it."""
+        """The characters that spell a word, or a part of it."""
 
     def write(self, changes: Sequence[Change]) -> list[Edit]:
-        """Edits of the file that make these changes, quoted for this place. Raises `Unwritable`."""
+        """Edits that make these changes, quoted for this place. Raises `Unwritable`."""
+
+    def unknown(self, word: int, offset: int) -> Unknown:
+        """What the hole at this offset of a word stands for."""
+
+    def dashes(self, word: int) -> Span | None:
+        """Where code puts the dashes in front of a flag's name that is written elsewhere."""
 
     @property
     def extent(self) -> Span:
-        """The command in the file, continuation lines included. Its words may be defined elsewhere."""
+        """The command in its file, continuation lines included. Its words may be defined elsewhere."""
 
     @property
     def surroundings(self) -> str:
@@ -218,10 +259,17 @@ class Place(Protocol):
 
 
 class Site(NamedTuple):
-    """A command at its place in a file."""
+    """A command at its place, with one value of each word.
+
+    Where branches give a command several values, each is a site, and they have the same `route`.
+    """
 
     command: Command
     place: Place
+    route: tuple[Span, ...] = ()  # the calls that lead to it, then the command; empty for a plain lit test
+    gaps: tuple[Unknown, ...] = ()  # why it is guarded, or why it may have values that were not worked out
+    supposed: bool = False  # it takes a default to be overridden: a fix must suit it, but it is not judged
+    direct: bool = True  # it is known how its words reach the process
 
 
 class Fix(NamedTuple):

@@ -15,6 +15,7 @@ from pipelint.cli.lsp import lsp
 from pipelint.cli.passes import passes
 from pipelint.cli.rewrite import fmt, migrate
 from pipelint.cli.rule import rule
+from pipelint.cli.sites import sites
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -23,6 +24,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 app.command()(check)
+app.command()(sites)
 app.command()(migrate)
 app.command()(fmt)
 app.command()(explain)

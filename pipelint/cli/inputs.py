@@ -4,31 +4,44 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-from pipelint import hosts
 from pipelint.cli import console
+from pipelint.languages import language_of
 from pipelint.llvm.catalog.library import stand_in
 from pipelint.model import PipelintError, Release
 from pipelint.project import batch, files
 from pipelint.project.discovery import Discovery, Entry
-from pipelint.project.projects import Projects
+from pipelint.project.inventory import Tally, tally
+from pipelint.project.projects import Project, Projects
 from pipelint.project.settings import Overrides, Settings
-from pipelint.project.source import PIPELINE, STDIN, Source, scan
+from pipelint.project.source import PIPELINE, STDIN, Source, alone, of_project, scan
+from pipelint.project.workspace import Workspace
+from pipelint.report.terminal import counted
+from pipelint.sites import search
 
-Result = TypeVar("Result")
-Job = Callable[[Source, str], Result | None]
-"""Takes a text and the root of its project. For files, it may run in another process."""
+
+class About(Protocol):
+    @property
+    def path(self) -> str: ...
+
+
+Result = TypeVar("Result", bound=About)
+Job = Callable[[Source, str], Sequence[Result]]
+"""Takes some texts and the root of their project. For a plain test, it may run in another process."""
 
 
 class _Visit(NamedTuple):
-    result: Any = None
+    results: Sequence[Any] = ()
     releases: frozenset[Release] = frozenset()  # that its commands name
+    tally: Tally = Tally()
     trouble: str = ""
     fatal: bool = False
+    is_seed: bool = False  # it waits to be evaluated with the rest of its project
+    is_test: bool = False
 
 
 def one_release(release: str | None) -> Overrides:
@@ -52,6 +65,8 @@ class Inputs:
         self, paths: list[str] | None, pipeline: str | None, stdin_filename: str | None, overrides: Overrides
     ) -> None:
         self.failed = False
+        self.tally = Tally()
+        self._folders = [os.path.abspath(path) for path in paths or [os.curdir] if os.path.isdir(path)]
         self.text: str | None = None  # where it comes from no file
         self._noted: set[Release] = set()
         projects = Projects(overrides)
@@ -83,7 +98,7 @@ class Inputs:
         discovery = Discovery(paths, projects)
         self.entries = discovery.entries
         for folder, reason in discovery.unlisted:
-            self._complain(
+            self.complain(
                 f"{folder} {reason}", fatal=os.path.normpath(folder) in map(os.path.normpath, paths)
             )
         for path in discovery.excluded:
@@ -91,47 +106,145 @@ class Inputs:
             if os.path.isdir(path) or console.is_terminal(sys.stderr):
                 console.say("note", f"{path} is left out by the settings")
 
+    @property
+    def summary(self) -> str:
+        whole, part, none = self.tally
+        return f"Judged {counted(sum(self.tally), 'site')}: {whole} whole, {part} in part, {none} not at all."
+
+    def account(self, is_wanted: bool) -> None:
+        """Says how much was judged: always where something was not."""
+        whole, part, none = self.tally
+        if (
+            part
+            or none
+            or (whole and is_wanted and PIPELINE not in [entry.path for entry in self.entries[:1]])
+        ):
+            rest = " `pipelint sites --partial` lists what is unknown." * bool(part or none)
+            console.err(f"{self.summary}{rest}\n")
+
     def note(self, *releases: Release) -> None:
         for release in releases:
             if release not in self._noted and (line := stand_in(release)):
                 console.say("note", line)
             self._noted.add(release)
 
-    def _complain(self, message: str, fatal: bool) -> None:
+    def complain(self, message: str, fatal: bool) -> None:
         console.say("error" if fatal else "warning", message)
         self.failed |= fatal
 
-    def results(self, job: Job[Result], for_findings: bool = False) -> Iterator[Result]:
-        """One for each text that holds a command. Trouble with a file takes one line, and the run goes on."""
-        with closing(batch.run(partial(_visit, job, for_findings, self.text), self.entries)) as visits:
-            for visit in console.with_progress(visits, len(self.entries)):
-                if visit is None:
-                    continue
-                self.note(*sorted(visit.releases))
-                if visit.trouble:
-                    self._complain(visit.trouble, visit.fatal)
-                if visit.result is not None:
-                    yield visit.result
+    def results(self, job: Job[Result], for_findings: bool = False) -> list[Result]:
+        """In the order of the files. Trouble with a file takes one line, and the run goes on."""
+        found: list[Result] = []
+        if self.text is not None:
+            for entry in self.entries:
+                self._take(_guarded(entry, partial(_of_text, job, self.text, entry)), found)
+            return found
+        waiting: dict[Project, list[tuple[Entry, _Visit | None]]] = {}
+        with closing(batch.run(partial(_visit, job, for_findings), self.entries)) as visits:
+            for entry, visit in zip(
+                self.entries, console.with_progress(visits, len(self.entries)), strict=True
+            ):
+                waiting.setdefault(entry.project, []).append(
+                    (entry, visit if visit and (visit.is_seed or visit.is_test) else None)
+                )
+                self._take(visit, found)
+        for project, entries in waiting.items():
+            self._take(
+                _guarded(
+                    Entry(project.root, project, True), partial(self._of_project, job, project, entries)
+                ),
+                found,
+            )
+        order = {entry.path: index for index, entry in enumerate(self.entries)} if found else {}
+        return sorted(found, key=lambda result: order.get(result.path, len(order)))
 
+    def _take(self, visit: _Visit | None, found: list[Result]) -> None:
+        if visit:
+            self.note(*sorted(visit.releases))
+            self.tally = self.tally.plus(visit.tally)
+            found += visit.results
+            if visit.trouble:
+                self.complain(visit.trouble, visit.fatal)
 
-def _visit(job: Job[object], for_findings: bool, text: str | None, entry: Entry) -> _Visit | None:
-    settings = entry.project.settings
-    try:
-        try:
-            if text is None:
-                text = files.read(entry.path, lambda data: hosts.may_hold_sites(data, settings.wrappers))
-            source = None if text is None else scan(entry.path, text, settings, for_findings)
-        except PipelintError as error:
-            fatal = entry.named and not isinstance(error, files.Binary)
-            return _Visit(trouble=f"{entry.path} is skipped: {error}", fatal=fatal)
-        if source is None or not source.sites:
+    def _of_project(
+        self, job: Job[Result], project: Project, entries: list[tuple[Entry, _Visit | None]]
+    ) -> _Visit | None:
+        is_whole = any(files.is_within(project.root, folder) for folder in self._folders)
+        linked = {os.path.abspath(entry.path): visit for entry, visit in entries if visit}
+        # A file that names no tool may still hold the passes that another file gives to one.
+        if not linked and (
+            is_whole
+            or not any(language_of(e.path) or "." not in os.path.basename(e.path) for e, _ in entries)
+        ):
             return None
-        named = frozenset(release for site in source.sites if (release := site.command.context.release))
-        result = job(source, entry.project.root)
-        return _Visit(result, named) if result or named else None
+        selected = {os.path.abspath(entry.path): entry for entry, _ in entries}
+        seeds = dict.fromkeys(path for path, visit in linked.items() if visit.is_seed)
+        tests = [path for path, visit in linked.items() if visit.is_test]
+        shown = {path: entry.path for path, entry in selected.items()}
+        workspace = Workspace(project.root)
+        source = of_project(workspace, project.settings, shown, seeds, tests, is_whole)
+        for path, reason in workspace.troubles.items():
+            if path in linked:
+                # A hook hands over every changed file, and one that is a template is no fault of the commit.
+                self.complain(
+                    f"{shown[path]} is skipped: {reason}",
+                    selected[path].named and "PRE_COMMIT" not in os.environ,
+                )
+        return _done(job, source, project.root)
+
+
+def _done(job: Job[Any], source: Source, root: str) -> _Visit | None:
+    if not source.sites:
+        return _Visit(tally=Tally(source.clean)) if source.clean else None
+    named = frozenset(release for site in source.sites if (release := site.command.context.release))
+    return _Visit(job(source, root), named, tally(source))
+
+
+def _guarded(entry: Entry, work: Callable[[], _Visit | None]) -> _Visit | None:
+    try:
+        return work()
     except PipelintError as error:
         return _Visit(trouble=f"{entry.path}: {error}", fatal=True)
     except Exception as error:
+        # libcst's parser turns Ctrl-C into an error of its own.
+        cause = error.__cause__ or error.__context__
+        if isinstance(cause, KeyboardInterrupt) or "KeyboardInterrupt" in str(error):
+            raise KeyboardInterrupt from None
         if os.environ.get("PYTHONDEVMODE"):
             raise
         return _Visit(trouble=f"{entry.path}: a fault in pipelint itself: {error!r}", fatal=True)
+
+
+def _skipped(entry: Entry, error: PipelintError) -> _Visit:
+    fatal = entry.named and not isinstance(error, files.Binary)
+    return _Visit(trouble=f"{entry.path} is skipped: {error}", fatal=fatal)
+
+
+def _of_text(job: Job[Any], text: str, entry: Entry) -> _Visit | None:
+    root = "" if entry.path in (STDIN, PIPELINE) else entry.project.root
+    try:
+        source = scan(entry.path, text, entry.project.settings, Workspace(root))
+    except PipelintError as error:
+        return _skipped(entry, error)
+    return _done(job, source, root)
+
+
+def _visit(job: Job[Any], for_findings: bool, entry: Entry) -> _Visit | None:
+    settings, root = entry.project.settings, entry.project.root
+    try:
+        text = files.read(entry.path, lambda data: search.may_hold_sites(data, settings.wrappers))
+    except PipelintError as error:
+        return _skipped(entry, error)
+
+    def work() -> _Visit | None:
+        assert text is not None
+        source, is_test = alone(entry.path, text, settings, root, for_findings)
+        if source:
+            return _done(job, source, root)
+        language = language_of(entry.path, text)
+        return _Visit(
+            is_seed=not is_test or bool(language and search.is_seed(language, text, settings.wrappers)),
+            is_test=is_test,
+        )
+
+    return None if text is None else _guarded(entry, work)

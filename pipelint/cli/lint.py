@@ -13,7 +13,7 @@ from pipelint.cli import console
 from pipelint.cli.inputs import Inputs
 from pipelint.model import PipelintError
 from pipelint.project import checking
-from pipelint.project.location import Diagnostic, diagnose
+from pipelint.project.location import Diagnostic, diagnosed
 from pipelint.project.settings import Overrides, parse_releases, parse_rules
 from pipelint.project.source import Source
 from pipelint.report import text
@@ -69,14 +69,11 @@ def lint(
         ignore=_rules(ignore or []),
     )
     inputs = Inputs(paths, pipeline, stdin_filename, overrides)
-    counts: Counter[str] = Counter()
-
-    def diagnostics() -> Iterator[Diagnostic]:
-        for found in inputs.results(_diagnose, for_findings=True):
-            counts.update(diagnostic.finding.severity for diagnostic in found)
-            yield from found
-
-    for part in _rendered(diagnostics(), output_format, statistics):
+    # Proving a fix takes a second evaluation, and only these forms show it.
+    with_fixes = statistics or output_format in (Format.JSON, Format.SARIF)
+    diagnostics = inputs.results(partial(_diagnose, with_fixes), for_findings=True)
+    counts = Counter(diagnostic.finding.severity for diagnostic in diagnostics)
+    for part in _rendered(diagnostics, output_format, statistics):
         console.out(part)
     if output_format in (Format.TEXT, Format.CONCISE):
         if counts:
@@ -84,6 +81,7 @@ def lint(
         elif console.is_terminal(sys.stderr) and not inputs.failed:
             where = f" in {counted(len(inputs.entries), 'file')}" if inputs.text is None else ""
             console.err(f"No findings{where}.\n")
+        inputs.account(bool(counts) or console.is_terminal(sys.stderr))
     return 2 if inputs.failed else int("error" in counts)
 
 
@@ -91,9 +89,8 @@ def _rules(values: list[str]) -> frozenset[str]:
     return parse_rules(name.strip() for value in values for name in value.split(","))
 
 
-def _diagnose(source: Source, root: str) -> list[Diagnostic]:
-    findings = checking.check(source)
-    return diagnose(source.path, source.text, findings) if findings else []
+def _diagnose(with_fixes: bool, source: Source, root: str) -> list[Diagnostic]:
+    return diagnosed(source, checking.check(source, with_fixes))
 
 
 def _rendered(diagnostics: Iterable[Diagnostic], form: Format, statistics: bool) -> Iterator[str]:

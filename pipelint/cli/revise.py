@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from pipelint.cli import console
 from pipelint.cli.inputs import Inputs
-from pipelint.model import PipelintError, apply_edits
+from pipelint.model import FILE_SPACE, PipelintError, apply_edits
 from pipelint.project import files
-from pipelint.project.location import diagnose
+from pipelint.project.fixes import by_file
+from pipelint.project.location import diagnosed
 from pipelint.project.rewriting import Revision
 from pipelint.project.source import PIPELINE, Source
 from pipelint.report import diff, text
@@ -34,9 +36,11 @@ class Totals(NamedTuple):
 
 
 class _Outcome(NamedTuple):
-    output: str
-    remarks: str
-    totals: Totals
+    path: str
+    output: str = ""
+    remarks: str = ""
+    totals: Totals = Totals()
+    trouble: str = ""
 
 
 def revise(inputs: Inputs, reviser: Callable[[Source], Revision], mode: Mode) -> Totals:
@@ -52,6 +56,8 @@ def revise(inputs: Inputs, reviser: Callable[[Source], Revision], mode: Mode) ->
         else:
             console.out(outcome.output)
         console.err(outcome.remarks)
+        if outcome.trouble:
+            inputs.complain(f"{outcome.path}: not written: {outcome.trouble}", fatal=True)
         totals = Totals(*map(sum, zip(totals, outcome.totals, strict=True)))
     if mode is Mode.PRINT:  # even where nothing changed or could be read: an editor puts this in its buffer
         printed += "\n" * any(entry.path == PIPELINE for entry in inputs.entries)
@@ -62,21 +68,51 @@ def revise(inputs: Inputs, reviser: Callable[[Source], Revision], mode: Mode) ->
 
 def _revise(
     reviser: Callable[[Source], Revision], mode: Mode, colour: bool, source: Source, root: str
-) -> _Outcome | None:
-    edits, findings, fixed, unsafe, left = reviser(source)
-    if not (edits or findings):
-        return None
-    output = ""
-    if edits and mode is Mode.WRITE:
+) -> list[_Outcome]:
+    edits, findings, fixed, unsafe, left, linked = reviser(source)
+    planned = {base: (*source.file_at(base), own) for base, own in by_file(edits)}
+    blocked = _blocked(planned, linked, root) if mode is Mode.WRITE else {}
+    outcomes = []
+    for base, (path, old, own) in planned.items():
+        output, trouble = "", blocked.get(base, "")
+        if mode is Mode.WRITE and not trouble:
+            try:
+                files.write(path, old, own, root)
+            except PipelintError as error:
+                trouble = str(error)
+        elif mode is Mode.DIFF:
+            output = diff.unified(path, old, own)
+        elif mode is Mode.LIST:
+            output = f"Would reformat: {visible(path)}\n"
+        elif mode is Mode.PRINT:
+            output = apply_edits(old, own)
+        outcomes.append(_Outcome(path, output, totals=Totals(files=int(not trouble)), trouble=trouble))
+    for path, group in groupby(diagnosed(source, findings), lambda diagnostic: diagnostic.path):
+        outcomes.append(_Outcome(path, remarks="".join(text.full(group, colour))))
+    is_written = any(outcome.totals.files for outcome in outcomes)
+    return (
+        [*outcomes, _Outcome(source.path, totals=Totals(0, fixed * is_written, unsafe, left))]
+        if outcomes
+        else []
+    )
+
+
+def _blocked(
+    planned: Mapping[int, tuple[str, str, object]], linked: Sequence[frozenset[int]], root: str
+) -> dict[int, str]:
+    """Half of a fix that spans files would break the project, so one that cannot be written holds the others."""
+    blocked = {}
+    for base, (path, _, _) in planned.items():
         try:
-            files.write(source.path, source.text, edits, root)
+            files.writable(path, root)
         except PipelintError as error:
-            raise PipelintError(f"not written: {error}") from None
-    elif edits and mode is Mode.DIFF:
-        output = diff.unified(source.path, source.text, edits)
-    elif edits and mode is Mode.LIST:
-        output = f"Would reformat: {visible(source.path)}\n"
-    elif edits:
-        output = apply_edits(source.text, edits)
-    remarks = "".join(text.full(diagnose(source.path, source.text, findings), colour))
-    return _Outcome(output, remarks, Totals(int(bool(edits)), fixed, unsafe, left))
+            blocked[base] = str(error)
+    groups = [{number * FILE_SPACE for number in numbers} for numbers in linked]
+    while held := next(
+        (group for group in groups if group & blocked.keys() and group - blocked.keys()), None
+    ):
+        cause = planned[min(held & blocked.keys())][0]
+        blocked |= dict.fromkeys(
+            held - blocked.keys(), f"a fix in it also changes {cause}, which is not written"
+        )
+    return blocked

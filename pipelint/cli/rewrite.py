@@ -87,6 +87,7 @@ def migrate(
         console.err(f"{fixed}{where}, {totals.unsafe} {needs} --unsafe, {totals.left} left for a person.\n")
     elif console.is_terminal(sys.stderr) and not inputs.failed:
         console.err("Nothing to migrate.\n")
+    inputs.account(any(totals) or console.is_terminal(sys.stderr))
     raise typer.Exit(2 if inputs.failed else int(bool(pending or totals.unsafe or totals.left)))
 
 

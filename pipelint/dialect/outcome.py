@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from pipelint.model import Problem, Rewrite
+from pipelint.model import HOLE, Problem, Rewrite
 
 Style = Literal["explicit", "short"]
 
@@ -14,3 +14,15 @@ class Migration(NamedTuple):
 
     rewrite: Rewrite | None = None
     problems: tuple[Problem, ...] = ()
+
+
+class Gaps(NamedTuple):
+    """What is not known of the passes of a command."""
+
+    holes: tuple[tuple[int, int], ...]  # each a word, and an offset in it
+    has_passes: bool  # some are known
+    reason: str = ""  # why its names are not looked up
+
+
+def holes_in(word: int, start: int, text: str) -> list[tuple[int, int]]:
+    return [(word, start + offset) for offset, character in enumerate(text) if character == HOLE][:20]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, TypeVar
 
-from pipelint.dialect.outcome import Migration, Style
+from pipelint.dialect.outcome import Gaps, Migration, Style
 from pipelint.dialect.rule import Rule
 from pipelint.model import Command, Problem, Release
 
@@ -24,3 +24,5 @@ class Dialect(Protocol[Catalogs]):
         """The rewrite that history suggests. Whether the target takes the result is for the judge to say."""
 
     def reformat(self, command: Command, release: Release, style: Style, library: Catalogs) -> Migration: ...
+
+    def gaps(self, command: Command, release: Release, library: Catalogs) -> Gaps: ...

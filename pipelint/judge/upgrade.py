@@ -5,8 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 
 from pipelint.dialect.outcome import Migration, Style
+from pipelint.judge.coverage import reaching
 from pipelint.judge.registry import dialect_of, errors
-from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.catalog.library import RELEASES, Library
+from pipelint.llvm.catalog.timeline import ranges
 from pipelint.llvm.rules.wording import for_shell
 from pipelint.model import Command, Problem, Release, Rewrite, Splice, apply_changes
 from pipelint.sites.tools import program
@@ -21,6 +23,13 @@ def migrate(
     command: Command, source: Release | None, target: Release, library: Library, retarget: bool = False
 ) -> Migration:
     context = command.context
+    if context.releases is not None:
+        if not reaching(command, [target]):
+            return Migration()
+        origin = source if source and reaching(command, [source]) else None
+        return _for_all_that_reach(
+            command, migrate(_unconditional(command), origin, target, library, retarget), library
+        )
     origin = context.release or source
     # A test that expects a failure is migrated only where that failure is known not to be the refusal.
     if context.guarded or (context.expects_failure and (not origin or errors(command, origin, library))):
@@ -50,6 +59,23 @@ def migrate(
         )
         return Migration(None, (Problem("not-rewritten", "error", 0, None, message, help=help),))
     return proposal
+
+
+def _unconditional(command: Command) -> Command:
+    return command._replace(context=command.context._replace(releases=None))
+
+
+def _for_all_that_reach(command: Command, migration: Migration, library: Library) -> Migration:
+    """A project that tests the release keeps several working, so a rewrite must not break the others."""
+    rewrite = migration.rewrite
+    if rewrite is None or command.context.release:
+        return migration
+    before, after = _unconditional(command), _unconditional(rewritten(command, rewrite))
+    lost = [
+        r for r in reaching(command, RELEASES) if errors(after, r, library) and not errors(before, r, library)
+    ]
+    risk = f"its release test also lets LLVM {ranges(lost)} through, where the new text fails" if lost else ""
+    return migration._replace(rewrite=rewrite._replace(risk="; ".join(filter(None, [rewrite.risk, risk]))))
 
 
 def _blocking(before: tuple[Problem, ...], after: tuple[Problem, ...]) -> tuple[Problem, ...]:
@@ -86,6 +112,7 @@ def _of_another_release(
 @lru_cache(maxsize=16384)
 def reformat(command: Command, release: Release, style: Style, library: Library) -> Migration:
     context = command.context
-    if context.guarded or context.expects_failure:
+    if context.guarded or context.expects_failure or not reaching(command, [release]):
         return Migration()
-    return dialect_of(command.tool).reformat(command, context.release or release, style, library)
+    found = dialect_of(command.tool).reformat(command, context.release or release, style, library)
+    return found if context.releases is None else _for_all_that_reach(command, found, library)

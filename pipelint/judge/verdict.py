@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from pipelint.judge.coverage import gaps, reaching
 from pipelint.judge.registry import errors, problems
 from pipelint.judge.upgrade import migrate, reformat, rewritten
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.catalog.timeline import ranges
 from pipelint.llvm.command.reading import read
 from pipelint.llvm.rules.wording import for_shell
-from pipelint.model import Command, MergeStderr, Problem, Release, Replace, Rewrite
+from pipelint.model import HOLE, Command, MergeStderr, Problem, Release, Replace, Rewrite
 
 _LONGEST_HELP = 300
 
@@ -24,8 +25,8 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
     if context.failing_test:
         found = check(command._replace(context=context._replace(failing_test=False)), releases, library)
         return tuple(problem._replace(severity="warning") for problem in found)
-    if context.release:
-        releases = (context.release,)
+    if not (releases := reaching(command, releases)):
+        return ()
     found = (
         problems(command, releases[0], library) if len(releases) == 1 else _merged(command, releases, library)
     )
@@ -44,6 +45,8 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
 def is_clean(releases: tuple[Release, ...], library: Library, command: Command) -> bool:
     """Whether there is nothing to say of a command, whatever its input turns out to be."""
     if command.context.release or command.tool.is_mlir:
+        return False
+    if HOLE in "".join(command.words) and gaps(command, releases[-1], library).holes:
         return False
     for release in releases:
         if (

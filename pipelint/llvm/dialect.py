@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pipelint.dialect.outcome import Gaps, holes_in
 from pipelint.dialect.rule import Rule
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.command.reading import Reading, read
@@ -33,9 +34,9 @@ from pipelint.llvm.rules.unknown_print_pass import unknown_print_pass
 from pipelint.llvm.rules.unused_extension_point import unused_extension_point
 from pipelint.llvm.rules.wrong_level import wrong_level
 from pipelint.llvm.rules.wrong_target import wrong_target
-from pipelint.model import Command, Problem, Release
+from pipelint.model import HOLE, Command, Problem, Release
 
-__all__ = ["RULES", "migrate", "problems", "reformat"]
+__all__ = ["RULES", "gaps", "migrate", "problems", "reformat"]
 
 # Most commands have no fault, so these are asked only where the resolver has found one.
 _OF_FAULTS: tuple[Rule[Reading], ...] = (
@@ -78,3 +79,21 @@ def problems(command: Command, release: Release, library: Library) -> list[Probl
     refused = any(pipeline.resolution.refused for pipeline in reading.pipelines)
     rules = RULES if refused or reading.extensions else _OF_COMMANDS
     return [rule.problem(report) for rule in rules for report in rule.visit(reading)]
+
+
+def gaps(command: Command, release: Release, library: Library) -> Gaps:
+    reading = read(command, library.catalog(release), library)
+    values = [
+        *(pipeline.value for pipeline in reading.pipelines + reading.extensions),
+        *reading.alias_pipelines,
+    ]
+    holes = [hole for value in values for hole in holes_in(value.word, value.start, value.text)]
+    if reading.hides_flags or command.context.open_ended:
+        holes += [
+            hole for word in reading.arguments.unknown for hole in holes_in(word, 0, command.words[word])
+        ]
+    has_passes = any(value.text.strip(HOLE + ",") for value in values) or bool(
+        reading.legacy or reading.levels
+    )
+    has_file = any(command.words[word].startswith("@") for word in reading.arguments.unknown)
+    return Gaps(tuple(holes), has_passes, "a response file may hold more flags" * has_file)

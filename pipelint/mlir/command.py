@@ -94,7 +94,7 @@ def _read_program(command: Command, catalog: Catalog, library: Library) -> Readi
         if part.flag and part.flag.word not in overridden:
             faults += [fault._replace(word=part.word) for fault in part.resolution.faults]
     faults.sort(key=lambda fault: (fault.word, fault.span))
-    inputs = 0 if arguments.operands or command.context.piped else 1
+    inputs = 0 if arguments.operands or command.context.piped or command.context.open_ended else 1
     hidden = len(arguments.unknown) > inputs
     return Reading(command, catalog, tuple(parts), tuple(others), around.on_top, hidden, tuple(faults))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pipelint.dialect.outcome import Migration, Style
+from pipelint.dialect.outcome import Gaps, Migration, Style, holes_in
 from pipelint.dialect.rule import Rule
 from pipelint.llvm.catalog.library import Library
 from pipelint.mlir.rules import (
@@ -19,7 +19,7 @@ from pipelint.mlir.rules import (
     unknown_pass,
     wrong_anchor,
 )
-from pipelint.model import Command, Problem, Release
+from pipelint.model import HOLE, Command, Problem, Release
 
 if TYPE_CHECKING:
     from pipelint.mlir.rules.subject import Subject
@@ -55,3 +55,21 @@ def reformat(command: Command, release: Release, style: Style, library: Library)
     from pipelint.mlir.migrate import reformat
 
     return reformat(command, release, style, library)
+
+
+def gaps(command: Command, release: Release, library: Library) -> Gaps:
+    from pipelint.mlir.command import read
+
+    reading = read(command, release, library)
+    words = [part.word for part in reading.parts]
+    if reading.hidden:
+        words += [
+            at
+            for at, word in enumerate(command.words)
+            if at and HOLE in word and not word.strip(HOLE + "-") and command.words[at - 1] != "-o"
+        ]
+    holes = [hole for word in sorted(set(words)) for hole in holes_in(word, 0, command.words[word])]
+    has_passes = any(not part.text or part.text.text.strip(HOLE) for part in reading.parts)
+    if reading.catalog.passes or not (has_passes or reading.others):
+        return Gaps(tuple(holes), has_passes)
+    return Gaps(tuple(holes), has_passes, "its tool has no catalog, so no name is looked up")

@@ -1,4 +1,4 @@
-"""The findings in one text."""
+"""The findings in some texts."""
 
 from __future__ import annotations
 
@@ -6,70 +6,118 @@ from collections import Counter
 from contextlib import suppress
 
 from pipelint import judge
-from pipelint.model import Edit, Finding, Fix, Problem, Rewrite, Site, Unwritable
-from pipelint.project.fixes import Draft, refusals
+from pipelint.model import Edit, Finding, Fix, Problem, Rewrite, Site, Unwritable, same_file
+from pipelint.project.fixes import Draft, Planner
+from pipelint.project.inventory import inventory
 from pipelint.project.source import Source
-from pipelint.project.suppression import Suppressions
+from pipelint.project.suppression import Comments
 
 _CARRIERS = 20  # findings that repeat one fix; without a bound, a report is quadratic in a pipeline's length
-_SHARED_FIXES = 8  # for one command; proving each of them takes a scan of the whole text
+_SHARED_FIXES = 8  # for one command; proving each of them evaluates its files again
+_JOINING = {
+    "python": '"-passes=" + ",".join(names)',
+    "make": "-passes=$(subst $(space),$(comma),$(strip $(NAMES))), with `comma := ,` and `space := $() $()`",
+    "cmake": 'list(JOIN NAMES "," pipeline), and then "-passes=${pipeline}"',
+    "shell": '-passes="$(IFS=,; echo "${names[*]}")"',
+}
 
 
-def placed(problem: Problem, site: Site) -> Finding:
+def placed(problem: Problem, site: Site, source: Source) -> Finding:
+    """Where code puts dashes in front of names, that the flags are flags is said there."""
+    if problem.of_form and (dashes := site.place.dashes(problem.word)):
+        return Finding(
+            problem.rule,
+            problem.severity,
+            dashes,
+            "opt no longer takes the legacy pass flags that this code builds",
+            (problem.message, *problem.notes, f"in all, {problem.help}"),
+            joining(source, dashes.start),
+        )
     span = site.place.locate(problem.word, problem.span)
     return Finding(problem.rule, problem.severity, span, problem.message, problem.notes, problem.help)
 
 
+def joining(source: Source, offset: int) -> str:
+    from pipelint.languages import language_of
+
+    code = _JOINING.get(language_of(*source.file_at(offset)) or "", _JOINING["shell"])
+    return f"join the names into one flag: {code}"
+
+
 def in_order(findings: list[Finding]) -> list[Finding]:
-    """Sorted by place. What several commands find in a variable that they share is said once."""
+    """Sorted by place. What several commands, or several values of one, find at one place is said once."""
     unique: dict[object, Finding] = {}
     for finding in findings:
-        unique.setdefault((finding.span, finding.rule, finding.message), finding)
+        unique.setdefault(
+            (finding.span, finding.rule, finding.rule != "legacy-flag" and finding.message), finding
+        )
     return sorted(unique.values(), key=lambda finding: finding.span.start)
 
 
-def check(source: Source) -> list[Finding]:
-    settings = source.settings
-    reported = [
-        (index, problem)
-        for index, site in enumerate(source.sites)
-        for problem in judge.check(site.command, settings.releases, settings.library)
-        if settings.reports(problem.rule)
-    ]
-    if not reported:
-        return []
-    comments = Suppressions(source.text)
+def check(source: Source, with_fixes: bool = True) -> list[Finding]:
+    settings, comments = source.settings, Comments(source)
     found: list[tuple[int, Rewrite | None, Finding]] = []
     carriers: Counter[tuple[int, int]] = Counter()
-    for index, problem in reported:
-        finding = placed(problem, site := source.sites[index])
-        if not comments.silence(problem.rule, site.place.extent, finding.span):
-            carriers[key := (index, id(problem.rewrite))] += 1
-            found.append((index, problem.rewrite if carriers[key] <= _CARRIERS else None, finding))
-    fixes = _fixes(source, list(dict.fromkeys((index, rewrite) for index, rewrite, _ in found if rewrite)))
-    return in_order([finding._replace(fix=fixes.get((index, rewrite))) for index, rewrite, finding in found])
+    for index, site in enumerate(source.sites):
+        for problem in judge.check(site.command, settings.releases, settings.library):
+            if not settings.reports(problem.rule):
+                continue
+            finding = placed(problem, site, source)
+            if source.concerns(site, finding.span) and not comments.silence(problem.rule, site, finding.span):
+                carriers[key := (index, id(problem.rewrite))] += 1
+                found.append((index, problem.rewrite if carriers[key] <= _CARRIERS else None, finding))
+    wanted = list(dict.fromkeys((index, rewrite) for index, rewrite, _ in found if rewrite and with_fixes))
+    fixes = _fixes(source, wanted) if wanted else {}
+    findings = []
+    for index, rewrite, finding in found:
+        fix = fixes.get((index, rewrite))
+        # Reports and editors take the edits of a finding to be in its own file.
+        is_local = fix and all(same_file(edit.span.start, finding.span.start) for edit in fix.edits)
+        findings += [finding._replace(fix=fix if is_local else None)] * (not source.sites[index].supposed)
+    return in_order(findings + (_unchecked(source, comments) if settings.reports("unchecked") else []))
+
+
+def _unchecked(source: Source, comments: Comments) -> list[Finding]:
+    findings = []
+    for site, (known, unknown) in inventory(source):
+        span = site.place.extent
+        if known != "whole" and not comments.silence("unchecked", site, span):
+            message = (
+                "only some of these passes are checked" if known == "part" else "these passes are not checked"
+            )
+            notes = tuple(dict.fromkeys(found.reason for found in unknown))[:5]
+            advice = (
+                "write the passes out where pipelint can follow them, or add `pipelint: ignore[unchecked]`"
+            )
+            findings.append(Finding("unchecked", "error", span, message, notes, advice))
+    return findings
 
 
 def _fixes(source: Source, wanted: list[tuple[int, Rewrite]]) -> dict[tuple[int, Rewrite | None], Fix]:
     """The fix for each rewrite that can be written, and is right when it is the only one made."""
+    planner = Planner(source)
     fixes: dict[tuple[int, Rewrite | None], Fix] = {}
     shared: dict[int, list[tuple[Rewrite, Draft]]] = {}
     for index, rewrite in wanted:
         with suppress(Unwritable):
-            draft = Draft.of(source.text, source.sites[index], rewrite)
-            if draft.reaches_out:
-                shared.setdefault(index, []).append((rewrite, draft))
+            draft = planner.draft(source.sites[index], rewrite)
+            if planner.stands_alone(draft):
+                fixes[index, rewrite] = Fix(not draft.risk, draft.edits)
             else:
-                fixes[index, rewrite] = Fix(rewrite.safe, draft.edits)
-    for turn in range(_SHARED_FIXES if shared else 0):
+                shared.setdefault(index, []).append((rewrite, draft))
+    for turn in range(min(_SHARED_FIXES, max(map(len, shared.values()), default=0))):
         drafts = {index: pairs[turn][1] for index, pairs in shared.items() if turn < len(pairs)}
-        refused = refusals(source, drafts)
-        companions: dict[Edit, set[tuple[Edit, ...]]] = {}
+        refused = planner.refusals(drafts)
+        companions: dict[Edit, list[Draft]] = {}
         for draft in drafts.values():
             for edit in draft.edits:
-                companions.setdefault(edit, set()).add(draft.edits)
+                companions.setdefault(edit, []).append(draft)
         for index, draft in drafts.items():
-            if index not in refused and all(len(companions[edit]) == 1 for edit in draft.edits):
-                rewrite = shared[index][turn][0]
-                fixes[index, rewrite] = Fix(rewrite.safe, draft.edits)
+            others = [other for edit in draft.edits[:1] for other in companions[edit][:50]]
+            if index not in refused and all(
+                other.edits == draft.edits for edit in draft.edits for other in companions[edit][:50]
+            ):
+                fixes[index, shared[index][turn][0]] = Fix(
+                    not any(other.risk for other in others), draft.edits
+                )
     return fixes

@@ -11,6 +11,8 @@ from pipelint.project.source import Source
 
 
 def duplicates(source: Source, drafts: Mapping[int, Draft]) -> list[Finding]:
+    if source.analysis:
+        return []
     pairs = []
     for group in _alike(source, drafts):
         original = source.sites[next((index for index in group if index not in drafts), group[0])]

@@ -54,6 +54,13 @@ def read(path: str, matters: Callable[[bytes], bool]) -> str | None:
     return decode(data) if matters(data) else None
 
 
+def head(path: str) -> str:
+    """Enough of a file to hold its `#!` line."""
+    with suppress(OSError), open(path, "rb") as file:
+        return decode(file.read(256))
+    return ""
+
+
 def read_stream(stream: BinaryIO) -> str:
     data = bytearray()
     while block := stream.read(_BLOCK):
@@ -67,17 +74,23 @@ def _require_size(size: int) -> None:
         raise PipelintError(f"it is larger than the limit of {MAX_SIZE // 2**20} MiB")
 
 
-def write(path: str, text: str, edits: Sequence[Edit], root: str) -> None:
-    """Make these edits, which are in order, in the file that `text` was read from."""
+def writable(path: str, root: str) -> str:
+    """The file to replace. Raises `PipelintError` for one that is not to be written."""
     if os.path.islink(path):
         path = os.path.realpath(path)
         if not is_within(path, os.path.realpath(root)):
             raise PipelintError(f"it is a link to {path}, which is outside the project")
+    if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise PipelintError("it is read-only")
+    return path
+
+
+def write(path: str, text: str, edits: Sequence[Edit], root: str) -> None:
+    """Make these edits, which are in order, in the file that `text` was read from."""
+    path = writable(path, root)
     scratch = os.path.join(os.path.dirname(path), f".pipelint-{os.urandom(6).hex()}.tmp")
     try:
         status = os.stat(path)
-        if not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
-            raise PipelintError("it is read-only")
         try:
             with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 file.writelines(_edited(text, edits))

@@ -1,44 +1,66 @@
-"""Which of the fixes to one text can be made together.
+"""The plan: which fixes can be made together.
 
-A command's words may be spelt far from it, in a variable that other commands use too. So a fix is right
-only if every command, its own and all the others, then has exactly the words that were meant for it.
+A command's words may be spelt far from it, in a variable that other commands use too. So the edits are laid
+over the files, these are evaluated again, and a fix stands only if every site, its own and all the others,
+then has exactly the words that were meant for it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate, groupby
+from typing import TYPE_CHECKING, NamedTuple
 
-from pipelint.model import Edit, PipelintError, Rewrite, Site, Span, apply_changes, apply_edits
-from pipelint.project.source import Source, scan
+from pipelint.model import (
+    FILE_SPACE,
+    Edit,
+    Insert,
+    Replace,
+    Rewrite,
+    Site,
+    Span,
+    Unwritable,
+    apply_changes,
+    apply_edits,
+)
+from pipelint.project.source import Source
+from pipelint.text import emptied
+from pipelint.text.views import Document
 
-_ROUNDS = 4  # each one scans the whole text again
+if TYPE_CHECKING:
+    from pipelint.project.analysis import Analysis
+    from pipelint.project.readers import Readers
+
+_ROUNDS = 4  # each one evaluates the edited files again
+_SPECIAL = re.compile(r"""[()<>;'"\s]""")
 SHARED = "the text to change is shared with another command, for which the change would be wrong"
+BRANCHED = "its flags differ from branch to branch, and no one edit gives each branch its pipeline"
 MISREAD = "written here, the change would not give the words that are meant"
+
+Route = tuple[int, ...]
 
 
 class Draft(NamedTuple):
-    """A command's rewrite, as edits of the file."""
+    """A command's rewrite, as edits of the files."""
 
     site: Site
     words: tuple[str, ...]
     edits: tuple[Edit, ...]
-
-    @classmethod
-    def of(cls, text: str, site: Site, rewrite: Rewrite) -> Draft:
-        """Raises `Unwritable`."""
-        edits = sorted(site.place.write(rewrite.changes), key=lambda edit: edit.span)
-        draft = cls(site, apply_changes(site.command.words, rewrite.changes), tuple(edits))
-        if not draft.reaches_out and text.find("+=", *site.place.extent) < 0:
-            return draft
-        from pipelint.hosts import emptied
-
-        return draft._replace(edits=tuple(emptied.dropped(text, edits)))
+    risk: str = ""
 
     @property
     def reaches_out(self) -> bool:
-        start, end = self.site.place.extent
+        start, end = self.site.route[-1] if self.site.route else self.site.place.extent
         return any(edit.span.start < start or edit.span.end > end for edit in self.edits)
+
+
+def by_file(edits: Iterable[Edit]) -> Iterable[tuple[int, list[Edit]]]:
+    """Edits in order, as where each file starts and those of its own text."""
+    for number, group in groupby(edits, lambda edit: edit.span.start // FILE_SPACE):
+        yield number * FILE_SPACE, Document("", -number * FILE_SPACE).write(list(group))
 
 
 def merged(drafts: Iterable[Draft]) -> tuple[Edit, ...]:
@@ -47,65 +69,185 @@ def merged(drafts: Iterable[Draft]) -> tuple[Edit, ...]:
     return tuple(sorted(edits, key=lambda edit: edit.span))
 
 
-def refusals(source: Source, drafts: Mapping[int, Draft]) -> dict[int, str]:
-    """The drafts to keep back, by the index of their site, each with the reason."""
-    refused = dict.fromkeys(_overlapping(drafts), SHARED)
-    for remaining in range(_ROUNDS, -1, -1):
-        kept = {index: draft for index, draft in drafts.items() if index not in refused}
-        # A second scan would double the cost of a tree of lit tests, whose RUN lines share no text.
-        if all(draft.site.command.context.test and not draft.reaches_out for draft in kept.values()):
-            break
-        wrong = _misread(source, kept)
-        if not wrong:
-            break
-        touching = _touching(kept, [source.sites[index] for index in wrong]) if remaining else set()
-        for index in touching | (wrong & kept.keys()) if touching else kept:
-            refused[index] = SHARED if kept[index].reaches_out or index not in wrong else MISREAD
-    return refused
+class Planner:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    @cached_property
+    def _readers(self) -> Readers:
+        from pipelint.project.readers import Readers
+
+        assert self.source.analysis
+        return Readers(self.source.analysis)
+
+    def draft(self, site: Site, rewrite: Rewrite) -> Draft:
+        """Raises `Unwritable`."""
+        source, changes = self.source, rewrite.changes
+        edits = sorted(site.place.write(changes), key=lambda edit: edit.span)
+        draft = Draft(site, apply_changes(site.command.words, changes), tuple(edits), rewrite.risk)
+        if not source.analysis:
+            return draft
+        if outside := next((edit for edit in edits if not source.is_selected(edit.span.start)), None):
+            raise Unwritable(
+                f"the text to change is in {source.file_at(outside.span.start)[0]}, which is not among the files given"
+            )
+        risks = [rewrite.risk, *(gap.reason for gap in site.gaps)]
+        is_list_of_flags = not site.command.words[0].strip("\0") and site.command.tool.name in (
+            "LINKER",
+            "RUSTC",
+        )
+        if draft.reaches_out and not is_list_of_flags:
+            objection = self._readers.objection(
+                edits, any(isinstance(change, Replace | Insert) for change in changes)
+            )
+            if objection and objection.is_certain:
+                raise Unwritable(objection.reason)
+            risks += [objection.reason] if objection else []
+        if not site.direct and {*_SPECIAL.findall("".join(draft.words))} - {
+            *_SPECIAL.findall("".join(site.command.words))
+        }:
+            risks.append(
+                "it is not known whether a shell reads the command, so the new text may need other quoting"
+            )
+        tidy = [
+            edit
+            for base, own in by_file(edits)
+            for edit in Document("", base).write(emptied.dropped(source.file_at(base)[1], own))
+        ]
+        return draft._replace(edits=tuple(tidy), risk="; ".join(dict.fromkeys(filter(None, risks))))
+
+    @cached_property
+    def _sharing(self) -> dict[Span, int]:
+        """How many sites each command gives."""
+        counts: dict[Span, int] = {}
+        for site in self.source.analysis.sites if self.source.analysis else ():
+            counts[site.route[-1]] = counts.get(site.route[-1], 0) + 1
+        return counts
+
+    def stands_alone(self, draft: Draft) -> bool:
+        """Whether no other site can hang on its edits."""
+        return not self.source.analysis or (
+            not draft.reaches_out and self._sharing[draft.site.route[-1]] == 1
+        )
+
+    def refusals(self, drafts: Mapping[int, Draft]) -> dict[int, str]:
+        """The drafts to keep back, by the index of their site, each with the reason."""
+        refused = _overlapping(drafts)
+        for remaining in range(_ROUNDS, -1, -1) if self.source.analysis else ():
+            kept = {index: draft for index, draft in drafts.items() if index not in refused}
+            wrong = self._misread(kept) if kept else []
+            if not wrong:
+                break
+            routes = {site.route for site in wrong}
+            blamed = _touching(kept, wrong) | {
+                index for index, draft in kept.items() if draft.site.route in routes
+            }
+            for index in blamed if remaining and blamed else kept:
+                draft = kept[index]
+                own = routes == {draft.site.route}
+                refused[index] = (
+                    MISREAD if self.stands_alone(draft) else BRANCHED if own and len(wrong) > 1 else SHARED
+                )
+        return refused
+
+    def _misread(self, drafts: Mapping[int, Draft]) -> list[Site]:
+        """The sites that would not have the words meant for them."""
+        analysis, edits = self.source.analysis, merged(drafts.values())
+        assert analysis
+        texts = {
+            analysis.workspace.path_at(base): apply_edits(self.source.file_at(base)[1], own)
+            for base, own in by_file(edits)
+        }
+        after = analysis.edited(texts)
+        if after.workspace.troubles.keys() - analysis.workspace.troubles.keys():
+            return list(analysis.sites)
+        moved, drafted = _Moved(edits), {id(draft.site): draft.words for draft in drafts.values()}
+        meant: dict[Route, list[Site]] = {}
+        for site in analysis.sites:
+            meant.setdefault(tuple(moved.start(span) for span in site.route), []).append(site)
+        found: dict[Route, set[tuple[str, ...]]] = {}
+        for site in after.sites:
+            found.setdefault(tuple(span.start for span in site.route), set()).add(site.command.words)
+        wrong = []
+        for route, sites in meant.items():
+            words, now = (
+                {drafted.get(id(site), site.command.words) for site in sites},
+                found.get(route, set()),
+            )
+            if words != now and not (
+                set(map(_without_output, words)) == set(map(_without_output, now))
+                and _named_by_loop(analysis, sites)
+            ):
+                wrong += sites
+        return wrong
 
 
-def _overlapping(drafts: Mapping[int, Draft]) -> set[int]:
+class _Moved:
+    """Where an offset lies once the edits are made."""
+
+    def __init__(self, edits: Sequence[Edit]) -> None:
+        self._ends = [edit.span.end for edit in edits]
+        self._growth = list(
+            accumulate((len(text) - (end - start) for (start, end), text in edits), initial=0)
+        )
+
+    def start(self, span: Span) -> int:
+        first = bisect_right(self._ends, span.start - span.start % FILE_SPACE - 1)
+        return span.start + self._growth[bisect_right(self._ends, span.start)] - self._growth[first]
+
+
+def _without_output(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word for before, word in zip(("", *words), words, strict=False) if before != "-o")
+
+
+def _named_by_loop(analysis: Analysis, sites: Sequence[Site]) -> bool:
+    """`for p in ...; do opt -passes=$p -o $p.ll`: an output that is named after its pass is renamed with it."""
+    from pipelint.flow.values import known_text
+
+    turns = {known_text(value) for unit in analysis.units for value in unit.evaluator.ledger.looped}
+    outputs = {
+        word for site in sites for word in set(site.command.words) - set(_without_output(site.command.words))
+    }
+    texts = [analysis.workspace.text(path) or "" for path in analysis.workspace.paths]
+    is_named = all(any(turn and turn in output for turn in turns) for output in outputs)
+    return (
+        len(sites) > 1
+        and is_named
+        and not any(output.rpartition("/")[2] in text for output in outputs for text in texts)
+    )
+
+
+def _overlapping(drafts: Mapping[int, Draft]) -> dict[int, str]:
     """Both sides of a clash lose, so that the outcome does not hang on their order, nor on a second run."""
     if len(drafts) < 2:
-        return set()
+        return {}
     owners: dict[Edit, set[int]] = {}
     for index, draft in drafts.items():
         for edit in draft.edits:
             owners.setdefault(edit, set()).add(index)
-    clashing: set[Edit] = set()
+    clashing: dict[int, str] = {}
     furthest = None
     for edit in sorted(owners):
         overlaps = furthest and (edit.span.start < furthest.span.end or edit.span == furthest.span)
         if furthest and overlaps and owners[edit] != owners[furthest]:
-            clashing |= {edit, furthest}
+            both = owners[edit] | owners[furthest]
+            routes = {drafts[index].site.route for index in both}
+            clashing |= dict.fromkeys(both, BRANCHED if len(routes) == 1 and all(routes) else SHARED)
         if furthest is None or edit.span.end >= furthest.span.end:
             furthest = edit
-    return {index for edit in clashing for index in owners[edit]}
-
-
-def _misread(source: Source, drafts: Mapping[int, Draft]) -> set[int]:
-    """The sites that would not have the words meant for them. All, where they can no longer be told apart."""
-    everything = set(range(len(source.sites)))
-    try:
-        after = scan(source.path, apply_edits(source.text, merged(drafts.values())), source.settings).sites
-    except PipelintError:
-        return everything
-    if len(after) != len(source.sites):
-        return everything
-    meant = [drafts[i].words if i in drafts else site.command.words for i, site in enumerate(source.sites)]
-    return {index for index, site in enumerate(after) if site.command.words != meant[index]}
+    return clashing
 
 
 def _touching(drafts: Mapping[int, Draft], sites: Iterable[Site]) -> set[int]:
     """The drafts that edit any character of these commands, wherever it is spelt."""
-    spelt = {
-        site.place.locate(word, Span(at, at + 1)).start
-        for site in sites
-        for word, text in enumerate(site.command.words)
-        for at in range(len(text))
-    }
+    from pipelint.flow.uses import SpanIndex
+    from pipelint.sites.variants import spelled
+
+    index: SpanIndex[None] = SpanIndex()
+    for span in {span for site in sites for span in (*spelled(site), site.route[-1])}:
+        index.add(span, None)
     return {
-        index
-        for index, draft in drafts.items()
-        if any(not spelt.isdisjoint(range(edit.span.start - 1, edit.span.end + 1)) for edit in draft.edits)
+        number
+        for number, draft in drafts.items()
+        if any(any(index.touching(Span(start - 1, end + 1))) for (start, end), _ in draft.edits)
     }

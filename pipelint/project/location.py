@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from pipelint.model import Finding, Span
+from pipelint.model import FILE_SPACE, Edit, Finding, Span
+from pipelint.project.source import Source
 
 _REACH = 400  # how much of a line is kept on either side of a finding
 
@@ -39,6 +41,28 @@ def positions(text: str, offsets: Iterable[int]) -> dict[int, Position]:
             line, line_start = line + breaks, text.rfind("\n", previous, offset) + 1
         found[offset] = Position(line, max(offset - line_start, 0) + 1)
         previous = offset
+    return found
+
+
+def local(span: Span) -> Span:
+    """In the offsets of its own file."""
+    return Span(span.start % FILE_SPACE, span.end % FILE_SPACE)
+
+
+def diagnosed(source: Source, findings: Sequence[Finding]) -> list[Diagnostic]:
+    """For findings that are in order, in any of the files."""
+    found = []
+    for number, group in groupby(findings, lambda finding: finding.span.start // FILE_SPACE):
+        moved = [
+            f._replace(
+                span=local(f.span),
+                fix=f.fix and f.fix._replace(edits=tuple(Edit(local(s), t) for s, t in f.fix.edits)),
+            )
+            if number
+            else f
+            for f in group
+        ]
+        found += diagnose(*source.file_at(number * FILE_SPACE), moved)
     return found
 
 

@@ -12,7 +12,7 @@ from pipelint.model import PipelintError
 from pipelint.project import files, gitignore
 from pipelint.project.patterns import Patterns
 from pipelint.project.settings import FILES, Overrides, Settings, from_table, read_table
-from pipelint.project.walk import walk
+from pipelint.project.walk import listing
 
 
 class Project(NamedTuple):
@@ -77,13 +77,12 @@ class Projects:
 
 def registered_passes(root: str) -> frozenset[str]:
     """Excluded files count too: a vendored plugin that is not to be checked still has passes."""
-    from pipelint.hosts import registrations
+    from pipelint.languages.compiled import registrations
 
     names: set[str] = set()
-    for _, entries in walk(root):
-        for entry in entries:
-            if entry.name.endswith(tuple(registrations.SUFFIXES)) and entry.is_file(follow_symlinks=False):
-                with suppress(PipelintError):
-                    if text := files.read(entry.path, registrations.may_register):
-                        names |= registrations.registered_passes(entry.path, text)
+    for path in listing(root).paths:
+        if path.endswith(registrations.SUFFIXES):
+            with suppress(PipelintError):
+                if text := files.read(path, registrations.may_register):
+                    names |= registrations.registered_passes(path, text)
     return frozenset(names)

@@ -1,13 +1,15 @@
-"""Migrating or formatting one text: each command is rewritten whole, or not at all."""
+"""Migrating or formatting: each command is rewritten whole, or not at all."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from pipelint import judge
 from pipelint.dialect.outcome import Migration
 from pipelint.model import (
+    FILE_SPACE,
     HOLE,
     Command,
     Edit,
@@ -25,24 +27,29 @@ from pipelint.model import (
     apply_changes,
 )
 from pipelint.project import fixes
-from pipelint.project.checking import check, in_order, placed
+from pipelint.project.checking import check, in_order, joining, placed
 from pipelint.project.duplicates import duplicates
 from pipelint.project.settings import Settings
 from pipelint.project.source import PIPELINE, Source
-from pipelint.project.suppression import EVERY_RULE, Suppressions
+from pipelint.project.suppression import EVERY_RULE, Comments
+from pipelint.text.shell_words import spell
+from pipelint.text.writer import BUILT
+
+_REDIRECTION = re.compile(r"(?<=\s)[0-9]?(?:<|>>?|>&)[ \t]*[^\s<>|;]+")
 
 Verifier = Callable[[Command, Command, str], str | None]
 """Given a command before and after, and the path of its file: why to keep the fix back, or None."""
 
 
 class Revision(NamedTuple):
-    """The edits to a text, in order, with what there is to say. The counts are of commands."""
+    """The edits to the files, in order, with what there is to say. The counts are of commands."""
 
     edits: tuple[Edit, ...] = ()
     findings: tuple[Finding, ...] = ()
     fixed: int = 0
     unsafe: int = 0
     left: int = 0
+    linked: tuple[frozenset[int], ...] = ()  # the numbers of files that are written together or not at all
 
 
 def migrate(
@@ -62,7 +69,7 @@ def migrate(
     )
     revision = reviser.finish()
     copies = duplicates(source, reviser.drafts) if revision.fixed else []
-    copies = [copy for copy in copies if not reviser.comments.silence(copy.rule, copy.span)]
+    copies = [copy for copy in copies if not reviser.is_ignored(copy.rule, None, copy.span)]
     return revision._replace(findings=tuple(in_order([*revision.findings, *copies])))
 
 
@@ -90,10 +97,13 @@ class _Reviser:
         self.drafts: dict[int, fixes.Draft] = {}
         self._allow_unsafe = unsafe
         self._verify = verify
-        self.comments = Suppressions(source.text if source.sites else "")
+        self.comments, self._planner = Comments(source), fixes.Planner(source)
         self._migrations: dict[int, Migration] = {}
         self._findings: list[Finding] = []
-        self._unsafe = self._left = 0
+        # A command has several sites where its words have several values, and is counted once.
+        self._unsafe: set[object] = set()
+        self._left: set[object] = set()
+        self._said: set[object] = set()
 
     def draft_all(
         self,
@@ -105,7 +115,7 @@ class _Reviser:
             migration = self._for_every_release(site, plan)
             if not (migration.rewrite or migration.problems):
                 continue
-            if comments and comments.silence(EVERY_RULE, site.place.extent, _changed(site, migration)):
+            if comments and comments.silence(EVERY_RULE, site, _changed(site, migration)):
                 continue
             if any(problem.severity == "error" for problem in migration.problems) or not migration.rewrite:
                 self._report(site, migration.problems)
@@ -133,11 +143,16 @@ class _Reviser:
         advice = "narrow `llvm` in the settings, or choose the command by the release"
         return Migration(None, (Problem("not-rewritten", "error", 0, None, message, notes, advice),))
 
+    def is_ignored(self, rule: str, site: Site | None, span: Span) -> bool:
+        if rule in self.source.settings.ignore or (site and not self.source.concerns(site, span)):
+            return True
+        return self.comments.silence(rule, site, span)
+
     def _silenced(self, site: Site, problem: Problem) -> bool:
         if problem.rule in self.source.settings.ignore:
             return True
         return bool(self.comments) and self.comments.silence(
-            problem.rule, site.place.extent, site.place.locate(problem.word, problem.span)
+            problem.rule, site, site.place.locate(problem.word, problem.span)
         )
 
     def spare(self, site: Site) -> bool:
@@ -155,53 +170,110 @@ class _Reviser:
         return True
 
     def _report(self, site: Site, problems: tuple[Problem, ...]) -> None:
-        heard = [placed(problem, site) for problem in problems if not self._silenced(site, problem)]
+        found = (placed(problem, site, self.source) for problem in problems if not site.supposed)
+        heard = [finding for finding in found if not self.is_ignored(finding.rule, site, finding.span)]
         self._findings += heard
-        self._left += any(finding.severity == "error" for finding in heard)
+        if any(finding.severity == "error" for finding in heard):
+            self._left.add(_command(site))
 
     def _draft(self, index: int, site: Site, rewrite: Rewrite) -> None:
         try:
-            draft = fixes.Draft.of(self.source.text, site, rewrite)
+            draft = self._planner.draft(site, rewrite)
         except Unwritable as error:
             return self._leave(index, str(error))
-        if not (rewrite.safe or self._allow_unsafe):
-            message = f"this rewrite needs --unsafe: {rewrite.risk}"
-            self._unsafe += self._say(index, "unsafe-rewrite", "warning", message, "with --unsafe, it writes")
-            return None
-        after = site.command._replace(words=draft.words)
-        if self._verify and (reason := self._verify(site.command, after, self.source.path)):
+        after, path = (
+            site.command._replace(words=draft.words),
+            self.source.file_at(draft.edits[0].span.start if draft.edits else 0)[0],
+        )
+        may_go = self._allow_unsafe or not draft.risk
+        if (
+            may_go
+            and self._verify
+            and not site.supposed
+            and (reason := self._verify(site.command, after, path))
+        ):
             return self._leave(index, reason)
         if draft.edits:
             self.drafts[index] = draft
         return None
 
     def _leave(self, index: int, reason: str) -> None:
-        message = f"this command is left as it is: {reason}"
-        self._left += self._say(index, "not-rewritten", "error", message, "by hand, make it")
+        site, message = self.source.sites[index], f"this command is left as it is: {reason}"
+        built = (
+            next(filter(None, map(site.place.dashes, range(len(site.command.words)))), None)
+            if reason == BUILT
+            else None
+        )
+        if built and not self.is_ignored("not-rewritten", site, built):
+            notes = (self._advice(index, "in all, it is to give"),)
+            self._findings.append(
+                Finding("not-rewritten", "error", built, message, notes, joining(self.source, built.start))
+            )
+            self._left.add(_command(site))
+        elif not built and self._say(index, "not-rewritten", "error", message, "by hand, make it"):
+            self._left.add(_command(site))
+
+    def _advice(self, index: int, lead: str) -> str:
+        rewrite = self._migrations[index].rewrite
+        return f"{lead}: {_spelt(self.source, self.source.sites[index], rewrite)}" if lead and rewrite else ""
 
     def _say(self, index: int, rule: str, severity: Severity, message: str, lead: str = "") -> bool:
-        """False where a comment silences it."""
-        site, migration = self.source.sites[index], self._migrations[index]
-        span = _changed(site, migration)
-        if self.comments.silence(rule, site.place.extent, span):
+        """False where it is silenced."""
+        site = self.source.sites[index]
+        span = _changed(site, self._migrations[index])
+        if self.is_ignored(rule, site, span):
             return False
-        advice = f"{lead}: {_spelt(site.command, migration.rewrite)}" if lead and migration.rewrite else ""
-        self._findings.append(Finding(rule, severity, span, message, (), advice))
+        if (said := (rule, _command(site), message)) not in self._said:
+            self._said.add(said)
+            self._findings.append(Finding(rule, severity, span, message, (), self._advice(index, lead)))
         return True
 
-    def finish(self) -> Revision:
-        for index, reason in fixes.refusals(self.source, self.drafts).items():
+    def _hold_back_unsafe(self) -> None:
+        """With each go the other values of its command, and the commands that share an edit with it."""
+        risks = {
+            part: draft.risk
+            for draft in self.drafts.values()
+            if draft.risk
+            for part in (_command(draft.site), *draft.edits)
+        }
+        for index, draft in list(self.drafts.items()):
+            if risk := draft.risk or next(
+                (risks[part] for part in (_command(draft.site), *draft.edits) if part in risks), ""
+            ):
+                del self.drafts[index]
+                if self._say(
+                    index,
+                    "unsafe-rewrite",
+                    "warning",
+                    f"this rewrite needs --unsafe: {risk}",
+                    "with --unsafe, it writes",
+                ):
+                    self._unsafe.add(_command(draft.site))
+
+    def _refuse(self) -> None:
+        for index, reason in self._planner.refusals(self.drafts).items():
             del self.drafts[index]
             self._leave(index, reason)
-        for index in self.drafts:
-            rewrite, remarks = self._migrations[index]
-            self._report(self.source.sites[index], remarks)
-            if rewrite and rewrite.risk:
-                self._say(index, "unsafe-rewrite", "warning", f"review this rewrite: {rewrite.risk}")
-        findings = tuple(in_order(self._findings))
-        return Revision(
-            fixes.merged(self.drafts.values()), findings, len(self.drafts), self._unsafe, self._left
-        )
+
+    def finish(self) -> Revision:
+        if not self._allow_unsafe and any(draft.risk for draft in self.drafts.values()):
+            self._refuse()  # so that --unsafe is not offered for what it would not write
+            self._hold_back_unsafe()
+        self._refuse()
+        for index, draft in self.drafts.items():
+            self._report(draft.site, self._migrations[index].problems)
+            if draft.risk:
+                self._say(index, "unsafe-rewrite", "warning", f"review this rewrite: {draft.risk}")
+        drafts = self.drafts.values()
+        numbers = {frozenset(edit.span.start // FILE_SPACE for edit in draft.edits) for draft in drafts}
+        fixed = {_command(draft.site) for draft in drafts}
+        counts = len(fixed), len(self._unsafe - self._left), len(self._left)
+        linked = tuple(files for files in numbers if len(files) > 1)
+        return Revision(fixes.merged(drafts), tuple(in_order(self._findings)), *counts, linked)
+
+
+def _command(site: Site) -> object:
+    return site.place.extent if site.route else id(site)
 
 
 def _changed(site: Site, migration: Migration) -> Span:
@@ -212,9 +284,27 @@ def _changed(site: Site, migration: Migration) -> Span:
     return site.place.locate(0)
 
 
-def _spelt(command: Command, rewrite: Rewrite) -> str:
-    """The new command for a person to read, with an ellipsis for what is not written out."""
-    import shlex
-
-    words = [shlex.quote(word.replace(HOLE, "...")) for word in apply_changes(command.words, rewrite.changes)]
-    return " ".join(words + ["2>&1"] * any(isinstance(change, MergeStderr) for change in rewrite.changes))
+def _spelt(source: Source, site: Site, rewrite: Rewrite) -> str:
+    """The new command for a person to read, with its redirections, and each unknown word as it is written."""
+    start, end = site.route[-1] if site.route else site.place.extent
+    base, text = start - start % FILE_SPACE, source.file_at(start)[1]
+    words = list(site.command.words)
+    for index, word in enumerate(words):
+        place = site.place.locate(index) if HOLE in word else None
+        if (
+            place
+            and start <= place.start < place.end <= end
+            and not any(getattr(c, "word", None) == index for c in rewrite.changes)
+        ):
+            words[index] = HOLE * 2 + text[place.start - base : place.end - base]
+    spelled = [
+        word[2:] if word.startswith(HOLE * 2) else spell(word.replace(HOLE, "..."))
+        for word in apply_changes(words, rewrite.changes)
+    ]
+    redirections = (
+        _REDIRECTION.findall(text, start - base, end - base)
+        if site.command.context.test or site.command.context.piped
+        else []
+    )
+    merges = any(isinstance(change, MergeStderr) for change in rewrite.changes)
+    return " ".join([*spelled, *redirections, *["2>&1"] * merges])

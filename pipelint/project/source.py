@@ -1,15 +1,38 @@
-"""A text with the commands that are in it. What the engine concludes is a pure function of one of these."""
+"""Texts with the sites that are in them. All that is concluded is a pure function of one of these."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cache, partial
-from typing import NamedTuple
+import os
+import re
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, cached_property, lru_cache, partial
+from typing import TYPE_CHECKING
 
-from pipelint import hosts, judge
+from pipelint import judge, languages
+from pipelint.languages.lit.directives import Directive, directives
 from pipelint.llvm.catalog.library import Library
-from pipelint.model import Change, Command, Context, Edit, Site, Span, Splice, Tool, Unwritable, apply_changes
+from pipelint.model import (
+    FILE_SPACE,
+    Change,
+    Command,
+    Context,
+    Edit,
+    PipelintError,
+    Site,
+    Span,
+    Splice,
+    Tool,
+    Unknown,
+    Unwritable,
+    apply_changes,
+)
 from pipelint.project.settings import Settings, parse_releases
+from pipelint.project.workspace import Workspace, lit_configurations
+from pipelint.sites import plain_tests, search
+
+if TYPE_CHECKING:
+    from pipelint.project.analysis import Analysis
 
 PIPELINE = "<pipeline>"
 """The path of a text that is one pipeline and nothing else."""
@@ -18,25 +41,154 @@ STDIN = "-"
 """The path of a text that has no name."""
 
 
-class Source(NamedTuple):
-    path: str
-    text: str
-    settings: Settings
-    sites: Sequence[Site]
+_STACK = 10_000
+_OWN_SUBSTITUTION = re.compile(r"%(?![sSpT]\b|t|[/:%]|basename_t)")
+_PLAIN_KEY = re.compile(r"""substitutions\.\w+\([\s\d,]*\(\s*r?["'](?:\\b)?([\w-]+)""")
 
 
-def scan(path: str, text: str, settings: Settings, for_findings: bool = False) -> Source:
-    """Raises `PipelintError` for a file that may hold commands and does not parse.
+class Source:
+    """One text whose sites are all its own. Its offsets are those of the run."""
+
+    analysis: Analysis | None = None
+
+    def __init__(
+        self, path: str, text: str, settings: Settings, sites: Sequence[Site], clean: int = 0
+    ) -> None:
+        self.path, self.text, self.settings, self.sites = path, text, settings, sites
+        self.clean = (
+            clean  # sites that were left out, since they are whole and there is nothing to say of them
+        )
+
+    def file_at(self, offset: int) -> tuple[str, str]:
+        """Its path as the user would write it, and its text."""
+        return self.path, self.text
+
+    def is_selected(self, offset: int) -> bool:
+        """Whether the user asked for the file, which only then may be written."""
+        return True
+
+    def concerns(self, site: Site, span: Span) -> bool:
+        return self.is_selected(span.start) or any(self.is_selected(call.start) for call in site.route)
+
+    def retyped(self, text: str) -> Source:
+        """With another text for its own file."""
+        return scan(self.path, text, self.settings)
+
+
+class Sources(Source):
+    """The selected files of a project, with all that they lead to. `path` and `text` are of the first."""
+
+    analysis: Analysis
+
+    def __init__(self, analysis: Analysis, settings: Settings, shown: Mapping[str, str]) -> None:
+        self.analysis, self.settings, self.shown, self.clean = analysis, settings, shown, 0
+        self.workspace = analysis.workspace
+        self.path, self.text = self.file_at(0) if self.workspace.paths else ("", "")
+
+    @cached_property
+    def sites(self) -> Sequence[Site]:  # type: ignore[override]
+        from pipelint.sites.variants import spelled
+
+        return [
+            site
+            for site in self.analysis.sites
+            if any(self.is_selected(span.start) for span in site.route)
+            or any(self.is_selected(span.start) for span in spelled(site))
+        ]
+
+    def file_at(self, offset: int) -> tuple[str, str]:
+        path = self.workspace.paths[offset // FILE_SPACE]
+        return self.shown.get(path) or os.path.relpath(path), self.workspace.text(path) or ""
+
+    def is_selected(self, offset: int) -> bool:
+        return self.workspace.paths[offset // FILE_SPACE] in self.shown
+
+    def retyped(self, text: str) -> Source:
+        return scan(self.path, text, self.settings, self.workspace)
+
+
+def alone(
+    path: str, text: str, settings: Settings, root: str, for_findings: bool = False
+) -> tuple[Source | None, bool]:
+    """The sites of a text that needs no evaluator, or else None; and whether the evaluator is to run it as a test.
 
     `for_findings` lets it leave out sites of which the rules have nothing to say.
     """
     if path == PIPELINE:
-        return Source(path, text, settings, [Site(_pipeline(text), _Whole(text))])
+        return Source(path, text, settings, [Site(_pipeline(text), _Whole(text))]), False
+    language = languages.language_of(path, text)
+    listed = directives(text, path) if "RUN:" in text else []
+    if language and search.is_seed(language, text, settings.wrappers):
+        return None, bool(listed)
+    if not listed:
+        return Source(path, text, settings, []), False
+    if root and _needs_project(listed, os.path.dirname(os.path.abspath(path)), root):
+        return None, True
+    is_clean = partial(judge.is_clean, settings.releases, settings.library) if for_findings else None
+    found = plain_tests.sites(text, listed, settings.wrappers, is_clean)
+    return (None, True) if found is None else (Source(path, text, settings, *found), False)
+
+
+def _needs_project(listed: Sequence[Directive], folder: str, root: str) -> bool:
+    lines = "\n".join([directive.text for directive in listed])
+    if (".sh " in lines or ".py " in lines) and " -passes" in lines:
+        return True
+    keys = _substitution_keys(folder, root)
+    return keys is not None and (
+        any(key in lines for key in keys) or _OWN_SUBSTITUTION.search(lines) is not None
+    )
+
+
+@lru_cache(maxsize=256)
+def _substitution_keys(folder: str, root: str) -> tuple[str, ...] | None:
+    """The keys with no `%` of the folder's configurations. None where none of these may name a tool or a flag."""
+    workspace = Workspace(root)
+    texts = [workspace.text(path) or "" for path in lit_configurations(folder, root, {})]
+    texts = [
+        text
+        for text in texts
+        if "substitutions" in text and (search.is_seed("shell", text) or re.search(r"""["' ]-[a-z]""", text))
+    ]
+    return tuple(key for text in texts for key in _PLAIN_KEY.findall(text)) if texts else None
+
+
+def of_project(
+    workspace: Workspace,
+    settings: Settings,
+    shown: Mapping[str, str],
+    seeds: Collection[str],
+    tests: Sequence[str],
+    is_whole: bool,
+) -> Sources:
+    """`shown` has the selected files, each with its path as the user would write it."""
+    from pipelint.project.analysis import analyse
+
+    # A value that is built in many steps is worked out, located and written through as many frames.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK))
+    return Sources(analyse(workspace, settings.wrappers, shown, seeds, tests, is_whole), settings, shown)
+
+
+def scan(path: str, text: str, settings: Settings, workspace: Workspace | None = None) -> Source:
+    """The sites that one text has a part in. Raises `PipelintError` if it may hold some and does not parse.
+
+    Its file is the first of the workspace, so that an offset into its text is one of the run.
+    """
     name = path
     if path == STDIN and not text.startswith(("#!", "\ufeff#!")):
         name = "stdin.ll" if "RUN:" in text else "stdin.sh"
-    is_clean = partial(judge.is_clean, settings.releases, settings.library) if for_findings else None
-    return Source(path, text, settings, hosts.sites(name, text, settings.wrappers, is_clean))
+    found, is_test = alone(name, text, settings, workspace.root if workspace else "")
+    language = languages.language_of(name, text)
+    if found and not (language and workspace and workspace.root and not found.sites):
+        found.path = path
+        return found
+    absolute = os.path.abspath(name)
+    workspace = (workspace or Workspace("")).changed({absolute: text})
+    workspace.base(absolute)
+    seeds = [absolute] if language and search.is_seed(language, text, settings.wrappers) else []
+    source = of_project(workspace, settings, {absolute: path}, seeds, [absolute] * is_test, is_whole=False)
+    if absolute in workspace.troubles and (seeds or is_test):
+        raise PipelintError(workspace.troubles[absolute])
+    return source
 
 
 def of_pipeline(text: str, llvm: int | str | None) -> Source:
@@ -70,6 +222,12 @@ class _Whole:
 
     def locate(self, word: int, span: Span | None = None) -> Span:
         return span or self.extent
+
+    def unknown(self, word: int, offset: int) -> Unknown:
+        return Unknown("it is a NUL character", Span(offset, offset + 1))
+
+    def dashes(self, word: int) -> None:
+        return None
 
     def write(self, changes: Sequence[Change]) -> list[Edit]:
         splices = [Edit(change.span, change.text) for change in changes if isinstance(change, Splice)]

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from typing import TYPE_CHECKING
 
-from pipelint.model import Span
+from pipelint.model import FILE_SPACE, Site, Span
+
+if TYPE_CHECKING:
+    from pipelint.project.source import Source
 
 EVERY_RULE = "all"
 
@@ -67,3 +71,25 @@ class Suppressions:
 
     def silence(self, rule: str, *spans: Span) -> bool:
         return bool(self) and any(not self.at(span).isdisjoint((rule, EVERY_RULE)) for span in spans)
+
+
+class Comments:
+    """Those of all the files of a source. One counts at a finding, at its command, and at each call on the way."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._files: dict[int, Suppressions] = {}
+
+    def _of(self, offset: int) -> Suppressions:
+        if (number := offset // FILE_SPACE) not in self._files:
+            self._files[number] = Suppressions(self._source.file_at(offset)[1])
+        return self._files[number]
+
+    def __bool__(self) -> bool:
+        return self._source.analysis is not None or bool(self._of(0))
+
+    def silence(self, rule: str, site: Site | None, span: Span) -> bool:
+        spans = [span, *((site.place.extent, *site.route) if site else ())] if self else []
+        return any(
+            self._of(start).silence(rule, Span(start % FILE_SPACE, end % FILE_SPACE)) for start, end in spans
+        )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from pipelint.project import gitignore
 
@@ -42,3 +43,23 @@ def walk(
                 folders.append((entry.path, ignores))
         yield folder, files
         stack += reversed(folders)
+
+
+MOST_LISTED = 50_000
+
+
+class Listing(NamedTuple):
+    paths: list[str]
+    is_whole: bool
+
+
+def listing(root: str) -> Listing:
+    """The files of a project, for a search of it. The home folder and `/` are no project."""
+    if not root or root in (os.path.expanduser("~"), os.path.dirname(root)):
+        return Listing([], not root)
+    paths: list[str] = []
+    for count, (_, entries) in enumerate(walk(root)):
+        paths += [entry.path for entry in entries if entry.is_file(follow_symlinks=False)]
+        if len(paths) + count > MOST_LISTED:
+            return Listing(paths, False)
+    return Listing(paths, True)

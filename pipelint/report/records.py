@@ -36,10 +36,10 @@ def array(values: Iterable[object]) -> Iterator[str]:
 
 def _record(diagnostic: Diagnostic) -> dict[str, object]:
     finding = diagnostic.finding
-    edits = [{**_place(region), "text": text} for region, text in diagnostic.edits]
+    edits = [{**place(region), "text": text} for region, text in diagnostic.edits]
     return {
         "path": diagnostic.path,
-        **_place(diagnostic.region),
+        **place(diagnostic.region),
         "rule": finding.rule,
         "severity": finding.severity,
         "message": whole_message(diagnostic),
@@ -52,6 +52,6 @@ def whole_message(diagnostic: Diagnostic) -> str:
     return "\n".join([diagnostic.finding.message, *remarks(diagnostic.finding)])
 
 
-def _place(region: Region) -> dict[str, int]:
+def place(region: Region) -> dict[str, int]:
     start, end = region
     return {"line": start.line, "column": start.column, "end_line": end.line, "end_column": end.column}

@@ -26,25 +26,8 @@ _LINKER_FLAG = re.compile(r"--?lto-(?:newpm-passes|aa-pipeline)(?:[=,]|$)|plugin
 _RUSTC_FLAG = re.compile(r"(?:-C|--codegen=)passes=")
 _NOT_MLIR = ("wasm-opt", "spirv-opt")
 
-OUTPUT_FLAG = re.compile(r"--?(?:[Sfq]|o(?:=.*)?|disable-output|stats|time-passes|debug|verify-each|)")
-"""Options that say where the output goes, and nothing of what runs."""
-
 MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
 """Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
-
-_TOOL_NAME = re.compile(
-    r"(?:(?<![a-z])|(?<=\\n))opt(?![a-z])|passes|pass-pipeline|lto-aa-pipeline", re.IGNORECASE
-)
-
-
-def may_name_tool(text: str, wrappers: Collection[str] = ()) -> bool:
-    """A closer look than `MARKERS`, for a host whose parser is dear: "option" and "adopt" do not count."""
-    return bool(_TOOL_NAME.search(text)) or any(name in text for name in wrappers)
-
-
-def spells_flags(source: str) -> bool:
-    """Whether a list of words, as any language writes one, has a flag that may name a pass."""
-    return not all(map(OUTPUT_FLAG.fullmatch, re.findall(r"""(?:^|[\s"'(,;])(--?[A-Za-z][\w-]*)""", source)))
 
 
 class Program(NamedTuple):
@@ -78,7 +61,7 @@ def program(word: str, wrappers: Collection[str] = ()) -> Program | None:
 
 def named_by_variable(name: str) -> Program | None:
     """The tool that a variable of unknown value most likely holds: `OPT`, `LLVM_OPT`, `opt_path`."""
-    match = _VARIABLE.fullmatch(name)
+    match = _VARIABLE.fullmatch(name.strip("_").removeprefix("get_"))
     if match is None:
         return None
     return Program(_NAMED.get(match["name"].lower(), Tool.MLIR_OPT))

@@ -1,0 +1,1 @@
+"""The intermediate form that every language is lowered into, and its evaluator."""

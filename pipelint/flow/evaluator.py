@@ -1,0 +1,282 @@
+"""The one evaluator. It runs a module once, with both arms of every branch, and records a graph of values.
+
+Text is put together only where a command may need it, and then once for each way that leads there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from pipelint.flow import calls, expressions, nodes, statements
+from pipelint.flow.hosts import Loader, Observer
+from pipelint.flow.ir import ARGUMENTS, Body, Effect, Expr, Function, Module, Operation
+from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Node, Reader
+from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
+from pipelint.flow.uses import Ledger
+from pipelint.flow.values import Items, Launch, Runner, Value, texts_in
+from pipelint.flow.worlds import MOST_COMBINATIONS, Budget, Outcome, Path, outcomes
+from pipelint.model import Context, Shape, Span, Unknown
+from pipelint.text.views import hole
+from pipelint.text.writer import Argument
+
+MAX_DEPTH = 16
+"""Of calls, includes and scripts inside scripts."""
+
+
+class Position(NamedTuple):
+    """Where evaluation stands."""
+
+    scope: Scope
+    control: Scope  # whether the function has returned, and what
+    path: Path | None = None
+    route: tuple[Span, ...] = ()
+    arguments: tuple[Sequence[Node], ...] = ()  # of each call on the route
+    active: tuple[Span, ...] = ()  # the functions and files that are running
+    context: Context = Context()
+    attempts: tuple[tuple[Span, int], ...] = ()
+    gaps: tuple[Unknown, ...] = ()
+    output: Scope | None = None  # what captures the output
+    turns: int = 1  # how often the loops round it repeat it
+    root: Function | None = None  # the function that is run with no caller
+    defines_roots: bool = True
+    muted: bool = False
+    runner: Runner = Runner.KNOWN
+    spare: bool = False
+    processes: int = 0  # how many of the calls on the route start one
+
+
+class Evaluator:
+    def __init__(self, loader: Loader, observer: Observer) -> None:
+        self.loader, self.observer = loader, observer
+        self.store, self.budget = Store(), Budget()
+        self.ledger = Ledger(self.budget)
+        self.modules: dict[Span, Scope] = {}
+        self.roots: list[tuple[Closure, Scope | None]] = []  # each with the class to run it for
+        self.expanded: dict[Node, tuple[Scope, int, Node]] = {}
+        self.expanding: set[Node] = set()
+        self.missing: list[Unknown] = []  # the includes of this entry that were not read
+        self.troubles: dict[Span, str] = {}  # functions that could not be read
+        self.at = Position(Scope(Kind.MODULE), statements.new_control())
+
+    def run(self, module: Module) -> None:
+        """Runs a file as a program, and then each of its functions that may hold a site."""
+        self.missing = []
+        scope = Scope(Kind.MODULE, span=module.span)
+        scope.is_script = module.is_script
+        if module.is_script:
+            given = Unknown("it comes from the script's arguments", module.span, (), Shape.WORDS, "caller")
+            scope.slots[ARGUMENTS] = Constant(Items([Argument(hole(given))]))
+        else:
+            self.modules[module.span] = scope
+        with self.moved(Position(scope, statements.new_control())):
+            self.run_module(module)
+
+    def run_module(self, module: Module) -> None:
+        roots, self.roots = self.roots, []
+        try:
+            with suppress(Aborted):
+                self.include(module)
+            for closure, subject in self.roots:  # it grows as they define more
+                calls.run_root(self, closure, subject)
+        finally:
+            self.roots = roots
+
+    def include(self, module: Module) -> None:
+        if module.span not in self.ledger.files:
+            self.ledger.files.add(module.span)
+            self.budget.grant(module.span.end - module.span.start)
+        with self.moved(self.at._replace(active=(*self.at.active, module.span))):
+            self.execute(module.body)
+
+    def start(
+        self,
+        module: Module,
+        span: Span,
+        arguments: Sequence[Argument],
+        settings: Mapping[str, Value],
+        lock: bool,
+    ) -> bool:
+        """Runs a script of the project as a process of its own. False where that would go too deep."""
+        if not self.may_enter(module.span):
+            return False
+        scope = Scope(Kind.MODULE, span=module.span)
+        scope.is_script = module.is_script
+        for name in (name for outer in self.at.scope.chain() for name in outer.exported):
+            if node := self.at.scope.find(name):
+                scope.slots[name], scope.exported[name] = node, False
+        given = {ARGUMENTS: self.constant(Items(arguments))}
+        given |= {name: self.constant(value) for name, value in settings.items()}
+        scope.slots |= given
+        scope.locked = frozenset(settings if lock else ())
+        inside = self.called(span, list(given.values()))._replace(
+            scope=scope, output=None, defines_roots=True
+        )
+        missing, self.missing = self.missing, []
+        with self.moved(inside._replace(processes=inside.processes + 1)):
+            self.run_module(module)
+        self.missing = missing
+        return True
+
+    def module_scope(self, module: Module) -> Scope:
+        """A module that is imported runs once, whatever leads to it."""
+        if module.span not in self.modules:
+            scope = self.modules[module.span] = Scope(Kind.MODULE, span=module.span)
+            inside = Position(scope, statements.new_control(), active=self.at.active, defines_roots=False)
+            with self.moved(inside), suppress(Aborted):
+                self.include(module)
+        return self.modules[module.span]
+
+    def execute(self, body: Body) -> None:
+        statements.execute(self, body)
+
+    def evaluate(self, expression: Expr) -> Node:
+        return expressions.evaluate(self, expression)
+
+    @contextmanager
+    def moved(self, position: Position) -> Iterator[None]:
+        before, self.at = self.at, position
+        try:
+            yield
+        finally:
+            self.at = before
+
+    @contextmanager
+    def apart(self, position: Position) -> Iterator[None]:
+        """What is assigned in here to variables that were there before is forgotten."""
+        self.store.open()
+        try:
+            with self.moved(position), suppress(Aborted):
+                yield
+        finally:
+            self.store.close()
+
+    def called(self, span: Span, arguments: Sequence[Node] = ()) -> Position:
+        at = self.at
+        return at._replace(
+            control=statements.new_control(), route=(*at.route, span), arguments=(*at.arguments, arguments)
+        )
+
+    def may_enter(self, span: Span) -> bool:
+        return span not in self.at.active and len(self.at.active) < MAX_DEPTH and self.budget.left > 0
+
+    def constant(self, value: Value) -> Node:
+        marks = 0
+        for text in texts_in(value):
+            marks |= self.observer.marks(text.text)
+        node = Constant(value, marks)
+        self.ledger.leaves.append((node, value))
+        return node
+
+    def unknown(self, unknown: Unknown, marks: int = 0) -> Node:
+        return Constant(hole(unknown), marks | nodes.VERSION * (unknown.shape is Shape.RELEASE))
+
+    def apply(self, operation: Operation, arguments: Sequence[Node], span: Span, marks: int = 0) -> Node:
+        if operation.effect in (Effect.READS, Effect.COMPARES):
+            self.use(arguments, span)
+        return Applied(operation, arguments, span, self.ledger.note, marks)
+
+    def use(self, values: Sequence[Node], span: Span) -> None:
+        for node in values:
+            node.users.append(Reader(span))
+
+    def bind(self, scope: Scope, name: str, node: Node, span: Span) -> Binding:
+        label = name.partition("#")[0] or name
+        binding = Binding(label, node, scope, span, self.observer.name_marks(label))
+        shares = isinstance(node, Binding) and not scope.is_script
+        binding.aliases = node.aliases if shares and isinstance(node, Binding) else []
+        binding.aliases.append((scope, name))
+        if name not in scope.locked:
+            self.store.write(scope, name, binding)
+        return binding
+
+    def values(self, node: Node) -> list[Value]:
+        """Whatever the path."""
+        return [outcome.value for outcome in outcomes(node, None, self.budget)[0]]
+
+    def outcomes(self, node: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:
+        found, complete = outcomes(node, self.at.path, self.budget)
+        if complete:
+            return found, ()
+        reason = (
+            f"its branches combine in more than {MOST_COMBINATIONS} ways, and not all of these were tried"
+        )
+        return found or outcomes(node, None, self.budget)[0], (Unknown(reason, span),)
+
+    def each(self, node: Node, span: Span, action: Callable[[Outcome], object]) -> None:
+        self.each_of(*self.outcomes(node, span), action)
+
+    def launch(self, node: Node, span: Span) -> None:
+        """Shows the observer each launch in a value. All else in it is used by something unknown."""
+
+        def start(outcome: Outcome) -> None:
+            for item in outcome.value.items if isinstance(outcome.value, Items) else [outcome.value]:
+                if not (isinstance(item, Launch) and self.observer.started(self, item, outcome)):
+                    self.ledger.note(item, Reader(span))
+
+        if self.ledger.closed:
+            self.use([node], span)
+        else:
+            self.each(node, span, start)
+
+    def each_of(
+        self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]
+    ) -> None:
+        """Goes on once for each value, in an arm of its own."""
+        if len(found) == 1 and not gaps and not found[0].answers:
+            action(found[0])
+            return
+        with self.moved(self.at._replace(gaps=(*self.at.gaps, *gaps)[:1])):
+            for outcome in found:
+                self.branch(Assumed(outcome.answers), lambda: action(outcome))  # noqa: B023
+
+    def branch(
+        self,
+        condition: Node,
+        then: Callable[[], object],
+        otherwise: Callable[[], object] | None = None,
+        is_switch: bool = False,
+    ) -> None:
+        is_switch = is_switch and not self.at.route and self.at.turns == 1
+        one = self._arm(Path(condition, True, self.at.path, is_switch), then)
+        other = self._arm(Path(condition, False, self.at.path, is_switch), otherwise) if otherwise else {}
+        self.join(condition, one, other)
+
+    def _arm(self, path: Path, action: Callable[[], object]) -> Changes | None:
+        self.store.open()
+        before, self.at = self.at, self.at._replace(path=path)
+        try:
+            action()
+        except Aborted:
+            return None
+        finally:
+            self.at, changes = before, self.store.close()
+        return changes
+
+    def join(self, condition: Node, then: Changes | None, otherwise: Changes | None) -> None:
+        """An arm that is None has aborted. What follows is still checked for the releases that took it."""
+        if then is None and otherwise is None:
+            raise Aborted
+        if then is None or otherwise is None:
+            for (scope, name), node in (then or otherwise or {}).items():
+                self.store.write(scope, name, node)
+            return
+
+        def choose(variable: Variable, one: Node | None, other: Node | None) -> Node:
+            if one is other and one:
+                return one
+            return Chosen(condition, one or self._unset(variable, other), other or self._unset(variable, one))
+
+        self.store.merge(then, otherwise, choose)
+
+    def _unset(self, variable: Variable, sibling: Node | None) -> Node:
+        scope, name = variable
+        if scope.is_script and (outer := scope.find(name)):
+            return outer
+        if not scope.is_script and scope.kind is not Kind.OBJECT:
+            return nodes.never()
+        span = sibling.span if isinstance(sibling, Binding) else scope.span
+        return self.unknown(
+            Unknown(f"`{name}` is not set on every way here", span, (name,), identity=variable)
+        )

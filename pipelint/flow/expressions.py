@@ -1,0 +1,256 @@
+"""From each expression of the intermediate form to its node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from pipelint.flow import calls, ir, nodes, objects, operations, statements
+from pipelint.flow.ir import Expr
+from pipelint.flow.nodes import Applied, Binding, Chosen, Constant, Deferred, Mapped, Node, Reader, Thunk
+from pipelint.flow.scopes import Closure, Kind, Scope
+from pipelint.flow.values import Launch, Value, known_text
+from pipelint.flow.worlds import Outcome
+from pipelint.model import Shape, Unknown
+from pipelint.text.views import Excerpt, hole
+
+if TYPE_CHECKING:
+    from pipelint.flow.evaluator import Evaluator
+
+_MOST_EXPANDING = 200
+
+
+def evaluate(evaluator: Evaluator, expression: Expr) -> Node:
+    return _EXPRESSIONS[type(expression)](evaluator, expression)
+
+
+def _literal(evaluator: Evaluator, literal: ir.Literal) -> Node:
+    if isinstance(literal.value, Launch):  # a plain command, whose words are looked at only if it matters
+        return Constant(literal.value, evaluator.observer.marks(" ".join(literal.value.words)))
+    return (
+        evaluator.constant(literal.value) if isinstance(literal.value, Excerpt) else Constant(literal.value)
+    )
+
+
+def _name(evaluator: Evaluator, name: ir.Name) -> Node:
+    if node := evaluator.at.scope.find(name.name):
+        return _expanded(evaluator, node) if node.marks & nodes.LATE else node
+    if name.unset:
+        return evaluate(evaluator, name.unset)
+    label = name.name.partition("#")[0]
+    reason = f"`{label}` is not set in the project"
+    if evaluator.missing:
+        reason = f"`{label}` may be set in an included file, and {evaluator.missing[-1].reason}"
+    evaluator.ledger.unset.setdefault(label, []).append((name.span, bool(evaluator.missing)))
+    return evaluator.unknown(
+        Unknown(reason, name.span, (label,), identity=label), evaluator.observer.name_marks(label)
+    )
+
+
+def _expanded(evaluator: Evaluator, node: Node) -> Node:
+    """The node with each late expression in it worked out here."""
+    if not node.marks & nodes.LATE:
+        return node
+    scope, version = evaluator.at.scope, evaluator.store.version
+    if (known := evaluator.expanded.get(node)) and known[:2] == (scope, version):
+        return known[2]
+    span = getattr(node, "span", scope.span)
+    if node in evaluator.expanding:
+        return evaluator.unknown(Unknown("it is defined through itself", span))
+    if len(evaluator.expanding) > _MOST_EXPANDING or evaluator.budget.left <= 0:
+        return evaluator.unknown(Unknown("it is defined through too many other variables", span))
+    evaluator.budget.left -= 1
+    evaluator.expanding.add(node)
+    try:
+        found = _rebuilt(evaluator, node)
+    finally:
+        evaluator.expanding.discard(node)
+    evaluator.expanded[node] = scope, evaluator.store.version, found
+    return found
+
+
+def _rebuilt(evaluator: Evaluator, node: Node) -> Node:
+    inner = partial(_expanded, evaluator)
+    if isinstance(node, Thunk):
+        return evaluate(evaluator, node.expression)
+    if isinstance(node, Binding):
+        return Binding(node.name, inner(node.held), node.scope, node.span, node.marks & ~nodes.LATE)
+    if isinstance(node, Chosen):
+        return Chosen(node.condition, inner(node.then), inner(node.otherwise))
+    assert isinstance(node, Applied)
+    return evaluator.apply(node.operation, list(map(inner, node.arguments)), node.span)
+
+
+def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
+    name = evaluate(evaluator, computed.name)
+    found = [evaluator.unknown(Unknown("the name of the variable is not known", computed.span))]
+
+    def read(outcome: Outcome) -> None:
+        if text := known_text(outcome.value):
+            node = _name(evaluator, ir.Name(computed.form.format(text), computed.span))
+            found.append(Chosen(nodes.Assumed(outcome.answers), node, found[-1]) if outcome.answers else node)
+
+    evaluator.use([name], computed.span)
+    evaluator.each(name, computed.span, read)
+    return found[-1]
+
+
+def _apply(evaluator: Evaluator, apply: ir.Apply) -> Node:
+    arguments = [evaluate(evaluator, argument) for argument in apply.arguments]
+    if apply.spelled is None:
+        return evaluator.apply(apply.operation, arguments, apply.span)
+    node = evaluator.apply(
+        apply.operation, arguments, apply.span, evaluator.observer.marks(apply.spelled.text)
+    )
+    evaluator.ledger.leaves.append((node, apply.spelled))
+    return node
+
+
+def _choice(evaluator: Evaluator, choice: ir.Choice) -> Node:
+    condition = evaluate(evaluator, choice.condition)
+    arms = [condition, condition]
+
+    def arm(index: int, expression: Expr | None) -> None:
+        if expression is not None:
+            arms[index] = nodes.never()  # if it aborts
+            arms[index] = evaluate(evaluator, expression)
+
+    if all(isinstance(part, ir.Literal | ir.Name | None) for part in choice[1:]):
+        arm(0, choice.then)
+        arm(1, choice.otherwise)
+    else:
+        evaluator.branch(condition, partial(arm, 0, choice.then), partial(arm, 1, choice.otherwise), True)
+    node = Chosen(condition, *arms)
+    if isinstance(arms[0].value, bool) or isinstance(arms[1].value, bool):
+        node.marks |= condition.marks & nodes.VERSION
+    return node
+
+
+def _opaque(evaluator: Evaluator, opaque: ir.Opaque) -> Node:
+    uses, unknown = [evaluate(evaluator, use) for use in opaque.uses], opaque.unknown
+    evaluator.use(uses, unknown.span)
+    if any(node.marks & nodes.VERSION for node in uses):
+        unknown = unknown._replace(shape=Shape.RELEASE)
+    if unknown.identity is None:  # each time that it runs, it may give something else
+        unknown = unknown._replace(identity=object())
+    return evaluator.unknown(
+        unknown, sum({evaluator.observer.name_marks(name) for name in unknown.names[:1]})
+    )
+
+
+def _each(evaluator: Evaluator, each: ir.Each) -> Node:
+    items, at = evaluate(evaluator, each.items), evaluator.at
+    frozen = Scope(at.scope.kind, at.scope.parent, at.scope.span)
+    frozen.slots, frozen.is_script = dict(at.scope.slots), at.scope.is_script
+
+    def turn(value: Value) -> tuple[Node, Node | None]:
+        found: tuple[Node, Node | None] = nodes.never(), None
+        with evaluator.apart(at._replace(scope=Scope(Kind.FUNCTION, frozen, each.span), muted=True)):
+            statements.assign(evaluator, each.target, evaluator.constant(value))
+            found = evaluate(evaluator, each.element), each.condition and evaluate(evaluator, each.condition)
+        return found
+
+    return Mapped(items, turn, turn(hole(Unknown("", each.span)))[0])
+
+
+def _run(evaluator: Evaluator, run: ir.Run) -> Node:
+    node, at = evaluate(evaluator, run.command), evaluator.at
+    context = statements.within(at.context, run.context)
+    defined = at.scope.find(ir.COMMAND + run.head) if run.head else None
+    closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)] if defined else []
+    if closures:
+        with evaluator.moved(at._replace(context=context)):
+            return calls.call_command(
+                evaluator, closures, evaluator.apply(operations.rest(1), [node], run.span), run.span
+            )
+    if run.head and not node.marks & (nodes.TOOL | nodes.NAMED_TOOL | nodes.CARRIER) and not run.launches:
+        matters = evaluator.observer.may_start(evaluator, run.head, run.span)
+    else:
+        matters = True
+    if matters and not at.muted:
+        node = evaluator.apply(run.launches, [node], run.span) if run.launches else node
+        with evaluator.moved(
+            at._replace(context=context, output=None) if context != at.context or at.output else at
+        ):
+            evaluator.launch(node, run.span)
+    elif isinstance(node.value, Launch) and len(at.active) > 1:
+        evaluator.ledger.note(node.value, Reader(run.span))
+    elif not at.muted:
+        evaluator.use([node], run.span)
+    result = evaluator.unknown((run.result or Unknown("", run.span))._replace(identity=object()))
+    if run.result:
+        statements.output(evaluator, result, run.span)
+    return result
+
+
+def _block(evaluator: Evaluator, block: ir.Block) -> Node:
+    at = evaluator.at
+    if block.result is not None and not block.isolated:
+        evaluator.execute(block.body)
+        return evaluate(evaluator, block.result)
+    found = evaluator.unknown(Unknown("the command fails", at.scope.span))
+    with evaluator.apart(at):
+        capture = None if block.result else Scope(Kind.FUNCTION)
+        evaluator.at = at._replace(control=statements.new_control(), output=capture or at.output)
+        if capture:
+            capture.slots[statements.OUTPUT] = Constant(operations.EMPTY)
+        evaluator.execute(block.body)
+        found = (
+            capture.slots[statements.OUTPUT] if capture else evaluate(evaluator, block.result or ir.NOTHING)
+        )
+    return found
+
+
+def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
+    paths, name, span = imported
+
+    def find(_: Value) -> Node:
+        loader = evaluator.loader
+        for module in (
+            (loader.imported(path, span) for path in paths) if paths else [loader.defining(name, span)]
+        ):
+            scope = module and evaluator.module_scope(module)
+            if scope and (found := scope.slots.get(name) if name else Constant(scope)):
+                with evaluator.moved(evaluator.at._replace(scope=scope)):
+                    return _expanded(evaluator, found)
+        for path in paths if name else ():
+            if module := loader.imported(f"{path}/{name}", span):
+                return Constant(evaluator.module_scope(module))
+        label = name or paths[0].rpartition("/")[2]
+        unknown = Unknown(
+            f"`{label}` is not defined in the project", span, (label,), identity=(objects.LIBRARY, label)
+        )
+        return evaluator.unknown(unknown)
+
+    node = Deferred(None, find, marks=evaluator.observer.name_marks(name))
+    evaluator.ledger.deferred.setdefault(name, []).append(node)
+    return node
+
+
+def _function(evaluator: Evaluator, function: ir.Function) -> Node:
+    at = evaluator.at
+    closure = Closure(function, at.scope, at.path)
+    evaluator.ledger.functions.setdefault(function.span, closure)
+    if function.always or (at.defines_roots and function.name and evaluator.observer.is_relevant(function)):
+        evaluator.roots.append((closure, None))
+    return Constant(closure)
+
+
+_EXPRESSIONS: dict[type, Callable[[Evaluator, Any], Node]] = {
+    ir.Literal: _literal,
+    ir.Name: _name,
+    ir.Computed: _computed,
+    ir.Attribute: lambda evaluator, attribute: objects.attribute(evaluator, attribute),
+    ir.Apply: _apply,
+    ir.Choice: _choice,
+    ir.Opaque: _opaque,
+    ir.Each: _each,
+    ir.Late: lambda evaluator, late: Thunk(late.value, evaluator.observer.marks(late.source)),
+    ir.Call: lambda evaluator, call: calls.call(evaluator, call),
+    ir.Run: _run,
+    ir.Block: _block,
+    ir.Import: _import,
+    ir.Function: _function,
+    ir.Class: lambda evaluator, defined: objects.define_class(evaluator, defined),
+}

@@ -1,0 +1,72 @@
+"""What the evaluator asks of the parts above it: the project's files, and which commands matter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from pipelint.flow.ir import Function, Module
+from pipelint.flow.nodes import Binding, Node
+from pipelint.flow.values import Launch
+from pipelint.flow.worlds import Outcome
+from pipelint.model import Span
+
+if TYPE_CHECKING:
+    from pipelint.flow.evaluator import Evaluator
+
+
+class Loader(Protocol):
+    """Each `origin` is the place that asks, and so tells the folder and the language."""
+
+    def included(self, name: str, origin: Span, language: str) -> Module | None:
+        """The file that a script includes. Its name may hold holes."""
+
+    def program(self, word: str, origin: Span) -> Module | None:
+        """The script of the project that the first word of a command names."""
+
+    def imported(self, path: str, origin: Span) -> Module | None: ...
+
+    def defining(self, name: str, origin: Span) -> Module | None:
+        """The one other file that defines a name which this one can see."""
+
+    def with_method(self, name: str, origin: Span) -> Sequence[Module]: ...
+
+
+class NoFiles:
+    """The loader of a text that stands alone."""
+
+    def included(self, name: str, origin: Span, language: str) -> None: ...
+
+    def program(self, word: str, origin: Span) -> None: ...
+
+    def imported(self, path: str, origin: Span) -> None: ...
+
+    def defining(self, name: str, origin: Span) -> None: ...
+
+    def with_method(self, name: str, origin: Span) -> Sequence[Module]:
+        return ()
+
+
+class Observer(Protocol):
+    def marks(self, text: str) -> int:
+        """Those of `nodes` that a literal has."""
+
+    def name_marks(self, name: str) -> int: ...
+
+    def is_tool(self, text: str) -> bool:
+        """Whether a text is the name of a tool, or of a variable that would hold one."""
+
+    def is_relevant(self, function: Function) -> bool:
+        """Whether it may lead to a site whatever its arguments are."""
+
+    def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:
+        """Whether a program may be a tool, or start one, whatever its arguments are."""
+
+    def started(self, evaluator: Evaluator, launch: Launch, outcome: Outcome) -> bool:
+        """False if it is no site and leads to none, and so is another use of its words."""
+
+    def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
+        """For a value that holds a tool, or a flag that carries a pipeline."""
+
+    def returned(self, evaluator: Evaluator, function: Function, result: Node) -> None:
+        """For a function that was run with no caller."""

@@ -1,0 +1,320 @@
+"""The intermediate form: all that the evaluator knows of a file. Spans are those of the run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from enum import Enum, auto
+from typing import NamedTuple, TypeAlias
+
+from pipelint.flow.values import NOWHERE, Value
+from pipelint.model import Context, Span, Unknown
+from pipelint.text.rows import Display
+from pipelint.text.views import Excerpt, View
+
+
+class Effect(Enum):
+    """What an operation does with the text that it is given."""
+
+    KEEPS = auto()  # it goes into the result, where it can still be changed
+    LISTS = auto()  # likewise, and the result is a list
+    SELECTS = auto()  # the result depends on where an item stands
+    READS = auto()  # the result would change with the text, in a way that no edit can undo
+    COMPARES = auto()  # likewise, and either side may be the version of LLVM
+
+
+class Operation(NamedTuple):
+    """A pure function of values. It gives `NotImplemented` for those that it cannot work on."""
+
+    function: Callable[..., Value]
+    effect: Effect = Effect.KEEPS
+
+
+class Literal(NamedTuple):
+    value: Value
+
+
+class Name(NamedTuple):
+    name: str
+    span: Span
+    unset: Expr | None = None  # its value where nothing sets it; by default, unknown
+
+
+class Computed(NamedTuple):
+    """A variable whose name is itself a value: `${${name}}`."""
+
+    name: Expr
+    span: Span
+    form: str = "{}"
+
+
+class Attribute(NamedTuple):
+    owner: Expr
+    name: str
+    span: Span
+
+
+class Apply(NamedTuple):
+    """Concatenating, listing, indexing, joining, splitting and comparing are all operations."""
+
+    operation: Operation
+    arguments: Sequence[Expr]
+    span: Span
+    spelled: Excerpt | None = None  # text of its own that goes into the result
+
+
+class Choice(NamedTuple):
+    """An arm that is None is the value of the condition, as in Python's `and` and `or`."""
+
+    condition: Expr
+    then: Expr | None
+    otherwise: Expr | None
+
+
+class Opaque(NamedTuple):
+    """A value that is not followed, and the values that go into it."""
+
+    unknown: Unknown
+    uses: Sequence[Expr] = ()
+
+
+class Each(NamedTuple):
+    """A list made of another, item by item."""
+
+    target: Target
+    items: Expr
+    element: Expr
+    condition: Expr | None
+    span: Span
+
+
+class Late(NamedTuple):
+    """A value that is worked out anew wherever its variable is read, as Make's `=` gives."""
+
+    value: Expr
+    source: str
+
+
+class Call(NamedTuple):
+    callee: Expr
+    arguments: Sequence[Expr]
+    span: Span
+    keywords: Sequence[tuple[str, Expr]] = ()
+    spread: Sequence[int] = ()  # the arguments that stand for several
+    row: Display | None = None
+    outside: Operation | None = None  # the launches that it may be, if the function is not the project's
+    builtin: Expr | None = None  # what it means unless it is a method of an object of the project
+
+
+class Run(NamedTuple):
+    """Starts the launches that `command` gives, or calls the script's function that `head` names."""
+
+    command: Expr
+    span: Span
+    head: str = ""
+    context: Context = Context()
+    result: Unknown | None = None  # what it prints, and whether it succeeds; None if it prints nothing
+    launches: Operation | None = None  # where `command` gives words, what they start
+
+
+class Block(NamedTuple):
+    """Statements inside an expression. With no `result`, it gives what they print."""
+
+    body: Body
+    result: Expr | None = None
+    isolated: bool = False  # what they assign is forgotten afterwards
+
+
+class Import(NamedTuple):
+    """A module of the project, or one name in it."""
+
+    paths: Sequence[str]  # where it may be, without a suffix; with none, wherever the name is defined
+    name: str
+    span: Span
+
+
+class Scoping(Enum):
+    LEXICAL = auto()
+    DYNAMIC = auto()  # it sees its caller's variables
+    MACRO = auto()  # it has none of its own
+
+
+class Parameter(NamedTuple):
+    name: str
+    default: Expr | None = None
+    rest: bool = False
+
+
+class Function(NamedTuple):
+    """Its body is lowered when it is first needed: most never are."""
+
+    name: str
+    parameters: Sequence[Parameter]
+    body: Callable[[], Body]
+    span: Span
+    source: str
+    scoping: Scoping = Scoping.LEXICAL
+    binds: str = ""  # for a method: `self`, `class` or `property`
+    always: bool = False  # it runs with no call, as a recipe does
+
+
+class Class(NamedTuple):
+    name: str
+    bases: Sequence[Expr]
+    body: Body
+    fields: Sequence[str] = ()  # what a constructor that is not written out sets
+
+
+class Where(Enum):
+    """The scope that an assignment writes."""
+
+    OWN = auto()
+    NEAREST = auto()  # that which has the name, or else the outermost
+    PARENT = auto()
+    OUTERMOST = auto()
+
+
+class Unpack(NamedTuple):
+    targets: Sequence[Target]
+    span: Span
+
+
+class Assign(NamedTuple):
+    target: Target
+    value: Expr
+    where: Where = Where.OWN
+
+
+class Append(NamedTuple):
+    """Changes a variable by an operation on its value. For a list, every name for it sees the change."""
+
+    target: Target
+    operation: Operation
+    values: Sequence[Expr]
+    where: Where = Where.NEAREST
+
+
+class Export(NamedTuple):
+    """Other programs can read the variable."""
+
+    name: str
+    beyond_project: bool = True
+
+
+class If(NamedTuple):
+    condition: Expr
+    then: Body
+    otherwise: Body = ()
+
+
+class ForEach(NamedTuple):
+    target: Target
+    items: Expr
+    body: Body
+    span: Span
+    where: Where = Where.OWN
+    attempts: bool = False  # it stops at the first turn that works
+
+
+class While(NamedTuple):
+    condition: Expr
+    body: Body
+    span: Span
+
+
+class Attempt(NamedTuple):
+    """One of several ways to do a thing, which are tried until one works. They share the span."""
+
+    span: Span
+    number: int
+    body: Body
+
+
+class Within(NamedTuple):
+    """What the place of these statements says of every command in them."""
+
+    context: Context
+    body: Body
+
+
+class Return(NamedTuple):
+    value: Expr | None = None
+
+
+class Leave(Enum):
+    BREAK = auto()
+    CONTINUE = auto()
+    ABORT = auto()  # the program fails, so what was assigned on the way here reaches nothing
+
+
+class Include(NamedTuple):
+    """Runs another file. `paths` are formats for the name, tried in turn."""
+
+    name: Expr
+    span: Span
+    language: str
+    paths: Sequence[str] = ("{}",)
+    optional: bool = False
+    own_scope: bool = False
+    shares: str | None = None  # it runs once as a module, and its names with this prefix are taken over
+
+
+class Interpret(NamedTuple):
+    """Runs text as code. `lower` is also given the names of the variables in scope."""
+
+    text: Expr
+    lower: Callable[[View, Collection[str]], Body]
+    span: Span
+    isolated: bool = True
+
+
+class Print(NamedTuple):
+    """Output, which a `Block` may capture. Otherwise, a message is for a person alone, and may change."""
+
+    value: Expr
+    span: Span
+    is_message: bool = True
+    fragile: bool = False  # its values are put in before its quotes are read
+
+
+class Do(NamedTuple):
+    value: Expr
+
+
+class Module(NamedTuple):
+    body: Body
+    span: Span
+    is_script: bool = True  # a variable that is not set is empty rather than an error
+
+
+Target: TypeAlias = Name | Attribute | Computed | Unpack | Opaque
+Expr: TypeAlias = (
+    Literal | Name | Computed | Attribute | Apply | Choice | Opaque | Each | Late | Call | Run | Block
+) | (Import | Function | Class)
+Stmt: TypeAlias = (
+    Assign | Append | Export | If | ForEach | While | Attempt | Within | Return | Leave | Include
+) | (Interpret | Print | Do)
+Body: TypeAlias = Sequence[Stmt]
+
+TRUE, FALSE, NOTHING = Literal(True), Literal(False), Literal(None)
+_LONGEST_CASCADE = 100
+ARGUMENTS = "@"
+"""The variable that holds the arguments of a script, or of one of its functions."""
+COMMAND = "()"
+"""In front of the name of a script's function, which may also be that of a variable."""
+
+
+def opaque(reason: str, span: Span = NOWHERE, uses: Sequence[Expr] = ()) -> Opaque:
+    return Opaque(Unknown(reason, span), uses)
+
+
+def negated(condition: Expr) -> Expr:
+    return Choice(condition, FALSE, TRUE)
+
+
+def cascade(arms: Sequence[tuple[Expr, Body]], otherwise: Body) -> Body:
+    """`if`, `elif` and so on. A long one is cut into several, so that it nests only so deep."""
+    if len(arms) > _LONGEST_CASCADE:
+        return [*cascade(arms[:_LONGEST_CASCADE], ()), *cascade(arms[_LONGEST_CASCADE:], otherwise)]
+    for condition, body in reversed(arms):
+        otherwise = otherwise if condition == FALSE else [If(condition, body, otherwise)]
+    return otherwise

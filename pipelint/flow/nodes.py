@@ -1,0 +1,272 @@
+"""Values as the evaluator first records them: a graph that is worked out only where a command needs it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from pipelint.flow import releases
+from pipelint.flow.ir import Effect, Expr, Operation
+from pipelint.flow.operations import UNKNOWN
+from pipelint.flow.values import (
+    NOWHERE,
+    Item,
+    Items,
+    Options,
+    Value,
+    as_items,
+    element,
+    first_unknown,
+    is_many,
+    item_of,
+    known_text,
+    unknown_of,
+)
+from pipelint.model import Shape, Span, Unknown
+from pipelint.text.views import Excerpt, hole
+
+if TYPE_CHECKING:
+    from pipelint.flow.scopes import Scope
+    from pipelint.flow.worlds import World
+
+MAX_STEPS = 1500
+"""Operations and assignments, one on the result of another. Each takes a few frames of Python's stack."""
+MAX_LENGTH = 100_000
+"""Of a string that is put together; a list may have a tenth as many items."""
+
+# What may be in a value, as can be told without working it out.
+TOOL = 1  # the name of a tool, or a flag that only one tool has
+NAMED_TOOL = 2  # a variable that is named after a tool
+FLAG = 4
+CARRIER = 8  # a flag that hands a pipeline to a linker or a compiler
+VERSION = 16
+BRANCHES = 32
+LATE = 64
+WANTED = 128  # a function that is known to run a tool
+
+
+class Reading(Enum):
+    """What a reader of a value would notice."""
+
+    TEXT = auto()
+    ORDER = auto()  # that an item is added to its list, or deleted
+    REPETITION = auto()  # that a flag is no longer one that can be given twice
+    QUOTES = auto()  # a double quote, which would end the message that holds it
+
+
+class Reader(NamedTuple):
+    """A use of a value by something that is no site."""
+
+    span: Span
+    reading: Reading = Reading.TEXT
+
+
+class Infeasible(Exception):
+    """No run of the program takes the branches that were chosen."""
+
+
+class Node:
+    __slots__ = ("depth", "is_list", "marks", "settled", "users", "value")
+
+    def __init__(self, inputs: Sequence[Node] = (), marks: int = 0) -> None:
+        self.users: list[Node | Reader] = []
+        self.settled = False  # its value is the same whichever branches are taken
+        self.value: Value = None
+        depth, self.is_list = 0, False
+        for node in inputs:
+            node.users.append(self)
+            marks |= node.marks
+            depth = max(depth, node.depth)
+        self.marks: int = marks
+        self.depth: int = depth + 1
+
+    def compute(self, world: World) -> Value:
+        raise Infeasible
+
+
+class Constant(Node):
+    __slots__ = ()
+
+    def __init__(self, value: Value, marks: int = 0) -> None:
+        super().__init__((), marks)
+        self.value, self.settled, self.is_list = value, True, isinstance(value, Items)
+
+
+def never() -> Node:
+    """The value of a variable that is not set, in a language where reading it is an error."""
+    return Node()
+
+
+class Applied(Node):
+    __slots__ = ("arguments", "on_use", "operation", "span")
+
+    def __init__(
+        self,
+        operation: Operation,
+        arguments: Sequence[Node],
+        span: Span,
+        on_use: Callable[[Value, Reader], None],
+        marks: int = 0,
+    ) -> None:
+        super().__init__(arguments, marks)
+        self.operation, self.arguments, self.span, self.on_use = operation, arguments, span, on_use
+        self.is_list = operation.effect is Effect.LISTS or any(node.is_list for node in arguments[:2])
+
+    def compute(self, world: World) -> Value:
+        if self.depth > MAX_STEPS:
+            return hole(Unknown(f"it is put together in more than {MAX_STEPS // 2} steps", self.span))
+        values = [world.force(node) for node in self.arguments]
+        if self.operation.effect is Effect.COMPARES:
+            values = self._unpinned(values)
+        value = self.operation.function(*values)
+        if isinstance(value, Options):
+            value = next((case for asked, case in value.cases if world.decide(asked)), value.otherwise)
+        if self.operation.effect is Effect.SELECTS and isinstance(values[0], Items):
+            self._note_order(values[0], value)
+        size = len(value.text) if isinstance(value, Excerpt) else 0
+        size = 10 * len(value.items) if isinstance(value, Items) else size
+        if value is not UNKNOWN and (size <= MAX_LENGTH or len(values) < 2):
+            return value
+        for given in values:
+            self.on_use(given, Reader(self.span))
+        if value is not UNKNOWN:
+            return hole(Unknown(f"it is longer than the limit of {MAX_LENGTH:,} characters", self.span))
+        cause = first_unknown(values) or Unknown("this operation is not followed", self.span)
+        is_version = cause.shape is Shape.RELEASE or any(map(releases.names_version, cause.names))
+        shape = Shape.RELEASE if is_version else Shape.PATH if cause.shape is Shape.PATH else Shape.TEXT
+        return hole(cause._replace(names=cause.names * is_version, shape=shape, identity=self))
+
+    def _unpinned(self, values: list[Value]) -> list[Value]:
+        """`LLVM_VERSION=14` is what a maintainer changes to move, so a test of it is one of the release."""
+        if self.arguments[0].marks & VERSION and releases.is_number(known_text(values[0]) or ""):
+            if known_text(values[-1]) is not None or isinstance(values[-1], Items):
+                return [hole(Unknown("", self.span, ("llvm_version",), Shape.RELEASE)), *values[1:]]
+        return values
+
+    def _note_order(self, owner: Items, chosen: Value) -> None:
+        values = [getattr(item, "value", item) for item in owner.items]
+        position = next((at for at, value in enumerate(values) if value is chosen), len(values))
+        self.on_use(Items(owner.items[: position + 1]), Reader(self.span, Reading.ORDER))
+
+
+class Chosen(Node):
+    __slots__ = ("condition", "otherwise", "then")
+
+    def __init__(self, condition: Node, then: Node, otherwise: Node) -> None:
+        super().__init__((then, otherwise), BRANCHES)
+        self.condition, self.then, self.otherwise = condition, then, otherwise
+        self.depth = max(self.depth, condition.depth + 1)
+        self.is_list = then.is_list or otherwise.is_list
+
+    def compute(self, world: World) -> Value:
+        if self.depth > MAX_STEPS:
+            return hole(Unknown(f"it is chosen in more than {MAX_STEPS // 2} steps", NOWHERE))
+        return world.force(self.then if world.holds(self.condition) else self.otherwise)
+
+
+class Binding(Node):
+    """The value that an assignment gave to a variable."""
+
+    __slots__ = ("aliases", "held", "name", "scope", "span")
+
+    def __init__(self, name: str, held: Node, scope: Scope, span: Span, marks: int = 0) -> None:
+        super().__init__((held,), marks)
+        self.name, self.held, self.scope, self.span, self.is_list = name, held, scope, span, held.is_list
+        self.aliases: list[tuple[Scope, str]] = []  # the variables that name the same list
+
+    def compute(self, world: World) -> Value:
+        if self.depth > MAX_STEPS:
+            return hole(Unknown(f"it is put together in more than {MAX_STEPS // 2} steps", self.span))
+        value = world.force(self.held)
+        unknown = unknown_of(value)
+        if unknown is None or unknown.names[:1] == (self.name,):
+            return value
+        return hole(unknown._replace(names=(self.name, *unknown.names[:3])))
+
+
+class Deferred(Node):
+    """A call, an import or an attribute that is looked into only if a command needs its value."""
+
+    __slots__ = ("_found", "_resolve", "_subject")
+
+    def __init__(
+        self,
+        subject: Node | None,
+        resolve: Callable[[Value], Node],
+        inputs: Sequence[Node] = (),
+        marks: int = 0,
+    ) -> None:
+        super().__init__(inputs, marks)
+        self.marks &= ~LATE
+        self._subject, self._resolve = subject, resolve
+        self._found: dict[Hashable, tuple[Value, Node]] = {}
+        self.depth = max(self.depth, subject.depth + 1) if subject else self.depth
+
+    def compute(self, world: World) -> Value:
+        if self.depth > MAX_STEPS:
+            return hole(Unknown(f"it is put together in more than {MAX_STEPS // 2} steps", NOWHERE))
+        subject = world.force(self._subject) if self._subject else None
+        key = unknown_of(subject) or id(subject)
+        if key not in self._found:
+            self._found[key] = subject, Constant(hole(Unknown("it is defined through itself", NOWHERE)))
+            self._found[key] = subject, self._resolve(subject)
+            self._found[key][1].users.append(self)
+        return world.force(self._found[key][1])
+
+
+class Mapped(Node):
+    """A list that is made of another. `turn` gives the element for an item, and the condition for it."""
+
+    __slots__ = ("_items", "_turn", "_turns")
+
+    def __init__(self, items: Node, turn: Callable[[Value], tuple[Node, Node | None]], sample: Node) -> None:
+        super().__init__((items, sample))
+        self.marks &= ~LATE
+        self._items, self._turn, self.is_list = items, turn, True
+        self._turns: dict[int, tuple[Item, Node, Node | None]] = {}
+
+    def compute(self, world: World) -> Value:
+        found: list[Item] = []
+        for item in as_items(world.force(self._items)) if self.depth <= MAX_STEPS else as_items(None):
+            if is_many(item):
+                found.append(item)
+                continue
+            if id(item) not in self._turns:
+                self._turns[id(item)] = item, *self._turn(element(item))
+                self._turns[id(item)][1].users.append(self)
+            _, node, condition = self._turns[id(item)]
+            if condition is None or world.may_hold(condition):
+                value = world.force(node)
+                found.append(item if value is element(item) else item_of(value))
+        return Items(found)
+
+
+class Thunk(Node):
+    """What a `Late` expression is until its variable is read."""
+
+    __slots__ = ("expression",)
+
+    def __init__(self, expression: Expr, marks: int) -> None:
+        super().__init__((), LATE | marks)
+        self.expression = expression
+
+
+class Assumed(Node):
+    """The condition that these questions are answered so."""
+
+    __slots__ = ("answers",)
+
+    def __init__(self, answers: Sequence[tuple[Hashable, bool]]) -> None:
+        super().__init__()
+        self.answers = answers
+
+    def compute(self, world: World) -> Value:
+        return world.holds(self)
+
+
+def peeked(node: Node) -> Value:
+    """The value of a node, if it is at hand with no work."""
+    while isinstance(node, Binding) and not node.settled:
+        node = node.held
+    return node.value

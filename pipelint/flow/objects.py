@@ -1,0 +1,233 @@
+"""Classes, their objects, and the attributes of these and of modules."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pipelint.flow import calls, ir, nodes, releases, statements
+from pipelint.flow.conditions import identity
+from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, peeked
+from pipelint.flow.scopes import Closure, Kind, Scope
+from pipelint.flow.values import Entity, Items, Value, unknown_of
+from pipelint.model import Shape, Span, Unknown
+from pipelint.text.views import Excerpt
+
+if TYPE_CHECKING:
+    from pipelint.flow.evaluator import Evaluator
+
+SUPER = "super()"
+LIBRARY = "library"
+"""Starts the identity of a module that is not the project's, and of all that is in it."""
+
+_CONSTRUCTOR = "__init__"
+_MOST_CANDIDATES = 24
+_WRITE = (
+    r"\bself\.({})\b(?:\[[^\]\n]*\])?(?:\s*(?::[^=\n]+)?\+?=(?!=)|\.(?:append|extend|insert|remove)\()(.*)"
+)
+_ABOUT_PASSES = re.compile(r"""(?i)pass|flag|(?<![a-z])opt|args|cmd|command|pipeline|["']--?[a-z]|\[\s*$""")
+
+
+class Inherited(Entity):
+    """What `super()` gives: an object, whose attributes are looked up past one class."""
+
+    def __init__(self, subject: Scope, past: Scope) -> None:
+        self.subject, self.past = subject, past
+
+
+def is_library(unknown: Unknown | None) -> bool:
+    found = unknown and unknown.identity
+    while isinstance(found, tuple) and found:
+        found = found[0]
+    return found == LIBRARY
+
+
+def define_class(evaluator: Evaluator, defined: ir.Class) -> Node:
+    at = evaluator.at
+    scope = Scope(Kind.CLASS, at.scope, at.scope.span, defined.name)
+    scope.bases, scope.fields = [evaluator.evaluate(base) for base in defined.bases], defined.fields
+    with evaluator.moved(at._replace(scope=scope)):
+        evaluator.execute(defined.body)
+    if at.defines_roots and any(base.marks & nodes.WANTED or peeked(base) for base in scope.bases):
+        # A method that it inherits may run a tool with attributes that it overrides.
+        for closure in _methods(evaluator, scope):
+            if closure.scope is not scope and evaluator.observer.is_relevant(closure.function):
+                evaluator.roots.append((closure, scope))
+    return Constant(scope)
+
+
+def _lineage(evaluator: Evaluator, scope: Scope, depth: int = 0) -> Iterator[Scope]:
+    yield scope
+    for base in scope.bases if depth < 8 else ():
+        for found in evaluator.values(base)[:1]:
+            if isinstance(found, Scope):
+                yield from _lineage(evaluator, found, depth + 1)
+
+
+def _methods(evaluator: Evaluator, scope: Scope) -> list[Closure]:
+    found: dict[str, Value] = {}
+    for owner in _lineage(evaluator, scope):
+        for name, node in owner.slots.items():
+            found.setdefault(name, peeked(node))
+    return [closure for closure in found.values() if isinstance(closure, Closure)]
+
+
+def is_relevant(evaluator: Evaluator, target: Value) -> bool:
+    """Whether a call has to run at once: it may lead to a site, or sets up an object that may."""
+    if isinstance(target, Scope):
+        own = (peeked(node) for node in target.slots.values())
+        return any(isinstance(found, Closure) and is_relevant(evaluator, found) for found in own)
+    if not isinstance(target, Closure):
+        return False
+    writes = re.finditer(_WRITE.format(r"\w+"), target.function.source) if target.subject else ()
+    return evaluator.observer.is_relevant(target.function) or any(_ABOUT_PASSES.search(w[0]) for w in writes)
+
+
+def _object_of(owner: Scope) -> Scope:
+    made = Scope(Kind.OBJECT, None, owner.span, owner.name)
+    made.bases = [Constant(owner)]
+    return made
+
+
+def unseen_object(owner: Scope) -> Scope:
+    """One that was made elsewhere. Its attributes are whatever its methods may have set."""
+    made = _object_of(owner)
+    made.shadow = owner.shadow = owner.shadow or _object_of(owner)
+    return made
+
+
+def construct(evaluator: Evaluator, owner: Scope, given: calls.Given) -> Node:
+    made, span = _object_of(owner), given.call.span
+    constructor = _member(evaluator, made, _CONSTRUCTOR, span)
+    if constructor and isinstance(closure := peeked(constructor), Closure):
+        calls.enter(evaluator, closure, given)
+    elif owner.fields and not given.call.spread:
+        for name, node in [*zip(owner.fields, given.positional, strict=False), *given.keywords.items()]:
+            evaluator.bind(made, name, node, span)
+    else:
+        evaluator.use(given.every, span)
+        made = unseen_object(owner)
+    return Constant(made)
+
+
+def attribute(evaluator: Evaluator, attribute: ir.Attribute, owner: Node | None = None) -> Node:
+    _, name, span = attribute
+    owner = owner or evaluator.evaluate(attribute.owner)
+    marks = evaluator.observer.name_marks(name)
+    at = evaluator.at
+
+    def find(value: Value) -> Node:
+        if isinstance(value, Excerpt | Items) and name == "value" and not unknown_of(value):
+            return owner  # of an enum's member
+        with evaluator.moved(at):
+            found = _member(evaluator, value, name, span) if isinstance(value, Scope | Inherited) else None
+        if found:
+            return found
+        if isinstance(value, Scope) and value.kind is Kind.MODULE:
+            if module := evaluator.loader.imported(f"./{name}", value.span):
+                return Constant(evaluator.module_scope(module))
+        evaluator.use([owner], span)
+        cause = unknown_of(value)
+        if cause is None or not is_library(cause):
+            evaluator.ledger.attributes.setdefault(name, span)
+        unknown = Unknown(f"the attribute `{name}` is not known", span, (name,), identity=(id(value), name))
+        if cause is None:
+            return evaluator.unknown(unknown, marks)
+        qualified = f"{cause.names[0]}.{name}" if cause.names else name
+        is_version = cause.shape is Shape.RELEASE or releases.names_version(qualified)
+        unknown = unknown._replace(
+            names=(name, qualified), source=cause.source, identity=(identity(cause), name)
+        )
+        return evaluator.unknown(unknown._replace(shape=Shape.RELEASE) if is_version else unknown, marks)
+
+    if isinstance(value := peeked(owner), Scope | Inherited):
+        return find(value)
+    node = Deferred(owner, find, marks=marks | owner.marks & (nodes.VERSION | nodes.FLAG))
+    owner.users.append(node)
+    evaluator.ledger.deferred.setdefault(name, []).append(node)
+    return node
+
+
+def _member(evaluator: Evaluator, owner: Scope | Inherited, name: str, span: Span) -> Node | None:
+    subject = owner.subject if isinstance(owner, Inherited) else owner
+    if isinstance(owner, Inherited):
+        classes = list(_lineage(evaluator, owner.past))[1:]
+    elif name in owner.slots and owner.kind is not Kind.CLASS:
+        return owner.slots[name]
+    else:
+        classes = _lineage(evaluator, owner)  # type: ignore[assignment]
+    found = next((scope.slots[name] for scope in classes if name in scope.slots), None)
+    closure = found and peeked(found)
+    if not isinstance(closure, Closure):
+        if subject.kind is Kind.OBJECT and subject.shadow and owner is subject:
+            return _as_set_by_methods(evaluator, subject, name, found, span)
+        return found
+    binds = closure.function.binds
+    if binds and (subject.kind is Kind.OBJECT or binds == "class"):
+        closure = closure.bound(subject)
+    if binds == "property" and closure.subject:
+        return calls.enter(evaluator, closure, calls.Given((), {}, ir.Call(ir.NOTHING, (), span)))
+    return Constant(closure, evaluator.observer.name_marks(name))
+
+
+def _as_set_by_methods(
+    evaluator: Evaluator, subject: Scope, name: str, shared: Node | None, span: Span
+) -> Node | None:
+    """The constructor has surely run, and each other method that writes the attribute may have."""
+    shadow = subject.shadow
+    assert shadow
+    write = re.compile(_WRITE.format(re.escape(name)))
+    unfollowed = None
+    methods = sorted(_methods(evaluator, subject), key=lambda closure: closure.function.name != _CONSTRUCTOR)
+    for closure in methods:
+        function = closure.function
+        constructs = function.name == _CONSTRUCTOR
+        writes = [match[0] for match in write.finditer(function.source)]
+        if writes and not constructs and not any(map(_ABOUT_PASSES.search, writes)):
+            unfollowed = function
+        elif (writes or constructs) and function.span not in shadow.entered | {*evaluator.at.active}:
+            shadow.entered.add(function.span)
+            _run_on(evaluator, closure.bound(shadow), constructs)
+    found = shadow.slots.get(name, shared)
+    if found and unfollowed:
+        reason = f"`{name}` is also set in `{unfollowed.name}`"
+        unknown = evaluator.unknown(Unknown(reason, span, (name,), identity=(id(subject), name)))
+        found = Chosen(unknown, unknown, found) if found.marks & ~nodes.BRANCHES or found.is_list else unknown
+    if found is None or found is shared:
+        return found
+    binding = Binding(name, found, subject, found.span if isinstance(found, Binding) else span)
+    binding.aliases = [(subject, name)]
+    subject.slots[name] = binding
+    return binding
+
+
+def _run_on(evaluator: Evaluator, closure: Closure, surely: bool) -> None:
+    span, at = closure.function.span, evaluator.at
+    unknown = evaluator.unknown(
+        Unknown("it is given by a caller that is not followed", span, source="caller")
+    )
+    given = calls.Given([unknown], {}, ir.Call(ir.NOTHING, (), span, spread=(0,)))
+    quiet = at._replace(control=statements.new_control(), path=None, muted=True, output=None)
+    with evaluator.apart(quiet):
+        assert closure.subject
+        closure.subject.renew()
+        run = partial(calls.enter, evaluator, closure, given)
+        if surely:
+            run()
+        else:
+            evaluator.branch(evaluator.unknown(Unknown("", span, identity=object())), run)
+
+
+def methods_named(evaluator: Evaluator, name: str, span: Span) -> list[Closure]:
+    """For a name that says something: every class has a `run` or a `get`."""
+    if "_" not in name.strip("_") and len(name) < 8:
+        return []
+    found = []
+    for module in evaluator.loader.with_method(name, span)[:_MOST_CANDIDATES]:
+        for owner in (peeked(node) for node in list(evaluator.module_scope(module).slots.values())):
+            method = owner.slots.get(name) if isinstance(owner, Scope) and owner.kind is Kind.CLASS else None
+            if method and isinstance(owner, Scope) and isinstance(closure := peeked(method), Closure):
+                found.append(closure.bound(unseen_object(owner)) if closure.function.binds else closure)
+    return list({closure.function.span: closure for closure in found}.values())[:_MOST_CANDIDATES]

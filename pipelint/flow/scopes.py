@@ -1,0 +1,130 @@
+"""Variables, and what the arms of a branch leave in them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
+from itertools import count
+from typing import NamedTuple
+
+from pipelint.flow.ir import Function, Where
+from pipelint.flow.nodes import Binding, Node
+from pipelint.flow.values import NOWHERE, Entity
+from pipelint.flow.worlds import Path
+from pipelint.model import Span
+
+_clock = count()
+
+
+class Kind(Enum):
+    MODULE = auto()
+    FUNCTION = auto()
+    CLASS = auto()
+    OBJECT = auto()
+
+
+class Scope(Entity):
+    def __init__(self, kind: Kind, parent: Scope | None = None, span: Span = NOWHERE, name: str = "") -> None:
+        self.kind, self.parent, self.span, self.name = kind, parent, span, name
+        self.slots: dict[str, Node] = {}
+        self.born = next(_clock)
+        self.is_script: bool = parent.is_script if parent else False
+        self.exported: dict[str, bool] = {}  # with whether programs outside the project may read it
+        self.locked: frozenset[str] = frozenset()  # set on a command line, which wins over the file
+        self.bases: Sequence[Node] = ()  # of a class, or the class of an object
+        self.fields: Sequence[str] = ()
+        self.shadow: Scope | None = None  # for an object that was not seen to be made: what its methods set
+        self.entered: set[Span] = set()  # the methods that have run on a shadow
+
+    def chain(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    def find(self, name: str) -> Node | None:
+        scope: Scope | None = self
+        while scope:
+            if name in scope.slots:
+                return scope.slots[name]
+            scope = scope.parent
+        return None
+
+    @property
+    def outermost(self) -> Scope:
+        return self.parent.outermost if self.parent else self
+
+    def holder(self, name: str, where: Where) -> Scope:
+        if where is Where.NEAREST:
+            return next((scope for scope in self.chain() if name in scope.slots), None) or self.outermost
+        return (
+            self if where is Where.OWN else (self.parent or self) if where is Where.PARENT else self.outermost
+        )
+
+    def renew(self) -> None:
+        """What is written from now on is no longer a matter of the branches that are open."""
+        self.born = next(_clock)
+
+
+class Closure(Entity):
+    def __init__(
+        self, function: Function, scope: Scope, path: Path | None, subject: Scope | None = None
+    ) -> None:
+        self.function, self.scope, self.path = function, scope, path
+        self.subject = subject  # what a method is bound to
+
+    def bound(self, subject: Scope) -> Closure:
+        return Closure(self.function, self.scope, self.path, subject)
+
+
+Variable = tuple[Scope, str]
+Changes = dict[Variable, Node]
+
+
+class _Arm(NamedTuple):
+    born: int
+    saved: dict[Variable, Node | None]
+
+
+class Store:
+    """Writes variables so that the writes of an arm can be taken back."""
+
+    def __init__(self) -> None:
+        self._arms: list[_Arm] = []
+        self.version = 0
+
+    def write(self, scope: Scope, name: str, node: Node) -> None:
+        self.version += 1
+        if self._arms and scope.born < self._arms[-1].born:
+            self._arms[-1].saved.setdefault((scope, name), scope.slots.get(name))
+        scope.slots[name] = node
+
+    def open(self) -> None:
+        self._arms.append(_Arm(next(_clock), {}))
+
+    def close(self) -> Changes:
+        """Undoes the arm, and gives what it wrote."""
+        self.version += 1
+        changes = {}
+        for (scope, name), old in self._arms.pop().saved.items():
+            changes[scope, name] = scope.slots.pop(name)
+            if old:
+                scope.slots[name] = old
+        return changes
+
+    def merge(
+        self, then: Changes, otherwise: Changes, choose: Callable[[Variable, Node | None, Node | None], Node]
+    ) -> None:
+        for variable in {**then, **otherwise}:
+            scope, name = variable
+            old = scope.slots.get(name)
+            one, other = then.get(variable, old), otherwise.get(variable, old)
+            node = choose(variable, one, other)
+            if isinstance(one, Binding) and isinstance(other, Binding) and one.aliases is other.aliases:
+                node = Binding(one.name, node, scope, one.span)
+                node.aliases = one.aliases
+            self.write(scope, name, node)
+
+
+class Aborted(Exception):
+    """The program fails on this way."""

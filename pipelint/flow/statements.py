@@ -1,0 +1,407 @@
+"""What each statement of the intermediate form does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from pipelint.flow import ir, nodes, operations
+from pipelint.flow.ir import Body, Effect, Leave, Operation, Target, Where
+from pipelint.flow.nodes import Binding, Chosen, Constant, Node, Reader, Reading, peeked
+from pipelint.flow.scopes import Aborted, Kind, Scope
+from pipelint.flow.values import Item, Value, as_items, as_text, element, is_many, known_text, reshaped
+from pipelint.flow.worlds import Outcome, Path
+from pipelint.model import HOLE, Context, Shape, Span, Unknown
+from pipelint.text.strings import concatenated
+
+if TYPE_CHECKING:
+    from pipelint.flow.evaluator import Evaluator
+
+MOST_TURNS = 1000
+"""Of a loop over a known list, times those of the loops round it."""
+_MOST_WHILE_TURNS = 64
+
+OUTPUT, RESULT = "output", "result"
+_STOPPED, _RETURNED, _BROKEN = "stopped", "returned", "broken"
+
+
+def new_control() -> Scope:
+    control = Scope(Kind.FUNCTION)
+    no = Constant(False)
+    control.slots = {_STOPPED: no, _RETURNED: no, _BROKEN: no, RESULT: nodes.never()}
+    return control
+
+
+def execute(evaluator: Evaluator, body: Body) -> None:
+    """What follows a `return` under a condition runs in the other arm of that condition."""
+    control, start = evaluator.at.control, evaluator.at
+    exits: list[Node] = []
+    aborted = False
+    try:
+        for statement in body:
+            stopped = control.slots[_STOPPED]
+            if stopped.value is True:
+                break
+            if stopped.value is not False:
+                exits.append(stopped)
+                evaluator.store.open()
+                evaluator.at = evaluator.at._replace(path=Path(stopped, False, evaluator.at.path))
+                evaluator.store.write(control, _STOPPED, Constant(False))
+            evaluator.budget.left -= 1
+            _STATEMENTS[type(statement)](evaluator, statement)
+    except Aborted:
+        aborted = True
+    finally:
+        evaluator.at = start
+        for stopped in reversed(exits):
+            changes = evaluator.store.close()
+            evaluator.join(stopped, {}, None if aborted else changes)
+            if aborted:
+                evaluator.store.write(control, _STOPPED, Constant(True))
+            aborted = False
+    if aborted:
+        raise Aborted
+
+
+def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Where.OWN) -> None:
+    scope = evaluator.at.scope
+    if isinstance(target, ir.Name):
+        _bind(evaluator, scope.holder(target.name, where), target.name, node, target.span)
+    elif isinstance(target, ir.Unpack):
+        for position, inner in enumerate(target.targets):
+            assign(evaluator, inner, evaluator.apply(operations.nth(position), [node], target.span), where)
+    elif isinstance(target, ir.Computed):
+
+        def named(outcome: Outcome) -> None:
+            if name := known_text(outcome.value):
+                assign(evaluator, ir.Name(target.form.format(name), target.span), node, where)
+            else:
+                evaluator.use([node], target.span)
+
+        evaluator.each(evaluator.evaluate(target.name), target.span, named)
+    elif isinstance(target, ir.Attribute) and isinstance(owner := _owner(evaluator, target), Scope):
+        _bind(evaluator, owner, target.name, node, target.span)
+    elif isinstance(target, ir.Attribute):
+        evaluator.use([node], target.span)
+        if node.marks & nodes.TOOL:
+            evaluator.observer.assigned(
+                evaluator, Binding(target.name, node, Scope(Kind.OBJECT), target.span)
+            )
+    else:
+        evaluator.use([node, evaluator.evaluate(target)], target.unknown.span)
+
+
+def _owner(evaluator: Evaluator, target: ir.Attribute) -> Value:
+    return peeked(evaluator.evaluate(target.owner))
+
+
+def _bind(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> None:
+    binding = evaluator.bind(scope, name, node, span)
+    if node.marks & nodes.LATE and node.marks & nodes.CARRIER:
+        binding = Binding(binding.name, evaluator.evaluate(ir.Name(name, span)), scope, span)
+    if node.marks & (nodes.TOOL | nodes.CARRIER):
+        evaluator.observer.assigned(evaluator, binding)
+
+
+def _append(evaluator: Evaluator, statement: ir.Append) -> None:
+    target, operation, added, where = statement
+    if isinstance(target, ir.Computed):
+
+        def named(outcome: Outcome) -> None:
+            name = ir.Name(target.form.format(known_text(outcome.value) or HOLE), target.span)
+            _append(evaluator, statement._replace(target=name))
+
+        return evaluator.each(evaluator.evaluate(target.name), target.span, named)
+    values = [evaluator.evaluate(value) for value in added]
+    if not isinstance(target, ir.Name | ir.Attribute):
+        return assign(
+            evaluator, target, evaluator.apply(operations.SAME, values or [Constant(None)], Span(0, 0))
+        )
+    scope = evaluator.at.scope
+    old = scope.find(target.name) if isinstance(target, ir.Name) else None
+    if old is None and scope.is_script and not evaluator.missing:
+        old = Constant(None)
+    old = old or evaluator.evaluate(target)
+    new = evaluator.apply(operation, [old, *values], target.span)
+    in_place = operation.effect is not Effect.KEEPS or new.is_list
+    if not (in_place and isinstance(old, Binding) and not scope.is_script):
+        return assign(evaluator, target, new, where)
+    for holder, name in dict.fromkeys(old.aliases):
+        current = holder.slots.get(name)
+        if isinstance(current, Binding) and current.aliases is old.aliases:
+            binding = Binding(current.name, new, holder, current.span)
+            binding.aliases = old.aliases
+            evaluator.store.write(holder, name, binding)
+    if new.marks & nodes.CARRIER:
+        evaluator.observer.assigned(evaluator, Binding(target.name, new, Scope(Kind.FUNCTION), target.span))
+    return None
+
+
+def _if(evaluator: Evaluator, statement: ir.If) -> None:
+    evaluator.branch(
+        evaluator.evaluate(statement.condition),
+        partial(execute, evaluator, statement.then),
+        partial(execute, evaluator, statement.otherwise) if statement.otherwise else None,
+        is_switch=True,
+    )
+
+
+def _either(one: Node, other: Node) -> Node:
+    if one.value is False or other.value is True:
+        return other
+    return one if other.value is False or one.value is True else Chosen(one, one, other)
+
+
+def _turn(evaluator: Evaluator, action: Callable[[], object]) -> None:
+    """One turn of a loop, which runs unless an earlier one has left it."""
+    control = evaluator.at.control
+    stopped = control.slots[_STOPPED]
+
+    def run() -> None:
+        evaluator.store.write(control, _STOPPED, Constant(False))
+        with suppress(Aborted):
+            action()
+
+    if stopped.value is False:
+        run()
+    elif stopped.value is not True:
+        evaluator.branch(stopped, lambda: None, run)
+    evaluator.store.write(control, _STOPPED, _either(control.slots[_RETURNED], control.slots[_BROKEN]))
+
+
+def _looping(evaluator: Evaluator, loop: Callable[[], object]) -> None:
+    control, write = evaluator.at.control, evaluator.store.write
+    outer = control.slots[_BROKEN]
+    write(control, _BROKEN, Constant(False))
+    write(control, _RETURNED, Constant(False))
+    loop()
+    write(control, _BROKEN, outer)
+    write(control, _STOPPED, control.slots[_RETURNED])
+
+
+def _repeatedly(evaluator: Evaluator, span: Span, action: Callable[[], object]) -> None:
+    """A body that runs an unknown number of times is run once."""
+    evaluator.store.open()
+    try:
+        _turn(evaluator, action)
+    finally:
+        changes = evaluator.store.close()
+    for (scope, name), node in changes.items():
+        before = scope.slots.get(name)
+        if name == ir.ARGUMENTS:
+            unknown = Unknown("a loop shifts the arguments", span, (), Shape.WORDS, "caller")
+            evaluator.use([node], span)
+            node = evaluator.apply(operations.COPY, [evaluator.unknown(unknown)], span)
+        elif (
+            isinstance(before, Binding) and scope is not evaluator.at.control and not node.marks & nodes.LATE
+        ):
+            aliases = node.aliases if isinstance(node, Binding) else [(scope, name)]
+            grown = evaluator.apply(Operation(partial(_grown, evaluator, span)), [before, node], span)
+            node = Binding(before.name, grown, scope, before.span)
+            node.aliases = aliases
+        evaluator.store.write(scope, name, node)
+
+
+def _grown(evaluator: Evaluator, span: Span, before: Value, after: Value) -> Value:
+    if added := operations.added(before, after):
+        evaluator.ledger.note(added, Reader(span, Reading.REPETITION))
+    return operations.repeated(before, after)
+
+
+def _for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
+    items = evaluator.evaluate(loop.items)
+    found, gaps = evaluator.outcomes(items, loop.span)
+
+    def body(node: Node, number: int = 0) -> None:
+        assign(evaluator, loop.target, node, loop.where)
+        execute(evaluator, [ir.Attempt(loop.span, number, loop.body)] if loop.attempts else loop.body)
+
+    def unrolled(listed: Sequence[Item]) -> None:
+        with evaluator.moved(evaluator.at._replace(turns=evaluator.at.turns * max(len(listed), 2))):
+            for number, item in enumerate(listed):
+                if is_many(item):
+                    one = evaluator.constant(reshaped(as_text(element(item)), Shape.WORD))
+                    _repeatedly(evaluator, loop.span, partial(body, one))
+                else:
+                    value = evaluator.constant(element(item))
+                    evaluator.ledger.looped.append(element(item))
+                    _turn(evaluator, partial(body, value, number))
+
+    lists = [_iterated(evaluator, outcome.value) for outcome in found]
+    turns = sum(map(len, lists))
+    if turns and turns * evaluator.at.turns <= MOST_TURNS and evaluator.budget.left > 0:
+        by_outcome = dict(zip(map(id, found), lists, strict=True))
+        _looping(evaluator, lambda: evaluator.each_of(found, gaps, lambda o: unrolled(by_outcome[id(o)])))
+        return
+    if turns:
+        evaluator.use([items], loop.span)
+    reason = f"its loop has more than {MOST_TURNS:,} turns" if turns else "its loop is over an empty list"
+    once = partial(
+        _repeatedly, evaluator, loop.span, partial(body, evaluator.unknown(Unknown(reason, loop.span)))
+    )
+    # The body of a loop that never turns is still checked, though it leaves nothing behind.
+    if turns:
+        _looping(evaluator, once)
+    elif not evaluator.at.route:
+        with evaluator.apart(evaluator.at):
+            _looping(evaluator, once)
+
+
+def _iterated(evaluator: Evaluator, value: Value) -> Sequence[Item]:
+    """The members of an enum are those of its class."""
+    if isinstance(value, Scope) and value.kind is Kind.CLASS:
+        members = [node for name, node in value.slots.items() if not name.startswith("_")]
+        values = [found for node in members for found in evaluator.values(node)[:1]]
+        return [found for found in values if not hasattr(found, "function")]
+    return as_items(value)
+
+
+def _while(evaluator: Evaluator, loop: ir.While) -> None:
+    """A loop whose condition is known, as one over a script's known arguments is, is followed turn by turn."""
+
+    def turns() -> None:
+        for _ in range(_MOST_WHILE_TURNS if loop.condition != ir.TRUE else 1):
+            condition = evaluator.evaluate(loop.condition)
+            known = evaluator.values(condition) if condition.marks & nodes.FLAG or evaluator.at.route else []
+            if known == [False]:
+                return
+            if known != [True] or loop.condition == ir.TRUE or evaluator.budget.left <= 0:
+                break
+            _turn(evaluator, partial(execute, evaluator, loop.body))
+            if evaluator.at.control.slots[_STOPPED].value is True:
+                return
+        _repeatedly(evaluator, loop.span, partial(execute, evaluator, loop.body))
+
+    _looping(evaluator, turns)
+
+
+def _attempt(evaluator: Evaluator, attempt: ir.Attempt) -> None:
+    at = evaluator.at
+    with evaluator.moved(at._replace(attempts=(*at.attempts, (attempt.span, attempt.number)))):
+        try:
+            execute(evaluator, attempt.body)
+        except Aborted:
+            if attempt.number:  # a failure of the first attempt is what the others are for
+                raise
+
+
+def within(outer: Context, inner: Context) -> Context:
+    if outer == inner or not any(outer):
+        return inner
+    return Context(*(mine or theirs for mine, theirs in zip(inner, outer, strict=True)))  # type: ignore[arg-type]
+
+
+def _within(evaluator: Evaluator, statement: ir.Within) -> None:
+    with evaluator.moved(evaluator.at._replace(context=within(evaluator.at.context, statement.context))):
+        execute(evaluator, statement.body)
+
+
+def give(evaluator: Evaluator, node: Node) -> None:
+    control = evaluator.at.control
+    for name, value in ((RESULT, node), (_RETURNED, Constant(True)), (_STOPPED, Constant(True))):
+        evaluator.store.write(control, name, value)
+
+
+def _leave(evaluator: Evaluator, way: Leave) -> None:
+    if way is Leave.ABORT:
+        raise Aborted
+    for name in (_STOPPED, _BROKEN) if way is Leave.BREAK else (_STOPPED,):
+        evaluator.store.write(evaluator.at.control, name, Constant(True))
+
+
+def _include(evaluator: Evaluator, include: ir.Include) -> None:
+    def read(outcome: Outcome) -> None:
+        for text in (as_text(element(item)).text for item in as_items(outcome.value)):
+            found = (
+                evaluator.loader.included(path.format(text), include.span, include.language)
+                for path in include.paths
+            )
+            module, scope = next(filter(None, found), None), evaluator.at.scope
+            if module and include.shares is not None:
+                shared = evaluator.module_scope(module).slots
+                scope.slots |= {
+                    name: node for name, node in shared.items() if name.startswith(include.shares)
+                }
+            elif module and evaluator.may_enter(module.span):
+                inner = Scope(Kind.MODULE, scope, module.span) if include.own_scope else scope
+                with evaluator.moved(evaluator.called(include.span)._replace(scope=inner)), suppress(Aborted):
+                    evaluator.include(module)
+            elif module or not include.optional:
+                trouble = "is not found in the project"
+                if module:
+                    trouble = (
+                        "includes itself" if module.span in evaluator.at.active else "is nested too deep"
+                    )
+                missing = Unknown(f"`{text.replace(HOLE, '...')}` {trouble}", include.span)
+                evaluator.missing.append(missing)
+                if not module:
+                    evaluator.ledger.missing.append((scope.outermost, dict(scope.outermost.slots), missing))
+
+    evaluator.each(evaluator.evaluate(include.name), include.span, read)
+
+
+def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
+    def run(outcome: Outcome) -> None:
+        text, at = as_text(outcome.value), evaluator.at
+        if len(at.active) >= 2 * _MOST_WHILE_TURNS or len(text.text) > evaluator.budget.left * 20 + 10_000:
+            return evaluator.ledger.note(text, Reader(statement.span))
+        evaluator.budget.left -= len(text.text) // 20 + 10 * len(at.active)
+        body = statement.lower(text, at.scope.slots)
+        inside = at._replace(active=(*at.active, statement.span))
+        if statement.isolated:
+            with evaluator.apart(inside._replace(control=new_control())):
+                return execute(evaluator, body)
+            return None
+        with evaluator.moved(inside):
+            return execute(evaluator, body)
+
+    if evaluator.at.active.count(statement.span) < 8:
+        evaluator.each(evaluator.evaluate(statement.text), statement.span, run)
+
+
+def _lines(before: Value, line: Value) -> Value:
+    if before is None or known_text(before) == "":
+        return line
+    return concatenated([as_text(before), operations.constant("\n"), as_text(line)])
+
+
+def output(evaluator: Evaluator, node: Node, span: Span) -> None:
+    if capture := evaluator.at.output:
+        evaluator.store.write(capture, OUTPUT, evaluator.apply(_LINES, [capture.slots[OUTPUT], node], span))
+
+
+def _print(evaluator: Evaluator, statement: ir.Print) -> None:
+    node = evaluator.evaluate(statement.value)
+    if evaluator.at.output:
+        output(evaluator, node, statement.span)
+    elif statement.fragile or not statement.is_message:
+        node.users.append(Reader(statement.span, Reading.QUOTES if statement.is_message else Reading.TEXT))
+
+
+def _export(evaluator: Evaluator, statement: ir.Export) -> None:
+    evaluator.at.scope.holder(statement.name, Where.NEAREST).exported[statement.name] = (
+        statement.beyond_project
+    )
+
+
+_LINES = Operation(_lines)
+_STATEMENTS: dict[type, Callable[[Evaluator, Any], object]] = {
+    ir.Assign: lambda e, assignment: assign(
+        e, assignment.target, e.evaluate(assignment.value), assignment.where
+    ),
+    ir.Append: _append,
+    ir.Export: _export,
+    ir.If: _if,
+    ir.ForEach: _for_each,
+    ir.While: _while,
+    ir.Attempt: _attempt,
+    ir.Within: _within,
+    ir.Return: lambda e, statement: give(e, e.evaluate(statement.value or ir.NOTHING)),
+    Leave: _leave,
+    ir.Include: _include,
+    ir.Interpret: _interpret,
+    ir.Print: _print,
+    ir.Do: lambda e, statement: e.evaluate(statement.value),
+}

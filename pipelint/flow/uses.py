@@ -1,0 +1,131 @@
+"""Who uses a value: all that an edit of a literal would reach, besides the sites."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Generic, NamedTuple, TypeVar
+
+from pipelint.flow.ir import Effect
+from pipelint.flow.nodes import Applied, Binding, Deferred, Node, Reader, Reading
+from pipelint.flow.scopes import Closure, Kind, Scope
+from pipelint.flow.values import Item, Value, spans_of
+from pipelint.flow.worlds import Budget, outcomes
+from pipelint.model import Edit, Span, Unknown
+
+Entry = TypeVar("Entry")
+_BUCKET = 256
+
+
+class SpanIndex(Generic[Entry]):
+    def __init__(self) -> None:
+        self._buckets: dict[int, list[tuple[Span, Entry]]] = {}
+
+    def add(self, span: Span, entry: Entry) -> None:
+        for bucket in range(span.start // _BUCKET, span.end // _BUCKET + 1):
+            self._buckets.setdefault(bucket, []).append((span, entry))
+
+    def touching(self, span: Span) -> Iterator[tuple[Span, Entry]]:
+        for bucket in range(span.start // _BUCKET, span.end // _BUCKET + 1):
+            yield from (found for found in self._buckets.get(bucket, ()) if touch(found[0], span))
+
+
+def touch(one: Span, other: Span) -> bool:
+    return one.start <= other.end and other.start <= one.end
+
+
+class Reach(NamedTuple):
+    readers: list[tuple[Reader, Span]]  # each with the text that it reads
+    bindings: list[Binding]
+
+
+class Ledger:
+    """What one evaluator has seen. It only records until a fix is planned: most runs plan none."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self.closed = False  # no more sites are taken
+        self.leaves: list[tuple[Node, Value]] = []
+        self.deferred: dict[str, list[Node]] = {}  # by the name that they will look up
+        self.unset: dict[str, list[tuple[Span, bool]]] = {}  # with whether an include was missing
+        self.attributes: dict[str, Span] = {}  # that were read of an unknown object
+        self.missing: list[tuple[Scope, dict[str, Node], Unknown]] = []  # with the variables set by then
+        self.overridden: dict[str, Span] = {}  # on the command line of a `make` that is not in view
+        self.looped: list[Value] = []
+        self.files: set[Span] = set()
+        self.functions: dict[Span, Closure] = {}
+        self.entered: set[Span] = set()
+        self.escaped: set[Span] = set()  # functions that were handed to something unknown
+        self._noted: list[tuple[Item, Reader]] = []
+        self._leaves: SpanIndex[Node] = SpanIndex()
+        self._readers: SpanIndex[Reader] = SpanIndex()
+        self._read: dict[Node, list[Span] | None] = {}
+
+    def note(self, value: Item, reader: Reader) -> None:
+        self._noted.append((value, reader))
+
+    def reach(self, edit: Edit) -> Reach:
+        self.closed = True
+        self._budget.grant(10_000)
+        readers: list[tuple[Reader, Span]] = []
+        bindings: list[Binding] = []
+        seen: set[Node] = set()
+        named: set[str] = set()
+        # A quote mark is no part of the text of a leaf, and an edit may touch nothing else.
+        span = Span(edit.span.start - 1, edit.span.end + 1) if edit.span.start == edit.span.end else edit.span
+        visited = -1
+        while visited < len(seen):  # looking into a call adds to the graph
+            visited = len(seen)
+            self._index()
+            pending = [node for _, node in self._leaves.touching(span)]
+            pending += [user for node in seen for user in node.users if isinstance(user, Node)]
+            while pending:
+                if (node := pending.pop()) in seen:
+                    continue
+                seen.add(node)
+                if isinstance(node, Binding):
+                    bindings.append(node)
+                    if node.scope.kind is not Kind.FUNCTION and node.name not in named:
+                        named.add(node.name)
+                        self._work_out(list(self.deferred.get(node.name, ())))
+                elif isinstance(node, Deferred) or (
+                    isinstance(node, Applied) and node.operation.effect is Effect.SELECTS
+                ):
+                    self._work_out([node])
+                pending += [user for user in node.users if isinstance(user, Node)]
+        for node in seen:
+            if own := [user for user in node.users if isinstance(user, Reader)]:
+                self._work_out([node])
+                read = self._read[node]
+                touched = [span] if read is None else [found for found in read if touch(found, span)]
+                readers += [(reader, found) for reader in own for found in touched[:1]]
+        self._index()
+        readers += [(reader, found) for found, reader in self._readers.touching(span)]
+        return Reach(sorted(readers, key=lambda entry: entry[0].span), bindings)
+
+    def _work_out(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            if node not in self._read:
+                found, complete = outcomes(node, None, self._budget)
+                self._read[node] = [span for o in found for span in spans_of(o.value)] if complete else None
+
+    def _index(self) -> None:
+        for node, value in self.leaves:
+            for span in spans_of(value):
+                self._leaves.add(span, node)
+        for item, reader in self._noted:
+            for span in spans_of(item):
+                self._readers.add(span, reader)
+        self.leaves.clear()
+        self._noted.clear()
+
+
+def notices(reader: Reader, text: Span, edit: Edit, replaces_words: bool) -> bool:
+    """Whether a reader of this text would be given something else by an edit that touches it."""
+    if reader.reading is Reading.QUOTES:
+        return '"' in edit.text and not (edit.span.start < text.start or edit.span.end > text.end)
+    if reader.reading is Reading.REPETITION:
+        return replaces_words
+    if reader.reading is Reading.ORDER:
+        inside = text.start - 1 <= edit.span.start and edit.span.end <= text.end + 1
+        return not inside or not edit.text.strip() or " " in edit.text
+    return max(text.start, edit.span.start) < min(text.end, edit.span.end) or edit.span.start == edit.span.end

@@ -1,0 +1,217 @@
+"""Working a value out: once for each way that the branches on the way to it can go."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from pipelint.flow.conditions import Equals, truth
+from pipelint.flow.nodes import BRANCHES, VERSION, Assumed, Binding, Chosen, Infeasible, Node
+from pipelint.flow.operations import Override
+from pipelint.flow.releases import EVERY, Doubt
+from pipelint.flow.values import Test, Value
+from pipelint.model import Release
+
+MOST_COMBINATIONS = 32
+"""Past this many ways, a further one is tried only if it takes an arm that no other has."""
+MOST_WAYS = 128
+_LONGEST_PATH = 200
+
+Answers = Mapping[Hashable, bool]
+
+
+class Path(NamedTuple):
+    """The conditions under which a statement runs, the innermost first."""
+
+    condition: Node
+    wanted: bool
+    outer: Path | None
+    is_switch: bool = False  # if it is constant, it is one that a user flips by hand
+
+
+class World:
+    """One set of answers to the questions that conditions ask, given as they come up."""
+
+    def __init__(self, preset: Answers) -> None:
+        self._preset = preset
+        self.answers: dict[Hashable, bool] = {}
+        self.forced: set[Hashable] = set()  # no other answer would let the statement run
+        self.used: dict[Hashable, None] = {}
+        self.releases = EVERY
+        self.work = 0
+        self._guessing = False
+        self._subjects: set[Hashable] = set()
+        self._consulted = 0
+        self._testing = False
+        self._values: dict[tuple[Node, bool], Value] = {}
+        self._truths: dict[Node, bool] = {}
+
+    def start_on_value(self) -> None:
+        self.used, self._values, self._truths = {}, {}, {}
+
+    def force(self, node: Node) -> Value:
+        if node.settled:
+            return node.value
+        key = node, self._testing
+        if key in self._values:
+            self._consulted += 1
+            return self._values[key]
+        before = self._consulted
+        self.work += 1
+        value = node.compute(self)
+        if before == self._consulted:
+            node.value, node.settled = value, True
+        else:
+            self._values[key] = value
+        return value
+
+    def decide(self, question: Hashable, wanted: bool = True, forced: bool = False) -> bool:
+        self._consulted += 1
+        if isinstance(question, Override):
+            if self._testing:
+                return True  # a switch with a default can be set to anything
+            wanted = forced and wanted
+        if question not in self.answers:
+            if isinstance(question, frozenset):
+                if self.releases <= question or not self.releases & question:
+                    return self.releases <= question
+            elif isinstance(question, Equals) and question.subject in self._subjects:
+                return False
+            elif self._guessing:
+                return wanted
+            self._answer(question, self._preset.get(question, wanted))
+            if forced:
+                self.forced.add(question)
+        self.used[question] = None
+        return self.answers[question]
+
+    def _answer(self, question: Hashable, answer: bool) -> None:
+        self.answers[question] = answer
+        if isinstance(question, frozenset):
+            self.releases = self.releases & question if answer else self.releases - question
+        elif isinstance(question, Equals) and answer:
+            self._subjects.add(question.subject)
+
+    def holds(self, node: Node, wanted: bool = True, forced: bool = False) -> bool:
+        """An open question is answered so that the condition comes out as `wanted`."""
+        if node.settled and isinstance(node.value, bool):
+            return node.value
+        if node in self._truths:
+            self._consulted += 1
+            return self._truths[node]
+        before = self._consulted
+        result = self._holds(node, wanted, forced)
+        if before != self._consulted:
+            self._truths[node] = result
+        return result
+
+    def may_hold(self, node: Node) -> bool:
+        """Only the release is asked about, so that a filter does not double the ways for each item."""
+        guessing, self._guessing = self._guessing, True
+        try:
+            return self.holds(node)
+        finally:
+            self._guessing = guessing
+
+    def _holds(self, node: Node, wanted: bool, forced: bool) -> bool:
+        if isinstance(node, Assumed):
+            return all(self.decide(q, answer, forced and wanted) == answer for q, answer in node.answers)
+        inner = node.held if isinstance(node, Binding) else node
+        if isinstance(inner, Chosen) and inner.depth < _LONGEST_PATH:
+            then = True if inner.then is inner.condition else inner.then.value
+            otherwise = False if inner.otherwise is inner.condition else inner.otherwise.value
+            hoped = then is not (not wanted)
+            only_way = not hoped or otherwise is (not wanted)
+            taken = inner.then if self.holds(inner.condition, hoped, forced and only_way) else inner.otherwise
+            return self.holds(taken, wanted, forced)
+        testing, self._testing = self._testing, True
+        try:
+            test = truth(self.force(node))
+        finally:
+            self._testing = testing
+        if isinstance(test, Test):
+            return self.decide(test.question, wanted != test.negated, forced) != test.negated
+        return test
+
+    def follows(self, path: Path | None, lenient: bool) -> bool:
+        """With `lenient`, code behind a constant switch such as `DEBUG=0` counts as run."""
+        steps = []
+        while path and len(steps) < _LONGEST_PATH:
+            steps.append(path)
+            path = path.outer
+        self.work += len(steps)
+        for condition, wanted, _, is_switch in reversed(steps):
+            before = self._consulted
+            if self.holds(condition, wanted, forced=True) != wanted:
+                if not (lenient and is_switch and before == self._consulted) or condition.marks & VERSION:
+                    return False
+        return True
+
+
+class Outcome(NamedTuple):
+    value: Value
+    answers: tuple[tuple[Hashable, bool], ...]  # that the value hangs on
+    releases: frozenset[Release]
+    doubts: frozenset[tuple[Doubt, bool]]
+
+
+class Budget:
+    """Work that is left. Each file adds to it by its length, so that time grows no faster than the input."""
+
+    def __init__(self) -> None:
+        self.left = 150_000
+
+    def grant(self, characters: int) -> None:
+        self.left = max(self.left, 50_000) + 5 * characters
+
+
+def outcomes(node: Node, path: Path | None, budget: Budget) -> tuple[list[Outcome], bool]:
+    """The values that a node can have where a path leads, and whether they are all of them."""
+    if node.settled and path is None:
+        return [Outcome(node.value, (), EVERY, frozenset())], True
+    found: dict[Hashable, Outcome] = {}
+    seen: set[tuple[Hashable, bool]] = set()
+    pending: list[tuple[bool, int, list[tuple[Hashable, bool]], int]] = [(False, 0, [], 0)]
+    tried = queued = 0
+    complete = True
+    while pending:
+        repeats, _, answers, length = heappop(pending)
+        preset = dict(answers[:length])
+        if length:
+            question, answer = answers[length - 1]
+            preset[question] = not answer
+            if not repeats and (question, not answer) in seen:
+                heappush(pending, (True, queued := queued + 1, answers, length))
+                continue
+        if tried >= (1 if budget.left <= 0 else MOST_COMBINATIONS if repeats else MOST_WAYS):
+            complete = False
+            break
+        tried += 1
+        world = World(preset)
+        outcome = _attempt(world, node, path)
+        budget.left -= world.work
+        answers = list(world.answers.items())
+        if outcome:
+            seen.update(answers)
+            if earlier := found.get(outcome.answers):
+                releases, doubts = earlier.releases | outcome.releases, earlier.doubts & outcome.doubts
+                outcome = earlier._replace(releases=releases, doubts=doubts)
+            found[outcome.answers] = outcome
+        for position, (question, _) in enumerate(answers[length:], length + 1):
+            matters = not outcome or question in world.used or isinstance(question, frozenset | Doubt)
+            if matters and question not in world.forced:
+                heappush(pending, (False, queued := queued + 1, answers, position))
+    return list(found.values()), complete
+
+
+def _attempt(world: World, node: Node, path: Path | None) -> Outcome | None:
+    try:
+        if not world.follows(path, lenient=not node.marks & BRANCHES):
+            return None
+        world.start_on_value()
+        value = world.force(node)
+    except Infeasible:
+        return None
+    doubts = frozenset((q, answer) for q, answer in world.answers.items() if isinstance(q, Doubt))
+    return Outcome(value, tuple((q, world.answers[q]) for q in world.used), world.releases, doubts)

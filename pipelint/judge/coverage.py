@@ -1,0 +1,64 @@
+"""How much of a site could be judged."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from pipelint.dialect.outcome import Gaps
+from pipelint.judge.registry import dialect_of
+from pipelint.llvm.catalog.library import Library
+from pipelint.model import HOLE, Command, Release, Shape, Site, Unknown
+
+Known = Literal["whole", "part", "none"]
+
+
+class Coverage(NamedTuple):
+    known: Known
+    unknown: tuple[Unknown, ...] = ()
+
+
+_WHOLE = Coverage("whole")
+
+
+def reaching(command: Command, releases: Sequence[Release]) -> tuple[Release, ...]:
+    """The releases that a command is judged for: its own if it names one, of those that its tests let through."""
+    context = command.context
+    chosen = (context.release,) if context.release else tuple(releases)
+    if context.releases is None:
+        return chosen
+    return tuple(release for release in chosen if min(release, Release(36)) in context.releases)
+
+
+@lru_cache(maxsize=16384)
+def gaps(command: Command, release: Release, library: Library) -> Gaps:
+    return dialect_of(command.tool).gaps(command, release, library)
+
+
+def coverage(site: Site, releases: Sequence[Release], library: Library) -> Coverage | None:
+    """None for a site that none of these releases reaches."""
+    command = site.command
+    if site.supposed or not (reached := reaching(command, releases)):
+        return None
+    if command.context.guarded:
+        return Coverage("none", site.gaps)
+    if command.context.expects_failure or not (
+        site.gaps or command.tool.is_mlir or HOLE in "".join(command.words)
+    ):
+        return _WHOLE
+    holes, has_passes, reason = gaps(command, reached[-1], library)
+    unknown = [
+        found
+        for found in (site.place.unknown(*place) for place in holes)
+        if found.shape is not Shape.PATH or command.words[holes[0][0]] != HOLE
+    ]
+    unknown += [*site.gaps, *([Unknown(reason, site.place.locate(0))] if reason else ())]
+    return Coverage("part" if has_passes else "none", tuple(unknown)) if unknown else _WHOLE
+
+
+def combined(variants: Sequence[Coverage]) -> Coverage:
+    """Of one command, from those of the values that it can have."""
+    kinds = {variant.known for variant in variants}
+    unknown = {(found.span, found.reason): found for variant in variants for found in variant.unknown}
+    return Coverage(kinds.pop() if len(kinds) == 1 else "part", tuple(unknown.values()))

@@ -1,0 +1,224 @@
+"""CMake: variables, lists, conditions, loops, functions, macros and other files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+from pipelint.flow import conditions, ir, operations, releases
+from pipelint.flow.ir import Apply, Body, Effect, Expr, Literal, Name, Operation, Stmt, Where
+from pipelint.flow.values import Items, Value, as_arguments, as_items, is_many, known_text
+from pipelint.languages import tests_in_text
+from pipelint.languages.cmake import processes, variables
+from pipelint.languages.cmake.syntax import LIST, Arguments, Call, as_string, calls
+from pipelint.model import PipelintError, Span
+from pipelint.text.views import View
+from pipelint.text.writer import Argument
+
+MAX_NESTING = 100
+
+_SIGNS = {"LESS": "<", "GREATER": ">", "EQUAL": "==", "LESS_EQUAL": "<=", "GREATER_EQUAL": ">="}
+_MARKS = {"NOT": "!", "AND": "&&", "OR": "||", "(": "(", ")": ")"}
+_SILENT = frozenset(
+    ["mark_as_advanced", "add_dependencies", "project", "cmake_minimum_required", "cmake_policy"]
+)
+
+
+def lower(view: View, names: Collection[str] = ()) -> Body:
+    return _Listfile(view).block(calls(view.text), (), 0)[0]
+
+
+def _section(keyword: Value, keywords: Value, options: Value, arguments: Value) -> Value:
+    """What `cmake_parse_arguments` gives one keyword. With none, what belongs to no keyword."""
+    names, wanted = {a.value.text for a in as_arguments(keywords)}, known_text(keyword)
+    if any(map(is_many, as_items(arguments))):
+        return next(Items([item]) for item in as_items(arguments) if is_many(item))
+    current, found, given = "UNPARSED_ARGUMENTS", [], False
+    for argument in as_arguments(arguments):
+        if argument.value.text in names:
+            current, given = argument.value.text, given or argument.value.text == wanted
+        elif current == wanted:
+            found.append(argument)
+    if wanted in {a.value.text for a in as_arguments(options)}:
+        return operations.constant("TRUE" if given else "FALSE")
+    return Items(found)
+
+
+class _Listfile:
+    def __init__(self, view: View) -> None:
+        self.arguments = Arguments(view)
+
+    def _words(self, call: Call) -> list[str]:
+        return [self.arguments.source(span) for span in call.arguments]
+
+    def _at(self, call: Call) -> Span:
+        return self.arguments.at(Span(call.start, call.arguments[-1].end if call.arguments else call.start))
+
+    def block(
+        self, pending: Iterator[Call], closers: Sequence[str], depth: int
+    ) -> tuple[list[Stmt], Call | None]:
+        if depth > MAX_NESTING:
+            raise PipelintError(f"its blocks are nested more than {MAX_NESTING} deep")
+        body: list[Stmt] = []
+        for call in pending:
+            if call.name in closers:
+                return body, call
+            if call.name == "if":
+                body += self._if(call, pending, depth + 1)
+            elif call.name in ("foreach", "while", "function", "macro") and call.arguments:
+                inner, end = self.block(pending, [f"end{call.name}"], depth + 1)
+                body.append(self._compound(call, inner, end))
+            elif call.name not in _SILENT:
+                body += self._command(call)
+        return body, None
+
+    def _if(self, first: Call, pending: Iterator[Call], depth: int) -> Body:
+        arms = []
+        call: Call | None = first
+        while call and call.name != "endif":
+            test = ir.TRUE if call.name == "else" else self._test(call.arguments)
+            body, call = self.block(pending, ["elseif", "else", "endif"], depth)
+            arms.append((test, body))
+        return ir.cascade(arms, ())
+
+    def _test(self, spans: Sequence[Span]) -> Expr:
+        source = self.arguments.source
+
+        def operand(span: Span, is_literal: bool) -> Expr:
+            text, value = source(span), self.arguments.scalar(span)
+            if not re.fullmatch(r"[A-Za-z_]\w*", text) or text.upper() in ("ON", "OFF", "TRUE", "FALSE"):
+                return value
+            is_literal = is_literal and not releases.names_version(text)
+            return as_string(
+                Name(text, self.arguments.at(span), value if is_literal else None), self.arguments.at(span)
+            )
+
+        def term(spans: Sequence[Span]) -> Expr:
+            at, sign = self.arguments.at(Span(spans[0].start, spans[-1].end)), source(spans[len(spans) // 2])
+            if len(spans) == 1:
+                return Apply(conditions.IS_ON, [operand(spans[0], False)], at)
+            if len(spans) == 2 and source(spans[0]) == "DEFINED":
+                return Apply(conditions.TRUTH, [operand(spans[1], False)], at)
+            if len(spans) == 3 and sign == "IN_LIST":
+                return Apply(
+                    conditions.CONTAINS,
+                    [operand(spans[0], True), Apply(LIST, [self.arguments.variable(spans[2])], at)],
+                    at,
+                )
+            sign = sign.removeprefix("VERSION_").removeprefix("STR")
+            if len(spans) == 3 and (sign in _SIGNS or sign == "MATCHES"):
+                operation = conditions.SEARCHES if sign == "MATCHES" else conditions.comparison(_SIGNS[sign])
+                return Apply(operation, [operand(spans[0], False), operand(spans[2], True)], at)
+            return Apply(conditions.question(""), [self.arguments.scalar(span) for span in spans], at)
+
+        return tests_in_text.combined([(_MARKS.get(source(span), ""), span) for span in spans], term)
+
+    def _compound(self, call: Call, body: list[Stmt], end: Call | None) -> Stmt:
+        at, words, spans = self._at(call), self._words(call), call.arguments
+        if call.name == "while":
+            return ir.While(ir.TRUE, [ir.Do(self._test(spans)), *body], at)
+        if call.name == "foreach":
+            return ir.ForEach(Name(words[0], at), self._items(words[1:], spans[1:], at), body, at)
+        given = Name(ir.ARGUMENTS, at)
+        whole = Span(call.start, end.start if end else len(self.arguments.view.text))
+        source = self.arguments.source(whole)
+        numbered = [(f"ARGV{n}", int(n)) for n in dict.fromkeys(re.findall(r"ARGV([0-9]{1,2})\b", source))]
+        prologue: list[Stmt] = [
+            ir.Assign(Name(name, at), Apply(Operation(partial(_parameter, n), Effect.SELECTS), [given], at))
+            for name, n in [*((name, n) for n, name in enumerate(words[1:])), *numbered]
+        ]
+        prologue += [ir.Assign(Name("ARGV", at), given)]
+        prologue += [ir.Assign(Name("ARGN", at), Apply(operations.rest(len(words) - 1), [given], at))]
+        scoping = ir.Scoping.MACRO if call.name == "macro" else ir.Scoping.DYNAMIC
+        function = ir.Function(
+            words[0], (), lambda: [*prologue, *body], self.arguments.at(whole), source, scoping
+        )
+        return ir.Assign(Name(ir.COMMAND + words[0].lower(), at), function, Where.OUTERMOST)
+
+    def _items(self, words: Sequence[str], spans: Sequence[Span], at: Span) -> Expr:
+        if words[:1] == ["RANGE"] or "ZIP_LISTS" in words:
+            return ir.opaque(
+                "its loop is not followed", at, [self.arguments.variable(span) for span in spans]
+            )
+        if words[:1] != ["IN"]:
+            return self.arguments.listed(spans)
+        cut = words.index("ITEMS") if "ITEMS" in words else len(words)
+        lists = [Apply(LIST, [self.arguments.variable(span)], at) for span in spans[2:cut]]
+        return Apply(operations.EXTEND, [*lists, self.arguments.listed(spans[cut + 1 :])], at)
+
+    def _command(self, call: Call) -> Body:
+        at, words, spans = self._at(call), self._words(call), call.arguments
+        listed = self.arguments.listed
+        if (found := variables.lower(self.arguments, call.name, words, spans, at)) is not None:
+            return found
+        match call.name:
+            case "return" | "break" | "continue":
+                return [
+                    {"return": ir.Return(), "break": ir.Leave.BREAK, "continue": ir.Leave.CONTINUE}[call.name]
+                ]  # type: ignore[list-item]
+            case "message":
+                printed: list[Stmt] = [
+                    ir.Print(listed([s]), at, word.startswith('"'))
+                    for s, word in zip(spans, words, strict=True)
+                ]
+                return [*printed, *[ir.Leave.ABORT] * (words[:1] == ["FATAL_ERROR"])]
+            case "include" if spans:
+                is_module = re.fullmatch(r'[\w"-]+', words[0]) is not None  # it may be one of CMake's own
+                return [
+                    ir.Include(
+                        listed(spans[:1]),
+                        at,
+                        "cmake",
+                        ("{}", "\0/{}.cmake"),
+                        "OPTIONAL" in words or is_module,
+                    )
+                ]
+            case "add_subdirectory" if spans:
+                return [
+                    ir.Include(
+                        listed(spans[:1]), at, "cmake", ("{}/CMakeLists.txt",), optional=True, own_scope=True
+                    )
+                ]
+            case "find_package" if spans:
+                return [ir.Include(listed(spans[:1]), at, "cmake", ("\0/Find{}.cmake",), optional=True)]
+            case "cmake_parse_arguments" if len(spans) > 3:
+                return self._parse_arguments(words, spans, at)
+        launches = None
+        if call.name in processes.LINK_OPTIONS:
+            launches = Operation(partial(processes.link_options, at))
+        elif call.name in processes.STARTS or any(word.endswith("COMMAND") for word in words):
+            launches = Operation(partial(processes.launches, call.name, at))
+        head = Literal(Items([Argument(operations.constant(call.name, at))]))
+        body: list[Stmt] = [
+            ir.Do(
+                ir.Run(Apply(operations.EXTEND, [head, listed(spans)], at), at, call.name, launches=launches)
+            )
+        ]
+        for word, span in zip(words, spans[1:], strict=False):
+            if word.endswith("_VARIABLE"):
+                source = " ".join(words).replace("}", "")
+                result = ir.Opaque(releases.result_of(source, at, "it is what a command gives"))
+                body.append(ir.Assign(self.arguments.variable(span), result))
+        return body
+
+    def _parse_arguments(self, words: Sequence[str], spans: Sequence[Span], at: Span) -> Body:
+        given = self.arguments.listed(spans[4:])
+        if words[0] == "PARSE_ARGV" and words[1].isdecimal() and len(spans) == 6:
+            spans, given = spans[2:], Apply(operations.rest(int(words[1][:3])), [Name(ir.ARGUMENTS, at)], at)
+        options, keywords = (Apply(LIST, [self.arguments.listed(spans[1:end])], at) for end in (2, 4))
+        keyword, underscore = Name("#keyword", at), Literal(operations.constant("_"))
+        name = ir.Computed(
+            Apply(operations.CONCATENATE, [self.arguments.scalar(spans[0]), underscore, keyword], at), at
+        )
+        value = Apply(Operation(_section, Effect.LISTS), [keyword, keywords, options, given], at)
+        unparsed = Literal(Items([Argument(operations.constant("UNPARSED_ARGUMENTS"))]))
+        return [
+            ir.ForEach(
+                keyword, Apply(operations.EXTEND, [keywords, unparsed], at), [ir.Assign(name, value)], at
+            )
+        ]
+
+
+def _parameter(position: int, given: Value) -> Value:
+    return operations.index(given, operations.constant(str(position)), operations.EMPTY)

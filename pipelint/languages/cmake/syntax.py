@@ -1,0 +1,201 @@
+"""The commands of a CMake file, the values of their arguments, and how new text is quoted in them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from pipelint.flow import ir, operations
+from pipelint.flow.ir import Apply, Effect, Expr, Name, Operation
+from pipelint.flow.values import Items, Value, as_arguments, reshaped, unknown_of
+from pipelint.languages import expansions
+from pipelint.model import HOLE, Edit, Shape, Span, Unknown, Unwritable, apply_edits
+from pipelint.text.lines import decoded
+from pipelint.text.views import Excerpt, Expansion, Piece, Use, View, outline, part_of
+from pipelint.text.writer import Argument, Slot
+
+_BRACKETED = r"\[(?P<{0}>=*)\[.*?(?:\](?P={0})\]|\Z)"
+_TOKEN = re.compile(
+    rf"#{_BRACKETED.format('a')}|#[^\n]*|[()]|{_BRACKETED.format('b')}"
+    r'|"(?:[^"\\]+|\\.?)*"?'
+    r'|(?:[^\s()#"\\$\ufeff]+|\\.|\$\(\w+\)|\$|"[^"\n()#]*")+',
+    re.DOTALL,
+)
+_BRACKET_OPENER = re.compile(r"\[=*\[")
+_SPECIAL = re.compile(r"\\\r?\n|\\.|\$(?:ENV|CACHE)?\{|\$<|\$\(\w+\)|@\w+@", re.DOTALL)
+_NESTING = {"{": re.compile(r"(\{)|\}"), "<": re.compile(r"(\$<)|>")}
+_NEEDS_QUOTES = re.compile(r"""[\s()#"\\;<>$']""")
+_MEANINGS = {"$<COMMA>": ",", "$<ANGLE-R>": ">", "\\n": "\n", "\\t": "\t", "\\;": "\\;"}
+_ELEMENT = re.compile(r"(?:\\;|[^;])+")
+_ESCAPED = re.compile(r"\\;")
+_FOLDER = re.compile(r"(?:CMAKE|PROJECT|\w+)_(?:CURRENT_)?(?:SOURCE|BINARY|LIST)_DIR")
+
+
+class Call(NamedTuple):
+    name: str  # in lower case
+    arguments: list[Span]
+    start: int
+
+
+def calls(text: str) -> Iterator[Call]:
+    depth, name, start = 0, "", 0
+    arguments: list[Span] = []
+    for match in _TOKEN.finditer(text):
+        if match[0] in "()" and depth > (match[0] == ")") and name in ("if", "elseif", "while"):
+            arguments.append(Span(*match.span()))
+        if match[0] == "(":
+            depth += 1
+        elif match[0] == ")":
+            if depth == 1:
+                yield Call(name, arguments, start)
+                arguments = []
+            depth = max(depth - 1, 0)
+        elif match[0][0] != "#" and depth:
+            arguments.append(Span(*match.span()))
+        elif match[0][0] != "#":
+            name, start = match[0].lower(), match.start()
+
+
+def _quoted(text: str) -> str:
+    """`\\;` stays as it is between quotes."""
+    return re.sub(r'\\(?!;)|["$]', r"\\\g<0>", text)
+
+
+def _word(text: str) -> str:
+    return f'"{_quoted(text)}"' if not text or _NEEDS_QUOTES.search(text) else text
+
+
+def _escaped(text: str) -> str:
+    """For text that is split as a list. An escaped `;` lasts through one splitting, and no more."""
+    if "\\;" in text:
+        raise Unwritable("CMake would split the argument at its `;`")
+    return text.replace(";", "\\;")
+
+
+class _Unquoted(Expansion):
+    """An argument with no quotes round it. It gets them when new text needs them."""
+
+    __slots__ = ("span", "view")
+
+    def __init__(self, pieces: Sequence[Piece], view: View, span: Span) -> None:
+        super().__init__([p._replace(quote=_escaped) if isinstance(p.below, Use) else p for p in pieces])
+        self.view, self.span = view, span
+
+    def write(self, edits: Sequence[Edit]) -> list[Edit]:
+        (start, end), spelled = self.span, self.view.text[self.span.start : self.span.end]
+        own = [edit for edit in edits if self.parts(edit.span)[0][0].below is self.view]
+        if not any(_NEEDS_QUOTES.search(edit.text) for edit in own):
+            return super().write(edits)
+        if '"' in spelled and spelled != self.text:
+            raise Unwritable("the argument would need quotes, which change how CMake reads the rest of it")
+        if spelled == self.text:
+            return self.view.write([Edit(self.span, _word(apply_edits(spelled, edits)))])
+        opening, closing = (self.view.write([Edit(Span(at, at), '"')]) for at in (start, end))
+        return opening + super().write(edits) + closing
+
+
+def elements(argument: Argument) -> list[Argument]:
+    """What a value gives where it is taken for a list."""
+    value = argument.value
+    if ";" not in value.text:
+        return [argument.through(_escaped) if value.text != HOLE else argument] if value.text else []
+    found = []
+    for match in _ELEMENT.finditer(value.text):
+        slot = Slot(value, Span(*match.span()), _escaped, ";")
+        pieces = decoded(value, slot.span, _ESCAPED, lambda _: ";", _escaped)
+        own = argument.through(_escaped).slot if match[0] == value.text else slot
+        found.append(Argument(Excerpt(pieces), own, own))
+    return found
+
+
+def as_list(value: Value) -> Items:
+    if isinstance(value, Excerpt) and not unknown_of(value):
+        value = Items([Argument(value)])
+    return Items(
+        [part for argument in as_arguments(value) for part in elements(argument)] if value is not None else []
+    )
+
+
+def _words(slot: Slot, pieces: Sequence[Piece], fields: Sequence[int], *values: Value) -> Value:
+    if slot.text.startswith(('"', "[")):
+        value = reshaped(Expansion(operations.filled_in(pieces, fields, values, ";")), Shape.WORD)
+        return Items([Argument(value, slot, slot)])
+    if len(fields) == 1 and isinstance(values[0], Items) and sum(len(piece.text) for piece in pieces) == 1:
+        listed = list(as_arguments(as_list(values[0])))
+        return Items([*listed[:-1], *(last._replace(before_next=slot) for last in listed[-1:])])
+    filled = operations.filled_in(pieces, fields, values, ";")
+    if any(";" in piece.text for piece in filled):
+        return Items(elements(Argument(Expansion(filled), slot, slot)))
+    word = _Unquoted(filled, slot.view, slot.span)
+    return Items([Argument(word, slot, slot)] if word.text else [])
+
+
+class Arguments:
+    def __init__(self, view: View) -> None:
+        self.view, self._depth = view, 0
+
+    def at(self, span: Span) -> Span:
+        return outline(self.view, span)
+
+    def source(self, span: Span) -> str:
+        return self.view.text[span.start : span.end]
+
+    def listed(self, spans: Sequence[Span]) -> Expr:
+        at = self.at(Span(spans[0].start, spans[-1].end)) if spans else Span(0, 0)
+        return Apply(operations.EXTEND, [self._argument(span) for span in spans], at)
+
+    def scalar(self, span: Span) -> Expr:
+        return as_string(self._argument(span), self.at(span))
+
+    def variable(self, span: Span) -> Name | ir.Computed:
+        """The one that an argument names."""
+        name, at = self.source(span).strip('"'), self.at(span)
+        return ir.Computed(self.scalar(span), at) if "$" in name else Name(name, at)
+
+    def _argument(self, span: Span) -> Expr:
+        text, (start, end) = self.view.text, span
+        is_quoted = text[start] == '"'
+        if bracket := _BRACKET_OPENER.match(text, start, end):
+            inside = Span(bracket.end(), max(end - len(bracket[0]), bracket.end()))
+            pieces, fields, values = (
+                [Piece(self.source(inside), self.view, inside, None)],
+                list[int](),
+                list[Expr](),
+            )
+        else:
+            inside = Span(start + 1, max(end - 1, start + 1)) if is_quoted else span
+            meaning = partial(self._meaning, inside.end, is_quoted)
+            pieces, fields, values = expansions.template(self.view, inside, _SPECIAL, meaning, _quoted)
+        operation = Operation(partial(_words, Slot(self.view, span, _word), pieces, fields), Effect.LISTS)
+        return Apply(operation, values, self.at(span), part_of(self.view, span))
+
+    def _meaning(self, limit: int, is_quoted: bool, match: re.Match[str]) -> tuple[int, str | Expr]:
+        end = match.end()
+        if match[0].startswith("$") and match[0][-1] in _NESTING:
+            end = expansions.closing(self.view.text, match.start(), _NESTING[match[0][-1]], limit)
+        span = Span(match.start(), end)
+        spelled, at = self.source(span), self.at(span)
+        if spelled == "$<SEMICOLON>":
+            return end, ";" if is_quoted else "\\;"
+        if spelled in _MEANINGS or spelled[0] == "\\":
+            return end, _MEANINGS.get(spelled, spelled[-1].strip("\n"))
+        if match[0] == "${" and _FOLDER.fullmatch(spelled[2:-1]):
+            return end, ir.Opaque(Unknown("it is a folder", at, shape=Shape.PATH))
+        if match[0] == "${" and spelled[2:-1] and spelled.count("${") < 8:
+            return end, self.variable(Span(match.end(), end - 1))
+        if spelled.startswith("$<TARGET_FILE:") and "$" not in spelled[1:]:
+            return end, ir.Literal(
+                part_of(self.view, Span(match.start() + len("$<TARGET_FILE:"), end - 1), None)
+            )
+        uses = [Name(name, at) for name in re.findall(r"\$\{(\w+)\}", spelled)]
+        return end, ir.opaque(f"`{spelled[:60]}` is not followed", at, uses) if uses else HOLE
+
+
+def as_string(value: Expr, span: Span) -> Expr:
+    return Apply(_STRING, [value], span)
+
+
+_STRING = Operation(lambda value: operations.flattened(value, ";"))
+LIST = Operation(as_list, Effect.LISTS)

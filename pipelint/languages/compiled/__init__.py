@@ -1,0 +1,1 @@
+"""C, C++, Rust and Go, which tree-sitter parses."""

@@ -1,0 +1,167 @@
+"""Go, with its build tags."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import tree_sitter_go
+from tree_sitter import Node
+
+from pipelint.flow import ir, operations, releases
+from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Stmt
+from pipelint.flow.values import Items
+from pipelint.languages import tests_in_text
+from pipelint.languages.compiled.trees import TreeLowering, field, parts
+from pipelint.languages.signatures import RUN_PASSES, SET_AA_PIPELINE
+from pipelint.model import Span
+from pipelint.text.literals import HEX, UNICODE
+from pipelint.text.templates import PERCENT
+from pipelint.text.views import Document
+
+_ESCAPES = re.compile(rf"\\(?:x{HEX}{{2}}|{UNICODE}|[0-7]{{3}}|.)")
+
+
+def lower(document: Document) -> Body:
+    body = _Go(document, tree_sitter_go.language(), document.text).lower()
+    tags = re.search(r"//go:build (.*)", document.text)
+    return [ir.If(tests_in_text.lower(document, Span(*tags.span(1))), body)] if tags else body
+
+
+class _Go(TreeLowering):
+    METHODS = {"RunPasses": RUN_PASSES, "SetAAPipeline": SET_AA_PIPELINE}  # noqa: RUF012
+    BLOCKS = frozenset(["block"])
+    TRANSPARENT = frozenset(["parenthesized_expression", "literal_element", "variadic_argument"])
+
+    def _callable(self, node: Node, name: str) -> ir.Function:
+        listed = parts(field(node, "parameters"))
+        parameters = [
+            (self.source(n), self.source(field(p, "type")))
+            for p in listed
+            for n in p.children_by_field_name("name")
+        ]
+        function = self.function(node, name, parameters, partial(self.statement, field(node, "body")))
+        if listed and listed[-1].type.startswith("variadic") and parameters:
+            return function._replace(
+                parameters=[*function.parameters[:-1], function.parameters[-1]._replace(rest=True)]
+            )
+        return function
+
+    def _values(self, node: Node, count: int, given: Node | None) -> list[Expr]:
+        """One for each name of `a, b = x, y`. Of several results of one call, the first is followed."""
+        values = [self.expression(part) for part in parts(given)]
+        if not values:
+            kind = self.source(field(node, "type"))
+            return [
+                Literal(Items(()) if kind == "[]string" else operations.EMPTY)
+                if kind.endswith("string")
+                else ir.opaque("")
+            ] * count
+        return [*values, *[ir.opaque("it is a further result of a call", self.at(node))] * count][:count]
+
+    def own_statement(self, node: Node) -> Body | None:
+        left = parts(field(node, "left"))
+        match node.type:
+            case "function_declaration" | "method_declaration":
+                return self.definition(self._callable(node, self.source(field(node, "name"))))
+            case "const_spec" | "var_spec" | "short_var_declaration":
+                names = left or [name for name in node.children_by_field_name("name") if name.is_named]
+                values = self._values(node, len(names), field(node, "value") or field(node, "right"))
+                declared = (
+                    self.declaration(n, v, constant=node.type[0] == "c")
+                    for n, v in zip(names, values, strict=True)
+                )
+                return [statement for body in declared for statement in body]
+            case "assignment_statement":
+                sign = operator.type if (operator := field(node, "operator")) else "="
+                values = self._values(node, len(left), field(node, "right"))
+                return [
+                    self.assignment(target, sign, value) for target, value in zip(left, values, strict=True)
+                ]
+            case "inc_statement" | "dec_statement":
+                return [self.change(parts(node)[0], operations.SPOIL, [])]
+            case "return_statement":
+                return [ir.Return(self._values(node, 1, next(iter(parts(node)), None))[0])]
+            case "for_statement":
+                clause = next((part for part in parts(node) if part.type == "range_clause"), None)
+                names = parts(field(clause, "left"))
+                return self.loop(
+                    node, names[1] if len(names) == 2 else None, field(clause, "right"), field(node, "body")
+                )
+            case "expression_switch_statement" | "type_switch_statement" | "select_statement":
+                return self._switch(node)
+            case "import_declaration" | "type_declaration":
+                return []
+        return None
+
+    def _switch(self, node: Node) -> Body:
+        cases = []
+        for case in (part for part in parts(node) if part.type.endswith("_case")):
+            test = field(case, "value") or field(case, "type") or field(case, "communication")
+            body = [part for part in parts(case) if part != test]
+            cases.append(
+                (
+                    parts(test) if case.type == "expression_case" else [test] if test else [],
+                    partial(self.statements, body),
+                )
+            )
+        with self.scope():
+            first: Sequence[Stmt] = self.statement(field(node, "initializer"))
+            return [*first, *self.switch(node, field(node, "value"), cases)]
+
+    def own_expression(self, node: Node) -> Expr | None:
+        children = parts(node)
+        match node.type:
+            case "interpreted_string_literal":
+                return self.string(node, _ESCAPES)
+            case "raw_string_literal":
+                return self.string(node, None, "`", "`")
+            case "func_literal":
+                return self._callable(node, "closure")
+            case "composite_literal" | "literal_value":
+                elements = parts(field(node, "body") or node)
+                if children and children[0].type == "map_type" and all(len(parts(e)) == 2 for e in elements):
+                    return self.apply(
+                        operations.table(), node, *(part for e in elements for part in parts(e))
+                    )
+                is_list = node.type == "literal_value" or children[0].type in ("slice_type", "array_type")
+                return (
+                    self.listed(node, elements, not children or children[0].type != "array_type")
+                    if is_list
+                    else None
+                )
+            case "selector_expression" if (
+                len(children) == 2 and self.type_of(self.source(children[0])) is None
+            ):
+                name, at = self.source(children[1]), self.at(node)
+                if releases.names_version(self.source(node)):
+                    return tests_in_text.flag(self.source(node), at)
+                return (
+                    ir.Import((), name, at) if children[0].type == "identifier" else None
+                )  # of another package
+            case "unary_expression" if (
+                children and self.source(node)[0] == "&" and children[0].type == "identifier"
+            ):
+                return Block([self.change(children[0], operations.SPOIL, [])], ir.opaque("", self.at(node)))
+        return None
+
+    def own_call(
+        self, call: Node, name: str, receiver: Node | None, arguments: Sequence[Node]
+    ) -> Expr | None:
+        match spelled := self.source(field(call, "function")), arguments:
+            case "C.CString" | "string" | "unsafe.Pointer", [text]:
+                return self.expression(text)
+            case "strings.Join", [names, separator]:
+                return self.apply(operations.JOIN, call, separator, names)
+            case "fmt.Sprintf", [_, *_]:
+                return self.apply(operations.formatting(PERCENT), call, *arguments)
+            case "append", [first, *added]:
+                spread = [n for n, item in enumerate(added) if item.type == "variadic_argument"]
+                listed = self.apply(operations.listing(self.display(arguments), spread, 1), call, *added)
+                return Apply(operations.EXTEND, [self.expression(first), listed], self.at(call))
+            case "panic" | "log.Fatal" | "log.Fatalf", _:
+                return Block([ir.Leave.ABORT], ir.NOTHING)
+            case _, [] if releases.names_version(spelled):
+                return tests_in_text.flag(spelled, self.at(call))
+        return None

@@ -1,0 +1,311 @@
+"""Rust, with its `cfg` attributes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import tree_sitter_rust
+from tree_sitter import Node
+
+from pipelint.flow import conditions, ir, operations, releases
+from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Stmt
+from pipelint.flow.values import Items
+from pipelint.languages import tests_in_text
+from pipelint.languages.compiled.trees import TreeLowering, field, parts
+from pipelint.languages.signatures import RUN_PASSES, SET_AA_PIPELINE, Signature
+from pipelint.model import Level, Span
+from pipelint.text.literals import HEX
+from pipelint.text.templates import BRACES
+from pipelint.text.views import Document
+
+# The parser leaves a macro's arguments as tokens. Those of these macros are expressions.
+_MACRO = re.compile(
+    r"\b(?:(format|concat|c_?str|(?:debug_)?assert\w{0,3}|e?println|panic|dbg)!(?=\()|vec!(?=\[))"
+)
+_ESCAPES = re.compile(rf"\\(?:x{HEX}{{2}}|u\{{{HEX}{{1,6}}\}}|\r?\n\s*|.)|\r\n")
+_SAME_TEXT = re.compile(
+    r"as_(?:str|c_str|ptr|ref|bytes|slice)|to_(?:string|owned|vec|str)|into|clone|cast|unwrap|expect|map_err"
+    r"|(?:into_)?iter|copied|cloned|collect"
+)
+_CONVERSIONS = re.compile(
+    r"(?:\w+::)*(?:(?:CString|CStr|String|Cow|Vec)::(?:new|from\w*|Borrowed|Owned)|to_c_str|c_?str(?:ing)?!?)"
+)
+_CHANGES = frozenset(
+    ["insert", "insert_str", "pop", "remove", "clear", "truncate", "retain", "sort", "reverse", "dedup"]
+)
+
+
+def lower(document: Document) -> Body:
+    code = _MACRO.sub(lambda match: f"{match[1]}_" if match[1] else "    ", document.text)
+    return _Rust(document, tree_sitter_rust.language(), code).lower()
+
+
+class _Rust(TreeLowering):
+    METHODS = {"run_passes": RUN_PASSES, "set_aa_pipeline": SET_AA_PIPELINE}  # noqa: RUF012
+    BLOCKS = frozenset(["block"])
+    TRANSPARENT = frozenset(
+        ["scoped_identifier", "parenthesized_expression", "try_expression", "unsafe_block", "else_clause"]
+    )
+
+    def level(self, receiver: Node | None, arguments: Sequence[Node], signature: Signature) -> Level | None:
+        is_function = signature == RUN_PASSES and "FunctionValue" in (
+            self.type_of(self.source(receiver)) or ""
+        )
+        return "function" if is_function else signature.level
+
+    def _attribute(self, node: Node) -> Expr | None:
+        match = re.compile(r"#!?\[\s*(cfg|llvm_versions)\s*\((.*)\)\s*\]", re.DOTALL).fullmatch(
+            self.document.text, *self.span(node)
+        )
+        if match is None or match[1] == "cfg":
+            return match and tests_in_text.lower(self.document, Span(*match.span(2)))
+        first, dots, last = re.sub(r"\s|latest", "", match[2]).partition("..")
+        bounds = [
+            (">=", first),
+            ("<=" if last.startswith("=") or not dots else "<", last.lstrip("=") if dots else first),
+        ]
+        low, high = (
+            Literal(releases.compared(sign, n, True) or releases.doubt(self.at(node))) if n else ir.TRUE
+            for sign, n in bounds
+        )
+        return ir.Choice(low, high, None)
+
+    def _tests(self, node: Node) -> list[Expr]:
+        attributes = (
+            [part for part in parts(node) if part.type == "attribute_item"]
+            if node.type == "match_arm"
+            else []
+        )
+        before = node.prev_named_sibling
+        while before and before.type.endswith(("attribute_item", "comment")):
+            attributes.append(before)
+            before = before.prev_named_sibling
+        return [test for test in map(self._attribute, attributes) if test]
+
+    def governed(self, node: Node, body: Body) -> Body:
+        for test in self._tests(node) if body else ():
+            body = [ir.If(test, body)]
+        return body
+
+    def lower(self) -> Body:
+        body = super().lower()
+        for node in parts(self.root):
+            if node.type == "inner_attribute_item" and (test := self._attribute(node)):
+                body = [ir.If(test, body)]
+        return body
+
+    def declared_again(self, name: Node | None, node: Node) -> bool:
+        return bool(self._tests(node)) and self.type_of(self.source(name)) is not None
+
+    def _parameters(self, node: Node) -> list[tuple[str, str]]:
+        listed = [
+            p for p in parts(field(node, "parameters")) if p.type not in ("self_parameter", "attribute_item")
+        ]
+        return [
+            (
+                "".join(re.findall(r"\w+", self.source(field(p, "pattern") or p))[-1:]),
+                self.source(field(p, "type")),
+            )
+            for p in listed
+        ]
+
+    def _callable(self, node: Node, name: str) -> ir.Function:
+        return self.function(
+            node, name, self._parameters(node), lambda: [ir.Return(self.expression(field(node, "body")))]
+        )
+
+    def own_statement(self, node: Node) -> Body | None:
+        match node.type:
+            case "function_item":
+                return self.definition(self._callable(node, self.source(field(node, "name"))))
+            case "const_item" | "static_item" if (name := field(node, "name")) and field(node, "value"):
+                return self.declaration(
+                    name,
+                    self.expression(field(node, "value")),
+                    constant=" mut " not in self.source(node)[:30],
+                )
+            case "let_declaration" if pattern := field(node, "pattern"):
+                value = self.expression(field(node, "value"))
+                if self.declared_again(pattern, node):  # the same variable, under another `cfg`
+                    return [self.assignment(pattern, "=", value)]
+                if pattern.type == "identifier":
+                    return self.declaration(pattern, value, self.source(field(node, "type")))
+                return [ir.Assign(self.pattern(pattern), value)]
+            case "for_expression":
+                return self.loop(node, field(node, "pattern"), field(node, "value"), field(node, "body"))
+            case "while_expression" | "loop_expression":
+                return self.loop(node, None, None, field(node, "body"))
+            case "use_declaration" | "attribute_item" | "inner_attribute_item":
+                return []
+        return None
+
+    def _block(self, node: Node) -> Expr:
+        children = parts(node)
+        last = (
+            children[-1]
+            if children
+            and not self.source(children[-1]).endswith(";")
+            and not children[-1].type.endswith("_item")
+            else None
+        )
+        with self.scope():
+            if last is None or self._tests(last):
+                return Block(
+                    self.statements(children),
+                    ir.opaque("the block has no value that is followed", self.at(node)),
+                )
+            body = self.statements(children[:-1])
+            return Block(
+                body, self.expression(parts(last)[0] if last.type == "expression_statement" else last)
+            )
+
+    def _match(self, node: Node) -> Expr:
+        at = self.at(node)
+        subject = self.declared("#subject", at)
+        found: Expr = Block([ir.Leave.ABORT], ir.NOTHING)
+        for arm in reversed([arm for arm in parts(field(node, "body")) if arm.type == "match_arm"][:100]):
+            pattern = field(arm, "pattern")
+            spelled = self.source(pattern)
+            with self.scope():
+                test: Expr = ir.TRUE if spelled == "_" else ir.opaque("", at, [subject])
+                if pattern and len(parts(pattern)) == 1 and parts(pattern)[0].type.endswith("_literal"):
+                    test = Apply(
+                        conditions.comparison("=="), [subject, self.expression(parts(pattern)[0])], at
+                    )
+                elif pattern:
+                    self.pattern(pattern)
+                for governing in self._tests(arm):
+                    test = ir.Choice(governing, test, None)
+                found = ir.Choice(test, self.expression(field(arm, "value")), found)
+        return Block([ir.Assign(subject, self.expression(field(node, "value")))], found)
+
+    def own_expression(self, node: Node) -> Expr | None:
+        children, at = parts(node), self.at(node)
+        match node.type:
+            case "string_literal" | "raw_string_literal":
+                return self.string(node, _ESCAPES if node.type == "string_literal" else None)
+            case "char_literal":
+                return self.string(node, _ESCAPES, "'", "'")
+            case "block":
+                return self._block(node)
+            case "reference_expression" if children[:1] and children[0].type == "mutable_specifier":
+                return Block([self.change(children[-1], operations.SPOIL, [])], ir.opaque("", at))
+            case "reference_expression" | "type_cast_expression" | "unary_expression" if (
+                children and self.source(node)[0] not in "!-"
+            ):
+                return self.expression(children[0])
+            case "if_expression":
+                with self.scope():
+                    test, then = (
+                        self.expression(field(node, "condition")),
+                        self.expression(field(node, "consequence")),
+                    )
+                return ir.Choice(test, then, self.expression(field(node, "alternative")))
+            case "let_condition" if pattern := field(node, "pattern"):
+                value = self.expression(field(node, "value"))
+                return Block([ir.Assign(self.pattern(pattern), value)], ir.opaque("", at))
+            case "match_expression":
+                return self._match(node)
+            case "array_expression" | "tuple_expression" if not field(node, "length") and all(
+                c.type != "attribute_item" for c in children
+            ):
+                kinds = [field(above, "type") for above in (node.parent, node.parent and node.parent.parent)]
+                return self.listed(
+                    node,
+                    children,
+                    node.type[0] == "a" and not any(";" in self.source(kind) for kind in kinds),
+                )
+            case "closure_expression":
+                return self._callable(node, "closure")
+            case "assignment_expression" | "compound_assignment_expr":
+                sign = operator.type if (operator := field(node, "operator")) else "="
+                return Block(
+                    [self.assignment(field(node, "left"), sign, self.expression(field(node, "right")))],
+                    ir.NOTHING,
+                )
+            case "macro_invocation":
+                return self._macro(node, self.source(field(node, "macro")), children[-1])
+            case (
+                "return_expression"
+                | "break_expression"
+                | "continue_expression"
+                | "for_expression"
+                | "while_expression"
+                | "loop_expression"
+            ):
+                return Block(self.statement(node), ir.opaque("", at))
+        return None
+
+    def _macro(self, node: Node, name: str, tokens: Node) -> Expr:
+        at = self.at(node)
+        if name == "cfg":
+            return tests_in_text.lower(self.document, self.span(tokens))
+        if name in ("unreachable", "unimplemented", "todo", "bail"):
+            return Block([ir.Leave.ABORT], ir.NOTHING)
+        names = [self.named(word, at) for word in dict.fromkeys(re.findall(r"\w+", self.source(tokens)))]
+        uses = [found for found in names if found.unset is None or found.name.isupper()]
+        spoiled: list[Stmt] = [
+            self.change(first, operations.SPOIL, [])
+            for first in parts(tokens)[:1]
+            if name.startswith("write")
+        ]
+        return Block(spoiled, ir.opaque(f"`{name}!` is not followed", at, uses))
+
+    def own_call(
+        self, call: Node, name: str, receiver: Node | None, arguments: Sequence[Node]
+    ) -> Expr | None:
+        if receiver:
+            return self._method(call, name, receiver, arguments)
+        if name == "panic_":
+            return Block([ir.Leave.ABORT], ir.NOTHING)
+        if _CONVERSIONS.fullmatch(spelled := self.source(field(call, "function"))) and len(arguments) < 2:
+            return (
+                self.expression(arguments[0])
+                if arguments
+                else Literal(Items(()) if "Vec" in spelled else operations.EMPTY)
+            )
+        if name == "concat_" and arguments:
+            return self.apply(operations.CONCATENATE, call, *arguments)
+        if name != "format_" or not arguments:
+            return None
+        named = {
+            self.source(parts(a)[0]): self.expression(parts(a)[-1])
+            for a in arguments
+            if a.type == "assignment_expression"
+        }
+        captured = {
+            word: self.named(word, self.at(call))
+            for word in re.findall(r"\{([A-Za-z_]\w*)", self.source(arguments[0]))
+        }
+        named = captured | named
+        positional = [self.expression(a) for a in arguments if a.type != "assignment_expression"]
+        return Apply(
+            operations.formatting(BRACES, list(named)), [*positional, *named.values()], self.at(call)
+        )
+
+    def _method(self, call: Node, name: str, receiver: Node, arguments: Sequence[Node]) -> Expr | None:
+        match name, arguments:
+            case "join", [separator]:
+                return self.apply(operations.JOIN, call, separator, receiver)
+            case "push", [item] if item.type != "char_literal":
+                return self.pushed(call, receiver, item)
+            case "push" | "push_str" | "extend" | "extend_from_slice", [added]:
+                return Block([self.assignment(receiver, "+=", self.expression(added))], ir.NOTHING)
+            case "map", [closure] if closure.type == "closure_expression":
+                item = self.declared("#item", self.at(call))
+                return ir.Each(
+                    item,
+                    self.expression(receiver),
+                    ir.Call(self.expression(closure), [item], self.at(call)),
+                    None,
+                    self.at(call),
+                )
+            case "is_empty", []:
+                return ir.negated(self.expression(receiver))
+        if name in _CHANGES:
+            return Block(
+                [self.change(receiver, operations.SPOIL, list(map(self.expression, arguments)))],
+                ir.opaque("", self.at(call)),
+            )
+        return self.expression(receiver) if _SAME_TEXT.fullmatch(name) else None

@@ -1,0 +1,127 @@
+"""`RUN`, `CMD` and `ENTRYPOINT` in Dockerfiles, with the variables of `ENV` and `ARG`."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from pipelint.flow import ir, operations
+from pipelint.flow.ir import Apply, Body, Literal, Name, Stmt
+from pipelint.flow.values import launch
+from pipelint.languages import shell
+from pipelint.languages.shell.syntax import ASSIGNMENT, Script, Simple
+from pipelint.languages.shell.words import Words
+from pipelint.model import Span
+from pipelint.text.lines import double_quoted, joined, physical
+from pipelint.text.views import Excerpt, Piece, View, outline, part_of
+from pipelint.text.writer import Argument, Slot
+
+_INSTRUCTION = re.compile(r"[\s\ufeff]*(?:ONBUILD\s+)?([A-Z]+)\s+(?:--\S+\s+)*", re.IGNORECASE)
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?["']?([A-Za-z_]\w*)["']?""")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_LIST = re.compile(rf"\[\s*{_STRING.pattern}(?:\s*,\s*{_STRING.pattern})*\s*\]\s*")
+_OLD_ENV = re.compile(r"""(\w+)\s+([^"'$\\]*)""")
+_FOR_WINDOWS = re.compile(r"^\ufeff?#[ \t]*escape[ \t]*=[ \t]*`", re.IGNORECASE | re.MULTILINE)
+
+
+class _Instruction(NamedTuple):
+    keyword: str
+    operand: View
+    documents: Span | None  # the lines of its here-documents, with their last delimiter
+
+
+def _instructions(view: View) -> Iterator[_Instruction]:
+    text, continued = view.text, []
+    lines = iter(physical(text, Span(0, len(text))))
+    for start, end in lines:
+        line = text[start:end].rstrip()
+        if line.lstrip("\ufeff \t")[:1] in ("", "#"):
+            continue
+        continued.append(Span(start, start + len(line.removesuffix("\\"))))
+        if line.endswith("\\"):
+            continue
+        whole, continued = joined(view, continued), []
+        if match := _INSTRUCTION.match(whole.text):
+            body = []
+            for delimiter in _HERE_DOCUMENT.findall(whole.text):
+                for span in lines:
+                    body.append(span)
+                    if text[span.start : span.end].strip() == delimiter:
+                        break
+            operand = Excerpt([Piece(whole.text[match.end() :], whole, Span(match.end(), len(whole.text)))])
+            yield _Instruction(match[1].upper(), operand, Span(body[0].start, body[-1].end) if body else None)
+
+
+def _settings(instruction: _Instruction) -> Iterator[Stmt]:
+    keyword, operand, _ = instruction
+    words = Words(operand, Script(operand.text), lambda commands: ())
+    spans = [span for found in words.script.commands if isinstance(found, Simple) for span in found.words]
+    matches = (ASSIGNMENT.match(operand.text, *span) for span in spans)
+    settings = [(m[1], words.scalar(Span(m.end(), s.end))) for m, s in zip(matches, spans, strict=True) if m]
+    if old := _OLD_ENV.fullmatch(operand.text):
+        settings = [(old[1], Literal(part_of(operand, Span(*old.span(2)))))]
+    at = words.at(Span(0, len(operand.text)))
+    for name, value in settings:
+        if keyword == "ARG":
+            value = Apply(operations.defaulting(name, at), [ir.opaque("", at), value], at)
+        yield from (ir.Assign(Name(name, at), value), ir.Export(name, beyond_project=False))
+
+
+def _script(view: View, instruction: _Instruction) -> View | None:
+    _, operand, documents = instruction
+    if documents is None:
+        return operand
+    body = Piece(view.text[documents.start : documents.end], view, documents)
+    if not _HERE_DOCUMENT.fullmatch(operand.text):
+        line = Piece(operand.text, operand, Span(0, len(operand.text)))
+        return Excerpt([line, Piece("\n", view, Span(documents.start - 1, documents.start), None), body])
+    first = body.text.partition("\n")[0]
+    return (
+        None
+        if first.startswith("#!") and not re.search(r"\b(?:ba|da|z|k|a)?sh\b", first)
+        else Excerpt([body])
+    )
+
+
+def _listed(operand: View) -> Iterator[Argument]:
+    for match in _STRING.finditer(operand.text):
+        slot = Slot(operand, Span(*match.span()), json.dumps, ", ")
+        yield Argument(double_quoted(operand, Span(match.start() + 1, match.end() - 1)), slot, slot)
+
+
+def _defaults(instructions: list[_Instruction]) -> dict[int, View]:
+    """By the index of a stage's `ENTRYPOINT`, the `CMD` whose words Docker adds to it."""
+    stages: list[dict[str, int]] = [{}]
+    for index, (keyword, operand, _) in enumerate(instructions):
+        if keyword == "FROM":
+            stages.append({})
+        elif _LIST.fullmatch(operand.text):
+            stages[-1][keyword] = index
+    return {
+        last["ENTRYPOINT"]: instructions[last["CMD"]].operand
+        for last in stages
+        if "ENTRYPOINT" in last and "CMD" in last
+    }
+
+
+def lower(view: View, names: Collection[str] = ()) -> Body:
+    instructions = [] if _FOR_WINDOWS.search(view.text) else list(_instructions(view))
+    defaults = _defaults(instructions)
+    body: list[Stmt] = []
+    for index, instruction in enumerate(instructions):
+        keyword, operand, _ = instruction
+        whole = Span(0, len(operand.text))
+        at = outline(operand, whole)
+        if keyword in ("ENV", "ARG"):
+            body += _settings(instruction)
+        elif keyword not in ("RUN", "CMD", "ENTRYPOINT"):
+            body.append(ir.Do(Words(operand, Script(""), lambda commands: ()).mentions(whole)))
+        elif not _LIST.fullmatch(operand.text):
+            script = _script(view, instruction)
+            body += [ir.Do(ir.Block(shell.lower(script), ir.TRUE, isolated=True))] if script else []
+        elif not any(operand is default for default in defaults.values()):
+            arguments = [*_listed(operand), *(_listed(defaults[index]) if index in defaults else ())]
+            body.append(ir.Do(ir.Run(Literal(launch(arguments, at)), at)))
+    return body

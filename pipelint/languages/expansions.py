@@ -1,0 +1,50 @@
+"""Text in which a language puts the values of variables before anything else reads it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from pipelint.flow import operations
+from pipelint.flow.ir import Apply, Expr, Literal
+from pipelint.model import HOLE, Span
+from pipelint.text.views import Excerpt, Piece, Quote, View, outline, part_of
+
+Meaning = Callable[[re.Match[str]], tuple[int, str | Expr]]
+"""For the start of a reference or an escape: where it ends, and the text or the value that it stands for."""
+
+
+def template(
+    view: View, span: Span, special: re.Pattern[str], meaning: Meaning, quote: Quote = str
+) -> tuple[list[Piece], list[int], list[Expr]]:
+    """The pieces of a text, which of them are references, and the values of these."""
+    text, position = view.text, span.start
+    pieces: list[Piece] = []
+    fields, values = [], []
+    while match := special.search(text, position, span.end):
+        pieces.append(Piece(text[position : match.start()], view, Span(position, match.start()), quote))
+        position, meant = meaning(match)
+        if not isinstance(meant, str):
+            fields.append(len(pieces))
+            values.append(meant)
+        pieces.append(
+            Piece(meant if isinstance(meant, str) else HOLE, view, Span(match.start(), position), quote)
+        )
+    return [*pieces, Piece(text[position : span.end], view, Span(position, span.end), quote)], fields, values
+
+
+def expanded(view: View, span: Span, special: re.Pattern[str], meaning: Meaning, quote: Quote = str) -> Expr:
+    pieces, fields, values = template(view, span, special, meaning, quote)
+    if not fields:
+        return Literal(Excerpt(pieces))
+    return Apply(operations.expansion(pieces, fields), values, outline(view, span), part_of(view, span))
+
+
+def closing(text: str, start: int, brackets: re.Pattern[str], limit: int) -> int:
+    """Past the bracket that closes the first one from `start` on. The pattern's first group is an opener."""
+    depth = 0
+    for match in brackets.finditer(text, start, limit):
+        depth += 1 if match[1] else -1
+        if not depth:
+            return match.end()
+    return limit

@@ -1,0 +1,109 @@
+"""lit tests: `RUN:` lines, with the substitutions of the test and of its configuration."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from functools import partial
+
+from pipelint.flow import ir, operations
+from pipelint.flow.ir import Apply, Body, Expr, Literal, Name, Stmt
+from pipelint.languages import expansions, shell, tests_in_text
+from pipelint.languages.lit.directives import directives, facts, module_in
+from pipelint.model import HOLE, Context, Shape, Span, Unknown
+from pipelint.text.lines import joined
+from pipelint.text.views import Excerpt, Piece, View, outline, part_of
+
+PREFIX = "lit:"
+"""In front of a substitution's key, it gives the name of its variable."""
+BUILT_IN = re.compile(r"%(?:[/:]?[sSpT](?![A-Za-z_])|[/:]?t|%|\{[/:]?[sSptT]:|basename_t)")
+
+_ROUNDS = 6  # of substitutions inside substitutions
+_SUBSTITUTION = re.compile(
+    r"%(?:%|(?P<condition>(?:if\s[^%]*|else\s*)%\{(?!\w+\}))|(?P<close>\})"
+    r"|\{[^{}\s]*\}|\([^()\s]*\)|[/:]?[A-Za-z_]\w*)"
+)
+_DEFINITION = re.compile(r"\s*(%\{[A-Za-z_][\w:-]*\})\s*=\s*")
+
+
+def lower(view: View, path: str, configurations: Sequence[str] = ()) -> Body:
+    """`path` tells what kind of file it is, and so what a comment looks like."""
+    listed = directives(view.text, path)
+    if not listed:
+        return []
+    start = outline(view, Span(0, 0))
+    body: list[Stmt] = []
+    for keyword, _, lines in listed:
+        line = joined(view, lines, glue="" if keyword == "RUN" else " ")
+        at = outline(line, line.whole)
+        if keyword == "RUN":
+            body.append(ir.Interpret(Literal(line), partial(_with_own, 0), at))
+        elif match := _DEFINITION.match(line.text):
+            body.append(
+                ir.Assign(
+                    Name(PREFIX + match[1], at), Literal(part_of(line, Span(match.end(), len(line.text))))
+                )
+            )
+    failing, tests = facts(view.text)
+    for span, runs in tests:
+        parts = [Span(*match.span()) for match in re.compile("[^,]+").finditer(view.text, *span)]
+        for test in (tests_in_text.lower(view, part) for part in parts):
+            body = [ir.If(test if runs else ir.negated(test), body)]
+    shared = [
+        ir.Include(
+            Apply(operations.listing(None), [Literal(operations.constant(name))], start),
+            start,
+            "python",
+            optional=True,
+            shares=PREFIX,
+        )
+        for name in configurations
+    ]
+    return [*shared, ir.Within(Context(input=module_in(view.text), test=True, failing_test=failing), body)]
+
+
+def _with_own(rounds: int, line: View, names: Collection[str]) -> Body:
+    """A key that is a plain word, such as `opt`, is replaced once."""
+    keys = [name[len(PREFIX) :] for name in names if name.startswith(PREFIX)] if rounds < _ROUNDS else []
+    keys = [key for key in keys if key in line.text and (key.startswith("%") or not rounds)]
+    patterns = [
+        re.escape(key) if key[0] == "%" else rf"(?<![\w%./=-]){re.escape(key)}(?![\w./-])"
+        for key in sorted(keys, key=len, reverse=True)
+    ]
+    whole = Span(0, len(line.text))
+
+    def meaning(match: re.Match[str]) -> tuple[int, str | Expr]:
+        return match.end(), match[0] if match[0] == "%%" else Name(
+            PREFIX + match[0], outline(line, Span(*match.span()))
+        )
+
+    text = (
+        expansions.expanded(line, whole, re.compile("|".join(["%%", *patterns])), meaning) if keys else None
+    )
+    if text is None or isinstance(text, Literal):
+        return shell.lower(with_holes(line))
+    return [ir.Interpret(text, partial(_with_own, rounds + 1), outline(line, whole))]
+
+
+def _percent(text: str) -> str:
+    return text.replace("%", "%%")
+
+
+def with_holes(line: View) -> Excerpt:
+    """With a hole for each substitution that is left, and for what `%if` chooses between."""
+    text, pieces, position = line.text, [], 0
+    matches = _SUBSTITUTION.finditer(text)
+    for match in matches:
+        start, end = match.span()
+        pieces.append(Piece(text[position:start], line, Span(position, start), _percent))
+        position, depth = end, bool(match["condition"]) + 0
+        while depth:
+            inner = next(matches, None)
+            depth = depth + bool(inner["condition"]) - bool(inner["close"]) if inner else 0
+            position = inner.end() if inner else len(text)
+        span, spelled = Span(start, position), match[0].split()[0]
+        shape = Shape.PATH if BUILT_IN.match(spelled) else Shape.TEXT
+        names = (spelled.strip("%{}").replace("-", "_"), spelled)
+        unknown = Unknown(f"the substitution `{spelled}` is not known", outline(line, span), names, shape)
+        pieces.append(Piece("%" if spelled == "%%" else HOLE, line, span, _percent, unknown))
+    return Excerpt([*pieces, Piece(text[position:], line, Span(position, len(text)), _percent)])

@@ -1,0 +1,256 @@
+"""Makefiles: variables, conditionals, includes and recipes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from pipelint.flow import conditions, ir, operations
+from pipelint.flow.ir import Apply, Body, Expr, Literal, Name, Operation, Stmt, Where
+from pipelint.flow.values import Value
+from pipelint.languages import shell
+from pipelint.languages.make.references import FORM, References, variable
+from pipelint.model import PipelintError, Span, Unwritable
+from pipelint.text.lines import decoded, joined, physical, stacked
+from pipelint.text.views import Excerpt, Piece, View, outline
+
+MAX_NESTING = 100
+
+_LINE = re.compile(r"(?:[^\\\n]+|\\\r?\n|\\.?)*")
+_BEFORE_COMMENT = re.compile(r"(?:[^\\#]+|\\.?)*", re.DOTALL)
+_CONDITIONAL = re.compile(r"[\s\ufeff]*(?:(else)(?![\w-])\s*)?(ifn?eq|ifn?def|endif)?(?![\w-])\s*")
+_MODIFIERS = r"[\s\ufeff]*(?P<modifiers>(?:(?:export|override|private)[ \t]+)*)"
+_DEFINE = re.compile(rf"{_MODIFIERS}define[ \t]+(?P<name>[^\s=:+?]+)")
+_ASSIGNMENT = re.compile(
+    rf"{_MODIFIERS}(?P<name>[^\s:=#+?!\ufeff]+)[ \t]*(?P<operator>:{{0,3}}=|[+?!]=)(?:[ \t]|\\\r?\n)*"
+)
+_DIRECTIVE = re.compile(r"[\s\ufeff]*(-?s?include|export)[ \t]+")
+_RULE = re.compile(r"((?:[^:$]|\$[({][^)}]*[)}]|\$)*)::?(?!=)")
+_MARKS = re.compile(r"(?:\A|(?<=\n)(?<!\\\n)(?<!\\\r\n))[ \t]*[@+-][ \t@+-]*")
+_ONE_SHELL = re.compile(r"^\ufeff?\.ONESHELL[ \t]*:", re.MULTILINE)
+
+
+class _Specific(NamedTuple):
+    """An assignment that holds for some targets, and for what they need."""
+
+    targets: Collection[str]
+    body: Body
+
+
+def lower(view: View, names: Collection[str] = ()) -> Body:
+    return _Makefile(view).lower()
+
+
+def _recipe(script: View, names: Collection[str]) -> Body:
+    """A `define` of several lines has an `@` on each."""
+    return shell.lower(Excerpt(decoded(script, Span(0, len(script.text)), _MARKS, lambda _: "")))
+
+
+def _only_removed(text: str) -> str:
+    """For the blank that `+=` adds. It is spelled nowhere, so it can only go with the word after it."""
+    if text:
+        raise Unwritable("it is put together with `+=`")
+    return text
+
+
+def _appended(old: Value, new: Value) -> Value:
+    before, added = operations.flattened(old), operations.flattened(new)
+    return (
+        Excerpt([before.piece(), Piece(" ", added, Span(0, 0), _only_removed), added.piece()])
+        if before.text
+        else added
+    )
+
+
+class _Makefile:
+    def __init__(self, view: View) -> None:
+        self.view, self.text = view, view.text
+        self._one_shell = bool(_ONE_SHELL.search(view.text))
+        self._specific: list[_Specific] = []
+        self._needed: dict[str, set[str]] = {}  # the prerequisites of each target
+        self._exported: list[str] = []
+        # Each open conditional: its arms so far, and the body that it is in.
+        self._open: list[tuple[list[tuple[Expr, list[Stmt]]], list[Stmt]]] = []
+        self._body: list[Stmt] = []
+
+    def _lines(self) -> Iterator[Span]:
+        position = 0
+        while position < len(self.text) and (line := _LINE.match(self.text, position)):
+            yield Span(line.start(), line.start() + len(line[0].rstrip()))
+            position = line.end() + 1
+
+    def lower(self) -> Body:
+        text, lines = self.text, self._lines()
+        targets: list[str] | None = None
+        prefix, script = "\t", None
+        for start, end in lines:
+            if targets is not None and text.startswith(prefix, start, end):
+                script = Span(script.start if script else start + 1, end)
+                if self._one_shell:
+                    continue
+            if script:
+                self._add_recipe(script, targets or [])
+                script, done = None, not self._one_shell
+                if done:
+                    continue
+            code = _BEFORE_COMMENT.match(text, start, end)
+            if not code or not code[0].strip("\ufeff \t"):
+                continue
+            line = Span(start, start + len(code[0].rstrip()))
+            if match := _DEFINE.match(text, *line):
+                self._define(match, lines)
+                targets = None
+            elif match := _ASSIGNMENT.match(text, *line):
+                prefix = (
+                    (text[match.end() : line.end][:1] or "\t") if match["name"] == ".RECIPEPREFIX" else prefix
+                )
+                self._body += self._assignment(match, line.end, Where.OUTERMOST)
+                targets = None
+            elif (match := _CONDITIONAL.match(text, *line)) and (match[1] or match[2]):
+                self._conditional(match, line.end)
+            elif match := _DIRECTIVE.match(text, *line):
+                self._directive(match[1], Span(match.end(), line.end))
+            elif not text.startswith(("$(eval", "$(foreach", "$(if", "$(error", "$(info"), start) and (
+                match := _RULE.match(text, *line)
+            ):
+                targets = self._rule(match, line.end)
+            else:
+                self._body.append(ir.Do(self._value(line)))
+        if script:
+            self._add_recipe(script, targets or [])
+        while self._open:
+            self._close()
+        whole = outline(self.view, Span(0, len(text)))
+        for name in self._exported:
+            self._body += [
+                ir.Assign(Name(name, whole), variable(name, whole), Where.OUTERMOST),
+                ir.Export(name),
+            ]
+        return self._body
+
+    def _references(self, span: Span) -> References:
+        lines = physical(self.text, span)
+        lines[:-1] = [Span(start, end - 1) for start, end in lines[:-1]]
+        return References(joined(self.view, lines, lambda text: text.replace("#", "\\#"), glue=" "), lower)
+
+    def _value(self, span: Span) -> Expr:
+        return self._references(span).whole()
+
+    def _late(self, value: Expr, span: Span) -> Expr:
+        return value if isinstance(value, Literal) else ir.Late(value, self.text[span.start : span.end])
+
+    def _define(self, match: re.Match[str], lines: Iterator[Span]) -> None:
+        body, depth = [], 1
+        for start, end in lines:
+            first = self.text[start:end].split()[:1]
+            depth += (first == ["define"]) - (first == ["endef"])
+            if not depth:
+                break
+            body.append(Span(start, end))
+        span = Span(body[0].start, body[-1].end) if body else Span(match.end(), match.end())
+        value = References(stacked(self.view, physical(self.text, span)), lower, in_recipe=True).whole()
+        self._body.append(ir.Assign(self._target(match), self._late(value, span), Where.OUTERMOST))
+
+    def _target(self, match: re.Match[str]) -> Name | ir.Computed:
+        span = Span(*match.span("name"))
+        at = outline(self.view, span)
+        return (
+            ir.Computed(self._value(span), at, FORM) if "$" in match["name"] else variable(match["name"], at)
+        )
+
+    def _assignment(self, match: re.Match[str], end: int, where: Where) -> Body:
+        span, operator, target = Span(min(match.end(), end), end), match["operator"], self._target(match)
+        value = self._value(span)
+        self._exported += [match["name"]] * ("export" in match["modifiers"])
+        if operator == "+=":
+            return [ir.Append(target, Operation(_appended), [self._late(value, span)], where)]
+        if operator == "!=":
+            value = ir.Block([ir.Interpret(value, shell.lower, target.span, isolated=False)])
+        elif operator == "?=":
+            value = Apply(
+                operations.defaulting(match["name"], target.span),
+                [target, self._late(value, span)],
+                target.span,
+            )
+        return [ir.Assign(target, self._late(value, span) if operator == "=" else value, where)]
+
+    def _directive(self, keyword: str, span: Span) -> None:
+        at = outline(self.view, span)
+        if keyword == "export":
+            self._exported += self.text[span.start : span.end].split()
+        else:
+            names = Apply(operations.SPLIT, [self._value(span)], at)
+            self._body.append(ir.Include(names, at, "make", optional=keyword != "include"))
+
+    def _conditional(self, match: re.Match[str], end: int) -> None:
+        if match[2] == "endif":
+            return self._close() if self._open else None
+        test = self._test(match[2], Span(min(match.end(), end), end)) if match[2] else ir.TRUE
+        if not match[1] or not self._open:
+            self._open.append(([], self._body))
+        if len(self._open) > MAX_NESTING:
+            raise PipelintError(f"its conditionals are nested more than {MAX_NESTING} deep")
+        self._body = []
+        self._open[-1][0].append((test, self._body))
+        return None
+
+    def _close(self) -> None:
+        arms, self._body = self._open.pop()
+        self._body += ir.cascade(arms, ())
+
+    def _test(self, keyword: str, span: Span) -> Expr:
+        references, at = self._references(span), outline(self.view, span)
+        test: Expr
+        if keyword.endswith("def"):
+            test = Apply(conditions.TRUTH, [references.named(Span(0, len(references.view.text)))], at)
+        else:
+            test = Apply(conditions.comparison("=="), references.operands(), at)
+        return ir.negated(test) if keyword.startswith("ifn") else test
+
+    def _rule(self, rule: re.Match[str], end: int) -> list[str]:
+        targets = rule[1].split()
+        if match := _ASSIGNMENT.match(self.text, rule.end(), end):
+            self._specific.append(_Specific(targets, self._assignment(match, end, Where.OWN)))
+            return targets
+        semicolon = self.text.find(";", rule.end(), end)
+        head = Span(rule.start(), end if semicolon < 0 else semicolon)
+        for target in targets:
+            self._needed.setdefault(target, set()).update(self.text[rule.end() : head.end].split())
+        if self.text.find("$", *head) >= 0:
+            self._body.append(ir.Do(ir.opaque("", outline(self.view, head), [self._value(head)])))
+        if semicolon >= 0:
+            self._add_recipe(Span(semicolon + 1, end), targets)
+        return targets
+
+    def _add_recipe(self, span: Span, targets: Collection[str]) -> None:
+        at = outline(self.view, span)
+        body = partial(self._recipe, span, at, targets)
+        source = self.text[span.start : span.end]
+        self._body.append(ir.Do(ir.Function("recipe", (), body, at, source, always=True)))
+
+    def _recipe(self, span: Span, at: Span, targets: Collection[str]) -> Body:
+        lines = physical(self.text, span)
+        # Make leaves a recipe's continuations to the shell, and takes one tab from the next line.
+        lines[1:] = [Span(a + self.text.startswith("\t", a, b), b) for a, b in lines[1:]]
+        script = References(stacked(self.view, lines), lower, in_recipe=True).whole()
+        body: list[Stmt] = []
+        for specific in self._specific[:200]:
+            if any(target in specific.targets for target in targets):
+                body += specific.body
+            elif self._may_need(specific.targets, targets):
+                body.append(ir.If(ir.opaque("", at), specific.body))
+        return [*body, ir.Interpret(script, _recipe, at)]
+
+    def _may_need(self, these: Collection[str], those: Collection[str]) -> bool:
+        """Whether one of those may be made for one of these. Patterns and variables may match anything."""
+        needed, pending = set(these), list(these)
+        while pending:
+            new = self._needed.get(pending.pop(), set()) - needed
+            needed |= new
+            pending += new
+        vague = any("%" in name or "$" in name for name in (*needed, *those))
+        return not needed.isdisjoint(those) or (
+            vague and (len(needed) > len(these) or any("%" in name for name in (*these, *those)))
+        )

@@ -1,0 +1,265 @@
+"""Python: its statements, functions and classes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import libcst as cst
+
+from pipelint.flow import conditions, ir, operations, releases
+from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Target, Where
+from pipelint.languages.python import builtins, lit_configuration
+from pipelint.languages.python.expressions import Expressions, Names, last_name
+from pipelint.languages.python.tree import PythonFile
+from pipelint.model import Context, Shape, Span, Unknown
+from pipelint.text.views import Document
+
+_GROWS = r"^[ \t]+{}(?:\.(?:append|extend|insert)\(|\[[^\]\n]*\] ?=[^=])"
+
+
+def lower(document: Document) -> Body:
+    file = PythonFile(document.text)
+    part = file.outline()
+    names = Names(document)
+    body = _Statements(file, Expressions(document, part, names)).block(part.module.body)
+    if "def " not in document.text:
+        return body
+    declared = set(
+        re.findall(r"\w+", " ".join(re.findall(r"^[ \t]+global (.*)", document.text, re.MULTILINE)))
+    )
+    lowered: list[Stmt] = []
+    for statement in body:
+        lowered.append(statement)
+        if isinstance(statement, ir.Assign) and isinstance(name := statement.target, Name):
+            if name.name in declared or (
+                isinstance(statement.value, Apply) and _grows(document.text, file, name.name)
+            ):
+                lowered.append(operations.changed_elsewhere(name, appends=name.name not in declared))
+    return lowered
+
+
+def _grows(text: str, file: PythonFile, name: str) -> bool:
+    """Whether a function adds to a global list, and has no variable of that name itself."""
+    if f"{name}." not in text and f"{name}[" not in text:
+        return False
+    for match in re.finditer(_GROWS.format(re.escape(name)), text, re.MULTILINE):
+        if (function := file.function_at(match.start())) and not re.search(
+            rf"\b{re.escape(name)}\b ?(?:=[^=]|[,):].*:$)", text[function.start : match.start()], re.MULTILINE
+        ):
+            return True
+    return False
+
+
+class _Statements:
+    def __init__(self, file: PythonFile, expressions: Expressions, in_class: bool = False) -> None:
+        self.file, self.expressions, self._in_class = file, expressions, in_class
+        self.value, self.at = expressions.lower, expressions.at
+        self._outer: dict[str, Where] = {}
+
+    def block(self, nodes: Sequence[cst.CSTNode]) -> list[Stmt]:
+        return [statement for node in nodes for statement in self._statement(node)]
+
+    def _suite(self, node: cst.Else | cst.Finally | None) -> list[Stmt]:
+        return self.block(node.body.body) if node else []
+
+    def _assign(self, node: cst.BaseExpression, value: Expr) -> Stmt:
+        if isinstance(node, cst.Subscript):
+            return self._change(node, operations.STORE, [self.expressions.key(node), value])
+        return ir.Assign(self.expressions.target(node), value, self._outer.get(last_name(node), Where.OWN))
+
+    def _change(self, node: cst.Subscript, operation: Operation, values: Sequence[Expr]) -> Stmt:
+        if self.expressions.names.qualified(node.value) == "os.environ":
+            return ir.Do(ir.opaque("", self.at(node), values))
+        return builtins.change(self.expressions, node.value, operation, values)
+
+    def _statement(self, node: cst.CSTNode) -> Sequence[Stmt]:
+        match node:
+            case cst.SimpleStatementLine(body=body):
+                return self.block(body)
+            case cst.Expr(value=cst.SimpleString() | cst.ConcatenatedString()) | cst.Pass():
+                return []
+            case cst.Expr(value=value):
+                self.expressions.statement = node
+                return [ir.Do(self.value(value))]
+            case cst.Assign(targets=[target], value=value):
+                return [self._assign(target.target, self.value(value))]
+            case cst.Assign(targets=targets, value=value):
+                shared = Name("#value", self.at(node))
+                return [
+                    ir.Assign(shared, self.value(value)),
+                    *(self._assign(t.target, shared) for t in targets),
+                ]
+            case cst.AnnAssign(target=target, value=value):
+                return [self._assign(target, self.value(value))] if value else []
+            case cst.AugAssign(target=target, value=value):
+                self.expressions.statement = node
+                if last_name(target) == "substitutions":
+                    return lit_configuration.substitutions(self.expressions, value, several=True)
+                operation = operations.ADD if isinstance(node.operator, cst.AddAssign) else operations.SPOIL
+                return [
+                    builtins.change(
+                        self.expressions,
+                        target,
+                        operation,
+                        [self.value(value)],
+                        self._outer.get(last_name(target), Where.OWN),
+                    )
+                ]
+            case cst.Del(target=cst.Subscript() as target):
+                return [self._change(target, operations.SPOIL, [])]
+            case cst.Return(value=value):
+                return [ir.Return(value and self.value(value))]
+            case cst.Raise(exc=error):
+                return [*([ir.Print(self.value(error), self.at(node))] if error else ()), ir.Leave.ABORT]
+            case cst.Assert(test=test):
+                return [ir.Do(self.value(test))]
+            case cst.Break() | cst.Continue():
+                return [ir.Leave.BREAK if isinstance(node, cst.Break) else ir.Leave.CONTINUE]
+            case cst.Global(names=names) | cst.Nonlocal(names=names):
+                where = Where.OUTERMOST if isinstance(node, cst.Global) else Where.NEAREST
+                self._outer.update((item.name.value, where) for item in names)
+                return []
+            case cst.Import() | cst.ImportFrom():
+                return self.expressions.names.imports(node, self.at(node))
+            case cst.FunctionDef():
+                return self._function(node)
+            case cst.ClassDef():
+                return [self._class(node)]
+        return self._compound(node)
+
+    def _compound(self, node: cst.CSTNode) -> Sequence[Stmt]:
+        at = self.at(node)
+        match node:
+            case cst.If():
+                arms: list[tuple[Expr, Body]] = []
+                branch: cst.If | cst.Else | None = node
+                while isinstance(branch, cst.If):
+                    arms.append((self.value(branch.test), self.block(branch.body.body)))
+                    branch = branch.orelse
+                return ir.cascade(arms, self._suite(branch))
+            case cst.For(target=target, iter=items, body=body):
+                tries = (
+                    re.search(r"\bbreak\b|\btry:[^\0]*\breturn\b", self.expressions.source(body)[:2000])
+                    is not None
+                )
+                loop = ir.ForEach(
+                    self.expressions.target(target),
+                    self.value(items),
+                    self.block(body.body),
+                    self.at(items),
+                    attempts=tries,
+                )
+                return [loop, *self._suite(node.orelse)]
+            case cst.While(test=test, body=body):
+                return [
+                    ir.Do(self.value(test)),
+                    ir.While(ir.TRUE, self.block(body.body), at),
+                    *self._suite(node.orelse),
+                ]
+            case cst.Try() | cst.TryStar():
+                tried = ir.Attempt(at, 0, [*self.block(node.body.body), *self._suite(node.orelse)])
+                handlers = [
+                    (ir.opaque("", at), [ir.Attempt(at, n, self.block(h.body.body))])
+                    for n, h in enumerate(node.handlers, 1)
+                ]
+                if not re.search(
+                    r"\b(?:return|break|continue)\b", self.expressions.source(node.body)[-2000:]
+                ):
+                    return [tried, *ir.cascade(handlers, ()), *self._suite(node.finalbody)]
+                return [*ir.cascade(handlers, [tried]), *self._suite(node.finalbody)]
+            case cst.With(items=items, body=body):
+                entered = [
+                    self._assign(i.asname.name, self.value(i.item)) if i.asname else ir.Do(self.value(i.item))
+                    for i in items
+                ]
+                fails = any(
+                    re.match(r"[\w.]*[rR]aises", self.expressions.source(item.item)) for item in items
+                )
+                return [*entered, ir.Within(Context(expects_failure=fails), self.block(body.body))]
+            case cst.Match(subject=subject, cases=cases):
+                value = Name("#subject", at)
+                arms = [(self._pattern(case.pattern, value), self.block(case.body.body)) for case in cases]
+                return [ir.Assign(value, self.value(subject)), *ir.cascade(arms, ())]
+        return [ir.Do(self.expressions.unknown(node))]
+
+    def _pattern(self, pattern: cst.MatchPattern, subject: Name) -> Expr:
+        options = (
+            [option.pattern for option in pattern.patterns] if isinstance(pattern, cst.MatchOr) else [pattern]
+        )
+        values = [self.value(option.value) for option in options if isinstance(option, cst.MatchValue)]
+        if len(values) < len(options):
+            return (
+                ir.TRUE
+                if isinstance(pattern, cst.MatchAs) and not pattern.pattern
+                else ir.opaque("", subject.span, [subject])
+            )
+        if len(values) == 1:
+            return Apply(conditions.comparison("=="), [subject, *values], subject.span)
+        return Apply(
+            conditions.CONTAINS,
+            [subject, Apply(operations.listing(None), values, subject.span)],
+            subject.span,
+        )
+
+    def _function(self, node: cst.FunctionDef) -> Sequence[Stmt]:
+        expressions, part = self.expressions, self.expressions.part
+        line, (start, end) = part.line(node), part.span(node)
+        cut_at = self.file.end_of_function(line)
+        span = Span(start, cut_at or end)
+        decorators = [expressions.source(decorator.decorator) for decorator in node.decorators]
+        at = expressions.document.locate(span)
+
+        @cache
+        def body() -> Body:
+            inner, nodes = self.file.body(line) if cut_at else (part, node.body.body)
+            lowered = _Statements(
+                self.file, Expressions(expressions.document, inner, expressions.names)
+            ).block(nodes)
+            if re.search(r"\byield\b", expressions.document.text[span.start : span.end]):
+                return [
+                    ir.Do(ir.Block(lowered, ir.NOTHING, isolated=True)),
+                    ir.Return(ir.opaque("it is a generator", at)),
+                ]
+            return lowered
+
+        binds = "self" if self._in_class and "staticmethod" not in decorators else ""
+        binds = (
+            "class"
+            if "classmethod" in decorators
+            else "property"
+            if any(d.endswith("property") for d in decorators)
+            else binds
+        )
+        source = expressions.document.text[span.start : span.end]
+        function = ir.Function(
+            node.name.value, expressions.parameters(node.params), body, at, source, binds=binds
+        )
+        defined: Body = [ir.Assign(Name(node.name.value, self.at(node.name)), function)]
+        for decorator in node.decorators:
+            call = decorator.decorator
+            if (
+                isinstance(call, cst.Call)
+                and call.args
+                and re.fullmatch(r"(?i)skip_?(if|unless)", last_name(call.func))
+            ):
+                test = self.value(call.args[0].value)
+                defined = [
+                    ir.If(test if last_name(call.func).endswith("less") else ir.negated(test), defined)
+                ]
+            elif releases.chooses_release(expressions.source(decorator)):
+                defined = [ir.If(ir.Literal(releases.doubt(self.at(decorator))), defined)]
+        return [] if any(d.endswith(".setter") for d in decorators) else defined
+
+    def _class(self, node: cst.ClassDef) -> Stmt:
+        body = _Statements(self.file, self.expressions, in_class=True).block(node.body.body)
+        lines = [
+            small
+            for line in node.body.body
+            if isinstance(line, cst.SimpleStatementLine)
+            for small in line.body
+        ]
+        fields = [last_name(line.target) for line in lines if isinstance(line, cst.AnnAssign)]
+        defined = ir.Class(node.name.value, [self.value(base.value) for base in node.bases], body, fields)
+        return ir.Assign(Name(node.name.value, self.at(node.name)), defined)

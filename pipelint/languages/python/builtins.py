@@ -1,0 +1,218 @@
+"""The functions of Python's library, and the methods of its strings, lists and dictionaries."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+import libcst as cst
+
+from pipelint.flow import conditions, ir, objects, operations
+from pipelint.flow.ir import Apply, Effect, Expr, Literal, Name, Operation, Stmt, Where
+from pipelint.flow.values import Items, Table, Value, as_items
+from pipelint.languages.python.expressions import Expressions
+from pipelint.text.rows import Push
+from pipelint.text.templates import BRACES
+
+_SAME = frozenset(
+    [
+        "str",
+        "int",
+        "float",
+        "bytes",
+        "fspath",
+        "c_char_p",
+        "create_string_buffer",
+        "which",
+        "find_executable",
+        "abspath",
+        "realpath",
+        "normpath",
+        "expanduser",
+        "dedent",
+        "deepcopy",
+        "Version",
+        "LooseVersion",
+        "parse_version",
+    ]
+)
+_FUNCTIONS = {
+    "shlex.split": operations.SPLIT_QUOTED,
+    "list": operations.COPY,
+    "tuple": operations.COPY,
+    "copy.copy": operations.SAME,
+    "itertools.chain": operations.EXTEND,
+    "zip": operations.ZIP,
+    "enumerate": operations.ENUMERATE,
+    "bool": conditions.TRUTH,
+    "shlex.join": Operation(lambda words: Items(as_items(words))),  # a shell gives these words back
+    "subprocess.list2cmdline": operations.SAME,
+}
+_SAME_RECEIVER = frozenset(["encode", "decode", "copy", "resolve", "absolute", "as_posix", "expanduser"])
+_METHODS = {
+    ("join", 1): operations.JOIN,
+    ("split", 0): operations.SPLIT,
+    ("split", 1): operations.SPLIT,
+    ("strip", 0): operations.STRIP,
+    ("rstrip", 0): operations.STRIP,
+    ("lstrip", 0): operations.STRIP,
+    ("replace", 2): operations.REPLACE,
+    ("startswith", 1): conditions.STARTS_WITH,
+    ("items", 0): operations.PAIRS,
+    ("values", 0): operations.VALUES,
+    ("keys", 0): operations.COPY,
+    ("get", 1): Operation(lambda owner, key: operations.index(owner, key, None), Effect.SELECTS),
+    ("get", 2): Operation(lambda owner, key, default: operations.index(owner, key, default), Effect.SELECTS),
+}
+_SPOILERS = frozenset(["pop", "clear", "sort", "reverse", "update", "setdefault", "add", "discard"])
+
+
+def positional(call: cst.Call) -> list[cst.CSTNode]:
+    """The arguments without a keyword. A starred one stays an `Arg`."""
+    return [arg if arg.star else arg.value for arg in call.args if not arg.keyword and arg.star != "**"]
+
+
+def keyword(call: cst.Call, *names: str) -> cst.BaseExpression | None:
+    return next((arg.value for arg in call.args if arg.keyword and arg.keyword.value in names), None)
+
+
+def _inside(operation: Operation, owner: Value, key: Value, *values: Value) -> Value:
+    """A change of a list that a table holds."""
+    held = operations.index(owner, key) if isinstance(owner, Table) else operations.UNKNOWN
+    changed = operation.function(held, *values) if isinstance(held, Items) else operations.UNKNOWN
+    return (
+        operations.UNKNOWN
+        if changed is operations.UNKNOWN
+        else operations.STORE.function(owner, key, changed)
+    )
+
+
+def change(
+    expressions: Expressions,
+    node: cst.BaseExpression,
+    operation: Operation,
+    values: Sequence[Expr],
+    where: Where = Where.NEAREST,
+) -> Stmt:
+    if isinstance(node, cst.Subscript):
+        inner = Operation(partial(_inside, operation), Effect.LISTS)
+        return change(expressions, node.value, inner, [expressions.key(node), *values])
+    return ir.Append(expressions.target(node), operation, values, where)
+
+
+def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr | None:
+    name, arguments, at = qualified.rpartition(".")[2], positional(call), expressions.at(call)
+    apply = expressions.apply
+    if qualified == "super":
+        return Name(objects.SUPER, at)
+    if qualified in ("len", "isinstance", "hasattr", "callable", "type") and arguments:
+        return apply(
+            conditions.TRUTH if name == "len" else Operation(conditions.question(name).function),
+            call,
+            *arguments,
+        )
+    if qualified in ("sys.exit", "exit", "quit", "os._exit"):
+        fails = (
+            bool(arguments)
+            and isinstance(arguments[0], cst.Integer | cst.BaseString | cst.UnaryOperation)
+            and expressions.source(arguments[0]) != "0"
+        )
+        return ir.Block(
+            [
+                *(ir.Print(expressions.lower(a), at) for a in arguments),
+                ir.Leave.ABORT if fails else ir.Return(),
+            ],
+            ir.NOTHING,
+        )
+    if qualified in ("os.environ.get", "os.getenv") and arguments:
+        key = expressions.source(arguments[0]).strip("\"'")
+        given = ir.Opaque(
+            ir.opaque(f"`{key}` comes from the environment", at).unknown._replace(names=(key,), identity=key)
+        )
+        default = keyword(call, "default") or next(iter(arguments[1:]), None)
+        return (
+            Apply(operations.defaulting(key, at), [given, expressions.lower(default)], at)
+            if default
+            else given
+        )
+    if qualified == "dict" and not arguments and all(arg.keyword for arg in call.args):
+        keys = [Literal(operations.constant(arg.keyword.value, at)) for arg in call.args if arg.keyword]
+        return Apply(
+            operations.table(),
+            [part for k, a in zip(keys, call.args, strict=True) for part in (k, expressions.lower(a))],
+            at,
+        )
+    if any(isinstance(argument, cst.Arg) for argument in arguments) or name in expressions.names.functions:
+        return None
+    if qualified in ("map", "filter") and len(arguments) == 2:
+        return _mapped(expressions, call, qualified, *arguments)
+    if qualified in ("list", "tuple") and not arguments:
+        return Literal(Items(()))
+    if qualified in _FUNCTIONS and arguments:
+        return apply(
+            _FUNCTIONS[qualified], call, *arguments[: None if name in ("chain", "zip", "enumerate") else 1]
+        )
+    if (qualified.endswith("path.join") or name in ("Path", "PurePath")) and arguments:
+        return apply(operations.PATH, call, *arguments)
+    if qualified in ("shlex.quote", "pipes.quote") and arguments:
+        return apply(operations.SHELL_QUOTED, call, arguments[0])
+    if (name in _SAME and arguments) or (qualified.endswith("ffi.new") and len(arguments) == 2):
+        return expressions.lower(arguments[name == "new"])
+    return None
+
+
+def _mapped(
+    expressions: Expressions, call: cst.Call, how: str, applied: cst.CSTNode, items: cst.CSTNode
+) -> Expr:
+    at = expressions.at(call)
+    item = Name("#item", at)
+    result: Expr = ir.Call(expressions.lower(applied), [item], at)
+    if isinstance(applied, cst.Lambda) and len(applied.params.params) == 1:
+        item, result = Name(applied.params.params[0].name.value, at), expressions.lower(applied.body)
+    elif expressions.source(applied) in ("None", "str", "int", "shlex.quote"):
+        result = (
+            Apply(operations.SHELL_QUOTED, [item], at) if "quote" in expressions.source(applied) else item
+        )
+    return ir.Each(
+        item, expressions.lower(items), result if how == "map" else item, None if how == "map" else result, at
+    )
+
+
+def method(expressions: Expressions, call: cst.Call, owner: cst.BaseExpression, name: str) -> Expr | None:
+    arguments, at = positional(call), expressions.at(call)
+    if any(arg.star for arg in call.args):
+        return None
+    if name == "format":
+        keywords = [arg.keyword.value for arg in call.args if arg.keyword]
+        return expressions.apply(operations.formatting(BRACES, keywords), call, owner, *call.args)
+    if name in _SAME_RECEIVER:
+        return expressions.lower(owner)
+    if name == "joinpath":
+        return expressions.apply(operations.PATH, call, owner, *arguments)
+    if (name, len(call.args)) in _METHODS:
+        return expressions.apply(_METHODS[name, len(call.args)], call, owner, *call.args)
+    match name, arguments:
+        case "append", [added]:
+            is_statement = isinstance(expressions.statement, cst.Expr) and expressions.statement.value is call
+            row = Push(expressions.document, expressions.part.span(call), expressions.part.outer_span(added))
+            operation, values = (
+                operations.EXTEND,
+                [expressions.apply(operations.listing(row if is_statement else None), call, added)],
+            )
+        case "extend", [added]:
+            operation, values = operations.EXTEND, [expressions.lower(added)]
+        case "insert", [position, added]:
+            operation, values = (
+                operations.INSERT,
+                [expressions.lower(position), expressions.apply(operations.listing(None), call, added)],
+            )
+        case _ if name in _SPOILERS or name == "remove":
+            operation, values = (
+                operations.REMOVE if name == "remove" else operations.SPOIL,
+                [expressions.lower(arg) for arg in call.args],
+            )
+        case _:
+            return None
+    return ir.Block(
+        [change(expressions, owner, operation, values)], ir.opaque(f"what `{name}` gives is not followed", at)
+    )

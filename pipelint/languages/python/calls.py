@@ -1,0 +1,228 @@
+"""Python's calls: those that start a process, those that hand a pipeline to a binding, and all others."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import libcst as cst
+
+from pipelint.flow import ir, operations, releases
+from pipelint.flow.ir import Apply, Expr, Operation
+from pipelint.flow.values import Item, Items, Launch, Runner, Value, as_arguments, launch, script_launch
+from pipelint.languages.python import builtins, lit_configuration
+from pipelint.languages.python.builtins import keyword, positional
+from pipelint.languages.python.expressions import Expressions, last_name
+from pipelint.languages.signatures import C_API, PRINTS, pipeline_call
+from pipelint.model import Context, Span, Tool
+from pipelint.text.joins import Joined
+from pipelint.text.rows import Display
+from pipelint.text.strings import Text
+from pipelint.text.views import Document, Excerpt
+from pipelint.text.writer import Argument
+
+_SUBPROCESS = re.compile(r"subprocess\.(?:run|call|check_call|check_output|Popen)")
+_SHELL = re.compile(r"os\.(?:system|popen)|\w+\.get(?:status)?output|.*subprocess_shell")
+_EXEC = re.compile(r"os\.(?:(?P<mode>spawn)|exec|posix_spawn)(?P<form>[lv]?)p?e?")
+_WRAPPER = re.compile(
+    r"(?:^|_)(?:run|exec|execute|call|system|sh|shell|bash|spawn|popen|invoke|launch|check_output|subprocess)"
+    r"(?:_|cmd|command|$)|^_?(?:do_?)?(?:cmd|command)$"
+)
+_NEEDS_SHELL = re.compile(r"[|']|&&|\s[<>]|2>")
+
+
+def lower(expressions: Expressions, call: cst.Call) -> Expr:
+    qualified = expressions.names.qualified(call.func)
+    name, at = qualified.rpartition(".")[2], expressions.at(call)
+    found = _process(expressions, call, qualified) or _binding(expressions, call, qualified)
+    found = (
+        found
+        or lit_configuration.call(expressions, call, qualified)
+        or builtins.function(expressions, call, qualified)
+    )
+    if found:
+        return found
+    is_wrapper = _WRAPPER.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()) is not None
+    if (PRINTS.search(name) and not is_wrapper) or qualified.endswith(("stderr.write", "stdout.write")):
+        return ir.Block(
+            [ir.Print(expressions.lower(arg), at) for arg in call.args], ir.opaque("it is a message", at)
+        )
+    builtin = None
+    if isinstance(call.func, cst.Attribute):
+        builtin = builtins.method(expressions, call, call.func.value, name)
+        # Only an object with a name may be one of the project's that has a method such as `append` or `get`.
+        if builtin and not (
+            re.fullmatch(r"[\w.]+", expressions.source(call.func))
+            and len(expressions.source(call)) < 200
+            and "(" not in expressions.source(call)[len(expressions.source(call.func)) + 1 :]
+        ):
+            return builtin
+    arguments = positional(call)
+    keywords = [
+        (arg.keyword.value if arg.keyword else "**", expressions.lower(arg))
+        for arg in call.args
+        if arg.keyword or arg.star == "**"
+    ]
+    spread = [n for n, argument in enumerate(arguments) if isinstance(argument, cst.Arg)]
+    row = (
+        expressions.display(call.args)
+        if not keywords or all(not arg.keyword for arg in call.args[: len(arguments)])
+        else None
+    )
+    outside = None
+    if not re.search(r"assert|mock", qualified):
+        outside = Operation(
+            partial(
+                _handed_over,
+                expressions.document,
+                at,
+                _context(call),
+                is_wrapper,
+                _uses_shell(call),
+                row,
+                spread,
+                len(arguments),
+            )
+        )
+    return ir.Call(
+        expressions.lower(call.func),
+        [expressions.lower(a) for a in arguments],
+        at,
+        keywords,
+        spread,
+        row,
+        outside,
+        builtin,
+    )
+
+
+def _uses_shell(call: cst.Call) -> bool:
+    return (given := keyword(call, "shell")) is not None and last_name(given) != "False"
+
+
+def _context(call: cst.Call) -> Context:
+    return Context(piped=keyword(call, "stdin", "input") is not None)
+
+
+def _in_double_quotes(text: str) -> str:
+    """Inside a literal in single quotes, the shell's double quotes need no backslashes."""
+    return text if "\\" in text else re.sub(r"'([\w<>(){},;=.-]+)'", r'"\1"', text)
+
+
+def _started(document: Document, at: Span, context: Context, shell: bool, command: Value) -> Launch | Value:
+    if isinstance(command, Items) and shell and len(command.items) == 1:
+        command = as_arguments(command)[0].value
+    if isinstance(command, Items):
+        return launch(as_arguments(command), at, context)
+    if not isinstance(command, Excerpt):
+        return command
+    start = command.locate(Span(0, min(1, len(command.text)))).start - document.base
+    if start > 0 and document.text[start - 1 : start] == "'" and not re.search("['\"]", command.text):
+        command = Text([command.piece(_in_double_quotes)])
+    return script_launch(command, at, context)
+
+
+def _handed_over(
+    document: Document,
+    at: Span,
+    context: Context,
+    is_wrapper: bool,
+    shell: bool,
+    row: Display | None,
+    spread: Sequence[int],
+    count: int,
+    *values: Value,
+) -> Value:
+    """What a function that is not in view may start, going by its name and its arguments."""
+    first, second = (*values[:count], None, None)[:2]
+    if is_wrapper and isinstance(first, Excerpt) and " " not in first.text and second is not None:
+        if count == 2 and isinstance(second, Items) and not spread:
+            if (
+                any(word.value.text.startswith("-") for word in as_arguments(second)[:2])
+                and "opt" not in as_arguments(second)[0].value.text[:3]
+            ):
+                values = (Items([Argument(first), *second.items]), *values[2:])
+        elif (isinstance(second, Excerpt) and " " not in second.text) or spread:
+            values = (operations.listing(row, spread).function(*values[:count]), *values[count:])
+    found: list[Item] = []
+    for value in values:
+        started = value
+        if isinstance(value, Items | Joined) or (
+            is_wrapper and isinstance(value, Excerpt) and " " in value.text
+        ):
+            started = _started(document, at, context, shell, value)
+        if (
+            isinstance(started, Launch)
+            and not shell
+            and not (is_wrapper and started.script and _NEEDS_SHELL.search(started.script.text))
+        ):
+            started = started._replace(runner=Runner.UNKNOWN if is_wrapper else Runner.DOUBTFUL)
+        found.append(started)
+    return Items(found)
+
+
+def _process(expressions: Expressions, call: cst.Call, qualified: str) -> Expr | None:
+    arguments, at = positional(call), expressions.at(call)
+    execs = _EXEC.fullmatch(qualified)
+    start = 0 if not execs else 2 if execs["mode"] else 1
+    command: Expr
+    if (execs and execs["form"] == "l") or qualified.endswith("create_subprocess_exec"):
+        spread = [n for n, argument in enumerate(arguments[start:]) if isinstance(argument, cst.Arg)]
+        command, used = (
+            expressions.apply(
+                operations.listing(expressions.display(call.args), spread, start), call, *arguments[start:]
+            ),
+            arguments,
+        )
+    elif execs or _SUBPROCESS.fullmatch(qualified) or _SHELL.fullmatch(qualified):
+        given = keyword(call, "args", "cmd", "command") or next(iter(arguments[start:]), None)
+        if given is None:
+            return None
+        command, used = expressions.lower(given), [given]
+        if isinstance(given, cst.Arg):  # run(*args, **kwargs)
+            command = Apply(operations.nth(0), [command], at)
+    else:
+        return None
+    others = [
+        expressions.lower(arg) for arg in call.args if not any(node in (arg, arg.value) for node in used)
+    ]
+    shell = _uses_shell(call) or _SHELL.fullmatch(qualified) is not None
+    started = Apply(
+        Operation(partial(_started, expressions.document, at, _context(call), shell)), [command], at
+    )
+    run = ir.Run(
+        started, at, result=releases.result_of(expressions.source(call), at, "it is what a command gives")
+    )
+    return ir.Block([ir.Do(ir.opaque("", at, others))], run)
+
+
+def _binding(expressions: Expressions, call: cst.Call, qualified: str) -> Expr | None:
+    name, arguments, at = qualified.rpartition(".")[2], positional(call), expressions.at(call)
+    text: cst.CSTNode | None = None
+    tool, context = Tool.PIPELINE, Context()
+    if qualified.endswith("PassManager.parse"):
+        # A downstream project ships the bindings inside its own package, with passes of its own.
+        tool, context = (
+            Tool.MLIR_PIPELINE,
+            Context(extensible=qualified.count(".") > 2 and not qualified.startswith("mlir.")),
+        )
+        text = keyword(call, "pipeline") or next(iter(arguments), None)
+    elif name in C_API and len(arguments) in C_API[name].arities:
+        tool, context, text = (
+            C_API[name].tool,
+            Context(level=C_API[name].level),
+            arguments[C_API[name].position],
+        )
+    elif name in ("run_passes", "RunPasses") and name not in expressions.names.functions:
+        # MLIR's projects, among others, have a `run_passes` of their own.
+        source = expressions.document.text.lower()
+        if "passbuilder" in source.replace("_", "") or ("llvm" in source and "mlir" not in source):
+            is_method = isinstance(call.func, cst.Attribute) and len(arguments) != 4
+            written = (argument for argument in arguments[:2] if isinstance(argument, cst.BaseString))
+            text = (
+                keyword(call, "passes", "pipeline")
+                or next(written, None)
+                or next(iter(arguments[not is_method :]), None)
+            )
+    return pipeline_call(tool, expressions.lower(text), at, context) if text else None

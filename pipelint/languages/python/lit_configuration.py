@@ -1,0 +1,85 @@
+"""The substitutions that `lit.cfg.py` and `lit.local.cfg` give to tests."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+import libcst as cst
+
+from pipelint.flow import ir, operations
+from pipelint.flow.ir import Apply, Body, Effect, Expr, Name, Operation, Where
+from pipelint.flow.values import Items, Value, as_arguments, as_text, known_text, script_launch
+from pipelint.languages import lit
+from pipelint.languages.python.builtins import keyword, positional
+from pipelint.languages.python.expressions import Expressions
+from pipelint.model import Context, Shape, Span, Unknown
+from pipelint.text.strings import concatenated
+from pipelint.text.views import Excerpt, hole
+from pipelint.text.writer import Argument
+
+
+def call(expressions: Expressions, node: cst.Call, qualified: str) -> Expr | None:
+    arguments, at = positional(node), expressions.at(node)
+    if not arguments:
+        return None
+    if match := re.search(r"\bsubstitutions\.(append|insert|extend)$", qualified):
+        return ir.Block(substitutions(expressions, arguments[-1], several=match[1] == "extend"), ir.NOTHING)
+    if qualified.endswith(".add_tool_substitutions"):
+        return ir.Block(substitutions(expressions, arguments[0], several=True), ir.NOTHING)
+    if qualified.endswith("ToolSubst"):
+        command, more = keyword(node, "command") or arguments[:2][-1], keyword(node, "extra_args")
+        return expressions.apply(
+            Operation(_tool, Effect.LISTS), node, arguments[0], command, *([more] if more else ())
+        )
+    return expressions.lower(arguments[0]) if qualified.endswith("FindTool") else None
+
+
+def _tool(key: Value, command: Value, more: Value = Items(())) -> Value:  # noqa: B008
+    if command is key and (known_text(key) or "").startswith("%"):
+        command = operations.constant(as_text(key).text[1:])
+    return Items(
+        [
+            key,
+            operations.join(
+                operations.constant(" "), Items([Argument(as_text(command)), *as_arguments(more)])
+            ),
+        ]
+    )
+
+
+def _key(pair: Value) -> Value:
+    """A key is a regular expression, which is nearly always plain text. A tool that is only named has none."""
+    key = known_text(operations.index(pair, operations.constant("0"))) if isinstance(pair, Items) else None
+    return operations.constant(re.sub(r"\\b|\\(?=\W)", "", key)) if key else operations.UNKNOWN
+
+
+def _alone(span: Span, value: Value) -> Value:
+    """Each RUN line goes on from where a substitution ends, with flags as well as an input."""
+    if not isinstance(value, Excerpt) or " " not in value.text:
+        return None
+    rest = hole(Unknown("a RUN line may add to the substitution", span, shape=Shape.WORDS))
+    script = lit.with_holes(concatenated([value, operations.constant(" ", span), rest]))
+    return script_launch(script, span, Context(test=True))._replace(spare=True)
+
+
+def substitutions(expressions: Expressions, node: cst.CSTNode, several: bool) -> Body:
+    at = expressions.at(node)
+    pair = Name("#substitution", at)
+    key, value = Apply(Operation(_key), [pair], at), Apply(operations.nth(1), [pair], at)
+    if isinstance(node, cst.Tuple) and len(node.elements) == 2 and not several:
+        key = Apply(
+            Operation(_key), [expressions.apply(operations.listing(None), node, node.elements[0].value)], at
+        )
+        first, value = (
+            ir.Assign(pair, expressions.lower(node.elements[1].value)),
+            Apply(operations.SAME, [pair], at),
+        )
+    else:
+        first = ir.Assign(pair, pair if several else expressions.lower(node))
+    body: Body = [
+        first,
+        ir.Assign(ir.Computed(key, at, lit.PREFIX + "{}"), value, Where.OUTERMOST),
+        ir.Do(ir.Run(Apply(Operation(partial(_alone, at)), [value], at), at)),
+    ]
+    return [ir.ForEach(pair, expressions.lower(node), body[1:], at)] if several else body

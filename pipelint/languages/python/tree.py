@@ -1,0 +1,146 @@
+"""A Python file as libcst parses it, a part at a time.
+
+libcst takes about a third of a millisecond a line. So it is first shown the file without the bodies of its
+functions, and each body only when that function is run.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+import libcst as cst
+from libcst.metadata import MetadataWrapper, PositionProvider
+
+from pipelint.model import PipelintError, Span
+
+DEEPEST = 1000
+"""Brackets and chained operators in one expression. At several thousand, libcst overflows the C stack."""
+
+_LINE = re.compile(r"((?:\ufeff|[ \t]*\f)*)([^\r\n]*(?:\r\n?|\n|\Z))")
+_TOKEN = re.compile(
+    r"""\#[^\r\n]*|\\\r?\n|(?P<mark>\"\"\"|''')(?:\\.|.)*?(?:(?P=mark)|\Z)|"(?:\\\r\n|\\.|[^"\n])*"?|'(?:\\\r\n|\\.|[^'\n])*'?"""
+    r"|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<next>[,;\n])"
+    r"|(?P<operator>[-+*/%&|^~@.<>]|\b(?:if|and|or|not|lambda|await|for)\b)",
+    re.DOTALL,
+)
+_TOO_DEEP = f"its Python code nests deeper than pipelint's limit of {DEEPEST}"
+
+
+_DEFINES = re.compile(r"[ \t]*(?:async[ \t]+)?def[ \t]")
+
+
+def _statement_starts(code: str) -> list[int]:
+    """Where each logical line starts. Refuses an expression that is too deep."""
+    depth, outer, starts = 0, [0], [0]
+    for token in _TOKEN.finditer(code):
+        if token["open"]:
+            depth += 1
+            outer.append(depth)
+        elif token["close"] and len(outer) > 1:
+            depth = outer.pop()
+        elif token["next"] and (token[0] != "\n" or len(outer) == 1):
+            depth = outer[-1]
+            starts += [token.end()] * (token[0] == "\n")
+        elif token["operator"]:
+            depth += 1
+        if depth > DEEPEST:
+            raise PipelintError(_TOO_DEEP)
+    return starts
+
+
+class Part:
+    """Some lines of the file, parsed. Each comes with its number; `code` is what libcst is shown for it."""
+
+    def __init__(self, starts: Sequence[int], lines: Sequence[tuple[int, str]]) -> None:
+        self._starts, self._numbers = starts, [number for number, _ in lines]
+        try:
+            self.module = cst.parse_module("".join(code for _, code in lines))
+            self._ranges = MetadataWrapper(self.module, unsafe_skip_copy=True).resolve(PositionProvider)
+        except cst.ParserSyntaxError as error:
+            raise PipelintError(
+                f"it does not parse as Python 3, near line {self._number(error.raw_line) + 1}"
+            ) from None
+        except (cst.CSTValidationError, cst.CSTLogicError) as error:
+            raise PipelintError(f"it does not parse as Python 3: {error}") from None
+        except RecursionError:
+            raise PipelintError(_TOO_DEEP) from None
+
+    def _number(self, line: int) -> int:
+        return self._numbers[min(line, len(self._numbers)) - 1]
+
+    def line(self, node: cst.CSTNode) -> int:
+        return self._number(self._ranges[node].start.line)
+
+    def span(self, node: cst.CSTNode) -> Span:
+        """Without the brackets that only group it."""
+        where = self._ranges[node]
+        return Span(*(self._starts[self._number(at.line)] + at.column for at in (where.start, where.end)))
+
+    def outer_span(self, node: cst.CSTNode) -> Span:
+        """An item of a list or an argument, with its brackets and without its comma."""
+        if isinstance(node, cst.StarredElement | cst.Arg):
+            inner = self.outer_span(node.value)
+            return Span(min(self.span(node).start, inner.start), inner.end)
+        if isinstance(node, cst.BaseExpression) and node.lpar:
+            return Span(self.span(node.lpar[0]).start, self.span(node.rpar[-1]).end)
+        return self.span(node)
+
+
+def _indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs())
+
+
+class PythonFile:
+    def __init__(self, text: str) -> None:
+        # libcst drops a BOM and misplaces form feeds, so it is shown neither. Values are read from `text`.
+        found = list(_LINE.finditer(text))
+        self._starts = [*(line.start(2) for line in found), len(text)]
+        self._lines = [line[2].replace("\f", " ").encode(errors="replace").decode() for line in found]
+        self._bodies = self._find_bodies()
+
+    def _find_bodies(self) -> dict[int, range]:
+        """The lines of each function that is not inside another, by the line of its `def`."""
+        lines = self._lines
+        offsets = list(accumulate(map(len, lines), initial=0))
+        starts = _statement_starts(re.sub(r"\r(?!\n)", "\n", "".join(lines)))
+        numbers = (bisect_right(offsets, start) - 1 for start in starts)
+        logical = [n for n in numbers if n < len(lines) and lines[n].strip()[:1] not in ("", "#")]
+        bodies, index = {}, 0
+        while index < len(logical):
+            head, index = logical[index], index + 1
+            if _DEFINES.match(lines[head]):
+                first, indent = index, _indent(lines[head])
+                while index < len(logical) and _indent(lines[logical[index]]) > indent:
+                    index += 1
+                if index > first:
+                    bodies[head] = range(
+                        logical[first], logical[index] if index < len(logical) else len(lines)
+                    )
+        return bodies
+
+    def outline(self) -> Part:
+        lines: list[tuple[int, str]] = []
+        position = 0
+        for body in self._bodies.values():
+            first = self._lines[body.start]
+            lines += enumerate(self._lines[position : body.start], position)
+            lines.append((body.start, first[: len(first) - len(first.lstrip())] + "pass\n"))
+            position = body.stop
+        return Part(self._starts, [*lines, *enumerate(self._lines[position:], position)])
+
+    def end_of_function(self, line: int) -> int | None:
+        """None for one whose body is in the part that holds its `def`."""
+        return self._starts[self._bodies[line].stop] if line in self._bodies else None
+
+    def function_at(self, offset: int) -> Span | None:
+        line = bisect_right(self._starts, offset) - 1
+        head = next((head for head, body in self._bodies.items() if line in body), None)
+        return None if head is None else Span(self._starts[head], self._starts[self._bodies[head].stop])
+
+    def body(self, line: int) -> tuple[Part, Sequence[cst.CSTNode]]:
+        numbers = self._bodies[line]
+        part = Part(self._starts, [(line, "if 1:\n"), *((number, self._lines[number]) for number in numbers)])
+        return part, cst.ensure_type(part.module.body[0], cst.If).body.body

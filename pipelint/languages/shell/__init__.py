@@ -1,0 +1,255 @@
+"""Shell scripts, and the scripts that other kinds of file hold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cache, partial
+from sys import intern
+from typing import NamedTuple
+
+from pipelint.flow import conditions, ir, operations, releases
+from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt
+from pipelint.flow.values import Launch, Value, as_arguments, as_text
+from pipelint.languages.shell import builtins, syntax
+from pipelint.languages.shell.syntax import ASSIGNMENT, Command, Script, Simple
+from pipelint.languages.shell.words import Words
+from pipelint.model import HOLE, Context, Edit, Span, Unknown
+from pipelint.text import shell_words, writer
+from pipelint.text.streams import needs_merging
+from pipelint.text.views import View, nesting, part_of, unknown_at
+
+_LONGEST_CHAIN = 200  # of `&&` and `||`: each link is one more level of nesting
+_PLAIN, _PIPED = Context(), Context(piped=True)
+
+
+def lower(view: View, names: Collection[str] = (), exits: bool = True) -> Body:
+    """Without `exits`, as in a tutorial, the script goes on after an `exit`."""
+    shell = _Shell(view, exits)
+    return shell.body(shell.script.commands)
+
+
+class _Position(NamedTuple):
+    """What stands round a command."""
+
+    context: Context = _PLAIN
+    is_tested: bool = False
+    is_captured: bool = False  # its output goes to a pipe or a file
+    merges: bool = False  # `|&` follows it
+    fed: Sequence[syntax.Redirect] = ()  # the here-documents of a `cat` in front of it
+
+
+class _Shell:
+    def __init__(self, view: View, exits: bool) -> None:
+        self.view, self.script, self.exits = view, Script(view.text), exits
+        self.words = Words(view, self.script, self.body)
+
+    def body(self, commands: Sequence[Command], position: _Position = _Position()) -> list[Stmt]:  # noqa: B008
+        return [ir.Do(self.status(command, position)) for command in commands]
+
+    def _sequence(self, commands: Sequence[Command], position: _Position) -> Expr:
+        if not commands:
+            return ir.TRUE
+        last = self.status(commands[-1], position)
+        return (
+            Block(self.body(commands[:-1], position._replace(is_tested=False)), last)
+            if commands[1:]
+            else last
+        )
+
+    def status(self, command: Command, position: _Position) -> Expr:
+        """Runs a command, and gives whether it succeeds."""
+        tested = position._replace(is_tested=True)
+        match command:
+            case Simple():
+                return self._simple(command, position)
+            case syntax.Pipeline():
+                return self._pipeline(command, position)
+            case syntax.AndOr():
+                return self._and_or(command, position)
+            case syntax.If(clauses, otherwise):
+                arms = [(self._sequence(test, tested), self.body(body, position)) for test, body in clauses]
+                return Block(ir.cascade(arms, self.body(otherwise, position)), _ANY)
+            case syntax.Case(subject, cases):
+                value, at = Name("#case", self.words.at(subject)), self.words.at(subject)
+                arms = [
+                    (
+                        Apply(conditions.GLOBS, [value, *map(self.words.scalar, patterns)], at),
+                        self.body(body, position),
+                    )
+                    for patterns, body in cases
+                ]
+                return Block([ir.Assign(value, self.words.scalar(subject)), *ir.cascade(arms, [])], _ANY)
+            case syntax.Loop():
+                return Block([self._loop(command, position)], _ANY)
+            case syntax.Group(body, is_subshell, redirects):
+                inner = self._sequence(body, self._redirected(redirects, position))
+                return Block(self._targets(redirects), inner, is_subshell)
+            case syntax.Definition(name, body, span):
+                at, lowered = self.words.at(span), cache(lambda: [ir.Return(self.status(body, _Position()))])
+                function = ir.Function(name, (), lowered, at, self.words.source(span), ir.Scoping.DYNAMIC)
+                return Block([ir.Assign(Name(ir.COMMAND + name, at), function, ir.Where.OUTERMOST)], ir.TRUE)
+
+    def _loop(self, loop: syntax.Loop, position: _Position) -> Stmt:
+        body, at = self.body(loop.body, position), self.words.at(loop.span)
+        if loop.keyword != "for":
+            test = self._sequence(loop.condition, position._replace(is_tested=True))
+            return ir.While(test if loop.keyword == "while" else ir.negated(test), body, at)
+        name = self.words.source(loop.words[0]) if loop.words else "(("
+        if name.startswith("(("):
+            counters = [
+                builtins.forget(found, at, "a loop counts it") for found in re.findall(r"(\w+) ?=", name)[:1]
+            ]
+            return ir.While(ir.TRUE, [*counters, *body], at)
+        items = self.words.fields(loop.words[2:]) if len(loop.words) > 1 else Name(ir.ARGUMENTS, at)
+        tries = any(_breaks(self.view.text, command) for command in loop.body)
+        return ir.ForEach(Name(name, self.words.at(loop.words[0])), items, body, at, ir.Where.NEAREST, tries)
+
+    def _and_or(self, chain: syntax.AndOr, position: _Position) -> Expr:
+        at, (operator, _), saved = self.words.at(chain.span), chain.rest[0], Name("#status", Span(0, 0))
+        if len(chain.rest) > _LONGEST_CHAIN:
+            return self._sequence([chain.first, *(command for _, command in chain.rest)], position)
+        status = self.status(chain.first, position._replace(is_tested=position.is_tested or operator == "&&"))
+        for number, (operator, command) in enumerate(chain.rest, 1):
+            following = self.status(command, position)
+            if operator == "&&":
+                status = ir.Choice(status, following, None)
+            else:
+                status, following = (
+                    Block([ir.Assign(saved, ir.FALSE), ir.Attempt(at, n, [ir.Assign(saved, part)])], saved)
+                    for n, part in ((0, status), (number, following))
+                )
+                status = ir.Choice(status, None, following)
+        return status
+
+    def _pipeline(self, pipeline: syntax.Pipeline, position: _Position) -> Expr:
+        commands, context = pipeline.commands, position.context
+        if pipeline.negated and not position.is_tested:
+            context = context._replace(expects_failure=True)
+        if len(commands) == 1:
+            return ir.negated(self.status(commands[0], position._replace(context=context)))
+        outputs: list[Expr] = []
+        fed: Sequence[syntax.Redirect] = ()
+        for index, command in enumerate(commands):
+            inner = _Position(
+                context._replace(piped=context.piped or index > 0), False, True, index in pipeline.merged, fed
+            )
+            is_cat = isinstance(command, Simple) and [self.words.source(w) for w in command.words] == ["cat"]
+            fed = (
+                command.redirects if is_cat and isinstance(command, Simple) and commands[index + 1 :] else ()
+            )
+            if not fed:
+                outputs.append(Block([ir.Do(self.status(command, inner))]))
+        spans = [command.span for command in commands if isinstance(command, Simple)] or [Span(0, 0)]
+        at, result = self.words.at(Span(spans[0].start, spans[-1].end)), Name("#output", Span(0, 0))
+        output = ir.Assign(result, ir.opaque("it is the output of a pipe", at, outputs))
+        status = Block([output, ir.Print(result, at)], Apply(_SUCCEEDS, [result], at))
+        return ir.negated(status) if pipeline.negated else status
+
+    def _redirected(self, redirects: Sequence[syntax.Redirect], position: _Position) -> _Position:
+        if not redirects:
+            return position
+        piped = any("<" in operator for operator, _ in redirects)
+        captured = any(
+            operator in (">", ">>", "1>", "&>") and self.words.source(target) != "/dev/stderr"
+            for operator, target in redirects
+        )
+        context = position.context._replace(piped=position.context.piped or piped)
+        return position._replace(context=context, is_captured=position.is_captured or captured)
+
+    def _targets(self, redirects: Sequence[syntax.Redirect]) -> list[Stmt]:
+        """The names of files are one more use of what they are made of."""
+        spans = [target for operator, target in redirects if "<<" not in operator]
+        spans = [span for span in spans if nesting(self.view) or re.search("[$`(]", self.words.source(span))]
+        return [ir.Do(ir.opaque("", self.words.at(span), [self.words.scalar(span)])) for span in spans]
+
+    def _documents(self, redirects: Sequence[syntax.Redirect]) -> list[Expr]:
+        found: list[Expr] = []
+        for operator, target in redirects:
+            body = self.script.documents.get(target)
+            if operator == "<<<":
+                found.append(self.words.scalar(target))
+            elif body and re.search(r"""['"\\]""", self.words.source(target)):
+                found.append(Literal(part_of(self.view, body)))
+            elif body:
+                found.append(self.words.scalar(body, shell_words.HERE_DOCUMENT))
+        return found
+
+    def _simple(self, command: Simple, position: _Position) -> Expr:
+        position = self._redirected(command.redirects, position)
+        spelled = [self.words.source(span) for span in command.words]
+        found = builtins.lower(self.words, command, spelled, position.is_captured, self.exits, lower)
+        found = found or self._run(command, spelled, position)
+        targets = self._targets(command.redirects) if command.redirects else ()
+        return Block(targets, found) if targets else found
+
+    def _run(self, command: Simple, spelled: Sequence[str], position: _Position) -> Expr:
+        at, source = self.words.at(command.span), self.words.source(command.span)
+        merge = partial(_merge_stderr, self.view, command, position.merges)
+        stdin = [span for operator, span in command.redirects if operator == "<"]
+        holes = [
+            span.start + self.words.source(span).index(HOLE)
+            for span in stdin
+            if self.words.source(span).strip("'\"") == HOLE
+        ]
+        reads = unknown_at(self.view, holes[0]).names if holes else ()
+        documents = self._documents([*command.redirects, *position.fed])
+        is_plain = [shell_words.is_plain(word) for word in spelled]
+        head = (
+            spelled[0] if is_plain[0] and HOLE not in spelled[0] and not ASSIGNMENT.match(spelled[0]) else ""
+        )
+        result = (
+            None if head in builtins.SILENT else releases.result_of(source, at, "it is what a command prints")
+        )
+        if all(is_plain) and not documents:
+            place = writer.Words(partial(_plain_arguments, self.view, command.words), at, merge)
+            launch = Launch(tuple(map(intern, spelled)), place, reads=reads)
+            return ir.Run(Literal(launch), at, head, position.context, result)
+
+        def started(words: Value, *fed: Value) -> Value:
+            arguments = as_arguments(words)
+            texts = tuple([argument.value.text for argument in arguments])
+            return Launch(
+                texts,
+                writer.Words(lambda: arguments, at, merge),
+                documents=tuple(map(as_text, fed)),
+                reads=reads,
+            )
+
+        count = next((n for n, word in enumerate(spelled) if not ASSIGNMENT.match(word)), 0)
+        settings = Apply(
+            operations.listing(None), [self.words.scalar(span) for span in command.words[:count]], at
+        )
+        words = self.words.fields(command.words[count:])
+        words = Apply(operations.EXTEND, [settings, words], at) if count else words
+        return ir.Run(Apply(Operation(started), [words, *documents], at), at, head, position.context, result)
+
+
+_ANY = ir.Opaque(Unknown("", Span(0, 0)))
+_SUCCEEDS = Operation(lambda output: conditions.truth(operations.nameless(output)))
+
+
+def _breaks(text: str, command: Command) -> bool:
+    """Whether a loop stops at the first turn whose command works: `opt ... && break`."""
+    if isinstance(command, syntax.AndOr):
+        return command.rest[-1][0] == "&&" and text.endswith("break", *command.span)
+    if isinstance(command, syntax.If):
+        (test, body), *_ = command.clauses
+        leaves = any(
+            isinstance(c, Simple) and text.startswith(("break", "return 0"), c.span.start) for c in body
+        )
+        return leaves and any(
+            isinstance(c, Simple) and not text.startswith(("[", "test"), c.span.start) for c in test
+        )
+    return False
+
+
+def _plain_arguments(view: View, spans: Sequence[Span]) -> list[writer.Argument]:
+    return [shell_words.plain_argument(view, span) for span in spans]
+
+
+def _merge_stderr(view: View, command: Simple, merged: bool) -> list[Edit]:
+    redirects = [(operator, view.text[start:end]) for operator, (start, end) in command.redirects]
+    if merged or not needs_merging(redirects):
+        return []
+    return view.write([Edit(Span(command.span.end, command.span.end), " 2>&1")])

@@ -1,0 +1,203 @@
+"""Assignments, and the commands that the shell runs itself or whose output is plain from their words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Sequence
+
+from pipelint.flow import ir, operations, releases
+from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Where
+from pipelint.flow.values import Items, Table, Value
+from pipelint.languages import tests_in_text
+from pipelint.languages.shell import conditions
+from pipelint.languages.shell.syntax import ASSIGNMENT, Simple
+from pipelint.languages.shell.words import Words
+from pipelint.model import Shape, Span, Unknown
+from pipelint.text.views import View, nesting
+
+SILENT = frozenset(["cd", "mkdir", "rm", "mv", "cp", "touch", "set", "trap", "shopt", "ulimit", "umask"])
+
+_DECLARES = {"export": Where.NEAREST, "readonly": Where.NEAREST} | dict.fromkeys(
+    ["local", "declare", "typeset"], Where.OWN
+)
+_READS = frozenset(["read", "mapfile", "readarray", "getopts", "let"])
+_NAME = re.compile(r"[A-Za-z_]\w*")
+_MESSAGE = re.compile(
+    r'(?:echo(?: -[en]+)?|printf) +"(?![^\s"]*opt\b)(?=[^"$]*[A-Za-z][ :])'
+    r'(?:[^"`$\\]|\\n|\$[\w@<^*]|\$[{(]\w+[)}])*"(?: +"\$\{?\w+\}?")*(?: ?1?>&2)?'
+)
+"""One string in double quotes that starts with words of its own, and is no command."""
+_FLATTEN = Operation(operations.flattened)
+_Lower = Callable[[View, Collection[str]], Body]
+
+
+def _add(old: Value, new: Value) -> Value:
+    return (
+        operations.UNKNOWN
+        if isinstance(old, Items)
+        else operations.CONCATENATE.function(operations.flattened(old), new)
+    )
+
+
+def _store(owner: Value, key: Value, value: Value) -> Value:
+    return operations.STORE.function(Table(()) if owner is None else owner, key, value)
+
+
+def forget(name: str, span: Span, reason: str) -> Stmt:
+    return ir.Assign(Name(name, span), ir.opaque(reason, span), Where.NEAREST)
+
+
+def assignment(words: Words, span: Span, where: Where) -> Stmt:
+    match = ASSIGNMENT.match(words.view.text, *span)
+    assert match
+    at, suffix = words.at(span), match[2] or ""
+    name, value = Name(match[1], at), Span(match.end(), span.end)
+    if span.start not in words.script.arrays:
+        if suffix.startswith("["):
+            key = words.scalar(Span(match.start(2) + 1, match.start(2) + suffix.rindex("]")))
+            return ir.Append(name, Operation(_store), [key, words.scalar(value)])
+        return (
+            ir.Append(name, Operation(_add), [words.scalar(value)])
+            if suffix
+            else ir.Assign(name, words.scalar(value), where)
+        )
+    elements = words.script.arrays[span.start]
+    keyed = [re.compile(r"\[([^\]]*)\]=").match(words.view.text, *element) for element in elements]
+    if keyed and all(keyed):
+        pairs = [(Span(*m.span(1)), Span(m.end(), e.end)) for m, e in zip(keyed, elements, strict=True) if m]
+        return ir.Assign(
+            name, Apply(operations.table(), [words.scalar(s) for pair in pairs for s in pair], at), where
+        )
+    listed = words.fields(elements)
+    return ir.Append(name, operations.EXTEND, [listed]) if suffix else ir.Assign(name, listed, where)
+
+
+def _declaration(words: Words, command: Simple, spelled: Sequence[str]) -> list[Stmt]:
+    where = Where.NEAREST if "-g" in spelled else _DECLARES[spelled[0]]
+    body: list[Stmt] = []
+    for span, word in zip(command.words[1:], spelled[1:], strict=True):
+        match = ASSIGNMENT.match(word)
+        if match:
+            body.append(assignment(words, span, where))
+        elif not _NAME.fullmatch(word):
+            body.append(ir.Do(words.mentions(span)))
+            continue
+        elif where is Where.OWN:
+            empty: Value = (
+                Table(()) if "-A" in spelled else Items(()) if "-a" in spelled else operations.EMPTY
+            )
+            body.append(ir.Assign(Name(word, words.at(span)), Literal(empty)))
+        if spelled[0] == "export" or "-x" in spelled:
+            body.append(ir.Export(match[1] if match else word))
+    return body
+
+
+def lower(
+    words: Words, command: Simple, spelled: Sequence[str], is_captured: bool, exits: bool, script: _Lower
+) -> Expr | None:
+    """None for a command that starts a process, or calls a function."""
+    at, spans = words.at(command.span), command.words
+    if all(map(ASSIGNMENT.match, spelled)):
+        return Block([assignment(words, span, Where.NEAREST) for span in spans], ir.opaque("", at))
+    first = next(n for n, word in enumerate(spelled) if not ASSIGNMENT.match(word))
+    head, rest, operands = spelled[first], spans[first + 1 :], spelled[first + 1 :]
+    body: list[Stmt]
+    match head:
+        case "[" | "[[" | "test":
+            return conditions.lower(words, rest if head == "test" else rest[:-1], head == "[[")
+        case "true" | ":" | "false":
+            truth = ir.FALSE if head == "false" else ir.TRUE
+            return Block([ir.Do(words.scalar(span)) for span in rest], truth) if rest else truth
+        case "export" | "readonly" | "local" | "declare" | "typeset" if not first:
+            body = _declaration(words, command, spelled)
+        case "source" | "." if rest:
+            body = [
+                ir.Include(words.fields(rest[:1]), at, "shell"),
+                ir.Do(ir.opaque("", at, [words.fields(rest[1:])])),
+            ]
+        case "eval":
+            body = [ir.Interpret(Apply(_FLATTEN, [words.fields(rest)], at), script, at, isolated=False)]
+        case "set" if "--" in operands or (operands and operands[0][0] not in "-+"):
+            given = words.fields(rest[operands.index("--") + 1 :] if "--" in operands else rest)
+            body = [ir.Assign(Name(ir.ARGUMENTS, at), given, Where.NEAREST)]
+        case "shift" if not operands or (operands[0].isdecimal() and len(operands[0]) < 4):
+            body = [ir.Append(Name(ir.ARGUMENTS, at), operations.rest(int(next(iter(operands), 1))), ())]
+        case "shift":
+            body = [ir.Append(Name(ir.ARGUMENTS, at), Operation(lambda _: operations.UNKNOWN), ())]
+        case "unset":
+            body = [
+                ir.Assign(
+                    Name(name, at), Literal(operations.constant(" \t\n" * (name == "IFS"))), Where.NEAREST
+                )
+                for name in operands
+            ]
+        case "exit" | "return":
+            fails = bool(operands) and operands[0].lstrip("-").isdecimal() and operands[0] != "0"
+            status = ir.FALSE if fails else ir.TRUE if operands == ["0"] else ir.opaque("", at)
+            body = [ir.Leave.ABORT if fails and head == "exit" else ir.Return(status)] * (
+                exits or head == "return"
+            )
+        case "break" | "continue":
+            body = [ir.Leave.BREAK if head == "break" else ir.Leave.CONTINUE]
+        case "printf" if operands[:1] == ["-v"] and len(rest) > 2:
+            body = [forget(operands[1], at, "`printf -v` sets it"), ir.Do(words.mentions(command.span))]
+        case "echo" | "printf":
+            return _output(words, command, rest, head, is_captured)
+        case "which" | "command" | "type" | "xcrun" if operands and (
+            head == "which" or operands[0] in ("-v", "-p", "-P", "-f")
+        ):
+            return _found(words, command, rest[-1], is_captured)
+        case "realpath" | "readlink" if rest and not is_captured:
+            body = [ir.Print(words.scalar(rest[-1]), at)]
+        case "dirname" | "pwd" | "mktemp" if not is_captured:
+            folder = Unknown("it is a path", at, shape=Shape.PATH)
+            body = [*(ir.Do(words.scalar(span)) for span in rest), ir.Print(ir.Opaque(folder), at)]
+        case _ if head.startswith("(("):
+            counters = [
+                forget(name, at, "it is counted")
+                for name in re.findall(r"(\w+) ?(?:\+\+|--|[-+]?=(?!=))", head)
+            ]
+            return Block(
+                counters,
+                tests_in_text.lower(words.view, Span(spans[0].start + 2, spans[0].end - 2), words.variable),
+            )
+        case _ if head in _READS:
+            names = [match[0] for word in operands if (match := _NAME.match(word))]
+            body = [
+                forget(name, at, f"`{head}` sets it") for name in [*names, *["OPTARG"] * (head == "getopts")]
+            ]
+            body += [ir.Do(ir.opaque("", at, [words.scalar(target) for _, target in command.redirects]))]
+        case _:
+            return None
+    return Block(body, ir.opaque("", at))
+
+
+def _output(words: Words, command: Simple, spans: Sequence[Span], head: str, is_captured: bool) -> Expr:
+    at = words.at(command.span)
+    if head == "printf" and spans:
+        template = words.source(spans[0])
+        plain = len(spans) == 2 and template.strip("'\"") in ("%s", "%s\\n")
+        value = words.scalar(spans[1]) if plain else ir.opaque("`printf` is not followed", at, [])
+        uses = [] if plain else [words.fields(spans)]
+    else:
+        spans = spans[bool(spans) and words.source(spans[0]) in ("-e", "-n", "-en", "-ne") :]
+        value, uses = Apply(_FLATTEN, [words.fields(spans)], at), []
+    is_message = not is_captured and _MESSAGE.fullmatch(words.view.text, *command.span) is not None
+    printed: list[Stmt] = [ir.Print(part, at, is_message, nesting(words.view) > 0) for part in (value, *uses)]
+    to_stderr = any(operator.endswith(">&") and operator != "2>&" for operator, _ in command.redirects)
+    to_file = is_captured and any(">" in operator for operator, _ in command.redirects)
+    if to_file:
+        printed = [ir.Do(ir.opaque("", at, [value, *uses]))]
+    return Block([ir.Do(Block(printed))] if to_stderr and is_message else printed, ir.TRUE)
+
+
+def _found(words: Words, command: Simple, program: Span, is_captured: bool) -> Expr:
+    """`which opt` prints the program, if it is there."""
+    at, name = words.at(command.span), words.scalar(program)
+    if is_captured:
+        return (
+            Literal(releases.doubt(at))
+            if releases.numbers_release(words.source(program))
+            else ir.opaque("", at)
+        )
+    return ir.Choice(ir.opaque("", at), Block([ir.Print(name, at)], ir.TRUE), None)

@@ -1,0 +1,54 @@
+"""The functions that take a pipeline."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pipelint.flow import ir
+from pipelint.flow.values import Value, as_text, launch
+from pipelint.model import Context, Level, Span, Tool
+from pipelint.text.writer import Argument
+
+
+class Signature(NamedTuple):
+    tool: Tool
+    position: int  # of the pipeline among the arguments
+    arities: range  # those past the least are the arguments that later releases dropped
+    level: Level | None = None
+
+
+C_API = {
+    "LLVMRunPasses": Signature(Tool.PIPELINE, 1, range(4, 5)),
+    "LLVMRunPassesOnFunction": Signature(Tool.PIPELINE, 1, range(4, 5), "function"),
+    "LLVMPassBuilderOptionsSetAAPipeline": Signature(Tool.AA_PIPELINE, 1, range(2, 3)),
+}
+PARSE_PASS_PIPELINE = Signature(Tool.PIPELINE, 1, range(2, 5))
+RUN_PASSES = Signature(Tool.PIPELINE, 0, range(3, 4))
+"""The method that bindings make of `LLVMRunPasses`."""
+SET_AA_PIPELINE = Signature(Tool.AA_PIPELINE, 0, range(1, 2))
+
+USES_LLVM = re.compile(
+    r"llvm|inkwell|PassBuilderOptions|machine|(?:Module|Function|Loop|CGSCC)PassManager|AAManager|\b[MF]PM\b",
+    re.IGNORECASE,
+)
+"""Other compilers have methods of the same names, so a file must also show that it uses LLVM."""
+
+PRINTS = re.compile(
+    r"print|^log|^(?:debug|dbg|info|warn|warning|echo|len|strlen|free|fatalf?|errorf?|panic|expect)_?$"
+    r"|error$|exception$",
+    re.IGNORECASE,
+)
+"""Functions to which it does not matter how a command is spelled."""
+
+
+def pipeline_call(
+    tool: Tool, text: ir.Expr, span: Span, context: Context, more: Sequence[Argument] = ()
+) -> ir.Expr:
+    """`more` are the arguments that later releases dropped."""
+
+    def given(value: Value) -> Value:
+        return launch([Argument(as_text(value)), *more], span, context)._replace(tool=tool)
+
+    return ir.Run(ir.Apply(ir.Operation(given), [text], span), span)

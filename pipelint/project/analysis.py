@@ -1,0 +1,124 @@
+"""Which files of a project are evaluated, and the sites that come of it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from pipelint import languages
+from pipelint.flow.evaluator import Evaluator
+from pipelint.model import FILE_SPACE, PipelintError, Site
+from pipelint.project import links
+from pipelint.project.workspace import Workspace
+from pipelint.sites import variants
+from pipelint.sites.collector import Collector
+
+_ROUNDS = 5  # each goes from the functions that run a tool to those that call them
+
+
+class Unit(NamedTuple):
+    """Files that one evaluator runs, since they share what they import."""
+
+    entries: tuple[tuple[str, str], ...]  # each with its language
+    wanted: frozenset[str]
+    evaluator: Evaluator
+    collector: Collector
+
+    @property
+    def numbers(self) -> set[int]:
+        return {span.start // FILE_SPACE for span in self.evaluator.ledger.files}
+
+
+class Analysis:
+    def __init__(self, workspace: Workspace, wrappers: tuple[str, ...], units: Sequence[Unit] = ()) -> None:
+        self.workspace, self.wrappers, self.units = workspace, wrappers, list(units)
+        self.is_partial = False  # more files lead to the sites than were evaluated
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        found = [entry for unit in self.units for entry in unit.collector.found]
+        return variants.settled(
+            found, {span for unit in self.units for span in unit.evaluator.ledger.escaped}
+        )
+
+    def unit(
+        self, entries: Iterable[tuple[str, str]], wanted: Collection[str] = (), closed: bool = False
+    ) -> Unit:
+        collector = Collector(self.wrappers, frozenset(wanted))
+        unit = Unit(tuple(entries), frozenset(wanted), Evaluator(self.workspace, collector), collector)
+        unit.evaluator.ledger.closed = closed
+        for path, language in unit.entries:
+            self.run(unit.evaluator, path, language)
+        return unit
+
+    def run(self, evaluator: Evaluator, path: str, language: str) -> None:
+        troubles = self.workspace.troubles
+        try:
+            if module := self.workspace.module(path, language):
+                evaluator.run(module)
+        except PipelintError as error:
+            troubles[path] = str(error)
+        except RecursionError:
+            troubles[path] = "it is nested too deep"
+        troubles |= {
+            self.workspace.path_at(span.start): reason for span, reason in evaluator.troubles.items()
+        }
+
+    def edited(self, texts: Mapping[str, str]) -> Analysis:
+        """The same files evaluated again, as far as they read these texts."""
+        numbers = {self.workspace.base(path) // FILE_SPACE for path in texts}
+        after = Analysis(self.workspace.changed(texts), self.wrappers)
+        own = (unit for unit in self.units if unit.collector.found or not unit.evaluator.ledger.closed)
+        after.units = [
+            after.unit(unit.entries, unit.wanted) if numbers & unit.numbers else unit for unit in own
+        ]
+        return after
+
+    def add_code(self, language: str, seeds: Sequence[str]) -> None:
+        """Functions that hand their parameters to a tool make their callers matter, and so on outwards."""
+        entries, wanted = dict.fromkeys(seeds), dict[str, set[str]]()
+        for _ in range(_ROUNDS):
+            unit = self.unit([(path, language) for path in entries], wanted)
+            new = {
+                name: {self.workspace.path_at(s.start) for s in spans}
+                for name, spans in unit.collector.offered.items()
+                if name not in wanted
+            }
+            callers = links.mentioning(self.workspace, language, new) if new else []
+            if not callers:
+                break
+            self.is_partial |= len(callers) > links.MOST_CALLERS
+            entries |= dict.fromkeys(callers[: links.MOST_CALLERS])
+            wanted |= new
+        self.units.append(unit)
+
+
+def analyse(
+    workspace: Workspace,
+    wrappers: tuple[str, ...],
+    selected: Collection[str],
+    seeds: Collection[str],
+    tests: Sequence[str],
+    is_whole: bool,
+) -> Analysis:
+    """`seeds` and `tests` are among the `selected` files, which with `is_whole` are all of the project."""
+    analysis = Analysis(workspace, wrappers)
+    by_language: dict[str | None, list[str]] = {}
+    for path in seeds if is_whole else selected:
+        by_language.setdefault(workspace.language(path), []).append(path)
+    scripts = [path for language in languages.SCRIPTS for path in by_language.get(language, ())]
+    programs = [
+        path
+        for path in by_language.get("python", ())
+        if path in seeds and "argv" in (workspace.text(path) or "")
+    ]
+    for path in links.scripts(workspace, wrappers, sorted(scripts), programs, seeds, is_whole):
+        analysis.units.append(analysis.unit([(path, workspace.language(path) or "shell")]))
+    for language in ("python", "cpp", "rust", "go"):
+        own = by_language.get(language, [])
+        if found := own if is_whole or not own else links.code(workspace, wrappers, language, own):
+            analysis.add_code(language, found)
+    if entries := links.tests(workspace, tests, () if is_whole else selected):
+        analysis.units.append(analysis.unit((path, "lit") for path in entries))
+    return analysis

@@ -1,0 +1,179 @@
+"""Which files may lead to which, as far as a search of their text tells. Evaluation then shows what does."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from pipelint import languages
+from pipelint.project import files
+from pipelint.project.workspace import Workspace
+from pipelint.sites import search
+
+MOST_CALLERS = 300
+"""Files that are evaluated because they name one function."""
+
+_TOKEN = re.compile(r"[\w.+-]+")
+_SETS_MAKE_VARIABLE = re.compile(r"(?:\bg?make|\(MAKE\)|\{MAKE\})[ \t][^\n;&|]*\b[A-Za-z_]\w*=")
+_NEEDS_OTHERS = re.compile(
+    r"(?:^|[;&(\s])(?:\w+\+?=|source\s|\.\s|function\s)|\(\)|\$\{?(?:[@*]|[1-9](?!\"))|\.(?:sh|py)\b"
+)
+_IMPORTS = re.compile(
+    r"^[ \t]*(?:(?:from|import|use|(?:pub )?mod|#[ \t]*include)\b.*|\"[\w./-]+\")$", re.MULTILINE
+)
+_KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
+
+
+def stem(path: str) -> str:
+    """The word by which other files name one."""
+    folder, name = os.path.split(path)
+    return (
+        os.path.basename(folder)
+        if name in ("__init__.py", "mod.rs") or name.endswith(".go")
+        else name.partition(".")[0]
+    )
+
+
+def scripts(
+    workspace: Workspace,
+    wrappers: Collection[str],
+    own: Sequence[str],
+    programs: Sequence[str],
+    seeds: Collection[str],
+    is_whole: bool,
+) -> list[str]:
+    """The scripts that name a tool, and those that include or start these; of them, all that lead to `own`."""
+    if not own and not programs:
+        return []
+    alone = (
+        path in seeds
+        and workspace.language(path) == "shell"
+        and not _NEEDS_OTHERS.search(workspace.text(path) or "")
+        for path in own
+    )
+    if not programs and not is_whole and all(alone):
+        return list(own)
+    texts = dict(workspace.files(*sorted(languages.SCRIPTS))) | {
+        path: workspace.text(path) or "" for path in own
+    }
+    if is_whole:
+        starts = [*own, *programs]
+    else:
+        starts = [
+            path
+            for path, text in texts.items()
+            if search.is_seed(workspace.language(path) or "", text, wrappers)
+        ]
+        starts += [path for path in own if ".py" in texts[path]] + list(programs)
+    if not starts:
+        return []
+    naming: dict[str, list[str]] = {}
+    for path, text in texts.items():
+        words = set(_TOKEN.findall(text))
+        words -= set() if "include" in words or _SETS_MAKE_VARIABLE.search(text) else {"Makefile"}
+        for word in words | ({"Makefile"} if "=" in text and _SETS_MAKE_VARIABLE.search(text) else set()):
+            naming.setdefault(word, []).append(path)
+
+    def leading_to(paths: Iterable[str]) -> set[str]:
+        found = list(paths)
+        seen = set(found)
+        for path in found:
+            name = os.path.basename(path).removesuffix(".in")
+            if name == "CMakeLists.txt":
+                folders = (
+                    os.path.dirname(os.path.dirname(path)),
+                    os.path.dirname(os.path.dirname(os.path.dirname(path))),
+                )
+                callers = [parent for folder in folders if (parent := os.path.join(folder, name)) in texts][
+                    :1
+                ]
+            elif name.endswith((".md", ".yml", ".yaml")) or name.startswith("Dockerfile"):
+                callers = []
+            else:
+                callers = naming.get("Makefile" if name.lower().endswith("makefile") else name, [])
+                callers = callers + (
+                    naming.get(name[:-6].removeprefix("Find"), []) if name.endswith(".cmake") else []
+                )
+            found += [caller for caller in callers if caller not in seen]
+            seen.update(callers)
+        return seen
+
+    entries = leading_to(starts)
+    return sorted(
+        path for path in (entries if is_whole else entries & leading_to([*own, *programs])) if path in texts
+    )
+
+
+def code(workspace: Workspace, wrappers: Collection[str], language: str, own: Sequence[str]) -> list[str]:
+    """The files that name a tool and are, or share imports with, one of `own`."""
+    texts = {path: workspace.text(path) or "" for path in own}
+    if not any('"' in text or "'" in text for text in texts.values()):
+        return []
+    seeds = [path for path, text in workspace.files(language) if search.is_seed(language, text, wrappers)]
+    seeds += [
+        path for path, text in texts.items() if path not in seeds and search.is_seed(language, text, wrappers)
+    ]
+    if set(seeds) <= set(own):
+        return seeds
+    imports = {
+        path: {stem(path) if language == "go" else ""}
+        | set(re.findall(r"\w+", " ".join(_IMPORTS.findall(text))))
+        for path, text in workspace.files(language)
+    }
+    near = set(own)
+    for _ in range(2):  # those that import them
+        stems = set(map(stem, near))
+        near |= {path for path, words in imports.items() if not stems.isdisjoint(words)}
+    for _ in range(2):  # and what all of these import
+        words = {word for path in near for word in imports.get(path, ())}
+        near |= {path for path in imports if stem(path) in words}
+    called = {name for text in texts.values() for name in re.findall(r"\.(\w+_\w+)\(", text)}
+    return [
+        path
+        for path in seeds
+        if path in near or not called.isdisjoint(re.findall(r"def (\w+)", workspace.text(path) or ""))
+    ]
+
+
+def mentioning(workspace: Workspace, language: str, names: Mapping[str, Collection[str]]) -> list[str]:
+    """The files that may use one of these names, each of which comes with the files that define it."""
+    found = []
+    for path, text in workspace.files(language):
+        for name, homes in names.items():
+            if name not in text:
+                continue
+            uses = len(re.findall(rf"(?<!def )(?<!class )\b{name}\b", text))
+            # Any object may be of the class that has a method, but only a telling name is taken for it.
+            sees = (
+                "_" in name.strip("_")
+                or len(name) >= 8
+                or any(stem(home) in text or stem(home) == stem(path) for home in homes)
+            )
+            if uses and (sees or path in homes):
+                found.append(path)
+                break
+    return found
+
+
+def tests(workspace: Workspace, own: Sequence[str], selected: Collection[str]) -> list[str]:
+    """With those that use a substitution of a selected configuration."""
+    found = dict.fromkeys(own)
+    for path in selected:
+        if os.path.basename(path) in languages.LIT_CONFIGURATIONS and search.is_seed(
+            "shell", text := workspace.text(path) or ""
+        ):
+            found |= dict.fromkeys(
+                using(workspace, os.path.dirname(path), set(_KEY.findall(text)))[:MOST_CALLERS]
+            )
+    return list(found)
+
+
+def using(workspace: Workspace, folder: str, keys: Collection[str]) -> list[str]:
+    """The tests under a folder that hold one of these keys."""
+    paths = [path for path in workspace.listing.paths if files.is_within(path, folder)] if keys else []
+    return [
+        path
+        for path in paths
+        if "RUN:" in (text := workspace.text(path) or "") and any(key in text for key in keys)
+    ]

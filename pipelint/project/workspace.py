@@ -1,0 +1,252 @@
+"""The files of one project as an evaluator asks for them: found, read and lowered once, and only on demand."""
+
+from __future__ import annotations
+
+import copy
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from pipelint import languages
+from pipelint.model import FILE_SPACE, HOLE, PipelintError, Span
+from pipelint.project import files
+from pipelint.project.gitignore import upwards
+from pipelint.project.walk import Listing, listing
+from pipelint.text.views import Document
+
+if TYPE_CHECKING:
+    from pipelint.flow.ir import Module
+
+_MOST_KEPT = 32 * 2**20  # characters of the files that were only searched
+_LARGEST_SEARCHED = 4 * 2**20
+_INCLUDED = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
+_DEFINES = {
+    "cpp": r"#\s*define\s+{0}\b|[\w*&>]\s+[*&]*(?:\w+::)*{0}\s*(?:\[\w*\])?\s*(?:=[^=]|\{{|\(\s*R?\"|\([^;{{}}]*\)[\s\w]*\{{)",
+    "rust": r"\b(?:const|static|fn)\s+(?:mut\s+)?{0}\b",
+    "go": r"(?m)^(?:const|var|func)\s+{0}\b|^\t{0}\b[ \w\[\]]*=[^=]",
+}
+
+
+class Workspace:
+    """With no root, there are only the texts that it is given. Paths are absolute."""
+
+    def __init__(self, root: str, texts: Mapping[str, str] | None = None) -> None:
+        self.root = root
+        self.paths: list[str] = []  # by their number in the offsets of the run
+        self.troubles: dict[str, str] = {}
+        self.given = dict(texts or {})  # which win over the files on disk
+        self._numbers: dict[str, int] = {}
+        self._texts: dict[str, str | None] = {}
+        self._kept = 0
+        self._modules: dict[tuple[str, str], Module | None] = {}
+        self._found: dict[tuple[str, ...], str | None] = {}
+        self._listed: list[Listing] = []  # at most one, shared with its copies
+        self._by_name: dict[str, list[str]] = {}
+        self._by_language: dict[str | None, list[str]] = {}
+
+    def changed(self, texts: Mapping[str, str]) -> Workspace:
+        """The same files with these texts. Each keeps its place in the offsets."""
+        other = copy.copy(self)
+        different = {path for path, text in texts.items() if self.given.get(path) != text}
+        other.given, other.troubles = {**self.given, **texts}, {}
+        other._modules = {
+            key: module for key, module in self._modules.items() if key[0] not in different and module
+        }
+        return other
+
+    def text(self, path: str) -> str | None:
+        if path in self.given:
+            return self.given[path]
+        if path in self._texts:
+            return self._texts[path]
+        text = None
+        with suppress(PipelintError):
+            text = files.read(path, lambda data: True) if self.root else None
+        self._kept += len(text or "")
+        if self._kept < _MOST_KEPT or path in self._numbers:
+            self._texts[path] = text
+        return text
+
+    def base(self, path: str) -> int:
+        if path not in self._numbers:
+            self._numbers[path] = len(self.paths)
+            self.paths.append(path)
+        return self._numbers[path] * FILE_SPACE
+
+    def path_at(self, offset: int) -> str:
+        return self.paths[offset // FILE_SPACE]
+
+    def language(self, path: str) -> str | None:
+        found = languages.language_of(path)
+        if found or "." in os.path.basename(path).removesuffix(".in") or path in self.given:
+            return found or (languages.language_of(path, self.given[path]) if path in self.given else None)
+        return languages.language_of(path, files.head(path))
+
+    def module(self, path: str, language: str) -> Module | None:
+        if (path, language) not in self._modules:
+            base, text = self.base(path), self.text(path)
+            self._modules[path, language] = None
+            try:
+                if text is not None:
+                    configurations = self.configurations(path) if language == "lit" else ()
+                    self._modules[path, language] = languages.lower(
+                        language, Document(text, base), path, configurations
+                    )
+            except PipelintError as error:
+                self.troubles[path] = str(error)
+            except RecursionError:
+                self.troubles[path] = "it is nested too deep"
+        return self._modules[path, language]
+
+    def configurations(self, test: str) -> list[str]:
+        return lit_configurations(os.path.dirname(test), self.root, self._found) if self.root else []
+
+    @property
+    def listing(self) -> Listing:
+        if not self._listed:
+            self._listed.append(listing(self.root))
+            for path in dict.fromkeys([*self._listed[0].paths, *self.given]):
+                self._by_name.setdefault(os.path.basename(path).removesuffix(".in"), []).append(path)
+        return self._listed[0]
+
+    def files(self, *wanted: str) -> Iterator[tuple[str, str]]:
+        """Those in these languages, each with its text."""
+        if self.listing and not self._by_language:
+            for path in dict.fromkeys([*self.listing.paths, *self.given]):
+                self._by_language.setdefault(self.language(path), []).append(path)
+        for path in (path for language in wanted for path in self._by_language.get(language, ())):
+            if (text := self.text(path)) and len(text) < _LARGEST_SEARCHED:
+                yield path, text
+
+    def _exists(self, path: str) -> bool:
+        if path in self.given:
+            return True
+        return (
+            bool(self.root)
+            and os.path.isfile(path)
+            and files.is_within(os.path.realpath(path), os.path.realpath(self.root))
+        )
+
+    def find(self, name: str, origin: str, anywhere: bool = True) -> str | None:
+        """Only the end of a name need be known: `$ROOT/tools/x.sh` is the nearest file whose path ends so."""
+        key = name, os.path.dirname(origin), str(anywhere)
+        if key not in self._found:
+            self._found[key] = self._search(name, os.path.dirname(origin), anywhere)
+        return self._found[key]
+
+    def _search(self, name: str, folder: str, anywhere: bool) -> str | None:
+        head, hole, tail = name.rpartition(HOLE)
+        if (
+            not tail.strip("/")
+            or (hole and not tail.startswith("/") and head)
+            or len(tail) > 300
+            or "\n" in tail
+        ):
+            return None
+        tail = tail.lstrip("/") if hole else tail
+        for parent in upwards(folder):
+            for path in (os.path.normpath(os.path.join(parent, tail + suffix)) for suffix in ("", ".in")):
+                if self._exists(path):
+                    return path
+            if not files.is_within(os.path.dirname(parent), self.root or folder) or (
+                tail.startswith("./") and not hole
+            ):
+                break
+        if not anywhere or os.path.isabs(tail) or not self.listing:
+            return None
+        ending = os.sep + os.path.normpath(re.sub(r"^(?:\.\.?/)+", "", tail))
+        named = self._by_name.get(os.path.basename(ending), ())
+        found = [path for path in named if path.removesuffix(".in").endswith(ending)]
+        shared = sorted(((len(os.path.commonpath([path, folder])), path) for path in found), reverse=True)
+        return shared[0][1] if shared and (len(shared) == 1 or shared[0][0] > shared[1][0]) else None
+
+    def included(self, name: str, origin: Span, language: str) -> Module | None:
+        is_anchored = name.endswith(("/CMakeLists.txt", "akefile"))  # every folder has one
+        path = self.find(name, self.path_at(origin.start), anywhere=not is_anchored)
+        return self.module(path, language) if path else None
+
+    def program(self, word: str, origin: Span) -> Module | None:
+        start = self.path_at(origin.start)
+        path = self.find(word, start) or (
+            self.find(os.path.basename(word), start) if word.count("/") > 1 or HOLE in word else None
+        )
+        language = path and path != start and (self.language(path) or "shell" * path.endswith(".sh"))
+        if path and language == "python" and "argv" not in (self.text(path) or ""):
+            return None
+        return self.module(path, language) if path and language in ("shell", "python") else None
+
+    def imported(self, path: str, origin: Span) -> Module | None:
+        start, is_relative = self.path_at(origin.start), path.startswith(".")
+        if not is_relative and path.partition("/")[0] in sys.stdlib_module_names:
+            return None
+        for name in (f"{path}.py", f"{path}/__init__.py"):
+            found = (
+                os.path.normpath(os.path.join(os.path.dirname(start), name))
+                if is_relative
+                else self.find(name, start)
+            )
+            if found and found != start and self._exists(found):
+                return self.module(found, "python")
+        return None
+
+    def defining(self, name: str, origin: Span) -> Module | None:
+        start = self.path_at(origin.start)
+        language = self.language(start) or ""
+        if language not in _DEFINES or not re.fullmatch(r"\w+", name):
+            return None
+        key = "defining", name, start
+        if key not in self._found:
+            pattern, near = (
+                re.compile(_DEFINES[language].format(name)),
+                self._headers(start) if language == "cpp" else [],
+            )
+            texts = [(path, self.text(path) or "") for path in near]
+            found = [path for path, text in texts if name in text and pattern.search(text)]
+            # In C++, only what a header declares can be defined in another file.
+            if not found and (
+                language != "cpp" or any(re.search(rf"\b{name}\b", text) for _, text in texts if name in text)
+            ):
+                found = [
+                    p
+                    for p, text in self.files(language)
+                    if name in text and p != start and pattern.search(text)
+                ]
+            beside = [path for path in found if os.path.dirname(path) == os.path.dirname(start)]
+            self._found[key] = next((paths[0] for paths in (found, beside) if len(paths) == 1), None)
+        path = self._found[key]
+        return self.module(path, language) if path else None
+
+    def _headers(self, start: str) -> list[str]:
+        found = [start]
+        for path in found:
+            for name in _INCLUDED.findall(self.text(path) or "") if len(found) < 200 else ():
+                if (
+                    not name.startswith(("llvm", "mlir"))
+                    and "." in name
+                    and (header := self.find(name, path))
+                    and header not in found
+                ):
+                    found.append(header)
+        return found[1:]
+
+    def with_method(self, name: str, origin: Span) -> list[Module]:
+        if self.language(self.path_at(origin.start)) != "python":
+            return []
+        paths = [path for path, text in self.files("python") if f"def {name}(" in text]
+        return [module for path in paths[:24] if (module := self.module(path, "python"))]
+
+
+def lit_configurations(folder: str, root: str, known: dict[tuple[str, ...], str | None]) -> list[str]:
+    """Those that hold in a folder, the outermost first. `known` remembers what each folder has."""
+    found = []
+    for parent in upwards(folder):
+        if ("lit", parent) not in known:
+            paths = (os.path.join(parent, name) for name in languages.LIT_CONFIGURATIONS)
+            known["lit", parent] = next(filter(os.path.isfile, paths), None)
+        found += filter(None, [known["lit", parent]])
+        if parent == root or not files.is_within(parent, root):
+            break
+    return found[::-1]

@@ -1,0 +1,301 @@
+"""Watches an evaluator, and keeps the launches that are sites. This is the one place that recognises them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from pipelint.flow import ir, nodes, releases
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.nodes import Binding, Node
+from pipelint.flow.releases import Doubt
+from pipelint.flow.scopes import Kind
+from pipelint.flow.statements import within
+from pipelint.flow.uses import touch
+from pipelint.flow.values import Items, Launch, Runner, as_arguments, launch, spans_of
+from pipelint.flow.worlds import Outcome
+from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
+from pipelint.sites import flag_lists, launchers, search, starting
+from pipelint.sites.tools import Program, named_by_variable, program, recognize
+from pipelint.text.views import hole, unknown_at
+from pipelint.text.writer import Argument, Words
+
+_FLAG = re.compile(r"(?:^|\s)--?[A-Za-z]")
+_SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
+_COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
+_ONLY_FOR_OPT = re.compile(
+    r"--?(?:passes=[a-z\0].*|load-pass-plugin.*|enable-new-pm.*|mem2reg|instcombine)", re.DOTALL
+)
+_TAKES_VALUE = re.compile(r"--?(?:o|load|load-pass-plugin|mtriple)")
+_NAMES_FLAGS = re.compile(r"(?i)(?:pass(?:es)?|flags?|opts|options?|args|arguments|extra|optimi[sz]ations?)$")
+_EVERYWHERE = frozenset(["main", "lambda", "closure", "recipe", "function"])
+
+
+class Found(NamedTuple):
+    """A site, with what decides whether it stands beside the others."""
+
+    site: Site
+    doubts: frozenset[tuple[Doubt, bool]]
+    attempts: tuple[tuple[Span, int], ...]
+    root: Span | None  # of the function that was run with no caller
+    processes: int
+    spare: bool
+
+
+@lru_cache(maxsize=4096)
+def _name_marks(name: str) -> int:
+    tool = nodes.NAMED_TOOL * (named_by_variable(name) is not None)
+    return tool | nodes.VERSION * (releases.names_version(name) or releases.chooses_release(name))
+
+
+class Collector:
+    """`wanted` are the functions, classes and variables that are known to lead to a tool."""
+
+    def __init__(self, wrappers: Collection[str], wanted: Collection[str] = ()) -> None:
+        self.wrappers, self._wanted = wrappers, wanted
+        self.found: list[Found] = []
+        self.offered: dict[str, set[Span]] = {}  # more such names, with where they are defined
+        self.made: set[object] = set()  # the runs of `make` that were followed
+        own = [re.escape(name) for name in wrappers]
+        self._tool = re.compile("|".join([search.TOOL_WORD, r"\bll(?:c|vm-lto2)\b", *own]))
+        self._relevant = "|".join(
+            [search.TOOL_WORD, search.CALL, *own, *(rf"\b{re.escape(name)}\b" for name in wanted)]
+        )
+        self._contexts: dict[Context, Context] = {}
+
+    def marks(self, text: str) -> int:
+        found = nodes.FLAG if "-" in text and _FLAG.search(text) else 0
+        if self._tool.search(text):
+            found |= nodes.TOOL | nodes.CARRIER * bool(
+                flag_lists.CARRIER.search(text) or text.startswith("passes=")
+            )
+        return found
+
+    def name_marks(self, name: str) -> int:
+        return (
+            _name_marks(name)
+            | nodes.WANTED * (name in self._wanted)
+            | nodes.NAMED_TOOL * (name in self.wrappers)
+        )
+
+    def is_tool(self, text: str) -> bool:
+        return len(text) < 40 and bool(program(text) or named_by_variable(text))
+
+    def is_relevant(self, function: ir.Function) -> bool:
+        return re.search(self._relevant, function.source) is not None
+
+    def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:
+        if launchers.is_launcher(program) or starting.INTERPRETER.fullmatch(program):
+            return True
+        return (
+            re.search(r"[-_./]", program) is not None
+            and evaluator.loader.program(program, origin) is not None
+        )
+
+    def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
+        if binding.marks & nodes.CARRIER and not evaluator.at.muted and not evaluator.ledger.closed:
+            for outcome in evaluator.outcomes(binding, binding.span)[0]:
+                self._flags(evaluator, flag_lists.flags_in(outcome.value), outcome)
+        if binding.scope.kind is not Kind.FUNCTION and not binding.scope.is_script:
+            self._offer(binding.name, binding.span)
+
+    def returned(self, evaluator: Evaluator, function: ir.Function, result: Node) -> None:
+        """A command that is built here and run elsewhere, perhaps with more flags."""
+        if not result.marks & (nodes.TOOL | nodes.NAMED_TOOL):
+            return
+        self._offer(function.name, function.span)
+        rest = hole(
+            Unknown(f"a caller of `{function.name}` may add to the command", function.span, (), Shape.WORDS)
+        )
+        for outcome in evaluator.outcomes(result, function.span)[0] if result.is_list else ():
+            if isinstance(outcome.value, Items) and (words := as_arguments(outcome.value)):
+                command = launch([*words, Argument(rest)], words[0].value.locate(words[0].value.whole))
+                self.started(evaluator, command._replace(runner=Runner.DOUBTFUL, spare=True), outcome)
+
+    def _offer(self, name: str, span: Span) -> None:
+        if name not in _EVERYWHERE and re.fullmatch(r"(?!__)\w+", name):
+            self.offered.setdefault(name, set()).add(span)
+
+    def _flags(self, evaluator: Evaluator, flags: Launch | None, outcome: Outcome) -> None:
+        if flags and (found := recognize(flags.words)) and found.tool in (Tool.LINKER, Tool.RUSTC):
+            self._add(evaluator, flags, slice(None), found, outcome)
+
+    def started(self, evaluator: Evaluator, launch: Launch, outcome: Outcome) -> bool:
+        if launch.tool:
+            return self._add(evaluator, launch, slice(None), Program(launch.tool), outcome)
+        if launch.script is not None:
+            return starting.script(evaluator, launch, launch.script)
+        spelled = list(launch.words)
+        while spelled[:1] == [HOLE] and any(
+            map(launchers.PREFIX_VARIABLE.fullmatch, _names(launch, len(launch.words) - len(spelled)))
+        ):
+            del spelled[0]
+        part = launchers.launched(["env"] * (len(launch.words) - len(spelled)) + spelled)
+        words = launch.words[part]
+        if words and words[0] in launchers.ONLY_MENTION:
+            return False
+        for index, word in enumerate(launch.words):
+            # In front of a command, or handed to make or cmake.
+            if "=" in word and (setting := _SETTING.match(word)) and flag_lists.CARRIER.search(word):
+                self._flags(
+                    evaluator,
+                    flag_lists.flags_in(launch.place.arguments[index].value, setting.end()),
+                    outcome,
+                )
+        if not words:
+            return False
+        found, before = self._program(launch, part.start), len(self.found)
+        is_plain = found is not None and (words[0] in self.wrappers or not words[0].startswith("./"))
+        followed = not is_plain and starting.followed(evaluator, self.made, launch, part)
+        if followed and len(self.found) > before:
+            return True
+        found = found or recognize(
+            [word for word in words if word.startswith("passes=") or not _SETTING.match(word)]
+        )
+        if found and not (followed and found.tool is Tool.MLIR_DOWNSTREAM):
+            return self._add(evaluator, launch, part, found, outcome)
+        return self._behind_unknown(evaluator, launch, part, outcome) or followed
+
+    def _behind_unknown(self, evaluator: Evaluator, launch: Launch, part: slice, outcome: Outcome) -> bool:
+        """`trace opt -dce`, where nothing shows what `trace` is; or opt's flags after an unknown program."""
+        words, inner = launch.words[part], slice(part.start + 1, part.stop)
+        if (
+            len(words) > 2
+            and launchers.may_launch(words[0])
+            and (found := self._program(launch, inner.start))
+        ):
+            if found.tool is not Tool.RUSTC and any(
+                len(word) > 2 and word.startswith("-") for word in words[2:]
+            ):
+                return self._add(
+                    evaluator,
+                    launch._replace(runner=max(launch.runner, Runner.UNKNOWN)),
+                    inner,
+                    found,
+                    outcome,
+                )
+        if words[0].endswith(HOLE) and any(map(_ONLY_FOR_OPT.fullmatch, words)):
+            unknown = launch.place.unknown(part.start, len(words[0]) - 1)
+            doubt = Doubt(unknown._replace(reason=f"its program is not known: {unknown.reason}"))
+            self._note_callers(evaluator, [unknown])
+            return self._add(
+                evaluator,
+                launch,
+                part,
+                Program(Tool.OPT),
+                outcome._replace(doubts=frozenset([(doubt, True)])),
+            )
+        return False
+
+    def _program(self, launch: Launch, index: int) -> Program | None:
+        """By its name, or where that is not known by the name of the variable that holds it."""
+        word = launch.words[index]
+        if set(word.rpartition("/")[2]) != {HOLE}:
+            return program(word, self.wrappers)
+        names = _names(launch, index)
+        return (
+            Program(Tool.OPT)
+            if any(name in self.wrappers for name in names)
+            else next(filter(None, map(named_by_variable, names)), None)
+        )
+
+    def _note_callers(self, evaluator: Evaluator, unknowns: Sequence[Unknown]) -> None:
+        root = evaluator.at.root
+        if root and any(unknown.source == "caller" for unknown in unknowns):
+            self._offer(root.name, root.span)
+        if root and root.binds and (closure := evaluator.ledger.functions.get(root.span)):
+            self._offer(closure.scope.name, root.span)
+
+    def _add(
+        self, evaluator: Evaluator, launch: Launch, part: slice, found: Program, outcome: Outcome
+    ) -> bool:
+        at, words, place = evaluator.at, launch.words[part], launch.place
+        runner = max(at.runner, launch.runner)
+        if runner is Runner.DOUBTFUL and not any(map(_COMPILES.fullmatch, words)):
+            return False
+        if len(words) < 2 and runner is not Runner.KNOWN:
+            return False
+        evaluator.budget.left -= (
+            sum(map(len, words)) // 8 if outcome.answers or at.route or launch.tool else 0
+        )
+        if evaluator.budget.left < 0 and sum(map(len, words)) > 200:
+            outcome = outcome._replace(
+                doubts=frozenset(
+                    [
+                        (
+                            Doubt(
+                                Unknown("its file has used up the work that its length allows", place.extent)
+                            ),
+                            True,
+                        )
+                    ]
+                )
+            )
+        first = part.start or 0
+        holes = {
+            n: place.unknown(first + n, word.index(HOLE)) for n, word in enumerate(words) if HOLE in word
+        }
+        loose = [
+            u
+            for n, u in holes.items()
+            if (n or launch.tool)
+            and not _TAKES_VALUE.fullmatch(words[n - 1])
+            and (launch.tool or words[n][0] == "-" or not words[n].strip(HOLE))
+        ]
+        self._note_callers(evaluator, loose)
+        context = within(at.context, launch.context)
+        bare = [u for n, u in holes.items() if words[n] == HOLE]
+        reads_test = not {"%s", "%/s"}.isdisjoint([*launch.reads, *(name for u in bare for name in u.names)])
+        context = context._replace(
+            release=found.release,
+            releases=None if outcome.releases == releases.EVERY else outcome.releases,
+            input=context.input if reads_test else None,
+            expects_failure=context.expects_failure or "not" in launch.words[:first],
+            # The configuration may define a substitution as anything, the loading of a plugin included.
+            extensible=context.extensible
+            or any(u.shape is not Shape.PATH and u.names[-1:] and u.names[-1][0] == "%" for u in bare),
+            open_ended=any(
+                u in bare and (u.shape is Shape.WORDS or any(map(_NAMES_FLAGS.search, u.names)))
+                for u in loose
+            ),
+        )
+        # A long script repeats its contexts, and every site is kept.
+        command = Command(found.tool, words, self._contexts.setdefault(context, context))
+        route = (*at.route, place.extent)
+        if len(words) < len(launch.words) or at.route:
+            arguments = place.arguments[part]
+            place = Words(lambda: arguments, _anchor(route, at.arguments, arguments), place.merge)
+        supposed = any(unknown.source == "override" for n, unknown in holes.items())
+        site = Site(command, place, route, at.gaps, supposed, runner is Runner.KNOWN)
+        self.found.append(
+            Found(
+                site,
+                outcome.doubts,
+                at.attempts,
+                at.root and at.root.span,
+                at.processes,
+                at.spare or launch.spare,
+            )
+        )
+        return True
+
+
+def _names(launch: Launch, index: int) -> tuple[str, ...]:
+    return unknown_at(launch.place.arguments[index].value, len(launch.words[index]) - 1).names
+
+
+def _anchor(route: Sequence[Span], given: Sequence[Sequence[Node]], arguments: Sequence[Argument]) -> Span:
+    """A helper runs many commands. Each is shown at the outermost call that gives it its program or a flag."""
+    if not any(given):
+        return route[-1]
+    telling = [word for n, word in enumerate(arguments) if not n or word.value.text.startswith("-")][:50]
+    spans = [span for word in telling for span in spans_of(word)]
+    for call, values in zip(route, given, strict=False):
+        for node in values:
+            if node.settled or node.marks & (nodes.TOOL | nodes.FLAG):
+                held = spans_of(node.value) if node.settled else spans
+                if any(touch(one, other) for one in held for other in spans):
+                    return call
+    return route[-1]

@@ -1,0 +1,66 @@
+"""Text searches that turn away the files, and the functions, that hold no site of their own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from pipelint.sites.tools import MARKERS
+
+# Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline.
+_BYTE_MARKERS = tuple(marker.encode() for marker in (*MARKERS, "RUN:", "Pass", "ipeline"))
+
+# These are left for `re` to compile on first use: most runs meet only some languages.
+TOOL_WORD = r"(?i:(?:(?<![a-z])|(?<=\\n)|(?<=llvm))opt(?![a-z/]))|passes|PASSES|pass-pipeline|lto-aa-pipeline"
+CALL = r"(?:parsePassPipeline|parseAAPipeline|RunPasses\w*|SetAAPipeline|run_passes|set_aa_pipeline|PassManager\.parse)\s*\("
+CARRIER = r"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)(?:[ =]?|[\"'], ?[\"'])passes="
+
+_MENTION = r"(?:opt|OPT|Opt|llc|LLC|lto2)(?![iIsS])"
+_NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
+_VARIABLE = r"(?<![a-zA-Z0-9])(?i:(?:llvm_?|mlir_?)?(?:opt|llc)(?:_?(?:bin|exe|path|tool|cmd|command|prog)\w{0,7})?)\b"
+_COMMAND = (
+    rf"""["'/\\}}]{_NAME}(?:["']\)* ?,\s*(?:\#.*\s*)?[fr]?["']-| +-)|[|&;] ?{_NAME} +[-<{{]"""
+    rf"""|(?<![\w\])])\[\s*["']{_NAME}["']|(?:which|find_\w+|join|/) ?\(?(?:[^()\n]*, ?)?["']{_NAME}["']"""
+    rf"""|(?:[\[{{.]|\(\[?)\s*_?{_VARIABLE}\)?(?:,\s*f?["']|\}} )-[-\w]{{2}}|{_VARIABLE} ?\+ ?f?["'] -[-\w]"""
+    rf"""|{_VARIABLE} = ["'][^"'\n]*(?<![\w-]){_NAME}["']"""
+)
+_LEADS = rf"(?:(?<![\w\])])\[\s*(?:str\()?|% ?\(?|format\()(?:\w+\._?)?{_VARIABLE}|\bOPT\b"
+_QUOTED = rf"""["'/\\]{_NAME}["' ]|\n[ \t]*{_NAME} +-\w"""
+_LLVM = r"llvm|mlir|\.ll[\"' ]|\.bc[\"' ]|-passes|-mem2reg|-disable-output"
+_STARTS_PROCESS = r"subprocess|os\.(?:system|popen|exec)|substitutions"
+
+
+def may_hold_sites(data: bytes, wrappers: Collection[str] = ()) -> bool:
+    """False for most files, and never for one that names a tool or holds a pipeline."""
+    return any(marker in data for marker in _BYTE_MARKERS) or any(name.encode() in data for name in wrappers)
+
+
+def is_seed(language: str, text: str, wrappers: Collection[str] = ()) -> bool:
+    """Whether evaluation starts at a file. Other files are reached from these."""
+    if any(name in text for name in wrappers) or ("passes" in text and re.search(CARRIER, text)):
+        return True
+    if language == "python":
+        return _python_may_hold_sites(text)
+    if language in ("cpp", "rust", "go"):
+        return re.search(CALL, text) is not None
+    return re.search(TOOL_WORD, text) is not None and (
+        language != "markdown" or "```" in text or "~~~" in text
+    )
+
+
+def _python_may_hold_sites(source: str) -> bool:
+    """libcst is slow even to import, and `opt` is a common name for options and for optimizers."""
+    if any(
+        sign in source
+        for sign in ("PassManager.parse(", "PassManager as ", "RunPasses", "SetAAPipeline", "-pass-pipeline")
+    ):
+        return True
+    if "run_passes" in source and re.search("(?i)llvm|pass_?builder", source):
+        return True
+    near = "\n".join(source[max(0, m.start() - 60) : m.start() + 120] for m in re.finditer(_MENTION, source))
+    if not near or re.search(_COMMAND, near):
+        return bool(near)
+    quoted, named = re.search(_QUOTED, near), re.search(_VARIABLE, near)
+    if (quoted or named) and re.search(_LLVM, source.lower()):
+        return True
+    return bool((quoted or re.search(_LEADS, near)) and re.search(_STARTS_PROCESS, source))

@@ -1,0 +1,104 @@
+"""Commands that start more commands: `sh -c`, a script of the project, `make` with settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pipelint.flow import calls, ir
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.scopes import Closure
+from pipelint.flow.statements import within
+from pipelint.flow.values import Items, Launch, Value
+from pipelint.languages import shell
+from pipelint.languages.shell.syntax import ASSIGNMENT
+from pipelint.model import HOLE, Span
+from pipelint.sites import launchers
+from pipelint.text.views import Excerpt, part_of
+from pipelint.text.writer import Argument
+
+INTERPRETER = re.compile(r"(?:.*/)?(?:(?P<python>python[0-9.]*)|(?P<make>g?make))")
+
+_MAY_HOLD_PASSES = re.compile(r"(?i)[^=]*(?:pass|flag|opt|pipeline|arg)|[^=]*=\s*[-\0]")
+
+
+def script(evaluator: Evaluator, launch: Launch, text: Excerpt, arguments: Sequence[Argument] = ()) -> bool:
+    if not text.text.strip(HOLE + " "):
+        return False
+    return _start(evaluator, launch, ir.Module(shell.lower(text), launch.place.extent), arguments, {})
+
+
+def _start(
+    evaluator: Evaluator,
+    launch: Launch,
+    module: ir.Module,
+    arguments: Sequence[Argument],
+    settings: dict[str, Value],
+    lock: bool = False,
+) -> bool:
+    at = evaluator.at
+    context = within(at.context, launch.context)._replace(input=None)
+    context = context._replace(expects_failure=context.expects_failure or launch.words[:1] == ("not",))
+    with evaluator.moved(
+        at._replace(context=context, runner=max(at.runner, launch.runner), spare=at.spare or launch.spare)
+    ):
+        return evaluator.start(module, launch.place.extent, arguments, settings, lock)
+
+
+def _settings(arguments: Sequence[Argument], form: str = "{}") -> dict[str, Value]:
+    matches = ((ASSIGNMENT.match(argument.value.text), argument.value) for argument in arguments)
+    return {form.format(m[1]): part_of(value, Span(m.end(), len(value.text))) for m, value in matches if m}
+
+
+def followed(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) -> bool:
+    """Whether the command is one of these, and all of its words went into what it starts."""
+    words, extent = launch.words[part], launch.place.extent
+    is_shell, interpreter = launchers.is_shell(words[0]), INTERPRETER.fullmatch(words[0])
+    if (index := launchers.script_word(words)) is not None:
+        arguments = launch.place.arguments[part]
+        return script(evaluator, launch, arguments[index].value, arguments[index + 2 :])
+    if is_shell and ("-s" in words or all(word.startswith("-") for word in words[1:])):
+        return all([script(evaluator, launch, document) for document in launch.documents] or [False])
+    if interpreter and interpreter["make"]:
+        return _make(evaluator, made, launch, part)
+    if defined := evaluator.at.scope.find(ir.COMMAND + words[0]):
+        closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)]
+        with evaluator.apart(evaluator.at):
+            for name, value in _settings(launch.place.arguments[: part.start]).items():
+                evaluator.bind(evaluator.at.scope, name, evaluator.constant(value), extent)
+            calls.call_command(
+                evaluator, closures, evaluator.constant(Items(launch.place.arguments[part][1:])), extent
+            )
+        return True
+    is_interpreted = (
+        is_shell or interpreter or (words[0] == HOLE and words[1:] and words[1].endswith((".py", ".sh")))
+    )
+    first = (
+        next((n for n, word in enumerate(words) if n and not word.startswith("-")), 0)
+        if is_interpreted
+        else 0
+    )
+    module = evaluator.loader.program(words[first], extent)
+    if module is None:
+        return False
+    arguments = launch.place.arguments
+    return _start(evaluator, launch, module, arguments[part][first + 1 :], _settings(arguments[: part.start]))
+
+
+def _make(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) -> bool:
+    """A setting on its command line wins over the Makefile's own."""
+    from pipelint.languages.make.references import FORM
+
+    words, extent = launch.words[part], launch.place.extent
+    given = [word for word in launch.place.arguments[part] if _MAY_HOLD_PASSES.match(word.value.text)]
+    settings = _settings(given, FORM)
+    if not settings or (extent, words) in made:
+        return bool(settings)
+    made.add((extent, words))
+    options = dict(zip(words, words[1:], strict=False))
+    names = [options["-f"]] if "-f" in options else ["GNUmakefile", "makefile", "Makefile"]
+    found = (evaluator.loader.included(f"{options.get('-C', '.')}/{name}", extent, "make") for name in names)
+    if module := next(filter(None, found), None):
+        return _start(evaluator, launch, module, (), settings, lock=True)
+    evaluator.ledger.overridden |= dict.fromkeys(_settings(given), extent)
+    return False

@@ -1,0 +1,124 @@
+"""From all that the evaluators met to the sites that stand.
+
+One command is met many times: on each way through its branches, for each caller, and by itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+
+from pipelint.flow.releases import EVERY
+from pipelint.flow.uses import SpanIndex
+from pipelint.flow.values import spans_of
+from pipelint.model import Site, Span, Unknown
+from pipelint.sites.collector import Found
+from pipelint.text.writer import Words
+
+
+def settled(found: Sequence[Found], escaped: Collection[Span]) -> list[Site]:
+    """In the order of their places. `escaped` are the functions that unknown code may call."""
+    standing = _without_spares(_without_stand_ins(found, escaped))
+    retried = _retried(standing)
+    by_route: dict[tuple[Span, ...], list[Found]] = {}
+    for entry in standing:
+        by_route.setdefault(entry.site.route, []).append(entry)
+    sites = [_site(entry, group, retried) for group in map(_merged, by_route.values()) for entry in group]
+    return sorted(sites, key=lambda site: site.place.extent)
+
+
+def _without_stand_ins(found: Sequence[Found], escaped: Collection[Span]) -> list[Found]:
+    """A function or an included file is also run by itself, which counts only where nothing leads to it."""
+    reached = {
+        (entry.site.route[start:], entry.processes)
+        for entry in found
+        for start in range(1, len(entry.site.route))
+    }
+    in_process = {route for route, _ in reached}
+    return [
+        entry
+        for entry in found
+        if entry.root in escaped
+        or (
+            (entry.site.route, entry.processes) not in reached
+            and not (entry.root and entry.site.route in in_process)
+        )
+    ]
+
+
+def spelled(site: Site, only_flags: bool = False) -> list[Span]:
+    """The runs of the files that the words of a site come from."""
+    arguments = site.place.arguments if isinstance(site.place, Words) else ()
+    return [
+        span for word in arguments if not only_flags or _is_flag(word.value.text) for span in spans_of(word)
+    ]
+
+
+def _is_flag(word: str) -> bool:
+    return word.startswith(("-", "passes=")) and len(word) > 2
+
+
+def _without_spares(found: list[Found]) -> list[Found]:
+    if not any(entry.spare for entry in found):
+        return found
+    used: SpanIndex[None] = SpanIndex()
+    for span in (span for entry in found if not entry.spare for span in spelled(entry.site)):
+        used.add(span, None)
+
+    def is_used(site: Site) -> bool:
+        spans = spelled(site, only_flags=True) or spelled(site)
+        return all(any(used.touching(span)) for span in spans)
+
+    return [entry for entry in found if not (entry.spare and is_used(entry.site))]
+
+
+def _flags(entry: Found) -> tuple[str, ...]:
+    return tuple(filter(_is_flag, entry.site.command.words)) or entry.site.command.words[:1]
+
+
+def _retried(found: Iterable[Found]) -> set[Span]:
+    """Where other flags are tried when the first fail, each are there for the releases that take them."""
+    tried: dict[Span, dict[int, set[tuple[str, ...]]]] = {}
+    for entry in found:
+        for span, number in entry.attempts:
+            tried.setdefault(span, {}).setdefault(number, set()).add(_flags(entry))
+    return {span for span, ways in tried.items() if len(set(map(frozenset, ways.values()))) > 1}
+
+
+def _merged(group: list[Found]) -> list[Found]:
+    """Ways that give the same words, from the same places, are one."""
+    if len(group) == 1:
+        return group
+    merged: dict[object, Found] = {}
+    for entry in group:
+        site = entry.site
+        context = site.command.context
+        key = site.command._replace(context=context._replace(releases=None)), site.supposed, *spelled(site)
+        if earlier := merged.get(key):
+            both = (context.releases or EVERY) | (earlier.site.command.context.releases or EVERY)
+            command = site.command._replace(
+                context=context._replace(releases=None if both == EVERY else both)
+            )
+            site = site._replace(command=command, gaps=earlier.site.gaps or site.gaps)
+            entry = entry._replace(site=site, doubts=earlier.doubts & entry.doubts)
+        merged[key] = entry
+    return list(merged.values())
+
+
+def _site(entry: Found, group: Sequence[Found], retried: Collection[Span]) -> Site:
+    """A test of the release that cannot be worked out does not matter if the flags are the same either way."""
+    site = entry.site
+    if not entry.doubts and not entry.attempts:
+        return site
+    alike = {doubt for other in group if _flags(other) == _flags(entry) for doubt in other.doubts}
+    reasons = sorted(
+        (d.unknown for d, answer in entry.doubts if (d, not answer) not in alike), key=lambda u: u.span
+    )
+    reasons += [
+        Unknown("it is one of several commands that are tried until one works", span)
+        for span, _ in entry.attempts
+        if span in retried
+    ]
+    if not reasons:
+        return site
+    command = site.command._replace(context=site.command.context._replace(guarded=True))
+    return site._replace(command=command, gaps=(reasons[0], *site.gaps))

@@ -1,0 +1,1 @@
+"""Views of text inside text, quoting for each place, and the one writer."""

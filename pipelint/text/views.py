@@ -1,0 +1,271 @@
+"""Text as a program sees it, with the way back to the characters that spell it.
+
+Languages nest: a word is read out of a shell script, which is read out of a YAML scalar, which is read
+out of a file. Each layer is a view on the one below, and quotes what is written through it.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple, Protocol
+
+from pipelint.model import HOLE, Edit, Span, Unknown, Unwritable, same_file
+
+Quote = Callable[[str], str]
+"""Spells new text for one place. Raises `Unwritable` where the place cannot hold it."""
+
+_NAME = re.compile(r"(?:\$\{\{\s*\w+\.|\$<TARGET_FILE:|\$ENV|[$%@])[({]?([\w-]+)")
+
+
+class View(Protocol):
+    @property
+    def text(self) -> str:
+        """The value, with a hole for each part that is not known."""
+
+    def locate(self, span: Span) -> Span:
+        """The characters of the file that spell this part of the value."""
+
+    def write(self, edits: Sequence[Edit]) -> list[Edit]:
+        """Edits of the file that make these edits of the value. Raises `Unwritable`."""
+
+
+class Document(NamedTuple):
+    """A file, which starts at `base` in the offsets of the run."""
+
+    text: str
+    base: int = 0
+
+    def locate(self, span: Span) -> Span:
+        return Span(span.start + self.base, span.end + self.base) if self.base else span
+
+    def write(self, edits: Sequence[Edit]) -> list[Edit]:
+        return [Edit(self.locate(span), text) for span, text in edits]
+
+
+FILES = Document("")
+"""The view below a piece whose span is already one of the run's."""
+
+
+class Piece(NamedTuple):
+    """A run of a value and its spelling in the view below.
+
+    Where both are of one length, they match character by character. Otherwise (an escape, a hole) the
+    piece is one unit. Quote marks and continuations belong to no piece, so no edit touches them.
+    """
+
+    text: str
+    below: View
+    span: Span
+    quote: Quote | None = str  # None where nothing may change
+    unknown: Unknown | None = None  # of a hole that arises here
+
+    def spelling(self, start: int, end: int) -> Span:
+        if len(self.text) != self.span.end - self.span.start:
+            return self.span
+        return Span(self.span.start + start, self.span.start + end)
+
+
+def nesting(view: View) -> int:
+    """Through how many variables, at most, a view is defined."""
+    return getattr(view, "nesting", 0)
+
+
+class Excerpt:
+    """A value put together from one or more pieces, which may lie far apart."""
+
+    __slots__ = ("_starts", "nesting", "pieces", "text")
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        if len(pieces) == 1:
+            self.pieces, self.text, self._starts = pieces, pieces[0].text, [0]
+            self.nesting = nesting(pieces[0].below)
+            return
+        self.nesting = max([nesting(piece.below) for piece in pieces], default=0)
+        self.pieces = [piece for piece in pieces if piece.text] or pieces[:1]
+        self.text = "".join([piece.text for piece in self.pieces])
+        self._starts = list(accumulate([len(piece.text) for piece in self.pieces[:-1]], initial=0))
+
+    @property
+    def whole(self) -> Span:
+        return Span(0, len(self.text))
+
+    def piece(self, quote: Quote | None = str) -> Piece:
+        return Piece(self.text, self, self.whole, quote)
+
+    def parts(self, span: Span) -> list[tuple[Piece, int, int]]:
+        """The pieces under a span, each with the part of it that is covered."""
+        last = max(bisect_left(self._starts, span.end) - 1, 0)
+        offset = self._starts[last]
+        if offset <= span.start:
+            piece = self.pieces[last]
+            return [(piece, span.start - offset, min(span.end - offset, len(piece.text)))]
+        first = bisect_right(self._starts, span.start) - 1
+        return [
+            (piece, max(span.start - offset, 0), min(span.end - offset, len(piece.text)))
+            for piece, offset in zip(
+                self.pieces[first : last + 1], self._starts[first : last + 1], strict=True
+            )
+        ]
+
+    def locate(self, span: Span) -> Span:
+        parts = self.parts(span)
+        if len(parts) == 1:
+            piece, start, end = parts[0]
+            return piece.below.locate(piece.spelling(start, end))
+        first, last = (
+            piece.below.locate(piece.spelling(start, end)) for piece, start, end in (parts[0], parts[-1])
+        )
+        return covering(first, last)
+
+    def write(self, edits: Sequence[Edit]) -> list[Edit]:
+        """New text goes into the first piece that an edit covers; an insertion joins the piece before it."""
+        by_view: dict[int, tuple[View, list[Edit]]] = {}
+        for edit in edits:
+            text = edit.text
+            for piece, start, end in self.parts(edit.span):
+                if piece.quote is None or HOLE in piece.text[start:end]:
+                    raise Unwritable("a part of it is not written out here")
+                span = piece.spelling(start, end)
+                if start == end == len(piece.text):
+                    span = Span(piece.span.end, piece.span.end)
+                elif start == end == 0:
+                    span = Span(piece.span.start, piece.span.start)
+                elif span == piece.span:
+                    text = piece.text[:start] + text + piece.text[end:]
+                by_view.setdefault(id(piece.below), (piece.below, []))[1].append(
+                    Edit(span, piece.quote(text))
+                )
+                text = ""
+        return [edit for view, lowered in by_view.values() for edit in view.write(lowered)]
+
+
+def covering(first: Span, last: Span) -> Span:
+    return (
+        Span(first.start, last.end) if first.start <= last.end and same_file(first.start, last.end) else first
+    )
+
+
+def part_of(view: View, span: Span, quote: Quote | None = str) -> Excerpt:
+    return Excerpt([Piece(view.text[span.start : span.end], view, span, quote)])
+
+
+def fixed(text: str, span: Span) -> Excerpt:
+    """Text that is worked out at this span of a file rather than spelled there, and so cannot be changed."""
+    return Excerpt([Piece(text, FILES, span, None)])
+
+
+def hole(unknown: Unknown) -> Excerpt:
+    return Excerpt([Piece(HOLE, FILES, unknown.span, None, unknown)])
+
+
+class Use(NamedTuple):
+    """A variable's value, seen from one place in a script that names it."""
+
+    value: View
+    mention: Piece
+
+    @property
+    def text(self) -> str:
+        return self.value.text
+
+    @property
+    def nesting(self) -> int:
+        return nesting(self.value) + 1
+
+    def locate(self, span: Span) -> Span:
+        return self.value.locate(span)
+
+    def write(self, edits: Sequence[Edit]) -> list[Edit]:
+        return self.value.write(edits)
+
+
+def substituted(mention: Piece, value: View, quote: Quote = str) -> Piece:
+    """The piece that takes the place of a variable's name."""
+    if value.text == HOLE:
+        return mention._replace(unknown=unknown_at(value, 0))
+    return Piece(value.text, Use(value, mention), Span(0, len(value.text)), quote)
+
+
+class Expansion(Excerpt):
+    """Text in which the values of variables stand for their names."""
+
+    __slots__ = ()
+
+    def write(self, edits: Sequence[Edit]) -> list[Edit]:
+        """A word or a quote mark added after a variable goes beside its name, not into its definition."""
+        if not self.nesting:
+            return super().write(edits)
+        inside, written = [], []
+        opened = None  # the piece that took the last lone quote mark: its partner belongs with it
+        for edit in sorted(edits, key=lambda edit: edit.span):
+            piece, _, end = self.parts(edit.span)[0]
+            mark = edit.text in ("'", '"')
+            added = edit.span.start == edit.span.end and (edit.text[:1] == " " or mark)
+            at_end = added and end == len(piece.text) and not (mark and opened is piece)
+            if at_end and isinstance(use := piece.below, Use) and piece.span.end == len(use.text):
+                after = Span(use.mention.span.end, use.mention.span.end)
+                written += Excerpt([use.mention._replace(text="", span=after)]).write(
+                    [Edit(Span(0, 0), edit.text)]
+                )
+            else:
+                inside.append(edit)
+                opened = piece if mark else opened
+        return super().write(inside) + written
+
+
+def sources(view: View, span: Span) -> set[tuple[int, ...]]:
+    """Tells apart the uses of variables that a span is put together from."""
+    if isinstance(view, Use):
+        return {(id(view.mention), *inner) for inner in sources(view.value, span)}
+    if not isinstance(view, Excerpt) or not view.nesting:
+        return {()}
+    return {found for piece, a, b in view.parts(span) for found in sources(piece.below, piece.spelling(a, b))}
+
+
+def origins(view: View, span: Span) -> Iterator[Span]:
+    """The runs of the files that spell a span, in its order. Holes have none."""
+    pending = [(view, span)]
+    while pending:
+        view, span = pending.pop()
+        if isinstance(view, Use):
+            pending.append((view.value, span))
+        elif isinstance(view, Excerpt):
+            parts = reversed(view.parts(span))
+            pending += [(p.below, p.spelling(a, b)) for p, a, b in parts if p.text != HOLE]
+        elif view is not FILES:
+            yield view.locate(span)
+
+
+def is_contiguous(view: View, span: Span) -> bool:
+    """Whether a file spells a span in one place, character by character."""
+    found = view.locate(span)
+    return found.end - found.start == span.end - span.start and len(sources(view, span)) == 1
+
+
+def outline(view: View, span: Span) -> Span:
+    """The characters that spell a span, with the variables of a script left where they are named."""
+    if isinstance(view, Use):
+        return outline(view.mention.below, view.mention.span)
+    if not isinstance(view, Excerpt) or not view.nesting:
+        return view.locate(span)
+    parts = view.parts(span)
+    return covering(*(outline(piece.below, piece.spelling(a, b)) for piece, a, b in (parts[0], parts[-1])))
+
+
+def unknown_at(view: View, offset: int) -> Unknown:
+    """What the hole at an offset stands for."""
+    span = Span(offset, offset + 1)
+    while view.text[span.start : span.end] == HOLE and isinstance(view, Use | Excerpt):
+        if isinstance(view, Use):
+            view = view.value
+            continue
+        piece, start, end = view.parts(span)[0]
+        if piece.unknown:
+            return piece.unknown
+        view, span = piece.below, piece.spelling(start, end)
+    spelled = view.text[span.start : span.end][:60].replace(HOLE, "...")
+    names = tuple(name.replace("-", "_") for name in _NAME.findall(spelled)[:1])
+    return Unknown(f"`{spelled}` is filled in elsewhere", view.locate(span), names, identity=spelled)
