@@ -4,7 +4,7 @@ const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 const { activationEvents } = require("./package.json");
 
-const languages = activationEvents.map((event) => event.replace("onLanguage:", ""));
+const languages = activationEvents.flatMap((event) => event.match(/^onLanguage:(.+)/)?.[1] ?? []);
 const documentSelector = [
   ...["file", "untitled"].flatMap((scheme) => languages.map((language) => ({ scheme, language }))),
   // Other extensions give these files languages of many names.
@@ -34,14 +34,26 @@ async function start() {
 // One at a time, or two quick changes of the setting would leave a server behind.
 const restart = () => (lastStart = lastStart.then(start, start));
 
+// No event names a pattern of files, so the extension is activated in every window, and the server waits for
+// a document that it would serve.
+let wanted = false;
+
+function startFor(document) {
+  if (wanted || !vscode.languages.match(documentSelector, document)) return;
+  wanted = true;
+  restart();
+}
+
 function activate(context) {
   context.subscriptions.push(
+    vscode.workspace.onDidOpenTextDocument(startFor),
     vscode.commands.registerCommand("pipelint.restart", restart),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration("pipelint.path")) restart();
+      if (wanted && change.affectsConfiguration("pipelint.path")) restart();
     }),
   );
-  return restart();
+  vscode.workspace.textDocuments.forEach(startFor);
+  return lastStart;
 }
 
 module.exports = { activate, deactivate };

@@ -19,6 +19,7 @@ from pipelint.lsp.configuration import Configuration
 from pipelint.lsp.hints import hints
 from pipelint.lsp.hover import hover
 from pipelint.lsp.positions import Positions
+from pipelint.lsp.protocol import Protocol
 from pipelint.model import Finding, PipelintError
 from pipelint.project import checking
 from pipelint.project.settings import Settings
@@ -63,7 +64,8 @@ class Buffer:
 class Server(LanguageServer):
     def __init__(self) -> None:
         # Whole texts: pygls would apply a partial change by its own idea of a line.
-        super().__init__("pipelint", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        whole = types.TextDocumentSyncKind.Full
+        super().__init__("pipelint", __version__, text_document_sync_kind=whole, protocol_cls=Protocol)
         self.configuration = Configuration()
         self.buffers: dict[str, Buffer] = {}
         self.costs: dict[str, float] = {}  # seconds that the last check of each open file took
@@ -72,15 +74,16 @@ class Server(LanguageServer):
 
     def buffer(self, uri: str) -> Buffer:
         if uri not in self.buffers:
-            document = self.workspace.text_documents.get(uri)
-            language = (document and document.language_id) or ""
+            document = self.workspace.get_text_document(uri)
+            is_open = document.version is not None  # for any other URI, pygls stands in the file on disk
+            language = document.language_id or ""
             unsaved = f"untitled.{_SUFFIXES.get(language, language)}"
             path = to_fs_path(uri) or os.path.join(self.workspace.root_path or os.getcwd(), unsaved)
             encoding = self.workspace.position_encoding or "utf-16"
             buffer = Buffer(
                 path,
-                document.source if document else "",
-                self._settings(path) if document else None,
+                document.source if is_open else "",
+                self._settings(path) if is_open else None,
                 getattr(encoding, "value", encoding),
             )
             self.buffers[uri] = buffer

@@ -182,3 +182,13 @@ async def test_a_pipeline_whose_quote_is_still_open(edit, text):
 
 async def test_a_quote_that_closes_on_a_later_line_is_not_open(edit):
     assert (await edit("a.sh", "mlir-opt --pass-pipeline='builtin.module(\n  cse)'\n")).found == []
+
+
+@pytest.mark.parametrize("folder", ["my files", "c++", "d\u00e9j\u00e0", "100%25", "c:"])
+async def test_a_uri_with_escapes(edit, tmp_path, folder):
+    (tmp_path / folder).mkdir()
+    (tmp_path / folder / "pipelint.toml").write_text("llvm = 17")
+    document = await edit((tmp_path / folder / "a.sh").as_uri(), "opt -passes=lower-switch")
+    assert "%" in document.uri
+    assert document.found == [("unknown-pass", "lower-switch")]
+    assert await document.hold("opt -passes=lowerswitch") == []
