@@ -3,18 +3,49 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from pipelint.project.patterns import Patterns
+
+
+class Index:
+    """The files that a repository tracks. Git is asked only once a pattern has matched something."""
+
+    def __init__(self, repository: str) -> None:
+        self._repository = repository
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        # A repository's own config may name a monitor, which is a program that git would start.
+        return sorted(_ask_git(self._repository, "-c", "core.fsmonitor=", "ls-files", "-z").split("\0"))
+
+    def holds(self, path: str) -> bool:
+        """Whether it tracks this file or submodule, or something in this folder."""
+        name = path[len(os.path.join(self._repository, "")) :].replace(os.sep, "/")
+        return self._first_from(name) == name or self._first_from(f"{name}/").startswith(f"{name}/")
+
+    def _first_from(self, name: str) -> str:
+        at = bisect_left(self._paths, name)
+        return self._paths[at] if at < len(self._paths) else ""
 
 
 class Ignores(NamedTuple):
     """The lists of patterns that hold in one folder, the one that wins first."""
 
     lists: tuple[Patterns, ...] = ()
+    tracked: Index | None = None
+    everything: bool = False  # the folder is ignored, and is entered only for the tracked files in it
 
-    def hide(self, path: str, is_folder: bool) -> bool:
+    def tracks(self, path: str) -> bool:
+        return self.tracked is not None and self.tracked.holds(path)
+
+    def match(self, path: str, is_folder: bool) -> bool:
+        """Whether git ignores the path, unless it is tracked."""
+        if self.everything:
+            return True
         for patterns in self.lists:
             verdict = patterns.verdict(path, is_folder)
             if verdict is not None:
@@ -23,11 +54,11 @@ class Ignores(NamedTuple):
 
     def inside(self, folder: str) -> Ignores:
         """Those that hold one folder further down. A repository of its own starts afresh."""
-        files, outer = [os.path.join(folder, ".gitignore")], self.lists
+        files, outer = [os.path.join(folder, ".gitignore")], self
         if is_repository(folder):
-            files, outer = files + _exclude_files(folder), ()
+            files, outer = files + _exclude_files(folder), Ignores(tracked=Index(folder))
         found = (Patterns(folder, _lines(file)) for file in files)
-        return Ignores((*(patterns for patterns in found if patterns.lines), *outer))
+        return outer._replace(lists=(*(patterns for patterns in found if patterns.lines), *outer.lists))
 
 
 def is_repository(folder: str) -> bool:
@@ -48,8 +79,8 @@ def around(folder: str) -> Ignores:
     ignores = Ignores()
     for depth in range(top, 0, -1):
         ignores = ignores.inside(chain[depth])
-        if ignores.hide(chain[depth - 1], is_folder=True):
-            ignores = Ignores()
+        if ignores.match(chain[depth - 1], is_folder=True):
+            ignores = Ignores(tracked=ignores.tracked)
     return ignores
 
 
@@ -77,4 +108,4 @@ def _ask_git(repository: str, *words: str) -> str:
         )
     except OSError:
         return ""
-    return os.fsdecode(done.stdout).strip()
+    return os.fsdecode(done.stdout).rstrip("\r\n")

@@ -34,11 +34,14 @@ def walk(
         files, folders = [], []
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
-            if entry.name in _SKIPPED or ignores.hide(entry.path, is_folder):
+            if entry.name in _SKIPPED:
+                continue
+            ignored = ignores.match(entry.path, is_folder)
+            if ignored and not ignores.tracks(entry.path):
                 continue
             if not is_folder:
                 files.append(entry)
             elif wanted(entry.path):
-                folders.append((entry.path, ignores))
+                folders.append((entry.path, ignores._replace(everything=True) if ignored else ignores))
         yield folder, files
         stack += reversed(folders)

@@ -119,3 +119,22 @@ def test_include_narrows_the_files(here):
     plant(here, scripts("a.sh", "ci/deep/b.sh", "ci/old.sh"))
     plant(here, {"pipelint.toml": 'include = ["ci/"]\nexclude = ["old.sh"]'})
     assert found() == found("a.sh", "ci/deep/b.sh", "ci/old.sh") == ["ci/deep/b.sh"]
+
+
+def test_a_tracked_file_is_read_even_where_a_pattern_matches(here):
+    git(here, "init")
+    tracked = ["build/deep/kept.sh", "build/kept.sh", "sub/ b\u00e4d.gen.sh"]
+    ignored = ["build/deep/new.sh", "build/new.sh", "build/other/new.sh", "build.gen.sh", "sub/new.gen.sh"]
+    patterns = {".gitignore": "build/\n*.gen.sh\n", "build/.gitignore": "!new.sh\n"}
+    plant(here, patterns | scripts(*tracked, *ignored, "plain.sh"))
+    git(here, "add", "--force", *tracked)
+    assert found() == sorted([*tracked, "plain.sh"])
+    assert found("sub") == tracked[2:]
+
+
+def test_reading_the_index_starts_no_program_that_the_repository_names(here):
+    git(here, "init")
+    plant(here, {".gitignore": "*.sh\n", "a.sh": ""})
+    git(here, "add", "--force", "a.sh")
+    git(here, "config", "core.fsmonitor", "touch ran; false")
+    assert (found(), (here / "ran").exists()) == (["a.sh"], False)
