@@ -9,13 +9,17 @@ from pipelint.model import HOLE, Problem, Rewrite, Severity, Span
 
 Subject = TypeVar("Subject")
 
+MOST_REPORTS = 500  # of one rule on one command
+
 
 class Example(NamedTuple):
-    """Two shell commands: the rule reports `bad` on that release, and nothing reports `good`."""
+    """Two texts: the rule reports `bad` on that release, and nothing reports `good`."""
 
     release: str
     bad: str
     good: str
+    suffix: str = "sh"  # of a file that holds them
+    source: str = ""  # for what only `migrate` reports: the release that they are written for
 
 
 class Report(NamedTuple):
@@ -48,6 +52,15 @@ class Rule(Generic[Subject]):
         self.examples = examples
         self.visit = visit
         self.default = default
+
+    def problems(self, subject: Subject) -> list[Problem]:
+        found: list[Problem] = []
+        for report in self.visit(subject):
+            if len(found) == MOST_REPORTS:
+                note = f"this command has more findings of `{self.name}`, which are not shown"
+                return [*found[:-1], found[-1]._replace(notes=(*found[-1].notes, note))]
+            found.append(self.problem(report))
+        return found
 
     def problem(self, report: Report) -> Problem:
         word, span, message, help, notes, rewrite = report

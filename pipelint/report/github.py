@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 
 from pipelint.project.location import Diagnostic
@@ -13,7 +14,8 @@ _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
 def commands(diagnostics: Iterable[Diagnostic]) -> Iterator[str]:
-    for path, finding, (start, end), _, _ in diagnostics:
+    for native, finding, (start, end), _, _ in diagnostics:
+        path = native.replace(os.sep, "/")
         properties = {
             "title": f"pipelint ({finding.rule})",
             "file": path,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from inspect import cleandoc
 from typing import Any
 
-from pipelint.dialect.rule import Rule
+from pipelint.dialect.rule import Example, Rule
 from pipelint.judge import all_rules
 
 _PREFACE = """# Rules
@@ -17,10 +17,15 @@ An **error** is a command that the release refuses or cannot run. A **warning** 
 does nothing, drops something, or aborts on some inputs. `pipelint rule NAME` prints one section of this page,
 and [settings](settings.md) says how to turn a rule on or off.
 """
+_LANGUAGES = {"sh": ("sh", "#"), "ll": ("llvm", ";"), "cpp": ("cpp", "//")}
 
 
 def summary(rule: Rule[Any]) -> str:
     return " ".join(cleandoc(rule.text).split("\n\n")[0].split())
+
+
+def description(rule: Rule[Any]) -> str:
+    return " ".join(rule.text.split())
 
 
 def page(rule: Rule[Any], heading: str = "#") -> str:
@@ -28,9 +33,14 @@ def page(rule: Rule[Any], heading: str = "#") -> str:
         "on by default" if rule.default else f"off by default: turn it on with `--select default,{rule.name}`"
     )
     parts = [f"{heading} {rule.name}", f"{rule.severity.capitalize()}, {state}.", cleandoc(rule.text)]
-    for release, bad, good in rule.examples:
-        parts.append(f"```sh\n# Reported on LLVM {release}:\n{bad}\n# Instead:\n{good}\n```")
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join([*parts, *map(_example, rule.examples)]) + "\n"
+
+
+def _example(example: Example) -> str:
+    release, bad, good, suffix, source = example
+    language, comment = _LANGUAGES[suffix]
+    when = f"by `migrate --from {source} --to {release}`" if source else f"on LLVM {release}"
+    return f"```{language}\n{comment} Reported {when}:\n{bad}\n{comment} Instead:\n{good}\n```"
 
 
 def listing() -> str:

@@ -23,6 +23,11 @@ def visible(text: str) -> str:
     return text.replace("::", r":\x3a", 1) if text.lstrip().startswith("::") else text
 
 
+def well_formed(text: str) -> str:
+    """With an escape in the place of each byte that was not UTF-8."""
+    return re.sub(r"[\ud800-\udfff]", _escape, text)
+
+
 def _escape(match: re.Match[str]) -> str:
     code = ord(match[0])
     if 0xDC80 <= code <= 0xDCFF:  # how a stray byte was decoded

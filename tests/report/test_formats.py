@@ -93,3 +93,32 @@ def test_sarif_is_valid_with_its_fixes(validate, snapshot):
     log["runs"][0]["results"][0]["level"] = "fatal"
     with pytest.raises(jsonschema.ValidationError):
         validate(log)
+
+
+def test_sarif_names_its_schema_and_describes_each_rule_in_full():
+    log = json.loads("".join(sarif.log([])))
+    assert log["$schema"].endswith("sarif-schema-2.1.0.json")
+    rules = {rule["id"]: rule for rule in log["runs"][0]["tool"]["driver"]["rules"]}
+    assert all(r["fullDescription"]["text"].startswith(r["shortDescription"]["text"]) for r in rules.values())
+    assert "canonicalize{{max-iterations=2}}" in rules["mlir-unknown-option"]["help"]["text"]
+
+
+def test_a_sarif_message_has_no_placeholder_and_no_lone_surrogate():
+    log = json.loads("".join(sarif.log(finding_in("bad", path="\udcff.sh", message="cse{0} \udcff"))))
+    (result,) = log["runs"][0]["results"]
+    assert result["message"]["text"].startswith("cse{{0}} \\xff\n")
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "%FF.sh"
+
+
+def test_sarif_leaves_out_a_fix_that_it_cannot_spell():
+    fix = Fix(True, (Edit(Span(0, 1), "\udcff"),))
+    found = diagnose("a.sh", "x", [Finding("syntax", "error", Span(0, 1), "wrong", fix=fix)])
+    assert "fixes" not in json.loads("".join(sarif.log(found)))["runs"][0]["results"][0]
+
+
+def test_github_has_forward_slashes_on_windows_too(monkeypatch):
+    found = finding_in("bad", path="dir\\a.sh")
+    with monkeypatch.context() as windows:
+        windows.setattr("os.sep", "\\")
+        command = "".join(github.commands(found))
+    assert command.count("dir/a.sh") == 2
