@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from pipelint.hook import with_plain_paths
 from tests.planting import LEGACY, git, plant
 
 PROJECT = Path(__file__).parents[2]
@@ -16,6 +17,7 @@ repos:
     rev: {revision}
     hooks:
       - id: pipelint-check
+        args: [--llvm, "22"]
       - id: pipelint-migrate
       - id: pipelint-fmt
 """
@@ -39,6 +41,7 @@ def test_a_bad_commit_is_blocked_and_fixed_and_then_passes(tmp_path, monkeypatch
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "cache"))
     files = {
         "build.sh": LEGACY,
+        "-x.sh": LEGACY,
         "vendor/old.sh": LEGACY,
         "logo.png": b"\x89PNG\0opt",
         "notes.txt": "opt in\n",
@@ -54,6 +57,7 @@ def test_a_bad_commit_is_blocked_and_fixed_and_then_passes(tmp_path, monkeypatch
         git(work, "commit", "-m", "First try")
     assert "--> build.sh:1:5" in blocked.value.stderr
     assert (work / "build.sh").read_text() == "opt -passes='function(mem2reg)' in.ll\n"
+    assert (work / "-x.sh").read_text() == (work / "build.sh").read_text()
     assert (work / "vendor/old.sh").read_text() == LEGACY
 
     git(work, "add", ".")
@@ -63,3 +67,9 @@ def test_a_bad_commit_is_blocked_and_fixed_and_then_passes(tmp_path, monkeypatch
     )
     lines = verbose.stdout.splitlines()
     assert [line for line in lines if not line.endswith("Passed") and not line.startswith("- ")] == []
+
+
+def test_only_the_files_after_the_users_args_are_taken_for_paths(tmp_path, monkeypatch):
+    monkeypatch.chdir(plant(tmp_path, dict.fromkeys(["--style", "-x.sh", "a.sh", "-"], "")))
+    words = ["fmt", "--style", "short", "-x.sh", "a.sh", "-"]
+    assert with_plain_paths(words) == ["fmt", "--style", "short", "./-x.sh", "a.sh", "./-"]
