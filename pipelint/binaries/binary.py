@@ -20,6 +20,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 TIMEOUT = 60
+_OPENERS = ("open", "xdg-open")  # LLVM shows a graph with one of these, and only without them seeks a viewer
 
 
 class Run(NamedTuple):
@@ -33,10 +34,11 @@ class Run(NamedTuple):
 
 
 def execute(path: str, words: Sequence[str], stdin: bytes = b"") -> Run:
-    """Some passes write files where they run and some start a viewer, so each run gets an empty folder as
-    its working directory, its place for temporary files and its PATH."""
-    with tempfile.TemporaryDirectory() as scratch:
-        env = {**os.environ, "PATH": scratch, "TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"}
+    """Some passes write files where they run, so each run gets an empty folder as its working directory and
+    its place for temporary files."""
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as stubs:
+        search = _without_viewers(stubs)
+        env = {**os.environ, "PATH": search, "TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"}
         try:
             done = subprocess.run(
                 [path, *words], input=stdin, capture_output=True, timeout=TIMEOUT, cwd=scratch, env=env
@@ -46,6 +48,14 @@ def execute(path: str, words: Sequence[str], stdin: bytes = b"") -> Run:
         except OSError as error:
             raise PipelintError(f"cannot run {path}: {error.strerror}") from None
     return Run(done.returncode, done.stdout, done.stderr)
+
+
+def _without_viewers(stubs: str) -> str:
+    """The user's PATH, which a wrapper script needs, behind openers that do nothing for `view-cfg`."""
+    if idle := shutil.which("true", path=os.defpath):
+        for name in _OPENERS:
+            os.symlink(idle, os.path.join(stubs, name))
+    return os.pathsep.join([stubs, *map(os.path.abspath, os.get_exec_path())])
 
 
 def linked_libraries(path: str) -> list[str]:
@@ -90,6 +100,17 @@ class Opt:
             raise PipelintError(f"`{self.path} -version` names no LLVM version: name an `opt` binary")
         return Release.parse(match[1])
 
+    @cached_property
+    def name(self) -> str:
+        """What it calls itself in a message. Behind a wrapper script, that is the program which runs."""
+        match = re.search(r"^(.+): (?:unknown pass|unable to parse)", self.pipeline("?").log, re.MULTILINE)
+        return match[1] if match else self.path
+
+    @property
+    def program(self) -> str:
+        """The file that holds its code."""
+        return shutil.which(self.name) or self.path
+
     def pipeline(self, text: str, *words: str, triple: str = "", module: bytes = b"") -> Run:
         target = [f"-mtriple={triple}"] if triple else []
         return self.run("-disable-output", f"-passes={text}", *target, *words, module=module)
@@ -99,7 +120,7 @@ class Opt:
         done = self.pipeline(text, triple=triple)
         if b"requires TargetMachine" in done.err and not triple:
             return self.refusal(text, TARGETS["X86"].triple)
-        return done.log if done.code == 1 and f"\n{self.path}: " in f"\n{done.log}" else ""
+        return done.log if done.code == 1 and f"\n{self.name}: " in f"\n{done.log}" else ""
 
     def accepts(self, text: str, triple: str = "") -> bool:
         return not self.refusal(text, triple)

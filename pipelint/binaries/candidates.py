@@ -40,7 +40,7 @@ def gather(opt: Opt, flags: Iterable[str], others: Iterable[Document]) -> Candid
                 values = [f"{key}={value}" for value in kind] if isinstance(kind, list) else []
                 found.parameters.setdefault(name, set()).update([key, *values])
     _add_listed(opt, found)
-    for file in [opt.path, *_libraries(opt.path)]:
+    for file in [opt.program, *_libraries(opt.program)]:
         _add_strings(Path(file), found, whole=False)
     for file in opt.plugins:
         _add_strings(Path(file), found, whole=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
-from pipelint.binaries import driver, options, passes
+from pipelint.binaries import driver, occurrences, options, passes
 from pipelint.binaries.binary import Opt, each
 from pipelint.binaries.candidates import Candidates, gather
 from pipelint.binaries.effects import effects, expansion
@@ -52,12 +52,14 @@ def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object
         for level in found[name].get("parameters", ())
         if level.startswith("O")
     ]
+    habits = driver.habits(opt, flags)
+    repeatable = None if habits["repeated_passes"] else occurrences.repeatable_options(opt, known_options)
     return {
         "format": storage.FORMAT,
         "tool": "opt",
         "release": str(release),
         "targets": targets,
-        "habits": driver.habits(opt, flags),
+        "habits": habits,
         "adaptors": adaptors,
         "extension_points": driver.extension_points(opt, known_options),
         "passes": found,
@@ -65,6 +67,8 @@ def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object
         "alias_analyses": alias_analyses,
         "flags": flags,
         "options": known_options,
+        "optional_values": occurrences.optional_values(opt, known_options, listed.text),
+        "repeatable_options": repeatable,
         "expansions": each(lambda alias: expansion(opt, alias), aliases),
     }
 

@@ -64,6 +64,11 @@ def extension_points(opt: Opt, options: Iterable[str]) -> Document:
     return {name: next(level for level in NESTS if takes(name, level)) for name in names}
 
 
+def pass_plugin_options(opt: Opt) -> bool:
+    """Whether `-load-pass-plugin` opens its file while the options are read, so that it can add some."""
+    return "'./absent.so'" in opt.run("-load-pass-plugin=./absent.so", "-version=?").log
+
+
 def habits(opt: Opt, flags: Document) -> Document:
     def runs(*words: str) -> bool:
         return opt.run("-disable-output", *words).code == 0
@@ -102,4 +107,5 @@ def habits(opt: Opt, flags: Document) -> Document:
         "default_manager": flags["dce"]["manager"] if "dce" in flags else "none",
         "default_aa_pipeline": runs("-passes=no-op-module", "-aa-pipeline=default"),
         "default_alias_analyses": default_alias_analyses(),
+        "pass_plugin_options": pass_plugin_options(opt),
     }

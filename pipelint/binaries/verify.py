@@ -78,7 +78,7 @@ class _Side(NamedTuple):
 
     def run(self, module: bytes) -> Run:
         done = execute(self.opt.path, ["-S", *self.words], module)
-        return done._replace(err=done.err.replace(encode(self.opt.path), b"opt"))
+        return done._replace(err=done.err.replace(encode(self.opt.name), b"opt"))
 
 
 class Verification(NamedTuple):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from functools import cache
 from typing import Any
 
@@ -32,36 +31,12 @@ def dumps(document: Document) -> str:
     )
 
 
+@cache
 def shipped(name: str) -> Document:
-    """A data file of pipelint's own, such as `llvm-17`."""
+    """A data file of pipelint's own, such as `llvm-17`. Its callers share it, so none may change it."""
     with open(os.path.join(DATA, f"{name}.json"), "rb") as file:
         document: Document = json.load(file)
     return document
-
-
-@cache
-def _section(name: str, section: str) -> bytes:
-    with open(os.path.join(DATA, f"{name}.json"), "rb") as file:
-        data = file.read()
-    start = data.find(f'\n "{section}": {{'.encode())
-    end = data.find(b'\n "', start + 1)
-    return data[start : end if end > 0 else None]
-
-
-def keys(name: str, section: str) -> list[str]:
-    """Those of one section of a shipped file. None of them needs an escape."""
-    return re.findall(r'\n  "([^"]*)": ', _section(name, section).decode())
-
-
-def entry(name: str, section: str, key: str) -> Any:
-    """One entry of a shipped file, or None. The fixed layout lets this look without parsing the file."""
-    data, lead = _section(name, section), f"\n  {json.dumps(key)}: ".encode()
-    start = data.find(lead)
-    return (
-        None
-        if start < 0
-        else json.loads(data[start + len(lead) : data.index(b"\n", start + 1)].rstrip(b",\r"))
-    )
 
 
 def read(path: str | os.PathLike[str]) -> Document:

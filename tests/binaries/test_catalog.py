@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pipelint.binaries import driver, options, passes
+from pipelint.binaries import driver, occurrences, options, passes
 from pipelint.binaries.binary import Opt
 from pipelint.binaries.catalog import build
 from pipelint.dialect import storage
@@ -22,6 +22,9 @@ def test_the_quick_parts_of_newer_catalogs_too(real, release):
     assert listed.flags.keys() == stored["flags"].keys()
     assert driver.habits(opt, stored["flags"]) == stored["habits"]
     assert driver.extension_points(opt, listed.options) == stored["extension_points"]
+    assert occurrences.optional_values(opt, stored["options"], listed.text) == stored["optional_values"]
+    if not stored["habits"]["repeated_passes"]:
+        assert occurrences.repeatable_options(opt, stored["options"]) == stored["repeatable_options"]
     for name in ("print", "licm", "guard-widening", "inline"):
         assert passes.placement(opt, name).items() <= stored["passes"][name].items()
 

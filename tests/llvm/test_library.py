@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -67,3 +69,15 @@ def test_the_project_is_read_only_for_an_unknown_name():
     assert found("opt -passes=mine,sroa", 22, library=library) == []
     assert found("opt -passes=yours", 22, library=library) == ["unknown-pass"]
     assert calls == [1]
+
+
+def test_shipped_catalogs_that_a_formatter_has_indented_again_say_the_same(tmp_path):
+    for file in Path(storage.DATA).glob("*.json"):
+        (tmp_path / file.name).write_text(json.dumps(json.loads(file.read_text()), indent="\t"))
+    program = (
+        "import sys, pipelint.dialect.storage; pipelint.dialect.storage.DATA = sys.argv[1]; "
+        "print(pipelint.check_pipeline('tlshoist')[0].message)"
+    )
+    assert "removed in LLVM 20" in subprocess.check_output(
+        [sys.executable, "-c", program, tmp_path], text=True
+    )

@@ -55,6 +55,7 @@ class History:
         self._document = document
         self._events: dict[tuple[Section, str], Sequence[Event]] = {}
         self.flag_passes: Mapping[str, Mapping[str, str]] = document["flag_passes"]
+        self.required_transforms: Mapping[str, Mapping[str, str]] = document["required_transforms"]
         self.printers: Mapping[str, str] = document["printers"]
         self.pinned_defaults: Mapping[str, Mapping[str, str]] = document["pinned_defaults"]
         facts = document["facts"]

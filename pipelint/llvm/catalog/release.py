@@ -78,6 +78,7 @@ class Habits(NamedTuple):
     default_manager: Manager
     default_aa_pipeline: bool
     default_alias_analyses: Sequence[str]
+    pass_plugin_options: bool = True  # a plugin given to -load-pass-plugin alone can add options
 
 
 def _signed(entry: Document) -> tuple[Signature, Document]:
@@ -119,6 +120,10 @@ class Catalog:
         self.alias_analyses: Mapping[str, Document] = document["alias_analyses"]
         self.flags: Mapping[str, Document] = document["flags"]
         self.options: Mapping[str, str | list[str]] = document["options"]  # "flag", "value", or its choices
+        # Options that need no value and are not boolean: "value", or the choices. None if unknown.
+        self.optional_values: Mapping[str, str | list[str]] | None = document.get("optional_values")
+        # The options that may be given twice. None where all may, or it is not known.
+        self.repeatable_options: Sequence[str] | None = document.get("repeatable_options")
         self.expansions: Mapping[str, str | list[str]] = document["expansions"]
         self.adaptors: dict[str, dict[Level, Adaptor]] = {}  # by the level around it, highest first
         for level in LEVELS:
@@ -156,6 +161,10 @@ class Catalog:
         )
         if not all(isinstance(section, dict) for section in (*sections, self.expansions)):
             raise ValueError("a section is not a table")
+        if not isinstance(self.optional_values, dict | None):
+            raise ValueError("`optional_values` is not a table")
+        if not isinstance(self.repeatable_options, list | None):
+            raise ValueError("`repeatable_options` is not a list")
         if not all(self.manager(flag) for flag in self.flags):
             raise ValueError("a flag has no manager")
 

@@ -12,23 +12,14 @@ from pipelint.llvm.catalog.library import NEWEST, RELEASES
 from pipelint.llvm.catalog.release import LEVELS, analysis_in, split_name
 from pipelint.model import Release
 
-_MOST_SEARCHES = 200  # of the files, for one name each; past that, it is cheaper to list their names once
-
 
 @cache
-def _keys(section: str) -> frozenset[str]:
-    return frozenset(key for release in RELEASES for key in storage.keys(f"llvm-{release}", section))
+def _sections(section: str) -> dict[Release, Mapping[str, Any]]:
+    return {release: storage.shipped(f"llvm-{release}")[section] for release in RELEASES}
 
 
 def _entries(section: str, key: str) -> dict[Release, Any]:
-    absent = _searched.cache_info().currsize > _MOST_SEARCHES and key not in _keys(section)
-    return {} if absent else _searched(section, key)
-
-
-@cache
-def _searched(section: str, key: str) -> dict[Release, Any]:
-    found = {release: storage.entry(f"llvm-{release}", section, key) for release in RELEASES}
-    return {release: entry for release, entry in found.items() if entry is not None}
+    return {release: entries[key] for release, entries in _sections(section).items() if key in entries}
 
 
 def _adaptors(name: str) -> list[tuple[Release, Any]]:
@@ -63,6 +54,25 @@ def option_kinds(name: str) -> Mapping[Release, str | list[str]]:
 
 def with_flag(name: str) -> tuple[Release, ...]:
     return tuple(_entries("flags", name))
+
+
+def running_flag(name: str) -> tuple[Release, ...]:
+    """The releases that run a pass's flag as it stands. Others may know the flag, and refuse it."""
+    return tuple(release for release, entry in _entries("flags", name).items() if entry["manager"] != "none")
+
+
+def flag_refused_from(name: str, release: Release) -> Release | None:
+    """The first of the releases that refuse a flag, up to this one. None if no earlier one ran it."""
+    earlier = [other for other in running_flag(name) if other < release]
+    return following(earlier[-1]) if earlier else None
+
+
+def flag_reprieve(name: str, release: Release) -> str:
+    """What to add to that date, where the legacy manager could still be asked to run the flag."""
+    since = flag_refused_from(name, release)
+    forcing = [r for r in with_flag(name) if since and r >= since and r in with_option("enable-new-pm")]
+    early = forcing and since not in with_habit("default_manager", "none")
+    return f" (-enable-new-pm=0 runs it up to {forcing[-1]})" if early else ""
 
 
 def with_option(name: str) -> tuple[Release, ...]:
