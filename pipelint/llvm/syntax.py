@@ -9,24 +9,40 @@ from typing import Literal
 from parsimonious.nodes import Node
 
 from pipelint.model import HOLE, Span
-from pipelint.pipeline.grammar import beyond_limits, load
-from pipelint.pipeline.tree import Element, Malformed, Parsed
+from pipelint.pipeline.grammar import beyond_limits, first_fault, load
+from pipelint.pipeline.tree import MAX_MALFORMED, Element, Malformed, Parsed
 
 Syntax = Literal["legacy", "element"]
 
 UNCLOSED = "this `(` is never closed"
 _FALSE_SEPARATOR = re.compile(r"[\s;]+")
+_PARAMETERS = re.compile(r"<[^,()]*")
+# A missing name, a false separator, an open `<` or a missing comma.
+_FAULTS = r"^[,()]|[,(](?=[,()]|\Z)|[\s;<]|\)(?=[^,)])"
 
 
 @lru_cache(maxsize=4096)
 def parse(text: str, syntax: Syntax = "element") -> Parsed:
-    if refusal := beyond_limits(text):
+    if refusal := beyond_limits(text) or _first_fault(text, syntax):
         return Parsed((), (refusal,))
     normalizer = _Normalizer(text)
     elements = normalizer.pipeline(load(syntax).parse(text))
     if normalizer.unbalanced and HOLE in text:  # the unknown part may hold what is missing
         return Parsed((Element(text, Span(0, len(text)), len(text)),))
     return Parsed(tuple(elements), tuple(sorted(normalizer.errors, key=lambda error: error.span)))
+
+
+def _first_fault(text: str, syntax: Syntax) -> Malformed | None:
+    def blanked(match: re.Match[str]) -> str:
+        end = match[0].rfind(">") + 1
+        return "_" * end + match[0][end:]
+
+    if len(text) <= MAX_MALFORMED or HOLE in text:
+        return None
+    text = _PARAMETERS.sub(blanked, text)
+    if syntax == "legacy":  # it steps over whatever follows a `)`, and forgives an adaptor that is left open
+        return first_fault(text, r",(?=[,)]|\Z)|(?<!\))[\s;]", balanced=False)
+    return first_fault(text, _FAULTS)
 
 
 class _Normalizer:

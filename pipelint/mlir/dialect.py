@@ -42,7 +42,7 @@ def problems(command: Command, release: Release, library: Library) -> list[Probl
     from pipelint.mlir.rules.subject import Subject
 
     subject = Subject(command, release, library)
-    return [rule.problem(report) for rule in RULES for report in rule.visit(subject)]
+    return [problem for rule in RULES for problem in rule.problems(subject)]
 
 
 def migrate(command: Command, source: Release | None, target: Release, library: Library) -> Migration:

@@ -9,8 +9,8 @@ from importlib import import_module
 
 from parsimonious.grammar import Grammar
 
-from pipelint.model import Span
-from pipelint.pipeline.tree import MAX_DEPTH, MAX_ELEMENTS, MAX_LENGTH, Malformed
+from pipelint.model import HOLE, Span
+from pipelint.pipeline.tree import MAX_DEPTH, MAX_ELEMENTS, MAX_LENGTH, MAX_MALFORMED, Malformed
 
 
 @cache
@@ -37,3 +37,24 @@ def beyond_limits(text: str) -> Malformed | None:
                 message = f"the pipeline nests deeper than the {MAX_DEPTH} levels that pipelint reads"
                 return Malformed(Span(*match.span()), message, "remove the adaptors that repeat a level")
     return None
+
+
+def first_fault(text: str, faults: str, balanced: bool = True) -> Malformed | None:
+    """In a long text, the first match of `faults` or else a parenthesis with no partner.
+
+    Finding every error takes a parse, and that takes seconds where there are tens of thousands of elements.
+    """
+    if len(text) <= MAX_MALFORMED or HOLE in text:  # the unknown part may hold what seems to be missing
+        return None
+    help = f"mend it to see the rest: past {MAX_MALFORMED:,} characters, pipelint stops at the first fault"
+    if match := re.search(faults, text):
+        return Malformed(Span(match.start(), match.start() + 1), "the pipeline does not parse here", help)
+    opened: list[int] = []
+    for match in re.finditer(r"[()]", text) if balanced else ():
+        if match[0] == "(":
+            opened.append(match.start())
+        elif opened:
+            opened.pop()
+        else:
+            return Malformed(Span(*match.span()), "this bracket closes nothing", help)
+    return Malformed(Span(opened[0], opened[0] + 1), "this bracket is never closed", help) if opened else None

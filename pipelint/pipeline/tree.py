@@ -8,6 +8,7 @@ from pipelint.model import Span
 
 MAX_DEPTH = 64
 MAX_LENGTH = 200_000
+MAX_MALFORMED = 10_000  # characters; in a longer text, the first syntax error ends the reading
 MAX_ELEMENTS = MAX_LENGTH // 4  # no name is shorter than `dce`, so only malformed text has more
 
 

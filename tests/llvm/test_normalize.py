@@ -1,11 +1,11 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipelint.llvm.syntax import parse
+from pipelint.llvm.syntax import _first_fault, parse
 from pipelint.model import HOLE, apply_edits
 from pipelint.pipeline.printer import NOWHERE, anchored, edits, show
-from pipelint.pipeline.tree import MAX_DEPTH, MAX_LENGTH, Element
+from pipelint.pipeline.tree import MAX_DEPTH, MAX_LENGTH, MAX_MALFORMED, Element
 from tests.trees import walk
 
 
@@ -113,3 +113,20 @@ def test_edits_reach_the_new_tree(tree, data):
     placed = anchored(text, edits(text, wanted))
     assert apply_edits(text, placed) == show(wanted)
     assert all(start < end for (start, end), _ in placed)
+
+
+PADDING = "function(gvn<pre;memdep>)," * (MAX_MALFORMED // 20)
+
+
+@settings(max_examples=2000)
+@given(st.lists(st.sampled_from([*"ab(),<; ", "<a; b>", "loop(", HOLE]), max_size=8).map("".join), SYNTAXES)
+def test_a_long_text_is_refused_only_for_what_a_short_one_is(text, syntax):
+    short = parse(f"a,{text}", syntax).errors
+    assert short or not _first_fault(f"{PADDING}{text}", syntax)
+
+
+@pytest.mark.parametrize("fault", [",", "a b", "a;b", "a(b)c", "a()", "a)", "a(b", "a<b", ""])
+def test_a_long_malformed_text_is_refused_at_its_first_fault_without_a_parse(monkeypatch, fault):
+    monkeypatch.delattr("pipelint.llvm.syntax.load")
+    (error,) = parse(PADDING + fault).errors
+    assert error.span.start >= len(PADDING) - 1

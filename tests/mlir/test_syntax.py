@@ -125,3 +125,12 @@ def test_unquoting(text, inside):
 )
 def test_looks_like_mlir(text, is_mlir):
     assert looks_like_mlir(text) is is_mlir
+
+
+@pytest.mark.parametrize(
+    ("end", "errors"),
+    [("cse)", 0), (",,cse,,)", 1), ("cse", 1), ("cse{" + "a " * 2000 + "})", 1)],
+    ids=range(4),
+)
+def test_a_long_malformed_text_gets_one_error(end, errors):
+    assert len(parse("builtin.module(" + "tile{sizes=1,,2}," * 700 + end).errors) == errors

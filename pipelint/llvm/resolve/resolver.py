@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 
+from pipelint.dialect.rule import MOST_REPORTS
 from pipelint.llvm.catalog.release import LEVELS, Catalog, Pass, Signature, is_hidden, split_name
 from pipelint.llvm.catalog.targets import target_of
 from pipelint.llvm.resolve.nodes import Fault, Inference, Node, Resolution, leaves
@@ -164,7 +166,8 @@ class _Resolver:
                 self.faults.append(Fault("target", node))
         parameters = None if node.name == entry.name else split_name(node.name)[1]
         signature = Signature() if node.level in entry.plain else entry.signature
-        self.faults += [Fault("parameter", node, flaw) for flaw in flaws(signature, parameters)]
+        found = islice(flaws(signature, parameters), MOST_REPORTS + 1)
+        self.faults += [Fault("parameter", node, flaw) for flaw in found]
         outer = node.level
         nodes = [node]
         if outer is None:

@@ -9,12 +9,18 @@ from parsimonious.nodes import Node
 from pipelint.mlir.syntax import BLANKS, Manner
 from pipelint.mlir.syntax.values import trimmed
 from pipelint.model import Span
-from pipelint.pipeline.grammar import beyond_limits, load
+from pipelint.pipeline.grammar import beyond_limits, first_fault, load
 from pipelint.pipeline.tree import MAX_DEPTH, Element, Malformed, Option, Parsed
+
+_MOST_OPTIONS = 1_000
+_FAULTS = r"[,(](?=,)|,(?=\)|\Z)"  # a comma with no pass on one side
 
 
 def _nesting(text: str) -> str:
-    """The text with a parenthesis for each bracket that the grammar recurses on, and for no other."""
+    """The text with a parenthesis for each bracket that the grammar recurses on, and for no other.
+
+    A comma between braces is blanked, since it separates no passes.
+    """
     braces = 0
 
     def mark(match: re.Match[str]) -> str:
@@ -25,9 +31,9 @@ def _nesting(text: str) -> str:
         if match[0] == "}" and braces:
             braces -= 1
             return ")"
-        return " " if braces else match[0]
+        return "_" if braces else match[0]
 
-    return re.sub(r"[(){}]", mark, text)
+    return re.sub(r"[(){},]", mark, text)
 
 
 class Normalizer:
@@ -38,7 +44,8 @@ class Normalizer:
         self.errors: list[Malformed] = []
 
     def pipeline(self) -> Parsed:
-        if limit := beyond_limits(_nesting(self.text)):
+        nesting = _nesting(self.text)
+        if limit := beyond_limits(nesting) or first_fault(nesting, _FAULTS):
             self._error(*limit.span, limit.message, limit.help)
             return Parsed((), tuple(self.errors))
         root = load("mlir")["pipeline"].parse(self.text)
@@ -51,6 +58,10 @@ class Normalizer:
         if text.count("{") > MAX_DEPTH:
             message = f"these options hold more than the {MAX_DEPTH} braces that pipelint reads"
             self._error(start, start + 1, message, "register the nested pipeline under a name")
+            return ()
+        if len(text.split()) > _MOST_OPTIONS:
+            message = f"this pass has more than the {_MOST_OPTIONS:,} options that pipelint reads"
+            self._error(start, start + 1, message, "close its options with `}`")
             return ()
         quotes = self.manner.quotes
         options = []
