@@ -14,8 +14,10 @@ from pipelint.llvm.rules.bad_option_value import bad_option_value
 from pipelint.llvm.rules.bad_parameter import bad_parameter
 from pipelint.llvm.rules.cut_pipeline import cut_pipeline
 from pipelint.llvm.rules.doubtful_pass import doubtful_pass
+from pipelint.llvm.rules.doubtful_plugin import doubtful_plugin
 from pipelint.llvm.rules.dropped_passes import dropped_passes
 from pipelint.llvm.rules.drops_memoryssa import drops_memoryssa
+from pipelint.llvm.rules.extra_input import extra_input
 from pipelint.llvm.rules.instcombine_fixpoint import instcombine_fixpoint
 from pipelint.llvm.rules.legacy_flag import legacy_flag
 from pipelint.llvm.rules.legacy_plugin import legacy_plugin
@@ -24,6 +26,7 @@ from pipelint.llvm.rules.mixed_flags import mixed_flags
 from pipelint.llvm.rules.needs_memoryssa import needs_memoryssa
 from pipelint.llvm.rules.overridden_passes import overridden_passes
 from pipelint.llvm.rules.removed_argument import removed_argument
+from pipelint.llvm.rules.repeated_option import repeated_option
 from pipelint.llvm.rules.repeated_passes import repeated_passes
 from pipelint.llvm.rules.separate_walks import separate_walks
 from pipelint.llvm.rules.syntax import syntax
@@ -51,8 +54,11 @@ _OF_FAULTS: tuple[Rule[Reading], ...] = (
 _OF_COMMANDS: tuple[Rule[Reading], ...] = (
     legacy_flag,
     legacy_plugin,
+    doubtful_plugin,
     mixed_flags,
     repeated_passes,
+    repeated_option,
+    extra_input,
     unavailable_option,
     bad_option_value,
     bad_aa_pipeline,
@@ -77,4 +83,4 @@ def problems(command: Command, release: Release, library: Library) -> list[Probl
     reading = read(command, library.catalog(release), library)
     refused = any(pipeline.resolution.refused for pipeline in reading.pipelines)
     rules = RULES if refused or reading.extensions else _OF_COMMANDS
-    return [rule.problem(report) for rule in rules for report in rule.visit(reading)]
+    return [problem for rule in rules for problem in rule.problems(reading)]

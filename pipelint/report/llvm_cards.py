@@ -141,6 +141,7 @@ def _analysis(name: str, catalog: Catalog) -> Iterator[Card]:
 def flag_cards(name: str, catalog: Catalog) -> Iterator[Card]:
     source, releases, where = _described_by(lambda other: other.manager(name) in _MANAGERS, catalog)
     if source:
+        where += "" if source is catalog else timeline.flag_reprieve(name, catalog.release)
         found = successor(name, catalog)
         text = found and history().fate("passes", found.text, RELEASES[0], catalog.release).name
         yield Card.of(
@@ -162,6 +163,8 @@ def _history(section: Section, name: str) -> list[str]:
         for old in history().names(part)
         for event in history().events(part, old)
         if _concerns(name, part, old, event.becomes or "")
+        # A card's heading dates a flag's removal, from the first release that refuses it.
+        and (part != "flags" or event.becomes or event.note)
     ]
     return [text for _, text in sorted(events)]
 

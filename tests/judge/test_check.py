@@ -2,6 +2,7 @@ import pytest
 
 from pipelint import judge
 from pipelint.binaries.binary import Opt, sample
+from pipelint.dialect.rule import MOST_REPORTS
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import HOLE, Command, Context, Input, Tool
 from tests.commands import LIBRARY, check, command, found, release, spelt
@@ -57,7 +58,7 @@ def test_messages(snapshot):
         ("opt -passes=amdgpu-promote-alloca", {}),
         ("opt '-passes=polly-prepare,scop(polly-opt-isl)' -polly", {}),
         ("opt -codegenprepare -dce", {}),
-        ("opt -load p.so -O2 -plugin-switch", {}),
+        ("opt -load-pass-plugin p.so -O2 -plugin-switch", {}),
         ("opt -o -dce -passes=dce", {}),
         ("opt-12 -basic-aa -licm", {}),
         ("opt -passes=globaldce,instcombine,sroa", {"test": True}),
@@ -254,3 +255,9 @@ class TestWarningsAreTrue:
             ).out
         )
         assert "GlobalDCE" not in self.ran(opt, "module(globaldce,dce")
+
+
+def test_one_rule_reports_only_so_much_of_one_command():
+    problems = check(f"opt '-passes=gvn<{'x;' * 2000}>'", 22)
+    assert len(problems) == MOST_REPORTS
+    assert "not shown" in problems[-1].notes[0]

@@ -60,6 +60,15 @@ class Reading(NamedTuple):
         found = [flag for name in names for flag in by_name.get(name, ())]
         return sorted(found, key=lambda flag: flag.word) if len(found) > 1 else found
 
+    def loads_only(self, option: str) -> bool:
+        """Whether it surely loads plugins with this one of the two options, and not with the other."""
+        used = {flag.name for flag in self.named("load", "load-pass-plugin")}
+        return used == {option} and not self.hides_flags and not self.command.context.extensible
+
+    @property
+    def runs_passes(self) -> bool:
+        return bool(self.passes or self.legacy or self.levels)
+
     @property
     def turns_on_triple(self) -> bool:
         """Whether knowing the triple could show a fault."""
@@ -86,10 +95,12 @@ class Reading(NamedTuple):
 
     def faults(self, *kinds: str) -> Iterator[tuple[Pipeline, Fault]]:
         """Faults that are certain: an unknown name is left out where something else may provide it."""
+        # A plugin given to `-load` adds flags and options, and no name to a pipeline.
+        certain = self._replace(extensible=False) if self.loads_only("load") else self
         for pipeline in self.pipelines:
             for fault in pipeline.resolution.faults:
                 if fault.kind in kinds and not (
-                    fault.kind == "unknown" and self.may_provide(fault.node.name)
+                    fault.kind == "unknown" and certain.may_provide(fault.node.name)
                 ):
                     yield pipeline, fault
 
@@ -124,6 +135,9 @@ def _other(command: Command, catalog: Catalog, library: Library) -> Reading:
     found = list(carried(command))
     if command.tool is Tool.LLC and "machine-function" not in catalog.adaptors:
         found = []  # llc had no settled -passes before machine passes joined the syntax
+    if command.tool is Tool.RUSTC and catalog.habits.default_manager == "legacy":
+        # rustc then used the legacy manager too, and looked each name up among its flags.
+        found = [c for c in found if not {*c.value.text.split(",")} <= catalog.flags.keys()]
     level = command.context.level
     pipelines = tuple(
         Pipeline(c.value, resolve(c.value.text, catalog, level), level, carrier=c)
@@ -157,7 +171,7 @@ def _opt(command: Command, catalog: Catalog, library: Library) -> Reading:
         if name == "p" and p_kind:
             return p_kind == "value"
         if name in options or name in catalog.flags:
-            return options.get(name, "flag") != "flag"
+            return options.get(name, "flag") != "flag" and name not in (catalog.optional_values or ())
         elsewhere = list(timeline.option_kinds(name).values())  # so that its value is not taken for the input
         return bool(elsewhere) and elsewhere[-1] != "flag"
 

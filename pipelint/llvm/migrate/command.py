@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
 from pipelint.dialect.flags import Flag
 from pipelint.dialect.outcome import Migration
+from pipelint.dialect.spelling import MOST_SEARCHES
 from pipelint.llvm.catalog.library import RELEASES, Library
 from pipelint.llvm.command.p_flag import kind_of_p
+from pipelint.llvm.command.plugins import is_foreign
 from pipelint.llvm.command.reading import read
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.migrate.legacy import Conversion, distinct_levels, kept_flags, pass_flags
@@ -64,10 +67,25 @@ def _check_meanings(draft: Draft) -> None:
         raise Stuck(loads[0].word, message, help)
 
 
+def _load_for_pipeline(draft: Draft) -> None:
+    """`-load x.so -passes=mine` names a pass that only `-load-pass-plugin` can bring."""
+    reading, target = draft.reading, draft.target
+    if not reading.loads_only("load") or "load-pass-plugin" not in target.options:
+        return
+    if reading.strangers and not target.habits.pass_plugin_options:  # they may need the `-load`
+        return
+    names = [fault.node.name for _, fault in islice(reading.faults("unknown"), MOST_SEARCHES)]
+    if name := next((name for name in names if is_foreign(name, target)), None):
+        draft.risk(f"the plugin must register `{name}` with the new pass manager")
+        for flag in reading.named("load"):
+            draft.rename(flag, "load-pass-plugin")
+
+
 def _flags(draft: Draft) -> Sequence[Node]:
     """Gives the passes that flags ran after the command's own `-passes`."""
     reading, habits = draft.reading, draft.target.habits
     _check_meanings(draft)
+    _load_for_pipeline(draft)
     flags = pass_flags(draft)
     migrate_options(draft)
     names = None if reading.passes else kept_flags(draft, flags)

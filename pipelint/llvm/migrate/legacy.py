@@ -8,7 +8,8 @@ from itertools import groupby
 from pipelint.dialect.flags import Flag
 from pipelint.llvm.catalog.history import history
 from pipelint.llvm.catalog.library import RELEASES
-from pipelint.llvm.catalog.timeline import with_flag, with_habit, with_option
+from pipelint.llvm.catalog.timeline import with_flag, with_habit
+from pipelint.llvm.command.plugins import plugin_flags, unknown_flags
 from pipelint.llvm.command.reading import LEVEL_FLAGS, Reading, is_on, read
 from pipelint.llvm.migrate import aliasing
 from pipelint.llvm.migrate.batching import batched
@@ -43,23 +44,6 @@ def _taken_up_later(draft: Draft, flag: Flag) -> bool:
 def distinct_levels(reading: Reading) -> list[Flag]:
     """As the new manager adds them. A level that is given twice runs once."""
     return sorted({flag.name: flag for flag in reading.levels}.values(), key=lambda flag: flag.name)
-
-
-def plugin_flags(reading: Reading) -> list[Flag]:
-    """The flags that can only be passes of a plugin given to `-load`, or of the project's own fork."""
-    if reading.passes or reading.named("load-pass-plugin"):
-        return []
-    unheard = _unheard(reading)
-    own = [flag for flag in unheard if reading.library.is_own(flag.name)]
-    return own or (unheard if reading.named("load") and not reading.levels else [])
-
-
-def _unheard(reading: Reading) -> list[Flag]:
-    """Flags with no value that no release has: a pass or a switch of a plugin or a fork."""
-    plain = [
-        flag for flag in reading.strangers if flag.value is None and flag.name not in history().debug_options
-    ]
-    return [flag for flag in plain if not with_option(flag.name) and flag.name not in history().flag_passes]
 
 
 def kept_flags(draft: Draft, flags: Sequence[Flag]) -> dict[Flag, str] | None:
@@ -102,7 +86,11 @@ class Conversion:
 
     def write(self) -> None:
         draft, reading = self.draft, self.reading
-        nodes = [node for flag in self.order() for node in self.nodes(flag)]
+        if any(flag.value for flag in self.flags):  # no release runs `-dce=false`, or says what it would mean
+            raise Stuck
+        nodes: list[Node] = []
+        for flag in self.order():
+            nodes += [*self.required(flag, nodes), *self.nodes(flag)]
         first = dict.fromkeys(filter(None, (history().prerequisites.get(n.name) for n in leaves(nodes))))
         nodes = [
             *self.resolved(",".join(first)),
@@ -130,6 +118,17 @@ class Conversion:
         written = sorted([*self.flags, *levels], key=lambda flag: flag.word)
         runs = groupby(written, lambda flag: flag.name in LEVEL_FLAGS)
         return [flag for is_level, run in runs for flag in (by_level(list(run)) if is_level else run)]
+
+    def required(self, flag: Flag, before: Sequence[Node]) -> Sequence[Node]:
+        """The transforms that the legacy manager ran for a pass unasked, but for those that have just run."""
+        entry = history().required_transforms.get(flag.name)
+        if not (entry and self.legacy_manager) or flag in self.of_plugins:
+            return []
+        if "with" in entry and not self.reading.named(entry["with"]):
+            return []
+        nodes = self.resolved(entry["passes"])
+        ran = [leaf.name for leaf in leaves(before[-len(nodes) :])]
+        return [] if ran == [leaf.name for leaf in leaves(nodes)] else nodes
 
     def nodes(self, flag: Flag) -> Sequence[Node]:
         draft, target = self.draft, self.draft.target
@@ -170,7 +169,7 @@ class Conversion:
             return nodes
         names = ", ".join(f"`{name}`" for name in plugins)
         self.draft.risk(f"the plugin must be ported to the new pass manager too, and register {names} there")
-        for flag in self.reading.named("load"):
+        for flag in [] if self.reading.named("load-pass-plugin") else self.reading.named("load"):
             self.draft.rename(flag, "load-pass-plugin")
         if any(node.name != "function" for node in nodes if node.name not in plugins):
             return nodes
@@ -212,6 +211,6 @@ class Conversion:
         if any(flag.value and HOLE in flag.value.text for flag in reading.named("enable-new-pm")):
             self.draft.risk("`-enable-new-pm` may choose either manager, and they batch passes differently")
         converted = set(self.flags)
-        for flag in _unheard(reading):
+        for flag in unknown_flags(reading):
             if flag not in converted:
                 self.draft.risk(f"no catalog has `-{flag.name}`: if it is a pass, it belongs in the pipeline")

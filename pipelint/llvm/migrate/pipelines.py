@@ -12,16 +12,20 @@ from pipelint.llvm.command.reading import Pipeline, Reading
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.migrate.names import Renaming
 from pipelint.llvm.migrate.nesting import Nesting
+from pipelint.llvm.migrate.successors import successor
 from pipelint.llvm.resolve.nodes import Fault, Node, Resolution, descend, leaves
 from pipelint.llvm.resolve.resolver import resolve, wrap
-from pipelint.model import Edit, Level, Release, apply_edits
+from pipelint.model import Edit, Level, Release, Tool, apply_edits
 from pipelint.pipeline.printer import edits, show
-from pipelint.pipeline.tree import Element
+from pipelint.pipeline.tree import MAX_MALFORMED, Element
 
 
 def migrate_pipeline(draft: Draft, pipeline: Pipeline, appended: Sequence[Node] = ()) -> None:
     """`appended` are module passes that flags beside the pipeline ran after it."""
     text = pipeline.value.text
+    if draft.reading.command.tool is Tool.RUSTC and _lists_flags(draft.reading, pipeline):
+        draft.rename_items(pipeline.value, lambda flag: _pass_for(draft, flag))
+        return
     source, resolution = _as_meant(draft, pipeline)
     if not resolution.nodes:
         if appended:
@@ -47,6 +51,24 @@ def migrate_pipeline(draft: Draft, pipeline: Pipeline, appended: Sequence[Node] 
         if any(fault.kind == "level" for fault in resolution.faults):
             draft.risk("no release runs the pipeline as it is written, so its nesting is a guess")
     _mention_defaults(draft, pipeline, source, nodes)
+
+
+def _lists_flags(reading: Reading, pipeline: Pipeline) -> bool:
+    """Under the legacy manager, rustc's `-C passes=` took the names of opt's flags, such as `sancov`."""
+    names = pipeline.value.text.split(",")
+    return all(map(timeline.with_flag, names)) and any(
+        not timeline.with_pass(name) and not reading.may_provide(name) for name in names
+    )
+
+
+def _pass_for(draft: Draft, flag: str) -> str | None:
+    """None where the name stays."""
+    found = successor(flag, draft.target)
+    if found is None or found.analysis or "," in found.text or flag in history().required_transforms:
+        raise Stuck
+    draft.risk(found.risk)
+    name = Renaming(draft, RELEASES[0]).name(found.text)
+    return None if name == flag else name
 
 
 def _raised(pipeline: Pipeline, source: Catalog, nodes: Sequence[Node]) -> Sequence[Node]:
@@ -90,6 +112,8 @@ def _as_meant(draft: Draft, pipeline: Pipeline) -> tuple[Catalog, Resolution]:
         return draft.source, resolution
     if sound(pipeline.resolution):
         return target, pipeline.resolution
+    if errors and len(text) > MAX_MALFORMED:  # only its first fault is known
+        raise Stuck
     faults = [fault for fault in pipeline.resolution.faults if not _provided(reading, fault)]
     if reading.extensible and (lost := next((f.node.name for f in faults if f.kind == "unknown"), None)):
         draft.risk(f"`{lost}` is taken for LLVM's old pass of that name, though a plugin may provide it")

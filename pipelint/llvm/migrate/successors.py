@@ -30,12 +30,13 @@ def _runs(text: str, target: Catalog) -> bool:
 def successor(flag: str, target: Catalog, legacy_manager: bool = True) -> Successor | None:
     for name in spellings(flag):
         entry = history().flag_passes.get(name, {})
+        risk = entry.get("risk") or (entry.get("legacy_risk", "") if legacy_manager else "")
         for text in filter(None, [entry.get("legacy") if legacy_manager else None, entry.get("pass"), name]):
             if _runs(text, target):
-                return Successor(text, risk=entry.get("risk", ""))
+                return Successor(text, risk=risk)
             analysis = history().fate("analyses", text, RELEASES[0], target.release).name
             if analysis in target.analyses or analysis == "":
-                return Successor(f"require<{text}>", analysis or "", entry.get("risk", ""))
+                return Successor(f"require<{text}>", analysis or "", risk)
     return None
 
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pipelint.dialect.rule import Report, rule
+from pipelint.dialect.rule import Example, Report, rule
 from pipelint.llvm.command.reading import Reading
 from pipelint.model import Span
 
@@ -13,6 +13,11 @@ from pipelint.model import Span
     The compiler driver cuts `-Wl,--lto-newpm-passes=sroa,gvn` at every comma, so the linker takes `gvn` for
     an input file. Write `-Xlinker --lto-newpm-passes=sroa,gvn`.
     """,
+    Example(
+        "22",
+        "clang -flto -fuse-ld=lld -Wl,--lto-newpm-passes=sroa,gvn main.c",
+        "clang -flto -fuse-ld=lld -Xlinker --lto-newpm-passes=sroa,gvn main.c",
+    ),
 )
 def cut_pipeline(reading: Reading) -> Iterator[Report]:
     for pipeline in reading.pipelines:

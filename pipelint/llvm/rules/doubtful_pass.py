@@ -25,7 +25,7 @@ from pipelint.llvm.rules.unknown_pass import explain, guess
 )
 def doubtful_pass(reading: Reading) -> Iterator[Report]:
     library, searches = reading.library, count()
-    for pipeline in reading.pipelines if reading.extensible else ():
+    for pipeline in reading.pipelines if reading.extensible and not reading.loads_only("load") else ():
         for kind, node, _ in pipeline.resolution.faults:
             name = analysis_in(node.name) or split_name(node.name)[0]
             if kind != "unknown" or library.is_own(name) or library.is_own(node.name):

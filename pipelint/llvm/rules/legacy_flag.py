@@ -38,12 +38,14 @@ def legacy_flag(reading: Reading) -> Iterator[Report]:
             yield _alone(flag, reading)
     if ported:
         names = listed(dict.fromkeys(f"-{flag.name}" for flag in ported), most=4)
-        since = min([catalog.release, *timeline.with_habit("default_manager", "none")])
+        every_flag = min([catalog.release, *timeline.with_habit("default_manager", "none")])
+        since = max(timeline.flag_refused_from(flag.name, catalog.release) or every_flag for flag in ported)
+        reprieve = timeline.flag_reprieve(ported[0].name, catalog.release) if len(ported) == 1 else ""
         what = "is a legacy pass flag" if len(ported) == 1 else "are legacy pass flags"
         yield Report(
             ported[0].word,
             None,
-            f"{names} {what}, which opt refuses from LLVM {since} on",
+            f"{names} {what}, which opt refuses from LLVM {since} on{reprieve}",
             "name the passes in -passes",
         )
 
@@ -65,13 +67,11 @@ def _refused(flag: Flag, reading: Reading) -> bool:
 
 def _alone(flag: Flag, reading: Reading) -> Report:
     catalog, name = reading.catalog, flag.name
-    told = (
-        None
-        if name in catalog.flags
-        else what_became("flags", name, timeline.with_flag(name), catalog.release, form="-{}")
-    )
+    having = timeline.running_flag(name) or timeline.with_flag(name)
+    told = None if name in catalog.flags else what_became("flags", name, having, catalog.release, form="-{}")
+    reprieve = timeline.flag_reprieve(name, catalog.release) if told and "removed" in told[0] else ""
     message = (
-        f"`-{name}` {told[0]}"
+        f"`-{name}` {told[0]}{reprieve}"
         if told
         else f"the new pass manager of LLVM {catalog.release} has no pass for `-{name}`"
     )

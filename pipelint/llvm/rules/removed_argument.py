@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pipelint.dialect.rule import Report, rule
+from pipelint.dialect.rule import Example, Report, rule
 from pipelint.llvm.command.reading import Reading
 
 
@@ -13,6 +13,12 @@ from pipelint.llvm.command.reading import Reading
     `PB.parsePassPipeline(MPM, Text)`. Verifying and logging are now the work of `StandardInstrumentations`,
     whose callbacks the `PassBuilder` is given.
     """,
+    Example(
+        "12",
+        'Error fill(ModulePassManager &MPM) { return PB.parsePassPipeline(MPM, "sroa", true, false); }',
+        'Error fill(ModulePassManager &MPM) { return PB.parsePassPipeline(MPM, "sroa"); }',
+        suffix="cpp",
+    ),
 )
 def removed_argument(reading: Reading) -> Iterator[Report]:
     for word, argument in reading.dropped_arguments():

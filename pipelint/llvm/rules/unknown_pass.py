@@ -4,6 +4,7 @@ from pipelint.dialect.rule import Example, Report, rule
 from pipelint.dialect.spelling import MOST_SEARCHES, nearest
 from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.release import Catalog, analysis_in, split_name
+from pipelint.llvm.command.plugins import is_foreign
 from pipelint.llvm.command.reading import Pipeline, Reading
 from pipelint.llvm.migrate.successors import successor
 from pipelint.llvm.resolve.nodes import Node
@@ -18,12 +19,18 @@ from pipelint.model import Rewrite, Span, Splice
     """The release has no pass, analysis or adaptor of this name.
 
     The message says when the name was added, renamed or removed, or gives the nearest one. A command that
-    loads a plugin gets no such error, and neither does a name that the project registers or declares.
+    has `-load-pass-plugin` gets no such error, and neither does a name that the project registers or
+    declares. A plugin given to `-load` adds no name to `-passes`.
     """,
     Example("22", "opt -passes=simplify-cfg in.ll", "opt -passes=simplifycfg in.ll"),
     Example("22", "opt -passes=instcombin in.ll", "opt -passes='instcombine<no-verify-fixpoint>' in.ll"),
     Example("17", "opt -passes=lower-switch in.ll", "opt -passes=lowerswitch in.ll"),
     Example("22", "opt -passes='require<targetir>' in.ll", "opt -passes='require<target-ir>' in.ll"),
+    Example(
+        "22",
+        "opt -load ./Greet.so -passes=greet in.ll",
+        "opt -load-pass-plugin ./Greet.so -passes=greet in.ll",
+    ),
 )
 def unknown_pass(reading: Reading) -> Iterator[Report]:
     explained: dict[tuple[str, str | None], tuple[str, str, str | None]] = {}
@@ -31,10 +38,20 @@ def unknown_pass(reading: Reading) -> Iterator[Report]:
         if not is_misuse(node.name, reading.catalog):
             key = node.name, node.level
             if key not in explained:
-                explained[key] = explain(node, reading.catalog, search=len(explained) < MOST_SEARCHES)
+                search = len(explained) < MOST_SEARCHES
+                if search and reading.loads_only("load") and is_foreign(node.name, reading.catalog):
+                    explained[key] = _unloaded(node, reading.catalog)
+                else:
+                    explained[key] = explain(node, reading.catalog, search)
             message, help, meant = explained[key]
             word, span = pipeline.value.word, pipeline.span(node.span)
             yield Report(word, span, message, help, rewrite=guess(pipeline, node, meant))
+
+
+def _unloaded(node: Node, catalog: Catalog) -> tuple[str, str, None]:
+    message = f"LLVM {catalog.release} has no `{node.name}`, and a plugin given to `-load` cannot add it"
+    modern = "load-pass-plugin" in catalog.options
+    return message, "load the plugin with -load-pass-plugin" if modern else "name its pass by a flag", None
 
 
 def explain(node: Node, catalog: Catalog, search: bool = True) -> tuple[str, str, str | None]:
