@@ -7,6 +7,7 @@ from typing import Any
 
 from pipelint.dialect.protocol import Dialect
 from pipelint.dialect.rule import Rule
+from pipelint.judge import labels
 from pipelint.llvm import dialect as llvm
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import Command, Problem, Release, Tool
@@ -21,7 +22,8 @@ def dialect_of(tool: Tool) -> Dialect[Library]:
 
 
 def all_rules() -> dict[str, Rule[Any]]:
-    return {rule.name: rule for tool in (Tool.OPT, Tool.MLIR_OPT) for rule in dialect_of(tool).RULES}
+    rules = [*dialect_of(Tool.OPT).RULES, *dialect_of(Tool.MLIR_OPT).RULES, *labels.RULES]
+    return {rule.name: rule for rule in rules}
 
 
 @lru_cache(maxsize=16384)

@@ -1,35 +1,90 @@
 """The examples in each rule's own text are its first tests."""
 
 import shlex
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
 
 import pytest
 
 from pipelint.binaries.binary import execute, sample
 from pipelint.judge import all_rules
-from tests.commands import found
+from pipelint.project import checking, rewriting
+from pipelint.project.settings import Settings
+from pipelint.project.source import scan
+from tests.commands import LIBRARY, release
 
 EXAMPLES = [(rule, example) for rule in all_rules().values() for example in rule.examples]
-every_example = pytest.mark.parametrize(
-    ("rule", "example"), EXAMPLES, ids=[rule.name for rule, _ in EXAMPLES]
-)
+COMMANDS = [(rule, example) for rule, example in EXAMPLES if example.bad.startswith(("opt ", "mlir-opt "))]
+FLAG_REFUSED = "`opt -passname` syntax for the new pass manager is not supported"
+REFUSALS = {
+    "opt -load ./Greet.so -greet in.ll": FLAG_REFUSED,
+    "opt -load ./Greet.so -O2 -greet in.ll": FLAG_REFUSED,
+    "opt -load ./Greet.so -passes=greet in.ll": "unknown pass name 'greet'",
+    "opt -load-pass-plugin ./Greet.so -greet in.ll": FLAG_REFUSED,
+    "opt -load-pass-plugin ./Greet.so -passes=greet -greet-loudly in.ll": "argument '-greet-loudly'",
+    "opt -load-pass-plugin ./Greet.so -passes=simplify-cfg,greet in.ll": "unknown pass name 'simplify-cfg'",
+}
 
 
-@every_example
+def each(pairs):
+    return pytest.mark.parametrize(("rule", "example"), pairs, ids=[rule.name for rule, _ in pairs])
+
+
+def reported(text, example):
+    source = scan(f"example.{example.suffix}", text + "\n", Settings(LIBRARY, (release(example.release),)))
+    assert source.sites
+    if example.source:
+        return [finding.rule for finding in rewriting.migrate(source, release(example.source)).findings]
+    return [finding.rule for finding in checking.check(source)]
+
+
+def run(real, line, name):
+    tool, *words = ["-" if word in ("in.ll", "in.mlir") else word for word in shlex.split(line)]
+    return execute(real(tool, name), [*["-S"] * (tool == "opt"), *words], sample("loop") * (tool == "opt"))
+
+
+@pytest.fixture(scope="module")
+def plugin(real, tmp_path_factory):
+    @cache
+    def build(name):
+        compiler = shutil.which("c++") or pytest.skip("c++ is not on PATH")
+        flags = subprocess.check_output([real("llvm-config", name), "--cxxflags"], text=True).split()
+        built, source = tmp_path_factory.mktemp("plugin") / "Greet.so", Path(__file__).with_name("greet.cpp")
+        subprocess.run([compiler, "-shared", "-fPIC", *flags, source, "-o", built], check=True)
+        return str(built)
+
+    return build
+
+
+def test_every_rule_has_an_example():
+    assert [name for name, rule in all_rules().items() if not rule.examples] == []
+
+
+@each(EXAMPLES)
 def test_the_bad_one_is_reported_and_the_good_one_is_not(rule, example):
-    assert rule.name in found(example.bad, example.release)
-    assert found(example.good, example.release) == []
+    assert rule.name in reported(example.bad, example)
+    assert reported(example.good, example) == []
 
 
-@every_example
+@each([(rule, example) for rule, example in COMMANDS if ".so" not in example.bad])
 def test_the_real_tool_bears_them_out(real, rule, example):
-    def fails(line):
-        tool, *words = ["-" if word in ("in.ll", "in.mlir") else word for word in shlex.split(line)]
-        module = sample("loop") if tool == "opt" else b""
-        done = execute(real(tool, example.release), [*words, *["-S"] * (tool == "opt")], module)
+    def fails(line, name):
+        done = run(real, line, name)
         return bool(done.code) or b"Could not parse" in done.err
 
-    if ".so" in example.bad:
-        assert fails(example.bad)  # with no such plugin, there is no more to ask
-        return
-    assert not fails(example.good)
-    assert fails(example.bad) == (rule.severity == "error" or rule.name == "may-abort")
+    assert not fails(example.good, example.release)
+    refused = not example.source and (rule.severity == "error" or rule.name == "may-abort")
+    assert fails(example.bad, example.source or example.release) == refused
+
+
+@each([(rule, example) for rule, example in COMMANDS if ".so" in example.bad])
+def test_a_real_plugin_bears_them_out(real, plugin, rule, example):
+    bad, good = (
+        run(real, line.replace("./Greet.so", plugin(example.release)), example.release)
+        for line in (example.bad, example.good)
+    )
+    assert (good.code, b"Greetings" in good.err) == (0, True)
+    assert bad.code == 1
+    assert REFUSALS[example.bad] in bad.log

@@ -75,3 +75,8 @@ def test_a_mistake_is_named_with_its_file(here, text, says):
 
 def test_a_range_holds_every_release_between_its_ends():
     assert [str(release) for release in parse_releases("3.8..5")] == ["3.8", "3.9", "4", "5"]
+
+
+def test_what_only_migrate_reports_is_a_rule_too():
+    names = {"not-rewritten", "unsafe-rewrite", "changed-behaviour", "duplicate-run-line"}
+    assert parse_rules(names) == names

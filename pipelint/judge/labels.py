@@ -1,0 +1,59 @@
+"""The rules that only `migrate` reports. They judge a rewrite, so none has a visitor of commands."""
+
+from __future__ import annotations
+
+from pipelint.dialect.rule import Example, Rule, rule
+from pipelint.model import Severity
+
+
+def _label(name: str, severity: Severity, text: str, *examples: Example) -> Rule[object]:
+    return rule(name, severity, text, *examples)(lambda subject: ())
+
+
+RULES = (
+    _label(
+        "not-rewritten",
+        "error",
+        """`migrate` leaves a command as it is, and says why.
+
+    No text may suit every release that was asked for, the change may not be writable at its place, or
+    `--verify` may have found a difference. For a command that names another release, as `opt-14` does, it is
+    only a warning, and `--retarget` moves the command.
+    """,
+        Example("22", "opt-14 -passes=sroa in.ll", "opt-22 -passes=sroa in.ll", source="14"),
+    ),
+    _label(
+        "unsafe-rewrite",
+        "warning",
+        """`migrate` has a rewrite that may change what the command does.
+
+    The message says how. `--unsafe` makes the rewrite, which is then reported once more, for review.
+    """,
+        Example("22", "opt -constprop in.ll", "opt -passes=instsimplify in.ll", source="11"),
+    ),
+    _label(
+        "changed-behaviour",
+        "warning",
+        """The command runs on the target of `migrate`, and does something else there.
+
+    A default may have changed, a printer may head its output differently, or a flag that did nothing is
+    removed. Check whatever depends on the output.
+    """,
+        Example("22", "opt -passes=dce -sroa in.ll", "opt -passes=dce,sroa in.ll", source="8"),
+    ),
+    _label(
+        "duplicate-run-line",
+        "warning",
+        """Once migrated, a RUN line is a copy of another in its file.
+
+    Many tests ran a pass once under each pass manager. `migrate` deletes neither line.
+    """,
+        Example(
+            "22",
+            "; RUN: opt -dce -S %s\n; RUN: opt -passes=dce -S %s",
+            "; RUN: opt -passes=dce -S %s",
+            suffix="ll",
+            source="12",
+        ),
+    ),
+)
