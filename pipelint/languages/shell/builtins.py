@@ -9,7 +9,7 @@ from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Where
 from pipelint.flow.values import Items, Table, Value
 from pipelint.languages import tests_in_text
-from pipelint.languages.shell import conditions
+from pipelint.languages.shell import brackets
 from pipelint.languages.shell.syntax import ASSIGNMENT, Simple
 from pipelint.languages.shell.words import Words
 from pipelint.model import Shape, Span, Unknown
