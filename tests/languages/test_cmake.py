@@ -1,7 +1,8 @@
 import pytest
 
 from pipelint.model import MergeStderr, Unwritable
-from tests.hosts.trial import commands, contexts, fixed
+from tests.languages.trial import fixed
+from tests.scanning import commands, contexts
 
 FILE = "CMakeLists.txt"
 

@@ -1,8 +1,8 @@
 import pytest
 
-from pipelint import hosts
 from pipelint.model import Replace, Tool, Unwritable, apply_edits
-from tests.hosts.code.reading import only, respelled, shown
+from tests.languages.splicing import only, respelled
+from tests.scanning import commands, sites
 
 
 def unit(body, before=""):
@@ -53,11 +53,11 @@ def call(text="P"):
     ],
 )
 def test_pipeline_is_read(before, body, expected):
-    assert shown("a.cpp", unit(body, before)) == expected
+    assert commands("a.cpp", unit(body, before)) == expected
 
 
 def test_a_method_of_that_name_in_a_file_without_llvm_is_no_site():
-    assert shown("a.cpp", 'void f() { builder.parsePassPipeline(passes, "tailrec"); }') == []
+    assert commands("a.cpp", 'void f() { builder.parsePassPipeline(passes, "tailrec"); }') == []
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_parameter_of_a_lambda_sets_the_level():
     ],
 )
 def test_version_guards(before, body, guarded):
-    sites = hosts.sites("a.cpp", unit(body.replace("CALL", call('"dce"')), before))
+    sites = sites("a.cpp", unit(body.replace("CALL", call('"dce"')), before))
     assert [site.command.context.guarded for site in sites] == guarded
 
 
@@ -176,4 +176,4 @@ def test_every_name_in_a_long_chain_is_followed():
     names = [f"v{index}" for index in range(300)]
     declarations = "".join(f'std::string {name} = "{name},";' for name in names)
     text = f"void f(llvm::PassBuilder &B) {{ {declarations} B.parsePassPipeline(M, {' + '.join(names)}); }}"
-    assert shown("a.cpp", text) == [",".join(names) + ","]
+    assert commands("a.cpp", text) == [",".join(names) + ","]

@@ -1,7 +1,7 @@
 import pytest
 
-from pipelint import hosts
-from tests.hosts.code.reading import respelled, shown
+from tests.languages.splicing import respelled
+from tests.scanning import commands, sites
 
 
 def unit(body, before=""):
@@ -29,7 +29,7 @@ def call(text="p"):
     ],
 )
 def test_pipeline_is_read(body, expected):
-    assert shown("a.go", unit(body)) == expected
+    assert commands("a.go", unit(body)) == expected
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_pipeline_is_read(body, expected):
     ],
 )
 def test_version_guards(before, body, guarded):
-    sites = hosts.sites("a.go", unit(body.replace("CALL", call('"dce"')), before))
+    sites = sites("a.go", unit(body.replace("CALL", call('"dce"')), before))
     assert [site.command.context.guarded for site in sites] == guarded
 
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipelint import hosts
 from pipelint.model import Input, MergeStderr, Span, Splice, Unwritable
-from tests.hosts.trial import commands, contexts, fixed
+from tests.languages.trial import fixed
+from tests.scanning import commands, contexts, sites
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_a_definition_with_another_use_is_left():
 
 
 def test_surroundings_keep_what_the_words_leave_out():
-    (site,) = hosts.sites("t.ll", "; RUN: opt  -dce -o %t1 < %s \\\n; RUN:   | FileCheck %s")
+    (site,) = sites("t.ll", "; RUN: opt  -dce -o %t1 < %s \\\n; RUN:   | FileCheck %s")
     assert site.place.surroundings == "%t1 < %s | FileCheck %s"
 
 
@@ -114,5 +114,5 @@ FRAGMENTS = [*[" "] * 12, *SCRAPS.split(), " | ", " < %s"]
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=9).map("".join))
 def test_the_short_cut_for_ordinary_lines_agrees_with_the_shell(rest):
     # A backslash in front of the name changes nothing but the way that the line is read.
-    quick, full = (hosts.sites("t.ll", f"; RUN: {name} {rest}") for name in ("opt", "\\opt"))
+    quick, full = (sites("t.ll", f"; RUN: {name} {rest}") for name in ("opt", "\\opt"))
     assert [site.command for site in quick] == [site.command for site in full]

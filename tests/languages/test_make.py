@@ -1,8 +1,8 @@
 import pytest
 
-from pipelint import hosts
 from pipelint.model import Insert, Unwritable
-from tests.hosts.trial import commands, contexts, fixed
+from tests.languages.trial import fixed
+from tests.scanning import commands, contexts, sites
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_variable_with_another_use_is_left(other):
 
 def test_the_extent_is_in_the_recipe():
     text = "OPT = opt\nF = -dce\nx:\n\t@$(OPT) $(F)\n"
-    assert text[slice(*hosts.sites("Makefile", text)[0].place.extent)] == "$(OPT) $(F)"
+    assert text[slice(*sites("Makefile", text)[0].place.extent)] == "$(OPT) $(F)"
 
 
 def test_under_oneshell_a_recipe_is_one_script():

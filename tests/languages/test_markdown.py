@@ -1,7 +1,8 @@
 import pytest
 
 from pipelint.model import Unwritable
-from tests.hosts.trial import commands, contexts, fixed
+from tests.languages.trial import fixed
+from tests.scanning import commands, contexts
 
 
 @pytest.mark.parametrize(

@@ -3,16 +3,16 @@ from pathlib import Path
 
 import pytest
 
-from pipelint import hosts
 from pipelint.model import Insert, MergeStderr, PipelintError, Release, Replace, Tool, Unwritable
-from tests.hosts.code.reading import fixed, only, respelled, shown
+from tests.languages.splicing import fixed, only, respelled
+from tests.scanning import commands, sites
 
 HEAD = "import os, shlex, subprocess\n"
 
 
 def collapsed(text, pipeline="function(a,b)"):
     """The file after the flags `-a` and `-b` of its first command have become `-passes`."""
-    site = hosts.sites("a.py", HEAD + text)[0]
+    site = sites("a.py", HEAD + text)[0]
     first, *rest = [index for index, word in enumerate(site.command.words) if word in ("-a", "-b")]
     changes = [Replace(first, (f"-passes={pipeline}",)), *(Replace(index, ()) for index in rest)]
     return fixed("a.py", HEAD + text, site, changes).removeprefix(HEAD)
@@ -57,7 +57,7 @@ def collapsed(text, pipeline="function(a,b)"):
     ],
 )
 def test_command_is_read(text):
-    assert shown("a.py", HEAD + text) == ["opt -dce ?"]
+    assert commands("a.py", HEAD + text) == ["opt -dce ?"]
 
 
 @pytest.mark.parametrize(
@@ -95,12 +95,12 @@ def test_program_is_told(program):
     ],
 )
 def test_lookalike_is_no_site(text):
-    assert shown("a.py", HEAD + text) == []
+    assert commands("a.py", HEAD + text) == []
 
 
 def test_each_assignment_goes_with_the_calls_that_it_reaches():
     text = 'c = "opt -a"\nos.system(c)\nc = "opt -b"\nif x:\n    c = "opt -c"\nos.system(c)\n'
-    assert shown("a.py", HEAD + text) == ["opt -a", "opt -b", "opt -c"]
+    assert commands("a.py", HEAD + text) == ["opt -a", "opt -b", "opt -c"]
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_tool_and_context(text, tool, context):
     ],
 )
 def test_version_guards(text, guarded):
-    sites = hosts.sites("a.py", HEAD + text.replace("RUN", 'os.system("opt -dce")'))
+    sites = sites("a.py", HEAD + text.replace("RUN", 'os.system("opt -dce")'))
     assert [site.command.context.guarded for site in sites] == guarded
 
 
@@ -275,9 +275,9 @@ def test_braces_are_doubled_in_a_template():
     ids=["Python 2", "brackets", "sum"],
 )
 def test_a_file_that_cannot_be_read_matters_only_if_it_seems_to_hold_a_site(text, message):
-    assert hosts.sites("a.py", HEAD + text) == []
+    assert sites("a.py", HEAD + text) == []
     with pytest.raises(PipelintError, match=message):
-        hosts.sites("a.py", HEAD + text + '\nos.system("opt -dce")')
+        sites("a.py", HEAD + text + '\nos.system("opt -dce")')
 
 
 def test_a_pipeline_of_thousands_of_literals_is_read():
@@ -294,24 +294,24 @@ def test_constants_that_double_each_other_stay_small():
 def test_the_standard_library_has_no_site():
     files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     assert len(files) > 100
-    assert [f for f in files if hosts.sites(f.name, f.read_bytes().decode("utf-8", "surrogateescape"))] == []
+    assert [f for f in files if sites(f.name, f.read_bytes().decode("utf-8", "surrogateescape"))] == []
 
 
 def test_a_loop_that_tries_spellings_in_turn_is_not_read():
     loop = 'for c in ("opt -dce a", "opt -p dce a"):\n    if not os.system(c):\n        '
-    assert shown("a.py", HEAD + loop + "pass") == ["opt -dce a", "opt -p dce a"]
-    assert shown("a.py", HEAD + loop + "break") == []
+    assert commands("a.py", HEAD + loop + "pass") == ["opt -dce a", "opt -p dce a"]
+    assert commands("a.py", HEAD + loop + "break") == []
 
 
 def test_a_definition_is_left_for_a_use_that_has_too_many_assignments_to_follow():
     call = 'os.system("opt -passes=" + p)\n'
     text = HEAD + 'p = "old"\n' + call + 'if x:\n    p = "gvn"\n' * 150 + call
-    assert shown("a.py", text) == ["opt -passes=old", "opt -passes=?"]
+    assert commands("a.py", text) == ["opt -passes=old", "opt -passes=?"]
     with pytest.raises(Unwritable, match="also used"):
         respelled("a.py", text, "old", "new")
 
 
 def test_a_joined_list_is_one_command_unless_it_is_only_printed():
     joined = '" ".join(["opt", "-dce", "-S"])'
-    found = [shown("a.py", f"{HEAD}{call}({joined})") for call in ("os.system", "queue.put", "print")]
+    found = [commands("a.py", f"{HEAD}{call}({joined})") for call in ("os.system", "queue.put", "print")]
     assert found == [["opt -dce -S"], ["opt -dce -S"], []]

@@ -1,6 +1,6 @@
 import pytest
 
-from pipelint.hosts.registrations import may_register, registered_passes
+from pipelint.languages.compiled.registrations import may_register, registered_passes
 
 
 def callback(body):

@@ -1,8 +1,8 @@
 import pytest
 
-from pipelint import hosts
 from pipelint.model import Unwritable
-from tests.hosts.code.reading import only, respelled, shown
+from tests.languages.splicing import only, respelled
+from tests.scanning import commands, sites
 
 
 def unit(body, before=""):
@@ -48,7 +48,7 @@ def call(text="p"):
     ],
 )
 def test_pipeline_is_read(before, body, expected):
-    assert shown("a.rs", unit(body, before)) == expected
+    assert commands("a.rs", unit(body, before)) == expected
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_pipeline_is_read(before, body, expected):
     ],
 )
 def test_version_guards(before, body, guarded):
-    sites = hosts.sites("a.rs", unit(body.replace("CALL", call('"dce"')), before))
+    sites = sites("a.rs", unit(body.replace("CALL", call('"dce"')), before))
     assert [site.command.context.guarded for site in sites] == guarded
 
 

@@ -16,7 +16,6 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from pipelint import hosts
 from pipelint.model import (
     Insert,
     MergeStderr,
@@ -28,9 +27,11 @@ from pipelint.model import (
     apply_changes,
     apply_edits,
 )
-from tests.hosts.trial import changes_for, commands
+from pipelint.sites import search
+from tests.languages.trial import changes_for
+from tests.scanning import commands, sites
 
-FIXTURES = Path(__file__).parents[2] / "fixtures" / "hosts"
+FIXTURES = Path(__file__).parents[2] / "fixtures" / "scripts"
 
 
 def shell_words(script):
@@ -134,7 +135,7 @@ def cases(draw, shape):
         marked = marked.replace("\n", "\r\n")
     outside = re.split("«.*?»", marked, flags=re.DOTALL)
     text = re.sub("[«»]", "", marked)
-    (site,) = hosts.sites(shape.path, text)
+    (site,) = sites(shape.path, text)
     assert site.command.words[-len(words) :] == tuple(words)
     changes = []
     for index, word in list(enumerate(site.command.words))[1:]:
@@ -160,7 +161,7 @@ def written(shape, case):
         return None
     assert re.fullmatch(".*".join(map(re.escape, outside)), after, re.DOTALL)
     meant = apply_changes(site.command.words, changes)
-    assert [found.command.words for found in hosts.sites(shape.path, after)] == [meant]
+    assert [found.command.words for found in sites(shape.path, after)] == [meant]
     return after, list(meant)
 
 
@@ -229,7 +230,7 @@ OPENINGS = {
 def test_no_text_crashes_a_host(path, scraps, opened):
     text = OPENINGS[path] * opened + scraps + ")" * (path == "CMakeLists.txt")
     with suppress(PipelintError):
-        for command, place in hosts.sites(path, text):
+        for command, place in sites(path, text):
             for span in (place.extent, *map(place.locate, range(len(command.words)))):
                 assert 0 <= span.start <= span.end <= len(text)
             assert "\n" not in place.surroundings
@@ -247,7 +248,7 @@ SAVED = {
 
 
 def all_fixed(path, text):
-    sites = hosts.sites(path, text)
+    sites = sites(path, text)
     return apply_edits(
         text, [edit for site in sites for edit in site.place.write(changes_for(site.command.words))]
     )
@@ -274,11 +275,11 @@ def test_a_file_saved_another_way_gives_the_same_commands_and_the_same_fix(fixtu
     ],
 )
 def test_the_host_is_picked_by_name_and_content(path, text, count):
-    starts = [site.place.extent.start for site in hosts.sites(path, text)]
+    starts = [site.place.extent.start for site in sites(path, text)]
     assert len(starts) == count
     assert starts == sorted(starts)
 
 
 @pytest.mark.parametrize("call", [b"PB.parsePassPipeline(", b"PB.parseAAPipeline(", b"PassManager.parse("])
 def test_the_byte_search_lets_calls_through(call):
-    assert hosts.may_hold_sites(call)
+    assert search.may_hold_sites(call)

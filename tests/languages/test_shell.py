@@ -1,6 +1,5 @@
 import pytest
 
-from pipelint import hosts
 from pipelint.model import (
     Insert,
     MergeStderr,
@@ -12,7 +11,9 @@ from pipelint.model import (
     Tool,
     Unwritable,
 )
-from tests.hosts.trial import commands, contexts, fixed
+from pipelint.sites import search
+from tests.languages.trial import fixed
+from tests.scanning import commands, contexts, sites
 
 DCE = ["opt -dce"]
 
@@ -133,7 +134,7 @@ def test_a_variable_without_one_certain_value_is_a_hole(setting):
     ],
 )
 def test_tells_the_tool(script, tool, release):
-    (site,) = hosts.sites("a.sh", script)
+    (site,) = sites("a.sh", script)
     assert (site.command.tool, site.command.context.release) == (tool, release)
 
 
@@ -144,8 +145,8 @@ def test_an_array_that_may_hold_more_or_less_is_a_hole(setting):
 
 def test_wrappers_count_as_opt():
     assert commands("a.sh", "./tidy -dce", ("tidy",)) == ["./tidy -dce"]
-    assert hosts.may_hold_sites(b"./tidy -dce", ("tidy",))
-    assert not hosts.may_hold_sites(b"./tidy -dce")
+    assert search.may_hold_sites(b"./tidy -dce", ("tidy",))
+    assert not search.may_hold_sites(b"./tidy -dce")
 
 
 @pytest.mark.parametrize(
@@ -272,7 +273,7 @@ def test_stderr_that_goes_elsewhere_is_left(script):
 
 def test_locates_a_word_at_its_definition_and_the_command_at_its_use():
     text = 'P="a,licm"\nopt -passes=$P x\n'
-    (site,) = hosts.sites("a.sh", text)
+    (site,) = sites("a.sh", text)
     assert text[slice(*site.place.locate(1, Span(10, 14)))] == "licm"
     assert text[slice(*site.place.locate(1))] == "-passes=$P"
     assert text[slice(*site.place.extent)] == "opt -passes=$P x"
@@ -281,7 +282,7 @@ def test_locates_a_word_at_its_definition_and_the_command_at_its_use():
 @pytest.mark.parametrize("opener", ["$(", '${a:-"', "( ", "if a; then ", "a=(", '"$('])
 def test_deep_nesting_is_refused(opener):
     with pytest.raises(PipelintError, match="nested"):
-        hosts.sites("a.sh", "opt\n" + opener * 5000)
+        sites("a.sh", "opt\n" + opener * 5000)
 
 
 def test_variables_that_double_each_other_end_as_a_hole():

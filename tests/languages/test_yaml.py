@@ -1,8 +1,8 @@
 import pytest
 
-from pipelint import hosts
 from pipelint.model import PipelintError, Unwritable
-from tests.hosts.trial import commands, contexts, fixed
+from tests.languages.trial import fixed
+from tests.scanning import commands, contexts, sites
 
 
 @pytest.mark.parametrize(
@@ -65,4 +65,4 @@ def test_refuses(text, reason):
 
 def test_a_file_with_a_command_that_does_not_parse_is_an_error():
     with pytest.raises(PipelintError, match="does not parse"):
-        hosts.sites("ci.yml", "run: opt -dce\n  a: [")
+        sites("ci.yml", "run: opt -dce\n  a: [")

@@ -1,18 +1,9 @@
-"""A stand-in for migration, so that the script hosts are tested apart from catalogs and rules."""
+"""A stand-in for migration, so that the scripts are tested apart from catalogs and rules."""
 
-from pipelint import hosts
-from pipelint.model import HOLE, Replace, Span, Splice, apply_changes, apply_edits
+from pipelint.model import Replace, Span, Splice
+from tests.scanning import sites, written
 
 LEGACY = {"-mem2reg": "mem2reg", "-dce": "dce", "-licm": "loop(licm)", "-cfg": "cfg<a;b>"}
-
-
-def commands(path, text, wrappers=()):
-    """Each site's words in one string, with `?` for a hole."""
-    return [" ".join(site.command.words).replace(HOLE, "?") for site in hosts.sites(path, text, wrappers)]
-
-
-def contexts(path, text, field):
-    return [getattr(site.command.context, field) for site in hosts.sites(path, text)]
 
 
 def changes_for(words):
@@ -29,9 +20,5 @@ def changes_for(words):
 
 
 def fixed(path, text, changes=None):
-    """The text after its first site is changed. Scanning it again has to give the words that were meant."""
-    site = hosts.sites(path, text)[0]
-    changes = changes or changes_for(site.command.words)
-    after = apply_edits(text, site.place.write(changes))
-    assert hosts.sites(path, after)[0].command.words == apply_changes(site.command.words, changes)
-    return after
+    """The text after its first site is changed."""
+    return written(path, text, changes or changes_for(sites(path, text)[0].command.words))

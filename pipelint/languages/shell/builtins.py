@@ -104,7 +104,7 @@ def lower(
     body: list[Stmt]
     match head:
         case "[" | "[[" | "test":
-            return conditions.lower(words, rest if head == "test" else rest[:-1], head == "[[")
+            return brackets.lower(words, rest if head == "test" else rest[:-1], head == "[[")
         case "true" | ":" | "false":
             truth = ir.FALSE if head == "false" else ir.TRUE
             return Block([ir.Do(words.scalar(span)) for span in rest], truth) if rest else truth

@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tree_sitter import Language, Parser
 
-from pipelint import hosts
 from pipelint.model import HOLE, Insert, PipelintError, Replace, Span, Splice, Unwritable, apply_changes
-from tests.hosts.code.reading import fixed, only
+from tests.languages.splicing import fixed, only
+from tests.scanning import sites
 
 NAMES = st.lists(st.sampled_from(["dce", "sroa", "licm", "loop-rotate", "gvn<pre>"]), min_size=1, max_size=5)
 NEW_TEXT = st.sampled_from(["x", "loop-mssa(licm)", "a<b;c>,d", "f{n=1}", "100%", "a,f(b,c)"])
@@ -189,7 +189,7 @@ def test_a_damaged_file_never_crashes_a_host(path, data):
             text[:at] + data.draw(st.sampled_from(["", *SCRAPS])) + text[at + data.draw(st.integers(0, 3)) :]
         )
     with suppress(PipelintError):
-        for site in hosts.sites(path, text):
+        for site in sites(path, text):
             for index, word in enumerate(site.command.words):
                 start, end = site.place.locate(index)
                 assert 0 <= start <= end <= len(text)

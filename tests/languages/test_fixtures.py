@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-FIXTURES = Path(__file__).parents[3] / "fixtures" / "code"
+FIXTURES = Path(__file__).parents[2] / "fixtures" / "code"
 MODULE = "define i32 @f() {\n  ret i32 0\n}\n"
 
 
