@@ -51,11 +51,11 @@ COMPILED = {
     ),
 }
 PYTHON_PIPELINES = {
-    'run(["opt", "-passes=" @])': "",
-    'P = (@)\nrun(["opt", f"-passes={P}"])': " +",
-    'P = [@]\nrun(["opt", "-passes=%s" % ",".join(P)])': ",",
-    'P = [@]\nrun("opt -passes={}".format(",".join(P)).split())': ",",
-    'P = (@)\nrun(shlex.split("opt \'-passes=" + P + "\'"))': "",
+    'subprocess.run(["opt", "-passes=" @])': "",
+    'P = (@)\nsubprocess.run(["opt", f"-passes={P}"])': " +",
+    'P = [@]\nsubprocess.run(["opt", "-passes=%s" % ",".join(P)])': ",",
+    'P = [@]\nsubprocess.run("opt -passes={}".format(",".join(P)).split())': ",",
+    'P = (@)\nsubprocess.run(shlex.split("opt \'-passes=" + P + "\'"))': "",
     'P = [@]\nos.system("opt \'-passes=" + ",".join(P) + "\' a.ll")': ",",
 }
 PYTHON_LITERALS = ['"%s"', "'%s'", 'f"%s"', '"""%s"""']
@@ -65,7 +65,8 @@ def run_python(text):
     """The words that the script really hands over. It is this file's own, never a user's."""
     ran = []
     system = type("os", (), {"system": lambda line: ran.append(shlex.split(line))})
-    exec(text.removeprefix("\ufeff"), {"run": ran.append, "os": system, "shlex": shlex})
+    subprocess = type("subprocess", (), {"run": ran.append})
+    exec(text.removeprefix("\ufeff"), {"subprocess": subprocess, "os": system, "shlex": shlex})
     return tuple(*ran)
 
 
@@ -142,12 +143,12 @@ def test_a_fix_of_the_words_in_python(data):
     frame = data.draw(
         st.sampled_from(
             [
-                'run(["opt", @])',
-                'F = (@,\n)\nrun(["opt", *F, "a.ll"])',
-                'c = ["opt"]\nc += [@]\nrun(c)',
-                'c = ["opt"]\nc.extend([\n  @,  # note, é\n])\nrun(c)',
+                'subprocess.run(["opt", @])',
+                'F = (@,\n)\nsubprocess.run(["opt", *F, "a.ll"])',
+                'c = ["opt"]\nc += [@]\nsubprocess.run(c)',
+                'c = ["opt"]\nc.extend([\n  @,  # note, é\n])\nsubprocess.run(c)',
                 'os.system(" ".join(["opt", @]))',
-                'run("opt".split() + [@])',
+                'subprocess.run("opt".split() + [@])',
             ]
         )
     )
@@ -180,7 +181,7 @@ SCRAPS = [
 
 @pytest.mark.parametrize("path", [*COMPILED, "a.py"])
 @given(data=st.data())
-def test_a_damaged_file_never_crashes_a_host(path, data):
+def test_a_damaged_file_never_crashes(path, data):
     _, forms, frames = COMPILED.get(path, (None, PYTHON_LITERALS, PYTHON_PIPELINES))
     text = data.draw(pipelines(frames, forms, "#" if path == "a.py" else "//"))
     for _ in range(data.draw(st.integers(1, 3))):

@@ -2,7 +2,7 @@ import pytest
 
 from pipelint.model import Replace, Tool, Unwritable, apply_edits
 from tests.languages.splicing import only, respelled
-from tests.scanning import commands, sites
+from tests.scanning import commands, reach
 
 
 def unit(body, before=""):
@@ -11,6 +11,12 @@ def unit(body, before=""):
 
 def call(text="P"):
     return f"PB.parsePassPipeline(MPM, {text});"
+
+
+LIST = 'const std::vector<std::string> L = {"a", "b"};'
+TABLE = 'const std::map<std::string, std::string> T = {{"x", "a"}, {"y", "b"}};'
+COUNTED = "for (size_t i = 0; i < L.size(); i++)"
+OLD, NEW, ALL = [8, 13, 17], [22], [8, 13, 17, 22]
 
 
 @pytest.mark.parametrize(
@@ -33,20 +39,52 @@ def call(text="P"):
         ('struct A { static constexpr const char *P = "dce"; };', call("A::P"), ["dce"]),
         ('const char *Q = "dce"; void other(const char *Q);', "StringRef P(Q);" + call("Q"), ["dce"]),
         ('const char *P = "gvn";', 'std::string P{"dce"};' + call(), ["dce"]),
-        ("", '{ auto P = "gvn"; }' + call(), []),
-        ('const char *P = "gvn";', "for (auto P : all) " + call(), []),
-        ('cl::opt<std::string> P("passes");', call(), []),
+        ("", '{ auto P = "gvn"; }' + call(), ["?"]),
+        ('const char *P = "gvn";', "for (auto P : all) " + call(), ["?"]),
+        ('cl::opt<std::string> P("passes");', call(), ["?"]),
         ("", 'std::string P = "a"; P += ",b"; P.append(",c");' + call(), ["a,b,c"]),
-        ("", 'std::string P = "a"; if (n) P += ",b";' + call(), ["a,?"]),
-        ("", 'std::string P = "a,"; P.pop_back();' + call(), []),
-        ("", 'std::string P = "function("; llvm::raw_string_ostream OS(P);' + call(), []),
+        ("", 'std::string P = "a"; if (n) P += ",b";' + call(), ["a,b", "a"]),
+        ("", 'std::string P = "a,"; P.pop_back();' + call(), ["a"]),
+        (
+            "",
+            'std::string P = "function("; llvm::raw_string_ostream OS(P); OS << "a" << ")";' + call(),
+            ["function(a)"],
+        ),
         ("", 'std::string P = "function("; finish(P);' + call(), ["function(?"]),
         ("", 'auto P = "a";' + call() + 'P = "b";' + call(), ["a", "b"]),
         ("", 'const char *P; switch (n) { case 0: P = "a"; break; default: P = "b"; }' + call(), ["a", "b"]),
         ("", 'char P[32]; snprintf(P, sizeof P, "default<O%d>", n);' + call(), ["default<O?>"]),
         ("", 'std::vector<std::string> P = {"a", "b"}; P.push_back("c");' + call('join(P, ",")'), ["a,b,c"]),
-        ("", call('"a,"\n#ifdef X\n"b,"\n#else\n"c,"\n#endif\n"d"'), ["a,??d"]),
+        ("", call('"a,"\n#ifdef X\n"b,"\n#else\n"c,"\n#endif\n"d"'), ["a,b,d", "a,c,d"]),
         ("", "#if 0\n" + call('"a"') + "\n#else\n" + call('"b"') + "\n#endif", ["b"]),
+        ("", 'std::string P = "f("; raw_string_ostream OS(P); M.print(OS);' + call(), ["f(?"]),
+        ("", 'std::ostringstream S; S << "a," << name;' + call("S.str()"), ["a,?"]),
+        ("", 'std::string P = "a"; auto &R = P; R.append(",").append("b");' + call(), ["a,b"]),
+        ("", 'auto P = std::string("a;b"); std::replace(P.begin(), P.end(), x, y);' + call(), ["?"]),
+        ("", 'char P[9] = "f("; finish(P);' + call(), ["f(?"]),
+        ("", 'std::string P = "f("; auto add = [&](auto N) { P += N; }; add("a)");' + call(), ["f(a)"]),
+        ("", 'std::string P = "f("; each(all, [&](auto N) { P += N; });' + call(), ["f(?"]),
+        ('void more() { P += "a"; }', 'P = "f("; more(); P += ")";' + call(), ["f(a)"]),
+        ("", 'std::string P; switch (n) { case A: P = "a"; }' + call('"f(" + P + ")"'), ["f(a)", "f(?)"]),
+        ("", 'for (auto P : {"a", "b"})' + call(), ["a", "b"]),
+        (LIST, "for (int i = 0; i < L.size(); ++i)" + call("L[i]"), ["a", "b"]),
+        (LIST, 'std::string P; for (auto N : L) { if (!P.empty()) P += ","; P += N; }' + call(), ["a,b"]),
+        (LIST, "std::string P;" + COUNTED + '{ if (i) P += ","; P += L[i]; }' + call(), ["a,b"]),
+        (LIST, "std::string P;" + COUNTED + '{ P += L[i]; if (i + 1 < n) P += ","; }' + call(), ["a?b?"]),
+        ("", 'std::string P = "a"; while (n--) P += ",b";' + call(), ["a?,b?"]),
+        (TABLE, call("T.at(name)"), ["a", "b"]),
+        (TABLE, "for (auto &[name, P] : T)" + call(), ["a", "b"]),
+        ('const char *pick(int O) { return O ? "a" : "b"; }', call("pick(0)"), ["b"]),
+        (f'void run(StringRef P = "a") {{ {call()} }}', 'run(); run("b");', ["a", "b"]),
+        (f"void J::optimize(StringRef P) {{ {call()} }}", 'Jit->optimize("a");', ["a"]),
+        (f"void J::run(StringRef P) {{ {call()} }}", 'Other::run("a"); shell.run("b");', ["?"]),
+        ('namespace a { auto P = "a"; } namespace b { auto P = "b"; }', call("a::P"), ["?"]),
+        ("", '#if X\nauto P = "a";\n#else\nauto P = "b";\n#endif\n' + call(), ["b", "a"]),
+        ("#define RUN(P) " + call(), 'RUN("a");', ["?"]),
+        ('cl::opt<std::string> P("passes", cl::desc("x"), cl::init("a"));', call(), ["a"]),
+        ('static llvm::cl::opt<std::string> P{"p", llvm::cl::init("a")};', call("P.getValue()"), ["a"]),
+        ('cl::opt<std::string> P("p", cl::init("none"));', 'if (P != "none")' + call(), []),
+        ('cl::opt<std::string> P("p", cl::init(""));', call(), ["?"]),
         ("", "// " + call('"a"'), []),
         ("", 'mlir::parsePassPipeline("cse", pm, "x"); parsePassPipeline(text, "cse");', []),
         ("\ufeff// é \udce9 \U0001f600", call('"dce"'), ["dce"]),
@@ -102,24 +140,24 @@ def test_parameter_of_a_lambda_sets_the_level():
 
 
 @pytest.mark.parametrize(
-    ("before", "body", "guarded"),
+    ("before", "body", "releases"),
     [
-        ("", "#if LLVM_VERSION_MAJOR < 19\nCALL\n#else\nCALL\n#endif\nCALL", [True, True, False]),
-        ("", "#if A\nCALL\n#elif LLVM_VERSION_GE(14, 0)\nCALL\n#endif", [True, True]),
-        ("", "if (llvmOptLevel >= 3 && !llvm::verifyModule(M)) CALL", [False]),
-        ("", "#ifdef NDEBUG\nCALL\n#endif", [False]),
-        ("", "if (LLVM_VERSION_MAJOR < 19) CALL else { CALL } CALL", [True, True, False]),
-        ("", "CALL if (llvmMajor() < 19) { CALL return; } CALL", [False, True, True]),
-        ("#define OLD (LLVM_VERSION_MAJOR < 19)", "#if OLD\nCALL\n#endif", [True]),
-        ("", call('LLVM_VERSION_MAJOR < 19 ? "a" : "b"'), [True, True]),
-        ('#if LLVM_VERSION_MAJOR < 19\n#define P "a"\n#else\n#define P "b"\n#endif', call(), [True, True]),
-        ("", call('"a"\n#if LLVM_VERSION_MAJOR < 12\n, true\n#endif\n'), [True]),
-        ("#ifndef LLVM_TOOL_VERSION_H\n#define LLVM_TOOL_VERSION_H", "CALL", [False]),
+        ("", "#if LLVM_VERSION_MAJOR < 19\nCALL\n#else\nCALL\n#endif\nCALL", [OLD, NEW, ALL]),
+        ("", "#if A\nCALL\n#elif LLVM_VERSION_GE(14, 0)\nCALL\n#endif", [ALL, [17, 22]]),
+        ("", "if (llvmOptLevel >= 3 && !llvm::verifyModule(M)) CALL", [ALL]),
+        ("", "#ifdef NDEBUG\nCALL\n#endif", [ALL]),
+        ("", "if (LLVM_VERSION_MAJOR < 19) CALL else { CALL } CALL", [OLD, NEW, ALL]),
+        ("", "CALL if (llvmMajor() < 19) { CALL return; } CALL", [ALL, OLD, NEW]),
+        ("#define OLD (LLVM_VERSION_MAJOR < 19)", "#if OLD\nCALL\n#endif", [OLD]),
+        ("", call('LLVM_VERSION_MAJOR < 19 ? "a" : "b"'), [OLD, NEW]),
+        ('#if LLVM_VERSION_MAJOR < 19\n#define P "a"\n#else\n#define P "b"\n#endif', call(), [OLD, NEW]),
+        ("", call('"a"\n#if LLVM_VERSION_MAJOR < 12\n, true\n#endif\n'), [[8], [13, 17, 22]]),
+        ("#ifndef LLVM_TOOL_VERSION_H\n#define LLVM_TOOL_VERSION_H", "CALL", [ALL]),
     ],
 )
-def test_version_guards(before, body, guarded):
-    sites = sites("a.cpp", unit(body.replace("CALL", call('"dce"')), before))
-    assert [site.command.context.guarded for site in sites] == guarded
+def test_a_test_of_the_release_is_worked_out(before, body, releases):
+    found = reach("a.cpp", unit(body.replace("CALL", call('"dce"')), before))
+    assert sorted(found) == sorted(releases)
 
 
 def test_a_parsing_callback_makes_the_file_extensible():
@@ -162,14 +200,18 @@ def test_a_constant_that_is_also_printed_is_fixed():
     ("before", "body", "reason"),
     [
         ('const char *P = "rotate";', call() + "\nlookup(P);", "`P` is also used on line 4"),
-        ('auto Q = "rotate"; auto P = Q + ",a";', call() + "lookup(P);", "`P` is also used"),
+        ('auto Q = "rotate"; auto P = Q + ",a";', call() + "lookup(P);", "`Q` is also used"),
         ('#define P "rotate"\n#define RUN(x) other(x, P)', call(), "`P` is also used on line 2"),
+        ('const char *P = "rotate"; struct J { J() : Name(P) {} };', call(), "also used"),
+        ('struct J { static constexpr auto P = "rotate"; };', call("J::P") + "lookup(j.P);", "also used"),
+        ('const char P[7] = "rotate";', call(), "may not fit"),
+        ("", 'char P[9]; strcpy(P, "a,"); strcat(P, "rotate");' + call(), "may not fit"),
         ("", call('"a\\x2crotate"'), "escape sequence"),
     ],
 )
 def test_change_is_refused(before, body, reason):
     with pytest.raises(Unwritable, match=reason):
-        respelled("a.cpp", unit(body, before), "rotate", "dce")
+        respelled("a.cpp", unit(body, before), "rotate", "loop-rotate")
 
 
 def test_every_name_in_a_long_chain_is_followed():

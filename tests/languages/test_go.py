@@ -1,7 +1,9 @@
 import pytest
 
 from tests.languages.splicing import respelled
-from tests.scanning import commands, sites
+from tests.scanning import commands, reach
+
+OLD, NEW, ALL = [8, 13, 17], [22], [8, 13, 17, 22]
 
 
 def unit(body, before=""):
@@ -20,11 +22,16 @@ def call(text="p"):
         ('var q, p = "a", "b"' + call(), ["b"]),
         ('p := "a"\np += ",b"' + call(), ["a,b"]),
         ('p := []string{"a"}\np = append(p, "b", "c")' + call('strings.Join(p, ",")'), ["a,b,c"]),
-        ('p := []string{"a"}\nif n > 0 { p = append(p, "b") }' + call('strings.Join(p, ",")'), ["a,?"]),
-        ('p := []string{"a"}\np[0] = "b"' + call('strings.Join(p, ",")'), []),
+        ('p := []string{"a"}\nif n > 0 { p = append(p, "b") }' + call('strings.Join(p, ",")'), ["a,b", "a"]),
+        ('p := []string{"a"}\np[0] = "b"' + call('strings.Join(p, ",")'), ["?"]),
         ('var p string\nswitch n {\ncase 0: p = "a"\ndefault: p = "b"\n}' + call(), ["a", "b"]),
-        ("for _, later := range all {" + call("later") + "}", []),
+        ("for _, later := range all {" + call("later") + "}", ["?"]),
         ('p := C.CString("a")\ndefer C.free(unsafe.Pointer(p))\nC.LLVMRunPasses(m, p, tm, o)', ["a"]),
+        ('for _, p := range []string{"a", "b"} {' + call() + "}", ["a", "b"]),
+        ('for _, p := range map[string]string{"x": "a", "y": "b"} {' + call() + "}", ["a", "b"]),
+        ('all := [...]string{"a", "b"}\nfor i := range all {' + call("all[i]") + "}", ["a", "b"]),
+        ('var b strings.Builder\nb.WriteString("a,")\nb.WriteString(later)' + call("b.String()"), ["a,gvn"]),
+        ("run := func(p string) {" + call() + '}\nrun("a")', ["a"]),
         ('mod.RunPasses("vacuum")', []),
     ],
 )
@@ -33,18 +40,17 @@ def test_pipeline_is_read(body, expected):
 
 
 @pytest.mark.parametrize(
-    ("before", "body", "guarded"),
+    ("before", "body", "releases"),
     [
-        ("//go:build !llvm17", "CALL", [True]),
-        ("//go:build linux", "CALL", [False]),
-        ("", "if llvmutil.Version() < 19 {CALL} else {CALL}\nCALL", [True, True, False]),
-        ("", "if llvmutil.Version() < 19 {CALL return }\nCALL", [True, True]),
-        ("", "switch {\ncase llvmMajor < 19: CALL default: CALL}", [True, True]),
+        ("//go:build !llvm17", "CALL", [[8, 13, 22]]),
+        ("//go:build linux", "CALL", [ALL]),
+        ("", "if llvmutil.Version() < 19 {CALL} else {CALL}\nCALL", [OLD, NEW, ALL]),
+        ("", "if llvmutil.Version() < 19 {CALL return }\nCALL", [OLD, NEW]),
+        ("", "switch {\ncase llvmMajor < 19: CALL default: CALL}", [OLD, NEW]),
     ],
 )
-def test_version_guards(before, body, guarded):
-    sites = sites("a.go", unit(body.replace("CALL", call('"dce"')), before))
-    assert [site.command.context.guarded for site in sites] == guarded
+def test_a_test_of_the_release_is_worked_out(before, body, releases):
+    assert reach("a.go", unit(body.replace("CALL", call('"dce"')), before)) == releases
 
 
 def test_a_c_string_is_fixed_though_it_is_also_freed():

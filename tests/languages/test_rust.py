@@ -2,7 +2,9 @@ import pytest
 
 from pipelint.model import Unwritable
 from tests.languages.splicing import only, respelled
-from tests.scanning import commands, sites
+from tests.scanning import commands, reach
+
+OLD, NEW, ALL = [8, 13, 17], [22], [8, 13, 17, 22]
 
 
 def unit(body, before=""):
@@ -30,20 +32,27 @@ def call(text="p"):
         (
             "",
             'let mut p = vec!["a"]; p.push("b"); if n > 0 { p.push("c"); }' + call('&p.join(",")'),
-            ["a,b,?"],
+            ["a,b,c", "a,b"],
         ),
         ("", 'let mut p = String::from("a"); p.push_str(",b"); p += ",c";' + call("&p"), ["a,b,c"]),
-        ("", 'let mut p = String::from("f("); finish(&mut p);' + call("&p"), []),
-        ("", 'let mut p = String::from("f("); write!(p, "a)");' + call("&p"), []),
+        ("", 'let mut p = String::from("f("); finish(&mut p);' + call("&p"), ["?"]),
+        ("", 'let mut p = String::from("f("); write!(p, "a)");' + call("&p"), ["?"]),
         ("", 'let p = match n { 0 => "a", 1 => { "b" } _ => return };' + call(), ["a", "b"]),
         ("", 'let p = if n > 0 { "a" } else if n > 1 { "b" } else { "c" };' + call(), ["a", "b", "c"]),
-        ("", 'let p = "a"; for p in all {' + call() + "}", []),
-        ("", 'let p = "a"; if let Some(p) = other {' + call() + "}", []),
-        ("", 'let p = "a"; all.map(|p| {' + call() + "});", []),
+        ("", 'let p = "a"; for p in all {' + call() + "}", ["?"]),
+        ("", 'let p = "a"; if let Some(p) = other {' + call() + "}", ["?"]),
+        ("", 'let p = "a"; all.map(|p| {' + call() + "});", ["?"]),
         ("", 'let p = "a"; let p = CString::new(p)?; unsafe { LLVMRunPasses(m, p.as_ptr(), t, o) };', ["a"]),
         ("", 'LLVMRunPasses(m, c"a".as_ptr(), t, o);', ["a"]),
         ("", 'LLVMRunPasses(m, b"a\\0".as_ptr() as *const _, t, o);', ["a"]),
         ("", 'LLVMRunPasses(m, concat!("a", "\\0").as_ptr().cast::<i8>(), t, o);', ["a"]),
+        ("", 'for (i, p) in ["a", "b"].iter().enumerate() {' + call() + "}", ["a", "b"]),
+        ("", 'let mut p = String::from("f("); all.for_each(|n| p.push_str(n));' + call("&p"), ["f(?"]),
+        ("", 'let mut p = vec!["a"]; p.append(&mut more);' + call('&p.join(",")'), ["?"]),
+        ("", 'let p = given.unwrap_or("a");' + call(), ["a"]),
+        ("", 'ensure!(module.run_passes("a", &tm, o).is_ok());', ["a"]),
+        ('fn pick(n: u8) -> &str { match n { 0 => "a", _ => "b" } }', call("pick(1)"), ["b"]),
+        (f"fn run(p: &str) {{ {call()} }}", 'run("a"); Other::run("b");', ["a"]),
         ("", 'self.run_passes("vacuum");', []),
     ],
 )
@@ -52,24 +61,24 @@ def test_pipeline_is_read(before, body, expected):
 
 
 @pytest.mark.parametrize(
-    ("before", "body", "guarded"),
+    ("before", "body", "releases"),
     [
-        ('#[cfg(feature = "llvm17-0")]\n#[inline]', "CALL", [True]),
-        ("#[llvm_versions(..=18)]", "CALL", [True]),
-        ("#[cfg(test)]", "CALL", [False]),
-        ("", '#[cfg(feature = "llvm17-0")]\nCALL\nCALL', [True, False]),
-        ("", 'if cfg!(feature = "llvm17-0") { CALL } else { CALL } CALL', [True, True, False]),
-        ("", "if llvm_major < 19 { CALL return; } CALL", [True, True]),
+        ('#[cfg(feature = "llvm17-0")]\n#[inline]', "CALL", [[17]]),
+        ("#[llvm_versions(..=18)]", "CALL", [OLD]),
+        ("#[cfg(test)]", "CALL", [ALL]),
+        ("", '#[cfg(feature = "llvm17-0")]\nCALL\nCALL', [[17], ALL]),
+        ("", 'if cfg!(feature = "llvm17-0") { CALL } else { CALL } CALL', [[17], [8, 13, 22], ALL]),
+        ("", "if llvm_major < 19 { CALL return; } CALL", [OLD, NEW]),
         (
             '#[cfg(feature = "llvm17-0")] const P: &str = "a"; #[cfg(llvm19)] const P: &str = "b";',
             call("P"),
-            [True, True],
+            [[17], []],
         ),
     ],
 )
-def test_version_guards(before, body, guarded):
-    sites = sites("a.rs", unit(body.replace("CALL", call('"dce"')), before))
-    assert [site.command.context.guarded for site in sites] == guarded
+def test_a_test_of_the_release_is_worked_out(before, body, releases):
+    found = reach("a.rs", unit(body.replace("CALL", call('"dce"')), before))
+    assert sorted(found) == sorted(releases)
 
 
 def test_passes_on_a_function_value_are_function_passes():
@@ -94,3 +103,29 @@ def test_a_list_shrinks_unless_its_type_has_a_length(before, after):
 def test_a_constant_that_a_format_string_captures_is_in_use():
     with pytest.raises(Unwritable, match="also used"):
         respelled("a.rs", unit('let p = "rotate"; store(format!("{p}"));' + call()), "rotate", "x")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'let flags = "--cfg fuzzing -C passes=sancov -C opt-level=3";',
+        'let mut flags = env::var("RUSTFLAGS")?; flags.push_str(" -Cpasses=sancov"); c.env("F", &flags);',
+        'let flags = format!("-C opt-level={n} \\\n   -C passes=sancov");',
+        'let p = "sancov"; c.env("RUSTFLAGS", format!("-C passes={p}"));',
+        'Command::new("rustc").args(&["-C", "passes=sancov"]).status();',
+        'Command::new("rustc").arg("-Cpasses=sancov").status();',
+        'Command::new("rustc").arg("-C").arg("passes=sancov").status();',
+        'let mut flags = vec!["-g"]; flags.push("-C"); flags.push("passes=sancov");',
+    ],
+)
+def test_the_passes_of_rustc_are_read_and_fixed(body):
+    text = f"fn main() {{ {body} }}"
+    assert respelled("a.rs", text, "sancov", "sancov-module") == text.replace("sancov", "sancov-module")
+
+
+def test_a_message_about_the_flag_is_no_site():
+    assert commands("a.rs", 'fn main() { println!("try -C passes=sancov"); get("?passes=a"); }') == []
+
+
+def test_a_test_of_the_version_of_rustc_cannot_be_worked_out():
+    assert reach("a.rs", 'fn f() { if rustc_version().minor < 59 { c.arg("-Cpasses=sancov"); } }') == ["?"]

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Hashable, Sequence
+from functools import cached_property, partial
+from typing import ClassVar
 
 import tree_sitter_cpp
 from tree_sitter import Node
 
-from pipelint.flow import ir, operations
-from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Stmt
-from pipelint.flow.values import Items
+from pipelint.flow import conditions, ir, operations
+from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt
+from pipelint.flow.values import Value, as_text, unknown_of
 from pipelint.languages import tests_in_text
 from pipelint.languages.compiled.preprocessor import COMMENT, Branch, Branches, Macro, preprocess
 from pipelint.languages.compiled.trees import TreeLowering, field, parts
-from pipelint.languages.signatures import PARSE_PASS_PIPELINE, Signature
-from pipelint.model import Context, Level, Span, Tool
+from pipelint.languages.signatures import PARSE_PASS_PIPELINE, PRINTS, Signature, pipeline_call
+from pipelint.model import HOLE, Context, Edit, Level, Span, Tool, Unwritable
 from pipelint.text import literals
 from pipelint.text.literals import HEX, UNICODE
+from pipelint.text.strings import Text
 from pipelint.text.templates import BRACES, PERCENT
 from pipelint.text.views import Document
 
@@ -37,11 +39,16 @@ _ESCAPES = re.compile(rf"\\(?:x{HEX}+|{UNICODE}|[0-7]{{1,3}}|\r\n|.)", re.DOTALL
 _STRING_TYPE = re.compile(
     r"(?:\w*::)*(?:string|string_view|StringRef|StringLiteral|Twine|SmallString(?:<\w+>)?|auto|char)"
 )
-_GROWABLE = re.compile(r"(?:\w+::)?(?:string\b|SmallString|vector|SmallVector)")
-_SAME_TEXT = frozenset(
-    ["c_str", "data", "str", "move", "strdup", "static_cast", "const_cast", "reinterpret_cast"]
+_GROWABLE = re.compile(
+    r"(?!const\b).*?(?:\bstring\b|SmallString|[vV]ector|string_?o?stream|svector_ostream|char\[)"
 )
-_READS = frozenset(["size", "length", "empty", "reserve"])
+_SAME_TEXT = re.compile(r"c_str|data|str|getValue|move|strdup|to_string|(?:static|const|reinterpret)_cast")
+_READS = re.compile(r"size|length|empty|reserve|flush")
+_KEEPS = re.compile(r"r?find\w*|substr|compare|front|back|count|contains|(?:starts|ends)_?with")
+_PRINTED_TO = re.compile(r"[\w:]*(?:errs|outs|dbgs|cerr|cout)\b")
+_GUARD = re.compile(r"#\s*if(?:ndef\s+|\s*!\s*defined\W+)(\w+)\W(?=.{0,200}?#\s*define\s+\1\b)", re.DOTALL)
+_HEAD = re.compile(r"[\w*&>]\s+[*&]?(?:\w+::)*(\w+)\s*\(([^;{}()]*\w[ &*]+\w[^;{}()]*)\)")
+_WRITABLE = re.compile(r"(?:^|,)(?![^,]*const)[^,]*(?:(?:[sS]tring|ector|stream)[^,]*&|char\s*\*)")
 _IN_MACRO = re.compile(rf'(?:{COMMENT})|"((?:[^"\\\n]|\\\r\n|\\.)*)"|(\w+)|[\s\\()]+|(.)', re.DOTALL)
 _DECLARATORS = tuple(f"{kind}_declarator" for kind in ("init", "pointer", "reference", "array", "function"))
 
@@ -56,11 +63,28 @@ def _name_in(declarator: Node | None) -> Node | None:
     return declarator
 
 
+def _is_defined(value: Value) -> Value:
+    return conditions.truth(value) if unknown_of(value) else value is not None
+
+
+class _Buffer(Text):
+    """The text in an array of characters."""
+
+    def __init__(self, size: int, value: Value) -> None:
+        super().__init__([as_text(value).piece()])
+        self._room = size - 1 - len(self.text) - 10 * self.text.count(HOLE)
+
+    def write(self, edits: Sequence[Edit]) -> list[Edit]:
+        if sum(len(text) - (end - start) for (start, end), text in edits) > max(self._room, 0):
+            raise Unwritable("the new text may not fit in its array")
+        return super().write(edits)
+
+
 class _Cpp(TreeLowering):
-    METHODS = {
+    METHODS: ClassVar = {
         "parsePassPipeline": PARSE_PASS_PIPELINE,
         "parseAAPipeline": Signature(Tool.AA_PIPELINE, 1, range(2, 3)),
-    }  # noqa: RUF012
+    }
     BLOCKS = frozenset(["compound_statement"])
     TRANSPARENT = frozenset(
         ["qualified_identifier", "cast_expression", "parenthesized_expression", "condition_clause"]
@@ -72,40 +96,45 @@ class _Cpp(TreeLowering):
         self._branches = Branches(conditionals)
         self._outer_types: dict[str, set[str]] = {}  # of members and global variables
         self.context = Context(extensible=_EXTENDS.search(document.text) is not None)
+        self._guards = set(_GUARD.findall(document.text))
 
     def lower(self) -> Body:
-        body: list[Stmt] = []
-        places: dict[tuple[str, int], int] = {}
-        # A header's guard is tested before it is defined, and all macros are defined first here.
-        guards = set(
-            re.findall(
-                r"#\s*if(?:ndef\s+|\s*!\s*defined\W+)(\w+)\W.{0,200}?#\s*define\s+\1\b",
-                self.document.text,
-                re.DOTALL,
-            )
-        )
-        self._defined = {macro.name for macro in self._macros} - guards
-        body += [ir.Assign(Name(f"{name}#defined", Span(0, 0)), ir.FALSE) for name in sorted(self._defined)]
+        """All macros are defined first. One that is not defined is nothing."""
+        names = sorted({macro.name for macro in self._macros} - self._guards)
+        body: list[Stmt] = [ir.Assign(Name(name, Span(0, 0)), ir.NOTHING) for name in names]
+        places: dict[Hashable, int] = {}
         for macro in self._macros:
-            around, at = self._branches.at(macro.body.start), self.document.locate(macro.body)
-            again = places.setdefault((macro.name, id(around)), macro.body.start) != macro.body.start
-            value = ir.opaque(f"`{macro.name}` is defined several times", at) if again else self._macro(macro)
-            defined: list[Stmt] = [
+            start, at, value = macro.body.start, self.document.locate(macro.body), self._macro(macro)
+            if places.setdefault((macro.name, self._variant_at(start)), start) != start:
+                value = ir.opaque(f"`{macro.name}` is defined several times", at)
+            defined: list[Stmt] = [ir.Do(value)] * macro.has_parameters
+            defined.append(
                 ir.Assign(Name(macro.name, at), value if isinstance(value, Literal) else ir.Late(value, ""))
-            ]
-            defined += [ir.Assign(Name(f"{macro.name}#defined", at), ir.TRUE)] * (macro.name in self._defined)
-            defined += [ir.Do(value)] * macro.has_parameters
-            body += self._under(around, defined)
+            )
+            if re.search(r"parsePassPipeline|LLVMRunPasses", self.document.text[start : macro.body.end]):
+                text = ir.opaque(f"the macro `{macro.name}` is not followed", at)
+                defined.append(ir.Do(pipeline_call(Tool.PIPELINE, text, at, self.context)))
+            body += self._under(self._branches.at(start), defined)
         return [*body, *super().lower()]
+
+    def _variant_at(self, position: int) -> Hashable:
+        around = self._branches.at(position)
+        return tuple(found.branches[n] for found, n in around if not self._is_guard(found.tests[0][1]))
+
+    def _is_guard(self, test: Span) -> bool:
+        return self.document.text[test.start : test.end].strip() in self._guards
+
+    def variant(self, node: Node) -> Hashable:
+        return self._variant_at(node.start_byte)
 
     def _macro(self, macro: Macro) -> Expr:
         at, tokens = (
             self.document.locate(macro.body),
             list(_IN_MACRO.finditer(self.document.text, *macro.body)),
         )
-        if not macro.has_parameters and all(token[1] is None for token in tokens):
-            if sum(bool(token[2] or token[3]) for token in tokens) > 1:
-                return tests_in_text.lower(self.document, macro.body, self._in_directive)
+        is_plain = not macro.has_parameters and all(token[1] is None for token in tokens)
+        if is_plain and any(token[3] for token in tokens):
+            return tests_in_text.lower(self.document, macro.body, self._in_directive)
         texts: list[Expr] = [
             Literal(literals.Literal(self.document, Span(*token.span(1)), _ESCAPES, literals.escaping('"')))
             if token[1] is not None
@@ -123,7 +152,10 @@ class _Cpp(TreeLowering):
 
     def _in_directive(self, name: str, at: Span) -> Expr:
         macro = name.removesuffix("#defined")
-        return Name(name, at) if macro in self._defined else tests_in_text.flag(macro, at)
+        if macro in self._guards:  # it is tested before it is defined
+            return tests_in_text.flag(macro, at)
+        value = Name(macro, at, ir.Import((), macro, at))
+        return value if macro == name else Apply(Operation(_is_defined), [value], at)
 
     def _test(self, branch: Branch) -> Expr:
         (tests, _), number = branch
@@ -157,25 +189,12 @@ class _Cpp(TreeLowering):
     def governed(self, node: Node, body: Body) -> Body:
         return self._under(self._within(node, node.parent), body)
 
-    def term(self, node: Node, whole: Node, absent: Expr = Literal(operations.EMPTY)) -> Expr:  # noqa: B008
-        """A part of an expression that is compiled only under a condition."""
-        found, outer = self.expression(node), whole
-        while (
-            outer.parent
-            and outer.parent.type not in ("compound_statement", "translation_unit")
-            and not outer.type.endswith(("statement", "declaration"))
-        ):
+    def compiled(self, node: Node, outer: Node, found: Expr, absent: Expr) -> Expr:
+        while outer.parent and not outer.type.endswith(("statement", "declaration")):
             outer = outer.parent
         for branch in reversed(self._within(node, outer)):
             found = ir.Choice(self._test(branch), found, absent)
         return found
-
-    def with_arguments(self, call: Node, dropped: Sequence[Node], run: Expr) -> Expr:
-        return (
-            Block(self._under(self._within(dropped[0], call), [ir.Do(run)]), ir.opaque(""))
-            if dropped
-            else run
-        )
 
     def level(self, receiver: Node | None, arguments: Sequence[Node], signature: Signature) -> Level | None:
         if signature != PARSE_PASS_PIPELINE:
@@ -190,23 +209,27 @@ class _Cpp(TreeLowering):
         levels = {match and _LEVELS.get(match[1] or match[2]) for match in matches}
         return levels.pop() if len(levels) == 1 else None
 
-    def _parameters(self, declarator: Node | None) -> list[tuple[str, str]]:
+    def _type(self, declaration: Node) -> str:
+        kinds = [child for child in declaration.children if child.type == "type_qualifier"]
+        return " ".join(map(self.source, [*kinds, field(declaration, "type")]))
+
+    def _callable(self, node: Node, name: str) -> ir.Function:
+        declarator = field(node, "declarator")
         while declarator and not field(declarator, "parameters"):
             declarator = field(declarator, "declarator") or next(iter(parts(declarator)), None)
         listed = parts(field(declarator, "parameters"))
-        return [
-            (self.source(_name_in(field(p, "declarator"))) or "_", self.source(field(p, "type")))
-            for p in listed
-        ]
+        names = [(self.source(_name_in(field(p, "declarator"))) or "_", self._type(p)) for p in listed]
+        body = [part for part in parts(node) if part.type.endswith(("_statement", "initializer_list"))]
+        function = self.function(node, name, names, partial(self.statements, body))
+        defaults = [(given := field(p, "default_value")) and self.expression(given) for p in listed]
+        parameters = [p._replace(default=d) for p, d in zip(function.parameters, defaults, strict=True)]
+        return function._replace(parameters=parameters)
 
     def own_statement(self, node: Node) -> Body | None:
         match node.type:
             case "function_definition":
                 name = "".join(re.findall(r"\w+", self.source(_name_in(field(node, "declarator"))))[-1:])
-                body = partial(self.statement, field(node, "body"))
-                return self.definition(
-                    self.function(node, name or "function", self._parameters(field(node, "declarator")), body)
-                )
+                return self.definition(node, self._callable(node, name or "function"))
             case "declaration" | "field_declaration":
                 nested = self.statement(field(field(node, "type"), "body"))
                 return [
@@ -214,11 +237,10 @@ class _Cpp(TreeLowering):
                     *(s for d in node.children_by_field_name("declarator") for s in self._declare(node, d)),
                 ]
             case "for_range_loop":
-                return self.loop(
-                    node, _name_in(field(node, "declarator")), field(node, "right"), field(node, "body")
-                )
+                variable = _name_in(field(node, "declarator"))
+                return self.for_each(variable, field(node, "right"), field(node, "body"))
             case "for_statement" | "while_statement" | "do_statement":
-                return self.loop(node, None, None, field(node, "body"))
+                return self.loop(node)
             case "switch_statement":
                 return self.switch(node, field(node, "condition"), self._cases(parts(field(node, "body"))))
             case "catch_clause":
@@ -246,64 +268,70 @@ class _Cpp(TreeLowering):
         value = field(declarator, "value") or field(declaration, "default_value")
         if name is None:
             return []
-        described = self.source(declaration).split("(")[0] if kind == "auto" else kind
-        if not self.in_function:
-            self._outer_types.setdefault(self.source(name), set()).add(described)
-        qualifiers = " ".join(self.source(c) for c in declaration.children if c.type == "type_qualifier")
-        lowered: Expr
-        if (
-            declarator.type == "function_declarator" and self.in_function
-        ):  # `StringRef Text(Name)` reads as one
-            given = [self.named(self.source(p), self.at(p)) for p in parts(field(declarator, "parameters"))]
-            lowered = (
-                given[0]
-                if len(given) == 1 and _STRING_TYPE.fullmatch(kind)
-                else ir.opaque("it is an object", self.at(name), given)
-            )
-            spoiled = [self._spoil(p, "a stream writes to it") for p in given if "ostream" in kind]
-            return [*spoiled, *self.declaration(name, lowered, described)]
-        # Other files set a member, and define what is only declared.
-        if not self.in_function and (
-            value is None or (declaration.type == "field_declaration" and not qualifiers)
-        ):
-            return [ir.Do(ir.opaque("", self.at(value), [self.expression(value)]))] if value else []
-        if value:
-            lowered = self._constructed(
-                kind,
-                value,
-                declarator.type == "init_declarator" and "[" in self.source(field(declarator, "declarator")),
-            )
-        elif _GROWABLE.match(kind):
-            lowered = Literal(Items(()) if "ector" in kind else operations.EMPTY)
-        else:
-            lowered = ir.opaque(f"`{self.source(name)}` is set in a way that is not followed", self.at(name))
-        constant = "constexpr" in qualifiers or (
-            "const" in qualifiers and "*" not in self.source(declarator)[:2]
+        word, at, described = self.source(name), self.at(name), self._type(declaration)
+        shape = self.source(
+            field(declarator, "declarator") if declarator.type == "init_declarator" else declarator
         )
+        if kind == "auto":
+            described = self.source(declaration).split("(")[0]
+        elif kind == "char" and (size := re.fullmatch(r"\w+\s*(\[\w*\])", shape)):
+            described += size[1]
+        if not self.in_function:
+            self._outer_types.setdefault(word, set()).add(described)
+        # `StringRef Text(Name)` reads as the declaration of a function.
+        given = parts(field(declarator, "parameters")) if self.in_function else []
+        source = self.source(next(iter(given or (parts(value) if "ostream" in kind else [value])), None))
+        if source in self.locals and (
+            shape.startswith("&") or re.search("raw_s(?:tring|vector)_ostream", kind)
+        ):
+            self.locals[word] = (
+                self.locals[source][0],
+                described if "ostream" in kind else self.locals[source][1],
+            )
+            return []
+        # Other files set a member, and define what is only declared.
+        is_member = declaration.type == "field_declaration" and "const" not in described
+        if not self.in_function and (value is None or is_member):
+            return [ir.Do(ir.opaque("", at, [self.expression(value)]))]
+        lowered: Expr = ir.opaque(f"`{word}` is set in a way that is not followed", at)
+        if given:
+            uses = [self.named(self.source(part), self.at(part)) for part in given]
+            lowered = (
+                uses[0]
+                if len(uses) == 1 and _STRING_TYPE.fullmatch(kind)
+                else ir.opaque("it is an object", at, uses)
+            )
+        elif value:
+            lowered = self._fitted(described, self._constructed(kind, value, "[" in shape), at)
+        elif _GROWABLE.match(described) and kind != "char" and not shape.startswith("*"):
+            lowered = self.empty(name, "ector" in kind)
+        constant = "constexpr" in described or (described.startswith("const") and not shape.startswith("*"))
         return self.declaration(name, lowered, described, constant)
 
-    def _spoil(self, name: Name, reason: str) -> Stmt:
-        return ir.Assign(name, ir.opaque(reason, name.span, [name]), ir.Where.NEAREST)
+    def _fitted(self, kind: str | None, value: Expr, at: Span) -> Expr:
+        size = re.search(r"char\[([0-9]{1,9})\]", kind or "")
+        return Apply(Operation(partial(_Buffer, int(size[1]))), [value], at) if size else value
 
     def _constructed(self, kind: str, value: Node, is_array: bool = False) -> Expr:
         """What `Kind name(...)`, `Kind name{...}` or `Kind name = ...` holds."""
         if value.type not in ("argument_list", "initializer_list"):
             return self.expression(value)
         elements = parts(value)
+        if re.match(r"(?:\w*::)*opt<", kind):
+            initial = [e for e in elements if re.match(r"(?:\w*::)*init\s*\(", self.source(e))]
+            default = next((given for e in initial for given in parts(field(e, "arguments"))), None)
+            return (
+                self.default(value, self.expression(default))
+                if default and self.source(default) != '""'
+                else self.unknown(value)
+            )
         if len(elements) == 1 and _STRING_TYPE.fullmatch(kind) and not is_array:
             return self.expression(elements[0])
         if value.type == "argument_list":
             return self.unknown(value)
         if any(self._within(element, value) for element in elements):
-            each = [self.term(e, value, ir.NOTHING) for e in elements]
-            return Apply(
-                operations.EXTEND,
-                [
-                    ir.Choice(e, Apply(operations.listing(None), [e], self.at(value)), ir.NOTHING)
-                    for e in each
-                ],
-                self.at(value),
-            )
+            each = [self.compiled(e, value, self.listed(e, [e], False), ir.NOTHING) for e in elements]
+            return Apply(operations.EXTEND, each, self.at(value))
         if "map<" in kind.lower() and all(len(parts(element)) == 2 for element in elements):
             return self.apply(
                 operations.table(), value, *(part for element in elements for part in parts(element))
@@ -328,127 +356,116 @@ class _Cpp(TreeLowering):
             case "user_defined_literal":
                 return self.expression(children[0])
             case "conditional_expression" if len(children) == 3:
-                return ir.Choice(*map(self.expression, children))
+                return ir.Choice(self.condition(children[0]), *map(self.expression, children[1:]))
             case "compound_literal_expression":
                 return self._constructed(self.source(children[0]), children[-1])
             case "initializer_list":
                 return self._constructed("", node)
             case "lambda_expression":
-                return self.function(
-                    node,
-                    "lambda",
-                    self._parameters(field(node, "declarator")),
-                    partial(self.statement, field(node, "body")),
-                )
+                return self.closure(node, self._callable(node, "lambda"))
             case "assignment_expression":
-                left, operator = field(node, "left"), field(node, "operator")
-                return Block(
-                    [
-                        self.assignment(
-                            left, operator.type if operator else "=", self.expression(field(node, "right"))
-                        )
-                    ],
-                    ir.opaque("", at),
-                )
+                sign = operator.type if (operator := field(node, "operator")) else "="
+                value = self.expression(field(node, "right"))
+                return self.effect(node, self.assignment(field(node, "left"), sign, value))
             case "update_expression" if children:
-                return Block([self.change(children[0], operations.SPOIL, [])], ir.opaque("", at))
-            case "pointer_expression" if (
-                children
-                and self.source(node)[0] == "&"
-                and self.type_of(self.source(children[0])) is not None
-            ):
-                return Block(
-                    [self._spoil(self.named(self.source(children[0]), at), "its address is taken")],
-                    ir.opaque("", at),
-                )
+                return self.effect(node, self.spoil(children[0]))
+            case "pointer_expression" if children and self.source(node)[0] == "&":
+                is_local = self.type_of(self.source(children[0])) is not None
+                return self.effect(node, self.spoil(children[0])) if is_local else None
+            case "binary_expression" if any(child.type == "<<" for child in node.children):
+                return self._streamed(node)
         return None
+
+    def _streamed(self, node: Node) -> Expr | None:
+        stream, *values = self.terms(node, "<<")
+        if _PRINTED_TO.match(self.source(stream)):
+            return self.printed(node, values)
+        if "stream" not in self._growable(stream):
+            return None
+        return self.effect(
+            node, self.change(stream, operations.CONCATENATE, [self.term(v, node) for v in values])
+        )
+
+    def _growable(self, node: Node) -> str:
+        """The type of a local variable whose text or items can be changed."""
+        kind = self.type_of(self.source(node)) if node.type == "identifier" else None
+        return kind if kind and _GROWABLE.match(kind) else ""
 
     def own_call(
         self, call: Node, name: str, receiver: Node | None, arguments: Sequence[Node]
     ) -> Expr | None:
-        at = self.at(call)
         if receiver:
             return self._method(call, name, receiver, arguments)
-        if len(arguments) == 1 and (name in _SAME_TEXT or _STRING_TYPE.fullmatch(name)):
+        if len(arguments) == 1 and (_SAME_TEXT.fullmatch(name) or _STRING_TYPE.fullmatch(name)):
             return self.expression(arguments[0])
         if name == "join" and len(arguments) == 2:
             return self.apply(operations.JOIN, call, arguments[1], arguments[0])
         if name in ("format", "formatv") and arguments:
-            return self.apply(operations.formatting(BRACES), call, *arguments)
+            is_printf = name == "format" and "%" in self.source(arguments[0])  # LLVM's own
+            return self.apply(operations.formatting(PERCENT if is_printf else BRACES), call, *arguments)
         if name in ("sprintf", "snprintf") and (template := arguments[2 if name == "snprintf" else 1 :]):
-            return Block(
-                [
-                    self.assignment(
-                        arguments[0], "=", self.apply(operations.formatting(PERCENT), call, *template)
-                    )
-                ],
-                ir.opaque("", at),
+            return self._filled(
+                call, arguments[0], self.apply(operations.formatting(PERCENT), call, *template)
             )
-        if re.fullmatch(r"str[nl]?(?:cat|cpy)|memcpy", name) and len(arguments) > 1:
-            sign = {"strcat": "+=", "strcpy": "="}.get(name, "")
-            return Block(
-                [self.assignment(arguments[0], sign, self.expression(arguments[1]))], ir.opaque("", at)
-            )
+        if name in ("strcat", "strcpy") and len(arguments) == 2:
+            text = self.apply(operations.CONCATENATE, call, *arguments[name == "strcpy" :])
+            return self._filled(call, arguments[0], text)
+        if re.fullmatch(r"str[nl](?:cat|cpy)|mem(?:cpy|set)", name) and arguments:
+            return self.effect(call, self.spoil(arguments[0], list(map(self.expression, arguments[1:]))))
         if name in ("abort", "report_fatal_error", "llvm_unreachable"):
             return Block([ir.Leave.ABORT], ir.NOTHING)
-        return self._by_reference(call, name, arguments)
+        return self._by_reference(call, name, None, arguments)
 
-    def _by_reference(self, call: Node, name: str, arguments: Sequence[Node]) -> Expr | None:
+    def _filled(self, call: Node, buffer: Node, text: Expr) -> Expr:
+        if buffer.type == "binary_expression":  # at an offset
+            return self.effect(call, self.spoil(self.terms(buffer)[0], [text]))
+        fitted = self._fitted(self.type_of(self.source(buffer)), text, self.at(call))
+        return self.effect(call, self.assignment(buffer, "=", fitted))
+
+    @cached_property
+    def _takes_copies(self) -> dict[str, bool]:
+        found: dict[str, bool] = {}
+        for name, parameters in _HEAD.findall(self._code):
+            found[name] = found.get(name, True) and not _WRITABLE.search(parameters)
+        return found
+
+    def _by_reference(
+        self, call: Node, name: str, receiver: Node | None, arguments: Sequence[Node]
+    ) -> Expr | None:
         """A function may add to a string that it is given, unless the file shows that it takes a copy."""
-        given = [
-            a
-            for a in arguments
-            if a.type == "identifier" and _GROWABLE.match(self.type_of(self.source(a)) or "")
-        ]
-        head = (
-            re.search(
-                rf"[\w*&>]\s+[*&]?(?:\w+::)*{name}\s*\(([^;{{}}()]*\w[ &*]+\w[^;{{}}()]*)\)", self._code
-            )
-            if given
-            else None
-        )
-        if (
-            not given
-            or re.search(r"print|log", name)
-            or (head and not re.search(r"(?:^|,)(?![^,]*const)[^,]*(?:string|String|ector)[^,]*&", head[1]))
-        ):
+        given = [argument for argument in arguments if self._growable(argument)]
+        if PRINTS.search(name):
+            given = [argument for argument in given if "stream" in self._growable(argument)]
+        if not given or self._takes_copies.get(name):
             return None
-        at = self.at(call)
-        more = operations.unfinished(f"`{name}` may add to it", at)
-        used = ir.opaque(
-            f"what `{name}` gives is not known", at, [self.expression(argument) for argument in arguments]
-        )
-        return Block(
-            [ir.Do(used), *(self.change(argument, more, []) for argument in given)], used._replace(uses=())
-        )
+        more, result = operations.unfinished(f"`{name}` may add to it", self.at(call)), self.temporary(call)
+        called = self.plain_call(call, name, receiver, list(map(self.expression, arguments)))
+        return Block([ir.Assign(result, called), *(self.change(part, more, []) for part in given)], result)
 
     def _method(self, call: Node, name: str, receiver: Node, arguments: Sequence[Node]) -> Expr | None:
-        if name in _SAME_TEXT and not arguments:
+        if _SAME_TEXT.fullmatch(name) and not arguments:
             return self.expression(receiver)
-        kind = self.type_of(self.source(receiver))
-        if name in _READS:
-            test = self.apply(operations.SAME, call, receiver)
-            return ir.negated(test) if name == "empty" else Block([ir.Do(test)], ir.opaque("", self.at(call)))
-        if (
-            name in ("push_back", "emplace_back")
-            and len(arguments) == 1
-            and arguments[0].type != "char_literal"
-        ):
-            return self.pushed(call, receiver, arguments[0])
-        if (
-            name in ("append", "push_back", "assign")
-            and len(arguments) == 1
-            and receiver.type == "identifier"
-        ):
-            return Block(
-                [self.assignment(receiver, "=" if name == "assign" else "+=", self.expression(arguments[0]))],
-                self.expression(receiver),
-            )
-        if name == "at" and len(arguments) == 1:
-            return self.apply(operations.INDEX, call, receiver, arguments[0])
-        if kind and _GROWABLE.match(kind) and name not in ("find", "begin", "end", "substr", "compare"):
-            return Block(
-                [self.change(receiver, operations.SPOIL, list(map(self.expression, arguments)))],
-                ir.opaque("", self.at(call)),
-            )
-        return self._by_reference(call, name, arguments)
+        if _READS.fullmatch(name):
+            text = self.expression(receiver)
+            return ir.negated(text) if name == "empty" else self.effect(call, ir.Do(text))
+        match name, arguments:
+            case "push_back" | "emplace_back", [item] if item.type != "char_literal":
+                return self.pushed(call, receiver, item)
+            case "append" | "push_back" | "assign", [text]:
+                variable = receiver
+                while variable.type == "call_expression" and parts(field(variable, "function")):
+                    variable = parts(field(variable, "function"))[0]  # `text.append(a).append(b)`
+                if variable.type == "identifier" and re.match(
+                    r"$|\s*\.append\(", self.source(receiver)[len(self.source(variable)) :]
+                ):
+                    change = self.assignment(
+                        variable, "=" if name == "assign" else "+=", self.expression(text)
+                    )
+                    return Block([ir.Do(self.expression(receiver)), change], self.expression(variable))
+            case "pop_back", []:
+                return self.popped(call, receiver)
+            case "at" | "lookup", [key]:
+                return self.apply(operations.INDEX, call, receiver, key)
+        if (self._growable(receiver) and not _KEEPS.fullmatch(name)) or name.startswith("consume_"):
+            return self.effect(call, self.spoil(receiver, list(map(self.expression, arguments))))
+        return self._by_reference(call, name, receiver, arguments)

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import partial
+from typing import ClassVar
 
 import tree_sitter_go
 from tree_sitter import Node
 
 from pipelint.flow import ir, operations, releases
-from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Stmt
-from pipelint.flow.values import Items
+from pipelint.flow.ir import Apply, Block, Body, Expr, Stmt
 from pipelint.languages import tests_in_text
-from pipelint.languages.compiled.trees import TreeLowering, field, parts
+from pipelint.languages.compiled.trees import NO_ITEMS, NUMBERED, TreeLowering, field, parts
 from pipelint.languages.signatures import RUN_PASSES, SET_AA_PIPELINE
 from pipelint.model import Span
 from pipelint.text.literals import HEX, UNICODE
@@ -30,7 +30,7 @@ def lower(document: Document) -> Body:
 
 
 class _Go(TreeLowering):
-    METHODS = {"RunPasses": RUN_PASSES, "SetAAPipeline": SET_AA_PIPELINE}  # noqa: RUF012
+    METHODS: ClassVar = {"RunPasses": RUN_PASSES, "SetAAPipeline": SET_AA_PIPELINE}
     BLOCKS = frozenset(["block"])
     TRANSPARENT = frozenset(["parenthesized_expression", "literal_element", "variadic_argument"])
 
@@ -51,28 +51,34 @@ class _Go(TreeLowering):
     def _values(self, node: Node, count: int, given: Node | None) -> list[Expr]:
         """One for each name of `a, b = x, y`. Of several results of one call, the first is followed."""
         values = [self.expression(part) for part in parts(given)]
-        if not values:
-            kind = self.source(field(node, "type"))
-            return [
-                Literal(Items(()) if kind == "[]string" else operations.EMPTY)
-                if kind.endswith("string")
-                else ir.opaque("")
-            ] * count
+        if len(values) > count:
+            return [Block([ir.Do(ir.opaque("", self.at(node), values[1:]))], values[0])] * count
         return [*values, *[ir.opaque("it is a further result of a call", self.at(node))] * count][:count]
+
+    def _declare(self, node: Node) -> Body:
+        names = parts(field(node, "left")) or [n for n in node.children_by_field_name("name") if n.is_named]
+        given, kind = field(node, "value") or field(node, "right"), self.source(field(node, "type"))
+        values = self._values(node, len(names), given)
+        if not given and kind in ("string", "[]string", "strings.Builder"):
+            values = [self.empty(name, kind == "[]string") for name in names]
+        declared = [
+            self.declaration(n, v, kind, node.type[0] == "c") for n, v in zip(names, values, strict=True)
+        ]
+        return [statement for body in declared for statement in body]
+
+    def _range(self, clause: Node, body: Node | None) -> Body:
+        at, listed = self.at(clause), self.apply(NUMBERED, clause, field(clause, "right"))
+        with self.scope():
+            names = [self.declared(self.source(name), at) for name in parts(field(clause, "left"))]
+            return [ir.ForEach(ir.Unpack(names, at), listed, self.statement(body), at)]
 
     def own_statement(self, node: Node) -> Body | None:
         left = parts(field(node, "left"))
         match node.type:
             case "function_declaration" | "method_declaration":
-                return self.definition(self._callable(node, self.source(field(node, "name"))))
+                return self.definition(node, self._callable(node, self.source(field(node, "name"))))
             case "const_spec" | "var_spec" | "short_var_declaration":
-                names = left or [name for name in node.children_by_field_name("name") if name.is_named]
-                values = self._values(node, len(names), field(node, "value") or field(node, "right"))
-                declared = (
-                    self.declaration(n, v, constant=node.type[0] == "c")
-                    for n, v in zip(names, values, strict=True)
-                )
-                return [statement for body in declared for statement in body]
+                return self._declare(node)
             case "assignment_statement":
                 sign = operator.type if (operator := field(node, "operator")) else "="
                 values = self._values(node, len(left), field(node, "right"))
@@ -80,15 +86,12 @@ class _Go(TreeLowering):
                     self.assignment(target, sign, value) for target, value in zip(left, values, strict=True)
                 ]
             case "inc_statement" | "dec_statement":
-                return [self.change(parts(node)[0], operations.SPOIL, [])]
+                return [self.spoil(parts(node)[0])]
             case "return_statement":
                 return [ir.Return(self._values(node, 1, next(iter(parts(node)), None))[0])]
             case "for_statement":
                 clause = next((part for part in parts(node) if part.type == "range_clause"), None)
-                names = parts(field(clause, "left"))
-                return self.loop(
-                    node, names[1] if len(names) == 2 else None, field(clause, "right"), field(node, "body")
-                )
+                return self._range(clause, field(node, "body")) if clause else self.loop(node)
             case "expression_switch_statement" | "type_switch_statement" | "select_statement":
                 return self._switch(node)
             case "import_declaration" | "type_declaration":
@@ -118,19 +121,16 @@ class _Go(TreeLowering):
             case "raw_string_literal":
                 return self.string(node, None, "`", "`")
             case "func_literal":
-                return self._callable(node, "closure")
+                return self.closure(node, self._callable(node, "closure"))
             case "composite_literal" | "literal_value":
                 elements = parts(field(node, "body") or node)
                 if children and children[0].type == "map_type" and all(len(parts(e)) == 2 for e in elements):
                     return self.apply(
                         operations.table(), node, *(part for e in elements for part in parts(e))
                     )
-                is_list = node.type == "literal_value" or children[0].type in ("slice_type", "array_type")
-                return (
-                    self.listed(node, elements, not children or children[0].type != "array_type")
-                    if is_list
-                    else None
-                )
+                kind = children[0].type if node.type == "composite_literal" else "literal_value"
+                is_list = kind.endswith(("slice_type", "array_type", "literal_value"))
+                return self.listed(node, elements, kind == "slice_type") if is_list else None
             case "selector_expression" if (
                 len(children) == 2 and self.type_of(self.source(children[0])) is None
             ):
@@ -143,12 +143,19 @@ class _Go(TreeLowering):
             case "unary_expression" if (
                 children and self.source(node)[0] == "&" and children[0].type == "identifier"
             ):
-                return Block([self.change(children[0], operations.SPOIL, [])], ir.opaque("", self.at(node)))
+                return self.effect(node, self.spoil(children[0]))
         return None
 
     def own_call(
         self, call: Node, name: str, receiver: Node | None, arguments: Sequence[Node]
     ) -> Expr | None:
+        if receiver and self.type_of(self.source(receiver)) == "strings.Builder":
+            if name == "String":
+                return self.expression(receiver)
+            sign = "+=" if name == "WriteString" else ""
+            return self.effect(
+                call, self.assignment(receiver, sign, self.expression(next(iter(arguments), None)))
+            )
         match spelled := self.source(field(call, "function")), arguments:
             case "C.CString" | "string" | "unsafe.Pointer", [text]:
                 return self.expression(text)
@@ -156,6 +163,8 @@ class _Go(TreeLowering):
                 return self.apply(operations.JOIN, call, separator, names)
             case "fmt.Sprintf", [_, *_]:
                 return self.apply(operations.formatting(PERCENT), call, *arguments)
+            case "make", [kind, length, *_] if self.source(kind) == "[]string" and self.source(length) == "0":
+                return NO_ITEMS
             case "append", [first, *added]:
                 spread = [n for n, item in enumerate(added) if item.type == "variadic_argument"]
                 listed = self.apply(operations.listing(self.display(arguments), spread, 1), call, *added)

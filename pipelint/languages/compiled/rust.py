@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import ClassVar
 
 import tree_sitter_rust
 from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, operations, releases
-from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Stmt
-from pipelint.flow.values import Items
+from pipelint.flow.ir import Apply, Block, Body, Expr, Literal
 from pipelint.languages import tests_in_text
-from pipelint.languages.compiled.trees import TreeLowering, field, parts
+from pipelint.languages.compiled.trees import NO_ITEMS, TreeLowering, field, parts
 from pipelint.languages.signatures import RUN_PASSES, SET_AA_PIPELINE, Signature
 from pipelint.model import Level, Span
 from pipelint.text.literals import HEX
@@ -21,7 +21,8 @@ from pipelint.text.views import Document
 
 # The parser leaves a macro's arguments as tokens. Those of these macros are expressions.
 _MACRO = re.compile(
-    r"\b(?:(format|concat|c_?str|(?:debug_)?assert\w{0,3}|e?println|panic|dbg)!(?=\()|vec!(?=\[))"
+    r"\b(?:(?:format|concat|c_?str|(?:debug_)?assert\w{0,3}|e?println|panic|dbg)!(?=\()|vec!(?=\[))"
+    r"|\b\w+!(?=\([^;{!]{0,80}(?:run_passes|LLVMRunPasses))"
 )
 _ESCAPES = re.compile(rf"\\(?:x{HEX}{{2}}|u\{{{HEX}{{1,6}}\}}|\r?\n\s*|.)|\r\n")
 _SAME_TEXT = re.compile(
@@ -29,20 +30,23 @@ _SAME_TEXT = re.compile(
     r"|(?:into_)?iter|copied|cloned|collect"
 )
 _CONVERSIONS = re.compile(
-    r"(?:\w+::)*(?:(?:CString|CStr|String|Cow|Vec)::(?:new|from\w*|Borrowed|Owned)|to_c_str|c_?str(?:ing)?!?)"
+    r"(?:\w+::)*(?:(?:CString|CStr|String|Cow|Vec)::(?:new|with_capacity|from\w*|Borrowed|Owned)|to_c_str|c_?str(?:ing)?!?)"
 )
-_CHANGES = frozenset(
-    ["insert", "insert_str", "pop", "remove", "clear", "truncate", "retain", "sort", "reverse", "dedup"]
+_CHANGES = re.compile(
+    r"(?:insert|remove|retain|sort|dedup|swap|write|rotate|extend|resize|make)\w*|\w+_mut"
+    r"|clear|truncate|reverse|append|drain|splice|split_off|replace_range"
 )
+_FLAGS = re.compile(r"""(?:^|["\s])(?:-C ?|--codegen[ =])?passes=""")
+_TESTS_RUSTC = re.compile(r"(?i)rustc?_?(?:version|minor)|version_meta|is_min_version|llvm_?version.*\|\w+\|")
 
 
 def lower(document: Document) -> Body:
-    code = _MACRO.sub(lambda match: f"{match[1]}_" if match[1] else "    ", document.text)
+    code = _MACRO.sub(lambda match: "    " if match[0] == "vec!" else f"{match[0][:-1]}_", document.text)
     return _Rust(document, tree_sitter_rust.language(), code).lower()
 
 
 class _Rust(TreeLowering):
-    METHODS = {"run_passes": RUN_PASSES, "set_aa_pipeline": SET_AA_PIPELINE}  # noqa: RUF012
+    METHODS: ClassVar = {"run_passes": RUN_PASSES, "set_aa_pipeline": SET_AA_PIPELINE}
     BLOCKS = frozenset(["block"])
     TRANSPARENT = frozenset(
         ["scoped_identifier", "parenthesized_expression", "try_expression", "unsafe_block", "else_clause"]
@@ -95,8 +99,28 @@ class _Rust(TreeLowering):
                 body = [ir.If(test, body)]
         return body
 
-    def declared_again(self, name: Node | None, node: Node) -> bool:
-        return bool(self._tests(node)) and self.type_of(self.source(name)) is not None
+    def variant(self, node: Node) -> Hashable:
+        item = node if node.type.endswith("_item") else node.parent
+        return item.id if item and self._tests(item) else None
+
+    def condition(self, node: Node | None) -> Expr:
+        """Each rustc comes with its own LLVM. A closure hides a test of that: `.map_or(true, |v| ...)`."""
+        if node and _TESTS_RUSTC.search(self.source(node)):
+            return Literal(releases.doubt(self.at(node)))
+        return super().condition(node)
+
+    def argument(self, node: Node) -> Expr:
+        """Flags for rustc are sites once a variable holds them, so `.arg("-Cpasses=...")` is given one."""
+        value = self.expression(node)
+        if node.type == "closure_expression" or not _FLAGS.search(self.source(node)):
+            return value
+        if re.match(r'[^"]*"passes=', self.source(node)):
+            before = self._code[max(node.start_byte - 100, 0) : node.start_byte]
+            if re.search(r'"(?:-C|--codegen)"\)\s*(?:;\s*\w+\s*)?\.arg\(\s*$', before):
+                flags = [Literal(operations.constant("-C", self.at(node))), value]
+                value = Apply(operations.listing(None), flags, self.at(node))
+        flag = self.temporary(node)
+        return Block([ir.Assign(flag, value)], flag)
 
     def _parameters(self, node: Node) -> list[tuple[str, str]]:
         listed = [
@@ -118,7 +142,7 @@ class _Rust(TreeLowering):
     def own_statement(self, node: Node) -> Body | None:
         match node.type:
             case "function_item":
-                return self.definition(self._callable(node, self.source(field(node, "name"))))
+                return self.definition(node, self._callable(node, self.source(field(node, "name"))))
             case "const_item" | "static_item" if (name := field(node, "name")) and field(node, "value"):
                 return self.declaration(
                     name,
@@ -127,15 +151,13 @@ class _Rust(TreeLowering):
                 )
             case "let_declaration" if pattern := field(node, "pattern"):
                 value = self.expression(field(node, "value"))
-                if self.declared_again(pattern, node):  # the same variable, under another `cfg`
-                    return [self.assignment(pattern, "=", value)]
                 if pattern.type == "identifier":
                     return self.declaration(pattern, value, self.source(field(node, "type")))
                 return [ir.Assign(self.pattern(pattern), value)]
             case "for_expression":
-                return self.loop(node, field(node, "pattern"), field(node, "value"), field(node, "body"))
+                return self.for_each(field(node, "pattern"), field(node, "value"), field(node, "body"))
             case "while_expression" | "loop_expression":
-                return self.loop(node, None, None, field(node, "body"))
+                return self.loop(node)
             case "use_declaration" | "attribute_item" | "inner_attribute_item":
                 return []
         return None
@@ -162,7 +184,7 @@ class _Rust(TreeLowering):
 
     def _match(self, node: Node) -> Expr:
         at = self.at(node)
-        subject = self.declared("#subject", at)
+        subject = self.temporary(node)
         found: Expr = Block([ir.Leave.ABORT], ir.NOTHING)
         for arm in reversed([arm for arm in parts(field(node, "body")) if arm.type == "match_arm"][:100]):
             pattern = field(arm, "pattern")
@@ -190,17 +212,17 @@ class _Rust(TreeLowering):
             case "block":
                 return self._block(node)
             case "reference_expression" if children[:1] and children[0].type == "mutable_specifier":
-                return Block([self.change(children[-1], operations.SPOIL, [])], ir.opaque("", at))
+                return self.effect(node, self.spoil(children[-1]))
             case "reference_expression" | "type_cast_expression" | "unary_expression" if (
                 children and self.source(node)[0] not in "!-"
             ):
                 return self.expression(children[0])
             case "if_expression":
                 with self.scope():
-                    test, then = (
-                        self.expression(field(node, "condition")),
-                        self.expression(field(node, "consequence")),
-                    )
+                    test = self.condition(field(node, "condition"))
+                    if separator := self.separator(node, test):
+                        return self.effect(node, separator)
+                    then = self.expression(field(node, "consequence"))
                 return ir.Choice(test, then, self.expression(field(node, "alternative")))
             case "let_condition" if pattern := field(node, "pattern"):
                 value = self.expression(field(node, "value"))
@@ -210,14 +232,9 @@ class _Rust(TreeLowering):
             case "array_expression" | "tuple_expression" if not field(node, "length") and all(
                 c.type != "attribute_item" for c in children
             ):
-                kinds = [field(above, "type") for above in (node.parent, node.parent and node.parent.parent)]
-                return self.listed(
-                    node,
-                    children,
-                    node.type[0] == "a" and not any(";" in self.source(kind) for kind in kinds),
-                )
+                return self.listed(node, children, node.type[0] == "a" and self._is_resizable(node))
             case "closure_expression":
-                return self._callable(node, "closure")
+                return self.closure(node, self._callable(node, "closure"))
             case "assignment_expression" | "compound_assignment_expr":
                 sign = operator.type if (operator := field(node, "operator")) else "="
                 return Block(
@@ -237,6 +254,15 @@ class _Rust(TreeLowering):
                 return Block(self.statement(node), ir.opaque("", at))
         return None
 
+    def _is_resizable(self, array: Node) -> bool:
+        """The length of an array is a part of its type, which others may have to share."""
+        if self.document.text.endswith("vec!", 0, array.start_byte):
+            return True
+        holder = array.parent
+        holder = holder.parent if holder and holder.type == "reference_expression" else holder
+        is_alone = holder and holder.type.startswith(("let_", "const_", "static_", "field_exp", "for_"))
+        return bool(is_alone) and ";" not in self.source(field(holder, "type"))
+
     def _macro(self, node: Node, name: str, tokens: Node) -> Expr:
         at = self.at(node)
         if name == "cfg":
@@ -245,10 +271,10 @@ class _Rust(TreeLowering):
             return Block([ir.Leave.ABORT], ir.NOTHING)
         names = [self.named(word, at) for word in dict.fromkeys(re.findall(r"\w+", self.source(tokens)))]
         uses = [found for found in names if found.unset is None or found.name.isupper()]
-        spoiled: list[Stmt] = [
-            self.change(first, operations.SPOIL, [])
-            for first in parts(tokens)[:1]
-            if name.startswith("write")
+        spoiled = [
+            self.spoil(first)
+            for first in parts(tokens)[:2]
+            if name.startswith("write") and first.type == "identifier"
         ]
         return Block(spoiled, ir.opaque(f"`{name}!` is not followed", at, uses))
 
@@ -260,11 +286,9 @@ class _Rust(TreeLowering):
         if name == "panic_":
             return Block([ir.Leave.ABORT], ir.NOTHING)
         if _CONVERSIONS.fullmatch(spelled := self.source(field(call, "function"))) and len(arguments) < 2:
-            return (
-                self.expression(arguments[0])
-                if arguments
-                else Literal(Items(()) if "Vec" in spelled else operations.EMPTY)
-            )
+            if arguments and name != "with_capacity":
+                return self.expression(arguments[0])
+            return NO_ITEMS if "Vec" in spelled else Literal(operations.EMPTY)
         if name == "concat_" and arguments:
             return self.apply(operations.CONCATENATE, call, *arguments)
         if name != "format_" or not arguments:
@@ -291,21 +315,21 @@ class _Rust(TreeLowering):
             case "push", [item] if item.type != "char_literal":
                 return self.pushed(call, receiver, item)
             case "push" | "push_str" | "extend" | "extend_from_slice", [added]:
-                return Block([self.assignment(receiver, "+=", self.expression(added))], ir.NOTHING)
+                return Block([self.assignment(receiver, "+=", self.argument(added))], ir.NOTHING)
             case "map", [closure] if closure.type == "closure_expression":
-                item = self.declared("#item", self.at(call))
+                each, at = self.temporary(call), self.at(call)
                 return ir.Each(
-                    item,
-                    self.expression(receiver),
-                    ir.Call(self.expression(closure), [item], self.at(call)),
-                    None,
-                    self.at(call),
+                    each, self.expression(receiver), ir.Call(self.expression(closure), [each], at), None, at
                 )
+            case "enumerate", []:
+                return self.apply(operations.ENUMERATE, call, receiver)
+            case "pop", []:
+                return self.popped(call, receiver)
+            case "unwrap_or", [default]:
+                given = ir.Do(ir.opaque("", self.at(call), [self.expression(receiver)]))
+                return Block([given], self.default(call, self.expression(default)))
             case "is_empty", []:
                 return ir.negated(self.expression(receiver))
-        if name in _CHANGES:
-            return Block(
-                [self.change(receiver, operations.SPOIL, list(map(self.expression, arguments)))],
-                ir.opaque("", self.at(call)),
-            )
+        if _CHANGES.fullmatch(name) and receiver.type == "identifier":
+            return self.effect(call, self.spoil(receiver, list(map(self.argument, arguments))))
         return self.expression(receiver) if _SAME_TEXT.fullmatch(name) else None

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property, partial
 from itertools import count
 from typing import ClassVar
 
@@ -14,11 +15,12 @@ from tree_sitter import Language, Node, Parser
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Target, Where
+from pipelint.flow.values import Items, Table, Test, Value, as_text, known_text
 from pipelint.languages.signatures import C_API, PRINTS, USES_LLVM, Signature, pipeline_call
 from pipelint.model import Context, Level, Span, Unknown
 from pipelint.text import literals
 from pipelint.text.rows import Display, Push
-from pipelint.text.views import Document, hole
+from pipelint.text.views import Document, hole, part_of
 from pipelint.text.writer import Argument, Seat
 
 _LAST_NAME = re.compile(r"(\w+)\s*(?:(?:::)?<.*>)?\s*$", re.DOTALL)
@@ -30,6 +32,37 @@ _CONSTANTS = {
     "NULL": ir.NOTHING,
 }
 _MEMBERS = ("field_expression", "selector_expression")
+_WRITE = re.compile(
+    r"\b(\w+)\s*(\+=|=(?![=>])|<<|\.(?:append|push|emplace|insert|extend|pop|clear|Write))|(?<![&\w])&(\w+)"
+)
+_SEPARATOR = re.compile(r"""\{?\s*(\w+)\s*(?:\+=|<<|\.\w+\()\s*["'],["']\)?;?\s*\}?""")
+_COUNTED = re.compile(
+    r"(\w+) ?:?= ?0; ?\1 ?< ?(?:(\w+)\.size\(\)|(?:len|std::size|ARRAY_\w+|sizeof)\((\w+)\)"
+    r"(?: ?/ ?sizeof[^;+-]*)?); ?(?:\+\+\1|\1\+\+)\)?\s*$"
+)
+_TELLING = re.compile(r"(?i)pass|pipeline|optimi[sz]")
+"""A method of such a name is taken for the project's, though the type of its object is not known."""
+NO_ITEMS = Literal(Items(()))
+
+
+def _truth(value: Value) -> Value:
+    """Numbers are kept as their text, and a pointer to an empty string is true."""
+    text = known_text(value)
+    return conditions.truth(value) if text is None else text != "0"
+
+
+def _numbered(value: Value) -> Value:
+    return (operations.PAIRS if isinstance(value, Table) else operations.ENUMERATE).function(value)
+
+
+def _without_last(value: Value) -> Value:
+    """For the comma that a loop leaves at the end."""
+    text = as_text(value)
+    return part_of(text, Span(0, len(text.text) - 1)) if text.text.endswith(",") else operations.UNKNOWN
+
+
+NUMBERED = Operation(_numbered, ir.Effect.LISTS)
+_ITEMS = Operation(lambda value: _numbered(value) if isinstance(value, Table) else value, ir.Effect.LISTS)
 
 
 def parts(node: Node | None) -> list[Node]:
@@ -53,11 +86,11 @@ class TreeLowering(ABC):
         self.root = Parser(Language(grammar)).parse(self._code.encode()).root_node
         self.context = Context()
         self._uses_llvm = USES_LLVM.search(document.text) is not None
-        self._locals: dict[
-            str, tuple[str, str]
-        ] = {}  # each with its name in the intermediate form, and its type
+        self.locals: dict[str, tuple[str, str]] = {}  # with its name in the intermediate form, and its type
         self._numbers = count()
-        self._functions: set[str] = set()
+        self._scope = next(self._numbers)
+        self._definitions: dict[str, set[Hashable]] = {}  # with the variant of each
+        self._writes_global = False
         self.in_function = False
 
     @abstractmethod
@@ -77,6 +110,10 @@ class TreeLowering(ABC):
     def governed(self, node: Node, body: Body) -> Body:
         """A statement under the conditions that are written outside the language's own."""
         return body
+
+    def variant(self, node: Node) -> Hashable:
+        """Tells apart the definitions of which only one is compiled. False for one that always is."""
+        return None
 
     def lower(self) -> Body:
         return self.statements(parts(self.root))
@@ -112,37 +149,74 @@ class TreeLowering(ABC):
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        outer, self._locals = self._locals, dict(self._locals)
+        outer = self.locals, self._scope
+        self.locals, self._scope = dict(self.locals), next(self._numbers)
         yield
-        self._locals = outer
+        self.locals, self._scope = outer
 
     def declared(self, name: str, at: Span, kind: str = "") -> Name:
-        """A local variable gets a name of its own, since blocks are no scopes of the intermediate form."""
+        """A local variable is named after its block, since blocks are no scopes of the intermediate form."""
         if self.in_function:
-            self._locals[name] = f"{name}#{next(self._numbers)}", kind
+            self.locals[name] = f"{name}#{self._scope}", kind
         return self.named(name, at)
 
+    def temporary(self, node: Node) -> Name:
+        return Name(f"#{next(self._numbers)}", self.at(node))
+
     def named(self, name: str, at: Span) -> Name:
-        return (
-            Name(self._locals[name][0], at)
-            if name in self._locals
-            else Name(name, at, ir.Import((), name, at))
-        )
+        if name in self.locals:
+            return Name(self.locals[name][0], at)
+        return Name(name, at, ir.Import((), name, at))
 
     def type_of(self, name: str) -> str | None:
-        return self._locals[name][1] if name in self._locals else None
+        return self.locals[name][1] if name in self.locals else None
+
+    @cached_property
+    def _writes(self) -> dict[str, list[tuple[int, str]]]:
+        """Where each name seems to be changed, and with what sign."""
+        found: dict[str, list[tuple[int, str]]] = {}
+        for match in _WRITE.finditer(self._code):
+            found.setdefault(match[1] or match[3], []).append((match.start(), match[2] or "="))
+        return found
+
+    def empty(self, name: Node, is_list: bool) -> Expr:
+        """The branches that set a string are likely to cover every case, so it is not taken to stay empty."""
+        writes = self._writes.get(self.source(name), [])
+        following = bisect_right(writes, (name.end_byte, ""))
+        if not self.in_function or any(sign == "=" for _, sign in writes[following : following + 1]):
+            return ir.opaque(f"`{self.source(name)}` is not set on every way here", self.at(name))
+        return NO_ITEMS if is_list else Literal(operations.EMPTY)
+
+    def _unfinished(self, node: Node, reason: str) -> list[Stmt]:
+        """For the variables that a loop or a closure changes, any number of times."""
+        at, found = self.at(node), list[Stmt]()
+        writes = {m[1]: m[2] for m in _WRITE.finditer(self._code, *self.span(node)) if m[1] in self.locals}
+        for word, sign in writes.items():
+            name = self.named(word, at)
+            grown = Apply(operations.unfinished(reason, at), [name], at)
+            replaced = ir.Choice(ir.opaque("", at), ir.opaque(reason, at), name)
+            found.append(ir.Assign(name, replaced if sign == "=" else grown, Where.NEAREST))
+        return found
 
     def declaration(self, name: Node, value: Expr, kind: str = "", constant: bool = True) -> Body:
         target = self.declared(self.source(name), self.at(name), kind)
         if self.in_function:
             return [ir.Assign(target, value)]
+        if self._is_ambiguous(target.name, name):
+            reason = f"`{target.name}` is defined several times"
+            return [ir.Assign(target, ir.opaque(reason, target.span, [target, value]))]
         if constant:  # it may name one that is declared further down
             return [ir.Assign(target, value if isinstance(value, Literal) else ir.Late(value, ""))]
-        writes = re.findall(
-            rf"\b{re.escape(target.name)}\s*(\+=|=(?!=)|\.(?:append|push|emplace|insert))", self._code
-        )[1:]
-        changed = [operations.changed_elsewhere(target, appends="=" not in writes)] if writes else []
+        signs = [sign for start, sign in self._writes.get(target.name, ()) if start != name.start_byte]
+        changed = [operations.changed_elsewhere(target, appends="=" not in signs)] if signs else []
         return [ir.Assign(target, value), *changed]
+
+    def _is_ambiguous(self, name: str, node: Node) -> bool:
+        """Overloads, methods and the members of namespaces are all known by their last name alone."""
+        variant, earlier = self.variant(node), self._definitions.setdefault(name, set())
+        found = bool(earlier) and (not variant or variant in earlier or not all(earlier))
+        earlier.add(variant)
+        return found
 
     def function(
         self, node: Node, name: str, parameters: Sequence[tuple[str, str]], body: Callable[[], Body]
@@ -151,29 +225,33 @@ class TreeLowering(ABC):
         at, outer, self.in_function = self.at(node), self.in_function, True
         with self.scope():
             listed = [ir.Parameter(self.declared(parameter, at, kind).name) for parameter, kind in parameters]
-            visible = self._locals
+            visible = self.locals, self._scope
         self.in_function = outer
 
         @cache
         def lowered() -> Body:
-            before = self._locals, self.in_function
-            self._locals, self.in_function = visible, True
+            before = self.locals, self._scope, self.in_function, self._writes_global
+            (self.locals, self._scope), self.in_function, self._writes_global = visible, True, False
             try:
                 return body()
             finally:
-                self._locals, self.in_function = before
+                self.locals, self._scope, self.in_function, self._writes_global = before
 
         return ir.Function(name, listed, lowered, at, self.source(node))
 
-    def definition(self, function: ir.Function) -> Body:
-        """Of overloads, and of methods of one name, it is not known which a call means."""
+    def closure(self, node: Node, function: ir.Function) -> Expr:
+        """One that is handed to a function may run at any time. One with a name runs where it is called."""
+        if node.parent and node.parent.type in ("arguments", "argument_list"):
+            return Block(self._unfinished(node, "a closure changes it"), function)
+        return function
+
+    def definition(self, node: Node, function: ir.Function) -> Body:
         name = Name(function.name, function.span)
-        if function.name in self._functions:
+        if self._is_ambiguous(function.name, node):
             return [
                 ir.Do(function),
-                ir.Assign(name, ir.opaque("several functions have this name", function.span)),
+                ir.Assign(name, ir.opaque("several functions have this name", name.span)),
             ]
-        self._functions.add(function.name)
         return [ir.Assign(name, function)]
 
     def statements(self, nodes: Sequence[Node]) -> list[Stmt]:
@@ -190,30 +268,59 @@ class TreeLowering(ABC):
         if node.type == "if_statement":
             with self.scope():
                 first = self.statement(field(node, "initializer"))
-                test = self.expression(field(node, "condition"))
-                return [
-                    *first,
-                    ir.If(
-                        test,
-                        self.statement(field(node, "consequence")),
-                        self.statement(field(node, "alternative")),
-                    ),
-                ]
+                test = self.condition(field(node, "condition"))
+                if separator := self.separator(node, test):
+                    return [*first, separator]
+                then, otherwise = (self.statement(field(node, arm)) for arm in ("consequence", "alternative"))
+                return [*first, ir.If(test, then, otherwise)]
         if node.type.startswith(("return_", "break_", "continue_")):
             leave = {"b": ir.Leave.BREAK, "c": ir.Leave.CONTINUE}.get(node.type[0])
             return [leave or ir.Return(self.expression(parts(node)[0]) if parts(node) else None)]
-        if node.type.endswith(("_expression", "_invocation", "identifier", "_literal")):
+        if node.type.endswith("identifier"):  # in a kind of statement that is not followed
+            return [ir.Do(ir.opaque("", self.at(node), [self.expression(node)]))]
+        if node.type.endswith(("_expression", "_expr", "_invocation", "_literal")):
             return [ir.Do(self.expression(node))]
         return self.statements(parts(node))
 
-    def loop(self, node: Node, variable: Node | None, items: Node | None, body: Node | None) -> Body:
-        """With no list to go over, the other parts of its head run once."""
+    def condition(self, node: Node | None) -> Expr:
+        found = self.expression(node)
+        is_plain = isinstance(found, Name | Literal | ir.Call)
+        return Apply(Operation(_truth), [found], self.at(node)) if node and is_plain else found
+
+    def separator(self, node: Node, test: Expr) -> Stmt | None:
+        """`if (i + 1 < n) text += ","`. Where the test is not known, either arm alone may give a stray comma."""
+        body = field(node, "consequence")
+        match = _SEPARATOR.fullmatch(self.source(body))
+        if body is None or match is None or field(node, "alternative") or self.type_of(match[1]) is None:
+            return None
+        at, name = self.at(node), self.named(match[1], self.at(node))
+        is_open = Apply(Operation(lambda value: isinstance(value, Test)), [test], at)
+        doubtful = Apply(operations.unfinished("a comma may stand here", at), [name], at)
+        return ir.If(is_open, [ir.Assign(name, doubtful, Where.NEAREST)], [ir.If(test, self.statement(body))])
+
+    def for_each(self, variable: Node | None, items: Node | None, body: Node | None) -> Body:
+        if variable is None or items is None:
+            return []
+        listed = self.apply(_ITEMS, items, items)
         with self.scope():
-            if variable is None or items is None:
-                head = self.statements([part for part in parts(node) if part != body])
-                return [*head, ir.While(ir.TRUE, self.statement(body), self.at(node))]
-            listed = self.expression(items)
             return [ir.ForEach(self.pattern(variable), listed, self.statement(body), self.at(items))]
+
+    def loop(self, node: Node) -> Body:
+        """One that counts through a list is followed turn by turn. Of any other, the head runs once."""
+        body, at = field(node, "body"), self.at(node)
+        head = self._code[node.start_byte : body.start_byte] if body else ""
+        if counted := _COUNTED.search(head[-200:]):
+            listed = Apply(NUMBERED, [self.named(counted[2] or counted[3], at)], at)
+            with self.scope():
+                return [
+                    ir.ForEach(
+                        ir.Unpack([self.declared(counted[1], at)], at), listed, self.statement(body), at
+                    )
+                ]
+        repeated = self._unfinished(node, "a loop changes it")
+        with self.scope():
+            first = self.statements([part for part in parts(node) if part != body])
+            return [*repeated, *first, ir.While(ir.TRUE, self.statement(body), at), *repeated]
 
     def pattern(self, node: Node) -> Target:
         """Declares the names in it. One that is taken apart gives each an unknown value."""
@@ -234,7 +341,7 @@ class TreeLowering(ABC):
         self, node: Node, subject: Node | None, cases: Sequence[tuple[Sequence[Node], Callable[[], Body]]]
     ) -> Body:
         """A case with no values is the default. It is a loop of one turn, so that `break` leaves it."""
-        value = Name(f"#subject{next(self._numbers)}", self.at(node))
+        value = self.temporary(node)
         arms, default = [], list[Stmt]()
         for values, body in cases:
             test: Expr = ir.FALSE
@@ -255,27 +362,49 @@ class TreeLowering(ABC):
         if left is None:
             return ir.Do(value)
         if left.type in ("subscript_expression", "index_expression"):
-            return self.change(parts(left)[0], operations.SPOIL, [value])
+            return self.spoil(parts(left)[0], [value])
         if sign != "=":
-            return self.change(left, operations.ADD if sign == "+=" else operations.SPOIL, [value])
+            return self.change(left, operations.ADD, [value]) if sign == "+=" else self.spoil(left, [value])
         return ir.Assign(self._target(left), value, Where.NEAREST)
 
     def _target(self, node: Node) -> Target:
-        return (
-            self.named(self.source(node), self.at(node)) if node.type == "identifier" else self.unknown(node)
-        )
+        if node.type != "identifier":
+            return self.unknown(node)
+        self._writes_global |= self.type_of(self.source(node)) is None
+        return self.named(self.source(node), self.at(node))
 
     def change(self, node: Node, operation: Operation, values: Sequence[Expr]) -> Stmt:
         """Values are copied in these languages, so no other variable sees it."""
         target = self._target(node)
-        old = self.expression(node) if isinstance(target, Name) else ir.NOTHING
+        old = target if isinstance(target, Name) else ir.NOTHING
         return ir.Assign(target, Apply(operation, [old, *values], self.at(node)), Where.NEAREST)
 
+    def spoil(self, node: Node, uses: Sequence[Expr] = ()) -> Stmt:
+        target = self._target(node)
+        reason = f"`{self.source(node)[:40]}` is changed in a way that is not followed"
+        return ir.Assign(
+            target, ir.opaque(reason, self.at(node), [self.expression(node), *uses]), Where.NEAREST
+        )
+
+    def effect(self, node: Node, *body: Stmt) -> Expr:
+        return Block(body, ir.opaque("this expression is not followed", self.at(node)))
+
     def pushed(self, call: Node, receiver: Node, item: Node) -> Expr:
-        statement = call.parent if call.parent and call.parent.type == "expression_statement" else None
-        row = statement and Push(self.document, self.span(statement), self.span(item))
+        """The statement can be deleted or repeated only where it stands in braces."""
+        statement, row = call.parent, None
+        if statement and statement.parent and statement.parent.type in self.BLOCKS:
+            is_whole = statement.type == "expression_statement"
+            row = Push(self.document, self.span(statement), self.span(item)) if is_whole else None
         added = self.apply(operations.listing(row), call, item)
-        return Block([self.change(receiver, operations.EXTEND, [added])], ir.NOTHING)
+        return self.effect(call, self.change(receiver, operations.EXTEND, [added]))
+
+    def popped(self, call: Node, receiver: Node) -> Expr:
+        return self.effect(call, self.change(receiver, Operation(_without_last, ir.Effect.SELECTS), []))
+
+    def default(self, node: Node, value: Expr) -> Expr:
+        """The value of an option that the user does not give."""
+        given = Unknown("the user can give another value than the default", self.at(node), source="override")
+        return ir.Choice(ir.opaque("", self.at(node)), value, ir.Opaque(given))
 
     def unknown(self, node: Node) -> ir.Opaque:
         uses = [
@@ -300,12 +429,18 @@ class TreeLowering(ABC):
         if node.type in self.TRANSPARENT and children:
             return self.expression(children[-1])
         if node.type in _MEMBERS and len(children) == 2:
-            return ir.Attribute(self.expression(children[0]), self.source(children[1]), at)
+            name = self.source(children[1])
+            if name in self._definitions and node.parent and node.parent.type != "call_expression":
+                # It may be the constant of this name, which a fix must not change unseen.
+                return ir.opaque(
+                    f"the member `{name}` is not followed", at, [Name(name, at), self.unknown(node)]
+                )
+            return ir.Attribute(self.expression(children[0]), name, at)
         if node.type in ("subscript_expression", "index_expression") and len(children) == 2:
             key = parts(children[1])[:1] if children[1].type == "subscript_argument_list" else children[1:]
-            return self.apply(operations.INDEX, node, children[0], *key or [None])
+            return self.apply(operations.INDEX, node, children[0], next(iter(key), None))
         if node.type == "unary_expression" and self.source(node).startswith("!") and children:
-            return ir.negated(self.expression(children[0]))
+            return ir.negated(self.condition(children[0]))
         if node.type == "binary_expression" and not node.has_error:
             return self._binary(node)
         if node.type == "call_expression":
@@ -314,16 +449,16 @@ class TreeLowering(ABC):
             return Block(self.statement(node), ir.opaque("", at))
         return self.unknown(node)
 
-    def terms(self, node: Node) -> list[Node]:
-        """The operands of a chain of `+`; any other expression is one."""
+    def terms(self, node: Node, sign: str = "+") -> list[Node]:
+        """The operands of a chain of one operator; any other expression is one."""
         found = []
-        while node.type == "binary_expression" and any(child.type == "+" for child in node.children):
+        while node.type == "binary_expression" and any(child.type == sign for child in node.children):
             node, right = parts(node)[0], parts(node)[-1]
             found.append(right)
         return [node, *reversed(found)]
 
     def term(self, node: Node, whole: Node) -> Expr:
-        return self.expression(node)
+        return self.compiled(node, whole, self.expression(node), Literal(operations.EMPTY))
 
     def _binary(self, node: Node) -> Expr:
         operator = field(node, "operator")
@@ -331,27 +466,19 @@ class TreeLowering(ABC):
         if sign == "+":
             return Apply(operations.ADD, [self.term(term, node) for term in self.terms(node)], self.at(node))
         if sign in ("&&", "||"):
-            arms = (self.expression(right), None) if sign == "&&" else (None, self.expression(right))
-            return ir.Choice(self.expression(left), *arms)
+            arms = (self.condition(right), None) if sign == "&&" else (None, self.condition(right))
+            return ir.Choice(self.condition(left), *arms)
         if sign in releases.COMPARISONS:
             return self.apply(conditions.comparison(sign), node, left, right)
-        if sign == "<<" and re.match(
-            r"[\w:]*(?:errs|outs|dbgs|cerr|cout)\b", self._code[node.start_byte : node.start_byte + 40]
-        ):
-            return self.printed(node, [part for part in (left, right) if part])
         return self.unknown(node)
 
     def printed(self, node: Node, values: Sequence[Node]) -> Expr:
-        return Block(
-            [ir.Print(self.expression(value), self.at(node)) for value in values],
-            ir.opaque("", self.at(node)),
-        )
+        return self.effect(node, *(ir.Print(self.expression(value), self.at(node)) for value in values))
 
     def _call(self, call: Node) -> Expr:
-        function, arguments, at = field(call, "function"), parts(field(call, "arguments")), self.at(call)
-        function = (
-            field(function, "function") if function and function.type == "generic_function" else function
-        )
+        function, arguments = field(call, "function"), parts(field(call, "arguments"))
+        if function and function.type == "generic_function":
+            function = field(function, "function")
         if function is None:
             return self.unknown(call)
         match = _LAST_NAME.search(
@@ -366,34 +493,59 @@ class TreeLowering(ABC):
             return own
         if PRINTS.search(name.rstrip("_")):
             return self.printed(call, arguments)
-        lowered = [self.expression(argument) for argument in arguments]
-        if receiver is None and function.type.endswith(("identifier", "template_function")):
-            qualified = self.source(function).replace("::", ".")
-            return ir.Call(
-                self.named(qualified if releases.names_version(qualified) else name, at), lowered, at
+        return self.plain_call(call, name, receiver, list(map(self.argument, arguments)))
+
+    def argument(self, node: Node) -> Expr:
+        return self.expression(node)
+
+    def plain_call(self, call: Node, name: str, receiver: Node | None, arguments: Sequence[Expr]) -> Expr:
+        function, at = field(call, "function"), self.at(call)
+        spelled = "" if receiver else self.source(function)
+        callee: Expr = self.named(name, at)
+        if receiver and self.source(receiver) not in ("this", "self"):
+            callee = (
+                Block([ir.Do(self.unknown(receiver))], callee)
+                if _TELLING.search(name)
+                else self.expression(function)
             )
-        if receiver and self.source(receiver) in ("this", "self"):
-            return ir.Call(self.named(name, at), lowered, at)
-        return ir.Call(self.expression(function), lowered, at)
+        elif releases.names_version(spelled.replace("::", ".")):
+            callee = self.named(spelled.replace("::", "."), at)
+        elif not receiver and not self._may_be_own(spelled, name):
+            callee = ir.Attribute(self.unknown(function or call), name, at)
+        # The evaluator enters a call at once if it is given a list, and this one may change our variables.
+        changes = self._writes_global or self.type_of(spelled) is not None
+        return ir.Call(callee, arguments, at, [("#variables", NO_ITEMS)] * changes)
+
+    def _may_be_own(self, spelled: str, name: str) -> bool:
+        """`Other::new` is not the `new` of this file."""
+        owner = re.search(r"(\w+)::\w+$", spelled)
+        if owner is None or _TELLING.search(name) or owner[1] in ("Self", "self", "super", "crate"):
+            return re.fullmatch(r"[\w:]+(?:<.*>)?", spelled) is not None
+        return owner[1] in self._owners
+
+    @cached_property
+    def _owners(self) -> set[str]:
+        return set(re.findall(r"\b(?:impl|mod|namespace|class|struct)\s+(\w+)", self._code))
 
     def _pipeline(
         self, call: Node, receiver: Node | None, arguments: Sequence[Node], signature: Signature
     ) -> Expr:
         row = Display(self.document, [self._labelled(node) for node in arguments], closed=True)
+        least = signature.arities[0]
         dropped = [
-            (
-                Argument(hole(Unknown("", self.at(arguments[position]))), Seat(row, position)),
-                arguments[position],
-            )
-            for position in range(signature.arities[0], len(arguments))
+            Argument(hole(Unknown("", self.at(node))), Seat(row, position))
+            for position, node in enumerate(arguments[least:], least)
         ]
         context = self.context._replace(level=self.level(receiver, arguments, signature))
         text = self.expression(arguments[signature.position])
-        found = pipeline_call(signature.tool, text, self.at(call), context, [word for word, _ in dropped])
-        return self.with_arguments(call, [node for _, node in dropped], found)
+        run = partial(pipeline_call, signature.tool, text, self.at(call), context)
+        if not dropped:
+            return run()
+        return self.compiled(arguments[least], call, run(dropped), run())
 
-    def with_arguments(self, call: Node, dropped: Sequence[Node], run: Expr) -> Expr:
-        return run
+    def compiled(self, node: Node, outer: Node, found: Expr, absent: Expr) -> Expr:
+        """For a part of an expression that may be compiled only under a condition."""
+        return found
 
     def _labelled(self, argument: Node) -> Span:
         """An argument with the comment that names it: `/*VerifyEachPass=*/true`."""
