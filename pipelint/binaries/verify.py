@@ -90,7 +90,7 @@ class Verification(NamedTuple):
     def objection(self, source: Source, before: Command, after: Command, path: str) -> str | None:
         """With `source` bound, this is the engine's `Verifier`."""
         try:
-            self.progress(path, self._evidence(source, before, after))
+            self.progress(path, self._evidence(source, before, after, path))
         except Unverifiable as error:
             self.progress(path, "kept back, since it cannot be verified")
             return f"its rewrite cannot be verified: {error}"
@@ -99,14 +99,14 @@ class Verification(NamedTuple):
             return f"its rewrite differs: {error}"
         return None
 
-    def _evidence(self, source: Source, before: Command, after: Command) -> str:
+    def _evidence(self, source: Source, before: Command, after: Command, path: str) -> str:
         if before.tool.is_mlir:
             raise Unverifiable("only opt is run, and this is a pipeline of MLIR")
         old = self.sources.side(before, self._origin(source, before), source.settings.library)
         new = self.targets.side(after, source.settings.releases[-1], source.settings.library)
         bridge = _bridge(old, new, self.sources.plugins)
         if before.context.input:
-            module = encode(source.text.removeprefix("\ufeff"))
+            module = encode(source.text_of(path).removeprefix("\ufeff"))
             return f"{_compare(old, new, bridge, module)} (on the test's input)"
         outcomes = [_compare(old, new, bridge, sample(name)) for name in _SAMPLES]
         weakest = next((outcome for outcome in outcomes if outcome != _same(old, new)), outcomes[0])

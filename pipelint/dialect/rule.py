@@ -31,6 +31,7 @@ class Report(NamedTuple):
     help: str
     notes: tuple[str, ...] = ()
     rewrite: Rewrite | None = None
+    of_form: bool = False
 
 
 class Rule(Generic[Subject]):
@@ -63,9 +64,9 @@ class Rule(Generic[Subject]):
         return found
 
     def problem(self, report: Report) -> Problem:
-        word, span, message, help, notes, rewrite = report
+        word, span, message, help, notes, rewrite, of_form = report
         message, help = message.replace(HOLE, "..."), help.replace(HOLE, "...")
-        return Problem(self.name, self.severity, word, span, message, notes, help, rewrite)
+        return Problem(self.name, self.severity, word, span, message, notes, help, rewrite, of_form)
 
 
 def rule(

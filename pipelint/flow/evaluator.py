@@ -5,6 +5,7 @@ Text is put together only where a command may need it, and then once for each wa
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from pipelint.flow.ir import ARGUMENTS, Body, Effect, Expr, Function, Module, Op
 from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Node, Reader
 from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import Ledger
-from pipelint.flow.values import Items, Launch, Runner, Value, texts_in
+from pipelint.flow.values import Item, Items, Launch, Runner, Value, texts_in
 from pipelint.flow.worlds import MOST_COMBINATIONS, Budget, Outcome, Path, outcomes
 from pipelint.model import Context, Shape, Span, Unknown
 from pipelint.text.views import hole
@@ -23,6 +24,7 @@ from pipelint.text.writer import Argument
 
 MAX_DEPTH = 16
 """Of calls, includes and scripts inside scripts."""
+_MOST_SAMPLES = 6
 
 
 class Position(NamedTuple):
@@ -58,6 +60,7 @@ class Evaluator:
         self.expanding: set[Node] = set()
         self.missing: list[Unknown] = []  # the includes of this entry that were not read
         self.troubles: dict[Span, str] = {}  # functions that could not be read
+        self._idle: Counter[tuple[Span, ...]] = Counter()  # how often a command started nothing of note
         self.at = Position(Scope(Kind.MODULE), statements.new_control())
 
     def run(self, module: Module) -> None:
@@ -211,14 +214,25 @@ class Evaluator:
         """Shows the observer each launch in a value. All else in it is used by something unknown."""
 
         def start(outcome: Outcome) -> None:
-            for item in outcome.value.items if isinstance(outcome.value, Items) else [outcome.value]:
+            for item in _parts(outcome.value):
                 if not (isinstance(item, Launch) and self.observer.started(self, item, outcome)):
                     self.ledger.note(item, Reader(span))
 
-        if self.ledger.closed:
+        if self.ledger.closed or not (node.marks & nodes.ANY_TOOL or self._may_matter(node, span)):
             self.use([node], span)
         else:
             self.each(node, span, start)
+
+    def _may_matter(self, node: Node, span: Span) -> bool:
+        """A compiler's command may have a hundred values, and a few of them show its program."""
+        place = *self.at.route[-1:], span
+        if self._idle[place] >= _MOST_SAMPLES:
+            return False
+        samples = outcomes(node, None, self.budget, _MOST_SAMPLES)[0]
+        launches = [item for sample in samples for item in _parts(sample.value) if isinstance(item, Launch)]
+        matters = any(self.observer.may_matter(self, launch) for launch in launches)
+        self._idle[place] += not matters
+        return matters
 
     def each_of(
         self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]
@@ -280,3 +294,7 @@ class Evaluator:
         return self.unknown(
             Unknown(f"`{name}` is not set on every way here", span, (name,), identity=variable)
         )
+
+
+def _parts(value: Value) -> Sequence[Item]:
+    return value.items if isinstance(value, Items) else [value]

@@ -164,7 +164,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
             return calls.call_command(
                 evaluator, closures, evaluator.apply(operations.rest(1), [node], run.span), run.span
             )
-    if run.head and not node.marks & (nodes.TOOL | nodes.NAMED_TOOL | nodes.CARRIER) and not run.launches:
+    if run.head and not node.marks & nodes.ANY_TOOL and not run.launches:
         matters = evaluator.observer.may_start(evaluator, run.head, run.span)
     else:
         matters = True

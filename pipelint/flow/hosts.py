@@ -62,6 +62,9 @@ class Observer(Protocol):
     def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:
         """Whether a program may be a tool, or start one, whatever its arguments are."""
 
+    def may_matter(self, evaluator: Evaluator, launch: Launch) -> bool:
+        """False if no launch of this program is a site, or leads to one."""
+
     def started(self, evaluator: Evaluator, launch: Launch, outcome: Outcome) -> bool:
         """False if it is no site and leads to none, and so is another use of its words."""
 

@@ -44,6 +44,7 @@ VERSION = 16
 BRANCHES = 32
 LATE = 64
 WANTED = 128  # a function that is known to run a tool
+ANY_TOOL = TOOL | NAMED_TOOL | CARRIER
 
 
 class Reading(Enum):
@@ -126,6 +127,7 @@ class Applied(Node):
             self._note_order(values[0], value)
         size = len(value.text) if isinstance(value, Excerpt) else 0
         size = 10 * len(value.items) if isinstance(value, Items) else size
+        world.work += size // 100
         if value is not UNKNOWN and (size <= MAX_LENGTH or len(values) < 2):
             return value
         for given in values:

@@ -166,7 +166,9 @@ class Budget:
         self.left = max(self.left, 50_000) + 5 * characters
 
 
-def outcomes(node: Node, path: Path | None, budget: Budget) -> tuple[list[Outcome], bool]:
+def outcomes(
+    node: Node, path: Path | None, budget: Budget, most: int = MOST_WAYS
+) -> tuple[list[Outcome], bool]:
     """The values that a node can have where a path leads, and whether they are all of them."""
     if node.settled and path is None:
         return [Outcome(node.value, (), EVERY, frozenset())], True
@@ -184,7 +186,7 @@ def outcomes(node: Node, path: Path | None, budget: Budget) -> tuple[list[Outcom
             if not repeats and (question, not answer) in seen:
                 heappush(pending, (True, queued := queued + 1, answers, length))
                 continue
-        if tried >= (1 if budget.left <= 0 else MOST_COMBINATIONS if repeats else MOST_WAYS):
+        if tried >= (1 if budget.left <= 0 else min(most, MOST_COMBINATIONS) if repeats else most):
             complete = False
             break
         tried += 1

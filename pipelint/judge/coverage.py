@@ -48,11 +48,8 @@ def coverage(site: Site, releases: Sequence[Release], library: Library) -> Cover
     ):
         return _WHOLE
     holes, has_passes, reason = gaps(command, reached[-1], library)
-    unknown = [
-        found
-        for found in (site.place.unknown(*place) for place in holes)
-        if found.shape is not Shape.PATH or command.words[holes[0][0]] != HOLE
-    ]
+    unknown = [site.place.unknown(word, offset) for word, offset in holes]
+    unknown = [found for found in unknown if found.shape is not Shape.PATH]
     unknown += [*site.gaps, *([Unknown(reason, site.place.locate(0))] if reason else ())]
     return Coverage("part" if has_passes else "none", tuple(unknown)) if unknown else _WHOLE
 

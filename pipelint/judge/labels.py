@@ -1,4 +1,4 @@
-"""The rules that only `migrate` reports. They judge a rewrite, so none has a visitor of commands."""
+"""The rules that judge a rewrite, or how much is known of a site. None has a visitor of commands."""
 
 from __future__ import annotations
 
@@ -6,11 +6,24 @@ from pipelint.dialect.rule import Example, Rule, rule
 from pipelint.model import Severity
 
 
-def _label(name: str, severity: Severity, text: str, *examples: Example) -> Rule[object]:
-    return rule(name, severity, text, *examples)(lambda subject: ())
+def _label(name: str, severity: Severity, text: str, example: Example, default: bool = True) -> Rule[object]:
+    made: Rule[object] = rule(name, severity, text, example)(lambda subject: ())
+    made.default = default
+    return made
 
 
 RULES = (
+    _label(
+        "unchecked",
+        "error",
+        """Some or all of the passes of a site are not known, so they are not checked.
+
+    The notes give the reasons, as `pipelint sites --partial` does. Select this rule to make CI demand that
+    nothing is unknown.
+    """,
+        Example("22", 'opt -passes="$(cat passes.txt)" in.ll', "opt -passes=sroa in.ll"),
+        default=False,
+    ),
     _label(
         "not-rewritten",
         "error",

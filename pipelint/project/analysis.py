@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pipelint import languages
 from pipelint.flow.evaluator import Evaluator
-from pipelint.model import FILE_SPACE, PipelintError, Site
+from pipelint.model import FILE_SPACE, PipelintError, Site, Span
 from pipelint.project import links
 from pipelint.project.workspace import Workspace
 from pipelint.sites import variants
@@ -33,6 +33,7 @@ class Unit(NamedTuple):
 class Analysis:
     def __init__(self, workspace: Workspace, wrappers: tuple[str, ...], units: Sequence[Unit] = ()) -> None:
         self.workspace, self.wrappers, self.units = workspace, wrappers, list(units)
+        self._scripts: dict[str, Unit | None] = {}  # None while it runs
         self.is_partial = False  # more files lead to the sites than were evaluated
 
     @cached_property
@@ -45,12 +46,22 @@ class Analysis:
     def unit(
         self, entries: Iterable[tuple[str, str]], wanted: Collection[str] = (), closed: bool = False
     ) -> Unit:
-        collector = Collector(self.wrappers, frozenset(wanted))
+        collector = Collector(self.wrappers, frozenset(wanted), self._has_sites)
         unit = Unit(tuple(entries), frozenset(wanted), Evaluator(self.workspace, collector), collector)
         unit.evaluator.ledger.closed = closed
         for path, language in unit.entries:
             self.run(unit.evaluator, path, language)
         return unit
+
+    def script(self, path: str) -> Unit | None:
+        if path not in self._scripts:
+            self._scripts[path] = None
+            self._scripts[path] = self.unit([(path, self.workspace.language(path) or "shell")])
+        return self._scripts[path]
+
+    def _has_sites(self, module: Span) -> bool:
+        unit = self.script(self.workspace.path_at(module.start))
+        return unit is None or bool(unit.collector.found)
 
     def run(self, evaluator: Evaluator, path: str, language: str) -> None:
         troubles = self.workspace.troubles
@@ -114,7 +125,7 @@ def analyse(
         if path in seeds and "argv" in (workspace.text(path) or "")
     ]
     for path in links.scripts(workspace, wrappers, sorted(scripts), programs, seeds, is_whole):
-        analysis.units.append(analysis.unit([(path, workspace.language(path) or "shell")]))
+        analysis.units += filter(None, [analysis.script(path)])
     for language in ("python", "cpp", "rust", "go"):
         own = by_language.get(language, [])
         if found := own if is_whole or not own else links.code(workspace, wrappers, language, own):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 
 from pipelint import judge
@@ -37,6 +38,21 @@ def placed(problem: Problem, site: Site, source: Source) -> Finding:
     return Finding(problem.rule, problem.severity, span, problem.message, problem.notes, problem.help)
 
 
+def _after_callee(finding: Finding, problems: Sequence[Problem], site: Site, source: Source) -> Finding:
+    """What a caller must write for a plugin depends on how the broken script that it calls is ported."""
+    if finding.rule != "legacy-plugin" or not site.route[1:]:
+        return finding
+    errors = (site.place.locate(problem.word).start for problem in problems if problem.severity == "error")
+    elsewhere = (at for at in errors if not same_file(at, finding.span.start))
+    callee = next((at for at in elsewhere if any(same_file(at, call.start) for call in site.route[1:])), None)
+    if callee is None:
+        return finding
+    note = f"{source.file_at(callee)[0]}, which starts opt for it, has an error of its own: port that first"
+    return finding._replace(
+        severity="warning", notes=(note,), help="then give the plugin and its pass as that script takes them"
+    )
+
+
 def joining(source: Source, offset: int) -> str:
     from pipelint.languages import language_of
 
@@ -59,10 +75,11 @@ def check(source: Source, with_fixes: bool = True) -> list[Finding]:
     found: list[tuple[int, Rewrite | None, Finding]] = []
     carriers: Counter[tuple[int, int]] = Counter()
     for index, site in enumerate(source.sites):
-        for problem in judge.check(site.command, settings.releases, settings.library):
+        problems = judge.check(site.command, settings.releases, settings.library)
+        for problem in problems:
             if not settings.reports(problem.rule):
                 continue
-            finding = placed(problem, site, source)
+            finding = _after_callee(placed(problem, site, source), problems, site, source)
             if source.concerns(site, finding.span) and not comments.silence(problem.rule, site, finding.span):
                 carriers[key := (index, id(problem.rewrite))] += 1
                 found.append((index, problem.rewrite if carriers[key] <= _CARRIERS else None, finding))

@@ -181,10 +181,8 @@ class _Reviser:
             draft = self._planner.draft(site, rewrite)
         except Unwritable as error:
             return self._leave(index, str(error))
-        after, path = (
-            site.command._replace(words=draft.words),
-            self.source.file_at(draft.edits[0].span.start if draft.edits else 0)[0],
-        )
+        after = site.command._replace(words=draft.words)
+        path = self.source.file_at(site.route[0].start if site.route else 0)[0]
         may_go = self._allow_unsafe or not draft.risk
         if (
             may_go

@@ -32,6 +32,8 @@ class Settings(NamedTuple):
     def reports(self, rule: str) -> bool:
         if rule in self.ignore:
             return False
+        if self.select is None and rule == "unchecked":  # asked on every run, and listing the rules is slow
+            return False
         return rule not in _off_by_default() if self.select is None else rule in self.select
 
 

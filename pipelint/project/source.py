@@ -63,6 +63,9 @@ class Source:
         """Its path as the user would write it, and its text."""
         return self.path, self.text
 
+    def text_of(self, path: str) -> str:
+        return self.text
+
     def is_selected(self, offset: int) -> bool:
         """Whether the user asked for the file, which only then may be written."""
         return True
@@ -99,6 +102,9 @@ class Sources(Source):
     def file_at(self, offset: int) -> tuple[str, str]:
         path = self.workspace.paths[offset // FILE_SPACE]
         return self.shown.get(path) or os.path.relpath(path), self.workspace.text(path) or ""
+
+    def text_of(self, path: str) -> str:
+        return self.workspace.text(os.path.abspath(path)) or self.text
 
     def is_selected(self, offset: int) -> bool:
         return self.workspace.paths[offset // FILE_SPACE] in self.shown

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -53,11 +53,13 @@ def _name_marks(name: str) -> int:
 class Collector:
     """`wanted` are the functions, classes and variables that are known to lead to a tool."""
 
-    def __init__(self, wrappers: Collection[str], wanted: Collection[str] = ()) -> None:
+    def __init__(
+        self, wrappers: Collection[str], wanted: Collection[str] = (), has_sites: Callable[[Span], bool] = bool
+    ) -> None:
         self.wrappers, self._wanted = wrappers, wanted
         self.found: list[Found] = []
         self.offered: dict[str, set[Span]] = {}  # more such names, with where they are defined
-        self.made: set[object] = set()  # the runs of `make` that were followed
+        self._starts = starting.Starts(set(), has_sites)
         own = [re.escape(name) for name in wrappers]
         self._tool = re.compile("|".join([search.TOOL_WORD, r"\bll(?:c|vm-lto2)\b", *own]))
         self._relevant = "|".join(
@@ -92,6 +94,19 @@ class Collector:
         return (
             re.search(r"[-_./]", program) is not None
             and evaluator.loader.program(program, origin) is not None
+        )
+
+    def may_matter(self, evaluator: Evaluator, launch: Launch) -> bool:
+        if launch.tool or launch.script is not None or self._tool.search(" ".join(launch.words)):
+            return True
+        words = launch.words
+        start = next((n for n, word in enumerate(words) if not _SETTING.match(word)), len(words))
+        return any(map(_ONLY_FOR_OPT.fullmatch, words)) or any(
+            self._program(launch, index)
+            or evaluator.at.scope.find(ir.COMMAND + words[index])
+            or self.may_start(evaluator, words[index], launch.place.extent)
+            for index in range(start, min(start + 2, len(words)))
+            if not words[index].startswith("-")
         )
 
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
@@ -133,6 +148,8 @@ class Collector:
         ):
             del spelled[0]
         part = launchers.launched(["env"] * (len(launch.words) - len(spelled)) + spelled)
+        launch = launchers.with_input(launch, part)
+        part = slice(part.start, len(launch.words)) if "xargs" in launch.words[: part.start] else part
         words = launch.words[part]
         if words and words[0] in launchers.ONLY_MENTION:
             return False
@@ -148,7 +165,7 @@ class Collector:
             return False
         found, before = self._program(launch, part.start), len(self.found)
         is_plain = found is not None and (words[0] in self.wrappers or not words[0].startswith("./"))
-        followed = not is_plain and starting.followed(evaluator, self.made, launch, part)
+        followed = not is_plain and starting.followed(evaluator, self._starts, launch, part)
         if followed and len(self.found) > before:
             return True
         found = found or recognize(
@@ -178,15 +195,11 @@ class Collector:
                 )
         if words[0].endswith(HOLE) and any(map(_ONLY_FOR_OPT.fullmatch, words)):
             unknown = launch.place.unknown(part.start, len(words[0]) - 1)
-            doubt = Doubt(unknown._replace(reason=f"its program is not known: {unknown.reason}"))
-            self._note_callers(evaluator, [unknown])
-            return self._add(
-                evaluator,
-                launch,
-                part,
-                Program(Tool.OPT),
-                outcome._replace(doubts=frozenset([(doubt, True)])),
+            outcome = _doubted(
+                outcome, unknown._replace(reason=f"its program is not known: {unknown.reason}")
             )
+            self._note_callers(evaluator, [unknown])
+            return self._add(evaluator, launch, part, Program(Tool.OPT), outcome)
         return False
 
     def _program(self, launch: Launch, index: int) -> Program | None:
@@ -221,17 +234,8 @@ class Collector:
             sum(map(len, words)) // 8 if outcome.answers or at.route or launch.tool else 0
         )
         if evaluator.budget.left < 0 and sum(map(len, words)) > 200:
-            outcome = outcome._replace(
-                doubts=frozenset(
-                    [
-                        (
-                            Doubt(
-                                Unknown("its file has used up the work that its length allows", place.extent)
-                            ),
-                            True,
-                        )
-                    ]
-                )
+            outcome = _doubted(
+                outcome, Unknown("its file has used up the work that its length allows", place.extent)
             )
         first = part.start or 0
         holes = {
@@ -280,6 +284,10 @@ class Collector:
             )
         )
         return True
+
+
+def _doubted(outcome: Outcome, cause: Unknown) -> Outcome:
+    return outcome._replace(doubts=frozenset([(Doubt(cause), True)]))
 
 
 def _names(launch: Launch, index: int) -> tuple[str, ...]:

@@ -5,9 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from pipelint.flow.operations import replaced
+from pipelint.flow.values import Launch
 from pipelint.languages.shell.syntax import ASSIGNMENT
-from pipelint.model import HOLE
+from pipelint.model import HOLE, Shape, Unknown
 from pipelint.sites.tools import program
+from pipelint.text.views import hole
+from pipelint.text.writer import Argument, Words
 
 # Each with its options that take a word of their own.
 _LAUNCHERS = {
@@ -100,6 +104,24 @@ def launched(words: Sequence[str]) -> slice:
         else:
             break
     return slice(min(start, end), end)
+
+
+def with_input(launch: Launch, part: slice) -> Launch:
+    """`xargs` and `find` put words of their own in the place of `{}`; `xargs` otherwise adds them."""
+    before = " ".join(map(_name, launch.words[: part.start]))
+    if not re.search(r"(?:^| )(?:xargs|find) ", f"{before} "):
+        return launch
+    given = re.search(r"xargs .*?(?:-I ?|--replace=|-i(?=\S))(\S+)", before)
+    mark = given[1] if given else "{}" if re.search(r"find |xargs .*(?:-i|--replace)\b", before) else ""
+    shape = Shape.PATH if "find " in before else Shape.WORD if mark else Shape.TEXT
+    filled = hole(Unknown("`xargs` takes it from its input", launch.place.extent, (), shape))
+    arguments = list(launch.place.arguments)
+    for index, argument in list(enumerate(arguments))[part]:
+        if mark and mark in argument.value.text:
+            arguments[index] = argument._replace(value=replaced(argument.value, mark, filled))
+    arguments += [Argument(filled)] * (not mark)
+    place = Words(lambda: arguments, launch.place.extent, launch.place.merge)
+    return launch._replace(words=tuple(argument.value.text for argument in arguments), place=place)
 
 
 def is_shell(word: str) -> bool:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from pipelint.flow import calls, ir
+from pipelint.flow import calls, ir, nodes
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.scopes import Closure
 from pipelint.flow.statements import within
-from pipelint.flow.values import Items, Launch, Value
+from pipelint.flow.values import Items, Launch, Value, unknown_of
 from pipelint.languages import shell
 from pipelint.languages.shell.syntax import ASSIGNMENT
 from pipelint.model import HOLE, Span
@@ -22,10 +23,22 @@ INTERPRETER = re.compile(r"(?:.*/)?(?:(?P<python>python[0-9.]*)|(?P<make>g?make)
 _MAY_HOLD_PASSES = re.compile(r"(?i)[^=]*(?:pass|flag|opt|pipeline|arg)|[^=]*=\s*[-\0]")
 
 
+class Starts(NamedTuple):
+    made: set[object]  # the runs of `make` that were followed
+    has_sites: Callable[[Span], bool]  # of a script that is run by itself
+
+
 def script(evaluator: Evaluator, launch: Launch, text: Excerpt, arguments: Sequence[Argument] = ()) -> bool:
     if not text.text.strip(HOLE + " "):
         return False
-    return _start(evaluator, launch, ir.Module(shell.lower(text), launch.place.extent), arguments, {})
+    return _start(
+        evaluator, launch, ir.Module(shell.lower(text), _inside(launch.place.extent)), arguments, {}
+    )
+
+
+def _inside(command: Span) -> Span:
+    """A script that a command holds is told by its span from a file that is that one command."""
+    return Span(min(command.start + 1, command.end), command.end)
 
 
 def _start(
@@ -50,7 +63,7 @@ def _settings(arguments: Sequence[Argument], form: str = "{}") -> dict[str, Valu
     return {form.format(m[1]): part_of(value, Span(m.end(), len(value.text))) for m, value in matches if m}
 
 
-def followed(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) -> bool:
+def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) -> bool:
     """Whether the command is one of these, and all of its words went into what it starts."""
     words, extent = launch.words[part], launch.place.extent
     is_shell, interpreter = launchers.is_shell(words[0]), INTERPRETER.fullmatch(words[0])
@@ -60,7 +73,7 @@ def followed(evaluator: Evaluator, made: set[object], launch: Launch, part: slic
     if is_shell and ("-s" in words or all(word.startswith("-") for word in words[1:])):
         return all([script(evaluator, launch, document) for document in launch.documents] or [False])
     if interpreter and interpreter["make"]:
-        return _make(evaluator, made, launch, part)
+        return _make(evaluator, starts.made, launch, part)
     if defined := evaluator.at.scope.find(ir.COMMAND + words[0]):
         closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)]
         with evaluator.apart(evaluator.at):
@@ -79,10 +92,23 @@ def followed(evaluator: Evaluator, made: set[object], launch: Launch, part: slic
         else 0
     )
     module = evaluator.loader.program(words[first], extent)
-    if module is None:
+    if module is None or not (_hands_over(evaluator, launch) or starts.has_sites(module.span)):
         return False
     arguments = launch.place.arguments
     return _start(evaluator, launch, module, arguments[part][first + 1 :], _settings(arguments[: part.start]))
+
+
+def _hands_over(evaluator: Evaluator, launch: Launch) -> bool:
+    """Whether a script may be given a tool, in its arguments or its environment."""
+    scope, observer = evaluator.at.scope, evaluator.observer
+    exported = (scope.find(name) for outer in scope.chain() for name in outer.exported)
+    unknowns = (unknown_of(argument.value) for argument in launch.place.arguments)
+    return bool(
+        any(observer.is_tool(word.rpartition("/")[2].rpartition("=")[2]) for word in launch.words)
+        or any(observer.marks(word) & nodes.TOOL for word in launch.words[1:] if " " in word)
+        or any(observer.is_tool(name) for unknown in unknowns if unknown for name in unknown.names)
+        or any(node.marks & nodes.TOOL for node in exported if node)
+    )
 
 
 def _make(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) -> bool:

@@ -11,7 +11,7 @@ from pipelint.dialect.spelling import MOST_SEARCHES
 from pipelint.llvm.catalog.library import RELEASES, Library
 from pipelint.llvm.command.p_flag import kind_of_p
 from pipelint.llvm.command.plugins import is_foreign
-from pipelint.llvm.command.reading import read
+from pipelint.llvm.command.reading import is_on, read
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.migrate.legacy import Conversion, distinct_levels, kept_flags, pass_flags
 from pipelint.llvm.migrate.names import Renaming
@@ -32,6 +32,7 @@ def propose(command: Command, source: Release | None, target: Release, library: 
             migrate_pipeline(draft, pipeline)
         migrate_alias_pipeline(draft)
         _check_parameters(draft)
+        _check_manager(draft)
     except Stuck as stuck:
         return Migration(None, stuck.problems)
     rewrite = draft.rewrite()
@@ -48,6 +49,17 @@ def _check_parameters(draft: Draft) -> None:
     if draft.parameters and (draft.reading.levels or draft.reading.runs_default_pipeline):
         for name in draft.parameters:
             draft.risk(f"an option becomes a parameter, and no longer reaches a default pipeline's `{name}`")
+
+
+def _check_manager(draft: Draft) -> None:
+    """Only the legacy manager runs what a plugin given to `-load` adds to a pipeline."""
+    reading = draft.reading
+    if not any(not is_on(flag) and draft.deletes(flag) for flag in reading.named("enable-new-pm")):
+        return
+    if reading.named("load") and not reading.named("load-pass-plugin"):
+        draft.risk("without `-enable-new-pm=0`, the passes of a plugin given to `-load` no longer run")
+    elif reading.hides_flags or reading.command.context.open_ended:
+        draft.risk("a word whose value is not known may need the legacy pass manager")
 
 
 def _check_meanings(draft: Draft) -> None:

@@ -72,6 +72,9 @@ class Draft:
         for word in flag.words:
             self.replace(word)
 
+    def deletes(self, flag: Flag) -> bool:
+        return flag.word in self._replaced
+
     def replace(self, word: int, *words: str) -> None:
         self._replaced[word] = Replace(word, words)
 

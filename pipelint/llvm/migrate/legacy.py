@@ -202,7 +202,7 @@ class Conversion:
 
     def doubts(self) -> None:
         reading = self.reading
-        if reading.hides_flags:
+        if reading.hides_flags or reading.command.context.open_ended:
             self.draft.risk(
                 "a word whose value is not known may hold more pass flags, which `-passes` excludes"
             )

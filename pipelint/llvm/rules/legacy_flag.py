@@ -47,6 +47,7 @@ def legacy_flag(reading: Reading) -> Iterator[Report]:
             None,
             f"{names} {what}, which opt refuses from LLVM {since} on{reprieve}",
             "name the passes in -passes",
+            of_form=True,
         )
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 
 from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.history import Section, history
 from pipelint.llvm.catalog.library import RELEASES
 from pipelint.model import HOLE, Release
+from pipelint.text.shell_words import spell
 
 
 def listed(names: Iterable[str], last: str = "and", most: int = 40) -> str:
@@ -20,12 +20,7 @@ def listed(names: Iterable[str], last: str = "and", most: int = 40) -> str:
 
 def for_shell(word: str) -> str:
     """A word as one would type it, with the quotes around a flag's value alone."""
-    word = word.replace(HOLE, "...")
-    if re.fullmatch(r"[\w@%+=:,./-]*", word):
-        return word
-    flag = re.match(r"(?:-[\w-]+=)?", word)
-    cut = flag.end() if flag else 0
-    return word[:cut] + "'" + word[cut:].replace("'", "'\\''") + "'"
+    return spell(word.replace(HOLE, "..."))
 
 
 def what_became(
