@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lsprotocol.types import CompletionItemKind
 
 MARK = "zqcursorqz"
-"""Stands at the cursor. Every host takes it as a part of the word around it, and no catalog has it."""
+"""Stands at the cursor. Every language takes it as a part of the word around it, and no catalog has it."""
 
 PASS, NESTING = CompletionItemKind.Function, CompletionItemKind.Module
 PARAMETER, VALUE = CompletionItemKind.Property, CompletionItemKind.EnumMember

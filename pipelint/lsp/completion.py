@@ -1,4 +1,4 @@
-"""Completion, in any host: a mark is typed at the cursor, and the host is asked which word it lands in."""
+"""Completion, in any language: a mark is typed at the cursor, and found again in a site's words."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from pipelint.lsp import llvm_choices, mlir_choices
+from pipelint.lsp.buffers import Checked
 from pipelint.lsp.choices import MARK
-from pipelint.lsp.positions import Positions
+from pipelint.lsp.diagnostics import is_here
 from pipelint.model import Edit, PipelintError, Site, Span, Splice, Unwritable
-from pipelint.project.settings import Settings
 from pipelint.project.source import scan
 
 _CLOSINGS = ("", "'", '"', '")', "')", '"]', "']", '"])', "'])", '");')  # that may not be typed yet
@@ -27,10 +27,9 @@ class _Spot(NamedTuple):
     added: int  # characters, at the cursor
 
 
-def completions(
-    path: str, text: str, settings: Settings, cursor: int, positions: Positions
-) -> Iterator[types.CompletionItem]:
-    spot = _find(path, text, settings, cursor)
+def completions(checked: Checked, cursor: int) -> Iterator[types.CompletionItem]:
+    text, settings, positions = checked.text, checked.settings, checked.positions
+    spot = _find(checked, cursor)
     if spot is None:
         return
     command = spot.site.command
@@ -57,10 +56,12 @@ def completions(
                 )
 
 
-def _find(path: str, text: str, settings: Settings, cursor: int) -> _Spot | None:
+def _find(checked: Checked, cursor: int) -> _Spot | None:
+    text = checked.text
     for closing in _CLOSINGS:
         with suppress(PipelintError):
-            for site in scan(path, text[:cursor] + MARK + closing + text[cursor:], settings).sites:
+            marked = text[:cursor] + MARK + closing + text[cursor:]
+            for site in scan(checked.path, marked, checked.settings, checked.workspace).sites:
                 for index, word in enumerate(site.command.words):
                     if MARK in word:
                         return _Spot(site, index, len(MARK + closing))
@@ -72,11 +73,13 @@ def _find(path: str, text: str, settings: Settings, cursor: int) -> _Spot | None
 
 
 def _quoted(spot: _Spot, at: int, cursor: int, plain: Edit) -> list[Edit]:
-    """The host writes the choice, since `<` may need quotes that the word does not have yet."""
+    """The site's place writes the choice, since `<` may need quotes that the word does not have yet."""
     span = Span(at - (cursor - plain.span.start), at + len(MARK) + plain.span.end - cursor)
     try:
         edits = spot.site.place.write([Splice(spot.word, span, plain.text)])
     except Unwritable:
+        return []
+    if not all(is_here(edit.span) for edit in edits):
         return []
 
     def unmarked(offset: int) -> int:

@@ -1,48 +1,89 @@
-"""The settings of the open files, kept in step with the files that they come from."""
+"""The projects of the open files, kept in step with the disk."""
 
 from __future__ import annotations
 
+import copy
 import os
+from collections.abc import Collection, Iterable
 
+from pipelint.languages import language_of
+from pipelint.llvm.catalog.library import Library
+from pipelint.project import files
 from pipelint.project.gitignore import upwards
-from pipelint.project.projects import Projects
+from pipelint.project.projects import Project, Projects
 from pipelint.project.settings import FILES, Settings, read_table
+from pipelint.project.walk import listing
+
+Stamp = tuple[int, int, int] | None
 
 
 class Configuration:
     """Not every editor watches files for its server, so this looks at them itself."""
 
     def __init__(self) -> None:
-        self.forget()
-
-    def forget(self) -> None:
         self._projects = Projects()
-        self._stamps: dict[str, tuple[int, int, int] | None] = {}
+        self._stamps: dict[str, Stamp] = {}
+        self._trees: dict[str, dict[str, Stamp]] = {}
+        self._unlearnt: dict[Library, Library] = {}
+
+    def project(self, path: str, opened: str | None) -> Project | None:
+        """None for a file that the settings leave out. Raises `PipelintError` where they are at fault.
+
+        Where nothing marks a root, it is the folder that is `opened` in the editor.
+        """
+        folder = os.path.dirname(path)
+        self._watch_settings(folder)
+        if not opened or opened in (os.path.expanduser("~"), os.path.dirname(opened)):
+            opened = folder
+        project = self._projects.of_folder(folder, opened if files.is_within(folder, opened) else folder)
+        return None if project.leaves_out(path) else project
+
+    def without_search(self, settings: Settings) -> Settings:
+        """They know the passes that the project registers only if those have been learnt already."""
+        library = settings.library
+        if "own" in vars(library):
+            return settings
+        if library not in self._unlearnt:
+            self._unlearnt[library] = copy.copy(library)
+            self._unlearnt[library].own = frozenset()
+        return settings._replace(library=self._unlearnt[library])
+
+    def watch(self, paths: Iterable[str]) -> None:
+        self._stamps |= {path: _stamp(path) for path in paths if path not in self._stamps}
 
     def is_stale(self) -> bool:
-        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+        """Whether a file that was used has changed."""
+        return any(_stamp(path) != stamp for path, stamp in self._stamps.copy().items())
 
-    def settings(self, path: str) -> Settings | None:
-        """None for a file that they leave out. Raises `PipelintError` where they are at fault."""
-        self._watch(os.path.dirname(path))
-        project = self._projects.of_file(path)
-        return None if project.leaves_out(path) else project.settings
+    def watch_tree(self, root: str) -> None:
+        if root not in self._trees:
+            self._trees[root] = _tree(root)
 
-    def _watch(self, folder: str) -> None:
+    def is_tree_stale(self, open_files: Collection[str]) -> bool:
+        """Whether any other source has come, gone or changed, which may now lead to an open file."""
+        for root, was in self._trees.copy().items():
+            now = self._trees[root] = _tree(root)
+            if any(path not in open_files for path, _ in was.items() ^ now.items()):
+                return True
+        return False
+
+    def _watch_settings(self, folder: str) -> None:
         """Each place where settings could appear, up to those that hold, and the catalogs that they name."""
-        if os.path.join(folder, FILES[0]) in self._stamps:
-            return
         for path in (os.path.join(parent, name) for parent in upwards(folder) for name in FILES):
-            self._stamps.setdefault(path, _stamp(path))
+            self.watch([path])
             if os.path.isfile(path) and (table := read_table(path)) is not None:
                 names = table.get("catalogs")
-                for name in names if isinstance(names, list) else ():
-                    catalog = os.path.join(os.path.dirname(path), str(name))
-                    self._stamps.setdefault(catalog, _stamp(catalog))
+                if isinstance(names, list):
+                    self.watch(os.path.join(os.path.dirname(path), str(name)) for name in names)
                 return
 
 
-def _stamp(path: str) -> tuple[int, int, int] | None:
+def _tree(root: str) -> dict[str, Stamp]:
+    paths = listing(root).paths
+    return {path: _stamp(path) for path in paths if language_of(path) or "." not in os.path.basename(path)}
+
+
+def _stamp(path: str) -> Stamp:
     try:
         status = os.stat(path)
     except (OSError, ValueError):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pipelint.lsp.diagnostics import is_here
 from pipelint.model import Site, Span
 from pipelint.project.settings import Settings
 from pipelint.project.source import Source
@@ -32,6 +33,8 @@ def _of_site(site: Site, settings: Settings) -> Iterator[Hint]:
                 start = next(path[-1] for path in paths([step]) if not path[-1].inferred).span.start
                 opening = site.place.locate(outline.word, Span(start, start + 1)).start
                 closing = site.place.locate(outline.word, Span(step.end - 1, step.end)).end
+                if opening > closing or not is_here(Span(opening, closing)):
+                    continue  # half of a pair would mislead
                 for offset, text in ((opening, f"{step.name}("), (closing, ")")):
                     labels[offset] = labels.get(offset, ("",))[0] + text, step.inferred
         yield from ((offset, *label) for offset, label in labels.items())

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pipelint.llvm.command.reading import read
+from pipelint.lsp.diagnostics import is_here
 from pipelint.mlir.catalog import for_command
 from pipelint.model import HOLE, Site, Span
 from pipelint.pipeline.printer import NOWHERE
@@ -32,7 +33,7 @@ def _at(site: Site, settings: Settings, offset: int) -> Iterator[tuple[Span, str
 
     def under(word: int, part: Span | None) -> Span | None:
         span = site.place.locate(word, part)
-        return span if span.start <= offset < span.end else None
+        return span if span.start <= offset < span.end and is_here(span) else None
 
     for outline in outlines(command, settings):
         for path in paths(outline.steps):

@@ -19,7 +19,7 @@ _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32
 
 class Positions:
     def __init__(self, text: str, encoding: str) -> None:
-        self._text = text
+        self._text, self.encoding = text, encoding
         self._codec, self._unit = _CODECS[encoding]
 
     @cached_property

@@ -5,30 +5,35 @@ from __future__ import annotations
 import asyncio
 import os
 import time
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from pipelint import __version__, hosts
-from pipelint.hosts import registrations
-from pipelint.lsp import actions, unclosed
+from pipelint import __version__
+from pipelint.languages.compiled import registrations
+from pipelint.lsp import actions
+from pipelint.lsp.buffers import Buffer, Checked, View
 from pipelint.lsp.completion import completions
 from pipelint.lsp.configuration import Configuration
 from pipelint.lsp.hints import hints
 from pipelint.lsp.hover import hover
-from pipelint.lsp.positions import Positions
 from pipelint.lsp.protocol import Protocol
-from pipelint.model import Finding, PipelintError
-from pipelint.project import checking
-from pipelint.project.settings import Settings
-from pipelint.project.source import Source, scan
+from pipelint.lsp.worker import Worker
+from pipelint.model import PipelintError
+from pipelint.project import files, links, source
 
-_POLL = 1.0  # seconds between looks at the settings files
+Result = TypeVar("Result")
+
+_POLL = 1.0  # seconds between looks at the files that were used
+_REST = 30  # after a look at whole projects, wait this many times as long as it took
 _SLOW = 0.05  # a file whose check takes longer is checked only at pauses in the typing
 _PAUSE = 0.15
-# The host of a buffer that has no file yet.
+_PATIENCE = 0.25  # with a search of the project, before answering from the open files alone
+# The language of a buffer that has no file yet.
 _SUFFIXES = {
     "shellscript": "sh",
     "makefile": "mk",
@@ -39,85 +44,135 @@ _SUFFIXES = {
 }
 
 
-class Buffer:
-    """One version of an open file. `settings` is None where it is not to be checked."""
-
-    def __init__(self, path: str, text: str, settings: Settings | None, encoding: str) -> None:
-        self.path, self.text, self.settings = path, text, settings
-        self.positions = Positions(text, encoding)
-
-    @cached_property
-    def source(self) -> Source | None:
-        settings = self.settings
-        if not settings or not hosts.may_hold_sites(self.text.encode(errors="replace"), settings.wrappers):
-            return None
-        try:
-            return scan(self.path, self.text, settings)
-        except PipelintError:  # code that is being typed does not parse, and its own server says so
-            return None
-
-    @cached_property
-    def findings(self) -> list[Finding]:
-        return checking.check(self.source) + unclosed.findings(self.source) if self.source else []
-
-
 class Server(LanguageServer):
     def __init__(self) -> None:
         # Whole texts: pygls would apply a partial change by its own idea of a line.
         whole = types.TextDocumentSyncKind.Full
         super().__init__("pipelint", __version__, text_document_sync_kind=whole, protocol_cls=Protocol)
-        self.configuration = Configuration()
+        self.configuration, self.worker = Configuration(), Worker()
         self.buffers: dict[str, Buffer] = {}
-        self.costs: dict[str, float] = {}  # seconds that the last check of each open file took
-        self.watcher: asyncio.Task[None] | None = None
+        self.watchers: list[asyncio.Task[None]] = []
         self._complaints: set[str] = set()
+        self._turn = asyncio.Lock()
 
-    def buffer(self, uri: str) -> Buffer:
-        if uri not in self.buffers:
-            document = self.workspace.get_text_document(uri)
-            is_open = document.version is not None  # for any other URI, pygls stands in the file on disk
-            language = document.language_id or ""
-            unsaved = f"untitled.{_SUFFIXES.get(language, language)}"
-            path = to_fs_path(uri) or os.path.join(self.workspace.root_path or os.getcwd(), unsaved)
-            encoding = self.workspace.position_encoding or "utf-16"
-            buffer = Buffer(
-                path,
-                document.source if is_open else "",
-                self._settings(path) if is_open else None,
-                getattr(encoding, "value", encoding),
-            )
-            self.buffers[uri] = buffer
-        return self.buffers[uri]
-
-    def _settings(self, path: str) -> Settings | None:
+    def configure(self, buffer: Buffer) -> None:
+        """Forgets all that was read for it."""
+        buffer.root, buffer.whole, buffer.alone = "", None, None
         try:
-            return self.configuration.settings(path)
+            project = self.configuration.project(buffer.path, self.workspace.root_path)
         except PipelintError as error:
-            self._complain(error)
-            return None
+            return self._complain(error)
+        if project:
+            encoding = self.workspace.position_encoding or "utf-16"
+            view = partial(View, buffer.path, encoding=getattr(encoding, "value", encoding))
+            buffer.root, buffer.whole = project.root, view(project.settings, project.root)
+            buffer.alone = view(project.settings, "")
+        return None
 
     def _complain(self, error: PipelintError) -> None:
         if str(error) not in self._complaints:
             self._complaints.add(str(error))
             self.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"pipelint: {error}"))
 
-    def publish(self, uri: str) -> None:
-        started, buffer = time.monotonic(), self.buffer(uri)
+    def around(self, buffer: Buffer) -> list[Buffer]:
+        """The other open files of its project."""
+        others = (other for other in self.buffers.values() if other is not buffer)
+        return [other for other in others if other.root and files.is_within(buffer.path, other.root)]
+
+    def _texts(self, buffer: Buffer) -> dict[str, str]:
+        others = (b for b in self.buffers.values() if b.is_file and files.is_within(b.path, buffer.root))
+        return {other.path: other.text for other in (*others, buffer)}
+
+    def with_project(self, buffer: Buffer, work: Callable[[Checked], Result]) -> asyncio.Future[Result]:
+        view, root, texts, configuration = buffer.whole, buffer.root, self._texts(buffer), self.configuration
+
+        def job() -> Result:
+            assert view
+            configuration.watch_tree(root)
+            result = work(view.checked(texts))
+            configuration.watch(path for path in view.workspace.paths if path not in texts)
+            return result
+
+        return self.worker.run(job)
+
+    async def _is_late(self, buffer: Buffer, answer: asyncio.Future[Result]) -> bool:
+        # A file that is slow by itself gains nothing from being checked twice.
+        await asyncio.wait([answer], timeout=max(_PATIENCE, 3 * buffer.alone.cost if buffer.alone else 0))
+        return not answer.done()
+
+    def _without_project(self, buffer: Buffer) -> Callable[[], Checked]:
+        assert buffer.alone and buffer.whole
+        buffer.alone.settings = self.configuration.without_search(buffer.whole.settings)
+        return partial(buffer.alone.checked, self._texts(buffer))
+
+    async def answer(self, uri: str, work: Callable[[Checked], Result]) -> Result | None:
+        """None for a file that is not open or not checked."""
+        buffer = self.buffers.get(uri)
+        if not buffer or not buffer.whole:
+            return None
+        answer, alone = self.with_project(buffer, work), self._without_project(buffer)
         try:
-            found = [actions.diagnostic(finding, buffer.positions) for finding in buffer.findings]
+            return work(alone()) if await self._is_late(buffer, answer) else answer.result()
+        finally:
+            answer.cancel()
+
+    def check(self, buffer: Buffer, pause: float = 0.0) -> None:
+        if buffer.task:
+            buffer.task.cancel()
+        buffer.task = asyncio.create_task(self._check(buffer, pause))
+
+    async def _check(self, buffer: Buffer, pause: float) -> None:
+        if pause:
+            await asyncio.sleep(pause)
+        try:
+            if not buffer.whole:
+                self._publish(buffer, [])
+            elif buffer.published and buffer.published[0] == buffer.version:
+                async with self._turn:  # one at a time, so that the file being typed in can come between
+                    self._publish(buffer, await self.with_project(buffer, _diagnostics))
+            else:
+                await self._check_new_text(buffer)
         except PipelintError as error:  # a catalog is read when it is first needed
             self._complain(error)
-            buffer.source, found = None, []
-        self.costs[uri] = time.monotonic() - started
-        version = self.workspace.get_text_document(uri).version
-        self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, version))
+            self._publish(buffer, [])
+
+    async def _check_new_text(self, buffer: Buffer) -> None:
+        answer, alone = self.with_project(buffer, _diagnostics), self._without_project(buffer)
+        try:
+            if await self._is_late(buffer, answer):
+                known = _diagnostics(alone())
+                places = [(d.code, d.range) for d in known]
+                self._publish(
+                    buffer, known + [d for d in buffer.still_placed() if (d.code, d.range) not in places]
+                )
+            self._publish(buffer, await answer)
+        finally:
+            answer.cancel()
+
+    def _publish(self, buffer: Buffer, diagnostics: list[types.Diagnostic]) -> None:
+        if buffer.published != (buffer.version, buffer.text, diagnostics):
+            buffer.published = buffer.version, buffer.text, diagnostics
+            params = types.PublishDiagnosticsParams(buffer.uri, diagnostics, buffer.version)
+            self.text_document_publish_diagnostics(params)
+
+    def check_dependents(self, buffer: Buffer) -> None:
+        """Those that its text has reached, and those that it names, which it may reach now."""
+        for other in self.around(buffer) if buffer.is_file else ():
+            if other.whole and (
+                buffer.path in other.whole.workspace.paths or links.stem(other.path) in buffer.text
+            ):
+                self.check(other, _PAUSE)
+
+    def reread(self, buffers: Iterable[Buffer]) -> None:
+        source._substitution_keys.cache_clear()
+        for buffer in buffers:
+            self.configure(buffer)
+            self.check(buffer)
 
     def reload(self) -> None:
-        self.configuration.forget()
-        self.buffers.clear()
+        self.configuration = Configuration()
         self._complaints.clear()
-        for uri in list(self.costs):
-            self.publish(uri)
+        self.reread(self.buffers.values())
         workspace = self.client_capabilities.workspace
         if workspace and workspace.inlay_hint and workspace.inlay_hint.refresh_support:
             self.workspace_inlay_hint_refresh(None)
@@ -128,46 +183,65 @@ class Server(LanguageServer):
             if self.configuration.is_stale():
                 self.reload()
 
+    async def watch_trees(self) -> None:
+        worker, took = Worker(), 0.0
+        while True:
+            await asyncio.sleep(max(_POLL, _REST * took))
+            started, configuration = time.monotonic(), self.configuration
+            open_files = {buffer.path for buffer in self.buffers.values()}
+            is_stale = await worker.run(partial(configuration.is_tree_stale, open_files))
+            took = time.monotonic() - started
+            if is_stale and configuration is self.configuration:
+                self.reload()
+
+
+def _diagnostics(checked: Checked) -> list[types.Diagnostic]:
+    return [diagnostic for _, diagnostic in checked.shown]
+
 
 server = Server()
 
 
 @server.feature(types.INITIALIZED)
 def _initialized(params: types.InitializedParams) -> None:
-    server.watcher = asyncio.create_task(server.watch())
+    server.watchers = [asyncio.create_task(watch) for watch in (server.watch(), server.watch_trees())]
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def _opened(params: types.DidOpenTextDocumentParams) -> None:
-    uri = params.text_document.uri
-    server.buffers.pop(uri, None)
+    item = params.text_document
     if server.configuration.is_stale():
         server.reload()
-    server.publish(uri)
+    file = to_fs_path(item.uri)
+    unsaved = f"untitled.{_SUFFIXES.get(item.language_id, item.language_id)}"
+    path = os.path.abspath(file or os.path.join(server.workspace.root_path or "", unsaved))
+    buffer = server.buffers[item.uri] = Buffer(item.uri, path, bool(file), item.text, item.version)
+    server.configure(buffer)
+    server.check(buffer)
+    if file and not os.path.exists(path):  # the others remember that there is no such file
+        server.reread(server.around(buffer))
+    else:
+        server.check_dependents(buffer)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 def _changed(params: types.DidChangeTextDocumentParams) -> None:
-    uri, version = params.text_document.uri, params.text_document.version
-    server.buffers.pop(uri, None)
-
-    def publish_if_latest() -> None:
-        if uri in server.costs and server.workspace.get_text_document(uri).version == version:
-            server.publish(uri)
-
-    if server.costs.get(uri, 0) > _SLOW:
-        asyncio.get_running_loop().call_later(_PAUSE, publish_if_latest)
-    else:
-        publish_if_latest()
+    if buffer := server.buffers.get(params.text_document.uri):
+        buffer.text = server.workspace.get_text_document(buffer.uri).source
+        buffer.version = params.text_document.version
+        server.check(buffer, _PAUSE if buffer.whole and buffer.whole.cost > _SLOW else 0)
+        server.check_dependents(buffer)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 def _saved(params: types.DidSaveTextDocumentParams) -> None:
-    buffer = server.buffer(params.text_document.uri)
-    is_code = buffer.path.endswith(tuple(registrations.SUFFIXES))
-    registers = is_code and registrations.may_register(buffer.text.encode(errors="replace"))
-    if registers or server.configuration.is_stale():
-        server.reload()
+    if buffer := server.buffers.get(params.text_document.uri):
+        is_code = buffer.path.endswith(registrations.SUFFIXES)
+        registers = is_code and registrations.may_register(buffer.text.encode(errors="replace"))
+        if registers or server.configuration.is_stale():
+            server.reload()
+        else:
+            server.reread([buffer, *server.around(buffer)])
 
 
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
@@ -177,43 +251,47 @@ def _files_changed(params: types.DidChangeWatchedFilesParams) -> None:
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def _closed(params: types.DidCloseTextDocumentParams) -> None:
-    uri = params.text_document.uri
-    server.buffers.pop(uri, None)
-    server.costs.pop(uri, None)
-    server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+    if buffer := server.buffers.pop(params.text_document.uri, None):
+        if buffer.task:
+            buffer.task.cancel()
+        server.reread(server.around(buffer))  # for them, its text is that on disk again
+    server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(params.text_document.uri, []))
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(["quickfix", actions.FIX_ALL]))
-def _code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-    buffer = server.buffer(params.text_document.uri)
-    if buffer.source is None:
+async def _code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+    buffer = server.buffers.get(params.text_document.uri)
+    if not buffer or not buffer.whole:
         return []
-    return list(actions.code_actions(buffer.source, buffer.findings, buffer.positions, params))
+    # Only the whole project shows that a fix is safe, so this waits for any search.
+    return await server.with_project(buffer, lambda checked: list(actions.code_actions(checked, params)))
 
 
 @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=list("=,(<;{")))
-def _completion(params: types.CompletionParams) -> types.CompletionList:
-    buffer = server.buffer(params.text_document.uri)
-    if buffer.settings is None:
-        return types.CompletionList(is_incomplete=False, items=[])
-    cursor = buffer.positions.offset(params.position)
-    items = completions(buffer.path, buffer.text, buffer.settings, cursor, buffer.positions)
-    return types.CompletionList(is_incomplete=False, items=list(items))
+async def _completion(params: types.CompletionParams) -> types.CompletionList:
+    def work(checked: Checked) -> list[types.CompletionItem]:
+        return list(completions(checked, checked.positions.offset(params.position)))
+
+    items = await server.answer(params.text_document.uri, work)
+    return types.CompletionList(is_incomplete=False, items=items or [])
 
 
 @server.feature(types.TEXT_DOCUMENT_HOVER)
-def _hover(params: types.HoverParams) -> types.Hover | None:
-    buffer = server.buffer(params.text_document.uri)
-    found = hover(buffer.source, buffer.positions.offset(params.position)) if buffer.source else None
-    if found is None:
-        return None
-    return types.Hover(
-        types.MarkupContent(types.MarkupKind.Markdown, found[1]), buffer.positions.range(found[0])
-    )
+async def _hover(params: types.HoverParams) -> types.Hover | None:
+    def work(checked: Checked) -> types.Hover | None:
+        found = hover(checked.source, checked.positions.offset(params.position)) if checked.source else None
+        if found is None:
+            return None
+        content = types.MarkupContent(types.MarkupKind.Markdown, found[1])
+        return types.Hover(content, checked.positions.range(found[0]))
+
+    return await server.answer(params.text_document.uri, work)
 
 
 @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
-def _inlay_hints(params: types.InlayHintParams) -> list[types.InlayHint]:
-    buffer = server.buffer(params.text_document.uri)
-    found = hints(buffer.source, buffer.positions.span(params.range)) if buffer.source else []
-    return [types.InlayHint(buffer.positions.at(at), label, tooltip=why) for at, label, why in found]
+async def _inlay_hints(params: types.InlayHintParams) -> list[types.InlayHint]:
+    def work(checked: Checked) -> list[types.InlayHint]:
+        found = hints(checked.source, checked.positions.span(params.range)) if checked.source else []
+        return [types.InlayHint(checked.positions.at(at), label, tooltip=why) for at, label, why in found]
+
+    return await server.answer(params.text_document.uri, work) or []

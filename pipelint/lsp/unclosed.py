@@ -1,4 +1,4 @@
-"""Findings in a pipeline whose closing quote is not typed yet, where a host sees no command at all."""
+"""Findings in a pipeline whose closing quote is not typed yet, where there is no command at all yet."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from itertools import islice
 
 from pipelint.model import Finding, PipelintError, Span
 from pipelint.project import checking
-from pipelint.project.source import Source, scan
+from pipelint.project.source import Source
 
 _OPEN = re.compile(
     r"""(?:passes|pipeline)=(['"])([^\s'"\\]{1,2000})(?=(?:[ \t][^'"\\\n]{0,2000})?\r?(?:\n|\Z))"""
@@ -23,7 +23,7 @@ def findings(source: Source) -> list[Finding]:
         if any(site.place.extent.start <= start < site.place.extent.end for site in source.sites):
             continue  # the quote closes on a later line
         try:
-            closed = scan(source.path, text[:end] + match[1] + text[end:], source.settings)
+            closed = source.retyped(text[:end] + match[1] + text[end:])
         except PipelintError:
             continue
         found += [

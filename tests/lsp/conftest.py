@@ -1,5 +1,7 @@
 import asyncio
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest_asyncio
@@ -12,6 +14,13 @@ CURSOR = "\N{SECTION SIGN}"
 
 def units(text):
     return len(text.encode("utf-16-le")) // 2
+
+
+async def until(holds):
+    deadline = time.monotonic() + 20
+    while not holds():
+        assert time.monotonic() < deadline
+        await asyncio.sleep(0.002)
 
 
 class Document:
@@ -35,8 +44,27 @@ class Document:
         return await self.published()
 
     async def published(self):
-        await asyncio.wait_for(self.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS), 60)
-        return [(d.code, self.under(d.range)) for d in self.client.diagnostics[self.uri]]
+        """The next diagnostics of this file."""
+        self.client.diagnostics.pop(self.uri, None)
+        await until(lambda: self.uri in self.client.diagnostics)
+        return self.shown
+
+    @property
+    def diagnostics(self):
+        return self.client.diagnostics[self.uri]
+
+    @property
+    def shown(self):
+        return [(d.code, self.under(d.range)) for d in self.diagnostics]
+
+    async def comes_to_show(self, *expected):
+        with suppress(AssertionError):
+            await until(lambda: self.shown == list(expected))
+        assert self.shown == list(expected)
+
+    async def close(self):
+        self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.id))
+        await self.comes_to_show()
 
     def offset(self, position):
         *above, line = self.text.split("\n")[: position.line + 1]
@@ -95,5 +123,4 @@ async def edit(client, tmp_path):
 
     yield open_file
     for document in opened:
-        client.text_document_did_close(types.DidCloseTextDocumentParams(document.id))
-        assert await document.published() == []
+        await document.close()

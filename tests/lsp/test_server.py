@@ -2,9 +2,11 @@ import re
 
 import pytest
 
+from tests.lsp.conftest import until
+
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-HOSTS = {
+LANGUAGES = {
     "a.ll": "; RUN: opt -passes='{}' %s\n",
     "a.sh": "P='{}'\nopt -passes=\"$P\" a.ll\n",
     "Makefile": "all:\n\topt -passes='{}' a.ll\n",
@@ -19,9 +21,9 @@ HOSTS = {
 }
 
 
-@pytest.mark.parametrize("name", HOSTS)
-async def test_every_host_has_every_feature(edit, name):
-    text = HOSTS[name].format
+@pytest.mark.parametrize("name", LANGUAGES)
+async def test_every_language_has_every_feature(edit, name):
+    text = LANGUAGES[name].format
     document = await edit(name, text("function(sroa,instcom§)"))
     assert document.found == [("unknown-pass", "instcom")]
     assert (await document.completions())["instcombine"] == text("function(sroa,instcombine)")
@@ -165,7 +167,7 @@ async def test_settings_are_read_again_when_their_file_changes(edit, client, tmp
     save("llvm = 11\n")
     assert await document.published() == []
     save("lvm = 12\n")
-    assert await document.published() == []
+    await until(lambda: client.messages)
     assert "did you mean `llvm`" in client.messages.pop().message
     save("llvm = 12\n")
     assert await document.published() == [("unknown-pass", "rotate")]
