@@ -212,7 +212,7 @@ def _guarded(entry: Entry, work: Callable[[], _Visit | None]) -> _Visit | None:
             raise KeyboardInterrupt from None
         if os.environ.get("PYTHONDEVMODE"):
             raise
-        return _Visit(trouble=f"{entry.path}: a fault in pipelint itself: {error!r}", fatal=True)
+        return _Visit(trouble=f"{entry.path}: a fault in pipelint itself: {error!r:.300}", fatal=True)
 
 
 def _skipped(entry: Entry, error: PipelintError) -> _Visit:

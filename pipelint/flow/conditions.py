@@ -115,6 +115,8 @@ def compare(sign: str, left: Value, right: Value) -> Value:
     one, another = _literal(left), _literal(right)
     if sign == "==" and "" in (one, another):
         return _flipped(truth(right if one == "" else left))
+    if sign == "==" and unknown_of(left) and unknown_of(right):  # even two versions: neither is a release
+        return Test((sign, _subject(left), _subject(right)))
     for value, text, way in ((left, another, sign), (right, one, _MIRRORED[sign])):
         if version := _version_in(value, text):
             return releases.compared(way, text or "") or releases.doubt(version.span)

@@ -24,7 +24,7 @@ from pipelint.text.writer import Argument
 
 MAX_DEPTH = 16
 """Of calls, includes and scripts inside scripts."""
-_MOST_SAMPLES = 6
+_MOST_SAMPLES = 3, 12  # without and with the name of a tool somewhere in the command
 
 
 class Position(NamedTuple):
@@ -82,7 +82,8 @@ class Evaluator:
             with suppress(Aborted):
                 self.include(module)
             for closure, subject in self.roots:  # it grows as they define more
-                calls.run_root(self, closure, subject)
+                if self.observer.is_due(closure, subject):
+                    calls.run_root(self, closure, subject)
         finally:
             self.roots = roots
 
@@ -218,21 +219,22 @@ class Evaluator:
                 if not (isinstance(item, Launch) and self.observer.started(self, item, outcome)):
                     self.ledger.note(item, Reader(span))
 
-        if self.ledger.closed or not (node.marks & nodes.ANY_TOOL or self._may_matter(node, span)):
+        if self.ledger.closed or not self._may_matter(node, span):
             self.use([node], span)
         else:
             self.each(node, span, start)
 
     def _may_matter(self, node: Node, span: Span) -> bool:
         """A compiler's command may have a hundred values, and a few of them show its program."""
-        place = *self.at.route[-1:], span
-        if self._idle[place] >= _MOST_SAMPLES:
-            return False
-        samples = outcomes(node, None, self.budget, _MOST_SAMPLES)[0]
+        is_likely = node.marks & nodes.ANY_TOOL
+        place, most = (*self.at.route[0 if is_likely else -1 :], span), _MOST_SAMPLES[bool(is_likely)]
+        if node.settled or self._idle[place] >= 2 * most:
+            return node.settled
+        samples = outcomes(node, None, self.budget, most)[0]
         launches = [item for sample in samples for item in _parts(sample.value) if isinstance(item, Launch)]
         matters = any(self.observer.may_matter(self, launch) for launch in launches)
         self._idle[place] += not matters
-        return matters
+        return matters or not samples
 
     def each_of(
         self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from pipelint.flow.ir import Function, Module
 from pipelint.flow.nodes import Binding, Node
+from pipelint.flow.scopes import Closure, Scope
 from pipelint.flow.values import Launch
 from pipelint.flow.worlds import Outcome
 from pipelint.model import Span
@@ -58,6 +59,9 @@ class Observer(Protocol):
 
     def is_relevant(self, function: Function) -> bool:
         """Whether it may lead to a site whatever its arguments are."""
+
+    def is_due(self, closure: Closure, subject: Scope | None) -> bool:
+        """False for a function that has been run with no caller, and would show nothing new."""
 
     def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:
         """Whether a program may be a tool, or start one, whatever its arguments are."""

@@ -99,6 +99,10 @@ def never() -> Node:
     return Node()
 
 
+def _too_deep(span: Span) -> Value:
+    return hole(Unknown(f"it is put together in more than {MAX_STEPS // 2} steps", span))
+
+
 class Applied(Node):
     __slots__ = ("arguments", "on_use", "operation", "span")
 
@@ -112,12 +116,12 @@ class Applied(Node):
     ) -> None:
         super().__init__(arguments, marks)
         self.operation, self.arguments, self.span, self.on_use = operation, arguments, span, on_use
+        if self.depth > MAX_STEPS + 1:  # it starts afresh from an unknown, so that a command keeps its program
+            self.depth = 1 + max((node.depth for node in arguments if node.depth <= MAX_STEPS), default=0)
         self.is_list = operation.effect is Effect.LISTS or any(node.is_list for node in arguments[:2])
 
     def compute(self, world: World) -> Value:
-        if self.depth > MAX_STEPS:
-            return hole(Unknown(f"it is put together in more than {MAX_STEPS // 2} steps", self.span))
-        values = [world.force(node) for node in self.arguments]
+        values = [world.force(node) if node.depth <= MAX_STEPS else _too_deep(self.span) for node in self.arguments]
         if self.operation.effect is Effect.COMPARES:
             values = self._unpinned(values)
         value = self.operation.function(*values)
@@ -163,7 +167,7 @@ class Chosen(Node):
 
     def compute(self, world: World) -> Value:
         if self.depth > MAX_STEPS:
-            return hole(Unknown(f"it is chosen in more than {MAX_STEPS // 2} steps", NOWHERE))
+            return _too_deep(NOWHERE)
         return world.force(self.then if world.holds(self.condition) else self.otherwise)
 
 
@@ -179,7 +183,7 @@ class Binding(Node):
 
     def compute(self, world: World) -> Value:
         if self.depth > MAX_STEPS:
-            return hole(Unknown(f"it is put together in more than {MAX_STEPS // 2} steps", self.span))
+            return _too_deep(self.span)
         value = world.force(self.held)
         unknown = unknown_of(value)
         if unknown is None or unknown.names[:1] == (self.name,):
@@ -207,7 +211,7 @@ class Deferred(Node):
 
     def compute(self, world: World) -> Value:
         if self.depth > MAX_STEPS:
-            return hole(Unknown(f"it is put together in more than {MAX_STEPS // 2} steps", NOWHERE))
+            return _too_deep(NOWHERE)
         subject = world.force(self._subject) if self._subject else None
         key = unknown_of(subject) or id(subject)
         if key not in self._found:

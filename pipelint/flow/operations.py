@@ -314,8 +314,8 @@ def defaulting(name: str, span: Span) -> Operation:
             element(default.items[0]) if isinstance(default, Items) and len(default.items) == 1 else default
         )
         text = single.text if isinstance(single, Excerpt) else "-"
-        if re.fullmatch(r"\S*(?:/|\.\w)\S*|[0-9]+", text) and not text.startswith("-"):
-            # A folder or a version number is there to be overridden. The name of a program is kept.
+        if re.fullmatch(r"\S*(?:/|\.[A-Za-z])\S*", text) and not text.startswith("-"):
+            # A folder is there to be overridden. The name of a program is kept.
             is_program = re.search(r"(?:^|/)[a-z-]*(?:opt|llc|lto2)(?:-[\w.\0]+)?$|\.(?:sh|mk|py)$", text)
             return default if is_program else hole(unknown._replace(shape=Shape.PATH))
         return Options([(Override(name), hole(unknown._replace(source="override")))], default)

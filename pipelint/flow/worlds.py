@@ -10,8 +10,8 @@ from pipelint.flow.conditions import Equals, truth
 from pipelint.flow.nodes import BRANCHES, VERSION, Assumed, Binding, Chosen, Infeasible, Node
 from pipelint.flow.operations import Override
 from pipelint.flow.releases import EVERY, Doubt
-from pipelint.flow.values import Test, Value
-from pipelint.model import Release
+from pipelint.flow.values import Test, Value, texts_in
+from pipelint.model import HOLE, Release
 
 MOST_COMBINATIONS = 32
 """Past this many ways, a further one is tried only if it takes an arm that no other has."""
@@ -132,7 +132,7 @@ class World:
             self._testing = testing
         if isinstance(test, Test):
             return self.decide(test.question, wanted != test.negated, forced) != test.negated
-        return test
+        return bool(test)
 
     def follows(self, path: Path | None, lenient: bool) -> bool:
         """With `lenient`, code behind a constant switch such as `DEBUG=0` counts as run."""
@@ -187,7 +187,7 @@ def outcomes(
                 heappush(pending, (True, queued := queued + 1, answers, length))
                 continue
         if tried >= (1 if budget.left <= 0 else min(most, MOST_COMBINATIONS) if repeats else most):
-            complete = False
+            complete = repeats and len({_telling(outcome.value) for outcome in found.values()}) <= 2
             break
         tried += 1
         world = World(preset)
@@ -205,6 +205,12 @@ def outcomes(
             if matters and question not in world.forced:
                 heappush(pending, (False, queued := queued + 1, answers, position))
     return list(found.values()), complete
+
+
+def _telling(value: Value) -> tuple[str, ...]:
+    """Its words without the names of files. Ways that differ only in those need not all be tried."""
+    words = (word for text in texts_in(value) for word in text.text.split())
+    return tuple(word for word in words if word.startswith("-") or not {*word} & {HOLE, ".", "/"})
 
 
 def _attempt(world: World, node: Node, path: Path | None) -> Outcome | None:

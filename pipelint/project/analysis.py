@@ -8,20 +8,19 @@ from typing import NamedTuple
 
 from pipelint import languages
 from pipelint.flow.evaluator import Evaluator
-from pipelint.model import FILE_SPACE, PipelintError, Site, Span
+from pipelint.model import FILE_SPACE, HOLE, PipelintError, Site, Span
 from pipelint.project import links
 from pipelint.project.workspace import Workspace
 from pipelint.sites import variants
 from pipelint.sites.collector import Collector
 
-_ROUNDS = 5  # each goes from the functions that run a tool to those that call them
+_ROUNDS = 4  # each goes from the functions that run a tool to those that call them
 
 
 class Unit(NamedTuple):
     """Files that one evaluator runs, since they share what they import."""
 
-    entries: tuple[tuple[str, str], ...]  # each with its language
-    wanted: frozenset[str]
+    entries: dict[tuple[str, str], bool]  # each with its language, and whether it led to a site
     evaluator: Evaluator
     collector: Collector
 
@@ -46,12 +45,19 @@ class Analysis:
     def unit(
         self, entries: Iterable[tuple[str, str]], wanted: Collection[str] = (), closed: bool = False
     ) -> Unit:
-        collector = Collector(self.wrappers, frozenset(wanted), self._has_sites)
-        unit = Unit(tuple(entries), frozenset(wanted), Evaluator(self.workspace, collector), collector)
+        collector = Collector(self.wrappers, wanted, self._has_sites)
+        unit = Unit({}, Evaluator(self.workspace, collector), collector)
         unit.evaluator.ledger.closed = closed
-        for path, language in unit.entries:
-            self.run(unit.evaluator, path, language)
+        for path, language in entries:
+            self._enter(unit, path, language)
         return unit
+
+    def _enter(self, unit: Unit, path: str, language: str) -> None:
+        before = len(unit.collector.found)
+        self.run(unit.evaluator, path, language)
+        unit.entries[path, language] = (
+            unit.entries.get((path, language)) or len(unit.collector.found) > before
+        )
 
     def script(self, path: str) -> Unit | None:
         if path not in self._scripts:
@@ -60,8 +66,9 @@ class Analysis:
         return self._scripts[path]
 
     def _has_sites(self, module: Span) -> bool:
+        """Whether a script has sites that its caller may fill in."""
         unit = self.script(self.workspace.path_at(module.start))
-        return unit is None or bool(unit.collector.found)
+        return unit is None or any(HOLE in "".join(one.site.command.words[1:]) for one in unit.collector.found)
 
     def run(self, evaluator: Evaluator, path: str, language: str) -> None:
         troubles = self.workspace.troubles
@@ -80,28 +87,30 @@ class Analysis:
         """The same files evaluated again, as far as they read these texts."""
         numbers = {self.workspace.base(path) // FILE_SPACE for path in texts}
         after = Analysis(self.workspace.changed(texts), self.wrappers)
-        own = (unit for unit in self.units if unit.collector.found or not unit.evaluator.ledger.closed)
-        after.units = [
-            after.unit(unit.entries, unit.wanted) if numbers & unit.numbers else unit for unit in own
-        ]
+        after._scripts = dict(self._scripts)
+        for unit in (unit for unit in self.units if unit.collector.found):
+            fruitful = [entry for entry, has_sites in unit.entries.items() if has_sites]
+            after.units.append(
+                after.unit(fruitful, unit.collector.wanted) if numbers & unit.numbers else unit
+            )
         return after
 
     def add_code(self, language: str, seeds: Sequence[str]) -> None:
         """Functions that hand their parameters to a tool make their callers matter, and so on outwards."""
-        entries, wanted = dict.fromkeys(seeds), dict[str, set[str]]()
+        unit = self.unit([(path, language) for path in seeds])
+        collector = unit.collector
         for _ in range(_ROUNDS):
-            unit = self.unit([(path, language) for path in entries], wanted)
-            new = {
-                name: {self.workspace.path_at(s.start) for s in spans}
-                for name, spans in unit.collector.offered.items()
-                if name not in wanted
+            offered = {
+                name: spans for name, spans in collector.offered.items() if name not in collector.wanted
             }
-            callers = links.mentioning(self.workspace, language, new) if new else []
-            if not callers:
-                break
+            homes = {
+                name: {self.workspace.path_at(s.start) for s in spans} for name, spans in offered.items()
+            }
+            callers = links.mentioning(self.workspace, language, homes) if homes else []
             self.is_partial |= len(callers) > links.MOST_CALLERS
-            entries |= dict.fromkeys(callers[: links.MOST_CALLERS])
-            wanted |= new
+            collector.want(homes)
+            for path in callers[: links.MOST_CALLERS]:
+                self._enter(unit, path, language)
         self.units.append(unit)
 
 

@@ -98,7 +98,7 @@ class Planner:
         )
         if draft.reaches_out and not is_list_of_flags:
             objection = self._readers.objection(
-                edits, any(isinstance(change, Replace | Insert) for change in changes)
+                [edit for edit in edits if edit.text != " 2>&1"], any(isinstance(change, Replace | Insert) for change in changes)
             )
             if objection and objection.is_certain:
                 raise Unwritable(objection.reason)

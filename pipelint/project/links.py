@@ -108,7 +108,9 @@ def scripts(
 def code(workspace: Workspace, wrappers: Collection[str], language: str, own: Sequence[str]) -> list[str]:
     """The files that name a tool and are, or share imports with, one of `own`."""
     texts = {path: workspace.text(path) or "" for path in own}
-    if not any(re.search("[\"'`]", text) or search.is_seed(language, text, wrappers) for text in texts.values()):
+    if not any(
+        re.search("[\"'`]", text) or search.is_seed(language, text, wrappers) for text in texts.values()
+    ):
         return []
     seeds = [path for path, text in workspace.files(language) if search.is_seed(language, text, wrappers)]
     seeds += [

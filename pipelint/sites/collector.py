@@ -11,7 +11,7 @@ from pipelint.flow import ir, nodes, releases
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.nodes import Binding, Node
 from pipelint.flow.releases import Doubt
-from pipelint.flow.scopes import Kind
+from pipelint.flow.scopes import Closure, Kind, Scope
 from pipelint.flow.statements import within
 from pipelint.flow.uses import touch
 from pipelint.flow.values import Items, Launch, Runner, as_arguments, launch, spans_of
@@ -22,6 +22,7 @@ from pipelint.sites.tools import Program, named_by_variable, program, recognize
 from pipelint.text.views import hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
+_TOOL = r"(?:(?<![a-zA-Z_])|(?<=\\n))(?:opt|OPT|llc|llvm-lto2)(?![\w/])|passes|pass-pipeline|lto-aa-pipeline"
 _FLAG = re.compile(r"(?:^|\s)--?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
@@ -54,18 +55,36 @@ class Collector:
     """`wanted` are the functions, classes and variables that are known to lead to a tool."""
 
     def __init__(
-        self, wrappers: Collection[str], wanted: Collection[str] = (), has_sites: Callable[[Span], bool] = bool
+        self,
+        wrappers: Collection[str],
+        wanted: Collection[str] = (),
+        has_sites: Callable[[Span], bool] = bool,
     ) -> None:
-        self.wrappers, self._wanted = wrappers, wanted
+        self.wrappers, self.wanted = wrappers, set[str]()
         self.found: list[Found] = []
         self.offered: dict[str, set[Span]] = {}  # more such names, with where they are defined
         self._starts = starting.Starts(set(), has_sites)
         own = [re.escape(name) for name in wrappers]
-        self._tool = re.compile("|".join([search.TOOL_WORD, r"\bll(?:c|vm-lto2)\b", *own]))
-        self._relevant = "|".join(
-            [search.TOOL_WORD, search.CALL, *own, *(rf"\b{re.escape(name)}\b" for name in wanted)]
-        )
+        self._tool = re.compile("|".join([_TOOL, *own]))
+        self._relevant, self._new = "|".join([search.TOOL_WORD, search.CALL, *own]), ""
+        self._listed: set[Node] = set()  # the variables whose flags are sites already
+        self._roots: set[tuple[Span, str]] = set()
         self._contexts: dict[Context, Context] = {}
+        self.want(wanted)
+
+    def want(self, names: Collection[str]) -> None:
+        if names:
+            self.wanted.update(names)
+            self._new = rf"\b(?:{'|'.join(map(re.escape, names))})\b"
+            self._relevant += f"|{self._new}"
+
+    def is_due(self, closure: Closure, subject: Scope | None) -> bool:
+        function = closure.function
+        key = function.span, subject.name if subject else ""
+        if closure.scope.is_script or key not in self._roots:
+            self._roots.add(key)
+            return True
+        return bool(self._new and re.search(self._new, function.source))
 
     def marks(self, text: str) -> int:
         found = nodes.FLAG if "-" in text and _FLAG.search(text) else 0
@@ -78,7 +97,7 @@ class Collector:
     def name_marks(self, name: str) -> int:
         return (
             _name_marks(name)
-            | nodes.WANTED * (name in self._wanted)
+            | nodes.WANTED * (name in self.wanted)
             | nodes.NAMED_TOOL * (name in self.wrappers)
         )
 
@@ -97,24 +116,42 @@ class Collector:
         )
 
     def may_matter(self, evaluator: Evaluator, launch: Launch) -> bool:
-        if launch.tool or launch.script is not None or self._tool.search(" ".join(launch.words)):
+        if launch.tool or launch.script is not None or recognize(launch.words):
             return True
         words = launch.words
         start = next((n for n, word in enumerate(words) if not _SETTING.match(word)), len(words))
-        return any(map(_ONLY_FOR_OPT.fullmatch, words)) or any(
+        if any(_ONLY_FOR_OPT.fullmatch(word) or flag_lists.CARRIER.search(word) for word in words):
+            return True
+        return any(
             self._program(launch, index)
             or evaluator.at.scope.find(ir.COMMAND + words[index])
             or self.may_start(evaluator, words[index], launch.place.extent)
-            for index in range(start, min(start + 2, len(words)))
+            for index in range(start, min(start + 3, len(words)))
             if not words[index].startswith("-")
         )
 
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
-        if binding.marks & nodes.CARRIER and not evaluator.at.muted and not evaluator.ledger.closed:
+        if self._carries_more(binding) and not evaluator.at.muted and not evaluator.ledger.closed:
+            before = len(self.found)
             for outcome in evaluator.outcomes(binding, binding.span)[0]:
                 self._flags(evaluator, flag_lists.flags_in(outcome.value), outcome)
+            if len(self.found) > before:
+                self._listed.add(binding)
         if binding.scope.kind is not Kind.FUNCTION and not binding.scope.is_script:
             self._offer(binding.name, binding.span)
+
+    def _carries_more(self, node: Node) -> bool:
+        """Whether a value has a flag with a pipeline that no earlier variable has shown."""
+        if node in self._listed or not node.marks & nodes.CARRIER:
+            return False
+        if isinstance(node, nodes.Chosen):
+            inputs: Sequence[Node] = node.then, node.otherwise
+        else:
+            inputs = [node.held] if isinstance(node, Binding) else getattr(node, "arguments", ())
+        carriers = [part for part in inputs if part.marks & nodes.CARRIER]
+        if carriers and not any(map(self._carries_more, carriers)):
+            self._listed.add(node)
+        return node not in self._listed
 
     def returned(self, evaluator: Evaluator, function: ir.Function, result: Node) -> None:
         """A command that is built here and run elsewhere, perhaps with more flags."""
@@ -241,6 +278,8 @@ class Collector:
         holes = {
             n: place.unknown(first + n, word.index(HOLE)) for n, word in enumerate(words) if HOLE in word
         }
+        if 0 in holes and holes[0].source == "override" and not launch.tool and words[0].strip(HOLE):
+            return True  # `opt-${V:-14}` is judged for its default
         loose = [
             u
             for n, u in holes.items()

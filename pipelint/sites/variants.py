@@ -72,7 +72,8 @@ def _without_spares(found: list[Found]) -> list[Found]:
 
 
 def _flags(entry: Found) -> tuple[str, ...]:
-    return tuple(filter(_is_flag, entry.site.command.words)) or entry.site.command.words[:1]
+    words = entry.site.command.words
+    return tuple(word for word in words if word.startswith(("-", "passes="))) or words[:1]
 
 
 def _retried(found: Iterable[Found]) -> set[Span]:

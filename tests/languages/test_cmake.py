@@ -2,7 +2,7 @@ import pytest
 
 from pipelint.model import MergeStderr, Unwritable
 from tests.languages.trial import fixed
-from tests.scanning import commands, contexts
+from tests.scanning import commands, reach
 
 FILE = "CMakeLists.txt"
 
@@ -20,15 +20,17 @@ def target(arguments, before=""):
             ["opt -dce", "opt -S", "opt -b"],
         ),
         ("ADD_CUSTOM_TARGET(t ALL opt -dce)", ["opt -dce"]),
-        ("add_test(NAME t COMMAND $<TARGET_FILE:opt> -p=a$<SEMICOLON>b $<IF:$<A>,b,c>)", ["? -p=a;b ?"]),
+        ("add_test(NAME t COMMAND $<TARGET_FILE:opt> -p=a$<SEMICOLON>b $<IF:$<A>,b,c>)", ["opt -p=a;b ?"]),
         ("execute_process(COMMAND ${CMAKE_COMMAND} -E env A=1 ${LLVM_OPT} -dce)", ["? -dce"]),
         (target('sh -c "opt -dce | x"'), ["opt -dce"]),
         ("add_custom_command(OUTPUT x COMMAND opt \"-passes='f(a)'\")", ["opt -passes=f(a)"]),
         (target("${X} -dce", "find_program(X NAMES opt-14 opt)\n"), ["opt -dce"]),
         (target("${OPT} -dce", "find_program(OPT wasm-opt)\n"), []),
         (target("opt ${F}", 'set(F -a "-b;-c" CACHE STRING "")\nlist(APPEND F -d)\n'), ["opt -a -b -c -d"]),
-        (target("opt ${F}", "set(F -a)\nlist(REMOVE_ITEM F -a)\n"), ["opt ?"]),
-        (target("opt ${F}", "if(X)\nset(F -a)\nendif()\n"), ["opt ?"]),
+        (target("opt ${F}", "set(F -a)\nlist(REMOVE_ITEM F -a)\n"), ["opt"]),
+        (target("opt ${F}", "if(X)\nset(F -a)\nendif()\n"), ["opt -a", "opt ?"]),
+        (target("opt -passes=${P}", 'set(L a b)\nlist(JOIN L "," P)\n'), ["opt -passes=a,b"]),
+        (f"function(f x)\n{target('opt -${x} ${ARGN}')}\nendfunction()\nf(a -b)", ["opt -a -b"]),
         ('target_link_options(t PRIVATE "LINKER:--lto-newpm-passes=a")', ["? -Wl,--lto-newpm-passes=a"]),
         ('set(CMAKE_EXE_LINKER_FLAGS "-s -Wl,--lto-newpm-passes=a")', ["? -s -Wl,--lto-newpm-passes=a"]),
         (
@@ -42,11 +44,11 @@ def test_finds(text, found):
     assert commands(FILE, text) == found
 
 
-def test_every_branch_of_a_version_test_is_guarded():
+def test_every_branch_of_a_version_test_is_for_its_releases():
     text = (
         f"if(LLVM_VERSION_MAJOR LESS 13)\n{target('opt')}\nelse()\n{target('opt')}\nendif()\n{target('opt')}"
     )
-    assert contexts(FILE, text, "guarded") == [True, True, False]
+    assert reach(FILE, text) == [[8], [13, 17, 22], [8, 13, 17, 22]]
 
 
 @pytest.mark.parametrize(
@@ -74,10 +76,9 @@ def test_writes(before, after):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        (target("opt -cfg COMMAND_EXPAND_LISTS"), "split"),
-        ("my_rule(COMMAND opt -cfg)", "split"),
+        ("my_rule(COMMAND opt -cfg)", "whether a shell"),
         (target("opt ${G}", "set(F -cfg)\nset(G ${F})\n"), "split"),
-        (target("opt ${F}", "set(F -dce)\nmessage(${F})\n"), "other uses"),
+        (target("opt ${F}", "set(F -dce)\nmessage(${F})\n"), "also used|exported"),
         ('add_custom_target(t sh -c "opt -licm")', "VERBATIM"),
     ],
 )

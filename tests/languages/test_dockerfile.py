@@ -13,7 +13,7 @@ from tests.scanning import commands
         ('CMD ["sh", "-c", "opt -dce"]', ["opt -dce"]),
         ("RUN <<E\nopt -dce\nE\nRUN bash <<E\nopt -S\nE", ["opt -dce", "opt -S"]),
         ("ARG V=14\nENV F -a -b\nRUN opt-$V $F", ["opt-14 -a -b"]),
-        ("ENV F=-a\nENV F=-b\nRUN opt $F", ["opt ?"]),
+        ("ENV F=-a\nENV F=-b\nRUN opt $F", ["opt -b"]),
         ('ENV RUSTFLAGS="-C passes=a"', ["? -C passes=a"]),
         ("WORKDIR /opt\nCOPY opt -dce\nCOPY <<E f\nRUN opt -dce\nE\nRUN cat <<E\nopt -dce\nE", []),
         ("RUN <<E\n#!/usr/bin/env python3\nopt -dce\nE", []),
@@ -36,5 +36,5 @@ def test_writes(before, after):
 
 
 def test_a_variable_with_another_use_is_left():
-    with pytest.raises(Unwritable, match="other uses"):
+    with pytest.raises(Unwritable, match="also used|exported"):
         fixed("Dockerfile", "ENV F=-dce\nRUN opt $F\nLABEL flags=$F")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pipelint.model import Input, MergeStderr, Span, Splice, Unwritable
 from tests.languages.trial import fixed
-from tests.scanning import commands, contexts, sites
+from tests.scanning import commands, contexts, reach, sites
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,6 @@ def test_finds(path, text, found):
         ("; RUN: not opt\n; RUN: not --crash opt\n; RUN: opt", "expects_failure", [True, True, False]),
         ("; RUN: opt\n; XFAIL: *", "failing_test", [True]),
         ("; RUN: opt\n; XFAIL: target={{.*}}", "failing_test", [False]),
-        ("; REQUIRES: llvm-14-plus\n; RUN: opt", "guarded", [True]),
         ("; REQUIRES: asserts, llvm-64-bits\n; RUN: opt", "guarded", [False]),
         ("; RUN: %opt\n; RUN: opt %load\n; RUN: opt %s -o %t1 %S/x", "extensible", [True, True, False]),
         ("; RUN: opt", "test", [True]),
@@ -83,6 +82,10 @@ def test_writes(before, after):
     assert fixed("t.ll", before) == after
 
 
+def test_a_test_for_some_releases_is_judged_for_those():
+    assert reach("t.ll", "; REQUIRES: llvm-14-plus\n; RUN: opt") == [[17, 22]]
+
+
 def test_a_pipeline_over_two_lines_keeps_both():
     text = "; RUN: opt -passes='a,\\\n; RUN:b-c'"
     assert fixed("t.ll", text, [Splice(1, Span(8, 13), "a,bc")]) == text.replace("b-c", "bc")
@@ -96,7 +99,7 @@ def test_stderr_is_merged_before_the_pipe():
 
 
 def test_a_definition_with_another_use_is_left():
-    with pytest.raises(Unwritable, match="other uses"):
+    with pytest.raises(Unwritable, match="also used|exported"):
         fixed("t.ll", "; DEFINE: %{f} = -dce\n; RUN: opt %{f}\n; RUN: echo %{f}")
 
 

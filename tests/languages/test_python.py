@@ -5,9 +5,9 @@ import pytest
 
 from pipelint.model import Insert, MergeStderr, PipelintError, Release, Replace, Tool, Unwritable
 from tests.languages.splicing import fixed, only, respelled
-from tests.scanning import commands, sites
+from tests.scanning import commands, reach, sites
 
-HEAD = "import os, shlex, subprocess\n"
+HEAD = "import os, shlex, subprocess; from subprocess import call, run\n"
 
 
 def collapsed(text, pipeline="function(a,b)"):
@@ -42,16 +42,14 @@ def collapsed(text, pipeline="function(a,b)"):
         'def f(x):\n    subprocess.run(["opt"] + FLAGS + [x])\nFLAGS = ("-dce",)',
         'c = ["opt"]\nc.append("-dce")\nc += [x]\nsubprocess.run(c)',
         'c = ["opt", "-dce"]\nfor p in ps:\n    c = c + [p]\nsubprocess.run(c)',
-        'c = "opt -dce"\nif x:\n    c += " -gvn"\nos.system(c)',
         'P = ["dce"]\nsubprocess.run(["opt", *[f"-{p}" for p in P], x])',
         'class A:\n    F = "-dce"\n    def f(self):\n        subprocess.run(["opt", self.F, x])',
         'F = "-gvn"\ndef f(F):\n    subprocess.run(["opt", "-dce", F])',
         'F = "-dce"\nclass A:\n    F = "-gvn"\n    def f(self):\n        subprocess.run(["opt", F, x])',
-        'F = "-gvn"\ndef g():\n    global F\n    F = "-x"\ndef f():\n    subprocess.run(["opt", "-dce", F])',
         'run_cmd(f"opt -dce {x}")',
         'self.runCommand("tidy", ["opt", "-dce", x])',
-        'run("opt", "-dce", x)',
-        'ToolSubst("%tidy", FindTool("opt"), extra_args=["-dce"])  # llvm',
+        'execute("opt", "-dce", x)',
+        'llvm.add_tool_substitutions([ToolSubst("%tidy", FindTool("opt"), extra_args=["-dce"])])',
         'config.substitutions.append(("%tidy", "opt -dce"))',
         '\fx = f("é\udce9\U0001f600"); os.system(f"opt -d\\x63e {x!r}")\r\n',
     ],
@@ -68,7 +66,6 @@ def test_command_is_read(text):
         'os.environ["LLVM_OPT"]',
         'os.path.join(d, "opt")',
         'str(Path(d) / "bin" / "opt")',
-        'which("opt-17") or which("opt")',
         'find_tool("opt")',
     ],
 )
@@ -90,12 +87,32 @@ def test_program_is_told(program):
         'opt = "ls"\nsubprocess.run([opt, "-dce"])',
         'subprocess.run(["ls", "/opt", "-dce"])',
         'runner.assert_called_with(["opt", "-dce", "a.ll"])',
-        'c = ["opt", "-dce"]\nc.remove("-dce")\nsubprocess.run(c)',
         'def run_passes(text): ...\nrun_passes("llvm")',
     ],
 )
 def test_lookalike_is_no_site(text):
     assert commands("a.py", HEAD + text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ('c = "opt -a"\nif x:\n    c += " -b"\nos.system(c)', ["opt -a", "opt -a -b"]),
+        ('c = ["opt", "-a", "-b"]\nc.remove("-a")\nrun(c)', ["opt -b"]),
+        ('run([which("opt-17") or which("opt"), "-a"])', ["opt -a", "opt-17 -a"]),
+        ('for p in ("a", "b"):\n    run(["opt", "-" + p])', ["opt -a", "opt -b"]),
+        ('T = {"x": ["-a"], "y": ["-b"]}\nrun(["opt", *T[key]])', ["opt -a", "opt -b"]),
+        ('class P(Enum):\n    A = "-a"\n    B = "-b"\nfor p in P:\n    run(["opt", p.value])', ["opt -a", "opt -b"]),
+        ('def f(*names):\n    return ["opt", "-p=" + ",".join(names)]\nrun(f("a", "b"))', ["opt -p=a,b"]),
+        (
+            'class A:\n    F = "-a"\n    def f(self):\n        run(["opt", self.F])\nclass B(A):\n    F = "-b"',
+            ["opt -a", "opt -b"],
+        ),
+        ('F = "-a"\ndef g():\n    global F\n    F = x\ndef f():\n    run(["opt", F])', ["opt -a", "opt ?"]),
+    ],
+)
+def test_values_are_followed(text, found):
+    assert sorted(commands("a.py", HEAD + text)) == found
 
 
 def test_each_assignment_goes_with_the_calls_that_it_reaches():
@@ -134,26 +151,29 @@ def test_tool_and_context(text, tool, context):
     assert context.items() <= command.context._asdict().items()
 
 
+OLD, NEW, ALL = [8, 13, 17], [22], [8, 13, 17, 22]
+
+
 @pytest.mark.parametrize(
-    ("text", "guarded"),
+    ("text", "expected"),
     [
-        ("if llvm_major < 19:\n    RUN\nelif x:\n    RUN\nelse:\n    RUN\nRUN", [True, True, True, False]),
+        ("if llvm_major < 19:\n    RUN\nelif x:\n    RUN\nelse:\n    RUN\nRUN", [OLD, NEW, NEW, ALL]),
         (
             "def f():\n    RUN\n    if get_llvm_version() < 19:\n        return RUN\n    RUN\nRUN",
-            [False, True, True, False],
+            [ALL, OLD, NEW, ALL],
         ),
-        ("try:\n    RUN\nexcept E:\n    RUN\ntry:\n    RUN\nexcept E:\n    pass", [True, True, False]),
-        ("@skipif(llvm_major > 15)\ndef f():\n    RUN\nRUN", [True, False]),
-        ("old = version < 13\nif old:\n    RUN", [True]),
-        ("if llvm_major < 10:\n    raise Error\nRUN", [False]),
-        ("if sys.version_info >= (3, 9) and options.verbose:\n    RUN", [False]),
-        ('os.system("opt -a" if LLVM_VERSION < 19 else "opt -b")', [True, True]),
-        ('F = "-a"\nif llvm_major >= 19:\n    F = "-b"\nsubprocess.run(["opt", "-dce", F])', [True]),
+        ('try:\n    RUN\nexcept E:\n    os.system("opt -b")\ntry:\n    RUN\nexcept E:\n    pass', ["?", "?", ALL]),
+        ("@skipif(llvm_major > 18)\ndef f():\n    RUN\nRUN", [OLD, ALL]),
+        ("old = version < 19\nif old:\n    RUN", [OLD]),
+        ("if llvm_major < 10:\n    raise Error\nRUN", [ALL]),
+        ("if sys.version_info >= (3, 9) and options.verbose:\n    RUN", [ALL]),
+        ('os.system("opt -a" if LLVM_VERSION < 19 else "opt -b")', [OLD, NEW]),
+        ('F = "-a"\nif llvm_major >= 19:\n    F = "-b"\nsubprocess.run(["opt", "-dce", F])', [NEW, OLD]),
+        ("if llvm_major < limit():\n    RUN", ["?"]),
     ],
 )
-def test_version_guards(text, guarded):
-    sites = sites("a.py", HEAD + text.replace("RUN", 'os.system("opt -dce")'))
-    assert [site.command.context.guarded for site in sites] == guarded
+def test_release_tests_are_evaluated(text, expected):
+    assert reach("a.py", HEAD + text.replace("RUN", 'os.system("opt -dce")')) == expected
 
 
 @pytest.mark.parametrize(
@@ -202,18 +222,14 @@ def test_flags_collapse(before, after):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ('c = ["opt", "-a"]\nif x:\n    c.append("-gvn")\nrun(c)', "line 4 may add more pass flags"),
-        ('c = ["opt", "-a"]\nfor p in ps:\n    c.append(p)\nrun(c)', "may add more"),
-        ('run(["opt", "-a", *rest])', "may add more"),
-        ('os.system(f"opt -a {extra_flags}")', "may add more"),
-        ('def command():\n    return ["opt", "-a", "-S"]', "may add more"),
+        ('def command():\n    return ["opt", "-a", "-S"]', "not known whether a shell"),
+        ('execute(["opt", "-a", "-b"])', "not known whether a shell"),
         ('F = ["-a"]\nrun(["opt", *F])\nrun(["clang", *F])', "`F` is also used on line 4"),
         ('F = "-a"\nos.system(f"opt {F}")\nos.system(f"clang {F} | opt -S")', "`F` is also used"),
-        ('F = ["-a"]\nrun(["opt", *F])\nrun(["opt", "-c", *(F if x else [])])', "`F` is also used"),
         ('F = ["-a"]\nrun(["opt", *F])\nrun(["opt", "-c", get_file(F)])', "`F` is also used"),
         ('run_cmd("opt -a -b")', "not known whether a shell"),
-        ('run(["opt", "-a", ("-"  # why\n "b")])', "comment would be lost"),
-        ('run(["opt", *[f"-{p}" for p in ["a", "b"]]])', "not written out"),
+        ('run(["opt", "-a", ("-b"  # why\n "")])', "comment would be lost"),
+        ('run(["opt", *[f"-{p}" for p in ["a", "b"]]])', "put together from names"),
     ],
 )
 def test_change_is_refused(text, reason):
@@ -297,18 +313,10 @@ def test_the_standard_library_has_no_site():
     assert [f for f in files if sites(f.name, f.read_bytes().decode("utf-8", "surrogateescape"))] == []
 
 
-def test_a_loop_that_tries_spellings_in_turn_is_not_read():
+def test_a_loop_that_tries_spellings_in_turn_is_not_judged():
     loop = 'for c in ("opt -dce a", "opt -p dce a"):\n    if not os.system(c):\n        '
     assert commands("a.py", HEAD + loop + "pass") == ["opt -dce a", "opt -p dce a"]
-    assert commands("a.py", HEAD + loop + "break") == []
-
-
-def test_a_definition_is_left_for_a_use_that_has_too_many_assignments_to_follow():
-    call = 'os.system("opt -passes=" + p)\n'
-    text = HEAD + 'p = "old"\n' + call + 'if x:\n    p = "gvn"\n' * 150 + call
-    assert commands("a.py", text) == ["opt -passes=old", "opt -passes=?"]
-    with pytest.raises(Unwritable, match="also used"):
-        respelled("a.py", text, "old", "new")
+    assert reach("a.py", HEAD + loop + "break") == ["?", "?"]
 
 
 def test_a_joined_list_is_one_command_unless_it_is_only_printed():

@@ -1,4 +1,4 @@
-"""What holds for every script host, on generated files and under the real bash, make and cmake."""
+"""What holds for every kind of script, on generated files and under the real bash, make and cmake."""
 
 import json
 import os
@@ -94,6 +94,12 @@ SHAPES = {
     "cmake list": Shape(
         "CMakeLists.txt",
         cmake_file("set(F«@»)\nexecute_process(COMMAND opt« ${F}»)"),
+        "\n  ",
+        spell=lambda word: cmake_word(word).replace(";", "\\;"),
+    ),
+    "cmake with expanded lists": Shape(
+        "CMakeLists.txt",
+        cmake_file("add_custom_target(t ALL opt«@ »COMMAND_EXPAND_LISTS VERBATIM)"),
         "\n  ",
         spell=lambda word: cmake_word(word).replace(";", "\\;"),
     ),
@@ -227,10 +233,10 @@ OPENINGS = {
 @pytest.mark.parametrize("path", OPENINGS)
 @settings(max_examples=300)
 @given(scraps=st.lists(st.sampled_from(SCRAPS), max_size=25).map("".join), opened=st.booleans())
-def test_no_text_crashes_a_host(path, scraps, opened):
+def test_no_text_crashes_a_lowering(path, scraps, opened):
     text = OPENINGS[path] * opened + scraps + ")" * (path == "CMakeLists.txt")
     with suppress(PipelintError):
-        for command, place in sites(path, text):
+        for command, place, *_ in sites(path, text):
             for span in (place.extent, *map(place.locate, range(len(command.words)))):
                 assert 0 <= span.start <= span.end <= len(text)
             assert "\n" not in place.surroundings
@@ -248,9 +254,8 @@ SAVED = {
 
 
 def all_fixed(path, text):
-    sites = sites(path, text)
     return apply_edits(
-        text, [edit for site in sites for edit in site.place.write(changes_for(site.command.words))]
+        text, [edit for site in sites(path, text) for edit in site.place.write(changes_for(site.command.words))]
     )
 
 
@@ -274,7 +279,7 @@ def test_a_file_saved_another_way_gives_the_same_commands_and_the_same_fix(fixtu
         ("notes.txt", "opt -dce", 0),
     ],
 )
-def test_the_host_is_picked_by_name_and_content(path, text, count):
+def test_the_language_is_picked_by_name_and_content(path, text, count):
     starts = [site.place.extent.start for site in sites(path, text)]
     assert len(starts) == count
     assert starts == sorted(starts)

@@ -13,7 +13,7 @@ from pipelint.model import (
 )
 from pipelint.sites import search
 from tests.languages.trial import fixed
-from tests.scanning import commands, contexts, sites
+from tests.scanning import commands, contexts, reach, sites
 
 DCE = ["opt -dce"]
 
@@ -45,7 +45,6 @@ DCE = ["opt -dce"]
         "x=$(case a in a) opt -dce;; esac)",
         "echo $((1 << 2)) ${#a} a#b\nopt -dce",
         "A=1 env -u B C=2 time -p timeout -s KILL 5 sudo -u me nice -n 3 exec opt -dce",
-        "ls | xargs -n 1 command opt -dce",
         "find . -name x -exec opt -dce \\; -print",
         "bash -ec 'opt -dce'",
         'eval "opt -dce"',
@@ -99,20 +98,13 @@ def test_passes_over(script):
     "setting",
     [
         "",
-        "F=-a; F=-b",
-        "F=-a; F+=b",
         "F=-a; read F",
-        "F=-a; for F in b; do :; done",
-        "if x; then F=-a; fi",
-        "x && F=-a",
         "(F=-a)",
         "f() { F=-a; }",
         "F=-a true",
-        "F=${F:--a}",
-        "F=(-a -b)",
     ],
 )
-def test_a_variable_without_one_certain_value_is_a_hole(setting):
+def test_a_variable_that_nothing_sets_here_is_a_hole(setting):
     assert commands("a.sh", f"{setting}\nopt $F") == ["opt ?"]
 
 
@@ -138,9 +130,69 @@ def test_tells_the_tool(script, tool, release):
     assert (site.command.tool, site.command.context.release) == (tool, release)
 
 
-@pytest.mark.parametrize("setting", ["F+=(-a)", "F=(-a); x && F+=(-b)", "F=(-a); F+=(-b); F=(-c)"])
-def test_an_array_that_may_hold_more_or_less_is_a_hole(setting):
-    assert commands("a.sh", f'{setting}\nopt "${{F[@]}}"') == ["opt ?"]
+@pytest.mark.parametrize(
+    ("setting", "found"),
+    [
+        ("F=-a; F=-b", ["opt -b"]),
+        ("F=-a; F+=b", ["opt -ab"]),
+        ("F=-a; for F in b; do :; done", ["opt b"]),
+        ("if x; then F=-a; fi", ["opt -a", "opt ?"]),
+        ("x && F=-a", ["opt -a", "opt ?"]),
+        ("F=${F:--a}", ["opt -a"]),
+        ("F=(-a -b)", ["opt -a"]),
+        ("F=; for p in a b; do F+=\" -$p\"; done", ["opt -a -b"]),
+        ("f() { echo -$1; }; F=$(f a)", ["opt -a"]),
+        ("case $1 in a) F=-a;; *) F=-b;; esac", ["opt -a", "opt -b"]),
+    ],
+)
+def test_a_variable_is_followed(setting, found):
+    assert commands("a.sh", f"{setting}\nopt $F") == found
+
+
+@pytest.mark.parametrize(
+    ("setting", "found"),
+    [
+        ("F+=(-a)", ["opt -a"]),
+        ("F=(-a); x && F+=(-b)", ["opt -a -b", "opt -a"]),
+        ("F=(-a); F+=(-b); F=(-c)", ["opt -c"]),
+    ],
+)
+def test_an_array_is_followed(setting, found):
+    assert commands("a.sh", f'{setting}\nopt "${{F[@]}}"') == found
+
+
+@pytest.mark.parametrize(
+    ("script", "found"),
+    [
+        ("ls | xargs -n 1 command opt -dce -o", "opt -dce -o ?"),
+        ("cat list | xargs -I{} opt -passes={} x", "opt -passes=? x"),
+        ("cat list | xargs -I % opt -passes=dce,% x", "opt -passes=dce,? x"),
+        ("find . -exec opt -dce {} \\;", "opt -dce ?"),
+    ],
+)
+def test_what_xargs_and_find_fill_in_is_unknown(script, found):
+    assert commands("a.sh", script) == [found]
+
+
+OLD, NEW, ALL = [8], [13, 17, 22], [8, 13, 17, 22]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("if [ $LLVM_VERSION -lt 13 ]; then opt -a; else opt -b; fi; opt -c", [OLD, NEW, ALL]),
+        ("if x; then opt -a; elif (( llvm_major > 12 )); then opt -b; fi", [ALL, NEW]),
+        ('v=$(llvm-config --version)\ncase "$v" in 1*) opt -a;; *) opt -b;; esac', [[13, 17], [8, 22]]),
+        ('[ "$LLVM" -ge 13 ] && opt -a\nopt -b', [NEW, ALL]),
+        ("if (( major < 13 )); then opt -a; fi", [OLD]),
+        ('F=-a\n[ $LLVM_VERSION_MAJOR -ge 13 ] && F+=" -b"\nopt $F', [NEW, OLD]),
+        ('if [ -n "$USE_LLVM_RELEASE_BUILD" ]; then opt -a; fi', [ALL]),
+        ("if [ $LLVM_VERSION != $SAVED_LLVM_VERSION ]; then exit; fi; opt -a", [ALL]),
+        ("if opt -a </dev/null; then opt -b; fi", [ALL, "?"]),
+    ],
+)
+def test_release_tests_are_evaluated(script, expected):
+    assert reach("a.sh", script) == expected
 
 
 def test_wrappers_count_as_opt():
@@ -152,13 +204,9 @@ def test_wrappers_count_as_opt():
 @pytest.mark.parametrize(
     ("script", "field", "expected"),
     [
-        ("if [ $LLVM_VERSION -lt 13 ]; then opt -a; else opt -b; fi; opt -c", "guarded", [True, True, False]),
-        ("if x; then opt -a; elif (( llvm_major > 3 )); then opt -b; fi", "guarded", [True, True]),
-        ('v=$(llvm-config --version)\ncase "$v" in 1*) opt -a;; *) opt -b;; esac', "guarded", [True, True]),
-        ('[ "$LLVM" -ge 13 ] && opt -a\nopt -b', "guarded", [True, False]),
-        ("if opt -a </dev/null; then opt -b; fi", "guarded", [True, True]),
+        ("if opt -a </dev/null; then opt -b; fi", "expects_failure", [True, False]),
         ("opt -a || opt -b", "guarded", [True, True]),
-        ("if x; then OPT=opt-11; else OPT=opt-12; fi; $OPT -a", "guarded", [True]),
+        ("if x; then OPT=opt-11; else OPT=opt-12; fi; $OPT -a", "release", [Release(11), Release(12)]),
         ("opt -a || exit 1", "guarded", [False]),
         ("if opt -a x >/dev/null 2>&1; then :; fi", "guarded", [False]),
         ("if opt -a x -o /dev/null; then :; fi", "guarded", [False]),
@@ -168,7 +216,6 @@ def test_wrappers_count_as_opt():
         ("if [ $LLVM_COVERAGE$opt_overwrite = 1 ]; then opt -a; fi", "guarded", [False]),
         ("install llvm-$LLVM_VERSION && opt -a", "guarded", [False]),
         ("if [ $USE_LLVM = 1 ]; then opt -a; fi", "guarded", [False]),
-        ("if (( major < 13 )); then opt -a; fi", "guarded", [True]),
         ("! opt -a", "expects_failure", [True]),
         ("if ! opt -a; then exit; fi", "expects_failure", [False]),
         ("a | opt -a; opt -b < x; opt -c > x", "piped", [True, True, False]),
@@ -216,11 +263,11 @@ def test_writes(before, after):
 @pytest.mark.parametrize(
     ("script", "reason"),
     [
-        ("F=-dce\nopt $F\necho $F", "other uses"),
-        ("F=-dce\nopt $F > log$F", "other uses"),
-        ("F=-dce\nopt $F\nopt ${F%e}", "other uses"),
-        ('F=-dce\nG="$F -S"\nopt $G\nls $G', "other uses"),
-        ("export F=-dce\nopt $F\n./more.sh", "other uses"),
+        ("F=-dce\nopt $F\necho $F", "also used|exported"),
+        ("F=-dce\nopt $F > log$F", "also used|exported"),
+        ("F=-dce\nopt $F\nopt ${F%e}", "also used|exported"),
+        ('F=-dce\nG="$F -S"\nopt $G\nls $G', "also used|exported"),
+        ("export F=-dce\nopt $F\n./more.sh", "also used|exported"),
         ('F=-dce\nopt -licm "$F"', "put together"),
         ("P=licm\nopt -$P", "put together"),
         ("opt -passes=$@,licm", "array"),
@@ -292,7 +339,7 @@ def test_variables_that_double_each_other_end_as_a_hole():
 
 
 def test_a_long_chain_of_variables_is_followed_only_so_far():
-    script = "v0=-dce\n" + "".join(f"v{i + 1}=$v{i}\nopt $v{i + 1}\n" for i in range(600))
+    script = "v0=-dce\n" + "".join(f"v{i + 1}=$v{i}\nopt $v{i + 1}\n" for i in range(900))
     found = commands("a.sh", script)
     assert (found[0], found[-1]) == ("opt -dce", "opt ?")
 

@@ -2,7 +2,7 @@ import pytest
 
 from pipelint.model import PipelintError, Unwritable
 from tests.languages.trial import fixed
-from tests.scanning import commands, contexts, sites
+from tests.scanning import commands, reach, sites
 
 
 @pytest.mark.parametrize(
@@ -30,10 +30,10 @@ def test_finds(text, found):
     assert commands("ci.yml", text) == found
 
 
-def test_a_step_for_some_releases_is_guarded():
+def test_a_step_for_some_releases_is_judged_for_those():
     text = "- run: opt -a\n  if: matrix.llvm < 13\n- run: opt -b\n  if: always()\n"
     text += "- run: if [ ${{ matrix.llvm }} -lt 13 ]; then opt -c; fi"
-    assert contexts("ci.yml", text, "guarded") == [True, False, True]
+    assert reach("ci.yml", text) == [[8], [8, 13, 17, 22], [8]]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_writes(before, after):
     ("text", "reason"),
     [
         ("script: [opt -mem2reg -dce]", "quoted"),
-        ("env: {F: -dce}\nrun: opt $F\nname: ${{ env.F }}", "other uses"),
+        ("env: {F: -dce}\nrun: opt $F\nname: ${{ env.F }}", "also used|exported"),
     ],
 )
 def test_refuses(text, reason):

@@ -187,7 +187,8 @@ class References:
                     ir.Parameter(FORM.format(n), Literal(EMPTY)) for n in range(1, max(len(spans), 10))
                 ]
                 body = [ir.Return(self.named(spans[0]))]
-                function = ir.Function("", parameters, lambda: body, at, "", ir.Scoping.DYNAMIC)
+                inside = Span(at.start + 1, at.end)  # a recipe that is just this call has the span `at`
+                function = ir.Function("", parameters, lambda: body, inside, "", ir.Scoping.DYNAMIC)
                 return ir.Call(function, [argument(index) for index in range(1, len(spans))], at)
             case "if", count if count >= 2:
                 return ir.Choice(is_set(0), argument(1), argument(2, True))

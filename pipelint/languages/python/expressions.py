@@ -48,6 +48,7 @@ class Names:
         self._qualified: dict[str, str] = {}
         self.packages: set[str] = set()  # of `import a.b`
         self.stars: list[str] = []
+        self._own = frozenset(re.findall(r"^def (\w+)", document.text, re.MULTILINE))
         self.functions = frozenset(re.findall(r"\bdef (\w+)", document.text))
 
     def qualified(self, node: cst.CSTNode) -> str:
@@ -70,7 +71,8 @@ class Names:
         body: list[Stmt] = []
         for alias in node.names:
             name, local = alias.evaluated_name, alias.evaluated_alias
-            self._qualified[local or name] = f"{package}.{name}" if package else name
+            if (local or name) not in self._own:
+                self._qualified[local or name] = f"{package}.{name}" if package else name
             if not path and not local and "." in name:
                 self.packages.add(name)
                 name = name.partition(".")[0]

@@ -14,7 +14,7 @@ from pipelint.flow.values import Launch, Value, as_arguments, as_text
 from pipelint.languages.shell import builtins, syntax
 from pipelint.languages.shell.syntax import ASSIGNMENT, Command, Script, Simple
 from pipelint.languages.shell.words import Words
-from pipelint.model import HOLE, Context, Edit, Span, Unknown
+from pipelint.model import HOLE, Context, Edit, Shape, Span, Unknown
 from pipelint.text import shell_words, writer
 from pipelint.text.streams import needs_merging
 from pipelint.text.views import View, nesting, part_of, unknown_at
@@ -201,6 +201,8 @@ class _Shell:
         result = (
             None if head in builtins.SILENT else releases.result_of(source, at, "it is what a command prints")
         )
+        if result and result.shape is Shape.RELEASE and position.is_tested:  # it asks what the release takes
+            position = position._replace(context=position.context._replace(expects_failure=True))
         if all(is_plain) and not documents:
             place = writer.Words(partial(_plain_arguments, self.view, command.words), at, merge)
             launch = Launch(tuple(map(intern, spelled)), place, reads=reads)
