@@ -1,16 +1,22 @@
-"""The hooks under the real pre-commit, which builds and installs the project from a git URL."""
+"""The hooks under the real pre-commit. One test also has it install the project from a git URL."""
 
+import os
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from pipelint.hook import with_plain_paths
 from tests.planting import LEGACY, git, plant
 
 PROJECT = Path(__file__).parents[2]
+HOOK = "from pipelint.hook import main; main()"
+FLAGS, RUN = "FLAGS='-mem2reg -dce'\n", ". lib/flags.sh\nopt $FLAGS a.ll\n"
+TEMPLATE = "steps:\n{{- if .Values.tidy }}\n  - run: opt -passes=dce a.ll\n{{- end }}\n"
 CONFIG = """
 repos:
   - repo: {url}
@@ -35,6 +41,69 @@ def published(tmp_path):
     git(folder, "add", ".")
     git(folder, "commit", "-m", "Publish")
     return CONFIG.format(url=folder.as_uri(), revision=git(folder, "rev-parse", "HEAD").stdout.strip())
+
+
+@pytest.fixture
+def hook(tmp_path):
+    """Run one of the published hooks in a repository, where only the files named are staged."""
+
+    def run(name, files, *staged):
+        [found] = [
+            h for h in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text()) if h["id"] == name
+        ]
+        entry = found["entry"].replace(
+            "pipelint-hook", f"{shlex.quote(sys.executable)} -c {shlex.quote(HOOK)}"
+        )
+        local = found | {"language": "system", "entry": entry, "verbose": True}
+        config = yaml.safe_dump({"repos": [{"repo": "local", "hooks": [local]}]})
+        plant(tmp_path, files | {".pre-commit-config.yaml": config})
+        git(tmp_path, "init")
+        git(tmp_path, "add", ".pre-commit-config.yaml", *(path for path in files if path not in staged))
+        git(tmp_path, "commit", "-m", "Start")
+        git(tmp_path, "add", *staged)
+        env = os.environ | {"PRE_COMMIT_HOME": str(tmp_path / ".git" / "cache")}
+        done = subprocess.run(
+            [sys.executable, "-m", "pre_commit", "run"], cwd=tmp_path, env=env, capture_output=True, text=True
+        )
+        return done.returncode, done.stdout
+
+    return run
+
+
+@pytest.mark.parametrize("staged", ["lib/flags.sh", "run.sh"])
+def test_check_follows_a_staged_file_into_the_others(hook, staged):
+    files = {"lib/flags.sh": "FLAGS=-passes=sro\n", "run.sh": RUN, "other.sh": "opt -passes=gv a.ll\n"}
+    status, output = hook("pipelint-check", files, staged)
+    assert status == 1 and "--> lib/flags.sh:1:15" in output and "other.sh" not in output
+
+
+def test_a_staged_definition_is_fixed_for_its_one_use(hook, tmp_path):
+    assert hook("pipelint-migrate", {"lib/flags.sh": FLAGS, "run.sh": RUN}, "lib/flags.sh")[0] == 1
+    assert (tmp_path / "lib/flags.sh").read_text() == "FLAGS='-passes=mem2reg,dce'\n"
+
+
+@pytest.mark.parametrize(
+    "use",
+    ["opt $FLAGS -adce b.ll", 'echo "$FLAGS"', "IFS=,; opt $FLAGS b.ll", "FLAGS+=' -adce'; tool $FLAGS"],
+)
+@pytest.mark.parametrize("staged", [["lib/flags.sh"], ["lib/flags.sh", "run.sh"]])
+def test_a_definition_with_a_second_use_that_is_not_staged_is_left(hook, tmp_path, use, staged):
+    files = {"lib/flags.sh": FLAGS, "run.sh": RUN, "other.sh": f". lib/flags.sh\n{use}\n"}
+    status, output = hook("pipelint-migrate", files, *staged)
+    assert status == 1 and "not-rewritten" in output
+    assert {name: (tmp_path / name).read_text() for name in files} == files
+
+
+def test_a_file_that_is_not_staged_is_never_written(hook, tmp_path):
+    status, output = hook("pipelint-migrate", {"lib/flags.sh": FLAGS, "run.sh": RUN}, "run.sh")
+    assert status == 1 and "not among the files given" in output
+    assert (tmp_path / "lib/flags.sh").read_text() == FLAGS
+
+
+@pytest.mark.parametrize("name", ["pipelint-check", "pipelint-migrate", "pipelint-fmt"])
+def test_a_file_that_does_not_parse_is_a_warning(hook, name):
+    status, output = hook(name, {"chart/job.yaml": TEMPLATE}, "chart/job.yaml")
+    assert status == 0 and "warning: chart/job.yaml is skipped" in output
 
 
 def test_a_bad_commit_is_blocked_and_fixed_and_then_passes(tmp_path, monkeypatch, published):
