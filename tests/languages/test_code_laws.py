@@ -12,9 +12,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tree_sitter import Language, Parser
 
-from pipelint.model import HOLE, Insert, PipelintError, Replace, Span, Splice, Unwritable, apply_changes
-from tests.languages.splicing import fixed, only
-from tests.scanning import sites
+from pipelint.model import (
+    HOLE,
+    Insert,
+    PipelintError,
+    Replace,
+    Rewrite,
+    Span,
+    Splice,
+    Unwritable,
+    apply_changes,
+)
+from pipelint.project.fixes import Planner
+from pipelint.project.settings import Settings
+from pipelint.project.source import scan
+from pipelint.project.workspace import Workspace
+from tests.languages.splicing import fixed, only, splice
+from tests.scanning import LIBRARY, sites
 
 NAMES = st.lists(st.sampled_from(["dce", "sroa", "licm", "loop-rotate", "gvn<pre>"]), min_size=1, max_size=5)
 NEW_TEXT = st.sampled_from(["x", "loop-mssa(licm)", "a<b;c>,d", "f{n=1}", "100%", "a,f(b,c)"])
@@ -198,3 +212,54 @@ def test_a_damaged_file_never_crashes(path, data):
                     site.place.write(
                         [Splice(index, Span(0, len(word)), "x")] if word and HOLE not in word else []
                     )
+
+
+RUN_C = '#include "p.h"\nvoid f() { LLVMRunPasses(m, P, tm, o); }'
+RUN_RUST = "fn f() { m.run_passes(p::P, &machine, o); }"
+RUN_GO = "package a\nfunc f() { m.RunPasses(p.P, machine, o) }"
+PROJECTS = [
+    (
+        {"p.h": '#ifndef P_H\n#define P_H\n#define P "rotate"\n#endif\n', "a.c": RUN_C},
+        {"b.c": '#include "p.h"\n#define Q P\nvoid g() { store(Q); }'},
+    ),
+    (
+        {"p.c": 'const char *P = "rotate";', "p.h": "extern const char *P;", "a.c": RUN_C},
+        {"b.c": '#include "p.h"\nvoid g() { store(P); }'},
+    ),
+    (
+        {"p.rs": 'pub const P: &str = "rotate";', "a.rs": f"mod p;\n{RUN_RUST}"},
+        {"b.rs": "use p::P as Q;\nfn g() { store(Q); }"},
+    ),
+    (
+        {"p.go": 'package p\nconst P = "rotate"', "a.go": RUN_GO},
+        {"b.go": "package a\nvar row = Row{Name: p.P}"},
+    ),
+]
+
+
+def sources_in(folder, files):
+    """Those of the first file."""
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    name, text = next(iter(files.items()))
+    return scan(str(folder / name), text, Settings(LIBRARY), Workspace(str(folder)))
+
+
+@pytest.mark.parametrize(("files", "other_use"), PROJECTS)
+def test_a_definition_is_fixed_unless_another_file_uses_it(tmp_path, files, other_use):
+    def draft(files):
+        source = sources_in(tmp_path, files)
+        (site,) = source.sites
+        return Planner(source).draft(site, Rewrite((splice(site, "rotate", "dce"),)))
+
+    assert not draft(files).risk
+    with pytest.raises(Unwritable, match=r"also used on line \d of b\."):
+        draft(files | other_use)
+
+
+@pytest.mark.parametrize("test", ["#ifdef OLD", "#if !MODERN"])
+def test_a_header_may_hold_the_test_of_the_release(tmp_path, test):
+    header = "#if LLVM_VERSION_MAJOR < 13\n#define OLD\n#endif\n#define MODERN (LLVM_VERSION_MAJOR >= 13)\n"
+    text = f'#include "p.h"\n{test}\nvoid f() {{ LLVMRunPasses(m, "dce", tm, o); }}\n#endif\n'
+    (site,) = sources_in(tmp_path, {"a.c": text, "p.h": header}).sites
+    assert max(site.command.context.releases).major == 12

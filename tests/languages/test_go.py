@@ -29,6 +29,8 @@ def call(text="p"):
         ('p := C.CString("a")\ndefer C.free(unsafe.Pointer(p))\nC.LLVMRunPasses(m, p, tm, o)', ["a"]),
         ('for _, p := range []string{"a", "b"} {' + call() + "}", ["a", "b"]),
         ('for _, p := range map[string]string{"x": "a", "y": "b"} {' + call() + "}", ["a", "b"]),
+        ('for _, r := range []struct{ id, text string }{{"x", "a"}} {' + call("r.text") + "}", ["a"]),
+        ('for _, r := range []row{{text: "a"}} {' + call("r.text") + "}", ["a"]),
         ('all := [...]string{"a", "b"}\nfor i := range all {' + call("all[i]") + "}", ["a", "b"]),
         ('var b strings.Builder\nb.WriteString("a,")\nb.WriteString(later)' + call("b.String()"), ["a,gvn"]),
         ("run := func(p string) {" + call() + '}\nrun("a")', ["a"]),

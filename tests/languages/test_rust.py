@@ -49,6 +49,9 @@ def call(text="p"):
         ("", 'for (i, p) in ["a", "b"].iter().enumerate() {' + call() + "}", ["a", "b"]),
         ("", 'let mut p = String::from("f("); all.for_each(|n| p.push_str(n));' + call("&p"), ["f(?"]),
         ("", 'let mut p = vec!["a"]; p.append(&mut more);' + call('&p.join(",")'), ["?"]),
+        ('const T: &[Row] = &[Row { id: 1, text: "a" }];', "for r in T {" + call("r.text") + "}", ["a"]),
+        ("", 'for row in [(1, "a"), (2, "b")] {' + call("row.1") + "}", ["a", "b"]),
+        ("", 'for (_, &(_, p)) in [("x", ("y", "a"))] {' + call() + "}", ["?"]),
         ("", 'let p = given.unwrap_or("a");' + call(), ["a"]),
         ("", 'ensure!(module.run_passes("a", &tm, o).is_ok());', ["a"]),
         ('fn pick(n: u8) -> &str { match n { 0 => "a", _ => "b" } }', call("pick(1)"), ["b"]),
@@ -68,6 +71,11 @@ def test_pipeline_is_read(before, body, expected):
         ("#[cfg(test)]", "CALL", [ALL]),
         ("", '#[cfg(feature = "llvm17-0")]\nCALL\nCALL', [[17], ALL]),
         ("", 'if cfg!(feature = "llvm17-0") { CALL } else { CALL } CALL', [[17], [8, 13, 22], ALL]),
+        (
+            "",
+            "if version_meta.llvm_version.map_or(true, |v| v.major < 19) { CALL } else { CALL }",
+            [OLD, NEW],
+        ),
         ("", "if llvm_major < 19 { CALL return; } CALL", [OLD, NEW]),
         (
             '#[cfg(feature = "llvm17-0")] const P: &str = "a"; #[cfg(llvm19)] const P: &str = "b";',
@@ -115,6 +123,7 @@ def test_a_constant_that_a_format_string_captures_is_in_use():
         'Command::new("rustc").args(&["-C", "passes=sancov"]).status();',
         'Command::new("rustc").arg("-Cpasses=sancov").status();',
         'Command::new("rustc").arg("-C").arg("passes=sancov").status();',
+        '} const FLAGS: &[&str] = &["-C",\n "passes=sancov"]; fn other() {',
         'let mut flags = vec!["-g"]; flags.push("-C"); flags.push("passes=sancov");',
     ],
 )

@@ -108,9 +108,7 @@ class _Cpp(TreeLowering):
             if places.setdefault((macro.name, self._variant_at(start)), start) != start:
                 value = ir.opaque(f"`{macro.name}` is defined several times", at)
             defined: list[Stmt] = [ir.Do(value)] * macro.has_parameters
-            defined.append(
-                ir.Assign(Name(macro.name, at), value if isinstance(value, Literal) else ir.Late(value, ""))
-            )
+            defined.append(self.constant(Name(macro.name, at), value))
             if re.search(r"parsePassPipeline|LLVMRunPasses", self.document.text[start : macro.body.end]):
                 text = ir.opaque(f"the macro `{macro.name}` is not followed", at)
                 defined.append(ir.Do(pipeline_call(Tool.PIPELINE, text, at, self.context)))
@@ -153,7 +151,8 @@ class _Cpp(TreeLowering):
     def _in_directive(self, name: str, at: Span) -> Expr:
         macro = name.removesuffix("#defined")
         if macro in self._guards:  # it is tested before it is defined
-            return tests_in_text.flag(macro, at)
+            is_of_header = re.search(r"(?i)_(?:h|hh|hpp|inc\w*)_*$", macro)
+            return ir.FALSE if is_of_header else tests_in_text.flag(macro, at)
         value = Name(macro, at, ir.Import((), macro, at))
         return value if macro == name else Apply(Operation(_is_defined), [value], at)
 
@@ -210,8 +209,8 @@ class _Cpp(TreeLowering):
         return levels.pop() if len(levels) == 1 else None
 
     def _type(self, declaration: Node) -> str:
-        kinds = [child for child in declaration.children if child.type == "type_qualifier"]
-        return " ".join(map(self.source, [*kinds, field(declaration, "type")]))
+        qualifiers = [self.source(child) for child in declaration.children if child.type == "type_qualifier"]
+        return " ".join([*qualifiers, self.source(field(declaration, "type"))])
 
     def _callable(self, node: Node, name: str) -> ir.Function:
         declarator = field(node, "declarator")
@@ -264,49 +263,52 @@ class _Cpp(TreeLowering):
         return list(cases)
 
     def _declare(self, declaration: Node, declarator: Node) -> Body:
-        name, kind = _name_in(declarator), self.source(field(declaration, "type"))
-        value = field(declarator, "value") or field(declaration, "default_value")
+        name = _name_in(declarator)
         if name is None:
             return []
-        word, at, described = self.source(name), self.at(name), self._type(declaration)
-        shape = self.source(
-            field(declarator, "declarator") if declarator.type == "init_declarator" else declarator
-        )
+        word, kind = self.source(name), self._type(declaration)
+        value = field(declarator, "value") or field(declaration, "default_value")
+        inner = field(declarator, "declarator") if declarator.type == "init_declarator" else declarator
+        shape = self.source(inner)  # `*name`, `&name`, `name[4]`
         if kind == "auto":
-            described = self.source(declaration).split("(")[0]
-        elif kind == "char" and (size := re.fullmatch(r"\w+\s*(\[\w*\])", shape)):
-            described += size[1]
+            kind = self.source(declaration).split("(")[0]
+        elif kind.endswith("char") and (size := re.fullmatch(r"\w+\s*(\[\w*\])", shape)):
+            kind += size[1]
         if not self.in_function:
-            self._outer_types.setdefault(word, set()).add(described)
+            self._outer_types.setdefault(word, set()).add(kind)
+            # Other files set a member, and define what is only declared.
+            if value is None or (declaration.type == "field_declaration" and "const" not in kind):
+                return [ir.Do(ir.opaque("", self.at(name), [self.expression(value)]))]
         # `StringRef Text(Name)` reads as the declaration of a function.
-        given = parts(field(declarator, "parameters")) if self.in_function else []
-        source = self.source(next(iter(given or (parts(value) if "ostream" in kind else [value])), None))
-        if source in self.locals and (
-            shape.startswith("&") or re.search("raw_s(?:tring|vector)_ostream", kind)
-        ):
-            self.locals[word] = (
-                self.locals[source][0],
-                described if "ostream" in kind else self.locals[source][1],
-            )
+        given = parts(field(declarator, "parameters"))
+        is_stream = re.search("raw_s(?:tring|vector)_ostream", kind) is not None
+        source = self.source(next(iter(given or parts(value)), None) if is_stream else value)
+        if source in self.locals and (is_stream or shape.startswith("&")):  # another name for it
+            variable, its_kind = self.locals[source]
+            self.locals[word] = variable, kind if is_stream else its_kind
             return []
-        # Other files set a member, and define what is only declared.
-        is_member = declaration.type == "field_declaration" and "const" not in described
-        if not self.in_function and (value is None or is_member):
-            return [ir.Do(ir.opaque("", at, [self.expression(value)]))]
-        lowered: Expr = ir.opaque(f"`{word}` is set in a way that is not followed", at)
-        if given:
-            uses = [self.named(self.source(part), self.at(part)) for part in given]
-            lowered = (
-                uses[0]
-                if len(uses) == 1 and _STRING_TYPE.fullmatch(kind)
-                else ir.opaque("it is an object", at, uses)
-            )
-        elif value:
-            lowered = self._fitted(described, self._constructed(kind, value, "[" in shape), at)
-        elif _GROWABLE.match(described) and kind != "char" and not shape.startswith("*"):
-            lowered = self.empty(name, "ector" in kind)
-        constant = "constexpr" in described or (described.startswith("const") and not shape.startswith("*"))
-        return self.declaration(name, lowered, described, constant)
+        lowered = self._initial(name, self.source(field(declaration, "type")), shape, value, given)
+        constant = "constexpr" in kind or (kind.startswith("const") and not shape.startswith("*"))
+        return self.declaration(name, self._fitted(kind, lowered, self.at(name)), kind, constant)
+
+    def _initial(self, name: Node, kind: str, shape: str, value: Node | None, given: Sequence[Node]) -> Expr:
+        if value:
+            return self._constructed(kind, value, "[" in shape)
+        uses = [self.named(self.source(part), self.at(part)) for part in given]
+        if len(uses) == 1 and _STRING_TYPE.fullmatch(kind):
+            return uses[0]
+        if not uses and _GROWABLE.match(kind) and shape.isidentifier():
+            return self.empty(name, "ector" in kind)
+        return ir.opaque(f"`{self.source(name)}` is set in a way that is not followed", self.at(name), uses)
+
+    def _option(self, arguments: Node) -> Expr:
+        """A `cl::opt` has the value of its `cl::init`, unless the user gives another."""
+        for argument in parts(arguments):
+            default = parts(field(argument, "arguments"))
+            is_initial = re.match(r"(?:\w*::)*init\s*\(", self.source(argument))
+            if is_initial and default and self.source(default[0]) != '""':
+                return self.default(arguments, self.expression(default[0]))
+        return ir.opaque("it is an option with no default", self.at(arguments), [self.unknown(arguments)])
 
     def _fitted(self, kind: str | None, value: Expr, at: Span) -> Expr:
         size = re.search(r"char\[([0-9]{1,9})\]", kind or "")
@@ -318,13 +320,7 @@ class _Cpp(TreeLowering):
             return self.expression(value)
         elements = parts(value)
         if re.match(r"(?:\w*::)*opt<", kind):
-            initial = [e for e in elements if re.match(r"(?:\w*::)*init\s*\(", self.source(e))]
-            default = next((given for e in initial for given in parts(field(e, "arguments"))), None)
-            return (
-                self.default(value, self.expression(default))
-                if default and self.source(default) != '""'
-                else self.unknown(value)
-            )
+            return self._option(value)
         if len(elements) == 1 and _STRING_TYPE.fullmatch(kind) and not is_array:
             return self.expression(elements[0])
         if value.type == "argument_list":
@@ -332,6 +328,8 @@ class _Cpp(TreeLowering):
         if any(self._within(element, value) for element in elements):
             each = [self.compiled(e, value, self.listed(e, [e], False), ir.NOTHING) for e in elements]
             return Apply(operations.EXTEND, each, self.at(value))
+        if elements and all(element.type == "initializer_pair" for element in elements):
+            return self.record(value, elements)
         if "map<" in kind.lower() and all(len(parts(element)) == 2 for element in elements):
             return self.apply(
                 operations.table(), value, *(part for element in elements for part in parts(element))
@@ -451,17 +449,12 @@ class _Cpp(TreeLowering):
         match name, arguments:
             case "push_back" | "emplace_back", [item] if item.type != "char_literal":
                 return self.pushed(call, receiver, item)
-            case "append" | "push_back" | "assign", [text]:
+            case "append" | "push_back" | "assign", [added]:
                 variable = receiver
-                while variable.type == "call_expression" and parts(field(variable, "function")):
-                    variable = parts(field(variable, "function"))[0]  # `text.append(a).append(b)`
-                if variable.type == "identifier" and re.match(
-                    r"$|\s*\.append\(", self.source(receiver)[len(self.source(variable)) :]
-                ):
-                    change = self.assignment(
-                        variable, "=" if name == "assign" else "+=", self.expression(text)
-                    )
-                    return Block([ir.Do(self.expression(receiver)), change], self.expression(variable))
+                while re.search(r"\.append$", self.source(field(variable, "function"))):  # in a chain
+                    variable = parts(field(variable, "function"))[0]
+                change = self.assignment(variable, "=" if name == "assign" else "+=", self.expression(added))
+                return Block([ir.Do(self.expression(receiver)), change], self.expression(variable))
             case "pop_back", []:
                 return self.popped(call, receiver)
             case "at" | "lookup", [key]:

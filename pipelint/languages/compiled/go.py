@@ -13,7 +13,7 @@ from tree_sitter import Node
 from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Stmt
 from pipelint.languages import tests_in_text
-from pipelint.languages.compiled.trees import NO_ITEMS, NUMBERED, TreeLowering, field, parts
+from pipelint.languages.compiled.trees import NO_ITEMS, NUMBERED, ROW, TreeLowering, field, parts
 from pipelint.languages.signatures import RUN_PASSES, SET_AA_PIPELINE
 from pipelint.model import Span
 from pipelint.text.literals import HEX, UNICODE
@@ -69,7 +69,7 @@ class _Go(TreeLowering):
     def _range(self, clause: Node, body: Node | None) -> Body:
         at, listed = self.at(clause), self.apply(NUMBERED, clause, field(clause, "right"))
         with self.scope():
-            names = [self.declared(self.source(name), at) for name in parts(field(clause, "left"))]
+            names = [self.declared(self.source(name), at, ROW) for name in parts(field(clause, "left"))]
             return [ir.ForEach(ir.Unpack(names, at), listed, self.statement(body), at)]
 
     def own_statement(self, node: Node) -> Body | None:
@@ -128,6 +128,8 @@ class _Go(TreeLowering):
                     return self.apply(
                         operations.table(), node, *(part for e in elements for part in parts(e))
                     )
+                if node.type == "literal_value" and any(e.type == "keyed_element" for e in elements):
+                    return self.record(node, elements)
                 kind = children[0].type if node.type == "composite_literal" else "literal_value"
                 is_list = kind.endswith(("slice_type", "array_type", "literal_value"))
                 return self.listed(node, elements, kind == "slice_type") if is_list else None

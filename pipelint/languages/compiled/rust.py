@@ -13,7 +13,7 @@ from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal
 from pipelint.languages import tests_in_text
 from pipelint.languages.compiled.trees import NO_ITEMS, TreeLowering, field, parts
-from pipelint.languages.signatures import RUN_PASSES, SET_AA_PIPELINE, Signature
+from pipelint.languages.signatures import PRINTS, RUN_PASSES, SET_AA_PIPELINE, Signature
 from pipelint.model import Level, Span
 from pipelint.text.literals import HEX
 from pipelint.text.templates import BRACES
@@ -37,7 +37,7 @@ _CHANGES = re.compile(
     r"|clear|truncate|reverse|append|drain|splice|split_off|replace_range"
 )
 _FLAGS = re.compile(r"""(?:^|["\s])(?:-C ?|--codegen[ =])?passes=""")
-_TESTS_RUSTC = re.compile(r"(?i)rustc?_?(?:version|minor)|version_meta|is_min_version|llvm_?version.*\|\w+\|")
+_TESTS_RUSTC = re.compile(r"(?i)rustc?_?(?:version|minor)|version_meta|is_min_version")
 
 
 def lower(document: Document) -> Body:
@@ -104,8 +104,8 @@ class _Rust(TreeLowering):
         return item.id if item and self._tests(item) else None
 
     def condition(self, node: Node | None) -> Expr:
-        """Each rustc comes with its own LLVM. A closure hides a test of that: `.map_or(true, |v| ...)`."""
-        if node and _TESTS_RUSTC.search(self.source(node)):
+        """Each rustc comes with its own LLVM."""
+        if node and _TESTS_RUSTC.search(self.source(node)) and "llvm" not in self.source(node).lower():
             return Literal(releases.doubt(self.at(node)))
         return super().condition(node)
 
@@ -158,7 +158,10 @@ class _Rust(TreeLowering):
                 return self.for_each(field(node, "pattern"), field(node, "value"), field(node, "body"))
             case "while_expression" | "loop_expression":
                 return self.loop(node)
-            case "use_declaration" | "attribute_item" | "inner_attribute_item":
+            case "use_declaration":
+                renamed, at = re.findall(r"(\w+)\s+as\s+(\w+)", self.source(node)), self.at(node)
+                return [ir.Assign(self.declared(new, at), ir.Import((), old, at)) for old, new in renamed]
+            case "attribute_item" | "inner_attribute_item":
                 return []
         return None
 
@@ -233,6 +236,8 @@ class _Rust(TreeLowering):
                 c.type != "attribute_item" for c in children
             ):
                 return self.listed(node, children, node.type[0] == "a" and self._is_resizable(node))
+            case "struct_expression":
+                return self.record(node, parts(field(node, "body")))
             case "closure_expression":
                 return self.closure(node, self._callable(node, "closure"))
             case "assignment_expression" | "compound_assignment_expr":
@@ -269,6 +274,8 @@ class _Rust(TreeLowering):
             return tests_in_text.lower(self.document, self.span(tokens))
         if name in ("unreachable", "unimplemented", "todo", "bail"):
             return Block([ir.Leave.ABORT], ir.NOTHING)
+        if PRINTS.search(name.rpartition(":")[2]):
+            return ir.NOTHING
         names = [self.named(word, at) for word in dict.fromkeys(re.findall(r"\w+", self.source(tokens)))]
         uses = [found for found in names if found.unset is None or found.name.isupper()]
         spoiled = [
@@ -321,6 +328,11 @@ class _Rust(TreeLowering):
                 return ir.Each(
                     each, self.expression(receiver), ir.Call(self.expression(closure), [each], at), None, at
                 )
+            case "map_or" | "is_some_and" | "is_none_or", [*_, test] if releases.names_version(
+                self.source(receiver)
+            ):
+                version = tests_in_text.flag("llvm_version", self.at(receiver))
+                return ir.Call(self.expression(test), [version], self.at(call))
             case "enumerate", []:
                 return self.apply(operations.ENUMERATE, call, receiver)
             case "pop", []:

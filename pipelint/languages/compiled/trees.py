@@ -32,6 +32,9 @@ _CONSTANTS = {
     "NULL": ir.NOTHING,
 }
 _MEMBERS = ("field_expression", "selector_expression")
+_INDEXED = ("subscript_expression", "index_expression")
+ROW = "row"
+"""The type of the variable of a loop."""
 _WRITE = re.compile(
     r"\b(\w+)\s*(\+=|=(?![=>])|<<|\.(?:append|push|emplace|insert|extend|pop|clear|Write))|(?<![&\w])&(\w+)"
 )
@@ -53,6 +56,15 @@ def _truth(value: Value) -> Value:
 
 def _numbered(value: Value) -> Value:
     return (operations.PAIRS if isinstance(value, Table) else operations.ENUMERATE).function(value)
+
+
+def _field(name: str, structs: Sequence[Sequence[str]], row: Value) -> Value:
+    if isinstance(row, Items) and not name.isdecimal():
+        positions = {names.index(name) for names in structs if name in names and len(names) == len(row.items)}
+        if len(positions) != 1:
+            return operations.UNKNOWN
+        name = str(positions.pop())
+    return operations.index(row, operations.constant(name))
 
 
 def _without_last(value: Value) -> Value:
@@ -91,6 +103,7 @@ class TreeLowering(ABC):
         self._scope = next(self._numbers)
         self._definitions: dict[str, set[Hashable]] = {}  # with the variant of each
         self._writes_global = False
+        self._late: dict[str, Name] = {}
         self.in_function = False
 
     @abstractmethod
@@ -116,7 +129,15 @@ class TreeLowering(ABC):
         return None
 
     def lower(self) -> Body:
-        return self.statements(parts(self.root))
+        body = self.statements(parts(self.root))
+        return [*body, *(ir.Assign(name, name) for name in self._late.values())]
+
+    def constant(self, name: Name, value: Expr) -> Stmt:
+        """It may name one that is declared further down, so it is worked out at the end of the file."""
+        if isinstance(value, Literal):
+            return ir.Assign(name, value)
+        self._late[name.name] = name
+        return ir.Assign(name, ir.Late(value, ""))
 
     def span(self, node: Node) -> Span:
         return Span(node.start_byte, node.end_byte)
@@ -205,8 +226,8 @@ class TreeLowering(ABC):
         if self._is_ambiguous(target.name, name):
             reason = f"`{target.name}` is defined several times"
             return [ir.Assign(target, ir.opaque(reason, target.span, [target, value]))]
-        if constant:  # it may name one that is declared further down
-            return [ir.Assign(target, value if isinstance(value, Literal) else ir.Late(value, ""))]
+        if constant:
+            return [self.constant(target, value)]
         signs = [sign for start, sign in self._writes.get(target.name, ()) if start != name.start_byte]
         changed = [operations.changed_elsewhere(target, appends="=" not in signs)] if signs else []
         return [ir.Assign(target, value), *changed]
@@ -303,7 +324,7 @@ class TreeLowering(ABC):
             return []
         listed = self.apply(_ITEMS, items, items)
         with self.scope():
-            return [ir.ForEach(self.pattern(variable), listed, self.statement(body), self.at(items))]
+            return [ir.ForEach(self.pattern(variable, ROW), listed, self.statement(body), self.at(items))]
 
     def loop(self, node: Node) -> Body:
         """One that counts through a list is followed turn by turn. Of any other, the head runs once."""
@@ -322,20 +343,16 @@ class TreeLowering(ABC):
             first = self.statements([part for part in parts(node) if part != body])
             return [*repeated, *first, ir.While(ir.TRUE, self.statement(body), at), *repeated]
 
-    def pattern(self, node: Node) -> Target:
+    def pattern(self, node: Node, kind: str = "") -> Target:
         """Declares the names in it. One that is taken apart gives each an unknown value."""
-        names = re.findall(
-            r"\b(?!mut\b|ref\b)[a-z_]\w*\b(?!\s*(?:\(|::))" if node.type.endswith("pattern") else r"\w+",
-            self.source(node),
-        )
-        targets = [self.declared(name, self.at(node)) for name in names]
-        if len(targets) == 1 and not re.search(r"[(\[{]", self.source(node)):
+        spelled, at = self.source(node), self.at(node)
+        word = r"\b(?!mut\b|ref\b)[a-z_]\w*\b(?!\s*(?:\(|::))" if node.type.endswith("pattern") else r"\w+"
+        targets = [self.declared(name, at, kind) for name in re.findall(word, spelled)]
+        if len(targets) == 1 and not re.search(r"[(\[{]", spelled):
             return targets[0]
-        return (
-            ir.Unpack(targets, self.at(node))
-            if self.source(node)[:1] in "(["
-            else ir.opaque("", self.at(node))
-        )
+        if re.fullmatch(r"&?[(\[](?:\s*&?(?:mut |ref )?[A-Za-z_]\w*\b\s*,?)*[)\]]", spelled):
+            return ir.Unpack(targets, at)
+        return ir.opaque("", at)
 
     def switch(
         self, node: Node, subject: Node | None, cases: Sequence[tuple[Sequence[Node], Callable[[], Body]]]
@@ -361,8 +378,10 @@ class TreeLowering(ABC):
     def assignment(self, left: Node | None, sign: str, value: Expr) -> Stmt:
         if left is None:
             return ir.Do(value)
-        if left.type in ("subscript_expression", "index_expression"):
-            return self.spoil(parts(left)[0], [value])
+        if left.type in _INDEXED or left.type in _MEMBERS:
+            while (left.type in _INDEXED or left.type in _MEMBERS) and parts(left):
+                left = parts(left)[0]
+            return self.spoil(left, [value])
         if sign != "=":
             return self.change(left, operations.ADD, [value]) if sign == "+=" else self.spoil(left, [value])
         return ir.Assign(self._target(left), value, Where.NEAREST)
@@ -429,14 +448,8 @@ class TreeLowering(ABC):
         if node.type in self.TRANSPARENT and children:
             return self.expression(children[-1])
         if node.type in _MEMBERS and len(children) == 2:
-            name = self.source(children[1])
-            if name in self._definitions and node.parent and node.parent.type != "call_expression":
-                # It may be the constant of this name, which a fix must not change unseen.
-                return ir.opaque(
-                    f"the member `{name}` is not followed", at, [Name(name, at), self.unknown(node)]
-                )
-            return ir.Attribute(self.expression(children[0]), name, at)
-        if node.type in ("subscript_expression", "index_expression") and len(children) == 2:
+            return self._member(node, *children)
+        if node.type in _INDEXED and len(children) == 2:
             key = parts(children[1])[:1] if children[1].type == "subscript_argument_list" else children[1:]
             return self.apply(operations.INDEX, node, children[0], next(iter(key), None))
         if node.type == "unary_expression" and self.source(node).startswith("!") and children:
@@ -448,6 +461,41 @@ class TreeLowering(ABC):
         if node.type.endswith(("_statement", "_declaration")) or node.type in self.BLOCKS:
             return Block(self.statement(node), ir.opaque("", at))
         return self.unknown(node)
+
+    def _member(self, node: Node, owner: Node, member: Node) -> Expr:
+        """Only the rows of a table are followed: any other object may have been changed by a call."""
+        name, at = self.source(member), self.at(node)
+        if node.parent and node.parent.type == "call_expression":
+            return ir.Attribute(self.expression(owner), name, at)
+        if owner.type in _INDEXED or self.type_of(self.source(owner)) == ROW:
+            return self.apply(Operation(partial(_field, name, self._fields), ir.Effect.SELECTS), node, owner)
+        if name in self._definitions:  # it may be that constant, which a fix must not change unseen
+            uses = [Name(name, at), self.expression(owner)]
+            return ir.opaque(f"the member `{name}` is not followed", at, uses)
+        return ir.Attribute(self.expression(owner), name, at)
+
+    @cached_property
+    def _fields(self) -> list[list[str]]:
+        """The names in each plain struct."""
+        found = [["first", "second"]]
+        for match in re.finditer(r"\bstruct[\w\s]*(\{[^{}()]*\})", self._code):
+            listed = parts(self.root.descendant_for_byte_range(*match.span(1)))
+            names = [
+                n for f in listed for key in ("name", "declarator") for n in f.children_by_field_name(key)
+            ]
+            found.append([self.source(name).strip("*& ") for name in names])
+        return found
+
+    def record(self, node: Node, fields: Sequence[Node]) -> Expr:
+        """A struct whose fields are given by name."""
+        flat: list[Expr] = []
+        for pair in map(parts, fields):
+            flat += (
+                [Literal(operations.constant(self.source(pair[0]).lstrip("."))), self.expression(pair[-1])]
+                if pair
+                else []
+            )
+        return Apply(operations.table(partial=True), flat, self.at(node))
 
     def terms(self, node: Node, sign: str = "+") -> list[Node]:
         """The operands of a chain of one operator; any other expression is one."""
