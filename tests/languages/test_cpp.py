@@ -224,3 +224,7 @@ def test_every_name_in_a_long_chain_is_followed():
     declarations = "".join(f'std::string {name} = "{name},";' for name in names)
     text = f"void f(llvm::PassBuilder &B) {{ {declarations} B.parsePassPipeline(M, {' + '.join(names)}); }}"
     assert commands("a.cpp", text) == [",".join(names) + ","]
+
+
+def test_nested_changes_are_lowered_once():
+    assert commands("a.cpp", unit("f(&g(" * 40 + "n" + ")++)++" * 40 + ";" + call('"dce"'))) == ["dce"]

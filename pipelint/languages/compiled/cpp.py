@@ -453,6 +453,8 @@ class _Cpp(TreeLowering):
                 variable = receiver
                 while re.search(r"\.append$", self.source(field(variable, "function"))):  # in a chain
                     variable = parts(field(variable, "function"))[0]
+                if variable.type != "identifier":
+                    return self.unknown(call)
                 change = self.assignment(variable, "=" if name == "assign" else "+=", self.expression(added))
                 return Block([ir.Do(self.expression(receiver)), change], self.expression(variable))
             case "pop_back", []:

@@ -309,7 +309,7 @@ class TreeLowering(ABC):
         return Apply(Operation(_truth), [found], self.at(node)) if node and is_plain else found
 
     def separator(self, node: Node, test: Expr) -> Stmt | None:
-        """`if (i + 1 < n) text += ","`. Where the test is not known, either arm alone may give a stray comma."""
+        """`if (i + 1 < n) text += ","`. If the test is not known, either arm may give a stray comma."""
         body = field(node, "consequence")
         match = _SEPARATOR.fullmatch(self.source(body))
         if body is None or match is None or field(node, "alternative") or self.type_of(match[1]) is None:
@@ -401,9 +401,8 @@ class TreeLowering(ABC):
     def spoil(self, node: Node, uses: Sequence[Expr] = ()) -> Stmt:
         target = self._target(node)
         reason = f"`{self.source(node)[:40]}` is changed in a way that is not followed"
-        return ir.Assign(
-            target, ir.opaque(reason, self.at(node), [self.expression(node), *uses]), Where.NEAREST
-        )
+        old = [target] if isinstance(target, Name) else []
+        return ir.Assign(target, ir.opaque(reason, self.at(node), [*old, *uses]), Where.NEAREST)
 
     def effect(self, node: Node, *body: Stmt) -> Expr:
         return Block(body, ir.opaque("this expression is not followed", self.at(node)))
@@ -550,12 +549,10 @@ class TreeLowering(ABC):
         function, at = field(call, "function"), self.at(call)
         spelled = "" if receiver else self.source(function)
         callee: Expr = self.named(name, at)
-        if receiver and self.source(receiver) not in ("this", "self"):
-            callee = (
-                Block([ir.Do(self.unknown(receiver))], callee)
-                if _TELLING.search(name)
-                else self.expression(function)
-            )
+        if receiver and _TELLING.search(name):
+            callee = Block([ir.Do(ir.opaque("", at, [self.expression(receiver)]))], callee)
+        elif receiver and self.source(receiver) not in ("this", "self"):
+            callee = self.expression(function)
         elif releases.names_version(spelled.replace("::", ".")):
             callee = self.named(spelled.replace("::", "."), at)
         elif not receiver and not self._may_be_own(spelled, name):
