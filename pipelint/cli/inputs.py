@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -133,38 +133,36 @@ class Inputs:
         self.failed |= fatal
 
     def results(self, job: Job[Result], for_findings: bool = False) -> list[Result]:
-        """In the order of the files. Trouble with a file takes one line, and the run goes on."""
-        found: list[Result] = []
-        if self.text is not None:
-            for entry in self.entries:
-                self._take(_guarded(entry, partial(_of_text, job, self.text, entry)), found)
-            return found
-        waiting: dict[Project, list[tuple[Entry, _Visit | None]]] = {}
-        with closing(batch.run(partial(_visit, job, for_findings), self.entries)) as visits:
-            for entry, visit in zip(
-                self.entries, console.with_progress(visits, len(self.entries)), strict=True
-            ):
-                waiting.setdefault(entry.project, []).append(
-                    (entry, visit if visit and (visit.is_seed or visit.is_test) else None)
-                )
-                self._take(visit, found)
-        for project, entries in waiting.items():
-            self._take(
-                _guarded(
-                    Entry(project.root, project, True), partial(self._of_project, job, project, entries)
-                ),
-                found,
-            )
+        """In the order of the files."""
+        found = list(self.stream(job, for_findings))
         order = {entry.path: index for index, entry in enumerate(self.entries)} if found else {}
         return sorted(found, key=lambda result: order.get(result.path, len(order)))
 
-    def _take(self, visit: _Visit | None, found: list[Result]) -> None:
-        if visit:
-            self.note(*sorted(visit.releases))
-            self.tally = self.tally.plus(visit.tally)
-            found += visit.results
-            if visit.trouble:
-                self.complain(visit.trouble, visit.fatal)
+    def stream(self, job: Job[Result], for_findings: bool = False) -> Iterator[Result]:
+        """First of the files that stand alone. Trouble with a file takes one line, and the run goes on."""
+        if self.text is not None:
+            for entry in self.entries:
+                yield from self._taken(_guarded(entry, partial(_of_text, job, self.text, entry)))
+            return
+        waiting: dict[Project, list[tuple[Entry, _Visit | None]]] = {}
+        with closing(batch.run(partial(_visit, job, for_findings), self.entries)) as visits:
+            shown = console.with_progress(visits, len(self.entries))
+            for entry, visit in zip(self.entries, shown, strict=True):
+                waits = visit and (visit.is_seed or visit.is_test)
+                waiting.setdefault(entry.project, []).append((entry, visit if waits else None))
+                yield from self._taken(visit)
+        for project, entries in waiting.items():
+            work = partial(self._of_project, job, project, entries)
+            yield from self._taken(_guarded(Entry(project.root, project, True), work))
+
+    def _taken(self, visit: _Visit | None) -> Sequence[Any]:
+        if visit is None:
+            return ()
+        self.note(*sorted(visit.releases))
+        self.tally = self.tally.plus(visit.tally)
+        if visit.trouble:
+            self.complain(visit.trouble, visit.fatal)
+        return visit.results
 
     def _of_project(
         self, job: Job[Result], project: Project, entries: list[tuple[Entry, _Visit | None]]

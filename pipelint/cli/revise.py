@@ -48,7 +48,8 @@ def revise(inputs: Inputs, reviser: Callable[[Source], Revision], mode: Mode) ->
         mode = Mode.PRINT
     terminal = console.is_terminal(sys.stdout)
     totals, printed = Totals(), inputs.text or ""
-    for outcome in inputs.results(partial(_revise, reviser, mode, console.has_colour(sys.stderr))):
+    run = inputs.stream if mode is Mode.WRITE else inputs.results
+    for outcome in run(partial(_revise, reviser, mode, console.has_colour(sys.stderr))):
         if mode is Mode.PRINT:
             printed = outcome.output if outcome.totals.files else printed
         elif mode is Mode.DIFF and terminal:
@@ -100,7 +101,7 @@ def _revise(
 def _blocked(
     planned: Mapping[int, tuple[str, str, object]], linked: Sequence[frozenset[int]], root: str
 ) -> dict[int, str]:
-    """Half of a fix that spans files would break the project, so one that cannot be written holds the others."""
+    """Half of a fix that spans files would break the project, so an unwritable file holds the others."""
     blocked = {}
     for base, (path, _, _) in planned.items():
         try:

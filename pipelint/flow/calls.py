@@ -38,8 +38,8 @@ class Given(NamedTuple):
         return [*self.positional, *self.keywords.values()]
 
 
-def call(evaluator: Evaluator, call: ir.Call) -> Node:
-    """A function is entered at once if it may lead to a site or change a list; else when its value is needed."""
+def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Node:
+    """A function is entered at once if it may lead to a site or change a list, or else on demand."""
     named = call.callee if isinstance(call.callee, ir.Name | ir.Attribute | ir.Import) else None
     name = named.name.partition("#")[0] if named else ""
     owner = evaluator.evaluate(named.owner) if isinstance(named, ir.Attribute) else None
@@ -60,6 +60,7 @@ def call(evaluator: Evaluator, call: ir.Call) -> Node:
                 return node if text.islower() and "_" not in text else tool
     target, at = peeked(callee), evaluator.at
     hot = any(node.marks & _HOT or node.is_list for node in given.every)
+    hot = hot or (is_statement and _may_change(evaluator, callee, given))
     if hot or callee.marks & nodes.WANTED or at.scope.is_script or objects.is_relevant(evaluator, target):
         results = [
             _apply(evaluator, found, given, owner, name, True) for found in _targets(evaluator, callee)
@@ -80,8 +81,20 @@ def call(evaluator: Evaluator, call: ir.Call) -> Node:
     return node
 
 
+def _may_change(evaluator: Evaluator, callee: Node, given: Given) -> bool:
+    """Whether it may add to a list that an import or a call gave, and so is not yet known to be one."""
+    if not any(isinstance(node, Binding) and isinstance(node.held, Deferred) for node in given.every):
+        return False
+    functions = (found.function for found in _targets(evaluator, callee) if isinstance(found, Closure))
+    return any(
+        re.search(rf"\b{re.escape(name)}(?:\.(?:append|extend|insert|remove)\(| \+=)", function.source)
+        for function in functions
+        for name, _, _ in function.parameters
+    )
+
+
 def _targets(evaluator: Evaluator, callee: Node) -> list[Value]:
-    return list({id(value): value for value in evaluator.values(callee)}.values()) or [None]
+    return list({id(value): value for value in evaluator.values(callee, 6)}.values()) or [None]
 
 
 def _any_of(evaluator: Evaluator, results: Sequence[Node], span: Span) -> Node:
@@ -116,7 +129,7 @@ def _apply(
         evaluator.ledger.escaped.add(closure.function.span)
     unknown = Unknown(f"what `{name or 'the call'}` gives is not known", call.span, (name,))
     about_version = _PARSES.search(name) and any(node.marks & nodes.VERSION for node in given.every)
-    if about_version or (owner and any(map(_is_version, evaluator.values(owner)[:1] if not eager else ()))):
+    if about_version or (owner and any(map(_is_version, evaluator.values(owner, 1) if not eager else ()))):
         unknown = unknown._replace(names=(), shape=Shape.RELEASE)
     # A test that is written twice, such as `options.debug()`, is taken to go the same way twice.
     same = (name, id(owner) if isinstance(owner, Binding) else None, *map(id, given.every))

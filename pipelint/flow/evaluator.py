@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pipelint.flow import calls, expressions, nodes, statements
 from pipelint.flow.hosts import Loader, Observer
-from pipelint.flow.ir import ARGUMENTS, Body, Effect, Expr, Function, Module, Operation
+from pipelint.flow.ir import ARGUMENTS, LOCK, Body, Effect, Expr, Function, Module, Operation
 from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Node, Reader
 from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import Ledger
@@ -51,7 +51,8 @@ class Position(NamedTuple):
 
 class Evaluator:
     def __init__(self, loader: Loader, observer: Observer) -> None:
-        self.loader, self.observer = loader, observer
+        self.loader: Loader = loader
+        self.observer: Observer = observer
         self.store, self.budget = Store(), Budget()
         self.ledger = Ledger(self.budget)
         self.modules: dict[Span, Scope] = {}
@@ -113,7 +114,7 @@ class Evaluator:
         given = {ARGUMENTS: self.constant(Items(arguments))}
         given |= {name: self.constant(value) for name, value in settings.items()}
         scope.slots |= given
-        scope.locked = frozenset(settings if lock else ())
+        scope.slots |= {name + LOCK: Constant(True) for name in settings if lock}
         inside = self.called(span, list(given.values()))._replace(
             scope=scope, output=None, defines_roots=True
         )
@@ -191,13 +192,16 @@ class Evaluator:
         shares = isinstance(node, Binding) and not scope.is_script
         binding.aliases = node.aliases if shares and isinstance(node, Binding) else []
         binding.aliases.append((scope, name))
-        if name not in scope.locked:
+        lock, old = scope.slots.get(name + LOCK), scope.slots.get(name)
+        if not (lock and old) or nodes.peeked(lock) is False:
             self.store.write(scope, name, binding)
+        elif nodes.peeked(lock) is not True:
+            self.store.write(scope, name, Chosen(lock, old, binding))
         return binding
 
-    def values(self, node: Node) -> list[Value]:
-        """Whatever the path."""
-        return [outcome.value for outcome in outcomes(node, None, self.budget)[0]]
+    def values(self, node: Node, most: int = 12) -> list[Value]:
+        """Whatever the path, on at most so many ways."""
+        return [outcome.value for outcome in outcomes(node, None, self.budget, most)[0]]
 
     def outcomes(self, node: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:
         found, complete = outcomes(node, self.at.path, self.budget)
@@ -290,7 +294,7 @@ class Evaluator:
         scope, name = variable
         if scope.is_script and (outer := scope.find(name)):
             return outer
-        if not scope.is_script and scope.kind is not Kind.OBJECT:
+        if not scope.is_script and scope.kind is not Kind.OBJECT and "*" not in scope.slots:
             return nodes.never()
         span = sibling.span if isinstance(sibling, Binding) else scope.span
         return self.unknown(

@@ -299,6 +299,8 @@ TRUE, FALSE, NOTHING = Literal(True), Literal(False), Literal(None)
 _LONGEST_CASCADE = 100
 ARGUMENTS = "@"
 """The variable that holds the arguments of a script, or of one of its functions."""
+LOCK = "!"
+"""After the name of a variable: true while assignments to it are ignored, as after Make's `override`."""
 COMMAND = "()"
 """In front of the name of a script's function, which may also be that of a variable."""
 

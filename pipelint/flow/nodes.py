@@ -116,12 +116,16 @@ class Applied(Node):
     ) -> None:
         super().__init__(arguments, marks)
         self.operation, self.arguments, self.span, self.on_use = operation, arguments, span, on_use
-        if self.depth > MAX_STEPS + 1:  # it starts afresh from an unknown, so that a command keeps its program
+        if (
+            self.depth > MAX_STEPS + 1
+        ):  # it starts afresh from an unknown, so that a command keeps its program
             self.depth = 1 + max((node.depth for node in arguments if node.depth <= MAX_STEPS), default=0)
         self.is_list = operation.effect is Effect.LISTS or any(node.is_list for node in arguments[:2])
 
     def compute(self, world: World) -> Value:
-        values = [world.force(node) if node.depth <= MAX_STEPS else _too_deep(self.span) for node in self.arguments]
+        values = [
+            world.force(node) if node.depth <= MAX_STEPS else _too_deep(self.span) for node in self.arguments
+        ]
         if self.operation.effect is Effect.COMPARES:
             values = self._unpinned(values)
         value = self.operation.function(*values)
@@ -168,7 +172,10 @@ class Chosen(Node):
     def compute(self, world: World) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(NOWHERE)
-        return world.force(self.then if world.holds(self.condition) else self.otherwise)
+        taken = (
+            world.chooses_flags(self.condition) if self.marks & (FLAG | TOOL) else world.holds(self.condition)
+        )
+        return world.force(self.then if taken else self.otherwise)
 
 
 class Binding(Node):

@@ -61,7 +61,7 @@ def define_class(evaluator: Evaluator, defined: ir.Class) -> Node:
 def _lineage(evaluator: Evaluator, scope: Scope, depth: int = 0) -> Iterator[Scope]:
     yield scope
     for base in scope.bases if depth < 8 else ():
-        for found in evaluator.values(base)[:1]:
+        for found in evaluator.values(base, 2)[:1]:
             if isinstance(found, Scope):
                 yield from _lineage(evaluator, found, depth + 1)
 

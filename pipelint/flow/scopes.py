@@ -30,7 +30,6 @@ class Scope(Entity):
         self.born = next(_clock)
         self.is_script: bool = parent.is_script if parent else False
         self.exported: dict[str, bool] = {}  # with whether programs outside the project may read it
-        self.locked: frozenset[str] = frozenset()  # set on a command line, which wins over the file
         self.bases: Sequence[Node] = ()  # of a class, or the class of an object
         self.fields: Sequence[str] = ()
         self.shadow: Scope | None = None  # for an object that was not seen to be made: what its methods set
@@ -123,6 +122,9 @@ class Store:
             if isinstance(one, Binding) and isinstance(other, Binding) and one.aliases is other.aliases:
                 node = Binding(one.name, node, scope, one.span)
                 node.aliases = one.aliases
+            elif node.is_list and not scope.is_script and isinstance(named := one or other, Binding):
+                node = Binding(named.name, node, scope, named.span)
+                node.aliases = [variable]
             self.write(scope, name, node)
 
 

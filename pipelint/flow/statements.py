@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pipelint.flow import ir, nodes, operations
+from pipelint.flow import calls, ir, nodes, operations
 from pipelint.flow.ir import Body, Effect, Leave, Operation, Target, Where
 from pipelint.flow.nodes import Binding, Chosen, Constant, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Aborted, Kind, Scope
@@ -253,13 +253,13 @@ def _iterated(evaluator: Evaluator, value: Value) -> Sequence[Item]:
     """The members of an enum are those of its class."""
     if isinstance(value, Scope) and value.kind is Kind.CLASS:
         members = [node for name, node in value.slots.items() if not name.startswith("_")]
-        values = [found for node in members for found in evaluator.values(node)[:1]]
+        values = [found for node in members for found in evaluator.values(node, 2)[:1]]
         return [found for found in values if not hasattr(found, "function")]
     return as_items(value)
 
 
 def _while(evaluator: Evaluator, loop: ir.While) -> None:
-    """A loop whose condition is known, as one over a script's known arguments is, is followed turn by turn."""
+    """A loop whose condition is known, such as one over a script's arguments, is followed turn by turn."""
 
     def turns() -> None:
         for _ in range(_MOST_WHILE_TURNS if loop.condition != ir.TRUE else 1):
@@ -386,6 +386,13 @@ def _export(evaluator: Evaluator, statement: ir.Export) -> None:
     )
 
 
+def _do(evaluator: Evaluator, statement: ir.Do) -> None:
+    if isinstance(statement.value, ir.Call):
+        calls.call(evaluator, statement.value, is_statement=True)
+    else:
+        evaluator.evaluate(statement.value)
+
+
 _LINES = Operation(_lines)
 _STATEMENTS: dict[type, Callable[[Evaluator, Any], object]] = {
     ir.Assign: lambda e, assignment: assign(
@@ -403,5 +410,5 @@ _STATEMENTS: dict[type, Callable[[Evaluator, Any], object]] = {
     ir.Include: _include,
     ir.Interpret: _interpret,
     ir.Print: _print,
-    ir.Do: lambda e, statement: e.evaluate(statement.value),
+    ir.Do: _do,
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from heapq import heappop, heappush
+from itertools import count, islice
 from typing import NamedTuple
 
 from pipelint.flow.conditions import Equals, truth
@@ -16,7 +17,9 @@ from pipelint.model import HOLE, Release
 MOST_COMBINATIONS = 32
 """Past this many ways, a further one is tried only if it takes an arm that no other has."""
 MOST_WAYS = 128
+_MOST_IN_VAIN = 3000  # work on ways that give no new words
 _LONGEST_PATH = 200
+_TELLING, _OTHER, _COMBINED = range(3)
 
 Answers = Mapping[Hashable, bool]
 
@@ -38,6 +41,7 @@ class World:
         self.answers: dict[Hashable, bool] = {}
         self.forced: set[Hashable] = set()  # no other answer would let the statement run
         self.used: dict[Hashable, None] = {}
+        self.telling: set[Hashable] = set()  # they choose between flags
         self.releases = EVERY
         self.work = 0
         self._guessing = False
@@ -101,9 +105,16 @@ class World:
             self._consulted += 1
             return self._truths[node]
         before = self._consulted
+        self.work += 1
         result = self._holds(node, wanted, forced)
         if before != self._consulted:
             self._truths[node] = result
+        return result
+
+    def chooses_flags(self, condition: Node) -> bool:
+        before = len(self.answers)
+        result = self.holds(condition)
+        self.telling.update(islice(reversed(self.answers), len(self.answers) - before))
         return result
 
     def may_hold(self, node: Node) -> bool:
@@ -136,7 +147,7 @@ class World:
 
     def follows(self, path: Path | None, lenient: bool) -> bool:
         """With `lenient`, code behind a constant switch such as `DEBUG=0` counts as run."""
-        steps = []
+        steps: list[Path] = []
         while path and len(steps) < _LONGEST_PATH:
             steps.append(path)
             path = path.outer
@@ -174,37 +185,43 @@ def outcomes(
         return [Outcome(node.value, (), EVERY, frozenset())], True
     found: dict[Hashable, Outcome] = {}
     seen: set[tuple[Hashable, bool]] = set()
-    pending: list[tuple[bool, int, list[tuple[Hashable, bool]], int]] = [(False, 0, [], 0)]
-    tried = queued = 0
-    complete = True
+    # First the arms that choose flags or releases, then the other arms, and last their combinations.
+    pending: list[tuple[int, int, list[tuple[Hashable, bool]], int]] = [(_TELLING, 0, [], 0)]
+    order, kinds = count(1), set[tuple[str, ...]]()
+    tried = in_vain = 0
     while pending:
-        repeats, _, answers, length = heappop(pending)
+        rank, _, answers, length = heappop(pending)
         preset = dict(answers[:length])
         if length:
             question, answer = answers[length - 1]
             preset[question] = not answer
-            if not repeats and (question, not answer) in seen:
-                heappush(pending, (True, queued := queued + 1, answers, length))
+            if rank != _COMBINED and (question, not answer) in seen:
+                heappush(pending, (_COMBINED, next(order), answers, length))
                 continue
-        if tried >= (1 if budget.left <= 0 else min(most, MOST_COMBINATIONS) if repeats else most):
-            complete = repeats and len({_telling(outcome.value) for outcome in found.values()}) <= 2
-            break
+        if rank != _TELLING and in_vain > _MOST_IN_VAIN:
+            return list(found.values()), len(kinds) <= 2
+        if tried >= (1 if budget.left <= 0 else min(most, MOST_COMBINATIONS) if rank == _COMBINED else most):
+            return list(found.values()), rank == _COMBINED and len(kinds) <= 2
         tried += 1
         world = World(preset)
         outcome = _attempt(world, node, path)
         budget.left -= world.work
+        in_vain += world.work
         answers = list(world.answers.items())
         if outcome:
             seen.update(answers)
+            if (kind := _telling(outcome.value)) not in kinds:
+                kinds.add(kind)
+                in_vain = 0
             if earlier := found.get(outcome.answers):
                 releases, doubts = earlier.releases | outcome.releases, earlier.doubts & outcome.doubts
                 outcome = earlier._replace(releases=releases, doubts=doubts)
             found[outcome.answers] = outcome
         for position, (question, _) in enumerate(answers[length:], length + 1):
-            matters = not outcome or question in world.used or isinstance(question, frozenset | Doubt)
-            if matters and question not in world.forced:
-                heappush(pending, (False, queued := queued + 1, answers, position))
-    return list(found.values()), complete
+            tells = question in world.telling or isinstance(question, frozenset | Doubt)
+            if (tells or not outcome or question in world.used) and question not in world.forced:
+                heappush(pending, (_TELLING if tells else _OTHER, next(order), answers, position))
+    return list(found.values()), True
 
 
 def _telling(value: Value) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ _WHOLE = Coverage("whole")
 
 
 def reaching(command: Command, releases: Sequence[Release]) -> tuple[Release, ...]:
-    """The releases that a command is judged for: its own if it names one, of those that its tests let through."""
+    """Those that a command is judged for: its own if it names one, as far as its tests let them through."""
     context = command.context
     chosen = (context.release,) if context.release else tuple(releases)
     if context.releases is None:

@@ -1,4 +1,4 @@
-"""Conditions that no parser of the language covers: `#if`, `cfg(...)`, build tags, `if:`, `((...))`, `REQUIRES:`."""
+"""Conditions that no parser covers: `#if`, `cfg(...)`, build tags, `if:`, `((...))`, `REQUIRES:`."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 
 
 def combined(tokens: Sequence[tuple[str, Token]], term: Callable[[Sequence[Token]], Expr]) -> Expr:
-    """Terms with `!`, `&&`, `||` and brackets between them. Each token comes with the mark that it is, if any."""
+    """Terms with `!`, `&&`, `||` and brackets between them. Each token comes with its mark, if it is one."""
     pending = list(reversed(tokens[:_MOST_TOKENS]))
 
     def take(mark: str) -> bool:

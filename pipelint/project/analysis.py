@@ -68,7 +68,9 @@ class Analysis:
     def _has_sites(self, module: Span) -> bool:
         """Whether a script has sites that its caller may fill in."""
         unit = self.script(self.workspace.path_at(module.start))
-        return unit is None or any(HOLE in "".join(one.site.command.words[1:]) for one in unit.collector.found)
+        return unit is None or any(
+            HOLE in "".join(one.site.command.words[1:]) for one in unit.collector.found
+        )
 
     def run(self, evaluator: Evaluator, path: str, language: str) -> None:
         troubles = self.workspace.troubles

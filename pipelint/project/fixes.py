@@ -88,9 +88,8 @@ class Planner:
         if not source.analysis:
             return draft
         if outside := next((edit for edit in edits if not source.is_selected(edit.span.start)), None):
-            raise Unwritable(
-                f"the text to change is in {source.file_at(outside.span.start)[0]}, which is not among the files given"
-            )
+            path = source.file_at(outside.span.start)[0]
+            raise Unwritable(f"the text to change is in {path}, which is not among the files given")
         risks = [rewrite.risk, *(gap.reason for gap in site.gaps)]
         is_list_of_flags = not site.command.words[0].strip("\0") and site.command.tool.name in (
             "LINKER",
@@ -98,7 +97,8 @@ class Planner:
         )
         if draft.reaches_out and not is_list_of_flags:
             objection = self._readers.objection(
-                [edit for edit in edits if edit.text != " 2>&1"], any(isinstance(change, Replace | Insert) for change in changes)
+                [edit for edit in edits if edit.text != " 2>&1"],
+                any(isinstance(change, Replace | Insert) for change in changes),
             )
             if objection and objection.is_certain:
                 raise Unwritable(objection.reason)
@@ -201,7 +201,7 @@ def _without_output(words: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _named_by_loop(analysis: Analysis, sites: Sequence[Site]) -> bool:
-    """`for p in ...; do opt -passes=$p -o $p.ll`: an output that is named after its pass is renamed with it."""
+    """`for p in ...; do opt -passes=$p -o $p.ll`: an output named after its pass is renamed with it."""
     from pipelint.flow.values import known_text
 
     turns = {known_text(value) for unit in analysis.units for value in unit.evaluator.ledger.looped}

@@ -43,7 +43,7 @@ def scripts(
     seeds: Collection[str],
     is_whole: bool,
 ) -> list[str]:
-    """The scripts that name a tool, and those that include or start these; of them, all that lead to `own`."""
+    """The scripts that name a tool, or include or start one that does, and that lead to `own`."""
     if not own and not programs:
         return []
     alone = (

@@ -146,13 +146,15 @@ class Readers:
         if scope.kind is Kind.FUNCTION:
             return ""
         if scope.kind in (Kind.CLASS, Kind.OBJECT) and name in ledger.attributes:
-            return f"{self._line(ledger.attributes[name], binding.span)} reads `{name}` of an object that is not known"
+            line = self._line(ledger.attributes[name], binding.span)
+            return f"{line} reads `{name}` of an object that is not known"
         for holder, slots, missing in ledger.missing:
             if holder is scope and (name in slots or f"{name}#make" in scope.slots):
                 return f"{missing.reason}, and may use or change `{name}`"
         for other in (other.evaluator.ledger for other in self._analysis.units) if scope.is_script else ():
             if name in other.overridden:
-                return f"{self._line(other.overridden[name], binding.span)} sets `{name}` for a Makefile that is not in view"
+                line = self._line(other.overridden[name], binding.span)
+                return f"{line} sets `{name}` for a Makefile that is not in view"
             if span := next(
                 (span for span, may_be_included in other.unset.get(name, ()) if may_be_included), None
             ):

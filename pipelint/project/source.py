@@ -116,7 +116,7 @@ class Sources(Source):
 def alone(
     path: str, text: str, settings: Settings, root: str, for_findings: bool = False
 ) -> tuple[Source | None, bool]:
-    """The sites of a text that needs no evaluator, or else None; and whether the evaluator is to run it as a test.
+    """The sites of a text that needs no evaluator, or else None; and whether to evaluate it as a test.
 
     `for_findings` lets it leave out sites of which the rules have nothing to say.
     """
@@ -147,7 +147,7 @@ def _needs_project(listed: Sequence[Directive], folder: str, root: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _substitution_keys(folder: str, root: str) -> tuple[str, ...] | None:
-    """The keys with no `%` of the folder's configurations. None where none of these may name a tool or a flag."""
+    """The keys with no `%` of the folder's configurations. None where these name no tool and no flag."""
     workspace = Workspace(root)
     texts = [workspace.text(path) or "" for path in lit_configurations(folder, root, {})]
     texts = [

@@ -1,4 +1,4 @@
-"""The files of one project as an evaluator asks for them: found, read and lowered once, and only on demand."""
+"""The files of one project as an evaluator asks for them: found, read and lowered once, on demand."""
 
 from __future__ import annotations
 
@@ -24,7 +24,8 @@ _MOST_KEPT = 32 * 2**20  # characters of the files that were only searched
 _LARGEST_SEARCHED = 4 * 2**20
 _INCLUDED = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
 _DEFINES = {
-    "cpp": r"#\s*define\s+{0}\b|[\w*&>]\s+[*&]*(?:\w+::)*{0}\s*(?:\[\w*\])?\s*(?:=[^=]|\{{|\(\s*R?\"|\([^;{{}}]*\)[\s\w]*\{{)",
+    "cpp": r"#\s*define\s+{0}\b|"
+    r"[\w*&>]\s+[*&]*(?:\w+::)*{0}\s*(?:\[\w*\])?\s*(?:=[^=]|\{{|\(\s*R?\"|\([^;{{}}]*\)[\s\w]*\{{)",
     "rust": r"\b(?:const|static|fn)\s+(?:mut\s+)?{0}\b",
     "go": r"(?m)^(?:const|var|func)\s+{0}\b|^\t{0}\b[ \w\[\]]*=[^=]",
 }
@@ -241,7 +242,7 @@ class Workspace:
 
 def lit_configurations(folder: str, root: str, known: dict[tuple[str, ...], str | None]) -> list[str]:
     """Those that hold in a folder, the outermost first. `known` remembers what each folder has."""
-    found = []
+    found: list[str] = []
     for parent in upwards(folder):
         if ("lit", parent) not in known:
             paths = (os.path.join(parent, name) for name in languages.LIT_CONFIGURATIONS)

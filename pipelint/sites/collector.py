@@ -298,7 +298,7 @@ class Collector:
             expects_failure=context.expects_failure or "not" in launch.words[:first],
             # The configuration may define a substitution as anything, the loading of a plugin included.
             extensible=context.extensible
-            or any(u.shape is not Shape.PATH and u.names[-1:] and u.names[-1][0] == "%" for u in bare),
+            or any(u.shape is not Shape.PATH and "".join(u.names[-1:]).startswith("%") for u in bare),
             open_ended=any(
                 u in bare and (u.shape is Shape.WORDS or any(map(_NAMES_FLAGS.search, u.names)))
                 for u in loose
@@ -334,7 +334,7 @@ def _names(launch: Launch, index: int) -> tuple[str, ...]:
 
 
 def _anchor(route: Sequence[Span], given: Sequence[Sequence[Node]], arguments: Sequence[Argument]) -> Span:
-    """A helper runs many commands. Each is shown at the outermost call that gives it its program or a flag."""
+    """A helper runs many commands. Each is shown at the outermost call that gives its program or a flag."""
     if not any(given):
         return route[-1]
     telling = [word for n, word in enumerate(arguments) if not n or word.value.text.startswith("-")][:50]

@@ -12,19 +12,23 @@ _BYTE_MARKERS = tuple(marker.encode() for marker in (*MARKERS, "RUN:", "Pass", "
 
 # These are left for `re` to compile on first use: most runs meet only some languages.
 TOOL_WORD = r"(?i:(?:(?<![a-z])|(?<=\\n)|(?<=llvm))opt(?![a-z/]))|passes|PASSES|pass-pipeline|lto-aa-pipeline"
-CALL = r"(?:parsePassPipeline|parseAAPipeline|RunPasses\w*|SetAAPipeline|run_passes|set_aa_pipeline|PassManager\.parse)\s*\("
+CALL = (
+    r"(?:parsePassPipeline|parseAAPipeline|RunPasses\w*|SetAAPipeline|run_passes|set_aa_pipeline"
+    r"|PassManager\.parse)\s*\("
+)
 CARRIER = (
     r"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)(?:[ =]?|[\"'][^\"']{1,60}[\"'])passes="
 )
 
+_HOLDS = r"(?:_?(?:bin|exe|path|tool|cmd|command|prog)\w{0,7})?"
 _IN_SCRIPT = (
     r"(?:(?<![\w.])|(?<=\\n)|(?<=env\.))(?<!--)(?<!wasm-)(?<!spirv-)"
-    r"(?i:(?:llvm_?|mlir_?)?opt(?:_?(?:bin|exe|path|tool|cmd|command|prog)\w{0,7})?)(?![\w/]|-[a-z]{3})"
+    rf"(?i:(?:llvm_?|mlir_?)?opt{_HOLDS})(?![\w/]|-[a-z]{{3}})"
     r"|:-opt\b|-passes|passes=|pass-pipeline|lto-aa-pipeline|-pass-plugin|-enable-new-pm|-mem2reg|-instcombine"
 )
 _MENTION = r"(?:opt|OPT|Opt|llc|LLC|lto2)(?![iIsS])"
 _NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
-_VARIABLE = r"(?<![a-zA-Z0-9])(?i:(?:llvm_?|mlir_?)?(?:opt|llc)(?:_?(?:bin|exe|path|tool|cmd|command|prog)\w{0,7})?)\b"
+_VARIABLE = rf"(?<![a-zA-Z0-9])(?i:(?:llvm_?|mlir_?)?(?:opt|llc){_HOLDS})\b"
 _COMMAND = (
     rf"""["'/\\}}]{_NAME}(?:["']\)* ?,\s*(?:\#.*\s*)?[fr]?["']-| +-)|[|&;] ?{_NAME} +[-<{{]"""
     rf"""|(?<![\w\])])\[\s*["']{_NAME}["']|(?:which|find_\w+|join|/) ?\(?(?:[^()\n]*, ?)?["']{_NAME}["']"""
@@ -52,7 +56,10 @@ def is_seed(language: str, text: str, wrappers: Collection[str] = ()) -> bool:
         return re.search(CALL, text) is not None
     if language == "markdown" and "```" not in text and "~~~" not in text:
         return False
-    lines = (text[text.rfind("\n", max(m.start() - 200, 0), m.start()) + 1 : m.start()] for m in re.finditer(_IN_SCRIPT, text))
+    lines = (
+        text[text.rfind("\n", max(m.start() - 200, 0), m.start()) + 1 : m.start()]
+        for m in re.finditer(_IN_SCRIPT, text)
+    )
     return any(not line.lstrip().startswith("#") for line in lines)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pipelint.flow import calls, ir, nodes
@@ -121,7 +122,7 @@ def _make(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) 
     if not settings or (extent, words) in made:
         return bool(settings)
     made.add((extent, words))
-    options = dict(zip(words, words[1:], strict=False))
+    options = dict(pairwise(words))
     names = [options["-f"]] if "-f" in options else ["GNUmakefile", "makefile", "Makefile"]
     found = (evaluator.loader.included(f"{options.get('-C', '.')}/{name}", extent, "make") for name in names)
     if module := next(filter(None, found), None):

@@ -106,7 +106,7 @@ def _merged(group: list[Found]) -> list[Found]:
 
 
 def _site(entry: Found, group: Sequence[Found], retried: Collection[Span]) -> Site:
-    """A test of the release that cannot be worked out does not matter if the flags are the same either way."""
+    """A release test that cannot be worked out does not matter if the flags are the same either way."""
     site = entry.site
     if not entry.doubts and not entry.attempts:
         return site

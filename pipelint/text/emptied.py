@@ -11,6 +11,7 @@ _ADDS_NOTHING = re.compile(
     r"""(?P<indent>[ \t]*)(?:[\w.-]+[ \t]*\+=(?:[ \t]*(?:\(\s*\)|(?P<string>f?""|f?'')))?"""
     r"|(?i:list)\(APPEND \w+\s*\))[ \t]*(?P<comment>#[^\r\n]*)?(?:\r?\n)?"
 )
+_OPENS_BLOCK = re.compile(r"(?:\b(?:then|do|else)|[{(])(?:\s*#[^\n]*\n)*\s*\Z")
 
 
 def dropped(text: str, edits: Sequence[Edit]) -> list[Edit]:
@@ -29,8 +30,10 @@ def dropped(text: str, edits: Sequence[Edit]) -> list[Edit]:
 
 
 def _can_go(text: str, start: int, statement: re.Match[str]) -> bool:
-    """Not from the middle of a continued line, nor as the only statement of a block of Python."""
+    """Not from the middle of a continued line, nor as the only statement of a block of Python or the shell."""
     above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start].rstrip()
+    if not re.search(r"\s\+=", statement[0]) and _OPENS_BLOCK.search(text, max(start - 2000, 0), start):
+        return False
     follows_another = re.match(rf"{statement['indent']}\w", above) is not None
     return not above.endswith("\\") and (follows_another or not (statement["string"] and statement["indent"]))
 

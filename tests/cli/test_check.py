@@ -136,5 +136,5 @@ def test_a_small_file_imports_nothing_heavy(run, tmp_path):
     plant(tmp_path, {"a.ll": f"; RUN: {MIGRATED}"})
     log = run("check", "a.ll", env={"PYTHONPROFILEIMPORTTIME": "1"})[2]
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
-    assert "pipelint.hosts" in imported
+    assert "pipelint.sites.plain_tests" in imported
     assert not imported & {"typer", "libcst", "rich", "pygls", "multiprocessing", "pathspec", "tomllib"}

@@ -12,7 +12,8 @@ def test_migrate_prints_a_diff_that_git_applies(run, tmp_path):
     status, diff, err = run("migrate", str(tmp_path))
     assert (status, err) == (
         1,
-        "2 commands to fix with --fix in 2 files, 0 need --unsafe, 0 left for a person.\n",
+        "2 commands to fix with --fix in 2 files, 0 need --unsafe, 0 left for a person.\n"
+        "Judged 2 sites: 2 whole, 0 in part, 0 not at all.\n",
     )
     assert (tmp_path / "d/a.sh").read_text() == LEGACY
     subprocess.run(["git", "apply"], input=diff.encode(), cwd=tmp_path, check=True)

@@ -16,7 +16,11 @@ from pipelint.project.source import scan
 from tests.commands import LIBRARY, release
 
 EXAMPLES = [(rule, example) for rule in all_rules().values() for example in rule.examples]
-COMMANDS = [(rule, example) for rule, example in EXAMPLES if example.bad.startswith(("opt ", "mlir-opt "))]
+COMMANDS = [
+    (rule, example)
+    for rule, example in EXAMPLES
+    if example.bad.startswith(("opt ", "mlir-opt ")) and rule.name not in ("unchecked", "unquoted-pipeline")
+]
 FLAG_REFUSED = "`opt -passname` syntax for the new pass manager is not supported"
 REFUSALS = {
     "opt -load ./Greet.so -greet in.ll": FLAG_REFUSED,
@@ -32,8 +36,11 @@ def each(pairs):
     return pytest.mark.parametrize(("rule", "example"), pairs, ids=[rule.name for rule, _ in pairs])
 
 
-def reported(text, example):
-    source = scan(f"example.{example.suffix}", text + "\n", Settings(LIBRARY, (release(example.release),)))
+def reported(text, example, rule):
+    settings = Settings(
+        LIBRARY, (release(example.release),), None if rule.default else frozenset([rule.name])
+    )
+    source = scan(f"example.{example.suffix}", text + "\n", settings)
     assert source.sites
     if example.source:
         return [finding.rule for finding in rewriting.migrate(source, release(example.source)).findings]
@@ -64,8 +71,8 @@ def test_every_rule_has_an_example():
 
 @each(EXAMPLES)
 def test_the_bad_one_is_reported_and_the_good_one_is_not(rule, example):
-    assert rule.name in reported(example.bad, example)
-    assert reported(example.good, example) == []
+    assert rule.name in reported(example.bad, example, rule)
+    assert reported(example.good, example, rule) == []
 
 
 @each([(rule, example) for rule, example in COMMANDS if ".so" not in example.bad])

@@ -36,5 +36,5 @@ def test_writes(before, after):
 
 
 def test_a_variable_with_another_use_is_left():
-    with pytest.raises(Unwritable, match="also used|exported"):
+    with pytest.raises(Unwritable, match="also used"):
         fixed("Dockerfile", "ENV F=-dce\nRUN opt $F\nLABEL flags=$F")

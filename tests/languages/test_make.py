@@ -67,10 +67,16 @@ def test_a_word_added_after_a_variable_stays_out_of_it():
 
 @pytest.mark.parametrize(
     "other",
-    ["\t@echo $(F)", "\t$(MAKE) -C sub\nexport F", "y: $(F).ll", "\tls $(G)\nG = $(F:d%=x%)", "\tls $(subst a,b,$(F))"],
+    [
+        "\t@echo $(F)",
+        "\t$(MAKE) -C sub\nexport F",
+        "y: $(F).ll",
+        "\tls $(G)\nG = $(F:d%=x%)",
+        "\tls $(subst a,b,$(F))",
+    ],
 )
 def test_a_variable_with_another_use_is_left(other):
-    with pytest.raises(Unwritable, match="also used|exported"):
+    with pytest.raises(Unwritable, match=r"also used|exported"):
         fixed("Makefile", f"F = -dce\nx:\n\topt $(F)\n{other}")
 
 

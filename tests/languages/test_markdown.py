@@ -40,5 +40,5 @@ def test_a_deleted_line_takes_its_quote_mark_along():
 
 
 def test_a_variable_that_another_block_uses_is_left():
-    with pytest.raises(Unwritable, match="also used|exported"):
+    with pytest.raises(Unwritable, match="also used"):
         fixed("a.md", "```sh\nF=-dce\nopt $F\n```\n```sh\nls $F\n```")

@@ -102,7 +102,10 @@ def test_lookalike_is_no_site(text):
         ('run([which("opt-17") or which("opt"), "-a"])', ["opt -a", "opt-17 -a"]),
         ('for p in ("a", "b"):\n    run(["opt", "-" + p])', ["opt -a", "opt -b"]),
         ('T = {"x": ["-a"], "y": ["-b"]}\nrun(["opt", *T[key]])', ["opt -a", "opt -b"]),
-        ('class P(Enum):\n    A = "-a"\n    B = "-b"\nfor p in P:\n    run(["opt", p.value])', ["opt -a", "opt -b"]),
+        (
+            'class P(Enum):\n    A = "-a"\n    B = "-b"\nfor p in P:\n    run(["opt", p.value])',
+            ["opt -a", "opt -b"],
+        ),
         ('def f(*names):\n    return ["opt", "-p=" + ",".join(names)]\nrun(f("a", "b"))', ["opt -p=a,b"]),
         (
             'class A:\n    F = "-a"\n    def f(self):\n        run(["opt", self.F])\nclass B(A):\n    F = "-b"',
@@ -162,7 +165,10 @@ OLD, NEW, ALL = [8, 13, 17], [22], [8, 13, 17, 22]
             "def f():\n    RUN\n    if get_llvm_version() < 19:\n        return RUN\n    RUN\nRUN",
             [ALL, OLD, NEW, ALL],
         ),
-        ('try:\n    RUN\nexcept E:\n    os.system("opt -b")\ntry:\n    RUN\nexcept E:\n    pass', ["?", "?", ALL]),
+        (
+            'try:\n    RUN\nexcept E:\n    os.system("opt -b")\ntry:\n    RUN\nexcept E:\n    pass',
+            ["?", "?", ALL],
+        ),
         ("@skipif(llvm_major > 18)\ndef f():\n    RUN\nRUN", [OLD, ALL]),
         ("old = version < 19\nif old:\n    RUN", [OLD]),
         ("if llvm_major < 10:\n    raise Error\nRUN", [ALL]),

@@ -255,7 +255,8 @@ SAVED = {
 
 def all_fixed(path, text):
     return apply_edits(
-        text, [edit for site in sites(path, text) for edit in site.place.write(changes_for(site.command.words))]
+        text,
+        [edit for site in sites(path, text) for edit in site.place.write(changes_for(site.command.words))],
     )
 
 

@@ -140,7 +140,7 @@ def test_tells_the_tool(script, tool, release):
         ("x && F=-a", ["opt -a", "opt ?"]),
         ("F=${F:--a}", ["opt -a"]),
         ("F=(-a -b)", ["opt -a"]),
-        ("F=; for p in a b; do F+=\" -$p\"; done", ["opt -a -b"]),
+        ('F=; for p in a b; do F+=" -$p"; done', ["opt -a -b"]),
         ("f() { echo -$1; }; F=$(f a)", ["opt -a"]),
         ("case $1 in a) F=-a;; *) F=-b;; esac", ["opt -a", "opt -b"]),
     ],

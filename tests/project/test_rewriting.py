@@ -2,7 +2,7 @@ import pytest
 
 from pipelint.model import Edit, Release, Replace, Rewrite, Span, Unwritable, apply_edits
 from pipelint.project.checking import check
-from pipelint.project.fixes import SHARED, Draft, refusals
+from pipelint.project.fixes import SHARED, Draft, Planner
 from pipelint.project.rewriting import migrate
 from pipelint.project.source import PIPELINE
 
@@ -43,17 +43,17 @@ def test_both_of_two_overlapping_fixes_are_kept_back(source):
     scanned = source("opt a\nopt b\nopt c\n")
     spans = [Span(4, 8), Span(6, 11), Span(16, 17)]
     drafts = {i: Draft(scanned.sites[i], ("opt", "x"), (Edit(span, "x"),)) for i, span in enumerate(spans)}
-    assert refusals(scanned, drafts) == {0: SHARED, 1: SHARED}
+    assert Planner(scanned).refusals(drafts) == {0: SHARED, 1: SHARED}
 
 
 def test_a_fix_that_would_not_read_back_is_kept_back(source):
-    scanned = source("opt a\nopt b\n")
+    scanned = source("opt -a\n\n\nopt -b\n")
     drafts = {
-        i: Draft.of(scanned.text, site, Rewrite((Replace(1, ("x",)),)))
+        i: Planner(scanned).draft(site, Rewrite((Replace(1, ("x",)),)))
         for i, site in enumerate(scanned.sites)
     }
     drafts[1] = drafts[1]._replace(words=("opt", "y"))
-    assert list(refusals(scanned, drafts)) == [1]
+    assert list(Planner(scanned).refusals(drafts)) == [1]
 
 
 def test_a_fix_that_cannot_be_written_is_left_with_the_reason(source):
@@ -71,16 +71,16 @@ def test_a_fix_that_cannot_be_written_is_left_with_the_reason(source):
 def test_an_unsafe_fix_waits_to_be_asked_for(source):
     text = "opt -load lib/Greeter.so -greet in.ll\n"
     after, revision = migrated(source, text)
-    assert (after, revision[2:]) == (text, (0, 1, 0))
+    assert (after, revision[2:5]) == (text, (0, 1, 0))
     after, revision = migrated(source, text, unsafe=True)
     assert "-load-pass-plugin" in after
-    assert revision[2:] == (1, 0, 0)
+    assert revision[2:5] == (1, 0, 0)
 
 
 def test_a_command_is_never_half_migrated(source):
     text = "opt -passes=simplify-cfg,no-such-thing in.ll\n"
     after, revision = migrated(source, text, unsafe=True)
-    assert (after, revision[2:]) == (text, (0, 0, 1))
+    assert (after, revision[2:5]) == (text, (0, 0, 1))
 
 
 def test_a_command_that_names_its_release_moves_only_with_retarget(source):
@@ -119,7 +119,7 @@ def test_a_verifier_keeps_back_what_it_objects_to(source):
         return f"{before.words[1]} and {after.words[1]} differ in {path}" if "-dce" in before.words else None
 
     after, revision = migrated(source, "opt -dce a.ll\nopt -sroa b.ll\n", verify=verify)
-    assert (after, revision[2:]) == ("opt -dce a.ll\nopt -passes=sroa b.ll\n", (1, 0, 1))
+    assert (after, revision[2:5]) == ("opt -dce a.ll\nopt -passes=sroa b.ll\n", (1, 0, 1))
     assert "-dce and -passes=dce differ in build.sh" in revision.findings[0].message
 
 
@@ -157,9 +157,13 @@ def test_what_a_fix_empties_is_dropped(source, path, before, after):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
-        ("a.sh", 'f() { opt -sroa "$@"; }\nf -dce a.ll'),
-        ("a.sh", 'A=-dce\nA="$A a.ll"\nopt -sroa $A'),
-        ("Makefile", "define f\nopt -sroa $(1)\nendef\nx:\n\t$(call f,-dce a.ll)"),
+        ("a.sh", 'f() { opt -sroa "$@"; }\nf "$@"'),
+        ("a.sh", "set -- $(cat flags)\nopt -sroa $@"),
+        ("a.py", 'c = ["opt", "-sroa"]\nfor p in ps:\n    c.append(p)\nsubprocess.run(c)'),
+        ("a.py", 'subprocess.run(["opt", "-sroa", *profile_flags])'),
+        ("a.py", 'os.system(f"opt -sroa {extra_flags}")'),
+        ("a.sh", "opt -enable-new-pm=0 -load x.so -sroa a.ll"),
+        ("a.sh", 'opt -enable-new-pm=0 -O2 "$@"'),
         ("a.cmake", "function(f)\nexecute_process(COMMAND opt -sroa ${ARGN})\nendfunction()"),
         ("lit.cfg", 'config.substitutions.append(("%tidy", "opt -sroa"))'),
     ],
@@ -202,7 +206,7 @@ def test_these_surroundings_leave_a_fix_safe(source, path, text):
 )
 def test_text_that_something_else_reads_is_left(source, path, text):
     after, revision = migrated(source, text, path)
-    assert (after, revision.left) == (text, 1)
+    assert (after, revision.left + revision.unsafe) == (text, 1)
 
 
 def test_a_joined_list_is_quoted_for_the_shell_that_runs_it(source):

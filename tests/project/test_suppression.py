@@ -75,7 +75,7 @@ def test_a_command_that_is_spared_still_has_its_other_errors_reported(source):
 
 def test_what_only_migrate_says_can_be_silenced_too(source):
     text = "opt -load Greeter.so -greet in.ll # pipelint: ignore[unsafe-rewrite]"
-    assert migrate(source(text)) == ((), (), 0, 0, 0)
+    assert not any(migrate(source(text)))
 
 
 def test_fmt_leaves_a_command_that_ignores_every_rule(source):

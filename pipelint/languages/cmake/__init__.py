@@ -154,9 +154,7 @@ class _Listfile:
             return found
         match call.name:
             case "return" | "break" | "continue":
-                return [
-                    {"return": ir.Return(), "break": ir.Leave.BREAK, "continue": ir.Leave.CONTINUE}[call.name]
-                ]  # type: ignore[list-item]
+                return [ir.Return() if call.name == "return" else ir.Leave[call.name.upper()]]
             case "message":
                 printed: list[Stmt] = [
                     ir.Print(listed([s]), at, word.startswith('"'))

@@ -161,6 +161,13 @@ class _Makefile:
         )
 
     def _assignment(self, match: re.Match[str], end: int, where: Where) -> Body:
+        body = self._plain_assignment(match, end, where)
+        if "override" not in match["modifiers"]:
+            return body
+        lock = Name(FORM.format(match["name"]) + ir.LOCK, self._target(match).span)
+        return [ir.Assign(lock, ir.FALSE, where), *body, ir.Assign(lock, ir.TRUE, where)]
+
+    def _plain_assignment(self, match: re.Match[str], end: int, where: Where) -> Body:
         span, operator, target = Span(min(match.end(), end), end), match["operator"], self._target(match)
         value = self._value(span)
         self._exported += [match["name"]] * ("export" in match["modifiers"])

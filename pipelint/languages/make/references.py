@@ -9,7 +9,7 @@ from functools import partial
 from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Block, Body, Effect, Expr, Literal, Name, Operation
 from pipelint.flow.operations import EMPTY, UNKNOWN, constant
-from pipelint.flow.values import Items, Options, Test, Value, as_arguments, as_text, known_text
+from pipelint.flow.values import Items, Options, Test, Value, as_arguments, as_text, known_text, reshaped
 from pipelint.languages import expansions, shell
 from pipelint.model import HOLE, PipelintError, Shape, Span, Unknown
 from pipelint.text.strings import concatenated
@@ -50,6 +50,11 @@ def _substituted(pattern: Value, replacement: Value, word: Value) -> Value:
         if cut < 0
         else concatenated([part_of(new, Span(0, cut)), stem, part_of(new, Span(cut + 1, len(new.text)))])
     )
+
+
+def _one_turn_each(words: Value) -> Value:
+    """A command that is repeated for unknown words is still a command."""
+    return Items([word._replace(value=reshaped(word.value, Shape.WORD)) for word in as_arguments(words)])
 
 
 def _filtered(keep: bool, patterns: Value, words: Value) -> Value:
@@ -179,6 +184,8 @@ class References:
                     variable(self.view.text[slice(*spans[0])].strip(), at),
                     self._words(argument(1), at),
                 )
+                if re.search("[;&]", self.view.text[spans[2].start : spans[-1].end]):
+                    words = Apply(Operation(_one_turn_each, Effect.LISTS), [words], at)
                 if self.view.text.find("(eval", spans[2].start, spans[-1].end) >= 0:
                     return Block([ir.ForEach(word, words, [ir.Do(argument(2, True))], at)], Literal(EMPTY))
                 return Apply(operations.JOIN, [_BLANK, ir.Each(word, words, argument(2, True), None, at)], at)

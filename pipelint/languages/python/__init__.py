@@ -9,14 +9,15 @@ from functools import cache
 import libcst as cst
 
 from pipelint.flow import conditions, ir, operations, releases
-from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Target, Where
+from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Where
 from pipelint.languages.python import builtins, lit_configuration
 from pipelint.languages.python.expressions import Expressions, Names, last_name
 from pipelint.languages.python.tree import PythonFile
-from pipelint.model import Context, Shape, Span, Unknown
+from pipelint.model import Context, Span
 from pipelint.text.views import Document
 
 _GROWS = r"^[ \t]+{}(?:\.(?:append|extend|insert)\(|\[[^\]\n]*\] ?=[^=])"
+_AS_KEY = Operation(lambda key: key, ir.Effect.READS)
 
 
 def lower(document: Document) -> Body:
@@ -33,9 +34,8 @@ def lower(document: Document) -> Body:
     for statement in body:
         lowered.append(statement)
         if isinstance(statement, ir.Assign) and isinstance(name := statement.target, Name):
-            if name.name in declared or (
-                isinstance(statement.value, Apply) and _grows(document.text, file, name.name)
-            ):
+            grows = isinstance(statement.value, Apply) and _grows(document.text, file, name.name)
+            if grows or name.name in declared:
                 lowered.append(operations.changed_elsewhere(name, appends=name.name not in declared))
     return lowered
 
@@ -66,7 +66,8 @@ class _Statements:
 
     def _assign(self, node: cst.BaseExpression, value: Expr) -> Stmt:
         if isinstance(node, cst.Subscript):
-            return self._change(node, operations.STORE, [self.expressions.key(node), value])
+            key = Apply(_AS_KEY, [self.expressions.key(node)], self.at(node))
+            return self._change(node, operations.STORE, [key, value])
         return ir.Assign(self.expressions.target(node), value, self._outer.get(last_name(node), Where.OWN))
 
     def _change(self, node: cst.Subscript, operation: Operation, values: Sequence[Expr]) -> Stmt:
@@ -110,7 +111,7 @@ class _Statements:
             case cst.Del(target=cst.Subscript() as target):
                 return [self._change(target, operations.SPOIL, [])]
             case cst.Return(value=value):
-                return [ir.Return(value and self.value(value))]
+                return [ir.Return(self.value(value) if value else None)]
             case cst.Raise(exc=error):
                 return [*([ir.Print(self.value(error), self.at(node))] if error else ()), ir.Leave.ABORT]
             case cst.Assert(test=test):
@@ -141,7 +142,7 @@ class _Statements:
                 return ir.cascade(arms, self._suite(branch))
             case cst.For(target=target, iter=items, body=body):
                 tries = (
-                    re.search(r"\bbreak\b|\btry:[^\0]*\breturn\b", self.expressions.source(body)[:2000])
+                    re.search(r"\bbreak\b|\btry:[^\0]*\breturn\b", self.expressions.source(node)[:2000])
                     is not None
                 )
                 loop = ir.ForEach(
@@ -164,9 +165,7 @@ class _Statements:
                     (ir.opaque("", at), [ir.Attempt(at, n, self.block(h.body.body))])
                     for n, h in enumerate(node.handlers, 1)
                 ]
-                if not re.search(
-                    r"\b(?:return|break|continue)\b", self.expressions.source(node.body)[-2000:]
-                ):
+                if not re.search(r"\b(?:return|break|continue)\b", self._tried(node)[-2000:]):
                     return [tried, *ir.cascade(handlers, ()), *self._suite(node.finalbody)]
                 return [*ir.cascade(handlers, [tried]), *self._suite(node.finalbody)]
             case cst.With(items=items, body=body):
@@ -183,6 +182,11 @@ class _Statements:
                 arms = [(self._pattern(case.pattern, value), self.block(case.body.body)) for case in cases]
                 return [ir.Assign(value, self.value(subject)), *ir.cascade(arms, ())]
         return [ir.Do(self.expressions.unknown(node))]
+
+    def _tried(self, node: cst.Try | cst.TryStar) -> str:
+        start = self.expressions.part.span(node).start
+        end = self.expressions.part.span(node.handlers[0]).start if node.handlers else start
+        return self.expressions.document.text[start:end]
 
     def _pattern(self, pattern: cst.MatchPattern, subject: Name) -> Expr:
         options = (

@@ -107,7 +107,9 @@ def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
         return Name(objects.SUPER, at)
     if qualified in ("len", "isinstance", "hasattr", "callable", "type") and arguments:
         return apply(
-            conditions.TRUTH if name == "len" else Operation(conditions.question(name).function),
+            Operation(conditions.truth, Effect.SELECTS)
+            if name == "len"
+            else Operation(conditions.question(name).function),
             call,
             *arguments,
         )
@@ -148,6 +150,13 @@ def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
         return _mapped(expressions, call, qualified, *arguments)
     if qualified in ("list", "tuple") and not arguments:
         return Literal(Items(()))
+    if (
+        qualified == "range"
+        and len(arguments) == 1
+        and (count := expressions.source(arguments[0])) in set("123456789")
+    ):
+        numbers = [Literal(operations.constant(str(number), at)) for number in range(int(count))]
+        return Apply(operations.listing(None), numbers, at)
     if qualified in _FUNCTIONS and arguments:
         return apply(
             _FUNCTIONS[qualified], call, *arguments[: None if name in ("chain", "zip", "enumerate") else 1]

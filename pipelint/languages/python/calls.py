@@ -45,9 +45,12 @@ def lower(expressions: Expressions, call: cst.Call) -> Expr:
         return found
     is_wrapper = _WRAPPER.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()) is not None
     if (PRINTS.search(name) and not is_wrapper) or qualified.endswith(("stderr.write", "stdout.write")):
-        return ir.Block(
-            [ir.Print(expressions.lower(arg), at) for arg in call.args], ir.opaque("it is a message", at)
+        # With no words of its own, `print(FLAGS)` may be read by a program.
+        is_message = qualified != "print" or not re.fullmatch(
+            r"print\(\*?[A-Z_]+(?:\[.*\])?\)|print\(len\(.*", expressions.source(call)
         )
+        printed = [ir.Print(expressions.lower(arg), at, is_message) for arg in call.args]
+        return ir.Block(printed, ir.opaque("it is a message", at))
     builtin = None
     if isinstance(call.func, cst.Attribute):
         builtin = builtins.method(expressions, call, call.func.value, name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
@@ -12,7 +13,7 @@ from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Expr, Literal, Name, Operation, Stmt, Target
 from pipelint.flow.values import Items, Table, Value, as_items, as_text, element, known_text
 from pipelint.languages.python.tree import Part
-from pipelint.model import Shape, Span, Unknown
+from pipelint.model import FILE_SPACE, Shape, Span, Unknown
 from pipelint.text import literals
 from pipelint.text.literals import HEX, RAW, UNICODE, doubling, escaping, refusing
 from pipelint.text.rows import Display
@@ -31,6 +32,7 @@ _SIGNS = {
     cst.Is: "==",
     cst.IsNot: "!=",
 }
+_UPPER_CASE = re.compile(r"\b[A-Z][A-Z0-9_]*\b")
 _FINDS = re.compile(r"(?i)which|find|locate")
 
 
@@ -48,6 +50,7 @@ class Names:
         self._qualified: dict[str, str] = {}
         self.packages: set[str] = set()  # of `import a.b`
         self.stars: list[str] = []
+        self._text = document.text
         self._own = frozenset(re.findall(r"^def (\w+)", document.text, re.MULTILINE))
         self.functions = frozenset(re.findall(r"\bdef (\w+)", document.text))
 
@@ -67,7 +70,11 @@ class Names:
             path = ("./" + "../" * (dots - 1) if dots else "") + package.replace(".", "/")
         if isinstance(node.names, cst.ImportStar):
             self.stars.append(path)
-            return []
+            # Those that look like constants are bound now, so that a change of one lasts.
+            text, cut = self._text, at.start % FILE_SPACE
+            new = set(_UPPER_CASE.findall(text, cut)) - set(_UPPER_CASE.findall(text, 0, cut))
+            bound = [ir.Assign(Name(name, at), ir.Import(self.stars, name, at)) for name in sorted(new)]
+            return [ir.Assign(Name("*", at), ir.TRUE), *bound]
         body: list[Stmt] = []
         for alias in node.names:
             name, local = alias.evaluated_name, alias.evaluated_alias
@@ -143,7 +150,7 @@ class Expressions:
 
     def parameters(self, node: cst.Parameters) -> list[ir.Parameter]:
         def plain(found: Sequence[cst.Param]) -> list[ir.Parameter]:
-            return [ir.Parameter(p.name.value, p.default and self.lower(p.default)) for p in found]
+            return [ir.Parameter(p.name.value, self.lower(p.default) if p.default else None) for p in found]
 
         rest = (
             [ir.Parameter(node.star_arg.name.value, rest=True)]
@@ -174,8 +181,11 @@ class Expressions:
             case cst.Attribute(value=owner, attr=attribute):
                 if attribute.value == "argv" and self.names.qualified(node) == "sys.argv":
                     return self._command_line(self.at(node))
-                if self.names.packages and (name := get_full_name_for_node(node)) in self.names.packages:
-                    return ir.Import([f"{name}".replace(".", "/")], "", self.at(node))
+                if (
+                    self.names.packages
+                    and (name := get_full_name_for_node(node) or "") in self.names.packages
+                ):
+                    return ir.Import([name.replace(".", "/")], "", self.at(node))
                 return ir.Attribute(self.lower(owner), attribute.value, self.at(node))
             case cst.Call():
                 from pipelint.languages.python import calls
@@ -251,7 +261,7 @@ class Expressions:
                 return Literal(operations.constant(f"-{text}", self.at(node)))
             case cst.Comparison(left=left, comparisons=comparisons):
                 found = self._compared(left, comparisons[0])
-                for before, target in zip(comparisons, comparisons[1:], strict=False):
+                for before, target in pairwise(comparisons):
                     found = ir.Choice(found, self._compared(before.comparator, target), None)
                 return found
         return self.unknown(node)

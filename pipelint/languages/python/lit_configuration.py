@@ -20,7 +20,7 @@ from pipelint.text.writer import Argument
 
 
 def call(expressions: Expressions, node: cst.Call, qualified: str) -> Expr | None:
-    arguments, at = positional(node), expressions.at(node)
+    arguments = positional(node)
     if not arguments:
         return None
     if match := re.search(r"\bsubstitutions\.(append|insert|extend)$", qualified):
@@ -49,7 +49,7 @@ def _tool(key: Value, command: Value, more: Value = Items(())) -> Value:  # noqa
 
 
 def _key(pair: Value) -> Value:
-    """A key is a regular expression, which is nearly always plain text. A tool that is only named has none."""
+    """A key is a regular expression, nearly always plain text. A tool that is only named has none."""
     key = known_text(operations.index(pair, operations.constant("0"))) if isinstance(pair, Items) else None
     return operations.constant(re.sub(r"\\b|\\(?=\W)", "", key)) if key else operations.UNKNOWN
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Where
-from pipelint.flow.values import Items, Table, Value
+from pipelint.flow.values import Items, Table, Value, as_items, element, unknown_of
 from pipelint.languages import tests_in_text
 from pipelint.languages.shell import brackets
 from pipelint.languages.shell.syntax import ASSIGNMENT, Simple
@@ -41,6 +41,14 @@ def _add(old: Value, new: Value) -> Value:
 
 def _store(owner: Value, key: Value, value: Value) -> Value:
     return operations.STORE.function(Table(()) if owner is None else owner, key, value)
+
+
+def _open_ended(words: Value) -> Value:
+    """An unknown that `set --` splits may be any number of arguments."""
+    unsplit = (Shape.WORD, Shape.PATH)
+    found = [(item, unknown_of(element(item))) for item in as_items(words)]
+    parts = (as_items(element(item)) if u and u.shape not in unsplit else [item] for item, u in found)
+    return Items([item for part in parts for item in part])
 
 
 def forget(name: str, span: Span, reason: str) -> Stmt:
@@ -119,11 +127,17 @@ def lower(
             body = [ir.Interpret(Apply(_FLATTEN, [words.fields(rest)], at), script, at, isolated=False)]
         case "set" if "--" in operands or (operands and operands[0][0] not in "-+"):
             given = words.fields(rest[operands.index("--") + 1 :] if "--" in operands else rest)
+            given = Apply(Operation(_open_ended, ir.Effect.LISTS), [given], at)
             body = [ir.Assign(Name(ir.ARGUMENTS, at), given, Where.NEAREST)]
         case "shift" if not operands or (operands[0].isdecimal() and len(operands[0]) < 4):
             body = [ir.Append(Name(ir.ARGUMENTS, at), operations.rest(int(next(iter(operands), 1))), ())]
         case "shift":
             body = [ir.Append(Name(ir.ARGUMENTS, at), Operation(lambda _: operations.UNKNOWN), ())]
+        case "unset" if items := re.findall(r"(\w+)\[", " ".join(operands)):
+            body = [
+                ir.Assign(Name(name, at), ir.opaque("an item is unset", at, [Name(name, at)]), Where.NEAREST)
+                for name in items
+            ]
         case "unset":
             body = [
                 ir.Assign(
@@ -182,6 +196,7 @@ def _output(words: Words, command: Simple, spans: Sequence[Span], head: str, is_
     else:
         spans = spans[bool(spans) and words.source(spans[0]) in ("-e", "-n", "-en", "-ne") :]
         value, uses = Apply(_FLATTEN, [words.fields(spans)], at), []
+    uses += [Name(ir.ARGUMENTS, at)] * ("$#" in words.source(command.span))
     is_message = not is_captured and _MESSAGE.fullmatch(words.view.text, *command.span) is not None
     printed: list[Stmt] = [ir.Print(part, at, is_message, nesting(words.view) > 0) for part in (value, *uses)]
     to_stderr = any(operator.endswith(">&") and operator != "2>&" for operator, _ in command.redirects)

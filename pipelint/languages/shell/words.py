@@ -125,7 +125,8 @@ class Words:
         name, index, operator = match["name"], match["index"], match["operator"]
         value = self.variable("@" if name == "#" else name, at)
         if name == "#" or match["sign"] == "#":
-            return Apply(_COUNT, [value], at)
+            # How many items a list has is changed by a fix that merges them. `$#` mostly only guards a loop.
+            return Apply(_COUNT if name == "#" else _COUNT._replace(effect=Effect.SELECTS), [value], at)
         if match["sign"]:
             return Apply(operations.COPY, [value], at) if index else ir.Computed(value, at)
         if index in ("@", "*"):
