@@ -138,3 +138,11 @@ def test_a_message_about_the_flag_is_no_site():
 
 def test_a_test_of_the_version_of_rustc_cannot_be_worked_out():
     assert reach("a.rs", 'fn f() { if rustc_version().minor < 59 { c.arg("-Cpasses=sancov"); } }') == ["?"]
+    text = 'fn f() { let p = if rustc_minor > 58 && llvm_major > 12 { "a" } else { "b" };' + call() + "}"
+    assert reach("a.rs", "// llvm\n" + text) == ["?", "?"]
+
+
+@pytest.mark.parametrize(("after", "fails"), [("; assert!(r.is_err());", True), (".unwrap();", False)])
+def test_a_test_may_expect_the_pipeline_to_be_refused(after, fails):
+    text = unit('let r = module.run_passes("invalid", &tm, o)' + after)
+    assert only("a.rs", text).command.context.expects_failure == fails

@@ -105,7 +105,7 @@ class _Rust(TreeLowering):
 
     def condition(self, node: Node | None) -> Expr:
         """Each rustc comes with its own LLVM."""
-        if node and _TESTS_RUSTC.search(self.source(node)) and "llvm" not in self.source(node).lower():
+        if node and _TESTS_RUSTC.search(re.sub(r"[\w:.()]{0,80}llvm_version", "", self.source(node))):
             return Literal(releases.doubt(self.at(node)))
         return super().condition(node)
 

@@ -43,6 +43,8 @@ _COUNTED = re.compile(
     r"(\w+) ?:?= ?0; ?\1 ?< ?(?:(\w+)\.size\(\)|(?:len|std::size|ARRAY_\w+|sizeof)\((\w+)\)"
     r"(?: ?/ ?sizeof[^;+-]*)?); ?(?:\+\+\1|\1\+\+)\)?\s*$"
 )
+_MUST_FAIL = re.compile(r"\.(?:unwrap|expect)_err\(|\.is_err\(\)\);|;\s*assert.\(\w+\.is_err\(")
+"""After the call, in a Rust test."""
 _TELLING = re.compile(r"(?i)pass|pipeline|optimi[sz]")
 """A method of such a name is taken for the project's, though the type of its object is not known."""
 NO_ITEMS = Literal(Items(()))
@@ -581,7 +583,10 @@ class TreeLowering(ABC):
             Argument(hole(Unknown("", self.at(node))), Seat(row, position))
             for position, node in enumerate(arguments[least:], least)
         ]
-        context = self.context._replace(level=self.level(receiver, arguments, signature))
+        context = self.context._replace(
+            level=self.level(receiver, arguments, signature),
+            expects_failure=_MUST_FAIL.match(self._code, call.end_byte) is not None,
+        )
         text = self.expression(arguments[signature.position])
         run = partial(pipeline_call, signature.tool, text, self.at(call), context)
         if not dropped:
