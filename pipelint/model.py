@@ -149,6 +149,7 @@ class Context(NamedTuple):
     extensible: bool = False  # the program may know passes of its own, as one with a parsing callback does
     piped: bool = False  # no unknown word names the input: it is piped in, or the word carries flags
     open_ended: bool = False  # an unknown word may be more than the input, as `"$@"` may
+    unquoted: tuple[int, ...] = ()  # the words that a shell would not pass on as they are written
 
 
 class Command(NamedTuple):

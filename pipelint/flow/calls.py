@@ -71,7 +71,7 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
         result = nodes.never()
         with evaluator.apart(at):
             result = _apply(evaluator, found, given, owner, name, False)
-        return result
+        return result  # noqa: RET504 (`apart` swallows an abort)
 
     node = Deferred(callee, later, given.every, evaluator.observer.name_marks(name) & ~nodes.WANTED)
     node.marks = (

@@ -10,7 +10,7 @@ from pipelint.flow import calls, ir, nodes, objects, operations, statements
 from pipelint.flow.ir import Expr
 from pipelint.flow.nodes import Applied, Binding, Chosen, Constant, Deferred, Mapped, Node, Reader, Thunk
 from pipelint.flow.scopes import Closure, Kind, Scope
-from pipelint.flow.values import Launch, Value, known_text
+from pipelint.flow.values import Items, Launch, Value, known_text
 from pipelint.flow.worlds import Outcome
 from pipelint.model import Shape, Unknown
 from pipelint.text.views import Excerpt, hole
@@ -28,9 +28,8 @@ def evaluate(evaluator: Evaluator, expression: Expr) -> Node:
 def _literal(evaluator: Evaluator, literal: ir.Literal) -> Node:
     if isinstance(literal.value, Launch):  # a plain command, whose words are looked at only if it matters
         return Constant(literal.value, evaluator.observer.marks(" ".join(literal.value.words)))
-    return (
-        evaluator.constant(literal.value) if isinstance(literal.value, Excerpt) else Constant(literal.value)
-    )
+    has_text = isinstance(literal.value, Excerpt | Items)
+    return evaluator.constant(literal.value) if has_text else Constant(literal.value)
 
 
 def _name(evaluator: Evaluator, name: ir.Name) -> Node:
@@ -149,7 +148,7 @@ def _each(evaluator: Evaluator, each: ir.Each) -> Node:
         with evaluator.apart(at._replace(scope=Scope(Kind.FUNCTION, frozen, each.span), muted=True)):
             statements.assign(evaluator, each.target, evaluator.constant(value))
             found = evaluate(evaluator, each.element), each.condition and evaluate(evaluator, each.condition)
-        return found
+        return found  # noqa: RET504 (`apart` swallows an abort)
 
     return Mapped(items, turn, turn(hole(Unknown("", each.span)))[0])
 
@@ -199,7 +198,7 @@ def _block(evaluator: Evaluator, block: ir.Block) -> Node:
         found = (
             capture.slots[statements.OUTPUT] if capture else evaluate(evaluator, block.result or ir.NOTHING)
         )
-    return found
+    return found  # noqa: RET504 (`apart` swallows an abort)
 
 
 def _import(evaluator: Evaluator, imported: ir.Import) -> Node:

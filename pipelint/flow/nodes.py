@@ -149,9 +149,9 @@ class Applied(Node):
 
     def _unpinned(self, values: list[Value]) -> list[Value]:
         """`LLVM_VERSION=14` is what a maintainer changes to move, so a test of it is one of the release."""
-        if self.arguments[0].marks & VERSION and releases.is_number(known_text(values[0]) or ""):
-            if known_text(values[-1]) is not None or isinstance(values[-1], Items):
-                return [hole(Unknown("", self.span, ("llvm_version",), Shape.RELEASE)), *values[1:]]
+        is_pinned = self.arguments[0].marks & VERSION and releases.is_number(known_text(values[0]) or "")
+        if is_pinned and (known_text(values[-1]) is not None or isinstance(values[-1], Items)):
+            return [hole(Unknown("", self.span, ("llvm_version",), Shape.RELEASE)), *values[1:]]
         return values
 
     def _note_order(self, owner: Items, chosen: Value) -> None:

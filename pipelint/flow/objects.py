@@ -125,9 +125,9 @@ def attribute(evaluator: Evaluator, attribute: ir.Attribute, owner: Node | None 
             found = _member(evaluator, value, name, span) if isinstance(value, Scope | Inherited) else None
         if found:
             return found
-        if isinstance(value, Scope) and value.kind is Kind.MODULE:
-            if module := evaluator.loader.imported(f"./{name}", value.span):
-                return Constant(evaluator.module_scope(module))
+        package = value if isinstance(value, Scope) and value.kind is Kind.MODULE else None
+        if package and (module := evaluator.loader.imported(f"./{name}", package.span)):
+            return Constant(evaluator.module_scope(module))
         evaluator.use([owner], span)
         cause = unknown_of(value)
         if cause is None or not is_library(cause):

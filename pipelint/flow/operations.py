@@ -209,10 +209,10 @@ def _store(owner: Value, key: Value, value: Value) -> Value:
     if isinstance(owner, Table):
         others = [e for e in owner.entries if known_text(key) is None or known_text(e[0]) != known_text(key)]
         return Table([*others, (key, value)], owner.partial or known_text(key) is None)
-    if isinstance(owner, Items) and position is not None and not any(map(is_many, owner.items)):
-        if -len(items := list(owner.items)) <= position < len(items):
-            items[position] = item_of(value)
-            return Items(items)
+    items = list(as_items(owner))
+    if position is not None and not any(map(is_many, items)) and -len(items) <= position < len(items):
+        items[position] = item_of(value)
+        return Items(items)
     return _spoiled(owner)
 
 
@@ -339,7 +339,8 @@ def repeated(before: Value, after: Value) -> Value:
         many = [part for i in new for part in (as_items(element(i)) if unknown_of(element(i)) else [i])]
         return Items([*after.items[: len(before.items)], *many])
     if isinstance(before, Excerpt) and isinstance(after, Excerpt) and after.text.startswith(before.text):
-        if match := re.compile(rf"\s(?={HOLE}(?:\s|$))").search(after.text, max(len(before.text) - 1, 0)):
+        match = re.compile(rf"\s(?={HOLE}(?:\s|$))").search(after.text, max(len(before.text) - 1, 0))
+        if match:
             head, tail = Span(0, match.end()), Span(match.end() + 1, len(after.text))
             middle = reshaped(part_of(after, Span(head.end, tail.start)), Shape.WORDS)
             return concatenated([part_of(after, head), middle, part_of(after, tail)])

@@ -154,9 +154,10 @@ class World:
         self.work += len(steps)
         for condition, wanted, _, is_switch in reversed(steps):
             before = self._consulted
-            if self.holds(condition, wanted, forced=True) != wanted:
-                if not (lenient and is_switch and before == self._consulted) or condition.marks & VERSION:
-                    return False
+            holds = self.holds(condition, wanted, forced=True)
+            is_flipped = lenient and is_switch and before == self._consulted and not condition.marks & VERSION
+            if holds != wanted and not is_flipped:
+                return False
         return True
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from pipelint.dialect.protocol import Dialect
 from pipelint.dialect.rule import Rule
 from pipelint.judge import labels
+from pipelint.judge.quoting import unquoted_pipeline
 from pipelint.llvm import dialect as llvm
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import Command, Problem, Release, Tool
@@ -22,7 +23,7 @@ def dialect_of(tool: Tool) -> Dialect[Library]:
 
 
 def all_rules() -> dict[str, Rule[Any]]:
-    rules = [*dialect_of(Tool.OPT).RULES, *dialect_of(Tool.MLIR_OPT).RULES, *labels.RULES]
+    rules = [*dialect_of(Tool.OPT).RULES, *dialect_of(Tool.MLIR_OPT).RULES, *labels.RULES, unquoted_pipeline]
     return {rule.name: rule for rule in rules}
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from pipelint.dialect.outcome import Migration, Style
 from pipelint.judge.coverage import reaching
+from pipelint.judge.quoting import quoted
 from pipelint.judge.registry import dialect_of, errors
 from pipelint.llvm.catalog.library import RELEASES, Library
 from pipelint.llvm.catalog.timeline import ranges
@@ -23,6 +24,9 @@ def migrate(
     command: Command, source: Release | None, target: Release, library: Library, retarget: bool = False
 ) -> Migration:
     context = command.context
+    if context.unquoted and not (context.guarded or context.expects_failure) and reaching(command, [target]):
+        plain = command._replace(context=context._replace(unquoted=()))
+        return quoted(command, migrate(plain, source, target, library, retarget))
     if context.releases is not None:
         if not reaching(command, [target]):
             return Migration()

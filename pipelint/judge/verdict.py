@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from pipelint.judge.coverage import gaps, reaching
+from pipelint.judge.quoting import unquoted_pipeline
 from pipelint.judge.registry import errors, problems
 from pipelint.judge.upgrade import migrate, reformat, rewritten
 from pipelint.llvm.catalog.library import Library
@@ -27,6 +28,9 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
         return tuple(problem._replace(severity="warning") for problem in found)
     if not (releases := reaching(command, releases)):
         return ()
+    if context.unquoted:
+        found = check(command._replace(context=context._replace(unquoted=())), releases, library)
+        return (*unquoted_pipeline.problems(command), *found)
     found = (
         problems(command, releases[0], library) if len(releases) == 1 else _merged(command, releases, library)
     )
@@ -44,7 +48,7 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
 @lru_cache(maxsize=16384)
 def is_clean(releases: tuple[Release, ...], library: Library, command: Command) -> bool:
     """Whether there is nothing to say of a command, whatever its input turns out to be."""
-    if command.context.release or command.tool.is_mlir:
+    if command.context.release or command.context.unquoted or command.tool.is_mlir:
         return False
     if HOLE in "".join(command.words) and gaps(command, releases[-1], library).holes:
         return False

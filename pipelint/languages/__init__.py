@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pipelint.flow.ir import Body, Module
     from pipelint.text.views import Document
 
-SCRIPTS = frozenset(["shell", "make", "cmake", "dockerfile", "yaml", "markdown"])
+SCRIPTS = frozenset(["shell", "make", "cmake", "dockerfile", "yaml", "markdown", "toml"])
 """Files in these languages include and start each other. Each other language keeps to itself."""
 LIT_CONFIGURATIONS = ("lit.cfg.py", "lit.cfg", "lit.local.cfg.py", "lit.local.cfg")
 
@@ -22,12 +22,13 @@ _SUFFIXES = {
     "dockerfile": "dockerfile containerfile",
     "yaml": "yml yaml",
     "markdown": "md markdown mdx",
+    "toml": "toml",
     "python": "py pyw",
     "cpp": "c cc cpp cxx c++ h hh hpp hxx inc cu m mm",
     "rust": "rs",
     "go": "go",
 }
-_BY_SUFFIX = {suffix: host for host, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_BY_SUFFIX = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _BY_NAME = {
     "cmakelists.txt": "cmake",
     "lit.cfg": "python",
@@ -52,6 +53,8 @@ _FILLED_IN = re.compile(r"@\w+@")
 
 def language_of(path: str, text: str = "") -> str | None:
     """By the name of a file, or else by its first line."""
+    if path.replace("\\", "/").endswith(".cargo/config"):
+        return "toml"
     name = path.replace("\\", "/").rpartition("/")[2].lower()
     stem, dot, suffix = name.rpartition(".")
     if suffix == "in" and not stem.endswith((".py", ".cfg")):  # a template; Python's would not parse

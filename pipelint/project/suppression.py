@@ -74,7 +74,7 @@ class Suppressions:
 
 
 class Comments:
-    """Those of all the files of a source. One counts at a finding, at its command, and at each call on the way."""
+    """Those of a source's files. One counts at a finding, at its command, and at each call on the way."""
 
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -50,7 +50,8 @@ def as_text(listed: Iterable[Row], colour: bool) -> Iterator[str]:
     for path, (start, _), _, known, words, unknown in listed:
         label, code = _LABELS[known]
         shown = words if len(words) <= _LONGEST else words[: _LONGEST - 3] + "..."
-        yield f"{visible(path)}:{start.line}:{start.column}: {paint(label, colour, BOLD, code)}: {visible(shown)}\n"
+        place = f"{visible(path)}:{start.line}:{start.column}"
+        yield f"{place}: {paint(label, colour, BOLD, code)}: {visible(shown)}\n"
         for other, (line, column), reason in unknown[:_MOST_REASONS]:
             yield f"  {visible(other)}:{line}:{column}: {visible(reason)}\n"
         if len(unknown) > _MOST_REASONS:

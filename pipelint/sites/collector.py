@@ -19,6 +19,7 @@ from pipelint.flow.worlds import Outcome
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
 from pipelint.sites import flag_lists, launchers, search, starting
 from pipelint.sites.tools import Program, named_by_variable, program, recognize
+from pipelint.text.shell_words import is_bare
 from pipelint.text.views import hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
@@ -215,21 +216,11 @@ class Collector:
     def _behind_unknown(self, evaluator: Evaluator, launch: Launch, part: slice, outcome: Outcome) -> bool:
         """`trace opt -dce`, where nothing shows what `trace` is; or opt's flags after an unknown program."""
         words, inner = launch.words[part], slice(part.start + 1, part.stop)
-        if (
-            len(words) > 2
-            and launchers.may_launch(words[0])
-            and (found := self._program(launch, inner.start))
-        ):
-            if found.tool is not Tool.RUSTC and any(
-                len(word) > 2 and word.startswith("-") for word in words[2:]
-            ):
-                return self._add(
-                    evaluator,
-                    launch._replace(runner=max(launch.runner, Runner.UNKNOWN)),
-                    inner,
-                    found,
-                    outcome,
-                )
+        has_flags = any(len(word) > 2 and word.startswith("-") for word in words[2:])
+        found = self._program(launch, inner.start) if has_flags and launchers.may_launch(words[0]) else None
+        if found and found.tool is not Tool.RUSTC:
+            launch = launch._replace(runner=max(launch.runner, Runner.UNKNOWN))
+            return self._add(evaluator, launch, inner, found, outcome)
         if words[0].endswith(HOLE) and any(map(_ONLY_FOR_OPT.fullmatch, words)):
             unknown = launch.place.unknown(part.start, len(words[0]) - 1)
             outcome = _doubted(
@@ -268,7 +259,9 @@ class Collector:
         if len(words) < 2 and runner is not Runner.KNOWN:
             return False
         evaluator.budget.left -= (
-            sum(map(len, words)) // 8 if outcome.answers or at.route or launch.tool else 0
+            sum(map(len, words)) // (2 if launch.tool else 8)
+            if outcome.answers or at.route or launch.tool
+            else 0
         )
         if evaluator.budget.left < 0 and sum(map(len, words)) > 200:
             outcome = _doubted(
@@ -293,6 +286,7 @@ class Collector:
         reads_test = not {"%s", "%/s"}.isdisjoint([*launch.reads, *(name for u in bare for name in u.names)])
         context = context._replace(
             release=found.release,
+            unquoted=_unquoted(launch, part, context) if runner is Runner.KNOWN else (),
             releases=None if outcome.releases == releases.EVERY else outcome.releases,
             input=context.input if reads_test else None,
             expects_failure=context.expects_failure or "not" in launch.words[:first],
@@ -323,6 +317,14 @@ class Collector:
             )
         )
         return True
+
+
+def _unquoted(launch: Launch, part: slice, context: Context) -> tuple[int, ...]:
+    if not any("(" in word or "<" in word for word in launch.words):
+        return ()
+    special = "<" if context.test else "(<"
+    words = enumerate(launch.place.arguments[part])
+    return tuple(n for n, word in words if word.value.text[:1] == "-" and is_bare(word.value, special))
 
 
 def _doubted(outcome: Outcome, cause: Unknown) -> Outcome:

@@ -28,6 +28,7 @@ _BARE = r"[\w \t=,.+/:@%<>-]*"
 _ORDINARY = re.compile(rf"""[ \t]*opt {_BARE}(?:(?:'[^'%\0]*'|"[^"%$`\\\0]*"|(?<= 2>)&1(?![^ |])){_BARE})*""")
 _UNUSUAL = re.compile(
     r"%(?![sSpT]\b|t[0-9]*\b)|%s['\"]|['\"]%s|<[ \t]*[<>]|[<>][ \t]*(?:$|<)|>[ \t]+>|>>>|[ \t]\w+\+?="
+    r"|=[\w,-]*<[\w=-]+>"
 )
 _IN_REST = re.compile(
     r"(?i:opt)(?![a-zA-Z]|-?[A-Z0-9,])|opt-|passes|lto-aa|llc|LLC|rustc|lto2|^\|\||[$`\0]|%(?![sStT])"
@@ -185,6 +186,6 @@ def _evaluated(line: View, wrappers: tuple[str, ...]) -> list[Site]:
     from pipelint.sites.collector import Collector
 
     collector = Collector(wrappers)
-    body = [ir.Within(_TEST._replace(input=_SOME_INPUT), shell.lower(lit.with_holes(line)))]
+    body = [ir.Within(_TEST._replace(input=_SOME_INPUT), shell.lower(lit.with_holes(line), comments=False))]
     Evaluator(NoFiles(), collector).run(ir.Module(body, Span(0, len(line.text))))
     return variants.settled(collector.found, ())

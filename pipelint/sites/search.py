@@ -50,6 +50,8 @@ def is_seed(language: str, text: str, wrappers: Collection[str] = ()) -> bool:
     """Whether evaluation starts at a file. Other files are reached from these."""
     if any(name in text for name in wrappers) or ("passes" in text and re.search(CARRIER, text)):
         return True
+    if language == "toml":
+        return False
     if language == "python":
         return _python_may_hold_sites(text)
     if language in ("cpp", "rust", "go"):

@@ -12,6 +12,8 @@ _ADDS_NOTHING = re.compile(
     r"|(?i:list)\(APPEND \w+\s*\))[ \t]*(?P<comment>#[^\r\n]*)?(?:\r?\n)?"
 )
 _OPENS_BLOCK = re.compile(r"(?:\b(?:then|do|else)|[{(])(?:\s*#[^\n]*\n)*\s*\Z")
+_EMPTY_DEFINITION = re.compile(r"\W*(?:RE)?DEFINE:\s*")
+_CONTINUES = re.compile(r"(?<![ \t])[ \t]*\\[ \t]*\r?\n\Z")
 
 
 def dropped(text: str, edits: Sequence[Edit]) -> list[Edit]:
@@ -19,6 +21,12 @@ def dropped(text: str, edits: Sequence[Edit]) -> list[Edit]:
     tidy: list[Edit] = []
     for (start, end), group in _by_lines(text, edits):
         left = apply_edits(text[start:end], [Edit(Span(a - start, b - start), new) for (a, b), new in group])
+        if _EMPTY_DEFINITION.fullmatch(left) and (
+            above := _CONTINUES.search(text, max(start - 200, 0), start)
+        ):
+            # lit refuses a continuation that is empty, so the line goes with the backslash before it.
+            tidy.append(Edit(Span(above.start(), start + len(text[start:end].rstrip("\r\n"))), ""))
+            continue
         match = _ADDS_NOTHING.fullmatch(left)
         if not match or not _can_go(text, start, match):
             tidy += group
@@ -30,7 +38,7 @@ def dropped(text: str, edits: Sequence[Edit]) -> list[Edit]:
 
 
 def _can_go(text: str, start: int, statement: re.Match[str]) -> bool:
-    """Not from the middle of a continued line, nor as the only statement of a block of Python or the shell."""
+    """Not from the middle of a continued line, nor as the only statement of a block."""
     above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start].rstrip()
     if not re.search(r"\s\+=", statement[0]) and _OPENS_BLOCK.search(text, max(start - 2000, 0), start):
         return False

@@ -181,6 +181,12 @@ class Word(Expansion):
         return elsewhere + self.view.write(marks + below.edits + closing)
 
 
+def is_bare(value: View, special: str) -> bool:
+    """Whether a word of a shell has one of these characters outside quotes."""
+    pieces = value.pieces if isinstance(value, Word) else ()
+    return any(piece.quote is _bare and char in piece.text for piece in pieces for char in special)
+
+
 def is_plain(spelled: str) -> bool:
     """Whether a word is spelled as it reads, as most are."""
     return not _SPECIAL.search(spelled)

@@ -17,8 +17,8 @@ def shortest(view: View, edit: Edit) -> Edit:
     """The edit without what it leaves as it is, at either end."""
     (start, end), new = edit
     old = view.text[start:end]
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = len(commonprefix([old, new]))  # noqa: RUF071 (these are no paths)
+    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
     return Edit(Span(start + head, end - tail), new[head : len(new) - tail])
 
 

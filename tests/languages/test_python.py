@@ -108,7 +108,8 @@ def test_lookalike_is_no_site(text):
         ),
         ('def f(*names):\n    return ["opt", "-p=" + ",".join(names)]\nrun(f("a", "b"))', ["opt -p=a,b"]),
         (
-            'class A:\n    F = "-a"\n    def f(self):\n        run(["opt", self.F])\nclass B(A):\n    F = "-b"',
+            'class A:\n    F = "-a"\n    def f(self):\n        run(["opt", self.F])\n'
+            'class B(A):\n    F = "-b"',
             ["opt -a", "opt -b"],
         ),
         ('F = "-a"\ndef g():\n    global F\n    F = x\ndef f():\n    run(["opt", F])', ["opt -a", "opt ?"]),

@@ -81,7 +81,7 @@ def _with_own(rounds: int, line: View, names: Collection[str]) -> Body:
         expansions.expanded(line, whole, re.compile("|".join(["%%", *patterns])), meaning) if keys else None
     )
     if text is None or isinstance(text, Literal):
-        return shell.lower(with_holes(line))
+        return shell.lower(with_holes(line), comments=False)
     return [ir.Interpret(text, partial(_with_own, rounds + 1), outline(line, whole))]
 
 

@@ -21,6 +21,9 @@ _IN_TEST = re.compile(rf"{_MARKS}(?:[\w-]+:?\s*)?")
 _IN_C = re.compile(r"[\s\ufeff]*(?://|/?\*)[/*!\s]*")
 _IN_PYTHON = re.compile(r"[\s\ufeff]*#[#\s]*")
 _IN_OTHER = re.compile(rf"{_MARKS}(?:(?:REM|C|dnl)\s+)?")
+_PYTHON_STRING = r'""".*?(?:"""|\Z)' + r"|'''.*?(?:'''|\Z)"
+_RAW_STRING = r'R"(\w{0,16})\(.*?(?:\)\1"|\Z)'
+_HERE_DOCUMENT = r"(?m)^[^#\n]{0,200}?(?<!<)<<-?[ \t]*[\\'\"]?([A-Z_]\w*)[^\n]*\n.*?(?:^\t*\1\r?$|\Z)"
 _TRIPLE = re.compile(r'target triple\s*=\s*"([^"\n]*)"')
 
 
@@ -70,7 +73,7 @@ def directives(text: str, path: str) -> list[Directive]:
     for start, end in _occurrences(text, "DEFINE:", limit):
         if leads(start - 2 if text.endswith("RE", 0, start) else start):
             found.append((start, start + 7, end, "DEFINE"))
-    if suffix == ".py" or suffix in _C_LIKE:
+    if suffix == ".py" or suffix in _C_LIKE or (suffix not in _ONLY_TESTS and "<<" in text):
         found = list(_outside_strings(text, sorted(found), suffix))
     return _continued(text, sorted(found))
 
@@ -79,9 +82,7 @@ def _outside_strings(
     text: str, found: list[tuple[int, int, int, str]], suffix: str
 ) -> Iterator[tuple[int, int, int, str]]:
     """Leave out what lies in a literal of several lines, as in a program that writes tests."""
-    literal = (
-        r'""".*?(?:"""|\Z)' + r"|'''.*?(?:'''|\Z)" if suffix == ".py" else r'R"(\w{0,16})\(.*?(?:\)\1"|\Z)'
-    )
+    literal = _PYTHON_STRING if suffix == ".py" else _RAW_STRING if suffix in _C_LIKE else _HERE_DOCUMENT
     literals = re.finditer(literal, text, re.DOTALL)
     current = next(literals, None)
     for entry in found:

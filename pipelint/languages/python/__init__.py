@@ -24,7 +24,10 @@ def lower(document: Document) -> Body:
     file = PythonFile(document.text)
     part = file.outline()
     names = Names(document)
-    body = _Statements(file, Expressions(document, part, names)).block(part.module.body)
+    body: Body = [
+        *names.options.values(),
+        *_Statements(file, Expressions(document, part, names)).block(part.module.body),
+    ]
     if "def " not in document.text:
         return body
     declared = set(
@@ -160,14 +163,7 @@ class _Statements:
                     *self._suite(node.orelse),
                 ]
             case cst.Try() | cst.TryStar():
-                tried = ir.Attempt(at, 0, [*self.block(node.body.body), *self._suite(node.orelse)])
-                handlers = [
-                    (ir.opaque("", at), [ir.Attempt(at, n, self.block(h.body.body))])
-                    for n, h in enumerate(node.handlers, 1)
-                ]
-                if not re.search(r"\b(?:return|break|continue)\b", self._tried(node)[-2000:]):
-                    return [tried, *ir.cascade(handlers, ()), *self._suite(node.finalbody)]
-                return [*ir.cascade(handlers, [tried]), *self._suite(node.finalbody)]
+                return self._try(node, at)
             case cst.With(items=items, body=body):
                 entered = [
                     self._assign(i.asname.name, self.value(i.item)) if i.asname else ir.Do(self.value(i.item))
@@ -183,10 +179,17 @@ class _Statements:
                 return [ir.Assign(value, self.value(subject)), *ir.cascade(arms, ())]
         return [ir.Do(self.expressions.unknown(node))]
 
-    def _tried(self, node: cst.Try | cst.TryStar) -> str:
-        start = self.expressions.part.span(node).start
-        end = self.expressions.part.span(node.handlers[0]).start if node.handlers else start
-        return self.expressions.document.text[start:end]
+    def _try(self, node: cst.Try | cst.TryStar, at: Span) -> Body:
+        tried = ir.Attempt(at, 0, [*self.block(node.body.body), *self._suite(node.orelse)])
+        caught: Sequence[cst.ExceptHandler | cst.ExceptStarHandler] = node.handlers
+        handlers = [
+            (ir.opaque("", at), [ir.Attempt(at, n, self.block(h.body.body))]) for n, h in enumerate(caught, 1)
+        ]
+        end = self.expressions.part.span(caught[0]).start if caught else 0
+        start = max(self.expressions.part.span(node).start, end - 2000)
+        if re.search(r"\b(?:return|break|continue)\b", self.expressions.document.text[start:end]):
+            return [*ir.cascade(handlers, [tried]), *self._suite(node.finalbody)]
+        return [tried, *ir.cascade(handlers, ()), *self._suite(node.finalbody)]
 
     def _pattern(self, pattern: cst.MatchPattern, subject: Name) -> Expr:
         options = (

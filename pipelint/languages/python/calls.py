@@ -11,7 +11,7 @@ import libcst as cst
 from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Expr, Operation
 from pipelint.flow.values import Item, Items, Launch, Runner, Value, as_arguments, launch, script_launch
-from pipelint.languages.python import builtins, lit_configuration
+from pipelint.languages.python import builtins, command_line, lit_configuration
 from pipelint.languages.python.builtins import keyword, positional
 from pipelint.languages.python.expressions import Expressions, last_name
 from pipelint.languages.signatures import C_API, PRINTS, pipeline_call
@@ -35,6 +35,10 @@ _NEEDS_SHELL = re.compile(r"[|']|&&|\s[<>]|2>")
 def lower(expressions: Expressions, call: cst.Call) -> Expr:
     qualified = expressions.names.qualified(call.func)
     name, at = qualified.rpartition(".")[2], expressions.at(call)
+    if name in command_line.DEFINERS and any(
+        at.start < start < at.end for start in expressions.names.defaults
+    ):
+        return ir.opaque("", at)  # its default is read where the option is
     found = _process(expressions, call, qualified) or _binding(expressions, call, qualified)
     found = (
         found

@@ -12,6 +12,7 @@ from libcst.helpers import get_full_name_for_node
 from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Expr, Literal, Name, Operation, Stmt, Target
 from pipelint.flow.values import Items, Table, Value, as_items, as_text, element, known_text
+from pipelint.languages.python import command_line
 from pipelint.languages.python.tree import Part
 from pipelint.model import FILE_SPACE, Shape, Span, Unknown
 from pipelint.text import literals
@@ -52,6 +53,8 @@ class Names:
         self.stars: list[str] = []
         self._text = document.text
         self._own = frozenset(re.findall(r"^def (\w+)", document.text, re.MULTILINE))
+        self.options = command_line.defaults(document)
+        self.defaults = [a.target.span.start for a in self.options.values() if isinstance(a.target, Name)]
         self.functions = frozenset(re.findall(r"\bdef (\w+)", document.text))
 
     def qualified(self, node: cst.CSTNode) -> str:
@@ -139,6 +142,8 @@ class Expressions:
         if isinstance(node, cst.Name):
             return Name(node.value, self.at(node))
         if isinstance(node, cst.Attribute):
+            if isinstance(option := self.lower(node), Name):
+                return option
             return ir.Attribute(self.lower(node.value), node.attr.value, self.at(node))
         if isinstance(node, cst.Tuple | cst.List):
             star = next(
@@ -186,6 +191,10 @@ class Expressions:
                     and (name := get_full_name_for_node(node) or "") in self.names.packages
                 ):
                     return ir.Import([name.replace(".", "/")], "", self.at(node))
+                if attribute.value in self.names.options and command_line.HOLDER.fullmatch(
+                    self.source(owner)
+                ):
+                    return Name(command_line.FORM.format(attribute.value), self.at(node))
                 return ir.Attribute(self.lower(owner), attribute.value, self.at(node))
             case cst.Call():
                 from pipelint.languages.python import calls

@@ -23,9 +23,9 @@ _LONGEST_CHAIN = 200  # of `&&` and `||`: each link is one more level of nesting
 _PLAIN, _PIPED = Context(), Context(piped=True)
 
 
-def lower(view: View, names: Collection[str] = (), exits: bool = True) -> Body:
-    """Without `exits`, as in a tutorial, the script goes on after an `exit`."""
-    shell = _Shell(view, exits)
+def lower(view: View, names: Collection[str] = (), exits: bool = True, comments: bool = True) -> Body:
+    """Without `exits`, as in a tutorial, the script goes on after an `exit`. lit has no `comments`."""
+    shell = _Shell(view, exits, comments)
     return shell.body(shell.script.commands)
 
 
@@ -40,8 +40,8 @@ class _Position(NamedTuple):
 
 
 class _Shell:
-    def __init__(self, view: View, exits: bool) -> None:
-        self.view, self.script, self.exits = view, Script(view.text), exits
+    def __init__(self, view: View, exits: bool, comments: bool) -> None:
+        self.view, self.script, self.exits = view, Script(view.text, comments), exits
         self.words = Words(view, self.script, self.body)
 
     def body(self, commands: Sequence[Command], position: _Position = _Position()) -> list[Stmt]:  # noqa: B008

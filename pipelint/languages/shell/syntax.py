@@ -33,6 +33,8 @@ _BACKTICKS = re.compile(r"`(?:[^`\\]|\\.)*`", re.DOTALL)
 _PARENTHESIS = re.compile(r"[()]")
 _DEFINES_FUNCTION = re.compile(r"[ \t]*\([ \t]*\)")
 _PATTERN = re.compile(r"""(?:[^\s\\'"]|\\.|'[^']*'|"[^"]*")*""")
+_PIPELINE = re.compile(r"--?(?:p|passes[\w-]*)=")
+_PARAMETERS = re.compile(r"<[\w;=-]{1,200}>(?![^\s,])")
 _CLOSERS = {"then", "elif", "else", "fi", "do", "done", "esac", "}", ")", ";;", ";&", ";;&"}
 
 
@@ -97,8 +99,8 @@ class _Unclosed(Exception):
 
 
 class Script:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, comments: bool = True) -> None:
+        self.text, self._comments = text, comments
         self.ends: dict[int, int] = {}  # of `$(`, `${` and backticks, by their start
         self.inner: dict[int, Sequence[Command]] = {}  # the commands of a substitution, by its start
         self.arrays: dict[int, list[Span]] = {}  # elements, by the start of the assignment
@@ -116,7 +118,9 @@ class Script:
             position = self._here_documents(position)
         try:
             kind, start, end = self._token(position)
-            if kind == "comment":
+            if kind == "comment" and not self._comments:
+                kind, end = "word", self._word_end(start, self._run_end(start))
+            elif kind == "comment":
                 kind, start, end = self._token(end)
         except _Unclosed:
             if self._substitutions:
@@ -155,14 +159,21 @@ class Script:
                 raise _Unclosed
             elif char == "(" and ASSIGNMENT.fullmatch(text, start, position):
                 return self._array(start, position + 1)
+            elif (
+                char == "<" and _PIPELINE.match(text, start) and (match := _PARAMETERS.match(text, position))
+            ):
+                position = match.end()  # two redirections to a shell, which nobody means
             elif char == "(" and text[start] == "-":
                 # An error to a shell, but lit's own shell takes it, and the meaning is plain.
                 position = self._balanced(position)
             else:
                 break
-            run = _WORD_RUN.match(text, position, self._limit)
-            position = run.end() if run else position
+            position = self._run_end(position)
         return max(position, start + 1)
+
+    def _run_end(self, position: int) -> int:
+        run = _WORD_RUN.match(self.text, position, self._limit)
+        return run.end() if run else position
 
     def _enclosed(self, position: int, special: re.Pattern[str], closer: str) -> int:
         while match := special.search(self.text, position, self._limit):
@@ -310,7 +321,7 @@ class Script:
         if keyword in ("while", "until"):
             condition = self._until("do")
             return Loop(keyword, (), condition, self._until("done"), Span(start, self._last))
-        words = []
+        words: list[Span] = []
         self._arithmetic()
         while self._kind == "word" and self._word and not (len(words) == 1 and self._word == "do"):
             words.append(Span(self._start, self._end))
