@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _LOOKS_UP = re.compile(r"(?i)get|find|tool|path|bin|llvm|which|locate|resolve|require|exe(?!c)")
 _PARSES = re.compile(r"(?i)match|search|findall|compare|cmp|parse|version|atoi|stoi|group|at_?least")
+_PARSES_OR_SPLITS = re.compile(r"group|split|partition|read|communicate|lower|find|search|match")
 _GIVES_PASSES = re.compile(r"(?i)pass|flag|opt|arg|pipeline|cmd|command")
 _HOT = nodes.TOOL | nodes.NAMED_TOOL | nodes.FLAG | nodes.CARRIER
 
@@ -83,7 +84,7 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
 
 def _may_change(evaluator: Evaluator, callee: Node, given: Given) -> bool:
     """Whether it may add to a list that an import or a call gave, and so is not yet known to be one."""
-    if not any(isinstance(node, Binding) and isinstance(node.held, Deferred) for node in given.every):
+    if not any(isinstance(getattr(node, "held", node), Deferred | nodes.Applied) for node in given.every):
         return False
     functions = (found.function for found in _targets(evaluator, callee) if isinstance(found, Closure))
     return any(
@@ -129,7 +130,8 @@ def _apply(
         evaluator.ledger.escaped.add(closure.function.span)
     unknown = Unknown(f"what `{name or 'the call'}` gives is not known", call.span, (name,))
     about_version = _PARSES.search(name) and any(node.marks & nodes.VERSION for node in given.every)
-    if about_version or (owner and any(map(_is_version, evaluator.values(owner, 1) if not eager else ()))):
+    is_asked = owner and not eager and _PARSES_OR_SPLITS.search(name)
+    if about_version or (owner and is_asked and any(map(_is_version, evaluator.values(owner, 1)))):
         unknown = unknown._replace(names=(), shape=Shape.RELEASE)
     # A test that is written twice, such as `options.debug()`, is taken to go the same way twice.
     same = (name, id(owner) if isinstance(owner, Binding) else None, *map(id, given.every))

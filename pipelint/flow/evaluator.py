@@ -234,11 +234,13 @@ class Evaluator:
         place, most = (*self.at.route[0 if is_likely else -1 :], span), _MOST_SAMPLES[bool(is_likely)]
         if node.settled or self._idle[place] >= 2 * most:
             return node.settled
-        samples = outcomes(node, None, self.budget, most)[0]
-        launches = [item for sample in samples for item in _parts(sample.value) if isinstance(item, Launch)]
-        matters = any(self.observer.may_matter(self, launch) for launch in launches)
-        self._idle[place] += not matters
-        return matters or not samples
+        for ways in (1, most):
+            samples = outcomes(node, None, self.budget, ways)[0]
+            parts = (item for sample in samples for item in _parts(sample.value))
+            if any(isinstance(item, Launch) and self.observer.may_matter(self, item) for item in parts):
+                return True
+        self._idle[place] += 1
+        return not samples
 
     def each_of(
         self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]

@@ -34,6 +34,7 @@ MAX_STEPS = 1500
 """Operations and assignments, one on the result of another. Each takes a few frames of Python's stack."""
 MAX_LENGTH = 100_000
 """Of a string that is put together; a list may have a tenth as many items."""
+_MOST_SUBJECTS = 3
 
 # What may be in a value, as can be told without working it out.
 TOOL = 1  # the name of a tool, or a flag that only one tool has
@@ -216,11 +217,29 @@ class Deferred(Node):
         self._found: dict[Hashable, tuple[Value, Node]] = {}
         self.depth = max(self.depth, subject.depth + 1) if subject else self.depth
 
+    @property
+    def is_import(self) -> bool:
+        """Or an attribute of one."""
+        subject = self._subject
+        while isinstance(subject, Binding):
+            subject = subject.held
+        return subject is None or (isinstance(subject, Deferred) and subject.is_import)
+
+    @property
+    def found(self) -> list[Node]:
+        """What it has been resolved to so far."""
+        return [node for _, node in self._found.values()]
+
     def compute(self, world: World) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(NOWHERE)
         subject = world.force(self._subject) if self._subject else None
-        key = unknown_of(subject) or id(subject)
+        unknown = unknown_of(subject)
+        # Each way may give another unknown, or another copy of a text. Only the first few are told apart.
+        is_crowded = len(self._found) >= _MOST_SUBJECTS
+        key: Hashable = unknown or id(subject)
+        if is_crowded and isinstance(subject, Excerpt) and key not in self._found:
+            key = subject.text
         if key not in self._found:
             self._found[key] = subject, Constant(hole(Unknown("it is defined through itself", NOWHERE)))
             self._found[key] = subject, self._resolve(subject)

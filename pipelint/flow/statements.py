@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pipelint.flow import calls, ir, nodes, operations
 from pipelint.flow.ir import Body, Effect, Leave, Operation, Target, Where
-from pipelint.flow.nodes import Binding, Chosen, Constant, Node, Reader, Reading, peeked
+from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Aborted, Kind, Scope
 from pipelint.flow.values import Item, Value, as_items, as_text, element, is_many, known_text, reshaped
 from pipelint.flow.worlds import Outcome, Path
@@ -85,6 +85,10 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
         _bind(evaluator, owner, target.name, node, target.span)
     elif isinstance(target, ir.Attribute):
         evaluator.use([node], target.span)
+        imported = _import_in(evaluator.evaluate(target.owner)) if isinstance(target.owner, ir.Name) else None
+        for module in evaluator.values(imported) if imported else ():
+            if isinstance(module, Scope):
+                _unfinish(evaluator, module, target.name, target.span)
         if node.marks & nodes.TOOL:
             evaluator.observer.assigned(
                 evaluator, Binding(target.name, node, Scope(Kind.OBJECT), target.span)
@@ -128,6 +132,7 @@ def _append(evaluator: Evaluator, statement: ir.Append) -> None:
     in_place = operation.effect is not Effect.KEEPS or new.is_list
     if not (in_place and isinstance(old, Binding) and not scope.is_script):
         return assign(evaluator, target, new, where)
+    _changed_at_home(evaluator, old, target.span)
     for holder, name in dict.fromkeys(old.aliases):
         current = holder.slots.get(name)
         if isinstance(current, Binding) and current.aliases is old.aliases:
@@ -137,6 +142,29 @@ def _append(evaluator: Evaluator, statement: ir.Append) -> None:
     if new.marks & nodes.CARRIER:
         evaluator.observer.assigned(evaluator, Binding(target.name, new, Scope(Kind.FUNCTION), target.span))
     return None
+
+
+def _import_in(node: Node) -> Deferred | None:
+    while isinstance(node, Binding):
+        node = node.held
+    return node if isinstance(node, Deferred) and node.is_import else None
+
+
+def _changed_at_home(evaluator: Evaluator, old: Node, span: Span) -> None:
+    """The module that a list was imported from sees a change too, and so do the others that import it."""
+    if imported := _import_in(old):
+        evaluator.values(imported)
+        for home in imported.found:
+            if isinstance(home, Binding):
+                _unfinish(evaluator, home.scope, home.name, span)
+
+
+def _unfinish(evaluator: Evaluator, scope: Scope, name: str, span: Span) -> None:
+    """One evaluator runs several programs that share a module, so only that it changes is recorded."""
+    if old := scope.slots.get(name):
+        more = operations.unfinished(f"`{name}` is also changed in another module", span)
+        # Past the store: an open branch may test this very variable, through an import not yet resolved.
+        scope.slots[name] = Binding(name, evaluator.apply(more, [old], span), scope, span)
 
 
 def _if(evaluator: Evaluator, statement: ir.If) -> None:

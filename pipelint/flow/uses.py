@@ -97,7 +97,7 @@ class Ledger:
                 self._work_out([node])
                 read = self._read[node]
                 touched = [span] if read is None else [found for found in read if touch(found, span)]
-                readers += [(reader, found) for reader in own for found in touched[:1]]
+                readers += [(reader, found) for reader in own for found in dict.fromkeys(touched)]
         self._index()
         readers += [(reader, found) for found, reader in self._readers.touching(span)]
         return Reach(sorted(readers, key=lambda entry: entry[0].span), bindings)

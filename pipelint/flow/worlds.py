@@ -17,7 +17,7 @@ from pipelint.model import HOLE, Release
 MOST_COMBINATIONS = 32
 """Past this many ways, a further one is tried only if it takes an arm that no other has."""
 MOST_WAYS = 128
-_MOST_IN_VAIN = 3000  # work on ways that give no new words
+_MOST_IN_VAIN = 1500  # work on ways that give no new words
 _LONGEST_PATH = 200
 _TELLING, _OTHER, _COMBINED = range(3)
 

@@ -32,6 +32,9 @@ _ONLY_FOR_OPT = re.compile(
 )
 _TAKES_VALUE = re.compile(r"--?(?:o|load|load-pass-plugin|mtriple)")
 _NAMES_FLAGS = re.compile(r"(?i)(?:pass(?:es)?|flags?|opts|options?|args|arguments|extra|optimi[sz]ations?)$")
+_NAMES_FILE = re.compile(
+    r"(?i)(?:files?|(?<!opt_)path|dir|(?:in|out)put|src|source|dst|bitcode|(?<![a-z])(?:bc|ir|ll))$"
+)
 _EVERYWHERE = frozenset(["main", "lambda", "closure", "recipe", "function"])
 
 
@@ -244,9 +247,10 @@ class Collector:
 
     def _note_callers(self, evaluator: Evaluator, unknowns: Sequence[Unknown]) -> None:
         root = evaluator.at.root
+        unknowns = [u for u in unknowns if not (u.names and _NAMES_FILE.search(u.names[0]))]
         if root and any(unknown.source == "caller" for unknown in unknowns):
             self._offer(root.name, root.span)
-        if root and root.binds and (closure := evaluator.ledger.functions.get(root.span)):
+        if root and root.binds and unknowns and (closure := evaluator.ledger.functions.get(root.span)):
             self._offer(closure.scope.name, root.span)
 
     def _add(

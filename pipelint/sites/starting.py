@@ -29,11 +29,21 @@ class Starts(NamedTuple):
     has_sites: Callable[[Span], bool]  # of a script that is run by itself
 
 
-def script(evaluator: Evaluator, launch: Launch, text: Excerpt, arguments: Sequence[Argument] = ()) -> bool:
+def script(
+    evaluator: Evaluator,
+    launch: Launch,
+    text: Excerpt,
+    arguments: Sequence[Argument] = (),
+    given: Sequence[Argument] = (),
+) -> bool:
     if not text.text.strip(HOLE + " "):
         return False
     return _start(
-        evaluator, launch, ir.Module(shell.lower(text), _inside(launch.place.extent)), arguments, {}
+        evaluator,
+        launch,
+        ir.Module(shell.lower(text), _inside(launch.place.extent)),
+        arguments,
+        _settings(given),
     )
 
 
@@ -70,7 +80,13 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
     is_shell, interpreter = launchers.is_shell(words[0]), INTERPRETER.fullmatch(words[0])
     if (index := launchers.script_word(words)) is not None:
         arguments = launch.place.arguments[part]
-        return script(evaluator, launch, arguments[index].value, arguments[index + 2 :])
+        return script(
+            evaluator,
+            launch,
+            arguments[index].value,
+            arguments[index + 2 :],
+            launch.place.arguments[: part.start],
+        )
     if is_shell and ("-s" in words or all(word.startswith("-") for word in words[1:])):
         return all([script(evaluator, launch, document) for document in launch.documents] or [False])
     if interpreter and interpreter["make"]:

@@ -162,7 +162,8 @@ class _Makefile:
 
     def _assignment(self, match: re.Match[str], end: int, where: Where) -> Body:
         body = self._plain_assignment(match, end, where)
-        if "override" not in match["modifiers"]:
+        # Make ignores a `+=` that adds nothing, and its `override` with it.
+        if "override" not in match["modifiers"] or (match["operator"] == "+=" and match.end() >= end):
             return body
         lock = Name(FORM.format(match["name"]) + ir.LOCK, self._target(match).span)
         return [ir.Assign(lock, ir.FALSE, where), *body, ir.Assign(lock, ir.TRUE, where)]

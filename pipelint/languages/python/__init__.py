@@ -37,7 +37,9 @@ def lower(document: Document) -> Body:
     for statement in body:
         lowered.append(statement)
         if isinstance(statement, ir.Assign) and isinstance(name := statement.target, Name):
-            grows = isinstance(statement.value, Apply) and _grows(document.text, file, name.name)
+            grows = isinstance(statement.value, Apply | ir.Choice | ir.Call | ir.Each) and _grows(
+                document.text, file, name.name
+            )
             if grows or name.name in declared:
                 lowered.append(operations.changed_elsewhere(name, appends=name.name not in declared))
     return lowered

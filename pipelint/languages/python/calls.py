@@ -51,7 +51,7 @@ def lower(expressions: Expressions, call: cst.Call) -> Expr:
     if (PRINTS.search(name) and not is_wrapper) or qualified.endswith(("stderr.write", "stdout.write")):
         # With no words of its own, `print(FLAGS)` may be read by a program.
         is_message = qualified != "print" or not re.fullmatch(
-            r"print\(\*?[A-Z_]+(?:\[.*\])?\)|print\(len\(.*", expressions.source(call)
+            r"print\(\*?(?:\w+\.)?[A-Z_]+(?:\[.*\])?\)|print\(len\(.*", expressions.source(call)
         )
         printed = [ir.Print(expressions.lower(arg), at, is_message) for arg in call.args]
         return ir.Block(printed, ir.opaque("it is a message", at))

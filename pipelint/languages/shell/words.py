@@ -143,7 +143,9 @@ class Words:
 
     def _modified(self, value: Expr, name: str, operator: str, operand: Span, piece: Piece) -> Expr:
         at, text = self.at(piece.span), self.source(operand)
-        mark = "" if is_unquoted(piece) or text[:1] in "'\"" else '"'
+        # Quotes that a fix added inside `${x:-...}` would keep the shell from splitting it.
+        is_bare = operator[-1] in "-=+" and not re.search(r"""['"\\]""", text)
+        mark = "" if (is_unquoted(piece) and not is_bare) or text[:1] in "'\"" else '"'
         if operator[-1] in "-=":
             default = Apply(operations.defaulting(name, at), [value, self.scalar(operand, mark)], at)
             if operator[-1] == "-":
