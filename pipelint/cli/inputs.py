@@ -204,10 +204,11 @@ def _guarded(entry: Entry, work: Callable[[], _Visit | None]) -> _Visit | None:
     except PipelintError as error:
         return _Visit(trouble=f"{entry.path}: {error}", fatal=True)
     except Exception as error:
-        # libcst's parser turns Ctrl-C into an error of its own.
-        cause = error.__cause__ or error.__context__
-        if isinstance(cause, KeyboardInterrupt) or "KeyboardInterrupt" in str(error):
-            raise KeyboardInterrupt from None
+        cause = error.__context__
+        while cause:  # on its way out of libcst, Ctrl-C sets off other errors
+            if not isinstance(cause, Exception):
+                raise cause from None
+            cause = cause.__context__
         if os.environ.get("PYTHONDEVMODE"):
             raise
         return _Visit(trouble=f"{entry.path}: a fault in pipelint itself: {error!r:.300}", fatal=True)

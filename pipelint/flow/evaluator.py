@@ -13,17 +13,18 @@ from typing import NamedTuple
 from pipelint.flow import calls, expressions, nodes, statements
 from pipelint.flow.hosts import Loader, Observer
 from pipelint.flow.ir import ARGUMENTS, LOCK, Body, Effect, Expr, Function, Module, Operation
-from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Node, Reader
+from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Node, Reader, peeked
 from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import Ledger
-from pipelint.flow.values import Item, Items, Launch, Runner, Value, texts_in
-from pipelint.flow.worlds import MOST_COMBINATIONS, Budget, Outcome, Path, outcomes
+from pipelint.flow.values import Item, Items, Launch, Runner, Value, known_text, texts_in
+from pipelint.flow.worlds import MOST_COMBINATIONS, Budget, Outcome, Path, outcomes, telling_words
 from pipelint.model import Context, Shape, Span, Unknown
 from pipelint.text.views import hole
 from pipelint.text.writer import Argument
 
 MAX_DEPTH = 16
 """Of calls, includes and scripts inside scripts."""
+_MOST_REPEATS = 1
 _MOST_SAMPLES = 3, 12  # without and with the name of a tool somewhere in the command
 
 
@@ -61,6 +62,8 @@ class Evaluator:
         self.expanding: set[Node] = set()
         self.missing: list[Unknown] = []  # the includes of this entry that were not read
         self.troubles: dict[Span, str] = {}  # functions that could not be read
+        self._kinds: dict[tuple[Span, ...], set[tuple[str, ...]]] = {}
+        self._repeats: Counter[tuple[Span, ...]] = Counter()  # how often another caller showed nothing new
         self._idle: Counter[tuple[Span, ...]] = Counter()  # how often a command started nothing of note
         self.at = Position(Scope(Kind.MODULE), statements.new_control())
 
@@ -225,8 +228,22 @@ class Evaluator:
 
         if self.ledger.closed or not self._may_matter(node, span):
             self.use([node], span)
-        else:
-            self.each(node, span, start)
+            return
+        at = self.at
+        telling = (n for n, given in enumerate(at.arguments) if any(map(_is_telling, given)))
+        callers = next(telling, len(at.route))  # those that only lead here
+        place = *at.route[callers:], span
+        if callers > 1 and self._repeats[place] >= _MOST_REPEATS:
+            self.use([node], span)
+            return
+        found, gaps = self.outcomes(node, span)
+        kinds, known = (
+            {telling_words(outcome.value) for outcome in found},
+            self._kinds.setdefault(place, set()),
+        )
+        self._repeats[place] += kinds <= known
+        known |= kinds
+        self.each_of(found, gaps, start)
 
     def _may_matter(self, node: Node, span: Span) -> bool:
         """A compiler's command may have a hundred values, and a few of them show its program."""
@@ -306,3 +323,10 @@ class Evaluator:
 
 def _parts(value: Value) -> Sequence[Item]:
     return value.items if isinstance(value, Items) else [value]
+
+
+def _is_telling(argument: Node) -> bool:
+    """Whether it may name a pass or a tool."""
+    return bool(
+        argument.marks & (nodes.FLAG | nodes.ANY_TOOL) or argument.is_list or known_text(peeked(argument))
+    )

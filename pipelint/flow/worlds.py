@@ -211,7 +211,7 @@ def outcomes(
         answers = list(world.answers.items())
         if outcome:
             seen.update(answers)
-            if (kind := _telling(outcome.value)) not in kinds:
+            if (kind := telling_words(outcome.value)) not in kinds:
                 kinds.add(kind)
                 in_vain = 0
             if earlier := found.get(outcome.answers):
@@ -225,7 +225,7 @@ def outcomes(
     return list(found.values()), True
 
 
-def _telling(value: Value) -> tuple[str, ...]:
+def telling_words(value: Value) -> tuple[str, ...]:
     """Its words without the names of files. Ways that differ only in those need not all be tried."""
     words = (word for text in texts_in(value) for word in text.text.split())
     return tuple(word for word in words if word.startswith("-") or not {*word} & {HOLE, ".", "/"})

@@ -95,7 +95,8 @@ class Planner:
             "LINKER",
             "RUSTC",
         )
-        if draft.reaches_out and not is_list_of_flags:
+        # A command that another one starts may be spelled in a string, which has other uses too.
+        if (draft.reaches_out or site.route[1:]) and not is_list_of_flags:
             objection = self._readers.objection(
                 [edit for edit in edits if edit.text != " 2>&1"],
                 any(isinstance(change, Replace | Insert) for change in changes),

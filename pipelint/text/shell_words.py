@@ -184,7 +184,8 @@ class Word(Expansion):
 def is_bare(value: View, special: str) -> bool:
     """Whether a word of a shell has one of these characters outside quotes."""
     pieces = value.pieces if isinstance(value, Word) else ()
-    return any(piece.quote is _bare and char in piece.text for piece in pieces for char in special)
+    unescaped = (piece for piece in pieces if piece.span.end - piece.span.start == len(piece.text))
+    return any(piece.quote is _bare and char in piece.text for piece in unescaped for char in special)
 
 
 def is_plain(spelled: str) -> bool:

@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from pipelint.cli import console
+from pipelint.cli.lint import lint
 from tests.planting import LEGACY, MIGRATED, plant
 
 BROKEN_PYTHON = "import os\nos.system('opt -mem2reg in.ll'\n"
@@ -97,3 +98,16 @@ def test_progress_is_shown_on_a_terminal_and_taken_away(monkeypatch, capfd, term
     monkeypatch.setattr(console, "_PATIENCE", 0)
     assert list(console.with_progress("ab", 2)) == ["a", "b"]
     assert capfd.readouterr().err == written
+
+
+def test_an_interrupt_inside_the_python_parser_ends_quietly(tmp_path, monkeypatch):
+    def interrupted(*_):
+        try:
+            raise KeyboardInterrupt
+        finally:
+            raise KeyError("what libcst's clean-up makes of it")
+
+    plant(tmp_path, {"a.py": 'import os\nos.system("opt -dce")\n'})
+    monkeypatch.setattr("libcst.parse_module", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        lint([str(tmp_path / "a.py")])

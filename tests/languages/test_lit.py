@@ -119,3 +119,15 @@ def test_the_short_cut_for_ordinary_lines_agrees_with_the_shell(rest):
     # A backslash in front of the name changes nothing but the way that the line is read.
     quick, full = (sites("t.ll", f"; RUN: {name} {rest}") for name in ("opt", "\\opt"))
     assert [site.command for site in quick] == [site.command for site in full]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "found"),
+    [
+        ("t.ll", "; RUN: opt -dce # x", ["opt -dce # x"]),
+        ("t.ll", "; RUN: %if x %{true && false%} | opt -dce", ["opt -dce"]),
+        ("gen.sh", "cat > t.ll <<EOF\n; RUN: opt -dce %s\nEOF\n# RUN: opt -S", ["opt -S"]),
+    ],
+)
+def test_lines_are_read_as_lit_reads_them(path, text, found):
+    assert commands(path, text) == found

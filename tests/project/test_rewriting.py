@@ -200,6 +200,7 @@ def test_these_surroundings_leave_a_fix_safe(source, path, text):
         ("a.sh", 'F=-dce\nopt $F a\necho "opt $F b"'),
         ("a.sh", 'F=-dce\nopt $F a\necho "time opt $F b" | sh'),
         ("Makefile", 'F = -passes="sroa,licm"\nx:\n\t@echo "with $(F)"\n\topt $(F) a.ll'),
+        ("a.sh", 'C="opt -dce a.ll"\neval "$C"\necho "$C" > log'),
         ("a.py", 'for c in ["opt -dce a.ll"]:\n    os.system(c)\n    results[c] = 1'),
         ("a.py", 'queue.put(" ".join(["opt", "-sroa", "-licm", "-S", "a.ll"]))'),
     ],
@@ -217,3 +218,17 @@ def test_a_joined_list_is_quoted_for_the_shell_that_runs_it(source):
 def test_an_entry_point_moves_with_its_default_arguments(source):
     after, _ = migrated(source, 'ENTRYPOINT ["opt", "-sroa"]\nCMD ["-dce", "a.ll"]\n', "Dockerfile")
     assert after == 'ENTRYPOINT ["opt", "-passes=sroa,dce"]\nCMD ["a.ll"]\n'
+
+
+def test_a_hint_keeps_the_redirections(source):
+    _, revision = migrated(source, "; RUN: opt -constprop < %s | FileCheck %s\n", "t.ll")
+    assert revision.findings[0].help.endswith("opt -passes=instsimplify < %s")
+
+
+@pytest.mark.parametrize("flags", ["-attributor", "-mergereturn -loop-extract"])
+def test_what_the_two_managers_do_differently_is_unsafe(source, flags):
+    assert migrated(source, f"opt {flags} a.ll\n")[1].unsafe == 1
+
+
+def test_what_only_migrate_says_can_be_ignored(source):
+    assert not any(migrate(source("opt -constprop a.ll\n", ignore=frozenset(["unsafe-rewrite"]))))
