@@ -23,10 +23,13 @@ from typing import NamedTuple
 
 import keystroke
 
-from pipelint import hosts
+from pipelint.llvm.catalog.library import Library
 from pipelint.model import HOLE, Tool
+from pipelint.project.settings import Settings
+from pipelint.project.source import scan
 
 ROOT = Path(__file__).parents[1]
+SETTINGS = Settings(Library())
 OPT_SAMPLE = 200
 _FUNCTION = "define i32 @f{0}(i32 %x) {{\n  %y = add i32 %x, {0}\n  ret i32 %y\n}}\n"
 _RUN = "; RUN: opt -S -passes='sroa,loop-unroll<full-unroll-max={0}>' %s | FileCheck %s\n"
@@ -86,7 +89,10 @@ def whole_tree(tree: Path) -> list[Row]:
     if shutil.which("opt-17"):
         texts = ((str(path), path.read_text(errors="replace")) for path in sorted(tree.rglob("*.ll")))
         commands = [
-            s.command for name, text in texts for s in hosts.sites(name, text) if s.command.tool is Tool.OPT
+            s.command
+            for name, text in texts
+            for s in scan(name, text, SETTINGS).sites
+            if s.command.tool is Tool.OPT
         ]
         sample = random.Random(0).sample(commands, min(OPT_SAMPLE, len(commands)))
         pipelines = ([w for w in c.words if "-passes=" in w and HOLE not in w] for c in sample)

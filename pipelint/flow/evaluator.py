@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from pipelint.flow import calls, expressions, nodes, statements
-from pipelint.flow.hosts import Loader, Observer
 from pipelint.flow.ir import ARGUMENTS, LOCK, Body, Effect, Expr, Function, Module, Operation
 from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Node, Reader, peeked
+from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import Ledger
 from pipelint.flow.values import Item, Items, Launch, Runner, Value, known_text, texts_in

@@ -51,7 +51,7 @@ def coverage(site: Site, releases: Sequence[Release], library: Library) -> Cover
     unknown = [site.place.unknown(word, offset) for word, offset in holes]
     unknown = [found for found in unknown if found.shape is not Shape.PATH]
     unknown += [*site.gaps, *([Unknown(reason, site.place.locate(0))] if reason else ())]
-    return Coverage("part" if has_passes else "none", tuple(unknown)) if unknown else _WHOLE
+    return combined([Coverage("part" if has_passes else "none", tuple(unknown))]) if unknown else _WHOLE
 
 
 def combined(variants: Sequence[Coverage]) -> Coverage:

@@ -35,7 +35,7 @@ def edits(text: str, elements: Sequence[Element]) -> list[Edit]:
             pending.append(token)
             continue
         old, gap = text[position : span.start], "".join(pending)
-        if "," in old and "," in gap:  # a host may have made the comma itself, by joining a list
+        if "," in old and "," in gap:  # a program may have made the comma itself, by joining a list
             cut, new_cut = position + old.index(","), gap.index(",")
             found += _difference(text, position, cut, gap[:new_cut])
             found += _difference(text, cut + 1, span.start, gap[new_cut + 1 :])
@@ -66,7 +66,7 @@ def _shared(one: str, other: str) -> int:
 
 
 def anchored(text: str, loose: Sequence[Edit]) -> list[Edit] | None:
-    """The same edits, each covering at least one character, so that a host can tell which piece of a word
+    """The same edits, each covering at least one character, so that a place can tell which piece of a word
     it belongs to. None where an edit would touch a part that is not known."""
     found: list[Edit] = []
     for (start, end), wanted in _merged(loose):

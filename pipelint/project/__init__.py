@@ -1,1 +1,1 @@
-"""Settings, finding files, running hosts and rules over them, and writing them back."""
+"""Settings, finding files, evaluating and judging them, and writing them back."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from pipelint import judge
+from pipelint.languages import SCRIPTS, language_of
 from pipelint.model import Edit, Finding, Fix, Problem, Rewrite, Site, Unwritable, same_file
 from pipelint.project.fixes import Draft, Planner
 from pipelint.project.inventory import inventory
@@ -42,6 +43,8 @@ def _after_callee(finding: Finding, problems: Sequence[Problem], site: Site, sou
     """What a caller must write for a plugin depends on how the broken script that it calls is ported."""
     if finding.rule != "legacy-plugin" or not site.route[1:]:
         return finding
+    if language_of(*source.file_at(finding.span.start)) not in SCRIPTS:
+        return finding
     errors = (site.place.locate(problem.word).start for problem in problems if problem.severity == "error")
     elsewhere = (at for at in errors if not same_file(at, finding.span.start))
     callee = next((at for at in elsewhere if any(same_file(at, call.start) for call in site.route[1:])), None)
@@ -54,8 +57,6 @@ def _after_callee(finding: Finding, problems: Sequence[Problem], site: Site, sou
 
 
 def joining(source: Source, offset: int) -> str:
-    from pipelint.languages import language_of
-
     code = _JOINING.get(language_of(*source.file_at(offset)) or "", _JOINING["shell"])
     return f"join the names into one flag: {code}"
 

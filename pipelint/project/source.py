@@ -42,7 +42,7 @@ STDIN = "-"
 
 
 _STACK = 10_000
-_OWN_SUBSTITUTION = re.compile(r"%(?![sSpT]\b|t|[/:%]|basename_t)")
+_OWN_SUBSTITUTION = re.compile(r"%(?![sSpT]\b|t(?:[0-9]+|mp)?\b|t_|[/:%]|basename_t)")
 _PLAIN_KEY = re.compile(r"""substitutions\.\w+\([\s\d,]*\(\s*r?["'](?:\\b)?([\w-]+)""")
 
 

@@ -250,7 +250,9 @@ class Collector:
         unknowns = [u for u in unknowns if not (u.names and _NAMES_FILE.search(u.names[0]))]
         if root and any(unknown.source == "caller" for unknown in unknowns):
             self._offer(root.name, root.span)
-        if root and root.binds and unknowns and (closure := evaluator.ledger.functions.get(root.span)):
+        # A subclass may override an attribute, also one whose value is known here.
+        is_open = root and root.binds and (unknowns or re.search(r"\b(?:self|cls)\.", root.source))
+        if root and is_open and (closure := evaluator.ledger.functions.get(root.span)):
             self._offer(closure.scope.name, root.span)
 
     def _add(

@@ -180,7 +180,7 @@ def _read(line: str, wrappers: tuple[str, ...]) -> tuple[_Found, ...]:
 def _evaluated(line: View, wrappers: tuple[str, ...]) -> list[Site]:
     from pipelint.flow import ir
     from pipelint.flow.evaluator import Evaluator
-    from pipelint.flow.hosts import NoFiles
+    from pipelint.flow.protocols import NoFiles
     from pipelint.languages import lit, shell
     from pipelint.sites import variants
     from pipelint.sites.collector import Collector

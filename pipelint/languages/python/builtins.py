@@ -9,7 +9,7 @@ import libcst as cst
 
 from pipelint.flow import conditions, ir, objects, operations
 from pipelint.flow.ir import Apply, Effect, Expr, Literal, Name, Operation, Stmt, Where
-from pipelint.flow.values import Items, Table, Value, as_items
+from pipelint.flow.values import Items, Options, Table, Value, as_items, known_text, unknown_of
 from pipelint.languages.python.expressions import Expressions
 from pipelint.text.rows import Push
 from pipelint.text.templates import BRACES
@@ -48,6 +48,17 @@ _FUNCTIONS = {
     "shlex.join": Operation(lambda words: Items(as_items(words))),  # a shell gives these words back
     "subprocess.list2cmdline": operations.SAME,
 }
+
+
+def _get(owner: Value, key: Value, default: Value) -> Value:
+    """A table that is not all known may well lack the key."""
+    found, cause = operations.index(owner, key, default), unknown_of(owner)
+    if not (found is operations.UNKNOWN or (cause and unknown_of(found))) or not known_text(default):
+        return found
+    question = "lacks its keys", conditions.identity(cause) if cause else None
+    return Options([(question, default)], found)
+
+
 _SAME_RECEIVER = frozenset(["encode", "decode", "copy", "resolve", "absolute", "as_posix", "expanduser"])
 _METHODS = {
     ("join", 1): operations.JOIN,
@@ -62,7 +73,7 @@ _METHODS = {
     ("values", 0): operations.VALUES,
     ("keys", 0): operations.COPY,
     ("get", 1): Operation(lambda owner, key: operations.index(owner, key, None), Effect.SELECTS),
-    ("get", 2): Operation(lambda owner, key, default: operations.index(owner, key, default), Effect.SELECTS),
+    ("get", 2): Operation(_get, Effect.SELECTS),
 }
 _SPOILERS = frozenset(["pop", "clear", "sort", "reverse", "update", "setdefault", "add", "discard"])
 
