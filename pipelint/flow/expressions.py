@@ -216,6 +216,8 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
         for path in paths if name else ():
             if module := loader.imported(f"{path}/{name}", span):
                 return Constant(evaluator.module_scope(module))
+        if not paths:
+            evaluator.ledger.unresolved.setdefault(name, span)
         label = name or paths[0].rpartition("/")[2]
         unknown = Unknown(
             f"`{label}` is not defined in the project", span, (label,), identity=(objects.LIBRARY, label)

@@ -50,6 +50,7 @@ class Ledger:
         self.attributes: dict[str, Span] = {}  # that were read of an unknown object
         self.missing: list[tuple[Scope, dict[str, Node], Unknown]] = []  # with the variables set by then
         self.overridden: dict[str, Span] = {}  # on the command line of a `make` that is not in view
+        self.unresolved: dict[str, Span] = {}  # that no file, or more than one, was found to define
         self.looped: list[Value] = []
         self.files: set[Span] = set()
         self.functions: dict[Span, Closure] = {}

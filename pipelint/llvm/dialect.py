@@ -5,6 +5,7 @@ from __future__ import annotations
 from pipelint.dialect.outcome import Gaps, holes_in
 from pipelint.dialect.rule import Rule
 from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.command.plugins import plugin_flags
 from pipelint.llvm.command.reading import Reading, read
 from pipelint.llvm.migrate.canonical import format_command as reformat
 from pipelint.llvm.migrate.command import propose as migrate
@@ -99,7 +100,7 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
             hole for word in reading.arguments.unknown for hole in holes_in(word, 0, command.words[word])
         ]
     has_passes = any(value.text.strip(HOLE + ",") for value in values) or bool(
-        reading.legacy or reading.levels
+        reading.legacy or reading.levels or plugin_flags(reading)
     )
     has_file = any(command.words[word].startswith("@") for word in reading.arguments.unknown)
     return Gaps(tuple(holes), has_passes, "a response file may hold more flags" * has_file)

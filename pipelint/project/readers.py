@@ -148,6 +148,9 @@ class Readers:
         if scope.kind in (Kind.CLASS, Kind.OBJECT) and name in ledger.attributes:
             line = self._line(ledger.attributes[name], binding.span)
             return f"{line} reads `{name}` of an object that is not known"
+        if scope.kind is Kind.MODULE and name in ledger.unresolved:
+            line = self._line(ledger.unresolved[name], binding.span)
+            return f"{line} reads `{name}`, which may be this one"
         for holder, slots, missing in ledger.missing:
             if holder is scope and (name in slots or f"{name}#make" in scope.slots):
                 return f"{missing.reason}, and may use or change `{name}`"

@@ -181,11 +181,11 @@ def _evaluated(line: View, wrappers: tuple[str, ...]) -> list[Site]:
     from pipelint.flow import ir
     from pipelint.flow.evaluator import Evaluator
     from pipelint.flow.protocols import NoFiles
-    from pipelint.languages import lit, shell
+    from pipelint.languages import lit
     from pipelint.sites import variants
     from pipelint.sites.collector import Collector
 
     collector = Collector(wrappers)
-    body = [ir.Within(_TEST._replace(input=_SOME_INPUT), shell.lower(lit.with_holes(line), comments=False))]
+    body = [ir.Within(_TEST._replace(input=_SOME_INPUT), lit.lower_line(line))]
     Evaluator(NoFiles(), collector).run(ir.Module(body, Span(0, len(line.text))))
     return variants.settled(collector.found, ())

@@ -86,6 +86,11 @@ def test_a_test_for_some_releases_is_judged_for_those():
     assert reach("t.ll", "; REQUIRES: llvm-14-plus\n; RUN: opt") == [[17, 22]]
 
 
+def test_a_command_inside_a_condition_is_listed_and_not_judged():
+    (site,) = sites("t.ll", "; RUN: %if x %{true && opt -dce %s%}")
+    assert (site.command.context.guarded, site.gaps[0].reason) == (True, "commands inside `%if` are not read")
+
+
 def test_a_pipeline_over_two_lines_keeps_both():
     text = "; RUN: opt -passes='a,\\\n; RUN:b-c'"
     assert fixed("t.ll", text, [Splice(1, Span(8, 13), "a,bc")]) == text.replace("b-c", "bc")

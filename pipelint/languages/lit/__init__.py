@@ -6,13 +6,15 @@ import re
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from pipelint.flow import ir, operations
+from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Literal, Name, Stmt
+from pipelint.flow.values import launch
 from pipelint.languages import expansions, shell, tests_in_text
 from pipelint.languages.lit.directives import directives, facts, module_in
 from pipelint.model import HOLE, Context, Shape, Span, Unknown
 from pipelint.text.lines import joined
-from pipelint.text.views import Excerpt, Piece, View, outline, part_of
+from pipelint.text.views import Excerpt, Piece, View, hole, outline, part_of
+from pipelint.text.writer import Argument
 
 PREFIX = "lit:"
 """In front of a substitution's key, it gives the name of its variable."""
@@ -23,6 +25,7 @@ _SUBSTITUTION = re.compile(
     r"%(?:%|(?P<condition>(?:if\s[^%]*|else\s*)%\{(?!\w+\}))|(?P<close>\})"
     r"|\{[^{}\s]*\}|\([^()\s]*\)|[/:]?[A-Za-z_]\w*)"
 )
+_STARTS_TOOL = re.compile(r"(?:%\{|[|&;])\s*(?:not\s+)?((?:mlir-)?opt)\s")
 _DEFINITION = re.compile(r"\s*(%\{[A-Za-z_][\w:-]*\})\s*=\s*")
 
 
@@ -81,8 +84,22 @@ def _with_own(rounds: int, line: View, names: Collection[str]) -> Body:
         expansions.expanded(line, whole, re.compile("|".join(["%%", *patterns])), meaning) if keys else None
     )
     if text is None or isinstance(text, Literal):
-        return shell.lower(with_holes(line), comments=False)
+        return lower_line(line)
     return [ir.Interpret(text, partial(_with_own, rounds + 1), outline(line, whole))]
+
+
+def lower_line(line: View) -> Body:
+    """A command inside `%if` is listed, and not judged: its words may go on outside the arm."""
+    script = with_holes(line)
+    body = [*shell.lower(script, comments=False)]
+    for piece in script.pieces if "%if" in line.text else ():
+        for match in _STARTS_TOOL.finditer(line.text, *piece.span) if piece.text == HOLE else ():
+            at = outline(line, Span(*match.span(1)))
+            unknown = Unknown("commands inside `%if` are not read", at, shape=Shape.WORDS)
+            words = [Argument(part_of(line, Span(*match.span(1)))), Argument(hole(unknown))]
+            run = ir.Do(ir.Run(Literal(launch(words, at)), at))
+            body.append(ir.If(Literal(releases.doubt(at, unknown.reason)), [run]))
+    return body
 
 
 def _percent(text: str) -> str:
