@@ -150,6 +150,7 @@ def enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
     function, span = closure.function, given.call.span
     if not evaluator.may_enter(function.span):
         evaluator.use(given.every, span)
+        evaluator.ledger.escaped.add(function.span)  # so its sites are listed with unknown arguments too
         return evaluator.unknown(Unknown(f"`{function.name}` calls itself, or is called too deep", span))
     scope, parameters = _scope_for(evaluator, closure)
     positional, spread = given.positional, given.call.spread
@@ -182,6 +183,7 @@ def call_command(evaluator: Evaluator, closures: Sequence[Closure], arguments: N
     for closure in closures:
         if not evaluator.may_enter(closure.function.span):
             evaluator.use([arguments], span)
+            evaluator.ledger.escaped.add(closure.function.span)
             results.append(
                 evaluator.unknown(Unknown("the function calls itself, or is called too deep", span))
             )

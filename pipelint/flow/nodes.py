@@ -69,12 +69,13 @@ class Infeasible(Exception):
 
 
 class Node:
-    __slots__ = ("depth", "is_list", "marks", "settled", "users", "value")
+    __slots__ = ("depth", "is_list", "marks", "settled", "truth", "users", "value")
 
     def __init__(self, inputs: Sequence[Node] = (), marks: int = 0) -> None:
         self.users: list[Node | Reader] = []
         self.settled = False  # its value is the same whichever branches are taken
         self.value: Value = None
+        self.truth: Value = None  # of a value that is settled
         depth, self.is_list = 0, False
         for node in inputs:
             node.users.append(self)

@@ -136,11 +136,13 @@ class World:
             only_way = not hoped or otherwise is (not wanted)
             taken = inner.then if self.holds(inner.condition, hoped, forced and only_way) else inner.otherwise
             return self.holds(taken, wanted, forced)
-        testing, self._testing = self._testing, True
-        try:
-            test = truth(self.force(node))
-        finally:
-            self._testing = testing
+        if (test := node.truth) is None:
+            testing, self._testing = self._testing, True
+            try:
+                test = truth(self.force(node))
+            finally:
+                self._testing = testing
+            node.truth = test if node.settled else None
         if isinstance(test, Test):
             return self.decide(test.question, wanted != test.negated, forced) != test.negated
         return bool(test)
