@@ -58,7 +58,12 @@ def test_a_stopped_run_leaves_each_file_whole_and_no_process_behind(start, tmp_p
     stays = "; RUN: opt -passes=no-such-thing\n"
     old, new = f"; RUN: {LEGACY}{stays}", f"; RUN: {MIGRATED}{stays}"
     plant(tmp_path, {f"{count}.ll": old for count in range(2000)})
-    process = start("migrate", "--fix", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+
+    def listen():  # a test run in the background, or under nohup, ignores these
+        for inherited in (signal.SIGINT, signal.SIGHUP):
+            signal.signal(inherited, signal.SIG_DFL)
+
+    process = start("migrate", "--fix", preexec_fn=listen)
     process.stderr.read(1)
     process.send_signal(number)
     _, err = process.communicate(timeout=60)  # ends only once every worker has let go of the pipe

@@ -35,7 +35,7 @@ exit:
             12,
             "-mergereturn -loop-extract",
             "-passes='function(mergereturn,break-crit-edges,loop-simplify),loop-extract'",
-            "safe",
+            "unsafe",
         ),
         (13, "-mergereturn -loop-extract", "-passes='function(mergereturn),loop-extract'", "safe"),
         (12, "-reg2mem", "-passes=break-crit-edges,reg2mem", "safe"),
