@@ -91,11 +91,7 @@ class Conversion:
         nodes: list[Node] = []
         for flag in self.order():
             nodes += [*self.required(flag, nodes), *self.nodes(flag)]
-        first = dict.fromkeys(filter(None, (history().prerequisites.get(n.name) for n in leaves(nodes))))
-        nodes = [
-            *self.resolved(",".join(first)),
-            *batched(self.with_plugins_nested(nodes), self.legacy_manager),
-        ]
+        nodes = self.joined(nodes)
         replaced = sorted([*self.flags, *reading.levels], key=lambda flag: flag.word)
         dashes = "-" * replaced[0].dashes
         words = [f"{dashes}aa-pipeline={text}" for text in self.alias_pipeline(nodes)]
@@ -107,6 +103,14 @@ class Conversion:
             draft.delete(flag)
         self.printing()
         self.doubts()
+
+    def joined(self, nodes: list[Node]) -> list[Node]:
+        """In shared adaptors, after the analyses that they abort without."""
+        first = dict.fromkeys(filter(None, (history().prerequisites.get(n.name) for n in leaves(nodes))))
+        return [
+            *self.resolved(",".join(first)),
+            *batched(self.with_plugins_nested(nodes), self.legacy_manager),
+        ]
 
     def order(self) -> list[Flag]:
         def by_level(flags: Sequence[Flag]) -> list[Flag]:

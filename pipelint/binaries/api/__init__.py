@@ -1,0 +1,72 @@
+"""Probing the legacy pass API: what each release's headers declare, and which pass each function makes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pipelint.binaries.api.flags import flags
+from pipelint.binaries.api.headers import Declaration, declarations, shipped_headers
+from pipelint.binaries.api.installation import Installation
+from pipelint.dialect.storage import Document
+from pipelint.llvm.catalog.library import RELEASES
+from pipelint.llvm.catalog.timeline import ranges
+from pipelint.model import Release
+
+
+class Probe(NamedTuple):
+    """The API of one release."""
+
+    headers: list[str]  # every one that it ships
+    declarations: list[Declaration]
+    flags: dict[tuple[str, str], str]
+    unexported: list[str]  # declared, and in no library
+
+
+def probe(llvm: Installation) -> Probe:
+    declared = list(declarations(llvm.include))
+    usable = [each for each in declared if each.inline or llvm.exports(each.name)]
+    unexported = sorted({each.name for each in declared} - {each.name for each in usable})
+    return Probe(shipped_headers(llvm.include), usable, flags(llvm, usable), unexported)
+
+
+def merged(probes: Mapping[Release, Probe]) -> Document:
+    """The `headers` and `functions` of the catalog. A release that was not probed takes the nearest."""
+    nearest = {
+        release: probes[min(probes, key=lambda other: abs(RELEASES.index(other) - RELEASES.index(release)))]
+        for release in RELEASES
+    }
+    legacy = {each.header for found in probes.values() for each in found.declarations}
+    headers: dict[str, list[Release]] = defaultdict(list)
+    facts: dict[str, dict[str, dict[str, list[Release]]]] = defaultdict(lambda: defaultdict(dict))
+    for release, found in nearest.items():
+        for header in found.headers:
+            if header in legacy or header.startswith(("llvm-c/Transforms/", "llvm-c/Initialization.h")):
+                headers[header].append(release)
+        for name, section, value in _facts(found):
+            facts[name][section].setdefault(value, []).append(release)
+    functions = {
+        name: {section: {k: ranges(v) for k, v in values.items()} for section, values in sections.items()}
+        for name, sections in facts.items()
+    }
+    return {
+        "probed": ranges(probes),
+        "headers": {header: ranges(releases) for header, releases in headers.items()},
+        "functions": functions,
+    }
+
+
+def _facts(found: Probe) -> list[tuple[str, str, str]]:
+    facts = []
+    for name, header, parameters, _ in found.declarations:
+        # A call's arguments are matched without the manager that it fills.
+        given = [p for p in parameters if not (p.type == "LLVMPassManagerRef" and name.startswith("LLVMAdd"))]
+        signature = "; ".join(f"{p.name or p.type}={p.default}".removesuffix("=") for p in given)
+        facts += [(name, "headers", header), (name, "signatures", signature)]
+    for (name, setting), flag in found.flags.items():
+        if not setting:
+            facts.append((name, "flags", flag))
+        elif flag != found.flags.get((name, "")):
+            facts.append((name, "choices", f"{setting} {flag}"))
+    return facts

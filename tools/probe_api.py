@@ -1,0 +1,35 @@
+"""Rebuilds pipelint/dialect/data/api.json. docs/catalogs.md says what to install first."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from pipelint.binaries.api import bindings, llvmlite, merged, probe
+from pipelint.binaries.api.installation import Installation
+from pipelint.dialect import storage
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--llvm-config", nargs="+", default=[], help="one for each release")
+parser.add_argument("--llvmlite", nargs="+", default=[], help="a Python for each version of llvmlite")
+parser.add_argument("--inkwell", nargs="+", default=[], type=Path, help="checkouts of inkwell")
+parser.add_argument("--go", nargs="+", default=[], type=Path, help="checkouts of go-llvm")
+given = parser.parse_args()
+
+file = Path(storage.DATA, "api.json")
+document = storage.shipped("api")  # a part for which nothing is given stays as it is
+probes = {}
+for llvm in map(Installation, given.llvm_config):
+    probes[llvm.release] = probe(llvm)
+    print(
+        f"LLVM {llvm.release} declares and does not export:",
+        *probes[llvm.release].unexported,
+        file=sys.stderr,
+    )
+if probes:
+    document |= merged(probes)
+if given.llvmlite:
+    document |= llvmlite.sections([llvmlite.ask(python) for python in given.llvmlite])
+for binding in ("inkwell", "go"):
+    if checkouts := getattr(given, binding):
+        document[binding] = bindings.methods(binding, checkouts, document["functions"])
+file.write_text(storage.dumps(document))
