@@ -18,7 +18,7 @@ from pipelint.project.discovery import Discovery, Entry
 from pipelint.project.inventory import Tally, tally
 from pipelint.project.projects import Project, Projects
 from pipelint.project.settings import Overrides, Settings
-from pipelint.project.source import PIPELINE, STDIN, Source, alone, of_project, scan
+from pipelint.project.source import PIPELINE, STDIN, Source, alone, calls_api, of_project, scan
 from pipelint.project.workspace import Workspace
 from pipelint.report.terminal import counted
 from pipelint.sites import search
@@ -42,6 +42,7 @@ class _Visit(NamedTuple):
     fatal: bool = False
     is_seed: bool = False  # it waits to be evaluated with the rest of its project
     is_test: bool = False
+    calls_api: bool = False
 
 
 def one_release(release: str | None) -> Overrides:
@@ -148,7 +149,7 @@ class Inputs:
         with closing(batch.run(partial(_visit, job, for_findings), self.entries)) as visits:
             shown = console.with_progress(visits, len(self.entries))
             for entry, visit in zip(self.entries, shown, strict=True):
-                waits = visit and (visit.is_seed or visit.is_test)
+                waits = visit and (visit.is_seed or visit.is_test or visit.calls_api)
                 waiting.setdefault(entry.project, []).append((entry, visit if waits else None))
                 yield from self._taken(visit)
         for project, entries in waiting.items():
@@ -180,7 +181,8 @@ class Inputs:
         tests = [path for path, visit in linked.items() if visit.is_test]
         shown = {path: entry.path for path, entry in selected.items()}
         workspace = Workspace(project.root)
-        source = of_project(workspace, project.settings, shown, seeds, tests, is_whole)
+        callers = [path for path, visit in linked.items() if visit.calls_api]
+        source = of_project(workspace, project.settings, shown, seeds, tests, is_whole, callers)
         for path, reason in workspace.troubles.items():
             if path in linked:
                 # A hook hands over every changed file, and one that is a template is no fault of the commit.
@@ -192,7 +194,7 @@ class Inputs:
 
 
 def _done(job: Job[Any], source: Source, root: str) -> _Visit | None:
-    if not source.sites:
+    if not source.sites and not source.sequences:
         return _Visit(tally=Tally(source.clean)) if source.clean else None
     named = frozenset(release for site in source.sites if (release := site.command.context.release))
     return _Visit(job(source, root), named, tally(source))
@@ -242,8 +244,9 @@ def _visit(job: Job[Any], for_findings: bool, entry: Entry) -> _Visit | None:
             return _done(job, source, root)
         language = language_of(entry.path, text)
         return _Visit(
-            is_seed=not is_test or bool(language and search.is_seed(language, text, settings.wrappers)),
+            is_seed=bool(language and search.is_seed(language, text, settings.wrappers)),
             is_test=is_test,
+            calls_api=calls_api(language, text, settings),
         )
 
     return None if text is None else _guarded(entry, work)

@@ -250,6 +250,7 @@ _EXPRESSIONS: dict[type, Callable[[Evaluator, Any], Node]] = {
     ir.Late: lambda evaluator, late: Thunk(late.value, evaluator.observer.marks(late.source)),
     ir.Call: lambda evaluator, call: calls.call(evaluator, call),
     ir.Run: _run,
+    ir.Watched: lambda e, watched: e.observer.watched(e, watched) or evaluate(e, watched.otherwise),
     ir.Block: _block,
     ir.Import: _import,
     ir.Function: _function,

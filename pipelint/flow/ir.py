@@ -116,6 +116,14 @@ class Run(NamedTuple):
     launches: Operation | None = None  # where `command` gives words, what they start
 
 
+class Watched(NamedTuple):
+    """What an observer may follow itself, such as a call of LLVM's API. To any other it is `otherwise`."""
+
+    subject: object
+    operands: Sequence[Expr]
+    otherwise: Expr
+
+
 class Block(NamedTuple):
     """Statements inside an expression. With no `result`, it gives what they print."""
 
@@ -289,7 +297,7 @@ class Module(NamedTuple):
 Target: TypeAlias = Name | Attribute | Computed | Unpack | Opaque
 Expr: TypeAlias = (
     Literal | Name | Computed | Attribute | Apply | Choice | Opaque | Each | Late | Call | Run | Block
-) | (Import | Function | Class)
+) | (Import | Function | Class | Watched)
 Stmt: TypeAlias = (
     Assign | Append | Export | If | ForEach | While | Attempt | Within | Return | Leave | Include
 ) | (Interpret | Print | Do)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from pipelint.flow.ir import Function, Module
-from pipelint.flow.nodes import Binding, Node
+from pipelint.flow import releases
+from pipelint.flow.ir import Function, Module, Watched
+from pipelint.flow.nodes import VERSION, Binding, Node
 from pipelint.flow.scopes import Closure, Scope
 from pipelint.flow.values import Launch
 from pipelint.flow.worlds import Outcome
@@ -32,6 +33,8 @@ class Loader(Protocol):
 
     def with_method(self, name: str, origin: Span) -> Sequence[Module]: ...
 
+    def text_at(self, span: Span) -> str: ...
+
 
 class NoFiles:
     """The loader of a text that stands alone."""
@@ -47,33 +50,50 @@ class NoFiles:
     def with_method(self, name: str, origin: Span) -> Sequence[Module]:
         return ()
 
+    def text_at(self, span: Span) -> str:
+        return ""
 
-class Observer(Protocol):
+
+class Observer:
+    """This one takes no interest in anything. Each subclass answers the questions that concern it."""
+
     def marks(self, text: str) -> int:
         """Those of `nodes` that a literal has."""
+        return 0
 
-    def name_marks(self, name: str) -> int: ...
+    def name_marks(self, name: str) -> int:
+        return VERSION * (releases.names_version(name) or releases.chooses_release(name))
 
     def is_tool(self, text: str) -> bool:
         """Whether a text is the name of a tool, or of a variable that would hold one."""
+        return False
 
     def is_relevant(self, function: Function) -> bool:
         """Whether it may lead to a site whatever its arguments are."""
+        return False
 
     def is_due(self, closure: Closure, subject: Scope | None) -> bool:
         """False for a function that has been run with no caller, and would show nothing new."""
+        return False
 
     def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:
         """Whether a program may be a tool, or start one, whatever its arguments are."""
+        return False
 
     def may_matter(self, evaluator: Evaluator, launch: Launch) -> bool:
         """False if no launch of this program is a site, or leads to one."""
+        return False
 
     def started(self, evaluator: Evaluator, launch: Launch, outcome: Outcome) -> bool:
         """False if it is no site and leads to none, and so is another use of its words."""
+        return False
 
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
         """For a value that holds a tool, or a flag that carries a pipeline."""
 
     def returned(self, evaluator: Evaluator, function: Function, result: Node) -> None:
         """For a function that was run with no caller."""
+
+    def watched(self, evaluator: Evaluator, watched: Watched) -> Node | None:
+        """Its value, if the observer follows it."""
+        return None

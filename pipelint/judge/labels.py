@@ -1,4 +1,4 @@
-"""The rules that judge a rewrite, or how much is known of a site. None has a visitor of commands."""
+"""The rules that have no visitor of commands: of rewrites, of sequences of calls, and of what is unknown."""
 
 from __future__ import annotations
 
@@ -12,7 +12,37 @@ def _label(name: str, severity: Severity, text: str, example: Example, default: 
     return made
 
 
+_CALLS = """void optimize(llvm::Module &M) {{
+  llvm::legacy::PassManager PM;
+  PM.add(llvm::{}());
+  PM.run(M);
+}}"""
+_PIPELINE = (
+    'llvm::Error fill(PassBuilder &PB, ModulePassManager &PM) {{ return PB.parsePassPipeline(PM, "{}"); }}'
+)
+
 RULES = (
+    _label(
+        "removed-pass-api",
+        "error",
+        """The release lacks a function, a class or a header of the legacy pass API.
+
+    LLVM 17 has no `LLVMAdd…Pass` and no `PassManagerBuilder`, and each release has fewer `create…Pass`.
+    llvmlite lost its legacy managers in 0.45. The notes give the pipeline that the calls amount to.
+    """,
+        Example("22", _CALLS.format("createGlobalDCEPass"), _PIPELINE.format("globaldce"), suffix="cpp"),
+    ),
+    _label(
+        "legacy-pass-manager",
+        "warning",
+        """Passes run under the legacy pass manager, which the release still has.
+
+    LLVM keeps that manager for code generation, of which this rule says nothing. Select the rule to port the
+    other uses before a release forces it: `migrate` then rewrites them too.
+    """,
+        Example("22", _CALLS.format("createEarlyCSEPass"), _PIPELINE.format("early-cse"), suffix="cpp"),
+        default=False,
+    ),
     _label(
         "unchecked",
         "error",

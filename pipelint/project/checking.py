@@ -92,13 +92,17 @@ def check(source: Source, with_fixes: bool = True) -> list[Finding]:
         # Reports and editors take the edits of a finding to be in its own file.
         is_local = fix and all(same_file(edit.span.start, finding.span.start) for edit in fix.edits)
         findings += [finding._replace(fix=fix if is_local else None)] * (not source.sites[index].supposed)
+    if source.sequences:
+        from pipelint.project import porting
+
+        findings += porting.check(source, with_fixes)
     return in_order(findings + (_unchecked(source, comments) if settings.reports("unchecked") else []))
 
 
 def _unchecked(source: Source, comments: Comments) -> list[Finding]:
     findings = []
-    for site, (known, unknown) in inventory(source):
-        span = site.place.extent
+    for listed in inventory(source):
+        (known, unknown), span, site = listed.coverage, listed.extent, listed.site
         if known != "whole" and not comments.silence("unchecked", site, span):
             message = (
                 "only some of these passes are checked" if known == "part" else "these passes are not checked"

@@ -12,12 +12,21 @@ _PIPELINES = (Tool.PIPELINE, Tool.AA_PIPELINE, Tool.MLIR_PIPELINE)
 
 
 class Listed(NamedTuple):
-    site: Site  # the first of its values
+    site: Site | None  # the first of its values; None for a sequence of calls
     coverage: Coverage
+    sequence: tuple[Span, str] = Span(0, 0), ""  # its place, and its pipeline
 
     @property
-    def kind(self) -> Literal["command", "pipeline"]:
-        return "pipeline" if self.site.command.tool in _PIPELINES else "command"
+    def kind(self) -> Literal["command", "pipeline", "api"]:
+        return "api" if not self.site else "pipeline" if self.site.command.tool in _PIPELINES else "command"
+
+    @property
+    def extent(self) -> Span:
+        return self.site.place.extent if self.site else self.sequence[0]
+
+    @property
+    def words(self) -> str:
+        return " ".join(self.site.command.words) if self.site else self.sequence[1]
 
 
 class Tally(NamedTuple):
@@ -38,7 +47,15 @@ def inventory(source: Source) -> list[Listed]:
         if found and (not site.route or source.concerns(site, site.route[-1])):
             # Asking a plain test where its command stands would cost more than judging it.
             groups.setdefault(site.place.extent if site.route else index, (site, []))[1].append(found)
-    return [Listed(site, found[0] if len(found) == 1 else combined(found)) for site, found in groups.values()]
+    listed = [Listed(site, each[0] if len(each) == 1 else combined(each)) for site, each in groups.values()]
+    if not source.sequences:
+        return listed
+    from pipelint.project import porting
+
+    listed += [
+        Listed(None, known, (sequence.extent, text)) for sequence, known, text in porting.listed(source)
+    ]
+    return sorted(listed, key=lambda entry: entry.extent)
 
 
 def tally(source: Source) -> Tally:

@@ -70,7 +70,25 @@ def migrate(
     revision = reviser.finish()
     copies = duplicates(source, reviser.drafts) if revision.fixed else []
     copies = [copy for copy in copies if not reviser.is_ignored(copy.rule, None, copy.span)]
-    return revision._replace(findings=tuple(in_order([*revision.findings, *copies])))
+    revision = revision._replace(findings=tuple(in_order([*revision.findings, *copies])))
+    return _with_sequences(revision, source, origin, unsafe, verify) if source.sequences else revision
+
+
+def _with_sequences(
+    revision: Revision, source: Source, origin: Release | None, unsafe: bool, verify: Verifier | None
+) -> Revision:
+    from pipelint.project import porting
+
+    ported = porting.migrate(source, origin, unsafe, verify)
+    edits = [*revision.edits, *(edit for file in ported for edit in file.edits)]
+    findings = [each for file in ported for each in file.findings if each.rule not in source.settings.ignore]
+    return revision._replace(
+        edits=tuple(sorted(edits, key=lambda edit: edit.span)),
+        findings=tuple(in_order([*revision.findings, *findings])),
+        fixed=revision.fixed + sum(file.fixed for file in ported),
+        unsafe=revision.unsafe + sum(file.unsafe for file in ported),
+        left=revision.left + sum(file.left for file in ported),
+    )
 
 
 def require_upgrade(origin: Release | None, settings: Settings) -> None:

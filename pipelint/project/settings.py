@@ -28,6 +28,7 @@ class Settings(NamedTuple):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     folder: str = ""  # of the settings file, which `include` and `exclude` start from
+    names_release: bool = False  # `releases` is what the user asked for, and no default
 
     def reports(self, rule: str) -> bool:
         if rule in self.ignore:
@@ -52,6 +53,7 @@ class Overrides(NamedTuple):
     def over(self, settings: Settings) -> Settings:
         return settings._replace(
             releases=self.releases or settings.releases,
+            names_release=bool(self.releases) or settings.names_release,
             select=settings.select if self.select is None else self.select,
             ignore=self.ignore | (settings.ignore - (self.select or frozenset())),
         )
@@ -132,6 +134,7 @@ def from_table(table: dict[str, Any], path: str, learn: Callable[[], frozenset[s
             include=lists["include"],
             exclude=lists["exclude"],
             folder=folder,
+            names_release="llvm" in table or bool(catalogs),
         )
     except PipelintError as error:
         raise PipelintError(f"{path}: {error}") from None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from pipelint import judge, languages
 from pipelint.languages.lit.directives import Directive, directives
+from pipelint.languages.pass_api import SIGNS, uses_api
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import (
     FILE_SPACE,
@@ -33,6 +34,7 @@ from pipelint.sites import plain_tests, search
 
 if TYPE_CHECKING:
     from pipelint.project.analysis import Analysis
+    from pipelint.sites.sequences import PassSequence
 
 PIPELINE = "<pipeline>"
 """The path of a text that is one pipeline and nothing else."""
@@ -50,6 +52,7 @@ class Source:
     """One text whose sites are all its own. Its offsets are those of the run."""
 
     analysis: Analysis | None = None
+    sequences: Sequence[PassSequence] = ()
 
     def __init__(
         self, path: str, text: str, settings: Settings, sites: Sequence[Site], clean: int = 0
@@ -83,9 +86,15 @@ class Sources(Source):
 
     analysis: Analysis
 
-    def __init__(self, analysis: Analysis, settings: Settings, shown: Mapping[str, str]) -> None:
+    def __init__(
+        self, analysis: Analysis, settings: Settings, shown: Mapping[str, str], callers: Sequence[str]
+    ) -> None:
         self.analysis, self.settings, self.shown, self.clean = analysis, settings, shown, 0
         self.workspace = analysis.workspace
+        if callers:
+            from pipelint.project.sequences import sequences
+
+            self.sequences = sequences(analysis, callers)
         self.path, self.text = self.file_at(0) if self.workspace.paths else ("", "")
 
     @cached_property
@@ -124,7 +133,9 @@ def alone(
         return Source(path, text, settings, [Site(_pipeline(text), _Whole(text))]), False
     language = languages.language_of(path, text)
     listed = directives(text, path) if "RUN:" in text else []
-    if language and search.is_seed(language, text, settings.wrappers):
+    if language and (
+        search.is_seed(language, text, settings.wrappers) or calls_api(language, text, settings)
+    ):
         return None, bool(listed)
     if not listed:
         return Source(path, text, settings, []), False
@@ -133,6 +144,21 @@ def alone(
     is_clean = partial(judge.is_clean, settings.releases, settings.library) if for_findings else None
     found = plain_tests.sites(text, listed, settings.wrappers, is_clean)
     return (None, True) if found is None else (Source(path, text, settings, *found), False)
+
+
+def calls_api(language: str | None, text: str, settings: Settings) -> bool:
+    """Whether a file may hold a call of the legacy pass API, or a header of it that a release lacks."""
+    if language != "cpp" or not ("llvm" in text or "LLVM" in text or "legacy::" in text):
+        return language != "cpp" and uses_api(language, text)
+    from pipelint.llvm.catalog import api
+
+    for sign in re.finditer(rf"{SIGNS[language]}|llvm/Transforms/[\w/]+\.h", text):
+        if having := api.header(sign[0]):
+            if not all(api.has(having, release) for release in settings.releases):
+                return True
+        elif not sign[0].startswith(("create", "llvm/")) or api.function(sign[0].strip("( \t\r\n")):
+            return True
+    return False
 
 
 def _needs_project(listed: Sequence[Directive], folder: str, root: str) -> bool:
@@ -165,13 +191,18 @@ def of_project(
     seeds: Collection[str],
     tests: Sequence[str],
     is_whole: bool,
+    callers: Sequence[str] = (),
 ) -> Sources:
-    """`shown` has the selected files, each with its path as the user would write it."""
+    """`shown` has the selected files, each with its path as the user would write it.
+
+    `callers` are those that may call the legacy pass API.
+    """
     from pipelint.project.analysis import analyse
 
     # A value that is built in many steps is worked out, located and written through as many frames.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK))
-    return Sources(analyse(workspace, settings.wrappers, shown, seeds, tests, is_whole), settings, shown)
+    analysis = analyse(workspace, settings.wrappers, shown, seeds, tests, is_whole)
+    return Sources(analysis, settings, shown, callers)
 
 
 def scan(path: str, text: str, settings: Settings, workspace: Workspace | None = None) -> Source:
@@ -191,8 +222,9 @@ def scan(path: str, text: str, settings: Settings, workspace: Workspace | None =
     workspace = (workspace or Workspace("")).changed({absolute: text})
     workspace.base(absolute)
     seeds = [absolute] if language and search.is_seed(language, text, settings.wrappers) else []
-    source = of_project(workspace, settings, {absolute: path}, seeds, [absolute] * is_test, is_whole=False)
-    if absolute in workspace.troubles and (seeds or is_test):
+    callers = [absolute] * calls_api(language, text, settings)
+    source = of_project(workspace, settings, {absolute: path}, seeds, [absolute] * is_test, False, callers)
+    if absolute in workspace.troubles and (seeds or is_test or callers):
         raise PipelintError(workspace.troubles[absolute])
     return source
 

@@ -80,6 +80,9 @@ class Workspace:
     def path_at(self, offset: int) -> str:
         return self.paths[offset // FILE_SPACE]
 
+    def text_at(self, span: Span) -> str:
+        return (self.text(self.path_at(span.start)) or "")[span.start % FILE_SPACE : span.end % FILE_SPACE]
+
     def language(self, path: str) -> str | None:
         found = languages.language_of(path)
         if found or "." in os.path.basename(path).removesuffix(".in") or path in self.given:

@@ -29,8 +29,8 @@ class Row(NamedTuple):
 def rows(source: Source, root: str) -> list[Row]:
     listed = inventory(source)
     offsets: dict[int, list[int]] = {}
-    for site, coverage in listed:
-        for offset in (*site.place.extent, *(unknown.span.start for unknown in coverage.unknown)):
+    for entry in listed:
+        for offset in (*entry.extent, *(unknown.span.start for unknown in entry.coverage.unknown)):
             offsets.setdefault(offset // FILE_SPACE, []).append(offset % FILE_SPACE)
     by_file = {n: positions(source.file_at(n * FILE_SPACE)[1], own) for n, own in offsets.items()}
 
@@ -39,8 +39,8 @@ def rows(source: Source, root: str) -> list[Row]:
 
     found = []
     for entry in listed:
-        (start, end), (known, unknown) = entry.site.place.extent, entry.coverage
-        words = " ".join(entry.site.command.words).replace(HOLE, "...")
+        (start, end), (known, unknown) = entry.extent, entry.coverage
+        words = entry.words.replace(HOLE, "...")
         reasons = [(*at(part.span.start), part.reason or "its value is not followed") for part in unknown]
         found.append(Row(at(start)[0], Region(at(start)[1], at(end)[1]), entry.kind, known, words, reasons))
     return found

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pipelint.flow import ir, nodes, releases
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.nodes import Binding, Node
+from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import Doubt
 from pipelint.flow.scopes import Closure, Kind, Scope
 from pipelint.flow.statements import within
@@ -55,7 +56,7 @@ def _name_marks(name: str) -> int:
     return tool | nodes.VERSION * (releases.names_version(name) or releases.chooses_release(name))
 
 
-class Collector:
+class Collector(Observer):
     """`wanted` are the functions, classes and variables that are known to lead to a tool."""
 
     def __init__(

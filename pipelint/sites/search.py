@@ -8,7 +8,9 @@ from collections.abc import Collection
 from pipelint.sites.tools import MARKERS
 
 # Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline.
-_BYTE_MARKERS = tuple(marker.encode() for marker in (*MARKERS, "RUN:", "Pass", "ipeline"))
+_BYTE_MARKERS = tuple(
+    marker.encode() for marker in (*MARKERS, "RUN:", "Pass", "ipeline", "_pass", "Transforms/")
+)
 
 # These are left for `re` to compile on first use: most runs meet only some languages.
 TOOL_WORD = r"(?i:(?:(?<![a-z])|(?<=\\n)|(?<=llvm))opt(?![a-z/]))|passes|PASSES|pass-pipeline|lto-aa-pipeline"

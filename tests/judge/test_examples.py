@@ -41,7 +41,7 @@ def reported(text, example, rule):
         LIBRARY, (release(example.release),), None if rule.default else frozenset([rule.name])
     )
     source = scan(f"example.{example.suffix}", text + "\n", settings)
-    assert source.sites
+    assert source.sites or source.sequences
     if example.source:
         return [finding.rule for finding in rewriting.migrate(source, release(example.source)).findings]
     return [finding.rule for finding in checking.check(source)]

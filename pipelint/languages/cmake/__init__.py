@@ -12,6 +12,7 @@ from pipelint.flow.values import Items, Value, as_arguments, as_items, is_many, 
 from pipelint.languages import tests_in_text
 from pipelint.languages.cmake import processes, variables
 from pipelint.languages.cmake.syntax import LIST, Arguments, Call, as_string, calls
+from pipelint.languages.pass_api import Picked
 from pipelint.model import PipelintError, Span
 from pipelint.text.views import View
 from pipelint.text.writer import Argument
@@ -20,6 +21,7 @@ MAX_NESTING = 100
 
 _SIGNS = {"LESS": "<", "GREATER": ">", "EQUAL": "==", "LESS_EQUAL": "<=", "GREATER_EQUAL": ">="}
 _MARKS = {"NOT": "!", "AND": "&&", "OR": "||", "(": "(", ")": ")"}
+_SOURCES = (".c", ".cc", ".cpp", ".cxx")
 _SILENT = frozenset(
     ["mark_as_advanced", "add_dependencies", "project", "cmake_minimum_required", "cmake_policy"]
 )
@@ -70,8 +72,14 @@ class _Listfile:
                 inner, end = self.block(pending, [f"end{call.name}"], depth + 1)
                 body.append(self._compound(call, inner, end))
             elif call.name not in _SILENT:
-                body += self._command(call)
+                body += [*self._picked(call), *self._command(call)]
         return body, None
+
+    def _picked(self, call: Call) -> Body:
+        words = [word.strip('"') for word in self._words(call)]
+        names = words[:1] if call.name == "add_subdirectory" else [w for w in words if w.endswith(_SOURCES)]
+        picked = Picked(tuple(names), self._at(call), "REMOVE_ITEM" in words)
+        return [ir.Do(ir.Watched(picked, (), ir.NOTHING))] if names else []
 
     def _if(self, first: Call, pending: Iterator[Call], depth: int) -> Body:
         arms = []

@@ -14,8 +14,10 @@ from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt
 from pipelint.flow.values import Value, as_text, unknown_of
 from pipelint.languages import tests_in_text
+from pipelint.languages.compiled.api_calls import watching
 from pipelint.languages.compiled.preprocessor import COMMENT, Branch, Branches, Macro, preprocess
 from pipelint.languages.compiled.trees import TreeLowering, field, parts
+from pipelint.languages.pass_api import ApiCall, Around, Picked, Role
 from pipelint.languages.signatures import PARSE_PASS_PIPELINE, PRINTS, Signature, pipeline_call
 from pipelint.model import HOLE, Context, Edit, Level, Span, Tool, Unwritable
 from pipelint.text import literals
@@ -54,7 +56,7 @@ _DECLARATORS = tuple(f"{kind}_declarator" for kind in ("init", "pointer", "refer
 
 
 def lower(document: Document) -> Body:
-    return _Cpp(document).lower()
+    return watching(_Cpp(document), "cpp").lower()
 
 
 def _name_in(declarator: Node | None) -> Node | None:
@@ -91,7 +93,7 @@ class _Cpp(TreeLowering):
     )
 
     def __init__(self, document: Document) -> None:
-        code, conditionals, self._macros = preprocess(document.text)
+        code, conditionals, self._macros, self._includes = preprocess(document.text)
         super().__init__(document, tree_sitter_cpp.language(), code)
         self._branches = Branches(conditionals)
         self._outer_types: dict[str, set[str]] = {}  # of members and global variables
@@ -113,7 +115,19 @@ class _Cpp(TreeLowering):
                 text = ir.opaque(f"the macro `{macro.name}` is not followed", at)
                 defined.append(ir.Do(pipeline_call(Tool.PIPELINE, text, at, self.context)))
             body += self._under(self._branches.at(start), defined)
+        for path, directive in self._includes:
+            included = ir.Do(ir.Watched(self._included(path, directive), (), ir.NOTHING))
+            body += self._under(self._branches.at(path.start), [included])
         return [*body, *super().lower()]
+
+    def _included(self, path: Span, directive: Span) -> ApiCall | Picked:
+        name, at = self.document.text[path.start : path.end], self.document.locate(directive)
+        if not name.startswith(("llvm/", "llvm-c/")):
+            return Picked((name,), at)
+        return ApiCall("cpp", Role.HEADER, name, self.document.locate(path), Around(at, at))
+
+    def if_compiled(self, node: Node, body: Body) -> Body:
+        return self._under(self._branches.at(node.start_byte), body)
 
     def _variant_at(self, position: int) -> Hashable:
         around = self._branches.at(position)
@@ -288,6 +302,8 @@ class _Cpp(TreeLowering):
             self.locals[word] = variable, kind if is_stream else its_kind
             return []
         lowered = self._initial(name, self.source(field(declaration, "type")), shape, value, given)
+        if self.api and self.in_function:
+            lowered = self.api.declared(declaration, word, shape, value, lowered)
         constant = "constexpr" in kind or (kind.startswith("const") and not shape.startswith("*"))
         return self.declaration(name, self._fitted(kind, lowered, self.at(name)), kind, constant)
 
@@ -364,7 +380,14 @@ class _Cpp(TreeLowering):
             case "assignment_expression":
                 sign = operator.type if (operator := field(node, "operator")) else "="
                 value = self.expression(field(node, "right"))
-                return self.effect(node, self.assignment(field(node, "left"), sign, value))
+                assigned = self.effect(node, self.assignment(field(node, "left"), sign, value))
+                return self.api.assigned(node, assigned) if self.api else assigned
+            case "new_expression" if self.api:
+                return self.api.constructed(node, self.source(field(node, "type")), self.unknown(node))
+            case "pointer_expression" if children and "PassManager" in (
+                self.type_of(self.source(children[0])) or ""
+            ):
+                return self.expression(children[0])
             case "update_expression" if children:
                 return self.effect(node, self.spoil(children[0]))
             case "pointer_expression" if children and self.source(node)[0] == "&":

@@ -13,6 +13,7 @@ from tree_sitter import Node
 from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Stmt
 from pipelint.languages import tests_in_text
+from pipelint.languages.compiled.api_calls import watching
 from pipelint.languages.compiled.trees import NO_ITEMS, NUMBERED, ROW, TreeLowering, field, parts
 from pipelint.languages.signatures import RUN_PASSES, SET_AA_PIPELINE
 from pipelint.model import Span
@@ -24,7 +25,7 @@ _ESCAPES = re.compile(rf"\\(?:x{HEX}{{2}}|{UNICODE}|[0-7]{{3}}|.)")
 
 
 def lower(document: Document) -> Body:
-    body = _Go(document, tree_sitter_go.language(), document.text).lower()
+    body = watching(_Go(document, tree_sitter_go.language(), document.text), "go").lower()
     tags = re.search(r"//go:build (.*)", document.text)
     return [ir.If(tests_in_text.lower(document, Span(*tags.span(1))), body)] if tags else body
 

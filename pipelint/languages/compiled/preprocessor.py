@@ -22,6 +22,7 @@ _LEXEME = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _BEFORE_MACRO = re.compile(rf"{COMMENT}|(?:{LITERAL})(?P<gap>\s(?=\s*[A-Za-z_]))?", re.DOTALL)
+_INCLUDE = re.compile(r'[ \t]*["<]([^">\n]+)[">]')
 _DEFINE = re.compile(r"[ \t]+(\w+)(\()?")
 
 
@@ -42,6 +43,7 @@ class Preprocessed(NamedTuple):
     code: str  # of the same length, with every branch but `#if 0`
     conditionals: list[Conditional]
     macros: list[Macro]
+    includes: list[tuple[Span, Span]]  # each path, and its directive
 
 
 Branch = tuple[Conditional, int]
@@ -77,6 +79,7 @@ def preprocess(source: str) -> Preprocessed:
     macros: list[Macro] = []
     conditionals: list[Conditional] = []
     unclosed: list[Conditional] = []
+    includes: list[tuple[Span, Span]] = []
 
     def lexeme(match: re.Match[str]) -> str:
         directive = match["directive"]
@@ -97,6 +100,8 @@ def preprocess(source: str) -> Preprocessed:
             unclosed.pop()
         if directive == "define" and (defined := _DEFINE.match(source, *match.span("rest"))):
             macros.append(Macro(defined[1], Span(defined.end(), match.end("rest")), bool(defined[2])))
+        if directive == "include" and (path := _INCLUDE.match(source, *match.span("rest"))):
+            includes.append((Span(*path.span(1)), Span(source.index("#", match.start()), path.end())))
         return " " * len(match[0])
 
     code = _BEFORE_MACRO.sub(_with_plus, _LEXEME.sub(lexeme, source))
@@ -105,4 +110,4 @@ def preprocess(source: str) -> Preprocessed:
         if re.match(r"\s*0\s*(?:$|/)", source[test.start : test.end]) and first.start >= position:
             parts += [code[position : first.start], " " * (first.end - first.start)]
             position = first.end
-    return Preprocessed("".join([*parts, code[position:]]), conditionals, macros)
+    return Preprocessed("".join([*parts, code[position:]]), conditionals, macros, includes)

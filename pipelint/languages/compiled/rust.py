@@ -10,9 +10,11 @@ import tree_sitter_rust
 from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, operations, releases
-from pipelint.flow.ir import Apply, Block, Body, Expr, Literal
+from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Stmt
 from pipelint.languages import tests_in_text
+from pipelint.languages.compiled.api_calls import watching
 from pipelint.languages.compiled.trees import NO_ITEMS, TreeLowering, field, parts
+from pipelint.languages.pass_api import ApiCall, Around, Picked, Role
 from pipelint.languages.signatures import PRINTS, RUN_PASSES, SET_AA_PIPELINE, Signature
 from pipelint.model import Level, Span
 from pipelint.text.literals import HEX
@@ -37,12 +39,22 @@ _CHANGES = re.compile(
     r"|clear|truncate|reverse|append|drain|splice|split_off|replace_range"
 )
 _FLAGS = re.compile(r"""(?:^|["\s])(?:-C ?|--codegen[ =])?passes=""")
+_HEADERS = {
+    "aggressive_instcombine": "AggressiveInstCombine",
+    "coroutines": "Coroutines",
+    "instcombine": "InstCombine",
+    "ipo": "IPO",
+    "pass_manager_builder": "PassManagerBuilder",
+    "scalar": "Scalar",
+    "util": "Utils",
+    "vectorize": "Vectorize",
+}
 _TESTS_RUSTC = re.compile(r"(?i)rustc?_?(?:version|minor)|version_meta|is_min_version")
 
 
 def lower(document: Document) -> Body:
     code = _MACRO.sub(lambda match: "    " if match[0] == "vec!" else f"{match[0][:-1]}_", document.text)
-    return _Rust(document, tree_sitter_rust.language(), code).lower()
+    return watching(_Rust(document, tree_sitter_rust.language(), code), "rust").lower()
 
 
 class _Rust(TreeLowering):
@@ -160,10 +172,37 @@ class _Rust(TreeLowering):
                 return self.loop(node)
             case "use_declaration":
                 renamed, at = re.findall(r"(\w+)\s+as\s+(\w+)", self.source(node)), self.at(node)
-                return [ir.Assign(self.declared(new, at), ir.Import((), old, at)) for old, new in renamed]
+                bound = [ir.Assign(self.declared(new, at), ir.Import((), old, at)) for old, new in renamed]
+                return [*bound, *self._headers(node)]
+            case "mod_item" if not field(node, "body"):
+                return [
+                    ir.Do(
+                        ir.Watched(Picked((self.source(field(node, "name")),), self.at(node)), (), ir.NOTHING)
+                    )
+                ]
             case "attribute_item" | "inner_attribute_item":
                 return []
         return None
+
+    def _headers(self, use: Node) -> Body:
+        """llvm-sys has a module for each header of the C API."""
+        at, source, body = self.at(use), self.source(use), list[Stmt]()
+        start = source.find("transforms::") if self.api and re.match(r"use (?:::)?llvm", source) else -1
+        for match in re.compile(r"\b[a-z_]+\b").finditer(source, start) if start >= 0 else ():
+            if header := _HEADERS.get(match[0]):
+                span, path = (
+                    Span(at.start + match.start(), at.start + match.end()),
+                    f"llvm-c/Transforms/{header}.h",
+                )
+                is_alone = (
+                    re.fullmatch(r"use [\w:]+::(?:\*|\w+|\{[\w\s,]*\});", source)
+                    and "transforms::{" not in source
+                )
+                around = Around(at, at if is_alone else None)
+                body.append(
+                    ir.Do(ir.Watched(ApiCall("llvm-sys", Role.HEADER, path, span, around), (), ir.NOTHING))
+                )
+        return body
 
     def _block(self, node: Node) -> Expr:
         children = parts(node)

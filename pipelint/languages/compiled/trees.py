@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from itertools import count
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from tree_sitter import Language, Node, Parser
 
@@ -22,6 +22,9 @@ from pipelint.text import literals
 from pipelint.text.rows import Display, Push
 from pipelint.text.views import Document, hole, part_of
 from pipelint.text.writer import Argument, Seat
+
+if TYPE_CHECKING:
+    from pipelint.languages.compiled.api_calls import ApiCalls
 
 _LAST_NAME = re.compile(r"(\w+)\s*(?:(?:::)?<.*>)?\s*$", re.DOTALL)
 _CONSTANTS = {
@@ -107,6 +110,7 @@ class TreeLowering(ABC):
         self._writes_global = False
         self._late: dict[str, Name] = {}
         self.in_function = False
+        self.api: ApiCalls | None = None  # only in a file that may use the legacy pass API
 
     @abstractmethod
     def own_statement(self, node: Node) -> Body | None: ...
@@ -132,7 +136,17 @@ class TreeLowering(ABC):
 
     def lower(self) -> Body:
         body = self.statements(parts(self.root))
-        return [*body, *(ir.Assign(name, name) for name in self._late.values())]
+        body += [ir.Assign(name, name) for name in self._late.values()]
+        for node, name in self.api.names(self._code) if self.api else ():
+            body += self.if_compiled(node, [ir.Do(name)])
+        return body
+
+    def if_compiled(self, node: Node, body: Body) -> Body:
+        """Under all the conditions on which the compiler sees a node."""
+        outer: Node | None = node
+        while outer:
+            body, outer = self.governed(outer, body), outer.parent
+        return body
 
     def constant(self, name: Name, value: Expr) -> Stmt:
         """It may name one that is declared further down, so it is worked out at the end of the file."""
@@ -538,11 +552,11 @@ class TreeLowering(ABC):
         signature = C_API.get(name) or (self.METHODS.get(name) if receiver and self._uses_llvm else None)
         if signature and len(arguments) in signature.arities and not any(node.is_error for node in arguments):
             return self._pipeline(call, receiver, arguments, signature)
-        if (own := self.own_call(call, name, receiver, arguments)) is not None:
-            return own
-        if PRINTS.search(name.rstrip("_")):
-            return self.printed(call, arguments)
-        return self.plain_call(call, name, receiver, list(map(self.argument, arguments)))
+        found = self.own_call(call, name, receiver, arguments)
+        if found is None and PRINTS.search(name.rstrip("_")):
+            found = self.printed(call, arguments)
+        found = found or self.plain_call(call, name, receiver, list(map(self.argument, arguments)))
+        return self.api.call(call, name, receiver, arguments, found) if self.api else found
 
     def argument(self, node: Node) -> Expr:
         return self.expression(node)

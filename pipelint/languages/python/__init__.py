@@ -10,7 +10,8 @@ import libcst as cst
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Where
-from pipelint.languages.python import builtins, lit_configuration
+from pipelint.languages.pass_api import Around
+from pipelint.languages.python import api_calls, builtins, lit_configuration
 from pipelint.languages.python.expressions import Expressions, Names, last_name
 from pipelint.languages.python.tree import PythonFile
 from pipelint.model import Context, Span
@@ -64,7 +65,21 @@ class _Statements:
         self._outer: dict[str, Where] = {}
 
     def block(self, nodes: Sequence[cst.CSTNode]) -> list[Stmt]:
-        return [statement for node in nodes for statement in self._statement(node)]
+        expressions, outer = self.expressions, self.expressions.around
+        if nodes and expressions.names.uses_api:
+            # Only a statement with a line of its own can have others put beside it.
+            is_line = isinstance(nodes[0], cst.BaseSmallStatement)
+            block = Span(self.at(nodes[0]).start, self.at(nodes[-1]).end)
+            is_alone = len(nodes) == 1 and isinstance(expressions.current, cst.SimpleStatementLine)
+            expressions.around = outer._replace(
+                block=block if not is_line else outer.block if is_alone else None
+            )
+        body: list[Stmt] = []
+        for node in nodes:
+            expressions.current = node
+            body += self._statement(node)
+        expressions.around = outer
+        return body
 
     def _suite(self, node: cst.Else | cst.Finally | None) -> list[Stmt]:
         return self.block(node.body.body) if node else []
@@ -90,7 +105,12 @@ class _Statements:
                 self.expressions.statement = node
                 return [ir.Do(self.value(value))]
             case cst.Assign(targets=[target], value=value):
-                return [self._assign(target.target, self.value(value))]
+                plain = self._assign(target.target, self.value(value))
+                return [
+                    api_calls.assigned(self.expressions, node, plain)
+                    if self.expressions.names.uses_api
+                    else plain
+                ]
             case cst.Assign(targets=targets, value=value):
                 shared = Name("#value", self.at(node))
                 return [
@@ -223,9 +243,9 @@ class _Statements:
         @cache
         def body() -> Body:
             inner, nodes = self.file.body(line) if cut_at else (part, node.body.body)
-            lowered = _Statements(
-                self.file, Expressions(expressions.document, inner, expressions.names)
-            ).block(nodes)
+            inside = Expressions(expressions.document, inner, expressions.names)
+            inside.around = Around(at)
+            lowered = _Statements(self.file, inside).block(nodes)
             if re.search(r"\byield\b", expressions.document.text[span.start : span.end]):
                 return [
                     ir.Do(ir.Block(lowered, ir.NOTHING, isolated=True)),

@@ -12,6 +12,7 @@ from libcst.helpers import get_full_name_for_node
 from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Expr, Literal, Name, Operation, Stmt, Target
 from pipelint.flow.values import Items, Table, Value, as_items, as_text, element, known_text
+from pipelint.languages.pass_api import Around, uses_api
 from pipelint.languages.python import command_line
 from pipelint.languages.python.tree import Part
 from pipelint.model import FILE_SPACE, Shape, Span, Unknown
@@ -55,6 +56,7 @@ class Names:
         self._own = frozenset(re.findall(r"^def (\w+)", document.text, re.MULTILINE))
         self.options = command_line.defaults(document)
         self.defaults = [a.target.span.start for a in self.options.values() if isinstance(a.target, Name)]
+        self.uses_api = uses_api("python", document.text)
         self.functions = frozenset(re.findall(r"\bdef (\w+)", document.text))
 
     def qualified(self, node: cst.CSTNode) -> str:
@@ -113,6 +115,8 @@ class Expressions:
     def __init__(self, document: Document, part: Part, names: Names) -> None:
         self.document, self.part, self.names = document, part, names
         self.statement: cst.CSTNode | None = None  # the last one that is a call or `+=`
+        self.current: cst.CSTNode | None = None  # the statement that is being lowered
+        self.around = Around(document.locate(Span(0, len(document.text))))
         self._interpolating = False
 
     def at(self, node: cst.CSTNode) -> Span:
@@ -197,9 +201,10 @@ class Expressions:
                     return Name(command_line.FORM.format(attribute.value), self.at(node))
                 return ir.Attribute(self.lower(owner), attribute.value, self.at(node))
             case cst.Call():
-                from pipelint.languages.python import calls
+                from pipelint.languages.python import api_calls, calls
 
-                return calls.lower(self, node)
+                lowered = calls.lower(self, node)
+                return api_calls.call(self, node, lowered) if self.names.uses_api else lowered
             case cst.FormattedString():
                 return self._interpolated(node)
             case cst.ConcatenatedString():
@@ -222,9 +227,9 @@ class Expressions:
             case cst.Await(expression=value) | cst.StarredElement(value=value) | cst.Arg(value=value):
                 return self.lower(value)
             case cst.Lambda(params=parameters, body=body):
-                lowered = [ir.Return(self.lower(body))]
+                returned = [ir.Return(self.lower(body))]
                 return ir.Function(
-                    "lambda", self.parameters(parameters), lambda: lowered, self.at(node), self.source(node)
+                    "lambda", self.parameters(parameters), lambda: returned, self.at(node), self.source(node)
                 )
             case cst.Subscript(value=owner, slice=[cst.SubscriptElement(slice=cst.Slice(step=None) as cut)]):
                 ends = [self.lower(end) if end else ir.NOTHING for end in (cut.lower, cut.upper)]

@@ -1,0 +1,130 @@
+"""The releases for which a source file is compiled at all: CMake may pick it, or a guarded `#include`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from pipelint.flow import ir
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.protocols import Observer
+from pipelint.flow.releases import EVERY
+from pipelint.languages.pass_api import Picked
+from pipelint.model import HOLE
+from pipelint.project import files
+from pipelint.project.analysis import Analysis
+from pipelint.project.gitignore import upwards
+from pipelint.project.links import stem
+from pipelint.sites.sequences import When, when
+
+_LISTFILE = "CMakeLists.txt"
+_MAY_TEST = re.compile(r"(?i)if ?\([^)]{0,200}(?:llvm|clang|pm|manager)")
+_MOST_INCLUDERS = 20
+_Mention = tuple[str, str, When, bool]  # the folder of the file, the name in it, and whether it takes it out
+
+
+class _Mentions(Observer):
+    def __init__(self, analysis: Analysis) -> None:
+        self._workspace = analysis.workspace
+        self.by_name: dict[str, list[_Mention]] = {}
+
+    def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
+        if isinstance(picked := watched.subject, Picked):
+            folder, reach = (
+                os.path.dirname(self._workspace.path_at(picked.span.start)),
+                when(evaluator, picked.span),
+            )
+            for name in picked.names:
+                mention = folder, name.rstrip("/"), reach, picked.removes
+                self.by_name.setdefault(os.path.basename(mention[1]), []).append(mention)
+
+
+def _either(whens: list[When]) -> When:
+    """With none, there is nothing to keep a release away."""
+    if not whens:
+        return When()
+    sure = frozenset().union(*(each.releases for each in whens if not each.doubt))
+    doubts = [each for each in whens if each.doubt and each.releases - sure]
+    return When(sure.union(*(each.releases for each in doubts)), doubts[0].doubt if doubts else None)
+
+
+class Picking:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._workspace = analysis, analysis.workspace
+        self._whens: dict[str, When] = {}
+        self._runs: dict[str, _Mentions] = {}
+
+    def when(self, path: str) -> When:
+        if path not in self._whens:
+            self._whens[path] = When()  # for files that include each other
+            language = self._workspace.language(path)
+            if self._workspace.root and language == "cpp" and path.endswith((".c", ".cc", ".cpp", ".cxx")):
+                self._whens[path] = self._by_cmake(path)
+            elif self._workspace.root and language in ("cpp", "rust"):
+                self._whens[path] = self._by_includers(path, language)
+        return self._whens[path]
+
+    def _mentions(self, path: str, language: str) -> dict[str, list[_Mention]]:
+        if path not in self._runs:
+            self._runs[path] = _Mentions(self._analysis)
+            self._analysis.run(Evaluator(self._workspace, self._runs[path]), path, language)
+        return self._runs[path].by_name
+
+    def _by_cmake(self, path: str) -> When:
+        root = self._workspace.root
+        folders = [folder for folder in upwards(os.path.dirname(path)) if files.is_within(folder, root)]
+        texts = {file: self._workspace.text(file) for file in (os.path.join(f, _LISTFILE) for f in folders)}
+        listfiles = [file for file, text in texts.items() if text]
+        name = os.path.basename(path)
+        naming = [text for text in self._testing if name in text]
+        if not listfiles or not (naming or any(_MAY_TEST.search(texts[file] or "") for file in listfiles)):
+            return When()
+        for listfile in reversed(listfiles):  # the outermost may lead here in a way that is not followed
+            mentions = self._mentions(listfile, "cmake")
+            if found := [m for m in mentions.get(name, ()) if _names(m, path)]:
+                kept = _either([reach for _, _, reach, removes in found if not removes])
+                taken = [reach for _, _, reach, removes in found if removes and reach.releases != EVERY]
+                return When(kept.releases.difference(*(each.releases for each in taken)), kept.doubt)
+        mentions = self._mentions(listfiles[-1], "cmake")
+        for folder in folders:  # its files may be globbed
+            if found := [m for m in mentions.get(os.path.basename(folder), ()) if _names(m, folder)]:
+                return _either([reach for _, _, reach, _ in found])
+        return When()
+
+    @cached_property
+    def _testing(self) -> list[str]:
+        return [text for _, text in self._workspace.files("cmake") if _MAY_TEST.search(text)]
+
+    def _by_includers(self, path: str, language: str) -> When:
+        name = os.path.basename(path) if language == "cpp" else stem(path)
+        includers = list(self._includers(name, language))
+        whens = []
+        for includer in includers if len(includers) <= _MOST_INCLUDERS else ():
+            found = self._mentions(includer, language).get(name, ())
+            whens += [reach.within(self.when(includer)) for _, _, reach, _ in found] or [When()]
+        return _either(whens)
+
+    def _includers(self, name: str, language: str) -> Iterator[str]:
+        pattern = (
+            rf'#\s*include\s*["<](?:[^">\n]*/)?{re.escape(name)}[">]'
+            if language == "cpp"
+            else rf"\bmod {re.escape(name)};"
+        )
+        return (
+            path
+            for path, text in self._workspace.files(language)
+            if name in text and re.search(pattern, text)
+        )
+
+
+def _names(mention: _Mention, path: str) -> bool:
+    """A name may be relative to its file, or to a variable whose value is not known."""
+    folder, name, *_ = mention
+    _, hole, tail = re.sub(r"\$\{[^{}]*\}", HOLE, name).rpartition(HOLE)
+    if hole:
+        return path.endswith(os.path.normpath(f"/{tail.lstrip('/')}"))
+    return path == os.path.normpath(os.path.join(folder, tail)) or (
+        files.is_within(path, folder) and "/" in tail and path.endswith(os.path.normpath(f"/{tail}"))
+    )

@@ -1,0 +1,240 @@
+"""The findings of a source's sequences of pass API calls, and the edits that port them, file by file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from pipelint.judge.coverage import Coverage
+from pipelint.languages.pass_api import Role
+from pipelint.llvm.catalog import api
+from pipelint.model import FILE_SPACE, HOLE, Command, Edit, Finding, Fix, Release, Span, Tool, Unwritable
+from pipelint.project.bindings import Pin, pin
+from pipelint.project.source import Source
+from pipelint.project.suppression import Comments
+from pipelint.sequences import porting, verdict
+from pipelint.sequences.contents import contents
+from pipelint.sequences.layout import holds, local, statement
+from pipelint.sequences.porting import Port, Target
+from pipelint.sites.sequences import PassSequence
+from pipelint.text.statements import Page
+from pipelint.text.views import Document
+
+Verifier = Callable[[Command, Command, str], str | None]
+_MOST_FIXES = 50  # that `check` offers in one file
+_ONLY_DECLARES = re.compile(r"llvm-c/.*|.*/PassManagerBuilder\.h")
+
+
+class Case(NamedTuple):
+    """Sequences that are ported together, with their findings."""
+
+    group: Sequence[PassSequence]
+    findings: Sequence[Finding]
+    port: Port | None = None
+    reason: str = ""  # why there is none
+
+
+class Ported(NamedTuple):
+    edits: list[Edit]
+    findings: list[Finding]
+    fixed: int
+    unsafe: int
+    left: int
+
+
+def releases_of(source: Source, sequence: PassSequence) -> Sequence[Release]:
+    """Where neither a flag nor a setting names a release, the project's version of the binding does."""
+    found = None if source.settings.names_release else _pin(source, sequence)
+    return (found.release,) if found else source.settings.releases
+
+
+def _pin(source: Source, sequence: PassSequence) -> Pin | None:
+    call, analysis = sequence.steps[0].call, source.analysis
+    return (
+        pin(analysis.workspace, analysis.workspace.path_at(call.span.start), call.api) if analysis else None
+    )
+
+
+def listed(source: Source) -> Iterator[tuple[PassSequence, Coverage, str]]:
+    """Each sequence that is a site, with its pipeline."""
+    library = source.settings.library
+    for sequence in source.sequences:
+        releases = releases_of(source, sequence)
+        if verdict.is_site(sequence, releases) and source.is_selected(sequence.steps[0].call.span.start):
+            unknown = tuple(dict.fromkeys(verdict.unknowns(sequence, releases[-1], library)))
+            is_guarded = all(step.when.doubt for step in sequence.steps)
+            coverage = Coverage("none" if is_guarded else "part" if unknown else "whole", unknown)
+            text = verdict.pipeline(sequence, releases[-1], library).replace(HOLE, "...")
+            yield sequence, coverage, text or sequence.steps[0].call.name
+
+
+class _File:
+    """`origin` is the release that the code was written for."""
+
+    def __init__(self, source: Source, base: int, origin: Release | None) -> None:
+        self.source, self.base, self.origin = source, base, origin
+        self.path, text = source.file_at(base)
+        self.page = Page(text, braces=not self.path.endswith((".py", ".pyw")) and not text.startswith("#!"))
+        self.cases: list[Case] = []
+        self._taken: dict[Span, set[str]] = {}
+
+    def add(
+        self, group: Sequence[PassSequence], findings: Sequence[Finding], releases: Sequence[Release]
+    ) -> None:
+        case, function = Case(group, findings), local(group[0].steps[0].call.around.function)
+        if not verdict.is_lone(group[0]):
+            if function not in self._taken:
+                self._taken[function] = set(re.findall(r"\w+", self.page.text[function.start : function.end]))
+            target = Target(releases, self.source.settings.library, self.origin)
+            try:
+                case = case._replace(port=porting.port(group, self.page, target, self._taken[function]))
+            except Unwritable as error:
+                case = case._replace(reason=str(error))
+        self.cases.append(case)
+
+    def edits(self, ports: Sequence[Port]) -> list[Edit]:
+        """With the imports, and without the headers that are gone once nothing needs them."""
+        edits = [edit for port in ports for edit in port.edits]
+        headers = [
+            case.group[0].steps[0] for case in self.cases if case.group[0].steps[0].call.role is Role.HEADER
+        ]
+        names = [
+            case.findings[0].span for case in self.cases if case.group[0].steps[0].call.role is Role.NAME
+        ]
+        calls = [case for case in self.cases if not verdict.is_lone(case.group[0])]
+        is_done = len(ports) == len(calls) and all(_is_import(self.page, local(span)) for span in names)
+        for step in headers if is_done else ():
+            if step.call.around.statement and (ports or _ONLY_DECLARES.fullmatch(step.call.name)):
+                edits.append(self.page.replace(statement(step), []))
+        for writer in dict.fromkeys(port.writer for port in ports):
+            own = [port for port in ports if port.writer is writer]
+            places = [min(edit.span.start for edit in port.edits) for port in own]
+            edits += writer.importing(
+                self.page, [name for port in own for name in port.imports], edits, places
+            )
+        return list(Document("", self.base).write(self.page.tidied(edits)))
+
+    def advised(self, case: Case, releases: Sequence[Release]) -> list[Finding]:
+        """With what to do about it."""
+        first, library = case.group[0].steps[0].call, self.source.settings.library
+        notes: tuple[str, ...] = ()
+        if first.role is Role.HEADER:
+            advice = "port the calls that it declares, and remove it"
+        elif case.port:
+            advice = f"`pipelint migrate --fix{' --unsafe' * bool(case.port.risk)}` rewrites it"
+            notes = (case.port.risk,) * bool(case.port.risk)
+        else:
+            code = porting.example(case.group[0], self.page, releases[-1], library)
+            advice = f"run the passes with the new pass manager{':' * bool(code)}\n{code}".strip()
+            notes = (f"pipelint cannot rewrite it: {case.reason}",) * bool(case.reason)
+        if (found := _pin(self.source, case.group[0])) and found.release not in releases:
+            notes += (f"{found.file} names the binding for LLVM {found.release}, and has to move too",)
+        return [f._replace(notes=(*f.notes, *notes), help=advice) for f in case.findings]
+
+
+def _is_import(page: Page, span: Span) -> bool:
+    """Whether a name stands in a `use` of Rust."""
+    head = page.text[max(span.start - 2000, 0) : span.start].rpartition(";")[2]
+    return re.search(r"(?m)^\s*use ", head) is not None
+
+
+def _groups(sequences: Sequence[PassSequence]) -> list[list[PassSequence]]:
+    """Those that one builder fills go together."""
+    groups: dict[Span, list[PassSequence]] = {}
+    for sequence in sequences:
+        builders = [step.builder[0].call.span for step in sequence.steps if step.builder]
+        groups.setdefault(min(builders, default=sequence.steps[0].call.span), []).append(sequence)
+    return list(groups.values())
+
+
+def _files(
+    source: Source, releases: Callable[[PassSequence], Sequence[Release]], origin: Release | None = None
+) -> Iterator[_File]:
+    settings, comments, claimed = source.settings, Comments(source), set[Span]()
+
+    def findings(sequence: PassSequence) -> list[Finding]:
+        reached = releases(sequence)
+        if not verdict.is_site(sequence, reached):
+            return []
+        found = list(verdict.removed(sequence, reached, settings.library, claimed))
+        if not verdict.lacking(sequence, reached) and settings.reports(verdict.DEPRECATED):
+            found = list(verdict.deprecated(sequence, reached, settings.library))
+        start = sequence.steps[0].call.span
+        return [
+            finding
+            for finding in found
+            if settings.reports(finding.rule)
+            and (source.is_selected(finding.span.start) or source.is_selected(start.start))
+            and not any(comments.silence(finding.rule, None, span) for span in (finding.span, start))
+        ]
+
+    for number, own in groupby(source.sequences, lambda each: each.steps[0].call.span.start // FILE_SPACE):
+        file = _File(source, number * FILE_SPACE, origin)
+        for group in _groups(list(own)):
+            if found := [finding for sequence in group for finding in findings(sequence)]:
+                file.add(group, found, releases(group[0]))
+        yield file
+
+
+def check(source: Source, with_fixes: bool) -> Iterator[Finding]:
+    for file in _files(source, lambda sequence: releases_of(source, sequence)):
+        for number, case in enumerate(file.cases):
+            # The edits of each fix take a reading of the file's imports.
+            is_offered = case.port and with_fixes and number < _MOST_FIXES and source.is_selected(file.base)
+            fix = (
+                Fix(not case.port.risk, tuple(file.edits([case.port]))) if case.port and is_offered else None
+            )
+            advised = file.advised(case, releases_of(source, case.group[0]))
+            yield from (finding._replace(fix=fix) for finding in advised)
+
+
+def _objection(verify: Verifier, case: Case, file: _File) -> str | None:
+    """The flags that each sequence amounts to are tried against its pipeline, with every condition true."""
+    library, release = file.source.settings.library, file.source.settings.releases[-1]
+    old = library.catalog(file.origin or api.USUAL_SOURCE)
+    for sequence in case.group:
+        inside = contents(sequence.steps, release, library, file.origin)
+        flags = ["-enable-new-pm=0"] * ("enable-new-pm" in old.options) + [
+            f"-{flag}" for flag in inside.flags
+        ]
+        new = Command(Tool.OPT, ("opt", f"-passes={inside.text(release, library)}"))
+        if HOLE in new.words[1]:
+            return "its rewrite cannot be verified: the builder's level is not known"
+        if inside.nodes and (reason := verify(Command(Tool.OPT, ("opt", *flags)), new, file.path)):
+            return reason
+    return None
+
+
+def migrate(source: Source, origin: Release | None, unsafe: bool, verify: Verifier | None) -> list[Ported]:
+    """One for each file."""
+    files = _files(source, lambda sequence: source.settings.releases, origin)
+    return [_migrated(file, unsafe, verify) for file in files]
+
+
+def _migrated(file: _File, unsafe: bool, verify: Verifier | None) -> Ported:
+    is_selected = file.source.is_selected(file.base)
+    for number, case in enumerate(file.cases):
+        reason = "" if is_selected else "its file is not among those given"
+        if case.port and verify and is_selected and (unsafe or not case.port.risk):
+            reason = _objection(verify, case, file) or ""
+        if case.port and reason:
+            file.cases[number] = case._replace(port=None, reason=reason)
+    ports = [case.port for case in file.cases if case.port and (unsafe or not case.port.risk)]
+    edits = file.edits(ports) if is_selected else []
+    waiting = sum(bool(case.port) for case in file.cases) - len(ports)
+    goes_with_unsafe = waiting and not any(case.reason for case in file.cases)
+    findings, left = [], 0
+    for case in file.cases:
+        first, role = case.findings[0], case.group[0].steps[0].call.role
+        is_mended = verdict.is_lone(case.group[0]) and any(holds(edit.span, first.span) for edit in edits)
+        if case.port and case.port.risk:
+            message = (
+                f"{'review this rewrite' if unsafe else 'this rewrite needs --unsafe'}: {case.port.risk}"
+            )
+            findings.append(Finding("unsafe-rewrite", "warning", first.span, message, first.notes))
+        elif not (case.port or is_mended or (role is Role.HEADER and goes_with_unsafe)):
+            findings += file.advised(case, file.source.settings.releases)
+            left += 1
+    return Ported(edits, findings, len(ports) or bool(edits), waiting, left)

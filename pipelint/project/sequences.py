@@ -1,0 +1,104 @@
+"""The sequences of pass API calls in some files, with what the rest of the project says of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from pipelint.flow.evaluator import Evaluator
+from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
+from pipelint.languages.pass_api import ApiCall, Role
+from pipelint.llvm.catalog import api
+from pipelint.project.analysis import Analysis
+from pipelint.project.picking import Picking
+from pipelint.sequences.contents import catalogued
+from pipelint.sites.sequences import PassSequence, SequenceCollector, Step
+
+_DEFINES = {
+    # A factory is the project's if it declares one. LLVM's C functions may be declared by anyone.
+    "cpp": r"(?:Pass\s*\*|Pass>|\bauto)\s*(?P<space>(?:\w+::)*)(?P<name>create[A-Z]\w+)\s*\("
+    r"|\bvoid\s+(?P<c>LLVM\w+)\s*\([^;{}()]*\)\s*\{|#\s*define\s+(?P<macro>(?:LLVM|create)[A-Z]\w+)"
+    r"|\b(?:class|struct)\s+(?P<type>PassManagerBuilder)\s*[:{]",
+    "rust": r"\bfn\s+(?P<name>add_\w+_pass\w*)|\bfn\s+(?P<c>LLVM\w+)[^;{}]{0,300}\{"
+    r"|\bstruct\s+(?P<type>PassManagerBuilder)\b",
+    "go": r"\bfunc\s+(?:\([^()]*\)\s*)?(?P<name>Add\w+Pass\w*|NewPassManagerBuilder)\(",
+    "python": r"\bdef\s+(?P<name>add_\w+_pass)\(",
+}
+_BRACES = re.compile(
+    rf"{COMMENT}|{LITERAL}|(?:\bnamespace\s+(?P<space>[\w:]+)\s*)?(?P<open>\{{)|\}}", re.DOTALL
+)
+
+
+def sequences(analysis: Analysis, paths: Sequence[str]) -> list[PassSequence]:
+    workspace, found = analysis.workspace, []
+    picking = Picking(analysis)
+    for language in _DEFINES:
+        if own := [path for path in paths if workspace.language(path) == language]:
+            collector = SequenceCollector(language)
+            evaluator = Evaluator(workspace, collector)
+            for path in own:
+                analysis.run(evaluator, path, language)
+            project = _Project(analysis, language, picking)
+            found += [each._replace(steps=project.placed(each.steps)) for each in collector.sequences()]
+    return found
+
+
+class _Project:
+    def __init__(self, analysis: Analysis, language: str, picking: Picking) -> None:
+        self._workspace, self._language, self._picking = analysis.workspace, language, picking
+
+    def placed(self, steps: Sequence[Step]) -> tuple[Step, ...]:
+        """Each under the conditions on which its file is built, and marked if its name is the project's."""
+        return tuple(
+            step._replace(
+                when=step.when.within(self._picking.when(self._workspace.path_at(step.call.span.start))),
+                builder=self.placed(step.builder),
+                is_own=self._is_own(step.call),
+            )
+            for step in steps
+        )
+
+    def _is_own(self, call: ApiCall) -> bool:
+        if call.role is Role.HEADER:
+            path = self._workspace.path_at(call.span.start)
+            return api.header(call.name) is not None and self._workspace.find(call.name, path) is not None
+        if call.role not in (Role.ADD, Role.NAME, Role.BUILDER) or catalogued(call) is None:
+            return False
+        if call.role is Role.BUILDER and call.api != "cpp":
+            return False
+        spaces = self._defined.get(call.name, set())
+        return "llvm" in spaces if call.namespace == "llvm" else bool(spaces)
+
+    @cached_property
+    def _defined(self) -> dict[str, set[str]]:
+        """The names of the API's shape that the project defines, each with its namespaces."""
+        found: dict[str, set[str]] = {}
+        pattern = re.compile(_DEFINES[self._language])
+        for path, text in self._workspace.files(self._language):
+            is_copy = re.search(r"/(llvm(?:-c)?/.*)", path.replace("\\", "/").rpartition("/include")[2])
+            if (is_copy and api.header(is_copy[1])) or not re.search("Pass|_pass", text):
+                continue
+            matches = [match for match in pattern.finditer(text) if _is_catalogued(match)]
+            for match, space in zip(matches, _namespaces(text, [m.start() for m in matches]), strict=True):
+                written = match.groupdict().get("space") or ""
+                found.setdefault(match[match.lastgroup or 0], set()).add(written.removesuffix("::") or space)
+        return found
+
+
+def _is_catalogued(match: re.Match[str]) -> bool:
+    name = match[match.lastgroup or 0]
+    return bool(api.function(name)) or any(api.bound(binding, name) for binding in api.BINDINGS)
+
+
+def _namespaces(text: str, offsets: Sequence[int]) -> list[str]:
+    """The namespace that each of these offsets, which are in order, lies in."""
+    found, spaces = list[str](), list[str]()
+    for token in _BRACES.finditer(text) if offsets else ():
+        while len(found) < len(offsets) and offsets[len(found)] < token.start():
+            found.append("::".join(filter(None, spaces)))
+        if token["open"]:
+            spaces.append(token["space"] or "")
+        elif token[0] == "}" and spaces:
+            spaces.pop()
+    return found + [""] * (len(offsets) - len(found))

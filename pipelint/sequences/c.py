@@ -1,0 +1,121 @@
+"""The new code in C: one string, which `LLVMRunPasses` runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pipelint.languages.compiled.preprocessor import Branches, preprocess
+from pipelint.llvm.catalog import api
+from pipelint.model import HOLE, Edit, Release, Span, Unwritable
+from pipelint.sequences.writer import Passes, Writer, around_level, grouped, quoted
+from pipelint.text.statements import INDENT, Page
+
+SETTERS = {
+    "no-unrolling": "LLVMPassBuilderOptionsSetLoopUnrolling",
+    "inlining": "LLVMPassBuilderOptionsSetInlinerThreshold",
+}
+_DIGITS = 10  # of a level that is printed into the string
+_FIRST_THRESHOLD = Release(17)
+
+
+def runner(on_functions: bool, release: Release) -> str:
+    name = "LLVMRunPassesOnFunction" if on_functions else "LLVMRunPasses"
+    function = api.function(name)
+    if function and not api.has(function.releases, release):
+        raise Unwritable(f"it runs on single functions, for which LLVM {release} has no `{name}`")
+    return name
+
+
+def setters(release: Release) -> dict[str, str]:
+    return {
+        option: name
+        for option, name in SETTERS.items()
+        if option != "inlining" or release >= _FIRST_THRESHOLD
+    }
+
+
+def including(page: Page, headers: Sequence[str], places: Sequence[int]) -> list[Edit]:
+    """Each goes among the includes of its kind that are compiled whenever the new code is."""
+    _, conditionals, _, includes = preprocess(page.text)
+    branches = Branches(conditionals)
+    around = [branches.at(place) for place in places]
+    seen = [
+        (page.text[path.start : path.end], directive)
+        for path, directive in includes
+        if path.start < min(places)
+        and all(inner[: len(outer)] == outer for outer in [branches.at(path.start)] for inner in around)
+    ]
+    edits = []
+    for header in sorted(set(headers) - {path for path, _ in seen}, key=lambda path: ("/" not in path, path)):
+        kin = [entry for entry in seen if entry[0].startswith("llvm") == header.startswith("llvm")]
+        kin = [entry for entry in kin if header.startswith("llvm") or page.text[entry[1].end - 1] == ">"]
+        earlier = [entry for entry in kin if entry[0] < header] or ([] if kin else seen)
+        if earlier:
+            end = page.text.find("\n", earlier[-1][1].end) + 1
+        else:
+            end = page.line_start(kin[0][1].start if kin else 0)
+        in_quotes = header.startswith("llvm") and any(page.text[at.end - 1] == '"' for _, at in kin[-1:])
+        line = f'#include "{header}"' if in_quotes else f"#include <{header}>"
+        edits.append(Edit(Span(end, end), line + page.newline))
+    return edits
+
+
+class CWriter(Writer):
+    EVERY_FUNCTION = (
+        r"for ?\((?:LLVMValueRef|auto) (\w+) ?= ?LLVMGetFirstFunction\((?P<module>[\w.>-]+)\); ?"
+        r"\1(?: ?!= ?(?:NULL|nullptr|0))?; ?\1 ?= ?LLVMGetNextFunction\(\1\)\) ?\{? ?"
+        r"(?:if ?\(LLVMIsDeclaration\(\1\)\) ?\{? ?continue; ?\}? ?|if ?\(!LLVMIsDeclaration\(\1\)\) ?)?"
+        r"@ ?\}?"
+    )
+
+    def start(self, first: Passes | None, later: Sequence[Passes]) -> list[str]:
+        name = self.fresh("passes")
+        rest: list[str] = []
+        if first and HOLE in first.text:
+            later, rest = [first, *later], self.add(first)
+            first = None
+        text = first.text if first else self.nothing
+        if not later:
+            return quoted(f"const char *{name} = ", text, ";")
+        needed = len(text) + 1 + sum(len(p.text) + 1 + _DIGITS * p.text.count(HOLE) for p in later)
+        # Twice the room, so that a pass which is added later still fits.
+        return [*quoted(f"char {name}[{max(256, 2 << needed.bit_length())}] = ", text, ";"), *rest]
+
+    def add(self, passes: Passes) -> list[str]:
+        name = self.fresh("passes")
+        self.imports.append("string.h")
+        if HOLE not in passes.text:
+            return quoted(f"strcat({name}, ", f",{passes.text}", ");")
+        text = "%u".join(around_level(passes.text))
+        return quoted(
+            f"sprintf({name} + strlen({name}), ", f",{text}", f", (unsigned){grouped(self.level)});"
+        )
+
+    def run(self, target: str, is_last: bool) -> list[str]:
+        setting = self.setting
+        options, error, message = map(self.fresh, ("options", "error", "message"))
+        self.imports += ["llvm-c/Transforms/PassBuilder.h", "stdio.h", "stdlib.h"]
+        given = ", ".join([target, self.fresh("passes"), setting.machine or "NULL", options])
+        lines = [
+            f"LLVMPassBuilderOptionsRef {options} = LLVMCreatePassBuilderOptions();",
+            *(f"{setter}({options}, {value});" for setter, value in self.tuned(setters(setting.release))),
+            f"LLVMErrorRef {error} = {runner(setting.on_functions, setting.release)}({given});",
+            f"LLVMDisposePassBuilderOptions({options});",
+            f"if ({error}) {{",
+            f"{INDENT}char *{message} = LLVMGetErrorMessage({error});",
+            f'{INDENT}fprintf(stderr, "%s\\n", {message});',
+            f"{INDENT}LLVMDisposeErrorMessage({message});",
+            f"{INDENT}abort();",
+            "}",
+        ]
+        if setting.on_functions:  # the legacy manager passed over a function with no body
+            return [f"if (!LLVMIsDeclaration({target})) {{", *(INDENT + line for line in lines), "}"]
+        needs_scope = not is_last or re.search(r"\bgoto\b", self.page.text)
+        return ["{", *(INDENT + line for line in lines), "}"] if needs_scope else lines
+
+    @classmethod
+    def importing(
+        cls, page: Page, imports: Sequence[str], edits: Sequence[Edit], places: Sequence[int]
+    ) -> list[Edit]:
+        return including(page, imports, places)

@@ -1,0 +1,86 @@
+"""The new code in C++: a `PassBuilder` with its analysis managers, which fills a manager from text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pipelint.model import HOLE, Edit
+from pipelint.sequences.c import including
+from pipelint.sequences.writer import Passes, Writer, around_level, grouped, quoted
+from pipelint.text.statements import INDENT, Page
+
+_ANALYSES = {"Loop": "LAM", "Function": "FAM", "CGSCC": "CGAM", "Module": "MAM"}
+_TUNING = {
+    "no-unrolling": "LoopUnrolling",
+    "loop-vectorization": "LoopVectorization",
+    "loop-interleaving": "LoopInterleaving",
+    "slp-vectorization": "SLPVectorization",
+    "merge-functions": "MergeFunctions",
+}
+
+
+class CppWriter(Writer):
+    @property
+    def _llvm(self) -> str:
+        text = self.page.text
+        is_open = re.search(r"(?m)^using namespace llvm;", text) and not re.search(
+            r"using [\w: ]*legacy", text
+        )
+        return "" if is_open else "llvm::"
+
+    def _machine(self) -> str:
+        """`&*TM` suits every kind of pointer, and a plain one needs neither sign."""
+        machine = self.setting.machine
+        is_plain = machine.startswith("&*") and re.search(
+            rf"TargetMachine ?\* ?{re.escape(machine[2:])}\b", self.page.text
+        )
+        return machine[2:] if is_plain else machine or "nullptr"
+
+    def start(self, first: Passes | None, later: Sequence[Passes]) -> list[str]:
+        llvm, setting = self._llvm, self.setting
+        self.imports += ["llvm/Passes/PassBuilder.h", "llvm/Passes/StandardInstrumentations.h"]
+        managers = {unit: self.fresh(name) for unit, name in _ANALYSES.items()}
+        builder, callbacks, optnone = map(self.fresh, ("PB", "PIC", "OptNone"))
+        tuned = self.tuned(_TUNING)
+        tuning = self.fresh("PTO") if tuned else f"{llvm}PipelineTuningOptions()"
+        return [
+            "// Like the legacy pass manager, leave `optnone` functions alone.",
+            f"{llvm}OptNoneInstrumentation {optnone}(/*DebugLogging=*/false);",
+            f"{llvm}PassInstrumentationCallbacks {callbacks};",
+            f"{optnone}.registerCallbacks({callbacks});",
+            *[f"{llvm}PipelineTuningOptions {tuning};"] * bool(tuned),
+            *(f"{tuning}.{member} = {value};" for member, value in tuned),
+            f"{llvm}PassBuilder {builder}({self._machine()}, {tuning}, {{}}, &{callbacks});",
+            *(f"{llvm}{unit}AnalysisManager {name};" for unit, name in managers.items()),
+            *(f"{builder}.register{unit}Analyses({name});" for unit, name in reversed(managers.items())),
+            f"{builder}.crossRegisterProxies({', '.join(managers.values())});",
+            f"{llvm}{'Function' if setting.on_functions else 'Module'}PassManager {setting.name};",
+            *(self.add(first) if first else ()),
+        ]
+
+    def add(self, passes: Passes) -> list[str]:
+        error, text = self.fresh("Err"), passes.text
+        if HOLE in text:
+            text = f'" + std::to_string(unsigned({self.level})) + "'.join(around_level(text))
+        head = f"if ({self._llvm}Error {error} = {self.fresh('PB')}.parsePassPipeline({self.setting.name}, "
+        parse, *rest = quoted(head, text, "))") if HOLE not in passes.text else [f'{head}"{text}"))']
+        return [
+            parse,
+            *(INDENT + line for line in rest),
+            f"{INDENT}{self._llvm}report_fatal_error(std::move({error}));",
+        ]
+
+    def run(self, target: str, is_last: bool) -> list[str]:
+        analyses = self.fresh("FAM" if self.setting.on_functions else "MAM")
+        run = f"{self.setting.name}.run({target}, {analyses});"
+        member = f"{grouped(target[1:])}->" if target.startswith("*") else f"{grouped(target)}."
+        lines = [f"if (!{member}isDeclaration())", INDENT + run] if self.setting.on_functions else [run]
+        # The legacy manager kept no analysis from one run to the next, and other code may change the IR.
+        return [*lines, f"{analyses}.clear();"]
+
+    @classmethod
+    def importing(
+        cls, page: Page, imports: Sequence[str], edits: Sequence[Edit], places: Sequence[int]
+    ) -> list[Edit]:
+        return including(page, imports, places)

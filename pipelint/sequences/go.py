@@ -1,0 +1,64 @@
+"""The new code with go-llvm: one string, which `Module.RunPasses` runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pipelint.model import HOLE, Edit, Span, Unwritable
+from pipelint.sequences.writer import Passes, Writer, around_level, grouped, quoted
+from pipelint.text.statements import INDENT, Page
+
+
+class GoWriter(Writer):
+    EVERY_FUNCTION = (
+        r"for (\w+) := (?P<module>[\w.]+)\.FirstFunction\(\); !\1\.IsNil\(\); "
+        r"\1 = \w+\.NextFunction\(\1\) \{ (?:if \1\.IsDeclaration\(\) \{ continue \} )?@ \}"
+    )
+
+    @property
+    def _package(self) -> str:
+        return self.setting.namespace or "llvm"
+
+    def _assigned(self, sign: str, text: str) -> list[str]:
+        head = f"{self.fresh('passes')} {sign} "
+        if HOLE not in text:
+            first, *rest = quoted(head, text, "", " +")
+            return [f"{first} {rest[0].lstrip()}", *rest[1:]] if rest else [first]
+        self.imports.append("strconv")
+        before, after = around_level(text)
+        return [f'{head}"{before}" + strconv.Itoa(int({self.level})) + "{after}"']
+
+    def start(self, first: Passes | None, later: Sequence[Passes]) -> list[str]:
+        if self.setting.on_functions:
+            raise Unwritable("it runs on single functions, and go-llvm runs a pipeline only on a module")
+        options = self.fresh("options")
+        return [
+            *self._assigned(":=", first.text if first else self.nothing),
+            f"{options} := {self._package}.NewPassBuilderOptions()",
+            f"defer {options}.Dispose()",
+            *(
+                f"{options}.{name}({value})"
+                for name, value in self.tuned({"no-unrolling": "SetLoopUnrolling"})
+            ),
+        ]
+
+    def add(self, passes: Passes) -> list[str]:
+        return self._assigned("+=", f",{passes.text}")
+
+    def run(self, target: str, is_last: bool) -> list[str]:
+        machine = self.setting.machine or f"{self._package}.TargetMachine{{}}"
+        given = ", ".join([self.fresh("passes"), machine, self.fresh("options")])
+        return [f"if err := {grouped(target)}.RunPasses({given}); err != nil {{", f"{INDENT}panic(err)", "}"]
+
+    @classmethod
+    def importing(
+        cls, page: Page, imports: Sequence[str], edits: Sequence[Edit], places: Sequence[int]
+    ) -> list[Edit]:
+        first = re.search(r"(?m)^import (\(\r?\n)?", page.text)
+        missing = [name for name in imports if not re.search(rf'(?m)^(?:import)?\s*"{name}"', page.text)]
+        if first is None or not missing:
+            return []
+        at = first.end() if first[1] else first.start()
+        lines = [f'{INDENT if first[1] else "import "}"{name}"' for name in dict.fromkeys(missing)]
+        return [Edit(Span(at, at), page.lines(lines, ""))]

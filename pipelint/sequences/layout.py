@@ -1,0 +1,168 @@
+"""Whether a sequence can be rewritten where it stands, and the parts that the rewrite is made of."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
+from pipelint.languages.pass_api import Role
+from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.resolve.nodes import Node
+from pipelint.llvm.rules.wording import listed
+from pipelint.model import FILE_SPACE, Release, Span, Unwritable
+from pipelint.sequences.contents import Contents, adding, contents, option_name, tuning
+from pipelint.sequences.verdict import reaches
+from pipelint.sites.sequences import PassSequence, Step
+from pipelint.text.statements import Page
+
+_NOT_CODE = {
+    True: re.compile(rf"{COMMENT}|{LITERAL}", re.DOTALL),
+    False: re.compile(r"#[^\n]*"),
+}
+_LOOPS = ("loop", "loop-mssa")
+
+
+class Fragment(NamedTuple):
+    """Passes that are added one straight after another."""
+
+    steps: Sequence[Step]
+    contents: Contents
+
+
+class Layout(NamedTuple):
+    manager: Step
+    fragments: Sequence[Fragment]
+    runs: Sequence[Step]
+    machine: Step | None
+    options: dict[str, Step]
+    risks: Sequence[str]
+
+
+def local(span: Span | None) -> Span:
+    return Span(span.start % FILE_SPACE, span.end % FILE_SPACE) if span else Span(0, 0)
+
+
+def statement(step: Step) -> Span:
+    return local(step.call.around.statement)
+
+
+def holds(outer: Span | None, inner: Span | None) -> bool:
+    return bool(outer and inner and outer.start <= inner.start and inner.end <= outer.end)
+
+
+def code(page: Page, span: Span) -> str:
+    """With blanks in the place of comments and strings."""
+    return _NOT_CODE[page.braces].sub(lambda match: " " * len(match[0]), page.text[span.start : span.end])
+
+
+def require_local(group: Sequence[PassSequence], page: Page, release: Release) -> None:
+    """Every use of the managers and their builders has to be a statement that the rewrite replaces."""
+    steps = [step for sequence in group for step in sequence.every_step]
+    function = steps[0].call.around.function
+    for sequence in group:
+        first = sequence.steps[0].call
+        if first.role is not Role.MANAGER or not first.holder or not first.around.block:
+            raise Unwritable("its manager is not a local variable that is made here")
+    for step in steps:
+        call = step.call
+        if call.around.function != function:
+            raise Unwritable("it runs through several functions")
+        if call.role is Role.EMIT:
+            raise Unwritable("its manager also generates code, for which it has to stay")
+        if call.role is Role.POPULATE and not (step.builder and step.builder[0].call.holder):
+            raise Unwritable("its builder is not a local variable that is made here")
+        if call.around.statement is None:
+            raise Unwritable(f"the result of `{call.name}` is used")
+        if not reaches(step, release) or step.when != steps[0].when:
+            raise Unwritable("a part of it stands under a release test")
+        if call.role is Role.TUNE and (option_name(call) is None or len(call.arguments) != 1):
+            raise Unwritable(f"the new pass manager has no such option as `{call.name}`")
+    makers = [step for step in steps if step.call.role in (Role.MANAGER, Role.BUILDER)]
+    for maker in makers:
+        _require_no_other_use(maker, steps, page)
+
+
+def _require_no_other_use(maker: Step, steps: Sequence[Step], page: Page) -> None:
+    name, around = maker.call.holder, maker.call.around
+    declared = [step for step in steps if step.call.holder == name and not step.call.name]
+    is_scoped = page.braces and not declared
+    scope = local(around.block if is_scoped else around.function)
+    rest = list(code(page, scope))
+    for start, end in (statement(step) for step in steps if holds(scope, statement(step))):
+        rest[start - scope.start : end - scope.start] = " " * (end - start)
+    # `pm = ...` may set a variable that is declared in an outer block, or that is a parameter.
+    is_assigned = page.braces and re.match(rf"{name}\s*=", page.text[slice(*statement(maker))])
+    if re.search(rf"(?<![\w.]){name}\b", "".join(rest)) or (is_assigned and not declared):
+        raise Unwritable(f"`{name}` has other uses, which are not followed")
+
+
+def layout(
+    sequence: PassSequence,
+    page: Page,
+    release: Release,
+    library: Library,
+    source: Release | None,
+    joins: bool,
+) -> Layout:
+    """Without `joins`, each call is a fragment."""
+    manager, *steps = sequence.steps
+    runs = [step for step in steps if step.call.role is Role.RUN]
+    machines = [step for step in steps if step.call.role is Role.TARGET]
+    if not runs:
+        raise Unwritable("its manager is not run here")
+    if not all(holds(manager.call.around.block, step.call.around.statement) for step in adding(steps) + runs):
+        raise Unwritable("its manager is made in one block and used in another")
+    if len({step.call.span for step in steps}) < len(steps) or any(
+        step.call.around.loop != manager.call.around.loop for step in adding(steps)
+    ):
+        raise Unwritable("a loop adds its passes")
+    fragments = [
+        Fragment(run, contents(run, release, library, source)) for run in _runs(adding(steps), page, joins)
+    ]
+    if foreign := [step.call.name for fragment in fragments for step in fragment.contents.foreign]:
+        raise Unwritable(f"a pipeline cannot name {listed(dict.fromkeys(foreign), 'or', 4)}")
+    if lost := [name for fragment in fragments for name in fragment.contents.lost]:
+        raise Unwritable(f"no pass takes the place of {listed(dict.fromkeys(lost), 'or', 4)}")
+    options = {name: step for populate in steps for name, step in tuning(populate).items()}
+    for step in [*machines, *options.values()]:
+        if machines[1:] or not step.call.arguments or not holds(step.call.around.block, runs[-1].call.span):
+            raise Unwritable(
+                f"`{step.call.name}` is called under a condition, or in a way that is not followed"
+            )
+    risks = [risk for fragment in fragments for risk in fragment.contents.risks]
+    risks += _regrouping([fragment.contents.nodes for fragment in fragments])
+    if any(re.search(r"//|/\*(?! ?\w+ ?=? ?\*/)|#", page.text[slice(*statement(step))]) for step in steps):
+        risks.append("a comment inside one of its statements is lost")
+    return Layout(manager, fragments, runs, next(iter(machines), None), options, risks)
+
+
+def _runs(steps: Sequence[Step], page: Page, joins: bool) -> list[list[Step]]:
+    runs: list[list[Step]] = []
+    for step in steps:
+        last = runs[-1][-1] if runs and joins else None
+        is_next = (
+            last
+            and step.call.around.block
+            and step.call.around.block == last.call.around.block
+            and not code(page, Span(statement(last).end, statement(step).start)).strip()
+        )
+        if is_next:
+            runs[-1].append(step)
+        else:
+            runs.append([step])
+    return runs
+
+
+def _regrouping(fragments: Sequence[Sequence[Node]]) -> Iterator[str]:
+    """The legacy manager put a pass into the walk that was open, which a later fragment cannot join."""
+    walks: set[str] = set()
+    for nodes in filter(None, fragments):
+        first, last = nodes[0], nodes[-1]
+        if "cgscc" in walks and first.name in ("cgscc", "function"):
+            yield "passes that shared one walk of the call graph will now run one after the other"
+        elif "loop" in walks and first.name == "function" and first.inner and first.inner[0].name in _LOOPS:
+            yield "passes that shared one walk of the loops will now run one after the other"
+        is_loop = last.name == "function" and last.inner and last.inner[-1].name in _LOOPS
+        walks.add("loop" if is_loop else last.name)

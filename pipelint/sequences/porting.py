@@ -1,0 +1,229 @@
+"""The rewrite of sequences for the new pass manager, as edits of their file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from pipelint.languages.pass_api import Api, Role
+from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.resolve.nodes import elements, leaves
+from pipelint.llvm.resolve.resolver import resolve
+from pipelint.model import HOLE, Edit, Level, Release, Span, Unwritable
+from pipelint.pipeline.printer import show
+from pipelint.sequences.c import CWriter
+from pipelint.sequences.contents import Contents, bare, contents, number
+from pipelint.sequences.cpp import CppWriter
+from pipelint.sequences.go import GoWriter
+from pipelint.sequences.layout import Fragment, code, layout, local, require_local, statement
+from pipelint.sequences.llvmlite import LlvmliteWriter
+from pipelint.sequences.rust import InkwellWriter, SysWriter
+from pipelint.sequences.verdict import FIRST_RUNNING_TEXT, pipeline, reaches
+from pipelint.sequences.writer import Passes, Setting, Writer
+from pipelint.sites.sequences import PassSequence, Step, When
+from pipelint.text.statements import INDENT, Page
+
+WRITERS: dict[Api, type[Writer]] = {
+    "c": CWriter,
+    "cpp": CppWriter,
+    "go": GoWriter,
+    "inkwell": InkwellWriter,
+    "llvm-sys": SysWriter,
+    "llvmlite": LlvmliteWriter,
+}
+
+
+class Target(NamedTuple):
+    releases: Sequence[Release]
+    library: Library
+    source: Release | None = None  # that the code was written for
+
+
+class Port(NamedTuple):
+    """Of sequences that share a builder, and so are rewritten together. Offsets are those of the file."""
+
+    writer: type[Writer]
+    edits: tuple[Edit, ...]
+    imports: tuple[str, ...]
+    risk: str
+
+
+def port(group: Sequence[PassSequence], page: Page, target: Target, taken: set[str]) -> Port:
+    """`taken` are the names in use in the function, and gains the new ones. Raises `Unwritable`."""
+    first = group[0].steps[0]
+    releases = [release for release in target.releases if reaches(first, release)] or target.releases
+    require_local(group, page, releases[-1])
+    if releases[0] < FIRST_RUNNING_TEXT:
+        raise Unwritable(f"the new code needs LLVM {FIRST_RUNNING_TEXT} or later")
+    if first.call.api == "c" and page.text[statement(first).end - 1] != ";":
+        raise Unwritable("it calls the C API from another language")
+    ports = [_Porting(sequence, page, target._replace(releases=releases), taken).port() for sequence in group]
+    edits = {edit.span: edit for each in ports for edit in each.edits}
+    risks = [risk for each in ports for risk in each.risk.split("; ") if risk]
+    if Release(FIRST_RUNNING_TEXT.major - 1) in first.when.releases and first.when != When():
+        risks.append(
+            f"its release test also lets LLVM {FIRST_RUNNING_TEXT.major - 1} through, where this fails"
+        )
+    imports = tuple(name for each in ports for name in each.imports)
+    return Port(ports[0].writer, tuple(edits.values()), imports, "; ".join(dict.fromkeys(risks)))
+
+
+class _Porting:
+    def __init__(self, sequence: PassSequence, page: Page, target: Target, taken: set[str]) -> None:
+        self.sequence, self.page, self.target = sequence, page, target
+        call = sequence.steps[0].call
+        kind = WRITERS[call.api]
+        self.layout = layout(sequence, page, target.releases[-1], target.library, target.source, kind.JOINS)
+        self.walks = {run.call.span: self._walk(run, kind) for run in self.layout.runs}
+        self.on_functions = call.on_functions and not all(self.walks.values())
+        options = {name: _value(name, step) for name, step in self.layout.options.items()}
+        machine = self.layout.machine.call.arguments[0] if self.layout.machine else ""
+        before = page.text[max(local(call.span).start - 80, 0) : local(call.span).start]
+        namespace = call.namespace or "".join(re.findall(r"(\w+)\.$", before))
+        setting = Setting(call.holder, target.releases[0], self.on_functions, machine, options, namespace)
+        self.writer = kind(page, setting, taken)
+        self.edits: dict[Span, Edit] = {}
+
+    def _walk(self, run: Step, kind: type[Writer]) -> str:
+        """The module, if a loop does nothing but run the manager on each of its functions."""
+        loop, at = local(run.call.around.loop), statement(run)
+        if not (kind.EVERY_FUNCTION and run.call.around.loop) or loop.end - loop.start > 1000:
+            return ""
+        text = f"{self.page.text[loop.start : at.start]}@{self.page.text[at.end : loop.end]}"
+        match = re.fullmatch(kind.EVERY_FUNCTION, " ".join(text.split()))
+        variable = "".join(re.findall(r"\w+", "".join(run.call.arguments)))
+        return match["module"] if match and re.match(rf"for ?\(?(?:\w+ )?{variable}\b", text) else ""
+
+    def _passes(self, inside: Contents, is_alone: bool) -> Passes:
+        releases, library = self.target.releases, self.target.library
+        nodes = inside.nodes
+        fits = all(n.name == "function" or (n.entry and "function" in n.entry.levels) for n in nodes)
+        if self.sequence.steps[0].call.on_functions and not fits:
+            raise Unwritable("its function pass manager is given a module pass")
+        if self.on_functions:
+            text = show(elements([inner for node in nodes for inner in node.inner or [node]]))
+        else:
+            text = inside.text(releases[0], library) if is_alone else inside.part()
+        for release in releases if text else ():
+            level: Level | None = "function" if self.on_functions else None
+            if resolve(text.replace(HOLE, "2"), library.catalog(release), level).refused:
+                raise Unwritable(f"LLVM {release} does not take `{text.replace(HOLE, '...')}`")
+        return Passes(text, nodes)
+
+    def _put(self, step: Step, lines: Sequence[str], label: str = "") -> None:
+        at = statement(step)
+        self.edits[at] = self.page.replace(at, lines, step.call.around.block is None, label)
+
+    def _first(self, fragments: Sequence[Fragment]) -> Fragment | None:
+        """The new code can start in the place of a fragment that is added whenever the manager is made."""
+        manager, page = self.layout.manager, self.page
+        if not fragments or fragments[0].steps[0].call.around.block != manager.call.around.block:
+            return None
+        start = statement(fragments[0].steps[0]).start
+        between = code(page, Span(statement(manager).start, start))
+        is_straight = not re.search(r"#|\bgoto\b|(?m:^\s*\w+:\s*$)", between)
+        return fragments[0] if is_straight and statement(self.layout.runs[0]).start > start else None
+
+    def _require_at_hand(self, start: Span) -> None:
+        """A machine or an option that is set further down is now used where the new code starts."""
+        layout = self.layout
+        for step in filter(None, [layout.machine, *layout.options.values()]):
+            names = set(re.findall(r"[A-Za-z_]\w*", "".join(step.call.arguments)))
+            between = code(self.page, Span(start.end, max(statement(step).start, start.end)))
+            if names & set(re.findall(r"\w+", between)) or re.search(r"#", between):
+                raise Unwritable(f"what `{step.call.name}` is given is not yet known where the passes start")
+
+    def port(self) -> Port:
+        writer, layout = self.writer, self.layout
+        fragments = [fragment for fragment in layout.fragments if fragment.contents.nodes]
+        first = self._first(fragments)
+        passes = [self._passes(f.contents, f is first and len(fragments) == 1) for f in fragments]
+        for step in self.sequence.every_step:
+            self._put(step, [], self._label(step))
+        anchor = first.steps[-1] if first else layout.manager
+        self._require_at_hand(statement(anchor))
+        later = passes[bool(first) :]
+        label = self._label(anchor) if writer.JOINS else ""
+        self._put(anchor, writer.start(passes[0] if first else None, later), label)
+        for fragment, added in zip(fragments[bool(first) :], later, strict=True):
+            label = self._label(fragment.steps[-1]) if fragment.steps[1:] else ""
+            self._put(fragment.steps[-1], writer.add(added), label)
+        for run in layout.runs:
+            self._run(run)
+        risks = [*layout.risks, *writer.risks]
+        return Port(type(writer), tuple(self._filled()), tuple(writer.imports), "; ".join(risks))
+
+    def _run(self, run: Step) -> None:
+        is_last = len(self.layout.runs) == 1
+        if len(run.call.arguments) != 1 or re.match(
+            r"\w+=|\*\w+$" if not self.page.braces else "$", run.call.arguments[0]
+        ):
+            raise Unwritable(f"`{run.call.name}` is given more than its input")
+        if self.walks[run.call.span] and not self.on_functions:
+            loop = local(run.call.around.loop)
+            is_bare = self.page.text[max(loop.start - 200, 0) : loop.start].rstrip().endswith((")", "else"))
+            lines = self.writer.run(self.walks[run.call.span], is_last)
+            self.edits[statement(run)] = self.page.replace(
+                loop, lines, is_bare and isinstance(self.writer, CWriter)
+            )
+            return
+        target = bare(run.call.arguments[0]) if self.page.braces else run.call.arguments[0]
+        if self.on_functions and "(" in target:  # it is now written twice
+            raise Unwritable(f"`{run.call.name}` is given the result of a call")
+        self._put(run, self.writer.run(target, is_last))
+
+    def _label(self, step: Step) -> str:
+        """The pass that a comment beside the call speaks of."""
+        if step.call.role is not Role.ADD:
+            return ""
+        nodes = contents([step], self.target.releases[-1], self.target.library).nodes
+        return next((leaf.name.partition("<")[0] for leaf in reversed(list(leaves(nodes)))), step.call.name)
+
+    def _filled(self) -> Iterator[Edit]:
+        """A block of Python that loses all of its statements gets `pass`."""
+        blocks: dict[Span, list[Span]] = {}
+        for step in self.sequence.every_step if not self.page.braces else ():
+            if step.call.around.block:
+                blocks.setdefault(local(step.call.around.block), []).append(statement(step))
+        for block, spans in blocks.items():
+            size = sum(len("".join(code(self.page, span).split())) for span in set(spans))
+            is_emptied = not any(re.sub("#.*", "", self.edits[span].text).strip() for span in spans)
+            if is_emptied and size == len("".join(code(self.page, block).split())):
+                self.edits[spans[0]] = Edit(spans[0], "pass")
+        yield from self.edits.values()
+
+
+def _value(option: str, step: Step) -> str:
+    text = step.call.arguments[0]
+    return number(step, "").replace(HOLE, text) if option in ("level", "size") else text
+
+
+def example(sequence: PassSequence, page: Page, release: Release, library: Library) -> str:
+    """The code to write by hand, for a sequence that cannot be rewritten where it stands."""
+    steps = sequence.steps
+    call = next((step.call for step in steps if step.call.role is Role.MANAGER), steps[0].call)
+    known = [node for node in contents(steps, release, library).nodes if not node.name.startswith("[")]
+    text = pipeline(sequence, release, library).replace(HOLE, "2")
+    target = next(
+        (step.call.arguments[0] for step in steps if step.call.role is Role.RUN and step.call.arguments), ""
+    )
+    name = "".join(re.findall(r"\w+", call.holder)[-1:]) if call.role is not Role.BUILDER else ""
+    has_function_text = (
+        call.on_functions and all(node.name == "function" for node in known) and "[" not in text
+    )
+    for on_functions in dict.fromkeys([has_function_text, False]) if text else ():
+        setting = Setting(name or "pm", release, on_functions, namespace="llvm")
+        writer = WRITERS[call.api](page, setting, set())
+        given = (
+            target
+            if target and on_functions == call.on_functions
+            else "function"
+            if on_functions
+            else "module"
+        )
+        with suppress(Unwritable):
+            lines = [*writer.start(Passes(text, known), ()), *writer.run(given, True)]
+            return "\n".join(line.replace(INDENT, "  ") for line in lines)
+    return ""
