@@ -33,6 +33,7 @@ def passes(
     mlir: Annotated[bool, typer.Option("--mlir", help="Look among MLIR's passes.")] = False,
 ) -> None:
     """Look up a pass: its level, parameters and history."""
+    from pipelint.report import api_cards
     from pipelint.report.cards import as_text
     from pipelint.report.explanation import columns
 
@@ -46,18 +47,24 @@ def passes(
         if not mlir and name in _mlir(settings).names_ever():
             hint = ": MLIR has one, which --mlir shows"
         else:
-            hint = f": did you mean `{meant}`?" if (meant := nearest(name, known, 0.6)) else ""
+            # The long names of the API are close to many words, so they must be closer.
+            meant = nearest(name, () if mlir else api_cards.names(), 0.85) or nearest(name, known, 0.6)
+            hint = f": did you mean `{meant}`?" if meant else ""
         console.say("error", f"no release has a name with `{name}` in it{hint}")
         raise typer.Exit(1)
     console.out("\n".join(filter(None, [as_text(cards), columns(rows)])))
 
 
 def _llvm(settings: Settings) -> _Index:
+    from pipelint.report import api_cards
     from pipelint.report.llvm_cards import every_card, names, names_ever, row
 
     catalog = settings.library.catalog(settings.releases[0])
     return _Index(
-        names(catalog), names_ever, partial(every_card, catalog=catalog), partial(row, catalog=catalog)
+        names(catalog),
+        names_ever,
+        lambda name: every_card(name, catalog) or api_cards.cards(name, catalog),
+        partial(row, catalog=catalog),
     )
 
 

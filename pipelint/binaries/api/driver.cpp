@@ -23,6 +23,9 @@
 
 using namespace llvm;
 
+// Up to 5, Instrumentation.h needs these of the sanitizer's runtime.
+__thread void *Arguments asm("__dfsan_arg_tls"), *Result asm("__dfsan_retval_tls");
+
 static int Trial;
 
 static void report(Pass *P) {

@@ -45,7 +45,9 @@ def declarations(include: Path) -> Iterator[Declaration]:
 def shipped_headers(include: Path) -> list[str]:
     """Debian's two folders are links, which a search from above does not enter."""
     files = [file for folder in ("llvm", "llvm-c") for file in (include / folder).rglob("*.h")]
-    return sorted(file.relative_to(include).as_posix() for file in files)
+    paths = (file.relative_to(include).as_posix() for file in files)
+    # A back end's headers are private, though one build installs some.
+    return sorted(path for path in paths if not re.match(r"llvm/Target/\w+/", path))
 
 
 def _c_functions(header: str, code: str) -> Iterator[Declaration]:

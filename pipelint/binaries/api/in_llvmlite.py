@@ -60,7 +60,8 @@ def added(kind: Any) -> dict[str, object]:
 if __name__ == "__main__":
     SAMPLE = sys.stdin.read()
     if LEGACY:
-        llvm.initialize()
+        # Some passes abort unless another has registered the analyses that they require.
+        llvm.create_pass_manager_builder().populate(llvm.ModulePassManager())
     answer = {
         "minor": int(importlib.import_module("llvmlite").__version__.split(".")[1]),
         "llvm": llvm.llvm_version_info[0],

@@ -76,12 +76,15 @@ def _function(section: str, name: str) -> Function:
         return tuple(Parameter(*part.split("=", 1)) for part in text.split("; ") if part)
 
     signatures = tuple((parameters(text), releases) for text, releases in dated("signatures"))
+    having = tuple(sorted({release for _, releases in signatures for release in releases}))
+    # A few passes are not registered, or take the identity of their base class, so probing cannot name them.
+    stated = storage.shipped("api-history")["flags"].get(name)
     found = Function(
         name,
-        tuple(sorted({release for _, releases in signatures for release in releases})),
+        having,
         tuple(path for path, _ in sorted(dated("headers"), key=lambda item: item[1][-1])),
         "",
-        dated("flags"),
+        ((stated, having),) if stated else dated("flags"),
         signatures,
         tuple((text.split()[0], text.split()[1]) for text, _ in dated("choices")),
     )

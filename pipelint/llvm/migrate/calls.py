@@ -14,7 +14,7 @@ from pipelint.llvm.migrate import aliasing
 from pipelint.llvm.migrate.arguments import Meaning, meaning
 from pipelint.llvm.migrate.draft import Draft
 from pipelint.llvm.migrate.legacy import Conversion
-from pipelint.llvm.migrate.successors import successor
+from pipelint.llvm.migrate.successors import spellings, successor
 from pipelint.llvm.resolve.nodes import Node
 from pipelint.llvm.resolve.resolver import resolve
 from pipelint.model import Command, Release, Tool
@@ -53,7 +53,7 @@ def converted(
             continue
         for argument in each.unexplained:
             draft.risk(f"the pipeline has nothing for {argument} of `{function.name}`")
-        if risk := facts["risks"].get(function.name) or facts["risks"].get(each.flag):
+        if risk := next(filter(None, map(facts["risks"].get, spellings(each.flag))), ""):
             draft.risk(f"`{function.name}` {risk}")
         if found.text.startswith("require<") and "," not in found.text:
             if found.analysis in {*draft.target.alias_analyses} - {aliasing.BASIC, *aliasing.OF_METADATA}:
