@@ -135,6 +135,15 @@ class Input(NamedTuple):
     )
 
 
+class Registration(NamedTuple):
+    """A project's `RegisterPass<>` or `INITIALIZE_PASS`."""
+
+    path: str
+    line: int
+    of_class: str
+    level: Level | None  # None where the base of the class does not tell
+
+
 class Context(NamedTuple):
     """What the place of a command says about it, beyond its words."""
 

@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from pipelint.llvm.catalog.library import Library
-from pipelint.model import PipelintError
+from pipelint.model import PipelintError, Registration
 from pipelint.project import files, gitignore
 from pipelint.project.patterns import Patterns
 from pipelint.project.settings import FILES, Overrides, Settings, from_table, read_table
@@ -65,6 +65,7 @@ class Projects:
             learn = partial(registered_passes, root) if root else frozenset
             settings = from_table(found[1], found[0], learn) if found else Settings(Library(learn=learn))
             self._projects[key] = Project(root, self._overrides.over(settings))
+            settings.library.find_unported = partial(unported_passes, root)
         return self._projects[key]
 
     def _file_in(self, folder: str) -> tuple[str, dict[str, object]] | None:
@@ -86,3 +87,14 @@ def registered_passes(root: str) -> frozenset[str]:
                 if text := files.read(path, registrations.may_register):
                     names |= registrations.registered_passes(path, text)
     return frozenset(names)
+
+
+def unported_passes(root: str) -> dict[str, Registration]:
+    from pipelint.languages.compiled import unported
+
+    texts = {}
+    for path in listing(root).paths:
+        with suppress(PipelintError):
+            if path.endswith(unported.SUFFIXES) and (text := files.read(path, unported.may_matter)):
+                texts[os.path.relpath(path, root)] = text
+    return unported.passes(texts)

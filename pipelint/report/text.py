@@ -29,8 +29,9 @@ def full(diagnostics: Iterable[Diagnostic], colour: bool) -> Iterator[str]:
             bar,
             f"{paint(number + ' |', colour, BOLD, BLUE)} {visible(before + marked + after)}".rstrip(),
             f"{bar} {' ' * width(before)}{carets}",
-            *(f"{equals} {_prose(remark)}" for remark in remarks(finding)),
         ]
+        for first, *code in (remark.split("\n") for remark in remarks(finding)):
+            lines += [f"{equals} {_prose(first)}", *(f"{bar}   {_prose(line)}".rstrip() for line in code)]
         yield "\n".join(lines) + "\n\n"
 
 

@@ -20,14 +20,16 @@ _CONSTANT = re.compile(
     r"|(\w+)(?:\[\w*\])?\s*[=({]\s*"  # a variable
     rf"|(\w+)\(\)[\s\w]{{0,20}}\{{\s*return\s*)({_TEXT})"  # a function such as `name()`
 )
-_DECLARED = [
+_LEGACY = [
     re.compile(pattern + _VALUE)
     for pattern in (
-        r"\bRegisterPass<[^;()]{1,200}>\s*\w*\s*[({]\s*",
-        r"\bINITIALIZE_(?:AG_)?PASS(?:_BEGIN|_END)?\s*\([^,;]{1,200},\s*",
-        r"(?:MODULE|CGSCC|FUNCTION|LOOP|LOOPNEST)_(?:ALIAS_)?(?:PASS|ANALYSIS)(?:_WITH_PARAMS)?\s*\(\s*",
+        r"\bRegisterPass<(?P<class>[^;()]{1,200})>\s*\w*\s*[({]\s*",
+        r"\bINITIALIZE_(?:AG_)?PASS(?:_BEGIN|_END)?\s*\((?P<class>[^,;]{1,200}),\s*",
     )
 ]
+_LISTED = re.compile(
+    r"(?:MODULE|CGSCC|FUNCTION|LOOP|LOOPNEST)_(?:ALIAS_)?(?:PASS|ANALYSIS)(?:_WITH_PARAMS)?\s*\(\s*" + _VALUE
+)
 # A function that is given a name and a pass manager, or a lambda whose parameters are `auto`.
 _CALLBACK = re.compile(
     r"(?:\(\s*(?:const\s+)?(?:\w*::)?StringRef(?=[^;{}()]{0,200}(?:PassManager|PipelineElement|AAManager))"
@@ -42,15 +44,56 @@ def may_register(data: bytes) -> bool:
 
 
 def registered_passes(path: str, text: str) -> set[str]:
-    code = re.sub(rf"({LITERAL})|{COMMENT}", lambda match: match[1] or " ", text, flags=re.DOTALL)
-    constants: dict[str, set[str]] = {}
-    for *names, literal in _CONSTANT.findall(code):
-        constants.setdefault("".join(names), set()).add(literal[1:-1])
-    values = [match["value"] for pattern in _DECLARED for match in pattern.finditer(code)]
-    values += [value for name, body in _callbacks(code) for value in _compared(name, body)]
-    # What a callback strips from the front of a name may end in the bracket of its parameters.
-    names = [name.removesuffix("<") for value in values for name in _spellings(value, constants)]
-    return {name for name in names if re.fullmatch(r"\w[\w.:<>=;-]*(?<!-)", name)}
+    source = Source(text)
+    return {name for name, _ in source.legacy_passes()} | source.new_passes()
+
+
+class Source:
+    """One file, without its comments and with its lines in place."""
+
+    def __init__(self, text: str) -> None:
+        def kept(match: re.Match[str]) -> str:
+            return match[1] or " " + "\n" * match[0].count("\n")
+
+        self.code = re.sub(rf"({LITERAL})|{COMMENT}", kept, text, flags=re.DOTALL)
+        self._constants: dict[str, set[str]] = {}
+        for *names, literal in _CONSTANT.findall(self.code):
+            self._constants.setdefault("".join(names), set()).add(literal[1:-1])
+
+    def legacy_passes(self) -> list[tuple[str, re.Match[str]]]:
+        """Each name with its registration, which has a group `class`."""
+        matches = [match for pattern in _LEGACY for match in pattern.finditer(self.code)]
+        return [(name, match) for match in matches for name in sorted(self._names(match["value"]))]
+
+    def new_passes(self) -> set[str]:
+        values = [match["value"] for match in _LISTED.finditer(self.code)]
+        values += [value for name, body in _callbacks(self.code) for value in _compared(name, body)]
+        return {name for value in values for name in self._names(value)}
+
+    def may_hide_passes(self) -> bool:
+        """Whether a parsing callback does more with its name than compare it with text that is known."""
+        for call in re.finditer(
+            r"PipelineParsingCallback|ParseTopLevelPipeline|_parsing_callback", self.code
+        ):
+            if not _CALLBACK.match(self.code, call.start() + len("Pipeline")):
+                return True
+
+        def unless_known(match: re.Match[str]) -> str:
+            known = "::" not in match["value"] and len(self._names(match["value"])) == 1
+            return "" if known else match[0]
+
+        for name, body in _callbacks(self.code):
+            for pattern in (rf"\b{name}\s*(?:[=!]=|\.equals\()\s*{_VALUE}", rf"{_VALUE}[=!]=\s*{name}\b"):
+                body = re.sub(pattern, unless_known, body)
+            # It may also compare in a macro, or in a file that it includes.
+            if re.search(rf"\b{name}\b|#\s*include|\b(?!LLVM_)[A-Z]+_[A-Z_]+\s*\(", body):
+                return True
+        return False
+
+    def _names(self, value: str) -> set[str]:
+        # What a callback strips from the front of a name may end in the bracket of its parameters.
+        names = [name.removesuffix("<") for name in _spellings(value, self._constants)]
+        return {name for name in names if re.fullmatch(r"\w[\w.:<>=;-]*(?<!-)", name)}
 
 
 def _callbacks(code: str) -> Iterator[tuple[str, str]]:

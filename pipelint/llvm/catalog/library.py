@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 
 from pipelint.dialect import storage
 from pipelint.llvm.catalog.history import history
 from pipelint.llvm.catalog.release import Catalog
-from pipelint.model import PipelintError, Release
+from pipelint.model import PipelintError, Registration, Release
 
 RELEASES = (Release(3, 8), Release(3, 9), *map(Release, range(4, 23)))
 NEWEST = RELEASES[-1]
@@ -74,6 +74,17 @@ class Library:
     def own(self) -> frozenset[str]:
         """The project's own passes. Learning them reads its source, so it waits for an unknown name."""
         return self._declared | self._learn()
+
+    find_unported: Callable[[], Mapping[str, Registration]] = dict
+
+    @cached_property
+    def _unported(self) -> Mapping[str, Registration]:
+        return self.find_unported()
+
+    def unported(self, name: str) -> Registration | None:
+        """Where the project registers this pass, if the legacy manager alone can know it."""
+        learnt = not self._built and name not in self._declared and name in self.own
+        return self._unported.get(name) if learnt else None
 
     def is_declared(self, name: str) -> bool:
         return name in self._declared

@@ -9,9 +9,11 @@ from pipelint.dialect.flags import Flag
 from pipelint.dialect.spelling import nearest
 from pipelint.llvm.catalog.history import history
 from pipelint.llvm.catalog.release import Catalog, analysis_in, split_name
+from pipelint.llvm.catalog.targets import TARGETS
 from pipelint.llvm.catalog.timeline import with_flag, with_option, with_pass
 from pipelint.llvm.command.reading import Pipeline, Reading
 from pipelint.llvm.resolve.nodes import Node
+from pipelint.model import Registration, Tool
 
 
 def plugin_flags(reading: Reading) -> list[Flag]:
@@ -44,5 +46,16 @@ def unloaded_passes(reading: Reading) -> list[tuple[Pipeline, Node]]:
         (pipeline, node)
         for pipeline in reading.pipelines
         for kind, node, _ in pipeline.resolution.faults
-        if kind == "unknown" and reading.library.is_own(node.name)
+        if kind == "unknown" and reading.library.is_own(node.name) and not unported(node.name, reading)
     ]
+
+
+def unported(name: str, reading: Reading) -> Registration | None:
+    """The registration of a pass that this command can know only by way of the legacy manager."""
+    applies = (
+        reading.command.tool in (Tool.OPT, Tool.PIPELINE) and "load-pass-plugin" in reading.catalog.options
+    )
+    found = reading.library.unported(name) if applies else None
+    # Other rules speak of a name that LLVM has had. A back end's passes keep the legacy manager.
+    of_back_end = any(name.startswith(target.prefixes) for target in TARGETS.values())
+    return found if found and not (of_back_end or with_pass(name) or with_flag(name)) else None

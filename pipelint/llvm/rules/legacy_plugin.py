@@ -1,18 +1,24 @@
 from collections.abc import Iterator
 
 from pipelint.dialect.rule import Example, Report, rule
-from pipelint.llvm.command.plugins import plugin_flags
+from pipelint.llvm.command.plugins import plugin_flags, unknown_flags, unported
 from pipelint.llvm.command.reading import Reading
+from pipelint.llvm.rules.plugin_code import entry_point
+from pipelint.model import Registration, Span
+from pipelint.sites.tools import program
 
 
 @rule(
     "legacy-plugin",
     "error",
-    """A plugin's pass is named by a flag, which the new pass manager cannot run.
+    """A plugin's pass is named by a flag, or is registered with the legacy pass manager alone.
 
     `-load` registers passes with the legacy manager only. The plugin must be ported: it exports
     `llvmGetPassPluginInfo`, and registers its pass with `registerPipelineParsingCallback`. A plugin given to
     `-load-pass-plugin` has its passes named in `-passes`.
+
+    Where the project's source has a `RegisterPass<>` or `INITIALIZE_PASS` for the name and nothing else, the
+    name fails in `-passes` too. The finding then points at that registration, and gives the code to add.
     """,
     Example(
         "22", "opt -load ./Greet.so -greet in.ll", "opt -load-pass-plugin ./Greet.so -passes=greet in.ll"
@@ -24,7 +30,9 @@ from pipelint.llvm.command.reading import Reading
     ),
 )
 def legacy_plugin(reading: Reading) -> Iterator[Report]:
-    if not reading.strangers:
+    found = [*_unported_in_pipelines(reading), *_unported_flags(reading)]
+    yield from found
+    if found or not reading.strangers:
         return
     if reading.named("load-pass-plugin"):
         yield from _of_pass_plugin(reading)
@@ -46,3 +54,39 @@ def _of_pass_plugin(reading: Reading) -> Iterator[Report]:
         for flag in plugin_flags(reading)[:1]:
             message = f"LLVM {reading.catalog.release} runs no pass of `-load-pass-plugin` by a flag"
             yield Report(flag.word, None, message, f"write -passes={flag.name}")
+
+
+def _unported_in_pipelines(reading: Reading) -> Iterator[Report]:
+    for pipeline in reading.pipelines:
+        for kind, node, _ in pipeline.resolution.faults:
+            if kind == "unknown" and (found := unported(node.name, reading)):
+                yield _unported(pipeline.value.word, pipeline.span(node.span), node.name, found, reading)
+
+
+def _unported_flags(reading: Reading) -> Iterator[Report]:
+    if not reading.strangers or reading.manager not in ("new", "none"):
+        return
+    may_switch = reading.hides_flags or reading.command.context.open_ended
+    if may_switch and "enable-new-pm" in reading.catalog.options:
+        return
+    if reading.passes and reading.catalog.habits.flags_beside_passes:
+        return
+    # With no plugin, the pass is built in, and a wrapper or a back end may still use the legacy manager.
+    loads = reading.named("load", "load-pass-plugin")
+    for flag in unknown_flags(reading):
+        found = unported(flag.name, reading)
+        if found and (loads or (found.level and program(reading.command.words[0]))):
+            yield _unported(flag.word, None, flag.name, found, reading)
+
+
+def _unported(word: int, span: Span | None, name: str, found: Registration, reading: Reading) -> Report:
+    release = reading.catalog.release
+    message = f"`{name}` is registered only with the legacy pass manager, which this command does not use"
+    guess = "" if found.level else " (as a module pass: its base class does not give its level)"
+    notes = (
+        f"{found.path}:{found.line} registers it",
+        f"once `{found.of_class}` is a pass of the new manager{guess}, this registers it there:\n"
+        + entry_point(name, found.of_class, found.level or "module", release),
+    )
+    help = f"port the class, add that `llvmGetPassPluginInfo`, and write -load-pass-plugin and -passes={name}"
+    return Report(word, span, message, help, notes)

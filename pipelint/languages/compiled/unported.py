@@ -1,0 +1,62 @@
+"""The passes that a project registers with the legacy manager, and in no way with the new one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+from pipelint.languages.compiled import registrations
+from pipelint.languages.compiled.registrations import Source
+from pipelint.model import Level, Registration
+
+# A callback may also stand in a template that the build fills in, or in a plugin written in Rust.
+SUFFIXES = (*registrations.SUFFIXES, ".in", ".ipp", ".inl", ".cu", ".mm", ".rs")
+
+_LEVELS: Mapping[str, Level] = {
+    "ModulePass": "module",
+    "CallGraphSCCPass": "cgscc",
+    "FunctionPass": "function",
+    "LoopPass": "loop",
+}
+_OF_NEW_MANAGER = re.compile(r"\bPassBuilder\b|PassInfoMixin|PreservedAnalyses|PassPlugin")
+
+
+def may_matter(data: bytes) -> bool:
+    return b"Pass" in data or b"_parsing_callback" in data or registrations.may_register(data)
+
+
+def passes(texts: Mapping[str, str]) -> dict[str, Registration]:
+    """None at all, if the new manager may be given names that cannot be read. `texts` are by path."""
+    if any(path.endswith("Registry.def") for path in texts):
+        return {}
+    sources = {path: Source(text) for path, text in sorted(texts.items())}
+    if any(source.may_hide_passes() for source in sources.values()):
+        return {}
+    ported = {name for source in sources.values() for name in _given_to_new_manager(source)}
+    found: dict[str, Registration] = {}
+    for path, source in sources.items():
+        for name, match in source.legacy_passes():
+            if name not in ported and name not in found:
+                of_class = " ".join(match["class"].split())
+                line = source.code.count("\n", 0, match.start()) + 1
+                found[name] = Registration(
+                    path, line, of_class, _level(of_class, [source, *sources.values()])
+                )
+    return found
+
+
+def _given_to_new_manager(source: Source) -> set[str]:
+    """Beside the new manager's types, any text may reach a callback that is in a library."""
+    if not _OF_NEW_MANAGER.search(source.code):
+        return source.new_passes()
+    legacy = {match.start("value") for _, match in source.legacy_passes()}
+    literals = re.finditer(r'"([\w.:-]+)"', source.code)
+    return source.new_passes() | {literal[1] for literal in literals if literal.start() not in legacy}
+
+
+def _level(of_class: str, sources: Sequence[Source]) -> Level | None:
+    """By the first definition of the class: many files may have a class of one name."""
+    name = of_class.partition("<")[0].rpartition("::")[2].strip()
+    heading = re.compile(rf"\b(?:class|struct)\s+(?:\w+\s+)?{re.escape(name)}(?:\s+final)?\s*:([^;{{]*)")
+    bases = next((m[1] for s in sources if name in s.code and (m := heading.search(s.code))), "")
+    return next((_LEVELS[base] for base in re.findall(r"\w+", bases) if base in _LEVELS), None)
