@@ -19,6 +19,7 @@ A word that is one hole and nothing else may stand for any number of words.
 
 Severity = Literal["error", "warning"]
 Level = Literal["module", "cgscc", "function", "loop", "machine-function"]
+Form = Literal["", "list", "anchored", "pass"]
 
 
 class PipelintError(Exception):
@@ -150,6 +151,10 @@ class Context(NamedTuple):
     piped: bool = False  # no unknown word names the input: it is piped in, or the word carries flags
     open_ended: bool = False  # an unknown word may be more than the input, as `"$@"` may
     unquoted: tuple[int, ...] = ()  # the words that a shell would not pass on as they are written
+    # Of an MLIR pipeline: "list" is added to a pass manager, "anchored" is one anchor in every release, and
+    # "pass" is one pass, with `=` before its options. Any other is read as `--pass-pipeline` is.
+    form: Form = ""
+    anchor: str = ""  # of the pass manager that a list is added to, where that is known
 
 
 class Command(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from pipelint.model import HOLE, Problem, Rewrite
+from pipelint.model import HOLE, Problem, Rewrite, Span
 
 Style = Literal["explicit", "short"]
 
@@ -22,6 +22,8 @@ class Gaps(NamedTuple):
     holes: tuple[tuple[int, int], ...]  # each a word, and an offset in it
     has_passes: bool  # some are known
     reason: str = ""  # why its names are not looked up
+    names: tuple[tuple[int, Span, str], ...] = ()  # that nobody is known to define: a word, a span and why
+    foreign: bool = False  # its program turns out to be no tool that takes passes
 
 
 def holes_in(word: int, start: int, text: str) -> list[tuple[int, int]]:

@@ -37,7 +37,7 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
 
 
 def coverage(site: Site, releases: Sequence[Release], library: Library) -> Coverage | None:
-    """None for a site that none of these releases reaches."""
+    """None for a site that none of these releases reaches, or that is none after all."""
     command = site.command
     if site.supposed or not (reached := reaching(command, releases)):
         return None
@@ -47,10 +47,13 @@ def coverage(site: Site, releases: Sequence[Release], library: Library) -> Cover
         site.gaps or command.tool.is_mlir or HOLE in "".join(command.words)
     ):
         return _WHOLE
-    holes, has_passes, reason = gaps(command, reached[-1], library)
+    holes, has_passes, reason, names, foreign = gaps(command, reached[-1], library)
+    if foreign:
+        return None
     unknown = [site.place.unknown(word, offset) for word, offset in holes]
     unknown = [found for found in unknown if found.shape is not Shape.PATH]
     unknown += [*site.gaps, *([Unknown(reason, site.place.locate(0))] if reason else ())]
+    unknown += [Unknown(why, site.place.locate(word, span)) for word, span, why in names]
     return combined([Coverage("part" if has_passes else "none", tuple(unknown))]) if unknown else _WHOLE
 
 

@@ -25,6 +25,12 @@ C_API = {
     "LLVMPassBuilderOptionsSetAAPipeline": Signature(Tool.AA_PIPELINE, 1, range(2, 3)),
 }
 PARSE_PASS_PIPELINE = Signature(Tool.PIPELINE, 1, range(2, 5))
+MLIR_CALLS = {
+    "parsePassPipeline": Signature(Tool.MLIR_PIPELINE, 0, range(1, 4)),
+    "mlirParsePassPipeline": Signature(Tool.MLIR_PIPELINE, 1, range(2, 5)),
+    "mlirOpPassManagerAddPipeline": Signature(Tool.MLIR_PIPELINE, 1, range(4, 5)),
+}
+"""Unlike LLVM's `parsePassPipeline`, these are no methods."""
 RUN_PASSES = Signature(Tool.PIPELINE, 0, range(3, 4))
 """The method that bindings make of `LLVMRunPasses`."""
 SET_AA_PIPELINE = Signature(Tool.AA_PIPELINE, 0, range(1, 2))

@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Iterable
 
 from pipelint.languages import language_of
-from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.catalog.library import Library, no_sources
 from pipelint.project import files
 from pipelint.project.gitignore import upwards
 from pipelint.project.projects import Project, Projects
@@ -46,6 +46,7 @@ class Configuration:
         if library not in self._unlearnt:
             self._unlearnt[library] = copy.copy(library)
             self._unlearnt[library].own = frozenset()
+            self._unlearnt[library].sources = no_sources
         return settings._replace(library=self._unlearnt[library])
 
     def watch(self, paths: Iterable[str]) -> None:

@@ -8,15 +8,18 @@ from typing import NamedTuple
 from pipelint.dialect.flags import Flag, Value, split
 from pipelint.llvm.catalog.library import Library
 from pipelint.mlir import catalog as catalogs
+from pipelint.mlir import downstream
 from pipelint.mlir.catalog import history
-from pipelint.mlir.catalog.entries import Catalog
-from pipelint.mlir.resolve import names, resolve, resolve_flag
+from pipelint.mlir.catalog.entries import TOOL, Catalog
+from pipelint.mlir.resolve import names, resolve, resolve_anchored, resolve_flag, resolve_list
 from pipelint.mlir.resolve.tree import Fault, Node, Resolution, Surroundings
 from pipelint.model import HOLE, Command, Release, Span, Tool
 
 PIPELINE_FLAG = "pass-pipeline"
 _ALIAS = "p"
 _NO_MODULE = "no-implicit-module"
+_OF_DEBUG_BUILDS = {"debug", "debug-only", "stats"}
+_MOST_LOOKED_UP = 50  # one at a time; for more, reading all the sources is quicker
 _DIALECT_FLAGS = {"load-dialect-plugin", "irdl-file"}
 _PASS_FLAGS = {"load-pass-plugin", "load-dialect-plugin"}  # a dialect plugin may register passes too
 
@@ -46,6 +49,9 @@ class Reading(NamedTuple):
     on_top: bool  # it is known to run on the top module
     hidden: bool  # some word may hold flags that cannot be seen
     faults: tuple[Fault, ...]
+    doubts: tuple[Fault, ...] = ()
+    extensible: bool = False  # the program may have passes that the catalog lacks
+    foreign: bool = False  # it is no tool of MLIR's
 
     @property
     def refusals(self) -> list[Fault]:
@@ -53,29 +59,65 @@ class Reading(NamedTuple):
 
 
 def read(command: Command, release: Release, library: Library) -> Reading:
+    """The project's sources are searched only where upstream's passes leave something to explain."""
+    catalog = catalogs.without_own(command, release, library)
+    unprobed = command.tool is Tool.MLIR_DOWNSTREAM and catalog.program == TOOL
+    extensible = unprobed or command.context.extensible
+    reading = _read(command, catalog, library, extensible, True)
+    is_mlir = not unprobed or downstream.shows_mlir(command, catalog)
+    if reading.doubts and not reading.faults:
+        unknown = [doubt.name for doubt in reading.doubts[:_MOST_LOOKED_UP] if doubt.name]
+        more = _read(command, catalogs.with_some_own(catalog, unknown, library), library, extensible, True)
+        if not (more.faults or more.doubts) and (is_mlir or downstream.is_named_like_opt(command)):
+            return more
+    if not (is_mlir or downstream.is_built(command, library)):
+        if not downstream.is_named_like_opt(command):
+            return Reading(command, catalogs.nameless(release), (), (), False, False, (), foreign=True)
+        return _read(command, catalogs.nameless(release), library, True, False)
+    lacking = any("unknown-pass" in (fault.kind, fault.cause) for fault in reading.faults)
+    if not (lacking or (reading.extensible and (reading.faults or reading.doubts))):
+        return reading
     catalog = catalogs.for_command(command, release, library)
+    # A project with passes of its own builds the bindings too, and may leave them upstream's name.
+    is_binding = command.tool is Tool.MLIR_PIPELINE and not command.context.level
+    extensible = extensible or (is_binding and catalog.has_own)
+    return _read(command, catalog, library, extensible, not unprobed or downstream.is_built(command, library))
+
+
+def _read(command: Command, catalog: Catalog, library: Library, extensible: bool, driver: bool) -> Reading:
+    """`driver` says that a program has the driver of `mlir-opt`, and so runs on the top module."""
+    context, text = command.context, command.words[0]
+    around = Surroundings(driver, extensible, extensible, is_declared=library.is_declared)
+    around = around._replace(patched=extensible and command.tool is not Tool.MLIR_OPT)
     if command.tool is not Tool.MLIR_PIPELINE:
-        return _read_program(command, catalog, library)
-    context = command.context
-    around = Surroundings(context.level == "module", context.extensible, context.extensible, library.is_own)
-    text = command.words[0]
-    resolution = resolve(text, catalog, around)
-    part = Part(None, Value(text, 0, 0), resolution)
-    return Reading(command, catalog, (part,), (), around.on_top, False, resolution.faults)
+        return _read_program(command, catalog, around)
+    around = around._replace(on_top=context.level == "module")
+    if context.form == "list":
+        resolution = resolve_list(text, catalog, around, context.anchor or None)
+    elif context.form == "anchored":
+        resolution = resolve_anchored(text, catalog, around)
+    elif context.form == "pass":
+        resolution = resolve_flag(text, Span(0, len(text.partition("=")[0])), catalog, around)
+    else:
+        resolution = resolve(text, catalog, around)
+    part = Part(None, None if context.form == "pass" else Value(text, 0, 0), resolution)
+    _, faults, doubts = resolution
+    return Reading(command, catalog, (part,), (), around.on_top, False, faults, doubts, extensible)
 
 
-def _read_program(command: Command, catalog: Catalog, library: Library) -> Reading:
+def _read_program(command: Command, catalog: Catalog, around: Surroundings) -> Reading:
     words = command.words
     arguments = split(words, lambda name: name == PIPELINE_FLAG or catalog.flags.get(name) == "value")
     given = {flag.name for flag in arguments.flags}
-    around = Surroundings(
-        on_top=_NO_MODULE not in given and bool(catalog.passes),
-        more_passes=command.context.extensible or bool(given & _PASS_FLAGS),
-        more_dialects=command.context.extensible or bool(given & _DIALECT_FLAGS),
-        is_own=library.is_own,
+    around = around._replace(
+        on_top=around.on_top and _NO_MODULE not in given,
+        more_passes=around.more_passes or bool(given & _PASS_FLAGS),
+        unseen=bool(given & _PASS_FLAGS) and not catalog.has_own,
+        more_dialects=around.more_dialects or bool(given & _DIALECT_FLAGS),
     )
     parts, others = [], []
     faults: list[Fault] = []
+    doubts: list[Fault] = []
     for flag in arguments.flags:
         if flag.name == PIPELINE_FLAG or (flag.name == _ALIAS and _ALIAS in catalog.flags):
             if flag.value:
@@ -86,17 +128,28 @@ def _read_program(command: Command, catalog: Catalog, library: Library) -> Readi
             parts.append(Part(flag, None, resolve_flag(words[flag.word], name_span(flag), catalog, around)))
         else:
             others.append(flag)
-            faults += _lost_flag(flag, catalog)
+            faults += (lost := list(_lost_flag(flag, catalog)))
+            doubts += () if lost else _unknown_flag(flag, catalog, around)
     faults += _faults_together(parts, catalog)
     # With several pipelines, the driver may never parse some.
     overridden = {fault.word for fault in faults if fault.kind == "overridden-pipeline"}
     for part in parts:
         if part.flag and part.flag.word not in overridden:
             faults += [fault._replace(word=part.word) for fault in part.resolution.faults]
+            doubts += [doubt._replace(word=part.word) for doubt in part.resolution.doubts]
     faults.sort(key=lambda fault: (fault.word, fault.span))
     inputs = 0 if arguments.operands or command.context.piped or command.context.open_ended else 1
-    hidden = len(arguments.unknown) > inputs
-    return Reading(command, catalog, tuple(parts), tuple(others), around.on_top, hidden, tuple(faults))
+    return Reading(
+        command,
+        catalog,
+        tuple(parts),
+        tuple(others),
+        around.on_top,
+        len(arguments.unknown) > inputs,
+        tuple(faults),
+        tuple(doubts),
+        around.more_passes,
+    )
 
 
 def name_span(flag: Flag) -> Span:
@@ -109,8 +162,18 @@ def _is_pass(name: str, catalog: Catalog, around: Surroundings) -> bool:
         return True
     if name in catalog.flags or name in history.changes("flags") or not catalog.passes:
         return False
+    if history.in_other_builds(name, catalog.release):
+        return True
     conversion = name.startswith("convert-") and "-to-" in name
-    return (conversion or names.resembles_pass(name, catalog)) and names.lacks_pass(name, catalog, around)
+    likely = around.more_passes or conversion or names.resembles_pass(name, catalog)
+    return likely and names.lacks_pass(name, catalog, around)
+
+
+def _unknown_flag(flag: Flag, catalog: Catalog, around: Surroundings) -> Iterator[Fault]:
+    name = flag.name
+    known = name in catalog.flags or name in _OF_DEBUG_BUILDS or around.is_declared(name)
+    if around.more_passes and catalog.passes and not known:
+        yield Fault("unknown-pass", name_span(flag), names.doubt(name, catalog), name=name, word=flag.word)
 
 
 def _misplaced_value(flag: Flag, catalog: Catalog) -> Iterator[Fault]:

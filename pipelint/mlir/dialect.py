@@ -8,6 +8,7 @@ from pipelint.dialect.outcome import Gaps, Migration, Style, holes_in
 from pipelint.dialect.rule import Rule
 from pipelint.llvm.catalog.library import Library
 from pipelint.mlir.rules import (
+    ignored_pipeline,
     mixed_flags,
     option_value,
     outer_anchor,
@@ -24,6 +25,8 @@ from pipelint.model import HOLE, Command, Problem, Release
 if TYPE_CHECKING:
     from pipelint.mlir.rules.subject import Subject
 
+_MOST_DOUBTS = 100
+
 RULES: tuple[Rule[Subject], ...] = (
     syntax.RULE,
     outer_anchor.RULE,
@@ -35,6 +38,7 @@ RULES: tuple[Rule[Subject], ...] = (
     unknown_flag.RULE,
     mixed_flags.RULE,
     overridden_pipeline.RULE,
+    ignored_pipeline.RULE,
 )
 
 
@@ -42,7 +46,15 @@ def problems(command: Command, release: Release, library: Library) -> list[Probl
     from pipelint.mlir.rules.subject import Subject
 
     subject = Subject(command, release, library)
-    return [problem for rule in RULES for problem in rule.problems(subject)]
+    return [_unless_help(problem, command) for rule in RULES for problem in rule.problems(subject)]
+
+
+def _unless_help(problem: Problem, command: Command) -> Problem:
+    is_flag = problem.rule == unknown_pass.RULE.name and problem.span and problem.span.start == 1
+    if not (is_flag and command.words[problem.word].startswith("-h")):
+        return problem
+    note = "the tool reads this flag as `-h`, so it prints its help, runs nothing and succeeds"
+    return problem._replace(severity="warning", notes=(note, *problem.notes))
 
 
 def migrate(command: Command, source: Release | None, target: Release, library: Library) -> Migration:
@@ -59,8 +71,11 @@ def reformat(command: Command, release: Release, style: Style, library: Library)
 
 def gaps(command: Command, release: Release, library: Library) -> Gaps:
     from pipelint.mlir.command import read
+    from pipelint.mlir.resolve.tree import walk
 
     reading = read(command, release, library)
+    if reading.foreign:
+        return Gaps((), False, foreign=True)
     words = [part.word for part in reading.parts]
     if reading.hidden:
         words += [
@@ -71,5 +86,9 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
     holes = [hole for word in sorted(set(words)) for hole in holes_in(word, 0, command.words[word])]
     has_passes = any(not part.text or part.text.text.strip(HOLE) for part in reading.parts)
     if reading.catalog.passes or not (has_passes or reading.others):
-        return Gaps(tuple(holes), has_passes)
-    return Gaps(tuple(holes), has_passes, "its tool has no catalog, so no name is looked up")
+        names = tuple((doubt.word, doubt.span, doubt.message) for doubt in reading.doubts[:_MOST_DOUBTS])
+        known = any(node.entry for part in reading.parts for node in walk(part.nodes))
+        return Gaps(tuple(holes), known if names else has_passes, names=names)
+    return Gaps(
+        tuple(holes), has_passes, "nothing shows that its tool is built on MLIR, so no name is looked up"
+    )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import PipelintError
 from pipelint.project import files, gitignore
+from pipelint.project.own_sources import OwnSources
 from pipelint.project.patterns import Patterns
 from pipelint.project.settings import FILES, Overrides, Settings, from_table, read_table
 from pipelint.project.walk import listing
@@ -64,6 +65,7 @@ class Projects:
         if key not in self._projects:
             learn = partial(registered_passes, root) if root else frozenset
             settings = from_table(found[1], found[0], learn) if found else Settings(Library(learn=learn))
+            settings.library.sources = OwnSources(root)
             self._projects[key] = Project(root, self._overrides.over(settings))
         return self._projects[key]
 

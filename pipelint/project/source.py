@@ -10,7 +10,7 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from pipelint import judge, languages
-from pipelint.languages.lit.directives import Directive, directives
+from pipelint.languages.lit.directives import Directive, directives, names_passes
 from pipelint.languages.pass_api import SIGNS, uses_api
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import (
@@ -137,6 +137,8 @@ def alone(
         search.is_seed(language, text, settings.wrappers) or calls_api(language, text, settings)
     ):
         return None, bool(listed)
+    if names_passes(text, path):
+        return None, True
     if not listed:
         return Source(path, text, settings, []), False
     if root and _needs_project(listed, os.path.dirname(os.path.abspath(path)), root):

@@ -56,12 +56,12 @@ class Listing(NamedTuple):
     is_whole: bool
 
 
-def listing(root: str) -> Listing:
+def listing(root: str, wanted: Callable[[str], bool] = lambda folder: True) -> Listing:
     """The files of a project, for a search of it. The home folder and `/` are no project."""
     if not root or root in (os.path.expanduser("~"), os.path.dirname(root)):
         return Listing([], not root)
     paths: list[str] = []
-    for count, (_, entries) in enumerate(walk(root)):
+    for count, (_, entries) in enumerate(walk(root, wanted)):
         paths += [entry.path for entry in entries if entry.is_file(follow_symlinks=False)]
         if len(paths) + count > MOST_LISTED:
             return Listing(paths, False)

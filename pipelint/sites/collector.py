@@ -19,12 +19,13 @@ from pipelint.flow.values import Items, Launch, Runner, as_arguments, launch, sp
 from pipelint.flow.worlds import Outcome
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
 from pipelint.sites import flag_lists, launchers, search, starting
-from pipelint.sites.tools import Program, named_by_variable, program, recognize
+from pipelint.sites.tools import MLIR_FLAG, Program, named_by_variable, program, recognize
 from pipelint.text.shell_words import is_bare
 from pipelint.text.views import hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
 _TOOL = r"(?:(?<![a-zA-Z_])|(?<=\\n))(?:opt|OPT|llc|llvm-lto2)(?![\w/])|passes|pass-pipeline|lto-aa-pipeline"
+_ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
 _FLAG = re.compile(r"(?:^|\s)--?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
@@ -70,8 +71,8 @@ class Collector(Observer):
         self.offered: dict[str, set[Span]] = {}  # more such names, with where they are defined
         self._starts = starting.Starts(set(), has_sites)
         own = [re.escape(name) for name in wrappers]
-        self._tool = re.compile("|".join([_TOOL, *own]))
-        self._relevant, self._new = "|".join([search.TOOL_WORD, search.CALL, *own]), ""
+        self._tool = re.compile("|".join([_TOOL, MLIR_FLAG, r"_opt$", *own]))
+        self._relevant, self._new = "|".join([search.TOOL_WORD, search.CALL, MLIR_FLAG, _ADDS, *own]), ""
         self._listed: set[Node] = set()  # the variables whose flags are sites already
         self._roots: set[tuple[Span, str]] = set()
         self._contexts: dict[Context, Context] = {}

@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 from pipelint.languages.lit.directives import Directive, facts, module_in
 from pipelint.model import HOLE, Change, Command, Context, Edit, Input, Site, Span, Tool, Unknown
-from pipelint.sites.tools import MARKERS
+from pipelint.sites.tools import MARKERS, MLIR_FLAG
 from pipelint.text.lines import joined
 from pipelint.text.views import Document, View
 
-_PROMISING = re.compile("|".join(MARKERS))
+_PROMISING = re.compile("|".join([*MARKERS, MLIR_FLAG]))
 # `-plugin-opt` and its like name no program.
-_OUTSIDE_FLAGS = re.compile(r"passes|-pipeline|(?<![^\s|;&(`])(?!-)[^\s|;&(`]*?(?i:opt)")
+_OUTSIDE_FLAGS = re.compile(rf"{MLIR_FLAG}|passes|-pipeline|(?<![^\s|;&(`])(?!-)[^\s|;&(`]*?(?i:opt)")
 _TEST, _PIPED = Context(test=True), Context(test=True, piped=True)
 _SOME_INPUT = Input("", False)
 
@@ -32,6 +32,7 @@ _UNUSUAL = re.compile(
 )
 _IN_REST = re.compile(
     r"(?i:opt)(?![a-zA-Z]|-?[A-Z0-9,])|opt-|passes|lto-aa|llc|LLC|rustc|lto2|^\|\||[$`\0]|%(?![sStT])"
+    rf"|{MLIR_FLAG}|pass-pipeline"
 )
 _ORDINARY_WORD = re.compile(r"""([0-9]{0,2}(?:<|>>?)[ \t]*)?((?:[^ \t<>'"]+|'[^']*'|"[^"]*")+)""")
 _QUOTED = re.compile(r"'[^']*'" r'|"[^"]*"')

@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from pipelint.sites.tools import MARKERS
+from pipelint.sites.tools import MARKERS, MLIR_FLAG, MLIR_MARKERS
 
 # Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline.
 _BYTE_MARKERS = tuple(
-    marker.encode() for marker in (*MARKERS, "RUN:", "Pass", "ipeline", "_pass", "Transforms/")
+    marker.encode() for marker in (*MARKERS, *MLIR_MARKERS, "RUN:", "Pass", "ipeline", "_pass", "Transforms/")
 )
 
 # These are left for `re` to compile on first use: most runs meet only some languages.
 TOOL_WORD = r"(?i:(?:(?<![a-z])|(?<=\\n)|(?<=llvm))opt(?![a-z/]))|passes|PASSES|pass-pipeline|lto-aa-pipeline"
 CALL = (
     r"(?:parsePassPipeline|parseAAPipeline|RunPasses\w*|SetAAPipeline|run_passes|set_aa_pipeline"
-    r"|PassManager\.parse)\s*\("
+    r"|PassManager\.parse|mlirParsePassPipeline|mlirOpPassManagerAddPipeline)\s*\("
 )
 CARRIER = (
     r"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)(?:[ =]?|[\"'][^\"']{1,60}[\"'])passes="
@@ -27,6 +27,7 @@ _IN_SCRIPT = (
     r"(?:(?<![\w.])|(?<=\\n)|(?<=env\.))(?<!--)(?<!wasm-)(?<!spirv-)"
     rf"(?i:(?:llvm_?|mlir_?)?opt{_HOLDS})(?![\w/]|-[a-z]{{3}})"
     r"|:-opt\b|-passes|passes=|pass-pipeline|lto-aa-pipeline|-pass-plugin|-enable-new-pm|-mem2reg|-instcombine"
+    rf"|{MLIR_FLAG}"
 )
 _MENTION = r"(?:opt|OPT|Opt|llc|LLC|lto2)(?![iIsS])"
 _NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
@@ -73,6 +74,10 @@ def _python_may_hold_sites(source: str) -> bool:
         sign in source
         for sign in ("PassManager.parse(", "PassManager as ", "RunPasses", "SetAAPipeline", "-pass-pipeline")
     ):
+        return True
+    if "PassManager" in source and ".add(" in source and re.search(r"mlir|\.passmanager\b", source):
+        return True
+    if ("-bufferize" in source or "-convert-" in source) and re.search(MLIR_FLAG, source):
         return True
     if "run_passes" in source and re.search("(?i)llvm|pass_?builder", source):
         return True

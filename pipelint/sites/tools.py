@@ -29,6 +29,11 @@ _NOT_MLIR = ("wasm-opt", "spirv-opt")
 MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
 """Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
 
+MLIR_MARKERS = ("-convert-", "-bufferize")
+MLIR_FLAG = r"-(?<![\w-]-)-?(?:convert-[a-z-]{1,40}-to-[a-z]|[a-z-]{1,40}-bufferize\b)"
+"""The flags by which a tool of MLIR's shows itself, whatever its name."""
+_MAY_BE_MLIR = re.compile(rf"{MLIR_FLAG}|--?pass-pipeline(?:=|$)")
+
 
 class Program(NamedTuple):
     tool: Tool
@@ -86,4 +91,7 @@ def recognize(words: Sequence[str], wrappers: Collection[str] = ()) -> Program |
         codegen = word.startswith("passes=") and words[index - 1] in ("-C", "--codegen")
         if codegen or _RUSTC_FLAG.match(word):
             return Program(Tool.RUSTC)
+    # Whether the project builds such a program is for the dialect to say: that takes a search.
+    if _has_flags(words) and (words[0].endswith("_opt") or any(map(_MAY_BE_MLIR.match, words))):
+        return Program(Tool.MLIR_DOWNSTREAM)
     return None

@@ -27,11 +27,12 @@ def test_a_downstream_tool_gets_every_rule_once_it_has_a_catalog(toy, tmp_path):
 
     def kinds(program, library):
         some = command(f"{program} --pass-pipeline='builtin.module(cs,convert-scf-to-std,affine-loop-tile)'")
-        return [fault.kind for fault in read(some, Release(22), library).faults]
+        return [(fault.kind, fault.name) for fault in read(some, Release(22), library).faults]
 
     library = Library([tmp_path / "toy.json"])
-    assert kinds("bin/toy-opt", library) == ["unknown-pass", "wrong-anchor"]
-    assert kinds("other-opt", library) == kinds("toy-opt", Library()) == []
+    assert kinds("bin/toy-opt", library) == [("unknown-pass", "cs"), ("wrong-anchor", "affine-loop-tile")]
+    upstream = [("unknown-pass", "convert-scf-to-std"), ("wrong-anchor", "affine-loop-tile")]
+    assert kinds("other-opt", library) == kinds("toy-opt", Library()) == upstream
 
 
 def test_an_mlir_tool_is_told_from_others(real):

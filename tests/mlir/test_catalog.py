@@ -62,7 +62,9 @@ def test_no_anchor_or_flag_vanishes_without_an_entry(old, new):
 def test_every_entry_names_what_the_release_before_had():
     before = {new: shipped(old) for old, new in pairwise(RELEASES)}
     for name, change in history.changes("passes").items():
-        assert name in before[change.gone].passes and name not in shipped(change.gone).passes
+        assert name in before[change.gone].passes or change.unprobed
+        assert name not in shipped(change.gone).passes
+        assert all(text.partition("{")[0] in shipped(change.gone).passes for text in change.into), name
     for name, change in history.changes("options").items():
         owner, key = name.rstrip("}").split("{")
         assert key in before[change.gone].passes[owner].options

@@ -48,7 +48,7 @@ def test_a_text_for_the_top_module_must_be_anchored_on_it():
     assert kinds("'func.func(cse)'", level="module") == ["outer-anchor"]
 
 
-def test_the_bindings_of_a_downstream_project_get_syntax_rules_only():
+def test_the_bindings_of_a_downstream_project_may_have_more_names():
     assert kinds("'any(own.func(own,cse{own}),)'", extensible=True) == ["syntax"]
 
 

@@ -54,6 +54,7 @@ SAFE = [
     (14, f"iree-opt {P}'builtin.func(own)'", "iree-opt " + inside("func.func(own)")),
     (15, "'func.func(cse)'", "'builtin.module(func.func(cse))'"),
 ]
+BOUNDARIES = "bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
 UNSAFE = [
     (None, inside("builtin.func(cse)"), inside("func.func(cse)")),
     (None, inside("convert-scf-to-std"), inside("convert-scf-to-cf")),
@@ -68,7 +69,38 @@ UNSAFE = [
         inside("func.func(cse,one-shot-bufferize,sccp),func.func(one-shot-bufferize)"),
         inside("func.func(cse),one-shot-bufferize,func.func(sccp),one-shot-bufferize"),
     ),
-    (14, "--convert-std-to-spirv", "--convert-func-to-spirv"),
+    (14, "--tosa-to-standard", "--tosa-to-arith --tosa-to-tensor"),
+    (13, f"{P}'func(std-expand, cse)'", inside("func.func(memref-expand,arith-expand, cse)")),
+    (13, "--tosa-to-linalg-on-tensors", inside("func.func(tosa-to-linalg-named,tosa-to-linalg)")),
+    (17, "-tensor-bufferize -cse -linalg-bufferize -sccp -scf-bufferize", "-cse -one-shot-bufferize -sccp"),
+    (17, "--arith-bufferize=alignment=64", "--one-shot-bufferize=buffer-alignment=64"),
+    (
+        17,
+        "--one-shot-bufferize=copy-before-write --cse --func-bufferize --finalizing-bufferize",
+        f"--one-shot-bufferize='copy-before-write {BOUNDARIES}' --cse",
+    ),
+    (
+        15,
+        f"{P}'func.func(cse,linalg-bufferize,sccp),func-bufferize,func.func(tensor-bufferize)'",
+        inside(f"func.func(cse),one-shot-bufferize{{{BOUNDARIES}}},func.func(sccp)"),
+    ),
+    (17, inside("$,func.func(scf-bufferize),$"), inside("$,one-shot-bufferize,$")),
+    (
+        20,
+        inside("func.func(cse,buffer-deallocation)"),
+        inside("func.func(cse),buffer-deallocation-pipeline,convert-bufferization-to-memref"),
+    ),
+    (
+        20,
+        "--buffer-deallocation --cse --convert-bufferization-to-memref",
+        "--buffer-deallocation-pipeline --cse --convert-bufferization-to-memref",
+    ),
+    (
+        17,
+        "--convert-arith-to-llvm --convert-func-to-llvm='use-opaque-pointers=0 data-layout=e'",
+        "--convert-arith-to-llvm --set-llvm-module-datalayout=data-layout=e --convert-func-to-llvm "
+        "--convert-cf-to-llvm",
+    ),
     (14, "in.mlir $ -tosa-to-linalg", "in.mlir $ " + inside("func.func(tosa-to-linalg)")),
     (14, f"--own {P}cse", "--own " + inside("cse")),
 ]
@@ -96,8 +128,10 @@ def test_an_older_target_gets_its_own_names(target, after):
         (15, f"{P}'any(cse)'", "error", "different meanings"),
         (14, inside("builtin.func(cse)"), "error", "different meanings"),
         (14, inside("func.func(cse)"), "warning", "different meanings"),
-        (15, f"{P}'func.func(linalg-bufferize),convert-memref-to-llvm'", "error", "one-shot-bufferize"),
-        (17, "--convert-func-to-llvm=use-opaque-pointers=0", "error", "always opaque"),
+        (17, "--one-shot-bufferize=dialect-filter=scf --linalg-bufferize", "error", "one-shot-bufferize"),
+        (17, "'func.func(linalg-bufferize)'", "error", "not anchored on one"),
+        (17, inside("gpu.module(gpu-to-cubin)"), "error", "not probed"),
+        (19, "--convert-func-to-llvm --convert-arith-to-llvm", "warning", "add `convert-cf-to-llvm` after"),
         (21, "--affine-loop-unroll='unroll-full unroll-factor=2'", "error", "unroll-factor"),
         (17, inside("sparse-compiler{s2s-strategy=1}"), "error", "s2s-strategy"),
         (15, f"{P}cse,$", "error", "not written out"),
@@ -161,7 +195,7 @@ def test_a_command_is_migrated_whole_or_reported(source, data):
     left = any(problem.severity == "error" for problem in problems)
     assert not (left and rewrite)
     assert left or not read(after, Release(target), LIBRARY).refusals
-    assert passes(after, target) == passes(before, source) or left
+    assert passes(after, target) == passes(before, source) or left or not rewrite.safe
     assert moved(after, stated, target).rewrite is None
 
 

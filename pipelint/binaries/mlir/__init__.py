@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pipelint.binaries.mlir import habits
 from pipelint.binaries.mlir.listing import read_listing
-from pipelint.binaries.mlir.operations import operations
+from pipelint.binaries.mlir.operations import functions, operations
 from pipelint.binaries.mlir.passes import add_anchors, add_option_kinds, add_string_lists
 from pipelint.binaries.mlir.tool import MlirOpt
 from pipelint.dialect import storage
@@ -42,6 +42,8 @@ def build(path: str, plugins: Sequence[str] = ()) -> Document:
         found = [name for name, holds in mlir.shipped(release).habits._asdict().items() if holds]
     if "repeats" not in found:
         add_string_lists(tool, passes)
+    named = operations(tool, dialects, (entry["on"] for entry in passes.values() if "on" in entry))
+    kinds = functions(tool, passes, named)
     return {
         "format": storage.FORMAT,
         "tool": TOOL,
@@ -50,6 +52,6 @@ def build(path: str, plugins: Sequence[str] = ()) -> Document:
         "top": tool.top,
         "habits": found,
         "passes": passes,
-        "operations": operations(tool, dialects, (entry["on"] for entry in passes.values() if "on" in entry)),
+        "operations": named,
         "flags": flags,
-    }
+    } | ({"functions": kinds} if kinds else {})

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from pipelint.binaries.binary import linked_libraries
+from pipelint.binaries.binary import linked_libraries, those
 from pipelint.binaries.mlir.tool import MlirOpt
+from pipelint.dialect.storage import Document
 
 _DOTTED = re.compile(rb"\.[A-Za-z_][\w.]{0,80}\0")
 _NO_ANCHOR = re.compile(
     r"unregistered operation '([^']+)'|'([^']+)' op (?:created with unregistered|requires zero regions)"
 )
+_MAY_BE_FUNCTION = re.compile(
+    r"'([^']+)' op (?:requires (?:string )?attribute '(?:function\w+|sym_name|type)'"
+    r"|expects parent op '\S*module)"
+)
+_FOR_FUNCTIONS = ("tosa-to-linalg", "linalg-detensorize")
 _BATCH = 200
 
 
@@ -33,16 +39,37 @@ def operations(tool: MlirOpt, dialects: Sequence[str], anchors: Iterable[str]) -
     return {**dict.fromkeys(dialects), **found}
 
 
+def functions(tool: MlirOpt, passes: Document, found: Mapping[str, Sequence[str] | None]) -> list[str] | None:
+    """The operations on which a pass for any kind of function runs. None where there is no such pass."""
+    witness = next((name for name in _FOR_FUNCTIONS if passes.get(name, {}).get("interface")), None)
+    if witness is None:
+        return None
+    names = [f"{dialect}.{name}" for dialect, listed in found.items() if dialect for name in listed or ()]
+    log = "".join(_complaints(tool, names[at : at + _BATCH]) for at in range(0, len(names), _BATCH))
+
+    def takes(name: str) -> bool:
+        # An anchor is checked only once its dialect is loaded, which the name of an attribute does.
+        module = f"module {{}} loc(fused<{{{name.partition('.')[0]}.x}}>[unknown])"
+        return tool.pipeline(f"{name}({witness})", module).code == 0
+
+    return those(takes, sorted(set(_MAY_BE_FUNCTION.findall(log)) & set(names)))
+
+
 def _with_body(tool: MlirOpt, names: Sequence[str]) -> list[str]:
+    refused = {first or second for first, second in _NO_ANCHOR.findall(_complaints(tool, names))}
+    return [name for name in names if name not in refused]
+
+
+def _complaints(tool: MlirOpt, names: Sequence[str]) -> str:
+    """What the tool says of each operation with an empty body and nothing else."""
     chunks = [f'"{name}"() ({{}}) : () -> ()\n' for name in names]
     done = tool.run(
         "--split-input-file", "--mlir-print-op-on-diagnostic=false", module="// -----\n".join(chunks)
     )
     if done.code not in (0, 1) and len(names) > 1:  # some verifier crashed on its empty operation
         middle = len(names) // 2
-        return _with_body(tool, names[:middle]) + _with_body(tool, names[middle:])
-    refused = {first or second for first, second in _NO_ANCHOR.findall(done.log)}
-    return [name for name in names if name not in refused]
+        return _complaints(tool, names[:middle]) + _complaints(tool, names[middle:])
+    return done.log
 
 
 def _candidates(tool: MlirOpt, dialects: set[str]) -> Iterator[str]:

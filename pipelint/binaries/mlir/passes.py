@@ -50,13 +50,23 @@ def add_option_kinds(tool: MlirOpt, passes: dict[str, Document]) -> None:
     for (name, key), log in anchored.items():
         if _NO_PASS in log:
             passes[name]["options"][key] = "pipeline" if _NO_PASS in held[name, key] else "anchored-pipeline"
+    add_late_pipelines(tool, passes)
     pairs = {}
     for name, entry in passes.items():
         for key, kind in entry.get("options", {}).items():
-            if kind not in ("bool", "string", "pipeline") and "flag_only" not in entry:
+            if kind not in ("bool", "string", "pipeline", "late-pipeline") and "flag_only" not in entry:
                 item = kind[0] if isinstance(kind, list) else f"{NOWHERE}(cse)" if "pipeline" in kind else "1"
                 pairs[name, key] = f"{item},{item}"
     _add_lists(tool, passes, pairs)
+
+
+def add_late_pipelines(tool: MlirOpt, passes: dict[str, Document]) -> None:
+    """The inliner parses its pipeline only once it has a function to run it on, and shrugs off an error."""
+    for name, key in _strings(passes):
+        for keyword in ("func.func", "func") if key.endswith("pipeline") else ():
+            done = tool.pipeline(f"{name}{{{key}=no-such-pass}}", f"{keyword} @f() {{ return }}")
+            if done.code == 0 and _NO_PASS in done.log:
+                passes[name]["options"][key] = "late-pipeline"
 
 
 def add_string_lists(tool: MlirOpt, passes: dict[str, Document]) -> None:

@@ -18,8 +18,8 @@ from pipelint.languages.compiled.api_calls import watching
 from pipelint.languages.compiled.preprocessor import COMMENT, Branch, Branches, Macro, preprocess
 from pipelint.languages.compiled.trees import TreeLowering, field, parts
 from pipelint.languages.pass_api import ApiCall, Around, Picked, Role
-from pipelint.languages.signatures import PARSE_PASS_PIPELINE, PRINTS, Signature, pipeline_call
-from pipelint.model import HOLE, Context, Edit, Level, Span, Tool, Unwritable
+from pipelint.languages.signatures import MLIR_CALLS, PARSE_PASS_PIPELINE, PRINTS, Signature, pipeline_call
+from pipelint.model import HOLE, Context, Edit, Form, Level, Span, Tool, Unwritable
 from pipelint.text import literals
 from pipelint.text.literals import HEX, UNICODE
 from pipelint.text.strings import Text
@@ -44,7 +44,9 @@ _STRING_TYPE = re.compile(
 _GROWABLE = re.compile(
     r"(?!const\b).*?(?:\bstring\b|SmallString|[vV]ector|string_?o?stream|svector_ostream|char\[)"
 )
-_SAME_TEXT = re.compile(r"c_str|data|str|getValue|move|strdup|to_string|(?:static|const|reinterpret)_cast")
+_SAME_TEXT = re.compile(
+    r"mlirStringRefCreateFromCString|c_str|data|str|getValue|move|strdup|to_string|(?:static|const|reinterpret)_cast"
+)
 _READS = re.compile(r"size|length|empty|reserve|flush")
 _KEEPS = re.compile(r"r?find\w*|substr|compare|front|back|count|contains|(?:starts|ends)_?with")
 _PRINTED_TO = re.compile(r"[\w:]*(?:errs|outs|dbgs|cerr|cout)\b")
@@ -98,6 +100,7 @@ class _Cpp(TreeLowering):
         self._branches = Branches(conditionals)
         self._outer_types: dict[str, set[str]] = {}  # of members and global variables
         self.context = Context(extensible=_EXTENDS.search(document.text) is not None)
+        self._uses_mlir = re.search(r"mlir\b|\bmlir[A-Z]|OpPassManager", document.text) is not None
         self._guards = set(_GUARD.findall(document.text))
 
     def lower(self) -> Body:
@@ -417,6 +420,12 @@ class _Cpp(TreeLowering):
     ) -> Expr | None:
         if receiver:
             return self._method(call, name, receiver, arguments)
+        if (signature := MLIR_CALLS.get(name)) and len(arguments) in signature.arities and self._uses_mlir:
+            # With a pass manager to fill, the text is a list. What that is anchored on is not followed.
+            is_list = name != "mlirParsePassPipeline" and len(arguments) > 1
+            form: Form = "list" if is_list else "anchored" if name == "parsePassPipeline" else ""
+            text = self.expression(arguments[signature.position])
+            return pipeline_call(signature.tool, text, self.at(call), Context(extensible=True, form=form))
         if len(arguments) == 1 and (_SAME_TEXT.fullmatch(name) or _STRING_TYPE.fullmatch(name)):
             return self.expression(arguments[0])
         if name == "join" and len(arguments) == 2:

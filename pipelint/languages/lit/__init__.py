@@ -10,7 +10,8 @@ from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Literal, Name, Stmt
 from pipelint.flow.values import launch
 from pipelint.languages import expansions, shell, tests_in_text
-from pipelint.languages.lit.directives import directives, facts, module_in
+from pipelint.languages.lit import mlir_ir
+from pipelint.languages.lit.directives import directives, facts, module_in, names_passes
 from pipelint.model import HOLE, Context, Shape, Span, Unknown
 from pipelint.text.lines import joined
 from pipelint.text.views import Excerpt, Piece, View, hole, outline, part_of
@@ -32,10 +33,10 @@ _DEFINITION = re.compile(r"\s*(%\{[A-Za-z_][\w:-]*\})\s*=\s*")
 def lower(view: View, path: str, configurations: Sequence[str] = ()) -> Body:
     """`path` tells what kind of file it is, and so what a comment looks like."""
     listed = directives(view.text, path)
+    body: list[Stmt] = [*mlir_ir.lower(view)] if names_passes(view.text, path) else []
     if not listed:
-        return []
+        return body
     start = outline(view, Span(0, 0))
-    body: list[Stmt] = []
     for keyword, _, lines in listed:
         line = joined(view, lines, glue="" if keyword == "RUN" else " ")
         at = outline(line, line.whole)

@@ -55,6 +55,11 @@ def _leader(suffix: str) -> re.Pattern[str]:
     return _IN_C if suffix in _C_LIKE else _IN_PYTHON if suffix == ".py" else _IN_OTHER
 
 
+def names_passes(text: str, path: str) -> bool:
+    """Whether it is MLIR's IR, and may name passes outside its `RUN:` lines."""
+    return path.endswith(".mlir") and ("apply_registered_pass" in text or "mlir_reproducer" in text)
+
+
 def directives(text: str, path: str) -> list[Directive]:
     suffix = path[path.rfind(".") :].lower()
     runs = [] if suffix in _PROSE else _occurrences(text, "RUN:", len(text))

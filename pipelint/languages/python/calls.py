@@ -11,7 +11,7 @@ import libcst as cst
 from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Expr, Operation
 from pipelint.flow.values import Item, Items, Launch, Runner, Value, as_arguments, launch, script_launch
-from pipelint.languages.python import builtins, command_line, lit_configuration
+from pipelint.languages.python import builtins, command_line, lit_configuration, mlir_bindings
 from pipelint.languages.python.builtins import keyword, positional
 from pipelint.languages.python.expressions import Expressions, last_name
 from pipelint.languages.signatures import C_API, PRINTS, pipeline_call
@@ -209,11 +209,14 @@ def _binding(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
     text: cst.CSTNode | None = None
     tool, context = Tool.PIPELINE, Context()
     if qualified.endswith("PassManager.parse"):
-        # A downstream project ships the bindings inside its own package, with passes of its own.
-        tool, context = (
-            Tool.MLIR_PIPELINE,
-            Context(extensible=qualified.count(".") > 2 and not qualified.startswith("mlir.")),
-        )
+        tool, context = Tool.MLIR_PIPELINE, Context(extensible=mlir_bindings.is_downstream(qualified))
+        text = keyword(call, "pipeline") or next(iter(arguments), None)
+    elif name == "add" and (
+        added := mlir_bindings.added_to(expressions.source(call.func)[:-4], expressions.document.text)
+    ):
+        first, dot, rest = added[0].partition(".")
+        maker = expressions.names.qualified(cst.Name(first)) + dot + rest
+        tool, context = Tool.MLIR_PIPELINE, added[1]._replace(extensible=mlir_bindings.is_downstream(maker))
         text = keyword(call, "pipeline") or next(iter(arguments), None)
     elif name in C_API and len(arguments) in C_API[name].arities:
         tool, context, text = (

@@ -47,6 +47,10 @@ def _built(document: storage.Document, file: str | os.PathLike[str]) -> Catalog:
     return catalog
 
 
+def no_sources(endings: tuple[str, ...], matters: Callable[[bytes], bool]) -> dict[str, str]:
+    return {}
+
+
 class Library:
     """One a run, hashed by identity."""
 
@@ -61,6 +65,7 @@ class Library:
         self._built = {catalog.release: catalog for catalog in built}
         self._declared = frozenset(declared)
         self._learn = learn
+        self.sources = no_sources  # gives the texts of some of the project's files, by their paths
 
     @property
     def default_release(self) -> Release:

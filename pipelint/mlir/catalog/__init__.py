@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache, reduce
 
 from pipelint.dialect import storage
 from pipelint.llvm.catalog.library import Library
-from pipelint.mlir.catalog.entries import TOOL, Catalog
+from pipelint.mlir.catalog.entries import TOOL, Catalog, Pass, joined_pass
 from pipelint.model import Command, PipelintError, Release, Tool
 
 RELEASES = tuple(
@@ -38,33 +39,78 @@ def program_name(word: str) -> str:
 
 
 def for_command(command: Command, release: Release, library: Library) -> Catalog:
-    """A downstream project with no catalog gets one with the release's habits and no names."""
+    """With the project's own passes, which takes a search of its sources."""
+    return _with_own(_kind(command), release, library)
+
+
+def without_own(command: Command, release: Release, library: Library) -> Catalog:
+    """A downstream tool with no catalog is taken to have all that `mlir-opt` has."""
+    return _for_kind(_kind(command), release, library)
+
+
+def _kind(command: Command) -> str | bool:
+    """The program, or for a string whether it is a downstream project's."""
     if command.tool is Tool.MLIR_PIPELINE:
-        return _for_text(command.context.extensible, release, library)
-    program = program_name(command.words[0]) if command.tool is Tool.MLIR_DOWNSTREAM else TOOL
-    return _for_program(program, release, library)
+        return command.context.extensible
+    return program_name(command.words[0]) if command.tool is Tool.MLIR_DOWNSTREAM else TOOL
 
 
-def _nameless(release: Release, program: str) -> Catalog:
-    return shipped(release)._replace(passes={}, operations={}, program=program)
+def _for_kind(kind: str | bool, release: Release, library: Library) -> Catalog:
+    return (
+        _for_program(kind, release, library) if isinstance(kind, str) else _for_text(kind, release, library)
+    )
+
+
+def nameless(release: Release) -> Catalog:
+    """For a program that may have nothing to do with MLIR."""
+    flags = {name: kind for name, kind in shipped(release).flags.items() if name != "p"}
+    return shipped(release)._replace(passes={}, operations={}, flags=flags)
 
 
 def _for_program(program: str, release: Release, library: Library) -> Catalog:
     named = [catalog for catalog in _built(library) if catalog.program == program]
     if exact := next((catalog for catalog in named if catalog.release == release), None):
         return exact
-    if program == TOOL:
-        return shipped(release)
-    return named[0] if named else _nameless(release, program)
+    return named[0] if named and program != TOOL else shipped(release)
 
 
 @lru_cache(maxsize=64)
 def _for_text(downstream: bool, release: Release, library: Library) -> Catalog:
     """A string does not say which of the project's tools it is for, so it may use what any of them has."""
     catalogs = [catalog for catalog in _built(library) if catalog.program != TOOL]
-    if not downstream:
+    if not (downstream and catalogs):
         catalogs.insert(0, _for_program(TOOL, release, library))
-    return reduce(Catalog.joined, catalogs) if catalogs else _nameless(release, TOOL)
+    return reduce(Catalog.joined, catalogs)
+
+
+@lru_cache(maxsize=64)
+def _with_own(kind: str | bool, release: Release, library: Library) -> Catalog:
+    from pipelint.mlir.sources import own
+
+    catalog, found = _for_kind(kind, release, library), own(library)
+    flags = {**dict.fromkeys(found.program.flags, "flag"), **catalog.flags}
+    return _adding(catalog, found.passes)._replace(flags=flags, own_options=found.program.loose_options())
+
+
+def with_some_own(catalog: Catalog, names: Iterable[str], library: Library) -> Catalog:
+    """With those of these passes that the project's TableGen files have. No C++ is read for it."""
+    from pipelint.mlir.sources import own
+
+    return _adding(catalog, {name: entry for name in names if (entry := own(library).in_tables(name))})
+
+
+def _adding(catalog: Catalog, added: Mapping[str, Pass]) -> Catalog:
+    passes = dict(catalog.passes)
+    for name, entry in added.items():
+        if entry.on == "builtin.module":
+            entry = entry._replace(on=catalog.top)
+        elif entry.on and catalog.has_operation(entry.on) is False:
+            entry = entry._replace(on=None, placed=False)
+        if name not in passes:
+            passes[name] = entry
+        elif catalog.program == TOOL:  # which of the two a tool registers is not known
+            passes[name] = joined_pass(passes[name], entry)
+    return catalog._replace(passes=passes)
 
 
 @lru_cache(maxsize=4)

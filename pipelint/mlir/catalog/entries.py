@@ -26,7 +26,8 @@ class Habits(NamedTuple):
 
 
 class OptionKind(NamedTuple):
-    # bool, int, uint, long, ulong, number, string, choice, pipeline or anchored-pipeline
+    # bool, int, uint, long, ulong, number, string, choice, either (which takes anything), pipeline,
+    # anchored-pipeline, or late-pipeline (which the pass parses as it runs)
     kind: str
     choices: tuple[str, ...] = ()
     is_list: bool = False  # of a string, known only where options cannot be repeated
@@ -40,6 +41,9 @@ class Pass(NamedTuple):
     interface: bool = False  # it runs on operations of some kind, such as functions, and not on modules
     pipeline: bool = False
     flag_only: bool = False  # a pipeline that counts on the nesting that only flags get
+    own: bool = False  # it was read from the project's sources
+    partial: bool = False  # it may have more options
+    placed: bool = True  # it is known where it runs
 
 
 class Catalog(NamedTuple):
@@ -51,6 +55,8 @@ class Catalog(NamedTuple):
     flags: Mapping[str, str]  # those that are no pass: "value" where one must follow, else "flag"
     probed: bool = True  # it is of this very release, and not a stand-in
     program: str = TOOL
+    functions: frozenset[str] | None = None  # the operations that are a kind of function, where known
+    own_options: frozenset[str] = frozenset()  # that any of the project's passes may have
 
     @classmethod
     def read(cls, document: Document) -> Catalog:
@@ -62,11 +68,16 @@ class Catalog(NamedTuple):
             {d: None if names is None else frozenset(names) for d, names in document["operations"].items()},
             dict(document["flags"]),
             program=str(document["program"]),
+            functions=frozenset(document["functions"]) if "functions" in document else None,
         )
 
     @property
     def title(self) -> str:
         return f"MLIR {self.release}" if self.program == TOOL or not self.passes else f"`{self.program}`"
+
+    @property
+    def has_own(self) -> bool:
+        return any(entry.own for entry in self.passes.values())
 
     def has_operation(self, name: str) -> bool | None:
         """Whether an operation with a body has this name. None where its dialect is not known."""
@@ -81,7 +92,7 @@ class Catalog(NamedTuple):
         """A catalog that takes all that either of the two takes."""
         passes = {**other.passes, **self.passes}
         for name in self.passes.keys() & other.passes.keys():
-            passes[name] = _joined_pass(self.passes[name], other.passes[name])
+            passes[name] = joined_pass(self.passes[name], other.passes[name])
         operations = {**other.operations, **self.operations}
         for dialect in self.operations.keys() & other.operations.keys():
             first, second = self.operations[dialect], other.operations[dialect]
@@ -89,8 +100,12 @@ class Catalog(NamedTuple):
         habits = Habits(*map(max, self.habits, other.habits))._replace(
             wrapped=self.habits.wrapped, checks_any=self.habits.checks_any and other.habits.checks_any
         )
+        functions = (
+            None if self.functions is None or other.functions is None else self.functions | other.functions
+        )
+        flags = {**other.flags, **self.flags}
         return self._replace(
-            habits=habits, passes=passes, operations=operations, flags={**other.flags, **self.flags}
+            habits=habits, passes=passes, operations=operations, flags=flags, functions=functions
         )
 
 
@@ -106,7 +121,7 @@ def _read_pass(entry: Document) -> Pass:
     return Pass(options, on, "interface" in entry, "pipeline" in entry, "flag_only" in entry)
 
 
-def _joined_pass(first: Pass, second: Pass) -> Pass:
+def joined_pass(first: Pass, second: Pass) -> Pass:
     if first == second:
         return first
     options = {**second.options, **first.options}
@@ -121,4 +136,7 @@ def _joined_pass(first: Pass, second: Pass) -> Pass:
         first.interface and second.interface,
         first.pipeline,
         first.flag_only and second.flag_only,
+        first.own and second.own,
+        first.partial or second.partial,
+        first.placed and second.placed and (first.on == second.on or not (first.own or second.own)),
     )

@@ -11,7 +11,7 @@ from pipelint.mlir.catalog import RELEASES, shipped
 from pipelint.mlir.catalog.entries import Catalog
 from pipelint.model import Release
 
-Section = Literal["passes", "options", "operations", "flags"]
+Section = Literal["passes", "options", "operations", "flags", "narrowed"]
 
 
 class Change(NamedTuple):
@@ -20,7 +20,12 @@ class Change(NamedTuple):
     risk: str  # how the successor differs, where it does
     advice: str  # what a person can do where there is no successor, or should know of the one there is
     implied: str | None  # of a removed option: the value that the pass now always has
-    values: Mapping[str, str]  # of an option: the new spelling of each old value
+    values: Mapping[str, str]  # of an option: the new spelling of each old value; of a pass, of each option
+    unprobed: bool = False  # some builds lack the pass, and its history is from LLVM's source
+    into: tuple[str, ...] = ()  # the passes that do its work, where that is not one pass under a new name
+    on_module: bool = False  # they run on the module, wherever it ran
+    merges: bool = False  # it is one of a run of passes that one successor replaces
+    leads: bool = False  # the passes after it count on its work, so that successor takes its place
 
 
 class Fate(NamedTuple):
@@ -55,6 +60,9 @@ def changes(section: Section) -> dict[str, Change]:
             entry.get("advice", ""),
             entry.get("implied"),
             entry.get("values", {}),
+            entry.get("unprobed", False),
+            tuple(entry.get("into", ())),
+            *(entry.get(key, False) for key in ("on_module", "merges", "leads")),
         )
         for name, entry in storage.shipped("mlir-history")[section].items()
     }
@@ -76,6 +84,18 @@ def _follow(
 
 def of_pass(name: str, catalog: Catalog) -> Fate | None:
     return _follow(name, changes("passes").get, catalog.passes, catalog.release)
+
+
+def last_change(name: str) -> Change | None:
+    """How a pass ends, in whichever release."""
+    fate = _follow(name, changes("passes").get, (), RELEASES[-1])
+    return fate.changes[-1] if fate else None
+
+
+def in_other_builds(name: str, release: Release) -> bool:
+    """Whether the release has the pass, if it is built with the toolkit of some GPU."""
+    change = changes("passes").get(name)
+    return change is not None and change.unprobed and release < change.gone
 
 
 def of_flag(name: str, catalog: Catalog) -> Fate | None:

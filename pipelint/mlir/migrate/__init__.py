@@ -14,6 +14,8 @@ from pipelint.mlir.migrate.advice import advise
 from pipelint.mlir.migrate.canonical import deletions
 from pipelint.mlir.migrate.draft import Draft
 from pipelint.mlir.migrate.names import Renamer
+from pipelint.mlir.migrate.stages import Stages
+from pipelint.mlir.migrate.successors import Plan, unfinished
 from pipelint.mlir.resolve.tree import Fault, walk
 from pipelint.model import Command, Problem, Release, Rewrite, Severity, Unwritable, apply_changes
 
@@ -38,13 +40,41 @@ def migrate(command: Command, source: Release | None, target: Release, library: 
     try:
         renamer.flags()
         shape.reshape(renamer, now, trusted=stated is not None)
-        rewrite = draft.rewrite()
+        rewrite = _with_successors(draft, then, now, library)
     except Unwritable as error:
         return _left(now, now, str(error))
     if rewrite is None:
-        return _left(now, now)
+        return _left(now, now) if now.refusals else Migration(None, tuple(draft.remarks))
     result = read(command._replace(words=apply_changes(command.words, rewrite.changes)), target, library)
     return _left(now, result) if result.refusals else Migration(rewrite, tuple(draft.remarks))
+
+
+def _with_successors(draft: Draft, then: Reading, now: Reading, library: Library) -> Rewrite | None:
+    """The draft has the new names and the new shape. What is lost even so may have several successors."""
+    rewrite, source, target = draft.rewrite(), then.catalog.release, now.catalog.release
+    stages = Stages(now.command)
+    stages.apply(rewrite.changes if rewrite else ())
+    plan = Plan(read(stages.command, target, library) if rewrite else now)
+    if draft.risks or plan.risks:
+        plan.complete(source)
+    else:  # a safe rewrite stays safe
+        for part, node, change in unfinished(then, source, target):
+            help = "add " + " and ".join(f"`{name}`" for name in change.into) + " after it"
+            span = node.element.span
+            draft.remarks.append(
+                Problem("changed-behaviour", "warning", part.word, span, change.risk, help=help)
+            )
+    if not plan.risks:
+        return rewrite
+    stages.apply(list(plan.changes()))
+    # The successors may need anchors, or a pipeline in the place of flags.
+    after = read(stages.command, target, library)
+    placing = Draft(after.command.words)
+    shape.reshape(Renamer(placing, after, after.catalog, library), after, trusted=False)
+    stages.apply(placed.changes if (placed := placing.rewrite()) else ())
+    whole = stages.draft({part.word for part in then.parts if part.text})
+    whole.risks = [*draft.risks, *plan.risks, *placing.risks]
+    return whole.rewrite()
 
 
 def reformat(

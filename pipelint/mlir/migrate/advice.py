@@ -20,6 +20,10 @@ class Advice(NamedTuple):
 
 def advise(fault: Fault, catalog: Catalog) -> Advice:
     name, key = fault.name, fault.key
+    if fault.cause:
+        advice = advise(fault._replace(kind=fault.cause, cause=None), catalog)
+        note = "the pass prints this error, and goes on without the rest of that pipeline"
+        return advice._replace(notes=(note, *advice.notes))
     if fault.kind == "unknown-pass":
         return _unknown_pass(name, catalog)
     if fault.kind == "unknown-option":
@@ -89,7 +93,9 @@ def _from_fate(name: str, fate: history.Fate | None, otherwise: str) -> Advice |
     if fate is None:
         return None
     help = f"write `{fate.name}`" if fate.name else fate.changes[-1].advice or otherwise
-    return Advice(help, (fate.told(name), *fate.risks))
+    risks = fate.risks if fate.name else ()
+    source = ["not probed: only some builds had this pass, and its history is from LLVM's source"]
+    return Advice(help, (fate.told(name), *risks, *source * fate.changes[-1].unprobed))
 
 
 def _elsewhere(name: str, catalog: Catalog, has: Callable[[Catalog], object]) -> Advice | None:

@@ -31,7 +31,7 @@ class Renamer:
         self.then = then
         self.target = target
         self.library = library
-        self._refused = {fault.name for fault in then.faults if fault.kind == "unknown-pass"}
+        self._refused = {fault.name for fault in then.faults if "unknown-pass" in (fault.kind, fault.cause)}
 
     def flags(self) -> None:
         for flag in self.then.others:
@@ -43,7 +43,7 @@ class Renamer:
         # A name that the source did not know either is a plugin's.
         upstream = name in self.then.catalog.passes or name in self._refused
         fate = history.of_pass(name, self.target) if upstream else None
-        return None if fate is None or self.library.is_own(name) else fate
+        return None if fate is None or self.library.is_declared(name) else fate
 
     def entry(self, node: Node) -> Pass | None:
         """What the target knows of the pass, under its new name."""

@@ -21,7 +21,7 @@ def lone_anchor(part: Part) -> Node | None:
 
 def crosses(then: Reading, now: Reading) -> bool:
     """Whether the target wants an outer anchor, and the source did not."""
-    return now.catalog.habits.wrapped and not then.catalog.habits.wrapped
+    return now.catalog.habits.wrapped and not (then.catalog.habits.wrapped or now.command.context.form)
 
 
 def reshape(renamer: Renamer, now: Reading, trusted: bool) -> None:
@@ -30,6 +30,10 @@ def reshape(renamer: Renamer, now: Reading, trusted: bool) -> None:
     `trusted` says that the user named the release that the command was written for.
     """
     then, top = renamer.then, now.catalog.top
+    if form := now.command.context.form:
+        anchor = now.command.context.anchor if form == "list" else ""
+        renamer.nodes(0, then.parts[0].nodes, anchor or None)
+        return
     bare = [_is_bare(renamer, part, crosses(then, now), trusted) for part in then.parts]
     for part, is_bare in zip(then.parts, bare, strict=True):
         if part.text:
@@ -150,6 +154,8 @@ def _anchor_of_flag(renamer: Renamer, node: Node) -> str:
     """Where the source's driver put the pass, if the target lets it run there."""
     entry, target = renamer.entry(node), renamer.target
     before = anchor_name(node.anchor or target.top, target)
+    if entry and not entry.placed:
+        renamer.draft.risks.append(f"the sources do not show which anchor `{node.element.name}` needs")
     if entry is None or fits(entry, before, target):
         return before
     if entry.on:

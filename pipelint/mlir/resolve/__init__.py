@@ -21,7 +21,19 @@ def resolve(word: str, catalog: Catalog, around: Surroundings = IN_MLIR_OPT, sta
     resolver = _Resolver(word, catalog, around)
     span = Span(start, len(word))
     nodes = resolver.anchored(span, 0) if catalog.habits.wrapped else resolver.bare(span, catalog.top, 0)
-    return Resolution(nodes, tuple(resolver.faults))
+    return resolver.result(nodes)
+
+
+def resolve_list(word: str, catalog: Catalog, around: Surroundings, anchor: str | None) -> Resolution:
+    """What is added to a pass manager on this anchor."""
+    resolver = _Resolver(word, catalog, around)
+    return resolver.result(resolver.bare(Span(0, len(word)), anchor, 0))
+
+
+def resolve_anchored(word: str, catalog: Catalog, around: Surroundings) -> Resolution:
+    """A text from which a pass manager is made."""
+    resolver = _Resolver(word, catalog, around)
+    return resolver.result(resolver.anchored(Span(0, len(word)), 0))
 
 
 def resolve_flag(word: str, name: Span, catalog: Catalog, around: Surroundings = IN_MLIR_OPT) -> Resolution:
@@ -37,13 +49,15 @@ def resolve_flag(word: str, name: Span, catalog: Catalog, around: Surroundings =
         help = f"name its anchor, as in --pass-pipeline='{catalog.top}(func.func({element.name}))'"
         resolver.fault("wrong-anchor", name, message, help, element.name)
     anchor = (node.entry and node.entry.on) or catalog.top
-    return Resolution((node._replace(anchor=anchor),), tuple(resolver.faults))
+    return resolver.result((node._replace(anchor=anchor),))
 
 
 def fits(entry: Pass, anchor: str, catalog: Catalog) -> bool:
     """Whether a pass may be written under an anchor."""
     if anchor == "any" and catalog.habits.any:
         return True
+    if entry.interface and catalog.functions is not None and catalog.has_operation(anchor):
+        return anchor in catalog.functions
     return (
         not entry.flag_only and entry.on in (None, anchor) and not (entry.interface and anchor == catalog.top)
     )
@@ -55,7 +69,11 @@ class _Resolver:
         self.catalog = catalog
         self.around = around
         self.faults: list[Fault] = []
+        self.doubts: list[Fault] = []
         self.sound = True  # the brackets match, so what stands under which anchor is known
+
+    def result(self, nodes: tuple[Node, ...]) -> Resolution:
+        return Resolution(nodes, tuple(self.faults), tuple(self.doubts))
 
     def fault(
         self, kind: Kind, span: Span, message: str, help: str = "", name: str = "", key: str = ""
@@ -122,17 +140,18 @@ class _Resolver:
     def one_pass(self, element: Element, anchor: str | None, depth: int) -> Node:
         entry = self.catalog.passes.get(element.name)
         if entry is None:
-            if (
-                element.name
-                and "}" not in element.name
-                and names.lacks_pass(element.name, self.catalog, self.around)
-            ):
-                message = f"{self.catalog.title} has no pass `{element.name}`"
-                self.fault("unknown-pass", element.span, message, "", element.name)
+            if element.name and "}" not in element.name:
+                self._unknown_pass(element.name, element.span)
             return Node(element, anchor)
         if anchor is not None:
             self._check_anchor(element, entry, anchor)
         return Node(element, anchor, entry, self._options(element, entry, depth))
+
+    def _unknown_pass(self, name: str, span: Span) -> None:
+        if names.lacks_pass(name, self.catalog, self.around):
+            self.fault("unknown-pass", span, f"{self.catalog.title} has no pass `{name}`", "", name)
+        elif self.catalog.passes and HOLE not in name and not self.around.is_declared(name):
+            self.doubts.append(Fault("unknown-pass", span, names.doubt(name, self.catalog), name=name))
 
     def _check_anchor(self, element: Element, entry: Pass, anchor: str) -> None:
         name = element.name
@@ -158,9 +177,13 @@ class _Resolver:
         for option in element.options:
             kind = entry.options.get(option.key)
             if kind is None:
-                if names.lacks_option(element.name, option.key, self.catalog):
-                    message = f"`{element.name}` has no option `{option.key}` in {self.catalog.title}"
+                if names.lacks_option(element.name, option.key, self.catalog, self.around):
+                    where = "the project's sources" if entry.own else self.catalog.title
+                    message = f"`{element.name}` has no option `{option.key}` in {where}"
                     self.fault("unknown-option", key_span(option), message, "", element.name, option.key)
+                elif HOLE not in option.key and not (entry.own and option.key in self.catalog.own_options):
+                    message = f"`{element.name}` is not known to have an option `{option.key}`"
+                    self.doubts.append(Fault("unknown-option", key_span(option), message))
                 continue
             once = not (self.catalog.habits.repeats or kind.is_list or entry.pipeline)
             if once and option.key in seen:
@@ -185,8 +208,11 @@ class _Resolver:
         for span in self._items(value_span(option), kind):
             text = self.word[span.start : span.end]
             if kind.kind.endswith("pipeline") and text and depth < _DEEPEST_OPTION:
-                anchored = kind.kind == "anchored-pipeline"
+                anchored, before = kind.kind == "anchored-pipeline", (len(self.faults), self.sound)
                 held += self.anchored(span, depth + 1) if anchored else self.bare(span, None, depth + 1)
+                if kind.kind == "late-pipeline":
+                    self.faults[before[0] :] = [_ignored(fault) for fault in self.faults[before[0] :]]
+                    self.sound = before[1]
             elif HOLE not in text and not scalars.takes(kind, text):
                 refuse(span if text else option.span, f"`{text}` is no value of the option `{option.key}`")
         return held
@@ -203,6 +229,11 @@ class _Resolver:
             return []
         items = values.items(self.word, span, habits.nests_lists)
         return [values.unquoted(self.word, item) for item in items] if habits.unquotes else items
+
+
+def _ignored(fault: Fault) -> Fault:
+    """The pass complains of a pipeline that it cannot parse, and goes on."""
+    return fault._replace(kind="ignored-pipeline", cause=fault.kind) if fault.refuses else fault
 
 
 def key_span(option: Option) -> Span:

@@ -52,6 +52,7 @@ def expected(kind: OptionKind) -> str:
         "ulong": "a 64-bit integer that is not negative",
         "number": "a number",
         "pipeline": "a pipeline",
+        "late-pipeline": "a pipeline",
         "anchored-pipeline": "a pipeline in its anchor",
     }.get(kind.kind, "any text")
     return f"a list with commas, each item {one}" if kind.is_list else one

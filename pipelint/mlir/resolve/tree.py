@@ -20,9 +20,10 @@ Kind = Literal[
     "unknown-flag",
     "mixed-flags",
     "overridden-pipeline",
+    "ignored-pipeline",
 ]
-TOLERATED: tuple[Kind, ...] = ("unknown-anchor", "overridden-pipeline")
-"""Faults that the tool passes over without a word. For any other it refuses the command."""
+TOLERATED: tuple[Kind, ...] = ("unknown-anchor", "overridden-pipeline", "ignored-pipeline")
+"""Faults that the tool passes over. For any other it refuses the command."""
 
 
 class Surroundings(NamedTuple):
@@ -31,7 +32,9 @@ class Surroundings(NamedTuple):
     on_top: bool = True  # it runs on the top module, as in mlir-opt; a pass manager may be run on anything
     more_passes: bool = False  # the program may have passes that the catalog lacks
     more_dialects: bool = False
-    is_own: Callable[[str], bool] = lambda name: False
+    patched: bool = False  # its copy of upstream's passes may have other options
+    unseen: bool = False  # it loads a plugin of which nothing is known, so any name may be a pass
+    is_declared: Callable[[str], bool] = lambda name: False  # in the settings
 
 
 class Fault(NamedTuple):
@@ -43,6 +46,7 @@ class Fault(NamedTuple):
     key: str = ""  # of the option
     repair: str | None = None  # what to write in the place of the span, where only one thing can be meant
     word: int = 0  # of the command; set by whoever knows the command
+    cause: Kind | None = None  # of an ignored pipeline
 
     @property
     def refuses(self) -> bool:
@@ -71,6 +75,7 @@ class Resolution(NamedTuple):
 
     nodes: tuple[Node, ...]
     faults: tuple[Fault, ...]
+    doubts: tuple[Fault, ...] = ()  # names that are not known, and that the program may have
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:

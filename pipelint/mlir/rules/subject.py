@@ -47,4 +47,4 @@ class Subject:
             return False
         if fault.kind == "unknown-anchor":
             return history.of_operation(fault.name, self.reading.catalog) is not None
-        return fault.refuses
+        return fault.refuses or fault.kind == "ignored-pipeline"
