@@ -24,6 +24,7 @@ _LOOKS_UP = re.compile(r"(?i)get|find|tool|path|bin|llvm|which|locate|resolve|re
 _PARSES = re.compile(r"(?i)match|search|findall|compare|cmp|parse|version|atoi|stoi|group|at_?least")
 _PARSES_OR_SPLITS = re.compile(r"group|split|partition|read|communicate|lower|find|search|match")
 _GIVES_PASSES = re.compile(r"(?i)pass|flag|opt|arg|pipeline|cmd|command")
+_FARTHEST_LIST = 3
 _HOT = nodes.TOOL | nodes.NAMED_TOOL | nodes.FLAG | nodes.CARRIER
 
 
@@ -60,7 +61,9 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
                 tool = evaluator.unknown(Unknown("", call.span, (text,)), nodes.NAMED_TOOL)
                 return node if text.islower() and "_" not in text else tool
     target, at = peeked(callee), evaluator.at
-    hot = any(node.marks & _HOT or node.is_list for node in given.every)
+    # Any list may be a command in the making. One with no flag in it is not followed far.
+    is_near = len(at.route) < _FARTHEST_LIST
+    hot = any(node.marks & _HOT or (node.is_list and is_near) for node in given.every)
     hot = hot or (is_statement and _may_change(evaluator, callee, given))
     if hot or callee.marks & nodes.WANTED or at.scope.is_script or objects.is_relevant(evaluator, target):
         results = [

@@ -17,7 +17,7 @@ from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import Ledger
 from pipelint.flow.values import Item, Items, Launch, Runner, Value, known_text, texts_in
-from pipelint.flow.worlds import MOST_COMBINATIONS, Budget, Outcome, Path, outcomes, telling_words
+from pipelint.flow.worlds import MOST_COMBINATIONS, MOST_WAYS, Budget, Outcome, Path, outcomes, telling_words
 from pipelint.model import Context, Shape, Span, Unknown
 from pipelint.text.views import hole
 from pipelint.text.writer import Argument
@@ -206,14 +206,15 @@ class Evaluator:
         """Whatever the path, on at most so many ways."""
         return [outcome.value for outcome in outcomes(node, None, self.budget, most)[0]]
 
-    def outcomes(self, node: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:
-        found, complete = outcomes(node, self.at.path, self.budget)
+    def outcomes(
+        self, node: Node, span: Span, most: int = MOST_WAYS
+    ) -> tuple[list[Outcome], tuple[Unknown, ...]]:
+        found, complete = outcomes(node, self.at.path, self.budget, most)
         if complete:
             return found, ()
-        reason = (
-            f"its branches combine in more than {MOST_COMBINATIONS} ways, and not all of these were tried"
-        )
-        return found or outcomes(node, None, self.budget)[0], (Unknown(reason, span),)
+        ways = min(most, MOST_COMBINATIONS)
+        reason = f"its branches combine in more than {ways} ways, and not all of these were tried"
+        return found or outcomes(node, None, self.budget, most)[0], (Unknown(reason, span),)
 
     def each(self, node: Node, span: Span, action: Callable[[Outcome], object]) -> None:
         self.each_of(*self.outcomes(node, span), action)

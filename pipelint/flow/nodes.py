@@ -21,6 +21,7 @@ from pipelint.flow.values import (
     is_many,
     item_of,
     known_text,
+    spans_of,
     unknown_of,
 )
 from pipelint.model import Shape, Span, Unknown
@@ -257,7 +258,7 @@ class Mapped(Node):
         super().__init__((items, sample))
         self.marks &= ~LATE
         self._items, self._turn, self.is_list = items, turn, True
-        self._turns: dict[int, tuple[Item, Node, Node | None]] = {}
+        self._turns: dict[Hashable, tuple[Item, Node, Node | None]] = {}
 
     def compute(self, world: World) -> Value:
         found: list[Item] = []
@@ -265,13 +266,17 @@ class Mapped(Node):
             if is_many(item):
                 found.append(item)
                 continue
-            if id(item) not in self._turns:
-                self._turns[id(item)] = item, *self._turn(element(item))
-                self._turns[id(item)][1].users.append(self)
-            _, node, condition = self._turns[id(item)]
+            # Each way may give another copy of an item. Only the first few are told apart.
+            is_crowded = len(self._turns) >= _MOST_SUBJECTS and id(item) not in self._turns
+            text = element(item)
+            key = (text.text, *spans_of(text)) if is_crowded and isinstance(text, Excerpt) else id(item)
+            if key not in self._turns:
+                self._turns[key] = item, *self._turn(element(item))
+                self._turns[key][1].users.append(self)
+            first, node, condition = self._turns[key]
             if condition is None or world.may_hold(condition):
                 value = world.force(node)
-                found.append(item if value is element(item) else item_of(value))
+                found.append(item if value is element(first) else item_of(value))
         return Items(found)
 
 

@@ -12,7 +12,7 @@ from pipelint.flow.ir import Body, Effect, Leave, Operation, Target, Where
 from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Aborted, Kind, Scope
 from pipelint.flow.values import Item, Value, as_items, as_text, element, is_many, known_text, reshaped
-from pipelint.flow.worlds import Outcome, Path
+from pipelint.flow.worlds import MOST_WAYS, Outcome, Path
 from pipelint.model import HOLE, Context, Shape, Span, Unknown
 from pipelint.text.strings import concatenated
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MOST_TURNS = 1000
 """Of a loop over a known list, times those of the loops round it."""
 _MOST_WHILE_TURNS = 64
+_MOST_QUERIES = 4
 
 OUTPUT, RESULT = "output", "result"
 _STOPPED, _RETURNED, _BROKEN = "stopped", "returned", "broken"
@@ -386,7 +387,11 @@ def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
             return execute(evaluator, body)
 
     if evaluator.at.active.count(statement.span) < 8:
-        evaluator.each(evaluator.evaluate(statement.text), statement.span, run)
+        node = evaluator.evaluate(statement.text)
+        # Make's `$(shell ...)` mostly looks for a program or a folder, and such calls nest.
+        is_query = evaluator.at.output and not node.marks & nodes.ANY_TOOL
+        found = evaluator.outcomes(node, statement.span, _MOST_QUERIES if is_query else MOST_WAYS)
+        evaluator.each_of(*found, run)
 
 
 def _lines(before: Value, line: Value) -> Value:

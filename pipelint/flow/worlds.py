@@ -19,6 +19,7 @@ MOST_COMBINATIONS = 32
 MOST_WAYS = 128
 _MOST_IN_VAIN = 1500  # work on ways that give no new words
 _LONGEST_PATH = 200
+_LEAST_FLOOR, _MOST_FLOOR = 2_000, 50_000
 _TELLING, _OTHER, _COMBINED = range(3)
 
 Answers = Mapping[Hashable, bool]
@@ -127,6 +128,7 @@ class World:
 
     def _holds(self, node: Node, wanted: bool, forced: bool) -> bool:
         if isinstance(node, Assumed):
+            self.work += len(node.answers)
             return all(self.decide(q, answer, forced and wanted) == answer for q, answer in node.answers)
         inner = node.held if isinstance(node, Binding) else node
         if isinstance(inner, Chosen) and inner.depth < _LONGEST_PATH:
@@ -174,10 +176,16 @@ class Budget:
     """Work that is left. Each file adds to it by its length, so that time grows no faster than the input."""
 
     def __init__(self) -> None:
-        self.left = 150_000
+        self.left, self._floor = 150_000, _MOST_FLOOR
 
     def grant(self, characters: int) -> None:
-        self.left = max(self.left, 50_000) + 5 * characters
+        """Even a short function gets a floor of work, which sinks while the work finds nothing."""
+        if self.left < self._floor:
+            self._floor = max((self._floor + max(self.left, 0)) // 2, _LEAST_FLOOR)
+        self.left = max(self.left, self._floor) + 5 * characters
+
+    def reward(self) -> None:
+        self._floor = _MOST_FLOOR
 
 
 def outcomes(
@@ -208,7 +216,7 @@ def outcomes(
         tried += 1
         world = World(preset)
         outcome = _attempt(world, node, path)
-        budget.left -= world.work
+        budget.left -= world.work + len(world.answers)
         in_vain += world.work
         answers = list(world.answers.items())
         if outcome:

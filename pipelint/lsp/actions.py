@@ -10,10 +10,11 @@ from lsprotocol import types
 
 from pipelint import judge
 from pipelint.lsp.buffers import Checked
-from pipelint.lsp.diagnostics import Shown
+from pipelint.lsp.diagnostics import Shown, is_here
 from pipelint.model import Edit, Finding, Fix, Span, Unwritable, apply_edits
-from pipelint.project import checking, fixes
+from pipelint.project import checking, fixes, porting
 from pipelint.project.source import Source
+from pipelint.sequences import verdict
 
 FIX_ALL = "source.fixAll.pipelint"
 _ROUNDS = 8  # one fix a command a round
@@ -39,7 +40,9 @@ def code_actions(checked: Checked, params: types.CodeActionParams) -> Iterator[t
             here.setdefault(finding.fix, []).append(Shown(finding, diagnostic))
     if not params.context.only or asked("quickfix"):
         for fix, mended in here.items():
-            advice = mended[0].finding.help or f"fix {mended[0].finding.rule}"
+            first = mended[0].finding
+            is_port = first.rule in (verdict.REMOVED, verdict.DEPRECATED)
+            advice = "rewrite for the new pass manager" if is_port else first.help or f"fix {first.rule}"
             title = advice[0].upper() + advice[1:] + " (may change the meaning)" * (not fix.safe)
             quick = action(title, "quickfix", fix.edits)
             quick.diagnostics = [diagnostic for _, diagnostic in mended]
@@ -56,6 +59,9 @@ def _fixed(source: Source, findings: Sequence[Finding]) -> str:
         drafts = dict(_safe_drafts(planner, findings))
         refused = planner.refusals(drafts)
         edits = fixes.merged(draft for index, draft in drafts.items() if index not in refused)
+        if not edits and source.sequences:
+            ported = porting.migrate(source, None, unsafe=False, verify=None)
+            edits = tuple(edit for file in ported for edit in file.edits if is_here(edit.span))
         if not edits:
             break
         source = source.retyped(apply_edits(source.text, edits))

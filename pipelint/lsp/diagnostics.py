@@ -55,10 +55,17 @@ def shown(source: Source, findings: Sequence[Finding], positions: Positions) -> 
             continue
         place, name = location(finding.span)
         notes = (f"the text is at {name}", *finding.notes)
-        for call in sorted({own[-1] for route in routes if (own := list(filter(is_here, route)))}):
+        calls = {own[-1] for route in routes if (own := list(filter(is_here, route)))}
+        for call in sorted(calls | _sequence_starts(source, finding.span)):
             moved = finding._replace(span=call, notes=notes, fix=None)
             found.append(_shown(moved, [(place, "the text is here")], positions))
     return sorted(found, key=lambda entry: entry.finding.span.start)
+
+
+def _sequence_starts(source: Source, span: Span) -> set[Span]:
+    """Where the open file makes a manager that a call in another file adds to."""
+    holding = (each for each in source.sequences if any(step.call.span == span for step in each.every_step))
+    return set(filter(is_here, (sequence.steps[0].call.span for sequence in holding)))
 
 
 def _origins(source: Source) -> dict[tuple[str, Span], list[Site]]:

@@ -10,12 +10,15 @@ from pipelint.lsp.diagnostics import is_here
 from pipelint.mlir.catalog import for_command
 from pipelint.model import HOLE, Site, Span
 from pipelint.pipeline.printer import NOWHERE
+from pipelint.project import porting
 from pipelint.project.settings import Settings
 from pipelint.project.source import Source
-from pipelint.report import llvm_cards, mlir_cards
+from pipelint.report import api_cards, llvm_cards, mlir_cards
 from pipelint.report.cards import Card
 from pipelint.report.explanation import tree
 from pipelint.report.outline import Step, outlines, paths, release_of
+from pipelint.sequences import verdict
+from pipelint.sequences.contents import is_legacy
 
 _MOST_LINES = 60
 
@@ -24,7 +27,24 @@ def hover(source: Source, offset: int) -> tuple[Span, str] | None:
     """The name's place in the file, and Markdown."""
     # A name may be spelt far from its command, in a variable, so every command is asked.
     found = (entry for site in source.sites for entry in _at(site, source.settings, offset))
-    return next(found, None)
+    return next(found, None) or (_in_sequence(source, offset) if source.sequences else None)
+
+
+def _in_sequence(source: Source, offset: int) -> tuple[Span, str] | None:
+    """The pipeline of the sequence that a call belongs to, under the card of that call."""
+    library = source.settings.library
+    for sequence in filter(is_legacy, source.sequences):
+        for call in (step.call for step in sequence.every_step):
+            statement = call.around.statement or call.span
+            if statement.start <= offset < statement.end:
+                release = porting.releases_of(source, sequence)[-1]
+                cards = _markdown(api_cards.cards(call.name, library.catalog(release)), "")
+                notes = [
+                    f"{note[0].upper()}{note[1:]}." for note in verdict.notes(sequence, release, library)
+                ]
+                if text := "\n\n".join(filter(None, [*notes, cards])):
+                    return statement, text
+    return None
 
 
 def _at(site: Site, settings: Settings, offset: int) -> Iterator[tuple[Span, str]]:

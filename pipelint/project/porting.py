@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pipelint.judge.coverage import Coverage
+from pipelint.languages import language_of
 from pipelint.languages.pass_api import Role
 from pipelint.llvm.catalog import api
 from pipelint.model import FILE_SPACE, HOLE, Command, Edit, Finding, Fix, Release, Span, Tool, Unwritable
@@ -16,7 +17,7 @@ from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 from pipelint.sequences import porting, verdict
 from pipelint.sequences.contents import contents
-from pipelint.sequences.layout import holds, local, statement
+from pipelint.sequences.layout import code, holds, local, statement
 from pipelint.sequences.porting import Port, Target
 from pipelint.sites.sequences import PassSequence
 from pipelint.text.statements import Page
@@ -76,7 +77,7 @@ class _File:
     def __init__(self, source: Source, base: int, origin: Release | None) -> None:
         self.source, self.base, self.origin = source, base, origin
         self.path, text = source.file_at(base)
-        self.page = Page(text, braces=not self.path.endswith((".py", ".pyw")) and not text.startswith("#!"))
+        self.page = Page(text, braces=language_of(self.path, text) != "python")
         self.cases: list[Case] = []
         self._taken: dict[Span, set[str]] = {}
 
@@ -86,7 +87,7 @@ class _File:
         case, function = Case(group, findings), local(group[0].steps[0].call.around.function)
         if not verdict.is_lone(group[0]):
             if function not in self._taken:
-                self._taken[function] = set(re.findall(r"\w+", self.page.text[function.start : function.end]))
+                self._taken[function] = set(re.findall(r"\w+", code(self.page, function)))
             target = Target(releases, self.source.settings.library, self.origin)
             try:
                 case = case._replace(port=porting.port(group, self.page, target, self._taken[function]))
@@ -118,7 +119,7 @@ class _File:
 
     def advised(self, case: Case, releases: Sequence[Release]) -> list[Finding]:
         """With what to do about it."""
-        first, library = case.group[0].steps[0].call, self.source.settings.library
+        first = case.group[0].steps[0].call
         notes: tuple[str, ...] = ()
         if first.role is Role.HEADER:
             advice = "port the calls that it declares, and remove it"
@@ -126,18 +127,28 @@ class _File:
             advice = f"`pipelint migrate --fix{' --unsafe' * bool(case.port.risk)}` rewrites it"
             notes = (case.port.risk,) * bool(case.port.risk)
         else:
-            code = porting.example(case.group[0], self.page, releases[-1], library)
-            advice = f"run the passes with the new pass manager{':' * bool(code)}\n{code}".strip()
+            advice = ""
             notes = (f"pipelint cannot rewrite it: {case.reason}",) * bool(case.reason)
         if (found := _pin(self.source, case.group[0])) and found.release not in releases:
             notes += (f"{found.file} names the binding for LLVM {found.release}, and has to move too",)
-        return [f._replace(notes=(*f.notes, *notes), help=advice) for f in case.findings]
+        return [
+            f._replace(notes=(*f.notes, *notes), help=advice or self._by_hand(case, f.span, releases[-1]))
+            for f in case.findings
+        ]
+
+    def _by_hand(self, case: Case, span: Span, release: Release) -> str:
+        own = (each for each in case.group if any(step.call.span == span for step in each.every_step))
+        example = porting.example(next(own, case.group[0]), self.page, release, self.source.settings.library)
+        names = ", under the name that you register for each pass in square brackets" * bool(
+            re.search(r'[",(]\[\w+\]', example)
+        )
+        return f"run the passes with the new pass manager{names}{':' * bool(example)}\n{example}".strip()
 
 
 def _is_import(page: Page, span: Span) -> bool:
     """Whether a name stands in a `use` of Rust."""
     head = page.text[max(span.start - 2000, 0) : span.start].rpartition(";")[2]
-    return re.search(r"(?m)^\s*use ", head) is not None
+    return re.search(r"(?m)^[\s\ufeff]*use ", head) is not None
 
 
 def _groups(sequences: Sequence[PassSequence]) -> list[list[PassSequence]]:

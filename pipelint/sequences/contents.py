@@ -41,6 +41,9 @@ EARLY_PASSES = (
 _DEFAULT_DIFFERS = (
     "`default<O…>` is the new manager's own pipeline, which has other passes than the builder's"
 )
+_EARLY_DIFFERS = (
+    "the pipeline is what a builder with no extensions gives a function pass manager above level 0"
+)
 
 
 class Contents(NamedTuple):
@@ -165,8 +168,11 @@ def contents(
     parts: list[Contents] = []
     for is_known, run in groupby(pairs, lambda pair: pair[1] is not None):
         if is_known:
-            calls = [call for _, added in run for call in added or ()]
-            parts.append(Contents(*converted(calls, release, library, source)))
+            known = list(run)
+            calls = [call for _, added in known for call in added or ()]
+            part = Contents(*converted(calls, release, library, source))
+            is_built = any(step.call.role is Role.POPULATE for step, _ in known)
+            parts.append(part._replace(risks=(*part.risks, *[_EARLY_DIFFERS] * is_built)))
         else:
             parts += [
                 _of_builder(step) if step.call.role is Role.POPULATE else _foreign(step) for step, _ in run

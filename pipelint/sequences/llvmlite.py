@@ -49,7 +49,8 @@ class LlvmliteWriter(Writer):
             f"{builder} = {llvm}.create_pass_builder({machine}, {tuning})",
         ]
         if _is_default(first):
-            return [*lines, f"{setting.name} = {builder}.getModulePassManager()"]
+            rest = self.add(Passes("", first.nodes[1:])) if first else []
+            return [*lines, f"{setting.name} = {builder}.getModulePassManager()", *rest]
         unit = "function" if setting.on_functions else "module"
         return [
             *lines,

@@ -11,7 +11,7 @@ from pipelint.sequences.c import runner, setters
 from pipelint.sequences.writer import Passes, Writer, around_level, grouped, host_risks
 from pipelint.text.statements import INDENT, Page
 
-_USE = re.compile(r"(?m)^[ \t]*use [^;]{1,2000};")
+_USE = re.compile(r"(?m)(?:^|(?<=\ufeff))[ \t]*use [^;]{1,2000};")
 _LEGACY = re.compile(r"(?<=[{,:\s])(?:\w*PassManager\w*|LLVMAdd\w+Pass\w*)(?=\s*[,;}])")
 
 
@@ -23,7 +23,7 @@ class _RustWriter(Writer):
         text = self.page.text
         alias = re.search(rf"\b{self.CRATE} as (\w+);", text)
         whole = "::".join(filter(None, [alias[1] if alias else self.CRATE, module, name]))
-        if re.search(r"\bmod \w+ ?\{", text) or not re.search(r"(?m)^use ", text):
+        if re.search(r"\bmod \w+ ?\{", text) or not re.search(r"(?m)^\ufeff?use ", text):
             return whole
         if not re.search(rf"\b{name}\b", text):
             self.imports.append(whole)

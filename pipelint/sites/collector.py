@@ -15,7 +15,17 @@ from pipelint.flow.releases import Doubt
 from pipelint.flow.scopes import Closure, Kind, Scope
 from pipelint.flow.statements import within
 from pipelint.flow.uses import touch
-from pipelint.flow.values import Items, Launch, Runner, as_arguments, launch, spans_of
+from pipelint.flow.values import (
+    Items,
+    Launch,
+    Runner,
+    Table,
+    as_arguments,
+    launch,
+    spans_of,
+    texts_in,
+    unknown_of,
+)
 from pipelint.flow.worlds import Outcome
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
 from pipelint.sites import flag_lists, launchers, search, starting
@@ -143,8 +153,26 @@ class Collector(Observer):
                 self._flags(evaluator, flag_lists.flags_in(outcome.value), outcome)
             if len(self.found) > before:
                 self._listed.add(binding)
-        if binding.scope.kind is not Kind.FUNCTION and not binding.scope.is_script:
+        is_shared = binding.scope.kind is not Kind.FUNCTION and not binding.scope.is_script
+        if is_shared and self._holds_tool(evaluator, binding):
             self._offer(binding.name, binding.span)
+
+    def _holds_tool(self, evaluator: Evaluator, node: Node) -> bool:
+        """Whether a value has a tool or a tool's own flag, and not just the word in a key or a message."""
+        for value in evaluator.values(node, 4):
+            parts = [entry[1] for entry in value.entries] if isinstance(value, Table) else [value]
+            for text in (text for part in parts for text in texts_in(part)):
+                unknown = unknown_of(text)
+                if unknown and not isinstance(value, Table) and any(map(self.is_tool, unknown.names)):
+                    return True
+                words = text.text.split()
+                if any(recognize(words[n : n + 50], self.wrappers) for n in range(min(len(words), 3))):
+                    return True
+                if any(word[0] == "-" and self._tool.search(word) for word in words):
+                    return True
+            if isinstance(value, Scope | Closure):
+                return True
+        return False
 
     def _carries_more(self, node: Node) -> bool:
         """Whether a value has a flag with a pipeline that no earlier variable has shown."""
@@ -161,7 +189,7 @@ class Collector(Observer):
 
     def returned(self, evaluator: Evaluator, function: ir.Function, result: Node) -> None:
         """A command that is built here and run elsewhere, perhaps with more flags."""
-        if not result.marks & (nodes.TOOL | nodes.NAMED_TOOL):
+        if not result.marks & (nodes.TOOL | nodes.NAMED_TOOL) or not self._holds_tool(evaluator, result):
             return
         self._offer(function.name, function.span)
         rest = hole(
@@ -314,6 +342,7 @@ class Collector(Observer):
             place = Words(lambda: arguments, _anchor(route, at.arguments, arguments), place.merge)
         supposed = any(unknown.source == "override" for n, unknown in holes.items())
         site = Site(command, place, route, at.gaps, supposed, runner is Runner.KNOWN)
+        evaluator.budget.reward()
         self.found.append(
             Found(
                 site,

@@ -24,7 +24,7 @@ CARRIER = (
 
 _HOLDS = r"(?:_?(?:bin|exe|path|tool|cmd|command|prog)\w{0,7})?"
 _IN_SCRIPT = (
-    r"(?:(?<![\w.])|(?<=\\n)|(?<=env\.))(?<!--)(?<!wasm-)(?<!spirv-)"
+    r"(?:(?<![\w.])|(?<=\\n)|(?<=env\.))(?<![-\s]-)(?<!wasm-)(?<!spirv-)"
     rf"(?i:(?:llvm_?|mlir_?)?opt{_HOLDS})(?![\w/]|-[a-z]{{3}})"
     r"|:-opt\b|-passes|passes=|pass-pipeline|lto-aa-pipeline|-pass-plugin|-enable-new-pm|-mem2reg|-instcombine"
     rf"|{MLIR_FLAG}"
@@ -40,6 +40,12 @@ _COMMAND = (
 )
 _LEADS = rf"(?:(?<![\w\])])\[\s*(?:str\()?|% ?\(?|format\()(?:\w+\._?)?{_VARIABLE}|\bOPT\b"
 _QUOTED = rf"""["'/\\]{_NAME}["' ]|\n[ \t]*{_NAME} +-\w"""
+_HOLDS_TOOL = (
+    rf"""(?:(?<![a-zA-Z0-9]_)|(?<=get_)|(?<=run_)){_VARIABLE}"""
+    r"""(?!["']?(?: ?[<>]| [!=]=|(?:=|: |, )(?:\d|True|False)))"""
+)
+_KEY = r"""(?:\w\[|\.(?:get|pop)\()["']\w+["']|["']\w+["'](?:: | in )"""
+_FLAG = r"""["'}] ?--?(?:[a-z]{2}[\w-]|O\d|S\b)|["']-["'{%]"""
 _LLVM = r"llvm|mlir|\.ll[\"' ]|\.bc[\"' ]|-passes|-mem2reg|-disable-output"
 _STARTS_PROCESS = r"subprocess|os\.(?:system|popen|exec)|substitutions"
 
@@ -84,7 +90,12 @@ def _python_may_hold_sites(source: str) -> bool:
     near = "\n".join(source[max(0, m.start() - 60) : m.start() + 120] for m in re.finditer(_MENTION, source))
     if not near or re.search(_COMMAND, near):
         return bool(near)
-    quoted, named = re.search(_QUOTED, near), re.search(_VARIABLE, near)
-    if (quoted or named) and re.search(_LLVM, source.lower()):
+    quoted, named = re.search(_QUOTED, near), re.search(_HOLDS_TOOL, near)
+    if not quoted and not named:
+        return False
+    starts, leads = re.search(_STARTS_PROCESS, source), re.search(_LEADS, near)
+    if starts and (quoted or leads):
         return True
-    return bool((quoted or re.search(_LEADS, near)) and re.search(_STARTS_PROCESS, source))
+    # A compiler has `opt` for its level of optimization: a variable, or a key in a table of options.
+    is_word = re.search(_QUOTED, re.sub(_KEY, "", near)) or (leads and leads[0] != "OPT")
+    return bool((starts or is_word or re.search(_FLAG, source)) and re.search(_LLVM, source.lower()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from pipelint.model import Edit, Span, Unwritable
@@ -10,8 +11,16 @@ from pipelint.model import Edit, Span, Unwritable
 INDENT = "\t"
 """Stands at the start of a new line for one step of the file's own indentation."""
 
+_SAMPLE = 100_000
 _BLANKS = re.compile(r"[ \t]*")
 _REST = re.compile(r"[ \t]*(?P<comment>(?P<mark>//+!?|#|/\*)[^\r\n]*?)?[ \t]*(?:\r?\n|\Z)")
+
+
+def _unit(text: str, opener: str) -> str:
+    """The commonest step from a line that opens a block to the next."""
+    openings = re.finditer(rf"(?m)^([ \t]*)(?:\S.*)?[{opener}]\r?\n(?=\1([ \t]+)[A-Za-z])", text[:_SAMPLE])
+    steps = Counter(opening[2] for opening in openings)
+    return steps.most_common(1)[0][0] if steps else "    "
 
 
 class Page:
@@ -20,8 +29,7 @@ class Page:
     def __init__(self, text: str, braces: bool = True) -> None:
         self.text, self.braces = text, braces
         self.newline = "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
-        first = re.search(r"[{:]\r?\n(?:[ \t]*\r?\n)*([ \t]+)[A-Za-z]", text)
-        self._unit = first[1] if first else "    "
+        self._unit = _unit(text, "{" if braces else ":")
 
     def line_start(self, offset: int) -> int:
         return self.text.rfind("\n", 0, offset) + 1 or int(self.text.startswith("\ufeff"))
@@ -76,7 +84,9 @@ class Page:
         for edit in sorted(dict.fromkeys(edits), key=lambda edit: edit.span):
             last = merged[-1] if merged else None
             gap = self.text[last.span.end : edit.span.start] if last else "."
-            if last and not last.text and not gap.strip() and self._is_lines(last) and self._is_lines(edit):
+            if last and last.span == edit.span == (edit.span.end, edit.span.end):
+                merged[-1] = Edit(edit.span, last.text + edit.text)
+            elif last and not last.text and not gap.strip() and self._is_lines(last) and self._is_lines(edit):
                 merged[-1] = Edit(Span(last.span.start, edit.span.end), edit.text)
             else:
                 merged.append(edit)

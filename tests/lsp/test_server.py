@@ -194,3 +194,14 @@ async def test_a_uri_with_escapes(edit, tmp_path, folder):
     assert "%" in document.uri
     assert document.found == [("unknown-pass", "lower-switch")]
     assert await document.hold("opt -passes=lowerswitch") == []
+
+
+async def test_a_sequence_of_calls_has_a_hover_and_a_rewrite(edit):
+    calls = "LLVMAddGVNPass(pm);\n  LLVMAdd§DCEPass(pm);\n  LLVMRunPassManager(pm, m);"
+    text = f"void f(LLVMModuleRef m) {{\n  LLVMPassManagerRef pm = LLVMCreatePassManager();\n  {calls}\n}}\n"
+    document = await edit("a.c", text)
+    assert (await document.hover()).contents.value.startswith("The sequence amounts to `gvn,dce`.")
+    await document.hold(text.replace("§", "").replace("GVN", "§GVN"))
+    (quick, after), (_, fixed) = await document.actions()
+    assert quick.title == "Rewrite for the new pass manager"
+    assert after == fixed and 'passes = "gvn,dce";' in after

@@ -1,0 +1,141 @@
+"""What `check` says of the legacy pass API, and what it leaves to a person."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from pipelint.cli.app import app
+from tests.planting import plant
+from tests.sequences.test_rewrites import PROGRAMS
+
+CMAKE = "find_package(LLVM)\nif(LLVM_VERSION_MAJOR LESS 17)\n  add_library(a old.c)\nendif()\n"
+
+
+def in_c(body, before=""):
+    return f"#include <llvm-c/Core.h>\n{before}\nvoid f(LLVMModuleRef m, int x) {{\n{body}\n}}\n"
+
+
+def in_cpp(body, before=""):
+    head = '#include "llvm/IR/LegacyPassManager.h"\nusing namespace llvm;'
+    return f"{head}\n{before}\nvoid f(Module &M) {{\nlegacy::PassManager PM;\n{body}\n}}\n"
+
+
+MADE = "LLVMPassManagerRef pm = LLVMCreatePassManager();\n"
+RUN = "\nLLVMRunPassManager(pm, m);"
+GVN = f"{MADE}LLVMAddGVNPass(pm);{RUN}"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    def invoke(files, *words):
+        monkeypatch.chdir(plant(tmp_path, {".git/HEAD": "", **files}))
+        return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+
+    return invoke
+
+
+@pytest.fixture
+def check(run):
+    return lambda files, *words: json.loads(run(files, "check", "--output-format", "json", *words).stdout)
+
+
+@pytest.mark.parametrize(
+    ("files", "pipeline"),
+    [
+        ({"a.c": in_c(GVN)}, "gvn"),
+        (
+            {
+                "a.c": in_c(
+                    f"{MADE}clean(pm);\nLLVMAddGlobalDCEPass(pm);{RUN}",
+                    "static void clean(LLVMPassManagerRef p) { LLVMAddGVNPass(p); }",
+                )
+            },
+            "function(gvn),globaldce",
+        ),
+        (
+            {"a.cpp": in_cpp("PM.add(createSCCPPass());\nPM.add(new Mine());\nPM.run(M);")},
+            "function(sccp),[Mine]",
+        ),
+        ({"a.rs": PROGRAMS["inkwell.rs"]}, "mem2reg,gvn,simplifycfg"),
+        ({"a.go": PROGRAMS["optimize.go"]}, "mem2reg,gvn,simplifycfg"),
+        ({"a.py": PROGRAMS["jit.py"]}, "sroa,dce,simplifycfg"),
+        ({"old.c": in_c(GVN), "CMakeLists.txt": CMAKE.replace("LESS", "GREATER")}, "gvn"),
+    ],
+)
+def test_an_error_gives_the_release_and_the_pipeline(check, files, pipeline):
+    first = check(files, "--llvm", 22)[0]
+    assert (first["rule"], first["severity"]) == ("removed-pass-api", "error")
+    assert "was removed in" in first["message"]
+    assert f"amounts to `{pipeline}`" in first["message"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.c": in_c(f"#if LLVM_VERSION_MAJOR < 17\n{GVN}\n#endif")},
+        {"old.c": in_c(GVN), "CMakeLists.txt": CMAKE},
+        {"a.cpp": in_cpp("TM->addPassesToEmitFile(PM, Out, nullptr, Kind);\nPM.run(M);")},
+        {"a.cpp": in_cpp("PM.add(createSCCPPass());\nPM.run(M);"), "mine.h": "Pass *createSCCPPass();\n"},
+        {"a.cpp": "// for LLVM\nvoid f(mlir::PassManager &pm) { pm.addPass(mlir::createSCCPPass()); }\n"},
+        {"a.c": in_c("// LLVMAddGVNPass(pm);")},
+        {"a.go": "//go:build llvm14\n\n" + PROGRAMS["optimize.go"]},
+    ],
+)
+def test_silence(check, files):
+    assert check(files, "--llvm", 22) == []
+
+
+def test_a_call_that_still_exists_is_reported_on_request(check):
+    files = {"a.c": in_c(GVN)}
+    assert check(files, "--llvm", 16) == []
+    [found] = check(files, "--llvm", 16, "--select", "legacy-pass-manager")
+    assert (found["rule"], found["severity"]) == ("legacy-pass-manager", "warning")
+
+
+def test_a_header_alone_is_reported(check):
+    [found] = check({"a.h": '#include "llvm/Transforms/IPO/PassManagerBuilder.h"\n'}, "--llvm", 17)
+    assert "PassManagerBuilder.h` was removed in LLVM 17" in found["message"]
+
+
+@pytest.mark.parametrize(("feature", "errors"), [("llvm14-0", 0), ("llvm18-1", 1)])
+def test_a_binding_names_the_release(check, feature, errors):
+    cargo = f'[dependencies]\ninkwell = {{ version = "0.5", features = ["{feature}"] }}\n'
+    assert len(check({"Cargo.toml": cargo, "src/a.rs": PROGRAMS["inkwell.rs"]})) == errors
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("a.c", in_c(f"{GVN}\nkeep(pm);"), "`pm` has other uses"),
+        ("a.c", in_c(f"{MADE}while (x--) LLVMAddGVNPass(pm);{RUN}"), "a loop adds its passes"),
+        ("a.c", in_c(f"{MADE}LLVMAddGVNPass(pm);\nx = LLVMRunPassManager(pm, m);"), "the result of"),
+        ("a.cpp", in_cpp("PM.add(createSCCPPass());\nPM.add(new Mine());\nPM.run(M);"), "cannot name `Mine`"),
+    ],
+)
+def test_what_cannot_be_rewritten_is_reported_once_with_code(run, tmp_path, name, text, reason):
+    result = run({name: text}, "migrate", "--fix", "--unsafe")
+    assert (tmp_path / name).read_text() == text
+    assert result.output.count("error[removed-pass-api]") == 1 and reason in result.output
+    assert "LLVMRunPasses(" in result.output or "parsePassPipeline(" in result.output
+
+
+def test_each_manager_of_one_builder_gets_its_own_code(check):
+    text = PROGRAMS["optimize.go"].replace(
+        "\tbuilder.Populate(pm)\n",
+        "\tif level > 1 {\n\t\tbuilder.UseInlinerWithThreshold(9)\n\t}\n"
+        "\tfm := llvm.NewFunctionPassManagerForModule(mod)\n\tbuilder.PopulateFunc(fm)\n\tfm.RunFunc(f)\n"
+        "\tbuilder.Populate(pm)\n",
+    )
+    helps = [found["message"].partition("help:")[2] for found in check({"a.go": text}, "--llvm", 22)[1:]]
+    assert sorted(("default<" in each, "early-cse" in each) for each in helps) == [
+        (False, True),
+        (True, False),
+    ]
+
+
+def test_verify_runs_the_flags_against_the_pipeline(run, real, tmp_path):
+    tools = ["--from-opt", real("opt", 14), "--to-opt", real("opt", 17)]
+    result = run({"a.c": in_c(GVN)}, "migrate", "--fix", "--verify", "--from", 14, "--to", 17, *tools)
+    assert result.exit_code == 0 and "LLVMRunPasses(" in (tmp_path / "a.c").read_text()
+    assert "same output from both commands on opt 14" in result.output
