@@ -76,8 +76,8 @@ def those(test: Callable[[Item], object], items: Iterable[Item]) -> list[Item]:
 
 
 @cache
-def sample(name: str) -> bytes:
-    return (Path(__file__).with_name("samples") / f"{name}.ll").read_bytes()
+def sample(name: str, suffix: str = ".ll") -> bytes:
+    return (Path(__file__).with_name("samples") / f"{name}{suffix}").read_bytes()
 
 
 class Opt:

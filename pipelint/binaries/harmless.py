@@ -51,10 +51,10 @@ def arguments(reading: Reading, plugins: Sequence[str], plugin_flag: str) -> lis
 
 
 def _flag(flag: Flag) -> str:
-    return _word(flag.name, flag.value.text if flag.value else None)
+    return checked(flag.name, flag.value.text if flag.value else None)
 
 
-def _word(name: str, value: str | None) -> str:
+def checked(name: str, value: str | None) -> str:
     if acts := _ACTS.search(f"{name}={value}"):
         raise Unverifiable(f"`{acts[0]}` in `-{name}` may write a file or start a program")
     if value and HOLE in value:
@@ -67,11 +67,9 @@ def _word(name: str, value: str | None) -> str:
 
 def _of_pipelines(reading: Reading, plugins: Sequence[str]) -> list[str]:
     """What a linker, a compiler or a call is handed, as opt would be handed it."""
-    if reading.command.tool is Tool.LLC:
-        raise Unverifiable("only opt is run, and this is a command of llc")
     passes = ",".join(_nested(reading)) or "aa-eval"
-    aliasing = [_word("aa-pipeline", value.text) for value in reading.alias_pipelines[-1:]]
-    return [*(f"-load-pass-plugin={plugin}" for plugin in plugins), _word("passes", passes), *aliasing]
+    aliasing = [checked("aa-pipeline", value.text) for value in reading.alias_pipelines[-1:]]
+    return [*(f"-load-pass-plugin={plugin}" for plugin in plugins), checked("passes", passes), *aliasing]
 
 
 def _nested(reading: Reading) -> Iterator[str]:

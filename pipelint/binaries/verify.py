@@ -1,4 +1,4 @@
-"""Trying a command before and after its migration on real `opt` binaries.
+"""Trying a command before and after its migration on real `opt`, `llc` or `mlir-opt` binaries.
 
 Two releases differ in their output for reasons of their own. So where the old command on the source and
 the new one on the target disagree, both are run on the source, where only the rewrite can be the cause.
@@ -6,24 +6,26 @@ the new one on the target disagree, both are run on the source, where only the r
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from pipelint.binaries.binary import Opt, Run, execute, sample
-from pipelint.binaries.harmless import Unverifiable, arguments
-from pipelint.binaries.respelling import respelt
+from pipelint.binaries.binary import Opt, Run
+from pipelint.binaries.harmless import Unverifiable
+from pipelint.binaries.llc_side import LlcSide
+from pipelint.binaries.mlir import is_mlir_tool
+from pipelint.binaries.mlir.side import MlirSide
+from pipelint.binaries.opt_side import OptSide
+from pipelint.binaries.side import Side
 from pipelint.judge.registry import errors
 from pipelint.llvm.catalog.library import RELEASES, Library
-from pipelint.llvm.catalog.release import Catalog
-from pipelint.llvm.command.reading import read
-from pipelint.model import Command, PipelintError, Release
+from pipelint.model import Command, PipelintError, Release, Tool
 from pipelint.project.files import encode
 from pipelint.project.source import Source
 
-_SAMPLES = ("unoptimized", "memory")
 _HEADING = re.compile(
     r"; ModuleID = |source_filename = |Printing analysis |Pass::print not implemented |\s*$"
 )
@@ -35,29 +37,46 @@ class Differs(Exception):
 
 
 class Binaries:
-    """What runs one side of a migration: the `opt` that the user named, or else those on PATH."""
+    """What runs one side of a migration: the program that the user named, one beside it, or one on PATH."""
 
     def __init__(self, flag: str, named: Opt | None = None, plugins: Sequence[str] = ()) -> None:
-        self._flag, self.plugins = flag, plugins
-        self._found: dict[Release, Opt | None] = {named.release: named} if named else {}
+        self._flag, self.plugins, self._named = flag, plugins, named
+        self._found: dict[tuple[str, Release], Opt | None] = {}
+        if named:
+            self._found[_program_of(named), named.release] = named
 
-    def get(self, release: Release) -> Opt | None:
-        if release not in self._found:
-            present = (Opt(name) for name in (f"opt-{release}", "opt") if shutil.which(name))
-            self._found[release] = next((opt for opt in present if _is_of(opt, release)), None)
-        return self._found[release]
+    def get(self, release: Release, program: str = OptSide.PROGRAM) -> Opt | None:
+        if (program, release) not in self._found:
+            folders = [os.path.dirname(os.path.realpath(self._named.path))] if self._named else []
+            names = [*(os.path.join(folder, program) for folder in folders), f"{program}-{release}", program]
+            present = (Opt(name) for name in names if shutil.which(name))
+            self._found[program, release] = next((opt for opt in present if _is_of(opt, release)), None)
+        return self._found[program, release]
 
     def require(self, release: Release) -> None:
-        if self.get(release) is None:
-            advice = f"put opt-{release} on PATH, or name it with {self._flag}-opt"
+        if not any(self.get(release, kind.PROGRAM) for kind in (OptSide, MlirSide, LlcSide)):
+            advice = (
+                f"put opt-{release} on PATH (mlir-opt-{release} for MLIR), or name it with {self._flag}-opt"
+            )
             raise PipelintError(f"--verify needs the opt of LLVM {release}: {advice}")
 
-    def side(self, command: Command, release: Release, library: Library) -> _Side:
-        opt, catalog = self.get(release), library.catalog(release)
-        if opt is None:
-            raise Unverifiable(f"opt-{release} is not on PATH")
-        words = arguments(read(command, catalog, library), self.plugins, f"{self._flag}-plugin")
-        return _Side(opt, catalog, words)
+    def side(self, command: Command, release: Release, library: Library) -> Side:
+        kind = _kind(command)
+        binary = self.get(release, kind.PROGRAM)
+        if binary is None:
+            raise Unverifiable(f"{kind.PROGRAM}-{release} is not on PATH")
+        side = kind(binary, command, library)
+        return side.given(side.arguments(self.plugins, f"{self._flag}-plugin"))
+
+
+def _kind(command: Command) -> type[OptSide | LlcSide | MlirSide]:
+    return MlirSide if command.tool.is_mlir else LlcSide if command.tool is Tool.LLC else OptSide
+
+
+def _program_of(binary: Opt) -> str:
+    if is_mlir_tool(binary.path):
+        return MlirSide.PROGRAM
+    return LlcSide.PROGRAM if "llvm system compiler" in binary.run("-help").log else OptSide.PROGRAM
 
 
 def _is_of(opt: Opt, release: Release) -> bool:
@@ -65,20 +84,6 @@ def _is_of(opt: Opt, release: Release) -> bool:
         return opt.release == release
     except PipelintError:
         return False
-
-
-class _Side(NamedTuple):
-    opt: Opt
-    catalog: Catalog
-    words: Sequence[str]
-
-    @property
-    def title(self) -> str:
-        return f"opt {self.opt.release}"
-
-    def run(self, module: bytes) -> Run:
-        done = execute(self.opt.path, ["-S", *self.words], module)
-        return done._replace(err=done.err.replace(encode(self.opt.name), b"opt"))
 
 
 class Verification(NamedTuple):
@@ -100,65 +105,45 @@ class Verification(NamedTuple):
         return None
 
     def _evidence(self, source: Source, before: Command, after: Command, path: str) -> str:
-        if before.tool.is_mlir:
-            raise Unverifiable("only opt is run, and this is a pipeline of MLIR")
         old = self.sources.side(before, self._origin(source, before), source.settings.library)
         new = self.targets.side(after, source.settings.releases[-1], source.settings.library)
-        bridge = _bridge(old, new, self.sources.plugins)
+        bridge = old.bridge(new, self.sources.plugins)
         if before.context.input:
-            module = encode(source.text_of(path).removeprefix("\ufeff"))
-            return f"{_compare(old, new, bridge, module)} (on the test's input)"
-        outcomes = [_compare(old, new, bridge, sample(name)) for name in _SAMPLES]
+            module = old.test_input(encode(source.text_of(path).removeprefix("\ufeff")))
+            return f"{_compare(old, new, bridge, module, module)} (on the test's input)"
+        # A lowering is written for some kind of program, and may refuse a sample of another.
+        samples = {name: old.sample(name) for name in old.SAMPLES}
+        taken = [name for name, module in samples.items() if not old.run(module).code] or old.SAMPLES
+        outcomes = [_compare(old, new, bridge, samples[name], new.sample(name)) for name in taken]
         weakest = next((outcome for outcome in outcomes if outcome != _same(old, new)), outcomes[0])
-        idle = not any(_has_effect(old, sample(name)) for name in _SAMPLES)
+        idle = not any(_has_effect(old, samples[name]) for name in taken)
         return f"{weakest} (on samples{', in which it finds nothing to do' * idle})"
 
     def _origin(self, source: Source, command: Command) -> Release:
         """With none named, the newest release at hand that takes the command."""
         if named := command.context.release or self.origin:
             return named
-        settings = source.settings
+        settings, program = source.settings, _kind(command).PROGRAM
         for release in reversed(RELEASES):
             takes = release <= settings.releases[-1] and not errors(command, release, settings.library)
-            if takes and self.sources.get(release):
+            if takes and self.sources.get(release, program):
                 return release
-        raise Unverifiable("no opt on PATH takes the old command: name one with --from-opt")
+        raise Unverifiable(f"no {program} on PATH takes the old command: name one with --from-opt")
 
 
-def _bridge(old: _Side, new: _Side, plugins: Sequence[str]) -> _Side:
-    """The new command for the old binary."""
-    words = respelt([word for word in new.words if not _loads(word)], old.catalog, new.catalog)
-    loading = dict.fromkeys(word.partition("=")[0] for word in new.words if _loads(word))
-    words = [f"{flag}={plugin}" for flag in loading for plugin in plugins] + words
-    # Early releases give `-passes` no alias analyses, where flags had some and the target has its default.
-    converted = _has(words, "passes") and not _has(old.words, "passes") and not _has(words, "aa-pipeline")
-    habits = old.catalog.habits
-    if converted and new.catalog.habits.default_alias_analyses and not habits.default_alias_analyses:
-        words.append(f"-aa-pipeline={'default' if habits.default_aa_pipeline else 'basic-aa'}")
-    return old._replace(words=words)
-
-
-def _loads(word: str) -> bool:
-    return word.startswith(("-load=", "-load-pass-plugin="))
-
-
-def _has(words: Sequence[str], name: str) -> bool:
-    return any(word.startswith(f"-{name}=") for word in words)
-
-
-def _same(old: _Side, new: _Side) -> str:
+def _same(old: Side, new: Side) -> str:
     return f"same output from {' and '.join(dict.fromkeys([old.title, new.title]))}"
 
 
-def _compare(old: _Side, new: _Side, bridge: _Side, module: bytes) -> str:
+def _compare(old: Side, new: Side, bridge: Side, module: bytes, newer: bytes) -> str:
+    """`newer` is the module as the target is given it."""
     first = old.run(module)
     if first.code:
         raise Unverifiable(f"{old.title} fails on the old command: {_complaint(first)}")
-    second = new.run(module)
-    if second.code and new._replace(words=()).run(module).code:
-        # The syntax of the IR has moved on, and bitcode is upgraded as it is read.
-        module = execute(old.opt.path, ["-f", "-disable-verify"], module).out
-        if (trial := new._replace(words=()).run(module)).code:
+    second = new.run(newer)
+    if second.code and new.idle().run(newer).code:
+        module = old.portable(module)  # the syntax of the IR has moved on
+        if (trial := new.idle().run(module)).code:
             raise Unverifiable(f"{new.title} does not read the input: {_complaint(trial)}")
         first, second = old.run(module), new.run(module)
     if second.code:
@@ -169,7 +154,7 @@ def _compare(old: _Side, new: _Side, bridge: _Side, module: bytes) -> str:
         return _same(old, new)
     if _difference(first, old.run(module), report):
         raise Unverifiable("the old command's output varies from run to run")
-    if old.opt.path == new.opt.path:
+    if old.binary.path == new.binary.path:
         raise Differs(f"on {old.title}, {difference}")
     if not report and not _difference(_reprinted(first, new), _reprinted(second, new), report):
         return _same(old, new)
@@ -186,13 +171,13 @@ def _compare(old: _Side, new: _Side, bridge: _Side, module: bytes) -> str:
     return f"same output from both commands on {old.title}, and {new.title} runs the new one"
 
 
-def _has_effect(side: _Side, module: bytes) -> bool:
-    return side.run(module) != side._replace(words=()).run(module)
+def _has_effect(side: Side, module: bytes) -> bool:
+    return side.run(module) != side.idle().run(module)
 
 
-def _reprinted(run: Run, side: _Side) -> Run:
+def _reprinted(run: Run, side: Side) -> Run:
     """The module as another release prints it. What is no module stays as it is."""
-    done = side._replace(words=()).run(run.out)
+    done = side.idle().run(run.out)
     return run if done.code else run._replace(out=done.out)
 
 

@@ -39,13 +39,13 @@ def migrate(
     ] = False,
     verify: Annotated[
         bool,
-        typer.Option("--verify", help="Try each rewrite on real opt binaries; keep back any that differs."),
+        typer.Option("--verify", help="Try each rewrite on real binaries; keep back any that differs."),
     ] = False,
     from_opt: Annotated[
-        str | None, typer.Option(metavar="PATH", help="For --verify: the source's opt, if not opt-N on PATH.")
+        str | None, typer.Option(metavar="PATH", help="For --verify: the source's opt, llc or mlir-opt.")
     ] = None,
     to_opt: Annotated[
-        str | None, typer.Option(metavar="PATH", help="For --verify: the target's opt, if not opt-N on PATH.")
+        str | None, typer.Option(metavar="PATH", help="For --verify: the target's opt, llc or mlir-opt.")
     ] = None,
     from_plugin: Annotated[
         list[str] | None, typer.Option(metavar="LIB", help="For --verify: a plugin that the source may load.")

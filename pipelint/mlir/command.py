@@ -145,7 +145,7 @@ def _read_program(command: Command, catalog: Catalog, around: Surroundings) -> R
         tuple(parts),
         tuple(others),
         around.on_top,
-        len(arguments.unknown) > inputs,
+        len(arguments.unknown) > inputs or any(words[at][0] in "-@" for at in arguments.unknown),
         tuple(faults),
         tuple(doubts),
         around.more_passes,

@@ -6,7 +6,7 @@ from pipelint.binaries.respelling import respelt
 from pipelint.binaries.verify import Binaries, Verification
 from pipelint.llvm.catalog.library import Library, shipped
 from pipelint.llvm.command.reading import read
-from pipelint.model import HOLE, Command, Context, Release, Tool
+from pipelint.model import HOLE, Command, Release, Tool
 from pipelint.project.settings import Settings
 from pipelint.project.source import scan
 
@@ -117,13 +117,6 @@ def test_input_that_the_target_cannot_parse_reaches_it_as_bitcode(verdict):
         "define void @f(i32* %p) {\n call void @g(i32* byval %p)\n ret void\n}\ndeclare void @g(i32* byval)\n"
     )
     assert verdict("-dce", "-passes=dce", 3.9, 22, module).startswith("same output")
-
-
-def test_mlir_is_never_passed_in_silence():
-    command = Command(Tool.MLIR_OPT, ("mlir-opt",), Context())
-    source = scan("a.sh", "", Settings(LIBRARY))
-    verification = Verification(Binaries("--from"), Binaries("--to"), None, print)
-    assert "cannot be verified" in verification.objection(source, command, command, "a.sh")
 
 
 def test_respelling_writes_out_adaptors_that_the_source_does_not_infer():

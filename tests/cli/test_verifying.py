@@ -43,3 +43,26 @@ def test_a_missing_binary_stops_the_run_before_any_work(run, tmp_path, words, re
     code, _, err = run("migrate", "--fix", *words, env={"PATH": str(tmp_path)})
     assert code == 2 and reason in err
     assert (tmp_path / "a.sh").read_text() == "opt -dce a.ll\n"
+
+
+def test_each_command_runs_on_its_own_program(run, real, tmp_path):
+    real("mlir-opt", 14), real("mlir-opt", 22), real("opt", 14), real("opt", 22)
+    (tmp_path / "a.sh").write_text("mlir-opt --convert-scf-to-std a.mlir\nopt -mem2reg a.ll\n")
+    code, _, err = run("migrate", "--from", "14", "--verify", "--fix", "a.sh")
+    assert (
+        tmp_path / "a.sh"
+    ).read_text() == "mlir-opt --convert-scf-to-cf a.mlir\nopt -passes=mem2reg a.ll\n"
+    assert code == 0 and "mlir-opt 22 runs it" in err and " opt 22" in err
+
+
+def test_mlir_needs_no_opt(run, real):
+    binaries = "--from-opt", real("mlir-opt", 14), "--to-opt", real("mlir-opt", 22)
+    code, out, err = run("migrate", "--verify", *binaries, "-p", "builtin.func(cse)", env={"PATH": ""})
+    assert (code, out) == (0, "builtin.module(func.func(cse))\n") and "mlir-opt 22" in err
+
+
+def test_llc_is_found_beside_the_opt_that_is_named(run, real, tmp_path):
+    binaries = "--from-opt", real("llc", 19), "--to-opt", real("opt", 22)
+    (tmp_path / "a.sh").write_text("llc -passes=loop-instsimplify,licm a.mir\n")
+    code, _, err = run("migrate", "--verify", *binaries, "--fix", "a.sh", env={"PATH": ""})
+    assert code == 1 and "llc 19 fails on the old command" in err
