@@ -22,7 +22,7 @@ for llvm in map(Installation, given.llvm_config):
     probes[llvm.release] = probe(llvm)
     print(
         f"LLVM {llvm.release} declares and does not export:",
-        *probes[llvm.release].unexported,
+        *sorted({each.name for each in probes[llvm.release].unexported}),
         file=sys.stderr,
     )
 if probes:

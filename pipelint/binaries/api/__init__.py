@@ -21,18 +21,19 @@ class Probe(NamedTuple):
     headers: list[str]  # every one that it ships
     declarations: list[Declaration]
     flags: dict[tuple[str, str], str]
-    unexported: list[str]  # declared, and in no library
+    unexported: list[Declaration]  # declared, and in no library
 
 
 def probe(llvm: Installation) -> Probe:
     declared = list(declarations(llvm.include))
     usable = [each for each in declared if each.inline or llvm.exports(each.name)]
-    unexported = sorted({each.name for each in declared} - {each.name for each in usable})
+    unexported = [each for each in declared if each not in usable]
     return Probe(shipped_headers(llvm.include), usable, flags(llvm, usable), unexported)
 
 
 def merged(probes: Mapping[Release, Probe]) -> Document:
     """The `headers` and `functions` of the catalog. A release that was not probed takes the nearest."""
+    probes = {release: _with_hidden(release, probes) for release in probes}
     nearest = {
         release: probes[min(probes, key=lambda other: abs(RELEASES.index(other) - RELEASES.index(release)))]
         for release in RELEASES
@@ -55,6 +56,13 @@ def merged(probes: Mapping[Release, Probe]) -> Document:
         "headers": {header: ranges(releases) for header, releases in headers.items()},
         "functions": functions,
     }
+
+
+def _with_hidden(release: Release, probes: Mapping[Release, Probe]) -> Probe:
+    """A shared library may hide a function. It is there all the same if a later release exports it."""
+    later = {each.name for other in probes if other > release for each in probes[other].declarations}
+    found = probes[release]
+    return found._replace(declarations=found.declarations + [d for d in found.unexported if d.name in later])
 
 
 def _facts(found: Probe) -> list[tuple[str, str, str]]:

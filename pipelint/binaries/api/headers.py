@@ -66,7 +66,7 @@ def _factories(header: str, code: str) -> Iterator[Declaration]:
             scopes.append(match["space"])
         elif scopes == ["llvm"] and match["builder"]:
             yield Declaration(BUILDER, header, inline=True)
-        elif scopes == ["llvm"]:
+        elif scopes in (["llvm"], []) and match["name"]:
             yield Declaration(match["name"], header, _parameters(match["parameters"]), match["end"] == "{")
 
 

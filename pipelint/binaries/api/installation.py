@@ -31,12 +31,12 @@ class Installation:
 
     @cached_property
     def _exported(self) -> set[str]:
-        mangled = re.findall(r" [TW] _ZN4llvm([0-9]+)(\w+)", self._symbols)
+        mangled = re.findall(r" [TW] _Z(?:N4llvm)?([0-9]+)(\w+)", self._symbols)
         plain = re.findall(r" T (LLVM\w+)", self._symbols)
         return {*plain, *(rest[: int(length)] for length, rest in mangled)}
 
     def exports(self, name: str) -> bool:
-        """Whether a library defines this C function, or this function of namespace `llvm`."""
+        """Whether a library defines this C function, or this function of namespace `llvm` or of none."""
         return name in self._exported
 
     def compile(self, source: Path, program: Path) -> subprocess.CompletedProcess[str]:
