@@ -7,6 +7,7 @@ several times cheaper to define at start-up and to hash.
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Hashable, Sequence
 from enum import Enum
 from typing import Literal, NamedTuple, Protocol
@@ -69,6 +70,12 @@ So a span alone tells its file, and a value can be put together from several fil
 
 def same_file(one: int, other: int) -> bool:
     return one // FILE_SPACE == other // FILE_SPACE
+
+
+def starts_within(span: Span, spans: Sequence[Span]) -> bool:
+    """`spans` are in order, and do not overlap."""
+    index = bisect_right(spans, span.start, key=lambda each: each.start)
+    return index > 0 and span.start < spans[index - 1].end
 
 
 class Shape(Enum):

@@ -33,21 +33,29 @@ class Run(NamedTuple):
         return (self.out + self.err).decode(errors="replace")
 
 
-def execute(path: str, words: Sequence[str], stdin: bytes = b"") -> Run:
-    """Some passes write files where they run, so each run gets an empty folder as its working directory and
-    its place for temporary files."""
+def execute(
+    path: str, words: Sequence[str], stdin: bytes = b"", folder: str = "", merged: bool = False
+) -> Run:
+    """Some passes write files where they run, so each run gets an empty folder as its place for temporary
+    files, and as its working directory if it is given none. `merged` is a shell's `2>&1`."""
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as stubs:
         search = _without_viewers(stubs)
         env = {**os.environ, "PATH": search, "TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"}
         try:
             done = subprocess.run(
-                [path, *words], input=stdin, capture_output=True, timeout=TIMEOUT, cwd=scratch, env=env
+                [path, *words],
+                input=stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT if merged else subprocess.PIPE,
+                timeout=TIMEOUT,
+                cwd=folder or scratch,
+                env=env,
             )
         except subprocess.TimeoutExpired:
             return Run(124, b"", f"no answer in {TIMEOUT} seconds".encode())
         except OSError as error:
             raise PipelintError(f"cannot run {path}: {error.strerror}") from None
-    return Run(done.returncode, done.stdout, done.stderr)
+    return Run(done.returncode, done.stdout, done.stderr or b"")
 
 
 def _without_viewers(stubs: str) -> str:

@@ -7,9 +7,10 @@ output, and no value can name a place outside the empty folder that `opt` runs i
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from pipelint.dialect.flags import Flag
+from pipelint.dialect.flags import Flag, split
+from pipelint.llvm.catalog.history import history
 from pipelint.llvm.command.reading import Reading
 from pipelint.model import HOLE, Tool
 
@@ -18,6 +19,9 @@ _LEFT_OUT = re.compile(
     r"o|f|S|disable-output|(lto-)?(pass-remarks-output|stats-file)|info-output-file|thin-link-bitcode-file"
     r"|stats(-json)?|time-(passes|trace).*|debug(-only|-pass|-pass-manager)?"
     r"|print-(before|after|changed|pipeline|on-crash).*"
+)
+_FILE_CHECK_VALUE = re.compile(
+    r"(?:check|comment)-prefix(?:es)?|implicit-check-not|input-file|dump-input.*|D"
 )
 _PLUGINS = ("load", "load-pass-plugin")
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?|true|false", re.IGNORECASE)
@@ -42,12 +46,64 @@ def arguments(reading: Reading, plugins: Sequence[str], plugin_flag: str) -> lis
     if loading and not plugins:
         raise Unverifiable(f"it loads a plugin, and none is loaded unless {plugin_flag} names it")
     words = [f"-{name}={plugin}" for name in loading for plugin in plugins]
+    unused = set(left_out(reading))
     for flag in reading.arguments.flags:
-        if flag.name not in _PLUGINS and (flag in reading.legacy or not _LEFT_OUT.fullmatch(flag.name)):
+        if flag.name not in _PLUGINS and flag not in unused:
             if flag in reading.strangers and not loading:
                 raise Unverifiable(f"the catalog of LLVM {reading.catalog.release} has no `-{flag.name}`")
             words.append(_flag(flag))
     return words
+
+
+def left_out(reading: Reading) -> list[Flag]:
+    """The flags that a comparison does without, those that need a build with assertions among them."""
+    return [
+        flag
+        for flag in reading.arguments.flags
+        if flag not in reading.legacy
+        and (
+            _LEFT_OUT.fullmatch(flag.name)
+            or (flag in reading.strangers and flag.name in history().debug_options)
+        )
+    ]
+
+
+def as_written(reading: Reading, is_own: Callable[[str], bool], plugins: Sequence[str]) -> list[str]:
+    """All the words of a test's `opt`, whose files must be ones for which `is_own` holds."""
+    words = reading.command.words
+    if stray := [
+        words[n] for n in (*reading.arguments.operands, *reading.arguments.unknown) if not is_own(words[n])
+    ]:
+        raise Unverifiable(f"it names the file `{stray[0][:60]}`")
+    loading = dict.fromkeys(flag.name for flag in reading.named(*_PLUGINS))
+    if loading and not plugins:
+        raise Unverifiable(
+            "it loads a plugin, and none is loaded unless --from-plugin and --to-plugin name it"
+        )
+    given = [f"-{name}={plugin}" for name in loading for plugin in plugins]
+    for flag in (flag for flag in reading.arguments.flags if flag.name not in _PLUGINS):
+        value = flag.value.text if flag.value else None
+        if flag.name == "print-changed" and value not in (None, "quiet"):
+            raise Unverifiable(f"`-print-changed={value}` starts a program")
+        if value and is_own(value):
+            given.append(f"{checked(flag.name, None)}={value}")
+        elif flag.name == "o":
+            raise Unverifiable("`-o` names a file")
+        else:
+            given.append(_flag(flag))
+    return [*given, *(words[n] for n in reading.arguments.operands)]
+
+
+def of_file_check(words: Sequence[str], is_own: Callable[[str], bool]) -> list[str]:
+    """FileCheck writes nothing, and is to read no file but the test's."""
+    arguments = split(["FileCheck", *words], lambda name: _FILE_CHECK_VALUE.fullmatch(name) is not None)
+    files = [words[n - 1] for n in (*arguments.operands, *arguments.unknown)]
+    files += [flag.value.text for flag in arguments.by_name.get("input-file", ()) if flag.value]
+    if stray := [name for name in files if not is_own(name)]:
+        raise Unverifiable(f"it names the file `{stray[0][:60]}`")
+    # A value that is a word of its own would be taken for a response file, if it starts with `@`.
+    flags = [f"-{flag.name}={flag.value.text}" if flag.value else f"-{flag.name}" for flag in arguments.flags]
+    return [*flags, *(words[n - 1] for n in arguments.operands)]
 
 
 def _flag(flag: Flag) -> str:

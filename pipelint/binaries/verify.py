@@ -60,6 +60,11 @@ class Binaries:
             )
             raise PipelintError(f"--verify needs the opt of LLVM {release}: {advice}")
 
+    def opt(self, release: Release) -> Opt:
+        if (found := self.get(release)) is None:
+            raise Unverifiable(f"opt-{release} is not on PATH")
+        return found
+
     def side(self, command: Command, release: Release, library: Library) -> Side:
         kind = _kind(command)
         binary = self.get(release, kind.PROGRAM)
@@ -91,12 +96,19 @@ class Verification(NamedTuple):
     targets: Binaries
     origin: Release | None
     progress: Callable[[str, str], object]  # takes a path, and what came of one of its commands
+    allow_untried: bool = False
 
-    def objection(self, source: Source, before: Command, after: Command, path: str) -> str | None:
-        """With `source` bound, this is the engine's `Verifier`."""
+    def objection(
+        self, source: Source, untried: set[str], before: Command, after: Command, path: str
+    ) -> str | None:
+        """With the first two bound, this is the engine's `Verifier`. `untried` gains the files let through."""
         try:
             self.progress(path, self._evidence(source, before, after, path))
         except Unverifiable as error:
+            if self.allow_untried:
+                self.progress(path, f"allowed, though it was not tried: {error}")
+                untried.add(path)
+                return None
             self.progress(path, "kept back, since it cannot be verified")
             return f"its rewrite cannot be verified: {error}"
         except Differs as error:
@@ -105,23 +117,23 @@ class Verification(NamedTuple):
         return None
 
     def _evidence(self, source: Source, before: Command, after: Command, path: str) -> str:
-        old = self.sources.side(before, self._origin(source, before), source.settings.library)
+        old = self.sources.side(before, self.origin_of(source, before), source.settings.library)
         new = self.targets.side(after, source.settings.releases[-1], source.settings.library)
         bridge = old.bridge(new, self.sources.plugins)
         if before.context.input:
             module = old.test_input(encode(source.text_of(path).removeprefix("\ufeff")))
-            return f"{_compare(old, new, bridge, module, module)} (on the test's input)"
+            return f"{_compare(old, new, bridge, module, module)} (on the test's input{_without(old)})"
         # A lowering is written for some kind of program, and may refuse a sample of another.
         samples = {name: old.sample(name) for name in old.SAMPLES}
         taken = [name for name, module in samples.items() if not old.run(module).code] or old.SAMPLES
         outcomes = [_compare(old, new, bridge, samples[name], new.sample(name)) for name in taken]
         weakest = next((outcome for outcome in outcomes if outcome != _same(old, new)), outcomes[0])
         idle = not any(_has_effect(old, samples[name]) for name in taken)
-        return f"{weakest} (on samples{', in which it finds nothing to do' * idle})"
+        return f"{weakest} (on samples{', in which it finds nothing to do' * idle}{_without(old)})"
 
-    def _origin(self, source: Source, command: Command) -> Release:
+    def origin_of(self, source: Source, command: Command) -> Release:
         """With none named, the newest release at hand that takes the command."""
-        if named := command.context.release or self.origin:
+        if named := command.context.release or self.origin or source.settings.origin:
             return named
         settings, program = source.settings, _kind(command).PROGRAM
         for release in reversed(RELEASES):
@@ -129,6 +141,16 @@ class Verification(NamedTuple):
             if takes and self.sources.get(release, program):
                 return release
         raise Unverifiable(f"no {program} on PATH takes the old command: name one with --from-opt")
+
+
+def _without(side: Side) -> str:
+    """The flags that have no part in the comparison, but for those that only place the output."""
+    given = {word.lstrip("-").partition("=")[0] for word in side.words}
+    flags = (word.lstrip("-").partition("=")[0] for word in side.command.words[1:] if word.startswith("-"))
+    left = dict.fromkeys(
+        f"-{flag}" for flag in flags if flag not in (*given, "", "o", "f", "S", "disable-output")
+    )
+    return f", without {' '.join(left)}" if left and side.command.tool is Tool.OPT else ""
 
 
 def _same(old: Side, new: Side) -> str:
@@ -157,7 +179,7 @@ def _compare(old: Side, new: Side, bridge: Side, module: bytes, newer: bytes) ->
     if old.binary.path == new.binary.path:
         raise Differs(f"on {old.title}, {difference}")
     if not report and not _difference(_reprinted(first, new), _reprinted(second, new), report):
-        return _same(old, new)
+        return f"same module from {old.title} and {new.title}, once {new.title} has reprinted both"
     if bridge.words == old.words:
         return f"only names change, and {new.title} runs it"
     third = bridge.run(module)

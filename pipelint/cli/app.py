@@ -8,6 +8,7 @@ import typer
 
 from pipelint import __version__
 from pipelint.cli import console
+from pipelint.cli.baseline import baseline
 from pipelint.cli.catalog import catalog
 from pipelint.cli.check import check
 from pipelint.cli.explain import explain
@@ -27,6 +28,7 @@ app.command()(check)
 app.command()(sites)
 app.command()(migrate)
 app.command()(fmt)
+app.command()(baseline)
 app.command()(explain)
 app.command()(passes)
 app.command()(rule)

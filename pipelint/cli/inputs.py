@@ -17,8 +17,8 @@ from pipelint.project import batch, files
 from pipelint.project.discovery import Discovery, Entry
 from pipelint.project.inventory import Tally, tally
 from pipelint.project.projects import Project, Projects
-from pipelint.project.settings import Overrides, Settings
-from pipelint.project.source import PIPELINE, STDIN, Source, alone, calls_api, of_project, scan
+from pipelint.project.settings import Overrides, Settings, parse_releases
+from pipelint.project.source import PIPELINE, STDIN, Source, alone, calls_api, is_seed, of_project, scan
 from pipelint.project.workspace import Workspace
 from pipelint.report.terminal import counted
 from pipelint.sites import search
@@ -45,12 +45,21 @@ class _Visit(NamedTuple):
     calls_api: bool = False
 
 
-def one_release(release: str | None) -> Overrides:
+def overrides_of(releases: str | None, config: str | None, exclude: list[str] | None) -> Overrides:
+    patterns = tuple(pattern for value in exclude or () for pattern in value.split(",") if pattern)
+    return Overrides(
+        () if releases is None else parse_releases(releases), config=config or "", exclude=patterns
+    )
+
+
+def one_release(
+    release: str | None, config: str | None = None, exclude: list[str] | None = None
+) -> Overrides:
     if release and ".." in release:
         raise PipelintError(
             f"name one release rather than {release}: a range is for `check` and the settings"
         )
-    return Overrides(() if release is None else (Release.parse(release),))
+    return overrides_of(release, config, exclude)
 
 
 def settings_here(release: str | None) -> Settings:
@@ -63,9 +72,15 @@ def settings_here(release: str | None) -> Settings:
 
 class Inputs:
     def __init__(
-        self, paths: list[str] | None, pipeline: str | None, stdin_filename: str | None, overrides: Overrides
+        self,
+        paths: list[str] | None,
+        pipeline: str | None,
+        stdin_filename: str | None,
+        overrides: Overrides,
+        quiet: bool = False,
     ) -> None:
-        self.failed = False
+        """With `quiet` it says nothing of its files, as when another run over them follows."""
+        self.failed, self._quiet = False, quiet
         self.tally = Tally()
         self._folders = [os.path.abspath(path) for path in paths or [os.curdir] if os.path.isdir(path)]
         self.text: str | None = None  # where it comes from no file
@@ -85,6 +100,9 @@ class Inputs:
         for releases in dict.fromkeys(entry.project.settings.releases for entry in self.entries):
             self.note(*releases)
         self.note(*overrides.releases)
+        # A damaged one is to be one error, and not one for each file.
+        kept = set() if overrides.every_finding else {e.project.settings.baseline for e in self.entries}
+        self.baselines = sorted({baseline.path for baseline in kept if baseline and baseline.counts})
 
     def _take_stdin(self, name: str, projects: Projects) -> None:
         try:
@@ -104,7 +122,7 @@ class Inputs:
             )
         for path in discovery.excluded:
             # A hook hands over excluded files as a matter of course, and never a folder.
-            if os.path.isdir(path) or console.is_terminal(sys.stderr):
+            if not self._quiet and (os.path.isdir(path) or console.is_terminal(sys.stderr)):
                 console.say("note", f"{path} is left out by the settings")
 
     @property
@@ -125,12 +143,13 @@ class Inputs:
 
     def note(self, *releases: Release) -> None:
         for release in releases:
-            if release not in self._noted and (line := stand_in(release)):
+            if release not in self._noted and not self._quiet and (line := stand_in(release)):
                 console.say("note", line)
             self._noted.add(release)
 
     def complain(self, message: str, fatal: bool) -> None:
-        console.say("error" if fatal else "warning", message)
+        if not self._quiet:
+            console.say("error" if fatal else "warning", message)
         self.failed |= fatal
 
     def results(self, job: Job[Result], for_findings: bool = False) -> list[Result]:
@@ -193,8 +212,14 @@ class Inputs:
         return _done(job, source, project.root)
 
 
+def _may_have_comments(source: Source) -> bool:
+    return source.settings.reports("unused-suppression") and bool(
+        source.analysis or "pipelint:" in source.text
+    )
+
+
 def _done(job: Job[Any], source: Source, root: str) -> _Visit | None:
-    if not source.sites and not source.sequences:
+    if not (source.sites or source.sequences or _may_have_comments(source)):
         return _Visit(tally=Tally(source.clean)) if source.clean else None
     named = frozenset(release for site in source.sites if (release := site.command.context.release))
     return _Visit(job(source, root), named, tally(source))
@@ -232,8 +257,9 @@ def _of_text(job: Job[Any], text: str, entry: Entry) -> _Visit | None:
 
 def _visit(job: Job[Any], for_findings: bool, entry: Entry) -> _Visit | None:
     settings, root = entry.project.settings, entry.project.root
+    words = (*settings.wrappers, "pipelint:") if settings.reports("unused-suppression") else settings.wrappers
     try:
-        text = files.read(entry.path, lambda data: search.may_hold_sites(data, settings.wrappers))
+        text = files.read(entry.path, lambda data: search.may_hold_sites(data, words))
     except PipelintError as error:
         return _skipped(entry, error)
 
@@ -244,7 +270,7 @@ def _visit(job: Job[Any], for_findings: bool, entry: Entry) -> _Visit | None:
             return _done(job, source, root)
         language = language_of(entry.path, text)
         return _Visit(
-            is_seed=bool(language and search.is_seed(language, text, settings.wrappers)),
+            is_seed=bool(language and is_seed(language, text, settings)),
             is_test=is_test,
             calls_api=calls_api(language, text, settings),
         )

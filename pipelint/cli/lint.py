@@ -5,16 +5,14 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import Enum
 from functools import partial
 
 from pipelint.cli import console
-from pipelint.cli.inputs import Inputs
-from pipelint.model import PipelintError
+from pipelint.cli.inputs import Inputs, overrides_of
 from pipelint.project import checking
 from pipelint.project.location import Diagnostic, diagnosed
-from pipelint.project.settings import Overrides, parse_releases, parse_rules
 from pipelint.project.source import Source
 from pipelint.report import text
 from pipelint.report.terminal import counted
@@ -47,46 +45,39 @@ def plain_call(words: list[str]) -> Callable[[], int] | None:
     form = options.get("--output-format", Format.TEXT)
     if "" in options.values() or form not in list(Format):
         return None
-    return partial(lint, paths, llvm=options.get("--llvm"), output_format=Format(form))
+    return lambda: lint(
+        Inputs(paths, None, None, overrides_of(options.get("--llvm"), None, None)), Format(form)
+    )
 
 
 def lint(
-    paths: list[str] | None,
-    pipeline: str | None = None,
-    llvm: str | None = None,
-    output_format: Format = Format.TEXT,
-    select: list[str] | None = None,
-    ignore: list[str] | None = None,
-    statistics: bool = False,
-    stdin_filename: str | None = None,
+    inputs: Inputs, output_format: Format, statistics: bool = False, failing: Collection[str] = ("error",)
 ) -> int:
-    """Returns the exit status."""
-    if statistics and output_format in (Format.SARIF, Format.GITHUB):
-        raise PipelintError(f"--statistics has no {output_format.value} form: use text or json")
-    overrides = Overrides(
-        releases=() if llvm is None else parse_releases(llvm),
-        select=_rules(select) if select else None,
-        ignore=_rules(ignore or []),
-    )
-    inputs = Inputs(paths, pipeline, stdin_filename, overrides)
-    # Proving a fix takes a second evaluation, and only these forms show it.
-    with_fixes = statistics or output_format in (Format.JSON, Format.SARIF)
-    diagnostics = inputs.results(partial(_diagnose, with_fixes), for_findings=True)
+    """Returns the exit status, which is 1 for a finding of a `failing` severity."""
+    # Proving a fix takes a second evaluation, and annotations say nothing of it.
+    diagnostics = inputs.results(partial(_diagnose, output_format is not Format.GITHUB), for_findings=True)
     counts = Counter(diagnostic.finding.severity for diagnostic in diagnostics)
     for part in _rendered(diagnostics, output_format, statistics):
         console.out(part)
     if output_format in (Format.TEXT, Format.CONCISE):
+        new = " new" * bool(inputs.baselines)
         if counts:
-            console.err(f"Found {' and '.join(counted(counts[kind], kind) for kind in sorted(counts))}.\n")
+            found = " and ".join(counted(counts[kind], f"{new} {kind}".strip()) for kind in sorted(counts))
+            console.err(f"Found {found}.{_fixable(diagnostics) if inputs.text is None else ''}\n")
         elif console.is_terminal(sys.stderr) and not inputs.failed:
             where = f" in {counted(len(inputs.entries), 'file')}" if inputs.text is None else ""
-            console.err(f"No findings{where}.\n")
+            console.err(f"No{new} findings{where}.\n")
         inputs.account(bool(counts) or console.is_terminal(sys.stderr))
-    return 2 if inputs.failed else int("error" in counts)
+    return 2 if inputs.failed else int(any(severity in counts for severity in failing))
 
 
-def _rules(values: list[str]) -> frozenset[str]:
-    return parse_rules(name.strip() for value in values for name in value.split(","))
+def _fixable(diagnostics: Iterable[Diagnostic]) -> str:
+    safe = Counter(fix.safe for diagnostic in diagnostics if (fix := diagnostic.finding.fix))
+    parts = [f"--fix mends {safe[True]}"] * bool(safe[True])
+    parts += [f"--fix --unsafe {f'{safe[False]} more' if parts else f'mends {safe[False]}'}"] * bool(
+        safe[False]
+    )
+    return f" {', and '.join(parts)}." * bool(parts)
 
 
 def _diagnose(with_fixes: bool, source: Source, root: str) -> list[Diagnostic]:

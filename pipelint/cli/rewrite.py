@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable
 from enum import Enum
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pipelint.cli import console
 from pipelint.cli.inputs import Inputs, one_release
-from pipelint.cli.options import Paths, Pipeline, StdinFilename
+from pipelint.cli.options import Config, Exclude, Form, Paths, Pipeline, StdinFilename
 from pipelint.model import PipelintError, Release
 from pipelint.report.terminal import counted
+
+if TYPE_CHECKING:
+    from pipelint.cli.revise import Revised, Totals
 
 
 class Style(str, Enum):
@@ -37,9 +41,16 @@ def migrate(
     retarget: Annotated[
         bool, typer.Option("--retarget", help="Also move commands that name their release, such as opt-14.")
     ] = False,
+    drop_duplicates: Annotated[
+        bool, typer.Option("--drop-duplicates", help="Delete a RUN line that becomes a copy of another.")
+    ] = False,
     verify: Annotated[
         bool,
         typer.Option("--verify", help="Try each rewrite on real binaries; keep back any that differs."),
+    ] = False,
+    allow_untried: Annotated[
+        bool,
+        typer.Option("--allow-untried", help="For --verify: also make the rewrites that cannot be tried."),
     ] = False,
     from_opt: Annotated[
         str | None, typer.Option(metavar="PATH", help="For --verify: the source's opt, llc or mlir-opt.")
@@ -53,42 +64,91 @@ def migrate(
     to_plugin: Annotated[
         list[str] | None, typer.Option(metavar="LIB", help="For --verify: a plugin that the target may load.")
     ] = None,
+    output_format: Annotated[Form, typer.Option(help="How to write the result.")] = Form.TEXT,
+    statistics: Annotated[
+        bool, typer.Option("--statistics", help="Count what is left, by rule, and print no diff.")
+    ] = False,
+    config: Config = None,
+    exclude: Exclude = None,
     stdin_filename: StdinFilename = None,
 ) -> None:
     """Rewrite what is legacy or broken on the target release."""
     from pipelint.cli.revise import Mode, revise
     from pipelint.project import rewriting
+    from pipelint.project.revision import Revision, Verdict
+    from pipelint.report import migration, text
 
     if verify:
         from pipelint.cli.verifying import Verifying
 
         verifying = Verifying(from_opt, to_opt)
         origin, to = verifying.releases(origin, to)
-    elif from_opt or to_opt or from_plugin or to_plugin:
-        raise PipelintError("--from-opt, --to-opt, --from-plugin and --to-plugin are for --verify")
+    elif from_opt or to_opt or from_plugin or to_plugin or allow_untried:
+        raise PipelintError(
+            "--from-opt, --to-opt, --from-plugin, --to-plugin and --allow-untried are for --verify"
+        )
     first = None if origin is None else Release.parse(origin)
-    inputs = Inputs(paths, pipeline, stdin_filename, one_release(to))
-    if first:
-        inputs.note(first)
-        for entry in inputs.entries:  # before any file is written
-            rewriting.require_upgrade(first, entry.project.settings)
+    # A person who runs it wants to see all that is left. A hook is not to block a commit for an old finding.
+    overrides = one_release(to, config, exclude)._replace(
+        origin=first, every_finding="PRE_COMMIT" not in os.environ
+    )
+    inputs = Inputs(paths, pipeline, stdin_filename, overrides)
+    for settings in {entry.project.settings for entry in inputs.entries}:  # before any file is written
+        inputs.note(*filter(None, [settings.origin]))
+        rewriting.require_upgrade(settings.origin, settings)
     mode = Mode.WRITE if fix or pipeline is not None else Mode.DIFF
-    reviser: Callable[..., rewriting.Revision]
-    reviser = partial(rewriting.migrate, origin=first, unsafe=unsafe, retarget=retarget)
+    reviser: Callable[..., Revision]
+    reviser = partial(rewriting.migrate, unsafe=unsafe, retarget=retarget, drop_duplicates=drop_duplicates)
     if verify:
         targets = {entry.project.settings.releases[-1] for entry in inputs.entries}
-        reviser = verifying.guarding(reviser, first, targets, from_plugin or (), to_plugin or ())
-    totals = revise(inputs, reviser, mode)
+        reviser = verifying.guarding(
+            reviser, first, targets, from_plugin or (), to_plugin or (), allow_untried
+        )
+    revised = revise(inputs, reviser, mode, shown=output_format is Form.TEXT and not statistics)
+    totals = revised.totals
+    if output_format is Form.JSON:
+        console.out(_as_json(revised, statistics))
+    else:
+        console.out("".join(text.statistics(revised.diagnostics, console.has_colour(sys.stdout))))
+        console.err("".join(migration.tests(revised.tests)))
+        _sum_up(inputs, totals, is_written=mode is Mode.WRITE)
     pending = totals.fixed if mode is Mode.DIFF else 0
+    is_stale = any(test.verdict is Verdict.STALE for test in revised.tests)
+    raise typer.Exit(2 if inputs.failed else int(bool(pending or totals.unsafe or totals.left or is_stale)))
+
+
+def _as_json(revised: Revised, statistics: bool) -> str:
+    from pipelint.report import migration, records
+
+    totals, tests, diagnostics, edits = revised
+    document: dict[str, object] = {
+        "files": totals.files,
+        "safe": totals.fixed - totals.risky,
+        "unsafe": totals.risky,
+        "need_unsafe": totals.unsafe,
+        "left": totals.left,
+    }
+    if statistics:
+        document["statistics"] = records.counts(diagnostics)
+    else:
+        document["edits"] = [
+            {"path": path, **records.place(region), "text": new} for path, region, new in edits
+        ]
+        document["findings"] = list(map(records.record, diagnostics))
+        document["tests"] = list(map(migration.test_record, tests))
+    return records.dumps(document) + "\n"
+
+
+def _sum_up(inputs: Inputs, totals: Totals, is_written: bool) -> None:
     if totals.fixed or totals.unsafe or totals.left:
-        fixed = f"{counted(totals.fixed, 'command')} {'fixed' if mode is Mode.WRITE else 'to fix with --fix'}"
+        fixed = f"{counted(totals.fixed, 'command')} {'fixed' if is_written else 'to fix with --fix'}"
         where = f" in {counted(totals.files, 'file')}" if inputs.text is None and totals.files else ""
+        where += f" ({totals.fixed - totals.risky} safe, {totals.risky} unsafe)" * bool(totals.risky)
         needs = "needs" if totals.unsafe == 1 else "need"
         console.err(f"{fixed}{where}, {totals.unsafe} {needs} --unsafe, {totals.left} left for a person.\n")
     elif console.is_terminal(sys.stderr) and not inputs.failed:
         console.err("Nothing to migrate.\n")
     inputs.account(any(totals) or console.is_terminal(sys.stderr))
-    raise typer.Exit(2 if inputs.failed else int(bool(pending or totals.unsafe or totals.left)))
 
 
 def fmt(
@@ -100,17 +160,20 @@ def fmt(
     ] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Write nothing; print a diff.")] = False,
     style: Annotated[
-        Style, typer.Option(help="Spell out every adaptor, or drop those that opt infers.")
-    ] = Style.EXPLICIT,
+        Style | None,
+        typer.Option(help="Spell out every adaptor (the default), or drop those that opt infers."),
+    ] = None,
+    config: Config = None,
+    exclude: Exclude = None,
     stdin_filename: StdinFilename = None,
 ) -> None:
     """Write pipelines as canonical text, in place."""
     from pipelint.cli.revise import Mode, revise
     from pipelint.project import rewriting
 
-    inputs = Inputs(paths, pipeline, stdin_filename, one_release(llvm))
+    inputs = Inputs(paths, pipeline, stdin_filename, one_release(llvm, config, exclude))
     mode = Mode.DIFF if diff else Mode.LIST if check else Mode.WRITE
-    totals = revise(inputs, partial(rewriting.reformat, style=style.value), mode)
+    totals = revise(inputs, partial(rewriting.reformat, style=style.value if style else None), mode).totals
     if totals.left or (totals.files and inputs.text is None):
         done = "reformatted" if mode is Mode.WRITE else "would be reformatted"
         left = f", {counted(totals.left, 'command')} left for a person" if totals.left else ""

@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 import sys
-from enum import Enum
 from typing import Annotated
 
 import typer
 
 from pipelint.cli import console
-from pipelint.cli.inputs import Inputs
-from pipelint.cli.options import Paths, StdinFilename
-from pipelint.project.settings import Overrides, parse_releases
-
-
-class Form(str, Enum):
-    TEXT = "text"
-    JSON = "json"
+from pipelint.cli.inputs import Inputs, overrides_of
+from pipelint.cli.options import Config, Exclude, Form, Paths, StdinFilename
 
 
 def sites(
@@ -29,12 +22,14 @@ def sites(
         bool, typer.Option("--partial", help="List only those whose passes are not all known.")
     ] = False,
     output_format: Annotated[Form, typer.Option(help="How to write the list.")] = Form.TEXT,
+    config: Config = None,
+    exclude: Exclude = None,
     stdin_filename: StdinFilename = None,
 ) -> None:
     """List the commands and pipelines that were found, and what is not known of each."""
     from pipelint.report import sites as report
 
-    inputs = Inputs(paths, None, stdin_filename, Overrides(() if llvm is None else parse_releases(llvm)))
+    inputs = Inputs(paths, None, stdin_filename, overrides_of(llvm, config, exclude))
     rows = [row for row in inputs.results(report.rows) if row.known != "whole" or not partial]
     if output_format is Form.JSON:
         console.out("".join(report.as_json(rows)))

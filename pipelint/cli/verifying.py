@@ -7,13 +7,21 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from pipelint.binaries import lit_tests
 from pipelint.binaries.binary import Opt
 from pipelint.binaries.verify import Binaries, Verification
 from pipelint.cli import console
 from pipelint.model import PipelintError, Release
-from pipelint.project.rewriting import Revision
+from pipelint.project.revision import Revision, Verdict
 from pipelint.project.source import Source
 from pipelint.report.terminal import visible
+
+_SAID = {
+    Verdict.PASSES: "passes",
+    Verdict.STALE: "has stale CHECK lines",
+    Verdict.FAILED_BEFORE: "failed before",
+    Verdict.UNTRIED: "could not be tried",
+}
 
 
 class Verifying:
@@ -32,6 +40,7 @@ class Verifying:
         targets: set[Release],
         old_plugins: Sequence[str],
         new_plugins: Sequence[str],
+        allow_untried: bool,
     ) -> Callable[[Source], Revision]:
         old = Binaries("--from", self._old, plugin_paths(old_plugins))
         new = Binaries("--to", self._new, plugin_paths(new_plugins))
@@ -39,7 +48,7 @@ class Verifying:
             old.require(origin)
         for target in sorted(targets):
             new.require(target)
-        return partial(_verified, migrate, Verification(old, new, origin, _progress))
+        return partial(_verified, migrate, Verification(old, new, origin, _progress, allow_untried))
 
 
 def _release(stated: str | None, opt: Opt | None, flag: str) -> str | None:
@@ -56,7 +65,13 @@ def plugin_paths(plugins: Sequence[str]) -> list[str]:
 
 
 def _verified(migrate: Callable[..., Revision], verification: Verification, source: Source) -> Revision:
-    return migrate(source, verify=partial(verification.objection, source))
+    untried: set[str] = set()
+    revision = migrate(source, verify=partial(verification.objection, source, untried))
+    tests = []
+    for test in lit_tests.tried(source, revision, verification, untried):
+        _progress(test.path, f"the test {_SAID[test.verdict]}")
+        tests.append(test)
+    return revision._replace(tests=tuple(tests))
 
 
 def _progress(path: str, outcome: str) -> None:

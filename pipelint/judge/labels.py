@@ -55,6 +55,17 @@ RULES = (
         default=False,
     ),
     _label(
+        "unused-suppression",
+        "warning",
+        """A `pipelint: ignore` comment silences nothing.
+
+    It would hide the next fault on its line. A comment that only another release needs is reported too, so
+    select this rule with the whole range of releases that the project supports.
+    """,
+        Example("22", "opt -passes=dce in.ll  # pipelint: ignore[legacy-flag]", "opt -passes=dce in.ll"),
+        default=False,
+    ),
+    _label(
         "not-rewritten",
         "error",
         """`migrate` leaves a command as it is, and says why.
@@ -89,7 +100,7 @@ RULES = (
         "warning",
         """Once migrated, a RUN line is a copy of another in its file.
 
-    Many tests ran a pass once under each pass manager. `migrate` deletes neither line.
+    Many tests ran a pass once under each pass manager. `migrate --drop-duplicates` deletes the copy.
     """,
         Example(
             "22",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from pipelint.dialect.outcome import Migration, Style
@@ -11,8 +12,22 @@ from pipelint.judge.registry import dialect_of, errors
 from pipelint.llvm.catalog.library import RELEASES, Library
 from pipelint.llvm.catalog.timeline import ranges
 from pipelint.llvm.rules.wording import for_shell
-from pipelint.model import Command, Problem, Release, Rewrite, Splice, apply_changes
+from pipelint.model import (
+    HOLE,
+    Change,
+    Command,
+    Insert,
+    MergeStderr,
+    Problem,
+    Release,
+    Replace,
+    Rewrite,
+    Splice,
+    apply_changes,
+)
 from pipelint.sites.tools import program
+
+_LOADS = re.compile(r"--?load(?:-(?:pass|dialect)-plugin)?(?:=|$)")
 
 
 def rewritten(command: Command, rewrite: Rewrite) -> Command:
@@ -108,9 +123,47 @@ def _of_another_release(
     if any(problem.severity == "error" for problem in problems):
         return Migration(None, problems)
     renames = tuple(Splice(0, span, str(target)) for span in sorted(found.release_spans))
-    return Migration(
-        Rewrite(renames + rewrite.changes, rewrite.risk) if rewrite else Rewrite(renames), problems
-    )
+    changes, risk = rewrite or ((), "")
+    if any(_LOADS.match(word) for word in command.words):
+        risk = "; ".join(filter(None, [risk, f"the plugin that it loads must be rebuilt for LLVM {target}"]))
+    return Migration(Rewrite(renames + changes, risk), problems)
+
+
+def styled(
+    command: Command,
+    migration: Migration,
+    source: Release | None,
+    target: Release,
+    style: Style,
+    library: Library,
+) -> Migration:
+    """With the pipelines of a rewritten command as `reformat` would leave them."""
+    if migration.rewrite is None:
+        return migration
+    after = rewritten(command, migration.rewrite)
+    if after.words[0] != command.words[0]:
+        after = after._replace(context=after.context._replace(release=after.context.release and target))
+    formatting = reformat(after, target, style, library).rewrite
+    final = rewritten(after, formatting) if formatting and formatting.safe else after
+    if len(final.words) != len(after.words) or migrate(final, source, target, library).rewrite:
+        return migration
+    new = {
+        old: word
+        for old, word in zip(after.words, final.words, strict=True)
+        if old != word and HOLE not in old
+    }
+    changes: list[Change] = []
+    for index, word in enumerate(command.words):
+        own = [change for change in migration.rewrite.changes if getattr(change, "word", None) == index]
+        spliced = apply_changes([word], [c._replace(word=0) for c in own if isinstance(c, Splice)])[0]
+        if spliced in new and not any(isinstance(change, Replace) for change in own):
+            own = [Replace(index, (spliced,)), *(change for change in own if isinstance(change, Insert))]
+        changes += [
+            c._replace(words=tuple(new.get(w, w) for w in c.words)) if isinstance(c, Replace | Insert) else c
+            for c in own
+        ]
+    changes += [change for change in migration.rewrite.changes if isinstance(change, MergeStderr)]
+    return migration._replace(rewrite=migration.rewrite._replace(changes=tuple(changes)))
 
 
 @lru_cache(maxsize=16384)

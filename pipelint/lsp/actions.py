@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import takewhile
 
 from lsprotocol import types
 
-from pipelint import judge
 from pipelint.lsp.buffers import Checked
 from pipelint.lsp.diagnostics import Shown, is_here
-from pipelint.model import Edit, Finding, Fix, Span, Unwritable, apply_edits
-from pipelint.project import checking, fixes, porting
+from pipelint.model import Edit, Finding, Fix, Span, apply_edits
+from pipelint.project import autofix
 from pipelint.project.source import Source
 from pipelint.sequences import verdict
 
 FIX_ALL = "source.fixAll.pipelint"
-_ROUNDS = 8  # one fix a command a round
 
 
 def code_actions(checked: Checked, params: types.CodeActionParams) -> Iterator[types.CodeAction]:
@@ -53,35 +50,12 @@ def code_actions(checked: Checked, params: types.CodeActionParams) -> Iterator[t
         yield action("Make every safe pipelint fix", FIX_ALL, [_difference(source.text, text)])
 
 
-def _fixed(source: Source, findings: Sequence[Finding]) -> str:
-    for _ in range(_ROUNDS):
-        planner = fixes.Planner(source)
-        drafts = dict(_safe_drafts(planner, findings))
-        refused = planner.refusals(drafts)
-        edits = fixes.merged(draft for index, draft in drafts.items() if index not in refused)
-        if not edits and source.sequences:
-            ported = porting.migrate(source, None, unsafe=False, verify=None)
-            edits = tuple(edit for file in ported for edit in file.edits if is_here(edit.span))
-        if not edits:
+def _fixed(source: Source, findings: Sequence[Finding] | None) -> str:
+    for _ in range(autofix.ROUNDS):
+        if not (edits := [e for e in autofix.fixed(source, findings=findings).edits if is_here(e.span)]):
             break
-        source = source.retyped(apply_edits(source.text, edits))
-        findings = checking.check(source)
+        source, findings = source.retyped(apply_edits(source.text, edits)), None
     return source.text
-
-
-def _safe_drafts(planner: fixes.Planner, findings: Sequence[Finding]) -> Iterator[tuple[int, fixes.Draft]]:
-    """For each command, the first safe fix that a finding offers."""
-    source = planner.source
-    offered = {(f.rule, f.span) for f in findings if f.fix and f.fix.safe}
-    for index, site in enumerate(source.sites):
-        for problem in judge.check(site.command, source.settings.releases, source.settings.library):
-            rewrite = problem.rewrite
-            if rewrite and (problem.rule, checking.placed(problem, site, source).span) in offered:
-                # The finding may have been another command's, in a variable that the two share.
-                with suppress(Unwritable):
-                    if not (draft := planner.draft(site, rewrite)).risk:
-                        yield index, draft
-                        break
 
 
 def _difference(old: str, new: str) -> Edit:

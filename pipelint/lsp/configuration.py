@@ -36,6 +36,7 @@ class Configuration:
         if not opened or opened in (os.path.expanduser("~"), os.path.dirname(opened)):
             opened = folder
         project = self._projects.of_folder(folder, opened if files.is_within(folder, opened) else folder)
+        self.watch([project.settings.baseline.path] if project.settings.baseline else [])
         return None if project.leaves_out(path) else project
 
     def without_search(self, settings: Settings) -> Settings:

@@ -8,11 +8,13 @@ from contextlib import suppress
 
 from pipelint import judge
 from pipelint.languages import SCRIPTS, language_of
-from pipelint.model import Edit, Finding, Fix, Problem, Rewrite, Site, Unwritable, same_file
+from pipelint.model import FILE_SPACE, Edit, Finding, Fix, Problem, Rewrite, Site, Span, Unwritable, same_file
+from pipelint.project.baseline import Baseline, Known
 from pipelint.project.fixes import Draft, Planner
 from pipelint.project.inventory import inventory
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
+from pipelint.project.unused_comments import UNUSED, unused_comments
 
 _CARRIERS = 20  # findings that repeat one fix; without a bound, a report is quadratic in a pipeline's length
 _SHARED_FIXES = 8  # for one command; proving each of them evaluates its files again
@@ -95,8 +97,37 @@ def check(source: Source, with_fixes: bool = True) -> list[Finding]:
     if source.sequences:
         from pipelint.project import porting
 
-        findings += porting.check(source, with_fixes)
-    return in_order(findings + (_unchecked(source, comments) if settings.reports("unchecked") else []))
+        findings += porting.check(source, with_fixes, comments)
+    findings += _unchecked(source, comments) if settings.reports("unchecked") else []
+    findings += unused_comments(source, comments) if settings.reports(UNUSED) else []
+    return _new(source, in_order(findings))
+
+
+def known(source: Source, baseline: Baseline, rule: str, span: Span) -> Known:
+    path, text = source.file_at(span.start)
+    return baseline.known(path, rule, text, Span(span.start % FILE_SPACE, span.end % FILE_SPACE))
+
+
+def is_put_off(source: Source, span: Span) -> bool:
+    """Whether the baseline has a finding on this line."""
+    baseline = source.settings.baseline
+    if not baseline or source.settings.every_finding or not baseline.counts:
+        return False
+    found = known(source, baseline, "", span)
+    return (found.path, found.line) in baseline.lines
+
+
+def _new(source: Source, findings: list[Finding]) -> list[Finding]:
+    """Without those of the baseline. Of several that are alike, the last are the new ones."""
+    baseline = source.settings.baseline
+    if not (findings and baseline and not source.settings.every_finding and baseline.counts):
+        return findings
+    seen: Counter[Known] = Counter()
+    new = []
+    for finding in findings:
+        seen[key := known(source, baseline, finding.rule, finding.span)] += 1
+        new += [finding] * (seen[key] > baseline.counts.get(key, 0))
+    return new
 
 
 def _unchecked(source: Source, comments: Comments) -> list[Finding]:

@@ -4,29 +4,50 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from pipelint.model import FILE_SPACE, Finding, Site
+from pipelint.languages.lit.directives import directives
+from pipelint.model import FILE_SPACE, Finding, Site, Span, same_file
 from pipelint.project.fixes import Draft
 from pipelint.project.source import Source
+from pipelint.text.statements import Page
 
 
-def duplicates(source: Source, drafts: Mapping[int, Draft]) -> list[Finding]:
+class Copy(NamedTuple):
+    finding: Finding
+    lines: Span | None  # its whole RUN line, if that can go
+
+
+def duplicates(source: Source, drafts: Mapping[int, Draft]) -> list[Copy]:
     pairs = []
     for group in _alike(source, drafts):
         original = source.sites[next((index for index in group if index not in drafts), group[0])]
         sites = [source.sites[index] for index in group if index in drafts]
         start = original.place.extent.start
         pairs += [(site, start) for site in sites if site.command.words != original.command.words]
-    return [
-        Finding(
-            "duplicate-run-line",
-            "warning",
-            site.place.locate(0),
-            f"once migrated, this RUN line is a copy of the one on line {_line(source, start)}",
-            help="delete one of the two",
-        )
-        for site, start in pairs
-    ]
+    return [_copy(source, site, start) for site, start in pairs]
+
+
+def _copy(source: Source, site: Site, original: int) -> Copy:
+    message = f"once migrated, this RUN line is a copy of the one on line {_line(source, original)}"
+    lines = _deletable(source, site, original)
+    advice = "`--drop-duplicates` deletes it" if lines else "delete one of the two"
+    return Copy(Finding("duplicate-run-line", "warning", site.place.locate(0), message, help=advice), lines)
+
+
+def _deletable(source: Source, site: Site, original: int) -> Span | None:
+    """A line with `%t` may restore what another has overwritten, and a `DEFINE:` may lie between the two."""
+    start = site.route[0].start if site.route else site.place.extent.start
+    (path, text), at = source.file_at(start), start % FILE_SPACE
+    listed = directives(text, path)
+    own = next((each for each in listed if each.lines[0].start <= at <= each.lines[-1].end), None)
+    if own is None or re.search(r"%[tT{]|%/t", own.text) or not same_file(start, original):
+        return None
+    page = Page(text)
+    first, end = page.line_start(own.lines[0].start), text.find("\n", own.lines[-1].end) + 1
+    if not end or text.count("\n", first, end) != len(own.lines) or first <= original % FILE_SPACE < end:
+        return None
+    return Span(start - at + first, start - at + end)
 
 
 def _line(source: Source, offset: int) -> int:

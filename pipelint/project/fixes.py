@@ -26,6 +26,7 @@ from pipelint.model import (
     apply_changes,
     apply_edits,
 )
+from pipelint.project import toolchain
 from pipelint.project.source import Source
 from pipelint.text import emptied
 from pipelint.text.views import Document
@@ -98,7 +99,7 @@ class Planner:
         # A command that another one starts may be spelled in a string, which has other uses too.
         if (draft.reaches_out or site.route[1:]) and not is_list_of_flags:
             objection = self._readers.objection(
-                [edit for edit in edits if edit.text != " 2>&1"],
+                [edit for edit in edits if edit.text != " 2>&1" and not self._moves_tools(draft, edit)],
                 any(isinstance(change, Replace | Insert) for change in changes),
             )
             if objection and objection.is_certain:
@@ -116,6 +117,10 @@ class Planner:
             for edit in Document("", base).write(emptied.dropped(source.file_at(base)[1], own))
         ]
         return draft._replace(edits=tuple(tidy), risk="; ".join(dict.fromkeys(filter(None, risks))))
+
+    def _moves_tools(self, draft: Draft, edit: Edit) -> bool:
+        is_retargeted = draft.words[0] != draft.site.command.words[0]
+        return is_retargeted and toolchain.only_names_tools(self.source, edit)
 
     @cached_property
     def _sharing(self) -> dict[Span, int]:

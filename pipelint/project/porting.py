@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from pipelint.languages.pass_api import Role
 from pipelint.llvm.catalog import api
 from pipelint.model import FILE_SPACE, HOLE, Command, Edit, Finding, Fix, Release, Span, Tool, Unwritable
 from pipelint.project.bindings import Pin, pin
+from pipelint.project.checking import is_put_off
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 from pipelint.sequences import porting, verdict
@@ -43,6 +44,7 @@ class Ported(NamedTuple):
     fixed: int
     unsafe: int
     left: int
+    risky: int
 
 
 def releases_of(source: Source, sequence: PassSequence) -> Sequence[Release]:
@@ -161,9 +163,13 @@ def _groups(sequences: Sequence[PassSequence]) -> list[list[PassSequence]]:
 
 
 def _files(
-    source: Source, releases: Callable[[PassSequence], Sequence[Release]], origin: Release | None = None
+    source: Source,
+    comments: Comments,
+    releases: Callable[[PassSequence], Sequence[Release]],
+    origin: Release | None = None,
+    only: Collection[Span] | None = None,
 ) -> Iterator[_File]:
-    settings, comments, claimed = source.settings, Comments(source), set[Span]()
+    settings, claimed = source.settings, set[Span]()
 
     def findings(sequence: PassSequence) -> list[Finding]:
         reached = releases(sequence)
@@ -177,6 +183,7 @@ def _files(
             finding
             for finding in found
             if settings.reports(finding.rule)
+            and (only is None or finding.span in only)
             and (source.is_selected(finding.span.start) or source.is_selected(start.start))
             and not any(comments.silence(finding.rule, None, span) for span in (finding.span, start))
         ]
@@ -189,8 +196,8 @@ def _files(
         yield file
 
 
-def check(source: Source, with_fixes: bool) -> Iterator[Finding]:
-    for file in _files(source, lambda sequence: releases_of(source, sequence)):
+def check(source: Source, with_fixes: bool, comments: Comments) -> Iterator[Finding]:
+    for file in _files(source, comments, lambda sequence: releases_of(source, sequence)):
         for number, case in enumerate(file.cases):
             # The edits of each fix take a reading of the file's imports.
             is_offered = case.port and with_fixes and number < _MOST_FIXES and source.is_selected(file.base)
@@ -218,9 +225,19 @@ def _objection(verify: Verifier, case: Case, file: _File) -> str | None:
     return None
 
 
-def migrate(source: Source, origin: Release | None, unsafe: bool, verify: Verifier | None) -> list[Ported]:
-    """One for each file."""
-    files = _files(source, lambda sequence: source.settings.releases, origin)
+def migrate(
+    source: Source,
+    origin: Release | None,
+    unsafe: bool,
+    verify: Verifier | None,
+    only: Collection[Span] | None = None,
+) -> list[Ported]:
+    """One for each file. With `only`, it mends the findings of `check` that are at these places."""
+
+    def releases(sequence: PassSequence) -> Sequence[Release]:
+        return source.settings.releases if only is None else releases_of(source, sequence)
+
+    files = _files(source, Comments(source), releases, origin, only)
     return [_migrated(file, unsafe, verify) for file in files]
 
 
@@ -245,7 +262,11 @@ def _migrated(file: _File, unsafe: bool, verify: Verifier | None) -> Ported:
                 f"{'review this rewrite' if unsafe else 'this rewrite needs --unsafe'}: {case.port.risk}"
             )
             findings.append(Finding("unsafe-rewrite", "warning", first.span, message, first.notes))
+        elif is_put_off(file.source, first.span):
+            continue
         elif not (case.port or is_mended or (role is Role.HEADER and goes_with_unsafe)):
             findings += file.advised(case, file.source.settings.releases)
             left += 1
-    return Ported(edits, findings, len(ports) or bool(edits), waiting, left)
+    return Ported(
+        edits, findings, len(ports) or bool(edits), waiting, left, sum(bool(port.risk) for port in ports)
+    )

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import PipelintError, Registration
-from pipelint.project import files, gitignore
+from pipelint.project import baseline, files, gitignore
+from pipelint.project.baseline import Baseline
 from pipelint.project.own_sources import OwnSources
 from pipelint.project.patterns import Patterns
 from pipelint.project.settings import FILES, Overrides, Settings, from_table, read_table
@@ -25,6 +26,8 @@ class Project(NamedTuple):
         settings = self.settings
         if settings.exclude and Patterns(settings.folder, settings.exclude).cover(path, is_folder):
             return True
+        if settings.also_exclude and settings.also_exclude.cover(path, is_folder):
+            return True
         if is_folder or not settings.include:
             return False
         return not Patterns(settings.folder, settings.include).cover(path, is_folder)
@@ -38,6 +41,11 @@ class Projects:
         self._files: dict[str, tuple[str, dict[str, object]] | None] = {}
         self._is_repository = cache(gitignore.is_repository)
         self._projects: dict[tuple[str, str], Project] = {}
+        self._named: tuple[str, dict[str, object]] | None = None
+        if path := self._overrides.config:
+            if (table := read_table(path)) is None:
+                raise PipelintError(f"{path} has no `[tool.pipelint]`")
+            self._named = os.path.abspath(path), table
 
     def of_file(self, path: str) -> Project:
         """Where nothing marks a root, `test/a.ll` belongs to a project in the current folder."""
@@ -55,20 +63,30 @@ class Projects:
         """The nearest settings file holds. The root is its folder, or a repository's if that is nearer."""
         root, found = None, None
         for parent in gitignore.upwards(folder):
-            found = self._file_in(parent)
+            found = None if self._named else self._file_in(parent)
             if root is None and (found or self._is_repository(parent)):
                 root = parent
             if found:
                 break
-        root = root or unmarked_root
+        root, found = root or unmarked_root, self._named or found
         key = (root, found[0] if found else "")
         if key not in self._projects:
             learn = partial(registered_passes, root) if root else frozenset
             settings = from_table(found[1], found[0], learn) if found else Settings(Library(learn=learn))
             settings.library.sources = OwnSources(root)
+            settings = settings._replace(baseline=self._baseline(root) if root else None)
             self._projects[key] = Project(root, self._overrides.over(settings))
             settings.library.find_unported = partial(unported_passes, root)
         return self._projects[key]
+
+    def _baseline(self, root: str) -> Baseline:
+        """The nearest in the repository, or else one that is yet to be written at the root."""
+        for folder in gitignore.upwards(root):
+            if os.path.lexists(os.path.join(folder, baseline.FILE)):
+                return Baseline(folder)
+            if self._is_repository(folder):
+                break
+        return Baseline(root)
 
     def _file_in(self, folder: str) -> tuple[str, dict[str, object]] | None:
         if folder not in self._files:

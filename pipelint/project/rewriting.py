@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from functools import partial
 
 from pipelint import judge
-from pipelint.dialect.outcome import Migration
+from pipelint.dialect.outcome import Migration, Style
+from pipelint.judge.upgrade import styled
 from pipelint.model import (
     FILE_SPACE,
     HOLE,
@@ -25,10 +26,12 @@ from pipelint.model import (
     Splice,
     Unwritable,
     apply_changes,
+    starts_within,
 )
-from pipelint.project import fixes
-from pipelint.project.checking import check, in_order, joining, placed
+from pipelint.project import fixes, retargeting, wrapping
+from pipelint.project.checking import check, in_order, is_put_off, joining, placed
 from pipelint.project.duplicates import duplicates
+from pipelint.project.revision import Revision
 from pipelint.project.settings import Settings
 from pipelint.project.source import PIPELINE, Source
 from pipelint.project.suppression import EVERY_RULE, Comments
@@ -41,36 +44,40 @@ Verifier = Callable[[Command, Command, str], str | None]
 """Given a command before and after, and the path of its file: why to keep the fix back, or None."""
 
 
-class Revision(NamedTuple):
-    """The edits to the files, in order, with what there is to say. The counts are of commands."""
-
-    edits: tuple[Edit, ...] = ()
-    findings: tuple[Finding, ...] = ()
-    fixed: int = 0
-    unsafe: int = 0
-    left: int = 0
-    linked: tuple[frozenset[int], ...] = ()  # the numbers of files that are written together or not at all
-
-
 def migrate(
     source: Source,
     origin: Release | None = None,
     *,
     unsafe: bool = False,
     retarget: bool = False,
+    drop_duplicates: bool = False,
     verify: Verifier | None = None,
 ) -> Revision:
     """To the release of the settings."""
-    require_upgrade(origin, source.settings)
+    settings, origin = source.settings, origin or source.settings.origin
+    require_upgrade(origin, settings)
+
+    def plan(command: Command, to: Release) -> Migration:
+        found = judge.migrate(command, origin, to, settings.library, retarget)
+        return (
+            styled(command, found, origin, to, settings.style, settings.library) if settings.style else found
+        )
+
     reviser = _Reviser(source, unsafe, verify)
-    library = source.settings.library
-    reviser.draft_all(
-        lambda command, to: judge.migrate(command, origin, to, library, retarget), reviser.spare
-    )
+    reviser.draft_all(plan, reviser.spare)
     revision = reviser.finish()
     copies = duplicates(source, reviser.drafts) if revision.fixed else []
-    copies = [copy for copy in copies if not reviser.is_ignored(copy.rule, None, copy.span)]
-    revision = revision._replace(findings=tuple(in_order([*revision.findings, *copies])))
+    copies = [copy for copy in copies if not reviser.is_ignored(copy.finding.rule, None, copy.finding.span)]
+    gone = sorted({copy.lines for copy in copies if copy.lines and drop_duplicates})
+    kept = [edit for edit in revision.edits if not starts_within(edit.span, gone)]
+    revision = revision._replace(
+        edits=tuple(sorted([*kept, *(Edit(span, "") for span in gone)], key=lambda edit: edit.span)),
+        findings=tuple(
+            finding
+            for finding in in_order([*revision.findings, *(copy.finding for copy in copies)])
+            if not starts_within(finding.span, gone)
+        ),
+    )
     return _with_sequences(revision, source, origin, unsafe, verify) if source.sequences else revision
 
 
@@ -88,6 +95,7 @@ def _with_sequences(
         fixed=revision.fixed + sum(file.fixed for file in ported),
         unsafe=revision.unsafe + sum(file.unsafe for file in ported),
         left=revision.left + sum(file.left for file in ported),
+        risky=revision.risky + sum(file.risky for file in ported),
     )
 
 
@@ -98,13 +106,14 @@ def require_upgrade(origin: Release | None, settings: Settings) -> None:
         )
 
 
-def reformat(source: Source, style: Literal["explicit", "short"] = "explicit") -> Revision:
+def reformat(source: Source, style: Style | None = None) -> Revision:
+    chosen = style or source.settings.style or "explicit"
     # In a file, errors are left to `check`. A pipeline alone would be printed as if it were canonical.
     if source.path == PIPELINE and (errors := [f for f in check(source) if f.severity == "error"]):
         return Revision(findings=tuple(errors), left=1)
     reviser = _Reviser(source)
     reviser.draft_all(
-        lambda command, release: judge.reformat(command, release, style, source.settings.library)
+        lambda command, release: judge.reformat(command, release, chosen, source.settings.library)
     )
     return reviser.finish()
 
@@ -164,7 +173,7 @@ class _Reviser:
     def is_ignored(self, rule: str, site: Site | None, span: Span) -> bool:
         if rule in self.source.settings.ignore or (site and not self.source.concerns(site, span)):
             return True
-        return self.comments.silence(rule, site, span)
+        return self.comments.silence(rule, site, span) or is_put_off(self.source, span)
 
     def _silenced(self, site: Site, problem: Problem) -> bool:
         if problem.rule in self.source.settings.ignore:
@@ -272,6 +281,9 @@ class _Reviser:
             self._leave(index, reason)
 
     def finish(self) -> Revision:
+        if retargeting.moved(self.drafts):
+            self._refuse()
+            self.drafts |= retargeting.doubted(self.source, self.drafts)
         if not self._allow_unsafe and any(draft.risk for draft in self.drafts.values()):
             self._refuse()  # so that --unsafe is not offered for what it would not write
             self._hold_back_unsafe()
@@ -280,12 +292,21 @@ class _Reviser:
             self._report(draft.site, self._migrations[index].problems)
             if draft.risk:
                 self._say(index, "unsafe-rewrite", "warning", f"review this rewrite: {draft.risk}")
-        drafts = self.drafts.values()
-        numbers = {frozenset(edit.span.start // FILE_SPACE for edit in draft.edits) for draft in drafts}
+        drafts = wrapping.wrapped(self._planner, self.drafts).values()
+        edits = fixes.merged(drafts)
+        groups = [draft.edits for draft in drafts]
+        if retargeting.moved(self.drafts):
+            is_ignored = partial(self.is_ignored, "not-rewritten", None)
+            others, remarks = retargeting.other_tools(self.source, self.drafts, edits, is_ignored)
+            edits = tuple(sorted([*edits, *others], key=lambda edit: edit.span))
+            self._findings += remarks
+            groups.append(edits)
+        numbers = {frozenset(edit.span.start // FILE_SPACE for edit in group) for group in groups}
+        risky = len({_command(draft.site) for draft in drafts if draft.risk})
         fixed = {_command(draft.site) for draft in drafts}
         counts = len(fixed), len(self._unsafe - self._left), len(self._left)
         linked = tuple(files for files in numbers if len(files) > 1)
-        return Revision(fixes.merged(drafts), tuple(in_order(self._findings)), *counts, linked)
+        return Revision(edits, tuple(in_order(self._findings)), *counts, linked, risky)
 
 
 def _command(site: Site) -> object:

@@ -9,12 +9,17 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from pipelint import judge
+from pipelint.dialect.outcome import Style
 from pipelint.dialect.spelling import nearest
 from pipelint.llvm.catalog.library import NEWEST, Library, between
 from pipelint.model import PipelintError, Release
+from pipelint.project.baseline import Baseline
+from pipelint.project.patterns import Patterns
 
 FILES = ("pipelint.toml", "pyproject.toml")
-KEYS = ("llvm", "select", "ignore", "include", "exclude", "opt-wrappers", "extra-passes", "catalogs")
+_LISTS = ("select", "ignore", "include", "exclude", "opt-wrappers", "extra-passes", "catalogs")
+KEYS = ("llvm", "from", "style", *_LISTS, "per-file-ignores")
+_ASKED_ON_EVERY_RUN = ("unchecked", "unused-suppression")
 
 
 class Settings(NamedTuple):
@@ -29,11 +34,23 @@ class Settings(NamedTuple):
     exclude: tuple[str, ...] = ()
     folder: str = ""  # of the settings file, which `include` and `exclude` start from
     names_release: bool = False  # `releases` is what the user asked for, and no default
+    origin: Release | None = None  # that the commands were written for
+    style: Style | None = None
+    per_file_ignores: tuple[tuple[Patterns, frozenset[str]], ...] = ()
+    also_exclude: Patterns | None = None  # from the command line
+    baseline: Baseline | None = None
+    every_finding: bool = False  # those of the baseline too
+
+    def ignored_in(self, path: str) -> frozenset[str]:
+        absolute = os.path.abspath(path)
+        return frozenset().union(
+            *(rules for files, rules in self.per_file_ignores if files.cover(absolute, False))
+        )
 
     def reports(self, rule: str) -> bool:
         if rule in self.ignore:
             return False
-        if self.select is None and rule == "unchecked":  # asked on every run, and listing the rules is slow
+        if self.select is None and rule in _ASKED_ON_EVERY_RUN:  # listing the rules is slow
             return False
         return rule not in _off_by_default() if self.select is None else rule in self.select
 
@@ -49,6 +66,10 @@ class Overrides(NamedTuple):
     releases: tuple[Release, ...] = ()
     select: frozenset[str] | None = None
     ignore: frozenset[str] = frozenset()
+    config: str = ""  # the settings file for every folder
+    exclude: tuple[str, ...] = ()
+    origin: Release | None = None
+    every_finding: bool = False
 
     def over(self, settings: Settings) -> Settings:
         return settings._replace(
@@ -56,6 +77,9 @@ class Overrides(NamedTuple):
             names_release=bool(self.releases) or settings.names_release,
             select=settings.select if self.select is None else self.select,
             ignore=self.ignore | (settings.ignore - (self.select or frozenset())),
+            origin=self.origin or settings.origin,
+            also_exclude=Patterns(os.getcwd(), self.exclude) if self.exclude else None,
+            every_finding=self.every_finding,
         )
 
 
@@ -122,7 +146,7 @@ def from_table(table: dict[str, Any], path: str, learn: Callable[[], frozenset[s
     try:
         for key in table:
             _require_known(key)
-        lists = {key: _strings(key, table.get(key, [])) for key in KEYS if key != "llvm"}
+        lists = {key: _strings(key, table.get(key, [])) for key in _LISTS}
         catalogs = [os.path.join(folder, name) for name in lists["catalogs"]]
         library = Library(catalogs, lists["extra-passes"], learn)
         return Settings(
@@ -135,6 +159,9 @@ def from_table(table: dict[str, Any], path: str, learn: Callable[[], frozenset[s
             exclude=lists["exclude"],
             folder=folder,
             names_release="llvm" in table or bool(catalogs),
+            origin=_origin(table["from"]) if "from" in table else None,
+            style=_style(table["style"]) if "style" in table else None,
+            per_file_ignores=_per_file(table.get("per-file-ignores", {}), folder),
         )
     except PipelintError as error:
         raise PipelintError(f"{path}: {error}") from None
@@ -154,6 +181,28 @@ def _strings(key: str, value: object) -> tuple[str, ...]:
         example = value if isinstance(value, str) and value else "..."
         raise PipelintError(f'`{key}` must be a list of strings, none of them empty: {key} = ["{example}"]')
     return tuple(value)
+
+
+def _per_file(table: object, folder: str) -> tuple[tuple[Patterns, frozenset[str]], ...]:
+    if not isinstance(table, dict):
+        raise PipelintError(
+            '`per-file-ignores` must be a table: per-file-ignores = { "old/" = ["legacy-flag"] }'
+        )
+    return tuple(
+        (Patterns(folder, (key,)), parse_rules(_strings(key, rules))) for key, rules in table.items()
+    )
+
+
+def _origin(value: object) -> Release:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise PipelintError("`from` must be a release: from = 13")
+    return Release.parse(str(value))
+
+
+def _style(value: object) -> Style:
+    if value not in ("explicit", "short"):
+        raise PipelintError('`style` must be "explicit" or "short"')
+    return "short" if value == "short" else "explicit"
 
 
 def _releases(value: object) -> tuple[Release, ...]:

@@ -53,6 +53,7 @@ class Source:
 
     analysis: Analysis | None = None
     sequences: Sequence[PassSequence] = ()
+    selected: Collection[str] = ()  # of a project: the absolute paths of the files that the user asked for
 
     def __init__(
         self, path: str, text: str, settings: Settings, sites: Sequence[Site], clean: int = 0
@@ -90,7 +91,7 @@ class Sources(Source):
         self, analysis: Analysis, settings: Settings, shown: Mapping[str, str], callers: Sequence[str]
     ) -> None:
         self.analysis, self.settings, self.shown, self.clean = analysis, settings, shown, 0
-        self.workspace = analysis.workspace
+        self.workspace, self.selected = analysis.workspace, shown
         if callers:
             from pipelint.project.sequences import sequences
 
@@ -133,9 +134,7 @@ def alone(
         return Source(path, text, settings, [Site(_pipeline(text), _Whole(text))]), False
     language = languages.language_of(path, text)
     listed = directives(text, path) if "RUN:" in text else []
-    if language and (
-        search.is_seed(language, text, settings.wrappers) or calls_api(language, text, settings)
-    ):
+    if language and (is_seed(language, text, settings) or calls_api(language, text, settings)):
         return None, bool(listed)
     if names_passes(text, path):
         return None, True
@@ -146,6 +145,12 @@ def alone(
     is_clean = partial(judge.is_clean, settings.releases, settings.library) if for_findings else None
     found = plain_tests.sites(text, listed, settings.wrappers, is_clean)
     return (None, True) if found is None else (Source(path, text, settings, *found), False)
+
+
+def is_seed(language: str, text: str, settings: Settings) -> bool:
+    """Whether a comment is in use can be told only with the project around its file."""
+    has_comments = settings.reports("unused-suppression") and "pipelint:" in text
+    return has_comments or search.is_seed(language, text, settings.wrappers)
 
 
 def calls_api(language: str | None, text: str, settings: Settings) -> bool:
@@ -223,7 +228,7 @@ def scan(path: str, text: str, settings: Settings, workspace: Workspace | None =
     absolute = os.path.abspath(name)
     workspace = (workspace or Workspace("")).changed({absolute: text})
     workspace.base(absolute)
-    seeds = [absolute] if language and search.is_seed(language, text, settings.wrappers) else []
+    seeds = [absolute] if language and is_seed(language, text, settings) else []
     callers = [absolute] * calls_api(language, text, settings)
     source = of_project(workspace, settings, {absolute: path}, seeds, [absolute] * is_test, False, callers)
     if absolute in workspace.troubles and (seeds or is_test or callers):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint.model import FILE_SPACE, Site, Span
 
@@ -21,33 +21,46 @@ _COMMENT_LINE = re.compile(r"\ufeff?[ \t]*(?:[#;%!*]|/[/*]|--|<!--|(?i:rem|dnl)\
 _FENCE = re.compile(r"\s{0,16}(`{3,20}|~{3,20})")
 
 
+class Comment(NamedTuple):
+    span: Span
+    rules: frozenset[str]
+
+
+_ByRule = dict[str, Comment]
+
+
 class Suppressions:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._whole_file: set[str] = set()
+    """`used` gathers each comment that has silenced a rule, with that rule."""
+
+    def __init__(self, text: str, ignored: frozenset[str] = frozenset()) -> None:
+        self._text, self._ignored = text, ignored
+        self.comments: list[Comment] = []
+        self.used: set[tuple[Comment, str]] = set()
+        self._whole_file: _ByRule = {}
         self._spans: list[Span] = []  # whole lines, in order
-        self._rules: list[set[str]] = []
+        self._rules: list[_ByRule] = []
         line = Span(0, 0)
-        for comment in _COMMENT.finditer(text):
-            if text[comment.start() - 1 : comment.start()] in ("`", "'", '"'):
+        for match in _COMMENT.finditer(text):
+            if text[match.start() - 1 : match.start()] in ("`", "'", '"'):
                 continue  # prose or a string that speaks of such a comment
-            names = set((comment["rules"] or "").replace(",", " ").split())
-            rules = {EVERY_RULE} if comment["rules"] is None else names
-            if comment["file"]:
-                self._whole_file |= rules
-            elif comment.start() < line.end:
+            names = [EVERY_RULE] if match["rules"] is None else match["rules"].replace(",", " ").split()
+            self.comments.append(comment := Comment(Span(*match.span()), frozenset(names)))
+            rules = dict.fromkeys(names, comment)
+            if match["file"]:
+                self._whole_file = rules | self._whole_file
+            elif match.start() < line.end:
                 self._rules[-1] |= rules
             else:
-                line = Span(text.rfind("\n", 0, comment.start()) + 1, self._line_end(comment.start()))
+                line = Span(text.rfind("\n", 0, match.start()) + 1, self._line_end(match.start()))
                 self._add(line, rules)
 
     def __bool__(self) -> bool:
-        return bool(self._whole_file or self._spans)
+        return bool(self.comments or self._ignored)
 
     def _line_end(self, offset: int) -> int:
         return self._text.find("\n", offset) + 1 or len(self._text) + 1
 
-    def _add(self, line: Span, rules: set[str]) -> None:
+    def _add(self, line: Span, rules: _ByRule) -> None:
         end = line.end
         run_line = self._text.find("RUN:", *line) >= 0
         if _COMMENT_LINE.match(self._text, line.start) and not run_line:
@@ -56,21 +69,24 @@ class Suppressions:
             fence = _FENCE.match(self._text, end) if html else None
             end = self._line_end(max(self._text.find(fence[1], fence.end()), end) if fence else end)
         if self._spans and self._spans[-1].end > line.start:  # one comment stacked on another
-            rules = rules | self._rules[-1]
+            rules = self._rules[-1] | rules
             end = max(end, self._spans[-1].end)
         self._spans.append(Span(line.start, end))
         self._rules.append(rules)
 
-    def at(self, span: Span) -> set[str]:
+    def at(self, span: Span) -> _ByRule:
         """The rules that are silenced on any line of this span."""
-        rules = set(self._whole_file)
+        rules = dict(self._whole_file)
         index = bisect_right(self._spans, (max(span.start, span.end - 1), len(self._text) + 2))
         while (index := index - 1) >= 0 and self._spans[index].end > span.start:
             rules |= self._rules[index]
         return rules
 
     def silence(self, rule: str, *spans: Span) -> bool:
-        return bool(self) and any(not self.at(span).isdisjoint((rule, EVERY_RULE)) for span in spans)
+        found = [self.at(span) for span in spans] if self.comments else []
+        used = {(rules[name], name) for rules in found for name in (rule, EVERY_RULE) if name in rules}
+        self.used |= used
+        return bool(used) or rule in self._ignored
 
 
 class Comments:
@@ -80,16 +96,17 @@ class Comments:
         self._source = source
         self._files: dict[int, Suppressions] = {}
 
-    def _of(self, offset: int) -> Suppressions:
+    def of(self, offset: int) -> Suppressions:
         if (number := offset // FILE_SPACE) not in self._files:
-            self._files[number] = Suppressions(self._source.file_at(offset)[1])
+            (path, text), settings = self._source.file_at(offset), self._source.settings
+            ignored = settings.ignored_in(path) if settings.per_file_ignores else frozenset()
+            self._files[number] = Suppressions(text, ignored)
         return self._files[number]
 
     def __bool__(self) -> bool:
-        return self._source.analysis is not None or bool(self._of(0))
+        return self._source.analysis is not None or bool(self.of(0))
 
     def silence(self, rule: str, site: Site | None, span: Span) -> bool:
         spans = [span, *((site.place.extent, *site.route) if site else ())] if self else []
-        return any(
-            self._of(start).silence(rule, Span(start % FILE_SPACE, end % FILE_SPACE)) for start, end in spans
-        )
+        silenced = [self.of(a).silence(rule, Span(a % FILE_SPACE, b % FILE_SPACE)) for a, b in spans]
+        return any(silenced)  # each is asked, so that each comment counts as used

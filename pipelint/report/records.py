@@ -10,14 +10,18 @@ from pipelint.report.text import remarks, tally
 
 
 def findings(diagnostics: Iterable[Diagnostic]) -> Iterator[str]:
-    yield from array(map(_record, diagnostics))
+    yield from array(map(record, diagnostics))
     yield "\n"
 
 
 def statistics(diagnostics: Iterable[Diagnostic]) -> Iterator[str]:
-    keys = ("rule", "severity", "count", "fixable")
-    yield from array(dict(zip(keys, row, strict=True)) for row in tally(diagnostics))
+    yield from array(counts(diagnostics))
     yield "\n"
+
+
+def counts(diagnostics: Iterable[Diagnostic]) -> list[dict[str, object]]:
+    keys = ("rule", "severity", "count", "fixable", "unsafe")
+    return [dict(zip(keys, row, strict=True)) for row in tally(diagnostics)]
 
 
 def dumps(value: object) -> str:
@@ -34,7 +38,7 @@ def array(values: Iterable[object]) -> Iterator[str]:
     yield "[]" if opening.startswith("[") else "\n]"
 
 
-def _record(diagnostic: Diagnostic) -> dict[str, object]:
+def record(diagnostic: Diagnostic) -> dict[str, object]:
     finding = diagnostic.finding
     edits = [{**place(region), "text": text} for region, text in diagnostic.edits]
     return {

@@ -42,21 +42,24 @@ def concise(diagnostics: Iterable[Diagnostic], colour: bool) -> Iterator[str]:
 
 def statistics(diagnostics: Iterable[Diagnostic], colour: bool) -> Iterator[str]:
     rows = tally(diagnostics)
-    for rule, severity, count, fixable in rows:
+    for rule, severity, count, fixable, unsafe in rows:
         label = paint(f"{severity:7}", colour, BOLD, _COLOURS[severity])
-        fixes = f"  ({fixable} with a fix)" if fixable else ""
+        fixes = f"  ({fixable} with a fix{f', {unsafe} of them unsafe' * bool(unsafe)})" if fixable else ""
         yield f"{count:{len(str(rows[0][2]))}}  {label}  {rule}{fixes}\n"
 
 
-def tally(diagnostics: Iterable[Diagnostic]) -> list[tuple[str, str, int, int]]:
-    """Rule, severity, findings and findings with a fix, the most frequent first."""
+def tally(diagnostics: Iterable[Diagnostic]) -> list[tuple[str, str, int, int, int]]:
+    """Rule, severity, findings, those with a fix and those with an unsafe one, the most frequent first."""
     counts: Counter[tuple[str, str]] = Counter()
     fixable: Counter[tuple[str, str]] = Counter()
+    unsafe: Counter[tuple[str, str]] = Counter()
     for diagnostic in diagnostics:
         key = diagnostic.finding.rule, diagnostic.finding.severity
         counts[key] += 1
         fixable[key] += diagnostic.finding.fix is not None
-    return [(*key, counts[key], fixable[key]) for key in sorted(counts, key=lambda key: (-counts[key], key))]
+        unsafe[key] += diagnostic.finding.fix is not None and not diagnostic.finding.fix.safe
+    order = sorted(counts, key=lambda key: (-counts[key], key))
+    return [(*key, counts[key], fixable[key], unsafe[key]) for key in order]
 
 
 def remarks(finding: Finding) -> list[str]:

@@ -1,0 +1,57 @@
+"""Moving a release's tools together, as `--retarget` does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from pipelint.model import Edit, Finding, Release, Span, starts_within
+from pipelint.project import toolchain
+from pipelint.project.fixes import Draft
+from pipelint.project.source import Source
+
+
+def moved(drafts: Mapping[int, Draft]) -> dict[int, Release]:
+    """The drafts that move a command to the target, each with the release that it names."""
+    named = ((index, draft, draft.site.command) for index, draft in drafts.items())
+    return {
+        n: old.context.release
+        for n, new, old in named
+        if old.context.release and new.words[0] != old.words[0]
+    }
+
+
+def doubted(source: Source, drafts: Mapping[int, Draft]) -> dict[int, Draft]:
+    """A release's tools read each other's output, so moving only some of them is not safe."""
+    moves = moved(drafts)
+    doubts = {
+        mention.release: f"a plugin that a tool of LLVM {mention.release} loads must be rebuilt"
+        for mention in toolchain.mentions(source, set(moves.values()))
+        if mention.loads_plugin
+    }
+    for index, site in enumerate(source.sites):
+        if (named := site.command.context.release) and (index not in moves or drafts[index].risk):
+            doubts[named] = (
+                f"another command of LLVM {named} cannot be moved safely, and they belong together"
+            )
+    return {n: drafts[n]._replace(risk=drafts[n].risk or doubts.get(named, "")) for n, named in moves.items()}
+
+
+def other_tools(
+    source: Source, drafts: Mapping[int, Draft], edits: Sequence[Edit], is_ignored: Callable[[Span], bool]
+) -> tuple[list[Edit], list[Finding]]:
+    """The edits that move the tools which run no pipeline, and a warning for each that stays."""
+    moves, target = moved(drafts), source.settings.releases[-1]
+    named = ((index, site) for index, site in enumerate(source.sites) if site.command.context.release)
+    staying = (site.place.locate(0) for index, site in named if index not in moves)
+    taken = sorted({*staying, *(edit.span for edit in edits)})
+    others, findings = [], []
+    for span, release, _, is_among_others in toolchain.mentions(source, set(moves.values())):
+        if starts_within(span, taken) or is_ignored(span):
+            continue
+        if is_among_others:
+            message = f"this tool stays at LLVM {release}, since its file names several releases"
+            advice = f"if it works with the commands that have moved, make it {target}"
+            findings.append(Finding("not-rewritten", "warning", span, message, help=advice))
+        else:
+            others.append(Edit(span, str(target)))
+    return others, findings

@@ -1,0 +1,90 @@
+"""Keeping one pass a line, where a script had that and its language lets a word go on in the next line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+from pipelint.languages import language_of
+from pipelint.model import FILE_SPACE, Edit
+from pipelint.project.fixes import Draft, Planner
+from pipelint.text.statements import Page
+
+_FEWEST_LINES = 3
+_SHORT = 40  # a pipeline of this length reads well on one line
+_WIDTH = 70  # where the old lines held several passes each
+_PIPELINE_FLAG = re.compile(r"--?(?:passes|pass-pipeline)=(.*)")
+_WAYS = 3
+
+
+def wrapped(planner: Planner, drafts: Mapping[int, Draft]) -> dict[int, Draft]:
+    """Each way to break the line is evaluated, and the first that gives the same words is taken."""
+    done = dict(drafts)
+    ways = {index: found for index, draft in drafts.items() if (found := list(_ways(planner, draft)))}
+    for turn in range(_WAYS):
+        tried = {index: found[turn] for index, found in ways.items() if turn < len(found)}
+        refused = planner.refusals(done | tried) if tried else {}
+        good = {index: draft for index, draft in tried.items() if index not in refused}
+        if good and refused and planner.refusals(done | good):
+            continue
+        done |= good
+        ways = {index: found for index, found in ways.items() if index not in good}
+    return done
+
+
+def _ways(planner: Planner, draft: Draft) -> Iterator[Draft]:
+    site, source = draft.site, planner.source
+    new = (_PIPELINE_FLAG.fullmatch(word) for word in draft.words if word not in site.command.words)
+    pipeline = next((match[1] for match in new if match), "")
+    if not source.analysis or site.command.context.test or len(pipeline) <= _SHORT:
+        return
+    edit = next((edit for edit in draft.edits if edit.text.count(pipeline) == 1), None)
+    if edit is None or re.search(r"""[\\"'$`!]""", pipeline):
+        return
+    path, text = source.file_at(edit.span.start)
+    page, words = Page(text), site.command.words
+    gone = [site.place.locate(n).start for n, word in enumerate(words) if word not in draft.words]
+    lines = {
+        page.line_start(at % FILE_SPACE) for at in gone if at // FILE_SPACE == edit.span.start // FILE_SPACE
+    }
+    if len(lines) < _FEWEST_LINES:
+        return
+    pieces = _pieces(pipeline, 0 if len(gone) <= len(lines) + 1 else _WIDTH)
+    before, _, after = edit.text.partition(pipeline)
+    for spelled in _spellings(
+        page, language_of(path, text), edit.span.start % FILE_SPACE, before, pieces, after
+    ):
+        yield draft._replace(edits=tuple(Edit(e.span, spelled) if e is edit else e for e in draft.edits))
+
+
+def _pieces(pipeline: str, width: int) -> list[str]:
+    pieces: list[str] = []
+    for part in re.findall(r"[^,]+,?", pipeline):
+        if pieces and len(pieces[-1] + part) <= width:
+            pieces[-1] += part
+        else:
+            pieces.append(part)
+    return pieces
+
+
+def _spellings(
+    page: Page, language: str | None, at: int, before: str, pieces: list[str], after: str
+) -> Iterator[str]:
+    if language == "python":  # literals that stand side by side are one
+        mark = re.findall("[\"']", page.text[page.line_start(at) : at] + before)[-1:]
+        indent = " " * len(page.text[page.line_start(at) : max(at - (not re.search("[\"']", before)), 0)])
+        indent = page.indent(at) if len(page.indent(at)) == len(indent) else indent
+        yield from (before + f"{m}{page.newline}{indent}{m}".join(pieces) + after for m in mark)
+        return
+    if before.endswith("'") and after.startswith("'"):  # a backslash is itself between single quotes
+        before, after = f'{before[:-1]}"', f'"{after[1:]}'
+    elif language == "cmake" and not page.text[page.line_start(at) : at].count('"') % 2 and '"' not in before:
+        head, flag = re.split(r"(?=\S*$)", before, maxsplit=1)
+        before, after = f'{head}"{flag}', f'"{after}'
+    # Blanks would be a part of the word, but for those that Make, YAML or Markdown takes off each line.
+    start = page.line_start(at)
+    while page.text.endswith(("\\\n", "\\\r\n"), 0, start):
+        start = page.line_start(start - 1)
+    glues = [f"\\{page.newline}{page.indent(start)}", f"\\{page.newline}"]
+    glues += [f"$\\{page.newline}{page.indent(at) or '  '}"] * (language == "make")
+    yield from (before + glue.join(pieces) + after for glue in dict.fromkeys(glues))
