@@ -101,7 +101,7 @@ class Verification(NamedTuple):
     def objection(
         self, source: Source, untried: set[str], before: Command, after: Command, path: str
     ) -> str | None:
-        """With the first two bound, this is the engine's `Verifier`. `untried` gains the files let through."""
+        """With the first two bound, this is the engine's `Verifier`. `untried` gains files let through."""
         try:
             self.progress(path, self._evidence(source, before, after, path))
         except Unverifiable as error:

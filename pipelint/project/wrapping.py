@@ -70,17 +70,20 @@ def _pieces(pipeline: str, width: int) -> list[str]:
 def _spellings(
     page: Page, language: str | None, at: int, before: str, pieces: list[str], after: str
 ) -> Iterator[str]:
+    head, rest = page.text[page.line_start(at) : at], page.text[at : at + 1000].partition("\n")[0]
     if language == "python":  # literals that stand side by side are one
-        mark = re.findall("[\"']", page.text[page.line_start(at) : at] + before)[-1:]
-        indent = " " * len(page.text[page.line_start(at) : max(at - (not re.search("[\"']", before)), 0)])
-        indent = page.indent(at) if len(page.indent(at)) == len(indent) else indent
-        yield from (before + f"{m}{page.newline}{indent}{m}".join(pieces) + after for m in mark)
+        line = (head + before).rpartition("\n")[2]
+        if (opening := max(line.rfind('"'), line.rfind("'"))) >= 0:
+            mark, indent = line[opening], re.sub(r"\S", " ", line[:opening])
+            yield before + f"{mark}{page.newline}{indent}{mark}".join(pieces) + after
         return
+    if not head.strip():  # a flag that comes with the pipeline gets a line too
+        before = before.replace(" ", " \\" * rest.rstrip().endswith("\\") + page.newline + head)
     if before.endswith("'") and after.startswith("'"):  # a backslash is itself between single quotes
         before, after = f'{before[:-1]}"', f'"{after[1:]}'
-    elif language == "cmake" and not page.text[page.line_start(at) : at].count('"') % 2 and '"' not in before:
-        head, flag = re.split(r"(?=\S*$)", before, maxsplit=1)
-        before, after = f'{head}"{flag}', f'"{after}'
+    elif language == "cmake" and not head.count('"') % 2 and '"' not in before:
+        lead, flag = re.split(r"(?=\S*$)", before, maxsplit=1)
+        before, after = f'{lead}"{flag}', f'"{after}'
     # Blanks would be a part of the word, but for those that Make, YAML or Markdown takes off each line.
     start = page.line_start(at)
     while page.text.endswith(("\\\n", "\\\r\n"), 0, start):

@@ -56,7 +56,14 @@ def test_verdict(verify, text, verdict, reason):
 
 
 @pytest.mark.parametrize(
-    "line", ["touch {}", "opt -dce %s -o {}", "opt -dce -S %s > {}", "opt -dce -S %s `touch {}`", "opt -dce %s; touch {}"]
+    "line",
+    [
+        "touch {}",
+        "opt -dce %s -o {}",
+        "opt -dce -S %s > {}",
+        "opt -dce -S %s `touch {}`",
+        "opt -dce %s; touch {}",
+    ],
 )
 def test_nothing_else_is_run_or_written(verify, tmp_path, line):
     result = verify(lit(RUN, line.format(tmp_path / "made")))

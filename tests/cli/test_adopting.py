@@ -29,7 +29,10 @@ def test_only_new_findings_are_reported(run, found, tmp_path):
     plant(tmp_path, {"tools/a.sh": OLD})
     assert run("baseline") == (0, "", f"note: {BASELINE} holds 3 findings: 3 added, 0 dropped\n")
     assert run("check") == (0, "", "")
-    plant(tmp_path, {"tools/a.sh": "\ufeff# moved\r\n" + "".join(f"\t{line}\r\n" for line in OLD.split("\n")[::-1])})
+    plant(
+        tmp_path,
+        {"tools/a.sh": "\ufeff# moved\r\n" + "".join(f"\t{line}\r\n" for line in OLD.split("\n")[::-1])},
+    )
     assert found() == found("tools/a.sh") == []
     assert len(found("--no-baseline")) == 3
     plant(tmp_path, {"tools/a.sh": f"opt -gvn in.ll\n{OLD}{LEGACY}", "b.sh": LEGACY})
@@ -55,7 +58,11 @@ def test_pruning_drops_what_is_gone_and_adds_nothing(run, found, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "said"),
-    [("<<<<<<< HEAD", "is damaged"), ('{"format": 1, "findings": [1]}', "is damaged"), ('{"format": 2}', "format 2")],
+    [
+        ("<<<<<<< HEAD", "is damaged"),
+        ('{"format": 1, "findings": [1]}', "is damaged"),
+        ('{"format": 2}', "format 2"),
+    ],
 )
 def test_a_baseline_that_cannot_be_read_is_one_error(run, tmp_path, text, said):
     plant(tmp_path, {"a.sh": LEGACY, "b.sh": LEGACY, BASELINE: text})
@@ -74,7 +81,9 @@ def test_the_hook_of_migrate_does_not_block_on_an_old_finding(run, tmp_path):
 
 def test_per_file_ignores(run, found, tmp_path):
     settings = '[per-file-ignores]\n"old/" = ["legacy-flag"]\n"*.ll" = ["all"]\n'
-    plant(tmp_path, {"pipelint.toml": settings, "old/a.sh": OLD, "b.sh": LEGACY, "c.ll": "; RUN: opt -dce %s\n"})
+    plant(
+        tmp_path, {"pipelint.toml": settings, "old/a.sh": OLD, "b.sh": LEGACY, "c.ll": "; RUN: opt -dce %s\n"}
+    )
     assert found() == ["b.sh:1 legacy-flag", "old/a.sh:2 unknown-pass"]
     run("migrate", "--fix")
     assert (tmp_path / "old/a.sh").read_text() == OLD
@@ -100,10 +109,12 @@ def test_a_suppression_that_suppresses_nothing(found, tmp_path, files, unused):
 def test_check_fixes_what_is_safe_and_reports_the_rest(run, tmp_path):
     plugin = "opt -load x.so -mine in.ll\n"
     plant(tmp_path, {"a.sh": f"{LEGACY}opt -passes='dce, licm' in.ll\n{plugin}"})
-    assert "--fix mends 2, and --fix --unsafe 1 more." in run("check")[2]
+    assert "--fix mends 3, and --fix --unsafe 1 more." in run("check")[2]
     status, out, _ = run("check", "--fix", "--output-format", "concise")
     assert (status, out.count("\n"), out.startswith("a.sh:3:")) == (1, 1, True)
-    assert (tmp_path / "a.sh").read_text().startswith(MIGRATED) and (tmp_path / "a.sh").read_text().endswith(plugin)
+    assert (tmp_path / "a.sh").read_text().startswith(MIGRATED) and (tmp_path / "a.sh").read_text().endswith(
+        plugin
+    )
     assert run("check", "--fix", "--unsafe")[0] == 0
 
 
@@ -136,7 +147,9 @@ def test_migrate_as_json_and_as_counts(run, tmp_path, snapshot):
     assert run("migrate", "--statistics", "--unsafe") == snapshot
 
 
-@pytest.mark.parametrize(("style", "text"), [("short", "mem2reg,dce"), ("explicit", "'function(mem2reg,dce)'")])
+@pytest.mark.parametrize(
+    ("style", "text"), [("short", "mem2reg,dce"), ("explicit", "'function(mem2reg,dce)'")]
+)
 def test_fmt_leaves_what_migrate_wrote_in_the_style_of_the_settings(run, tmp_path, style, text):
     files = {"a.sh": "opt -mem2reg -dce in.ll\nopt -passes=mem2reg,die in.ll\n"}
     plant(tmp_path, {"pipelint.toml": f'from = 11\nstyle = "{style}"\n', **files})

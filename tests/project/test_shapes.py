@@ -96,9 +96,12 @@ SCRIPTS = {
 def test_one_pass_a_line_stays_so(migrate, tmp_path, name, snapshot):
     text, words = SCRIPTS[name]
     after = migrate({name: text})[0][name]
-    assert after == snapshot and after.count("\n") == text.count("\n")
+    assert after == snapshot and after.count("\n") == text.count("\n") + 1
     assert migrate({name: text.replace("\n", "\r\n")})[0][name] == after.replace("\n", "\r\n")
     plant(tmp_path, {name: after, "bin/opt": '#!/bin/sh\nprintf "[%s]" "$@"\n'})
     (tmp_path / "bin/opt").chmod(0o755)
     env = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-    assert subprocess.check_output(words, env=env, text=True) == f"[-passes={','.join(PASSES)}][in.ll]"
+    assert (
+        subprocess.check_output(words, env=env, text=True)
+        == f"[-aa-pipeline=basic-aa][-passes={','.join(PASSES)}][in.ll]"
+    )
