@@ -5,16 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
-from pipelint.binaries import driver, occurrences, options, passes
+from pipelint.binaries import driver, expansions, occurrences, options, passes
 from pipelint.binaries.binary import Opt, each
 from pipelint.binaries.candidates import Candidates, gather
-from pipelint.binaries.effects import effects, expansion
+from pipelint.binaries.effects import effects
 from pipelint.binaries.parameters import parameters
 from pipelint.dialect import storage
 from pipelint.dialect.storage import Document
 from pipelint.model import PipelintError
-
-_ALIAS = re.compile(r"default|(thin|fat)?lto(-pre-link)?")
 
 
 def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object] = str) -> Document:
@@ -45,16 +43,9 @@ def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object
     found = each(details, found)
     for name, asks in each(asks_for_alias_analysis, analyses).items():
         analyses[name] |= {"alias_analysis": True} if asks else {}
-    aliases = [
-        f"{name}<{level}>"
-        for name in found
-        if _ALIAS.fullmatch(name)
-        for level in found[name].get("parameters", ())
-        if level.startswith("O")
-    ]
     habits = driver.habits(opt, flags)
     repeatable = None if habits["repeated_passes"] else occurrences.repeatable_options(opt, known_options)
-    return {
+    document: Document = {
         "format": storage.FORMAT,
         "tool": "opt",
         "release": str(release),
@@ -69,8 +60,8 @@ def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object
         "options": known_options,
         "optional_values": occurrences.optional_values(opt, known_options, listed.text),
         "repeatable_options": repeatable,
-        "expansions": each(lambda alias: expansion(opt, alias), aliases),
     }
+    return document | expansions.sections(opt, document)
 
 
 def _parameters(opt: Opt, name: str, entry: Document, candidates: Candidates) -> Document:

@@ -49,12 +49,3 @@ def _in_loops(opt: Opt, text: str, triple: str, has_memoryssa: bool) -> Document
     if before[1] and (match := re.search("BlockFrequency|BranchProbability", before[0])):
         found["adaptor_computes"] = "block-freq" if match[0] == "BlockFrequency" else "branch-prob"
     return found
-
-
-def expansion(opt: Opt, alias: str) -> str | list[str]:
-    """An alias as a pipeline. Releases that cannot print one give the classes that ran on a sample."""
-    if printed := opt.printed(alias):
-        return printed
-    log = opt.pipeline(alias, "-debug-pass-manager", "-disable-verify", module=sample("loop")).log
-    ran = re.findall(r"Running pass: (?:llvm::)?(\w+)", log)
-    return [name for name in ran if not re.search("Adaptor|PassManager|Repeated", name)]

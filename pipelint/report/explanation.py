@@ -18,7 +18,8 @@ def tree(steps: Sequence[Step]) -> str:
 
 def _rows(steps: Sequence[Step], indent: str, said: set[str]) -> Iterator[tuple[str, str]]:
     for step in steps:
-        yield indent + step.name, "; ".join(remarks(step, step.inferred in said))
+        name = f"[{step.name}]" if step.is_point else step.name
+        yield indent + name, "; ".join(remarks(step, step.inferred in said))
         yield from _rows(step.inner or step.expansion or (), indent + "  ", {step.inferred})
 
 
@@ -29,7 +30,9 @@ def remarks(step: Step, explained: bool = False) -> list[str]:
         found.append("inferred" if explained else f"inferred: {step.inferred}")
     if step.uses:
         found.append(f"uses {' and '.join(_USES[name] for name in step.uses)}")
-    if step.sampled:
+    if step.is_point:
+        found.append("extension point")
+    elif step.sampled and step.expansion is not None:
         found.append("this release cannot print an alias: these classes ran on a sample with one loop")
     elif step.expansion is not None:
         number = len(_passes(step.expansion))
@@ -39,7 +42,7 @@ def remarks(step: Step, explained: bool = False) -> list[str]:
 
 def _passes(steps: Sequence[Step]) -> list[Step]:
     """An alias counts as what it expands to. A pass with a pipeline in an option runs as well as that."""
-    every = (path[-1] for path in paths(steps))
+    every = (path[-1] for path in paths(steps) if not path[-1].is_point)
     return [step for step in every if step.inner is None and (step.expansion is None or "{" in step.name)]
 
 
@@ -48,7 +51,7 @@ def listing(steps: Sequence[Step]) -> str:
     digits = len(str(max(counts.values(), default=0)))
     rows = [(f"{count:{digits}}", level, name) for (level, name), count in counts.most_common()]
     total = f"{counted(counts.total(), 'place')}, {len(counts)} distinct"
-    sampled = any(path[-1].sampled for path in paths(steps))
+    sampled = any(path[-1].sampled and path[-1].expansion is not None for path in paths(steps))
     return columns(rows) + total + "; an alias counts as the classes that ran on a sample" * sampled + "\n"
 
 
@@ -64,6 +67,7 @@ def records(steps: Sequence[Step]) -> list[dict[str, object]]:
             "sampled": step.sampled,
         }
         for step in steps
+        if not step.is_point
     ]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+from pipelint.llvm import expansion
 from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.history import Event, Section, history
 from pipelint.llvm.catalog.library import RELEASES, shipped
@@ -94,9 +95,19 @@ def _pass(name: str, catalog: Catalog) -> Iterator[Card]:
             defaults=f"`{';'.join(entry.defaults)}`" if entry.defaults else "",
             needs=_NEEDS.get(entry.needs, entry.needs),
             targets=", ".join(entry.targets),
+            runs=_runs(name, catalog) if source is catalog else (),
             releases=releases,
             history=[*_history("passes", name), *_changes(name)],
         )
+
+
+def _runs(name: str, catalog: Catalog) -> list[str]:
+    """The levels at which each alias runs the pass. Aliases that agree share a line."""
+    by_levels: dict[str, list[str]] = {}
+    for alias, levels in expansion.levels_running(name, catalog).items():
+        by_levels.setdefault(", ".join(levels), []).append(f"`{alias}`")
+    sampled = " (as seen on a sample)" * bool(catalog.pass_classes)
+    return [f"at {levels} in {', '.join(aliases)}{sampled}" for levels, aliases in by_levels.items()]
 
 
 def _level(entry: Pass) -> str:

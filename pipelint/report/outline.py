@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pipelint.llvm.catalog.release import Catalog
 from pipelint.llvm.command import reading
+from pipelint.llvm.expansion import recorded
 from pipelint.llvm.resolve.nodes import Node, leaves
 from pipelint.llvm.resolve.resolver import resolve
 from pipelint.mlir import command as mlir
@@ -29,6 +30,7 @@ class Step(NamedTuple):
     uses: tuple[str, ...] = ()  # of a loop adaptor: memoryssa, block-freq, branch-prob
     expansion: tuple[Step, ...] | None = None  # what an alias, or an option that is a pipeline, runs
     sampled: bool = False  # the expansion names the classes that ran on a sample
+    is_point: bool = False  # no pass, but the place of an extension point
 
 
 class Outline(NamedTuple):
@@ -89,7 +91,7 @@ def _step(node: Node, catalog: Catalog, start: int | None) -> Step:
 
 
 def _expanded(step: Step, catalog: Catalog) -> Step:
-    expansion = catalog.expansions.get(step.name)
+    expansion = recorded(step.name, catalog)
     if expansion is None:
         return step
     if isinstance(expansion, str):

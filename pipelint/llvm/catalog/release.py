@@ -86,6 +86,10 @@ def _signed(entry: Document) -> tuple[Signature, Document]:
     return signature, {key: value for key, value in entry.items() if key not in Signature._fields}
 
 
+def _listed(value: str | list[str]) -> list[str]:
+    return value if isinstance(value, list) else [value]
+
+
 def split_name(text: str) -> tuple[str, str | None]:
     """`gvn<pre>` is `gvn` with `pre`; `print<da><x>` is `print<da>` with `x`."""
     if not text.endswith(">") or "<" not in text:
@@ -124,7 +128,10 @@ class Catalog:
         self.optional_values: Mapping[str, str | list[str]] | None = document.get("optional_values")
         # The options that may be given twice. None where all may, or it is not known.
         self.repeatable_options: Sequence[str] | None = document.get("repeatable_options")
-        self.expansions: Mapping[str, str | list[str]] = document["expansions"]
+        self.expansions: Mapping[str, str | list[str]] = document.get("expansions", {})
+        self.extension_places: Mapping[str, str] = document.get("extension_places", {})
+        self.expansion_targets: Sequence[str] = document.get("expansion_targets", [])
+        self.pass_classes: Mapping[str, str] = document.get("pass_classes", {})
         self.adaptors: dict[str, dict[Level, Adaptor]] = {}  # by the level around it, highest first
         for level in LEVELS:
             for key, entry in document["adaptors"].items():
@@ -159,8 +166,13 @@ class Catalog:
             self.flags,
             self.options,
         )
-        if not all(isinstance(section, dict) for section in (*sections, self.expansions)):
+        of_aliases = (self.expansions, self.extension_places, self.pass_classes)
+        if not all(isinstance(section, dict) for section in (*sections, *of_aliases)):
             raise ValueError("a section is not a table")
+        texts = [text for found in self.expansions.values() for text in _listed(found)]
+        texts += [*self.extension_places.values(), *self.pass_classes.values(), *self.expansion_targets]
+        if not all(isinstance(text, str) for text in texts):
+            raise ValueError("an expansion is not text")
         if not isinstance(self.optional_values, dict | None):
             raise ValueError("`optional_values` is not a table")
         if not isinstance(self.repeatable_options, list | None):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pipelint.dialect.outcome import Migration, Style
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.catalog.release import Catalog
@@ -23,6 +25,11 @@ def _cannot_be_written(node: Node) -> bool:
 def canonical(pipeline: Pipeline, catalog: Catalog, style: Style) -> list[Element]:
     optional = _cannot_be_written if style == "explicit" else lambda node: True
     return shorten(pipeline.resolution.nodes, catalog, pipeline.level, optional)
+
+
+def explicit(nodes: Sequence[Node], catalog: Catalog) -> str:
+    """The text of a whole pipeline, with every adaptor that can be written."""
+    return show(shorten(nodes, catalog, None, _cannot_be_written))
 
 
 def format_command(command: Command, release: Release, style: Style, library: Library) -> Migration:
