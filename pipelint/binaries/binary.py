@@ -37,7 +37,7 @@ def execute(path: str, words: Sequence[str], stdin: bytes = b"") -> Run:
     """Some passes write files where they run, so each run gets an empty folder as its working directory and
     its place for temporary files."""
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as stubs:
-        search = _without_viewers(stubs)
+        search = without_viewers(stubs)
         env = {**os.environ, "PATH": search, "TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"}
         try:
             done = subprocess.run(
@@ -50,7 +50,7 @@ def execute(path: str, words: Sequence[str], stdin: bytes = b"") -> Run:
     return Run(done.returncode, done.stdout, done.stderr)
 
 
-def _without_viewers(stubs: str) -> str:
+def without_viewers(stubs: str) -> str:
     """The user's PATH, which a wrapper script needs, behind openers that do nothing for `view-cfg`."""
     if idle := shutil.which("true", path=os.defpath):
         for name in _OPENERS:

@@ -28,7 +28,9 @@ def sections(opt: Opt, catalog: Document) -> Document:
     traced = {name for found in expansions.values() if isinstance(found, list) for name in found}
 
     def changes(target: str) -> bool:
-        return _expansion(opt, TYPICAL, f"-mtriple={TARGETS[target].triple}") != expansions[TYPICAL]
+        found, plain = _expansion(opt, TYPICAL, f"-mtriple={TARGETS[target].triple}"), expansions[TYPICAL]
+        # How often a pass runs in a trace also turns on what the target makes of the sample.
+        return found != plain if isinstance(found, str) else {*found} != {*plain}
 
     return {
         "expansions": expansions,

@@ -10,9 +10,11 @@ from pipelint import __version__
 from pipelint.cli import console
 from pipelint.cli.catalog import catalog
 from pipelint.cli.check import check
+from pipelint.cli.diff import diff
 from pipelint.cli.explain import explain
 from pipelint.cli.lsp import lsp
 from pipelint.cli.passes import passes
+from pipelint.cli.reduce import reduce
 from pipelint.cli.rewrite import fmt, migrate
 from pipelint.cli.rule import rule
 from pipelint.cli.sites import sites
@@ -28,6 +30,8 @@ app.command()(sites)
 app.command()(migrate)
 app.command()(fmt)
 app.command()(explain)
+app.command()(diff)
+app.command()(reduce)
 app.command()(passes)
 app.command()(rule)
 app.command()(lsp)

@@ -1,0 +1,1 @@
+"""`reduce`: a smallest pipeline that still fails."""

@@ -1,0 +1,79 @@
+"""How a run failed, in terms that stay the same while the pipeline shrinks."""
+
+from __future__ import annotations
+
+import re
+import signal
+from typing import Literal, NamedTuple
+
+from pipelint.binaries.reduce.processes import Exit
+
+_FATAL = re.compile(r"LLVM ERROR: .*|Assertion .*failed.*|(?:.*\n)?UNREACHABLE executed.*")
+_BROKEN = re.compile(r"LLVM ERROR: Broken (?:module|function) found")
+_COMPLAINT = re.compile(r"^[A-Za-z].*!$", re.MULTILINE)  # as most of the verifier's messages are
+_ERROR = re.compile(r"\berror: (.*)")
+_RUNNING = re.compile(r"^\d+\.\tRunning pass [\"']([^\"'<(]+)", re.MULTILINE)
+# `3  libLLVM.so 0x00007f1b llvm::Value::getName() const + 4`, or with glibc `libLLVM.so(_ZN4llvm+0x4)[0x7f1b]`
+_FRAME = re.compile(
+    r"^\d+ +(\S+) +0x[0-9a-f]+ ?(.*?)(?: \+ \d+)?$|^(\S+)\((\w*)\+0x\w+\) ?\[0x", re.MULTILINE
+)
+_HANDLER = re.compile(r"llvm::sys::|_ZN4llvm3sys")
+_OVERFLOW = 200  # frames; where the stack ran out, the innermost one is a matter of chance
+_VARYING = re.compile(r"0x[0-9a-f]+|%[\w.]+|\b[0-9]+\b")
+_LONGEST = 400  # characters of a line that are read
+
+
+class Failure(NamedTuple):
+    """Two runs fail in the same way where their `signature` is equal."""
+
+    kind: Literal["crash", "verifier error", "error", "timeout", "test"]
+    detail: str
+    code: int | None = None
+
+    @property
+    def signature(self) -> tuple[str, str, int | None]:
+        return self.kind, _VARYING.sub("", self.detail), self.code
+
+    def __str__(self) -> str:
+        return self.detail if self.kind in ("test", "timeout") else f"{self.kind}: {self.detail}"
+
+
+def ending(code: int | None) -> str:
+    if code is None:
+        return "times out"
+    if code >= 0:
+        return f"exits with {code}"
+    return f"dies of {signal.Signals(-code).name if -code in {*signal.Signals} else f'signal {-code}'}"
+
+
+def of_test(done: Exit) -> Failure:
+    return Failure("test", f"the test {ending(done.code)}", done.code)
+
+
+def of_tool(done: Exit, timeout: float) -> Failure | None:
+    if done.code == 0:
+        return None
+    if done.code is None:
+        return Failure("timeout", f"timeout: no answer in {timeout:g} s")
+    log = "\n".join(line[:_LONGEST] for line in done.log.splitlines())
+    if broken := _BROKEN.search(log):
+        complaint = _COMPLAINT.search(log, 0, broken.start())
+        return Failure("verifier error", complaint[0] if complaint else "the module is broken")
+    if fatal := _FATAL.search(log):
+        return Failure("crash", " ".join(fatal[0].split()), done.code)
+    if done.code < 0 or done.code > 128:  # the second is how a wrapper script passes a signal on
+        how = ending(done.code if done.code < 0 else 128 - done.code).removeprefix("dies of ")
+        return Failure("crash", how + _place(log), done.code)
+    if error := _ERROR.search(log):
+        is_verifier = re.match(r"'[\w.]+' op ", error[1])
+        return Failure("verifier error" if is_verifier else "error", error[1], done.code)
+    return Failure("error", log.strip().rpartition("\n")[2] or f"it {ending(done.code)}", done.code)
+
+
+def _place(log: str) -> str:
+    """The pass and the innermost function that the stack dump names."""
+    frames = [(new or old, name or mangled) for new, name, old, mangled in _FRAME.findall(log)]
+    names = [name for library, name in frames if name and "libc." not in library and not _HANDLER.match(name)]
+    function = f" in {names[0].partition('(')[0]}" if names and len(frames) < _OVERFLOW else ""
+    running = _RUNNING.findall(log)
+    return function + (f", running `{running[-1]}`" if running else "")

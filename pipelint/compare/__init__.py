@@ -1,0 +1,1 @@
+"""What differs between two pipelines, or between two releases' readings of one."""
