@@ -138,6 +138,9 @@ def _llvm_sides(old: _Given, new: _Given) -> tuple[Side, Side, bool]:
 
     sides = [(given.pipeline, given.settings.library.catalog(given.release)) for given in (old, new)]
     _require_short(max(llvm.count(*side) for side in sides))
+    for text, catalog in dict.fromkeys(sides):
+        for name in llvm.unnamed(text, catalog):
+            console.say("note", f"LLVM {catalog.release} prints `{name}`, and not the passes that it holds")
     return llvm.sides(*sides)
 
 

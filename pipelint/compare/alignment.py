@@ -31,13 +31,21 @@ def common(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
 
 
 def align(old: Sequence[Sequence[Hashable]], new: Sequence[Sequence[Hashable]]) -> list[Pair]:
-    """Each item has keys from the strictest to the loosest. A looser one pairs what a stricter one left."""
+    """Each item has keys from the strictest to the loosest. A strict one counts if it loses no pair."""
+    starts = range(len(old[0]) if old else 1)
+    return max((_staged([k[n:] for k in old], [k[n:] for k in new]) for n in starts), key=len)
+
+
+def _staged(old: Sequence[Sequence[Hashable]], new: Sequence[Sequence[Hashable]]) -> list[Pair]:
+    """A looser key pairs what a stricter one has left between its pairs."""
     if not (old and new and old[0]):
         return []
     pairs: list[Pair] = []
     i = j = 0
     for anchor in [*common([keys[0] for keys in old], [keys[0] for keys in new]), (len(old), len(new))]:
-        between = align([keys[1:] for keys in old[i : anchor[0]]], [keys[1:] for keys in new[j : anchor[1]]])
+        between = _staged(
+            [keys[1:] for keys in old[i : anchor[0]]], [keys[1:] for keys in new[j : anchor[1]]]
+        )
         pairs += [*((i + a, j + b) for a, b in between), anchor]
         i, j = anchor[0] + 1, anchor[1] + 1
     return pairs[:-1]

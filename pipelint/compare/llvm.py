@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pipelint.compare.entries import Entry, Side
 from pipelint.llvm import expansion
 from pipelint.llvm.catalog.history import Fate, history
+from pipelint.llvm.catalog.library import NEWEST
 from pipelint.llvm.catalog.release import Catalog, Signature, analysis_in, split_name
 from pipelint.llvm.resolve.nodes import Node, leaves
 from pipelint.llvm.resolve.parameters import integer
@@ -32,6 +33,13 @@ def count(text: str, catalog: Catalog) -> int:
     """About how many passes it runs, found without expanding it."""
     runs = (expansion.recorded(leaf.name, catalog) or "" for leaf in resolve(text, catalog).passes)
     return sum(found.count(",") + 1 if isinstance(found, str) else len(found) for found in runs)
+
+
+def unnamed(text: str, catalog: Catalog) -> list[str]:
+    """The classes that the release prints in its aliases, for want of a name."""
+    runs = (expansion.recorded(leaf.name, catalog) for leaf in resolve(text, catalog).passes)
+    faults = (fault for found in runs if isinstance(found, str) for fault in resolve(found, catalog).faults)
+    return list(dict.fromkeys(fault.node.name for fault in faults))
 
 
 class _Reader:
@@ -70,14 +78,15 @@ class _Reader:
 
     def entry(self, node: Node, printed: bool) -> Entry:
         fate = self.fate(node)
-        later = fate.name or node.name
+        later, risk = (fate.name, fate.risk) if fate.name else (node.name, "")
         name = _split(node.name, self.catalog)[0]
         key, written = _split(later, self.other if fate.events else self.catalog)
-        if self.sampled:
-            return Entry(name, name, key, {}, risk=fate.risk if fate.name else "")
+        if self.sampled:  # a class may have two names at once, as that of `simplifycfg` has in LLVM 12
+            last = history().fate("passes", name, self.catalog.release, NEWEST, node.level).name
+            return Entry(name, name, split_name(last)[0] if last else key, {}, risk=risk)
         items = _in_later(key, written, self.catalog, self.other)
         parameters = self.parameters(node, name, key, items, printed)
-        return Entry(node.name, name, key, parameters, risk=fate.risk if fate.name else "")
+        return Entry(node.name, name, key, parameters, risk=risk)
 
     def fate(self, node: Node) -> Fate:
         """Nothing becomes of a name on the later side."""

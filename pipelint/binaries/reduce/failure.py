@@ -13,7 +13,7 @@ _BROKEN = re.compile(r"LLVM ERROR: Broken (?:module|function) found")
 _COMPLAINT = re.compile(r"^[A-Za-z].*!$", re.MULTILINE)  # as most of the verifier's messages are
 _ERROR = re.compile(r"\berror: (.*)")
 _RUNNING = re.compile(r"^\d+\.\tRunning pass [\"']([^\"'<(]+)", re.MULTILINE)
-# `3  libLLVM.so 0x00007f1b llvm::Value::getName() const + 4`, or with glibc `libLLVM.so(_ZN4llvm+0x4)[0x7f1b]`
+# `3  libLLVM.so 0x7f1b llvm::Value::getName() const + 4`, or from glibc `libLLVM.so(_ZN4llvm+0x4)[0x7f1b]`
 _FRAME = re.compile(
     r"^\d+ +(\S+) +0x[0-9a-f]+ ?(.*?)(?: \+ \d+)?$|^(\S+)\((\w*)\+0x\w+\) ?\[0x", re.MULTILINE
 )

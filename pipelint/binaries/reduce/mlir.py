@@ -15,8 +15,9 @@ from pipelint.mlir.resolve import resolve
 from pipelint.model import PipelintError
 
 _REFUSAL = re.compile(
-    "does not refer to a registered pass|failed to add `|Can't add pass|wrapped with the anchor|no such option"
-    "|unable to schedule pass|can't run '.*' pass manager|Unknown command line argument|for the --?[\\w-]+ option"
+    "does not refer to a registered pass|failed to add `|Can't add pass|wrapped with the anchor"
+    "|no such option|unable to schedule pass|can't run '.*' pass manager"
+    r"|Unknown command line argument|for the --?[\w-]+ option"
 )
 _DUMP = "dump-pass-pipeline"
 _DUMPED = re.compile(r"Pass Manager with \d+ passes:\n(.*\))\n", re.DOTALL)

@@ -9,7 +9,7 @@ Fails = Callable[[list[list[int]]], list[bool]]
 
 
 def narrow(size: int, fails: Fails, jobs: int) -> list[int]:
-    """The shortest failing prefix ends in an item that is needed. Keep that, and ask again of those before it.
+    """The shortest failing prefix ends in an item that is needed. Keep it, and search those before it.
 
     All the items together fail, and none at all do not.
     """
