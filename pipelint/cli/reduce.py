@@ -74,9 +74,9 @@ def reduce(
     except NoFailure as error:
         console.say("error", str(error))
         raise typer.Exit(1) from None
-    except (KeyboardInterrupt, SystemExit):
+    except (KeyboardInterrupt, SystemExit, OSError):
         if reduction and reduction.best:
-            _print(reduction, "interrupted", "the smallest so far has")
+            _print(reduction, "stopped", "the smallest so far has")
         raise
     _print(reduction, "done", "the result has")
 

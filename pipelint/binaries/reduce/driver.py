@@ -7,8 +7,8 @@ from typing import Protocol
 
 from pipelint.binaries.reduce.trees import Tree
 
-Ask = Callable[[Sequence[str]], str]
-"""Runs the tool on the input with these words, and gives what it printed."""
+Ask = Callable[[Sequence[str], bool], str]
+"""Runs the tool on the input with these words, and gives what it printed, with or without its errors."""
 
 
 class Driver(Protocol):

@@ -20,8 +20,10 @@ from pipelint.pipeline.printer import show
 from pipelint.pipeline.tree import Element
 
 # The parser's errors begin with the program's name, and the diagnostics of passes say `error:`.
-_REFUSAL = re.compile(r"^\S+: (?!error: |warning: )|^Cannot specify|^The `opt -passname`", re.MULTILINE)
-_PRINTED = re.compile(r"^[\w<>()=;,|\[\].-]+$", re.MULTILINE)
+_REFUSAL = re.compile(
+    r"^(?!error|warning|remark|note)\S+: (?!error: |warning: )|^Cannot specify|^The `opt -passname`",
+    re.MULTILINE,
+)
 
 
 class Opt:
@@ -72,7 +74,7 @@ class Opt:
                 return expansion.traced(recorded, self._catalog) if self._catalog.pass_classes else ()
             # The binary is asked, since the input's target and the user's options change the answer.
             words = [self.flag(alias), "-print-pipeline-passes", "-disable-verify", "-disable-output"]
-            return resolve(max(_PRINTED.findall(ask(words)), key=len, default=""), self._catalog).nodes
+            return resolve(ask(words, False).strip(), self._catalog).nodes
 
         def expand(node: Node) -> Sequence[Node]:
             found = runs(node.name) if self._is_alias(node.name) else ()

@@ -13,6 +13,7 @@ from pipelint.mlir import syntax
 from pipelint.mlir.catalog.entries import Catalog
 from pipelint.mlir.resolve import resolve
 from pipelint.model import PipelintError
+from pipelint.pipeline.tree import Element
 
 _REFUSAL = re.compile(
     "does not refer to a registered pass|failed to add `|Can't add pass|wrapped with the anchor"
@@ -57,18 +58,22 @@ class MlirOpt:
 
     def expanded(self, ask: Ask) -> Tree:
         words = [self.flag(self.show(self.tree)), f"--{_DUMP}"]
-        dumped = _DUMPED.search(ask(words)) if _DUMP in self._catalog.flags else None
+        dumped = _DUMPED.search(ask(words, True)) if _DUMP in self._catalog.flags else None
         if dumped is None:
             return self.tree
         tree = syntax.parse(_balanced(dumped[1])).elements
-        # An option with no value is dumped as `name=`, which not every kind of option takes back.
-        return trees.rewritten(
-            tree, lambda e: [e._replace(options=tuple(o for o in e.options if o.value not in ("", "{}")))]
-        )
+        tree = trees.rewritten(tree, _writable)
+        return trees.only(tree, range(len(trees.passes(tree))))
 
     def simplifications(self) -> Iterator[Callable[[Tree], Tree]]:
         yield partial(trees.rewritten, change=lambda element: [element._replace(options=())])
         yield trees.merged
+
+
+def _writable(element: Element) -> list[Element]:
+    """The tool takes back neither `unknown<Class>`, its word for a pass with no name, nor every `option=`."""
+    options = tuple(option for option in element.options if option.value not in ("", "{}"))
+    return [] if element.name.startswith("unknown<") else [element._replace(options=options)]
 
 
 def _balanced(text: str) -> str:

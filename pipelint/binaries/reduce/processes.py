@@ -51,8 +51,8 @@ class Processes:
         """Side by side. Only these threads may call `run`: no signal stops them half way through a start."""
         return list(self._pool.map(function, items))
 
-    def run(self, words: Sequence[str], is_test: bool = False) -> Exit:
-        """Raises `OSError` where the program cannot start."""
+    def run(self, words: Sequence[str], is_test: bool = False, errors: bool = True) -> Exit:
+        """Raises `OSError` where the program cannot start. Without `errors`, standard error is dropped."""
         env = {**os.environ, "TMPDIR": self._scratch}
         if not is_test:  # LLVM would start llvm-symbolizer after a crash, and a viewer for `view-cfg`
             env |= {"LLVM_DISABLE_SYMBOLIZATION": "1", "PATH": self._search}
@@ -60,7 +60,7 @@ class Processes:
             words,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stderr=subprocess.STDOUT if errors else subprocess.DEVNULL,
             env=env,
             start_new_session=True,
         ) as process:

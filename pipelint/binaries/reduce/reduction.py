@@ -62,7 +62,7 @@ class Reduction:
         empty, whole = self._run(["", self.pipeline], _TESTS)
         self.failure, self.baseline = whole.failure, empty.failure
         if empty.refusal:
-            raise PipelintError(f"{job.tool} refuses its arguments: {_brief(empty.refusal)}")
+            raise PipelintError(f"{job.tool} refuses the input or an argument: {_brief(empty.refusal)}")
         if whole.refusal:
             raise PipelintError(f"{job.tool} refuses the pipeline: {_brief(whole.refusal)}")
         if whole.failure is None:
@@ -77,7 +77,7 @@ class Reduction:
             )
         self.best = self.pipeline
         self._known[self.pipeline] = True
-        contrast = f", and {str(empty.failure).removeprefix('the test ')} with no pass"
+        contrast = f"; with no pass, {empty.failure}"
         is_test = whole.failure.kind == "test" and empty.failure and empty.failure.kind == "test"
         self._say("fails", f"{whole.failure}{contrast if is_test else ''}")
 
@@ -91,7 +91,7 @@ class Reduction:
         elif aliases:
             names = ", ".join(f"`{alias}`" for alias in aliases)
             self._say(
-                "warning", f"{names} is kept whole: written out as passes, it does not fail in this way"
+                "warning", f"{names} is kept whole: its passes, as far as they can be written, do not fail so"
             )
 
     def _require_short(self, tree: Tree) -> None:

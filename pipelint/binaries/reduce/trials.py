@@ -33,15 +33,17 @@ class Outcome(NamedTuple):
     refusal: str = ""  # what the tool said, if it ran no pass
 
 
-def start(processes: Processes, words: Sequence[str]) -> Exit:
+def start(processes: Processes, words: Sequence[str], errors: bool = True) -> Exit:
     try:
-        return processes.run(words)
+        return processes.run(words, errors=errors)
     except OSError as error:
         raise PipelintError(f"the tool {words[0]} cannot start: {error.strerror}") from None
 
 
 def release_of(tool: str, processes: Processes) -> Release | None:
     [done] = processes.each(lambda words: start(processes, words), [[tool, "--version"]])
+    if done.code is None:
+        raise PipelintError(f"`{tool} --version` gives no answer in {processes.timeout:g} s")
     if done.code in _UNSTARTED:
         raise PipelintError(f"the tool {tool} cannot start: {done.log.strip()[:300]}")
     match = re.search(r"LLVM version ([0-9]+\.[0-9]+)", done.log)
@@ -60,15 +62,15 @@ class Trials:
     def runs(self) -> int:
         return len(self._runs)
 
-    def _tool(self, words: Sequence[str], source: str) -> Exit:
+    def _tool(self, words: Sequence[str], source: str, errors: bool = True) -> Exit:
         """Up to LLVM 14 an option may be given only once, so the user's own stands for ours."""
         given = {word.lstrip("-") for word in self.job.arguments}
         ours = [word for word in words if not word.startswith("-") or word.lstrip("-") not in given]
         self._runs.append(self.job.tool)
-        return start(self.processes, [self.job.tool, *self.job.arguments, *ours, source])
+        return start(self.processes, [self.job.tool, *self.job.arguments, *ours, source], errors)
 
-    def ask(self, words: Sequence[str]) -> str:
-        return self.processes.each(lambda source: self._tool(words, source).log, [self.job.input])[0]
+    def ask(self, words: Sequence[str], errors: bool) -> str:
+        return self.processes.each(lambda source: self._tool(words, source, errors).log, [self.job.input])[0]
 
     def write(self, text: str, source: str, output: str) -> Exit:
         """An empty text runs no pass."""
