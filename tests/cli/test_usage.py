@@ -4,7 +4,8 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    "command", ["check", "migrate", "fmt", "explain", "passes", "rule", "lsp", "catalog build"]
+    "command",
+    ["check", "migrate", "fmt", "explain", "diff", "reduce", "passes", "rule", "lsp", "catalog build"],
 )
 def test_each_command_has_its_help(run, command):
     status, out, _ = run(*command.split(), "--help")

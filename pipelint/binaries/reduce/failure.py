@@ -13,13 +13,8 @@ _BROKEN = re.compile(r"LLVM ERROR: Broken (?:module|function) found")
 _COMPLAINT = re.compile(r"^[A-Z].*[!.]$", re.MULTILINE)  # as most of the verifier's messages are
 _ERROR = re.compile(r"\berror: (.*)")
 _RUNNING = re.compile(r"^\d+\.\tRunning pass [\"']([^\"'<(]+)", re.MULTILINE)
-# `3  libLLVM.so 0x7f1b llvm::Value::getName() const + 4`, or from glibc `libLLVM.so(_ZN4llvm+0x4)[0x7f1b]`
-_FRAME = re.compile(
-    r"^\d+ +(\S+) +0x[0-9a-f]+ ?(.*?)(?: \+ \d+)?$|^(\S+)\((\w*)\+0x\w+\) ?\[0x", re.MULTILINE
-)
-_HANDLER = re.compile(r"llvm::sys::|_ZN4llvm3sys")
-_MANAGER = re.compile("PassManager|Adaptor|PassModel|runPassPipeline|optMain")  # these vary with the nesting
-_OVERFLOW = 200  # frames; where the stack ran out, the innermost one is a matter of chance
+# Before LLVM 19 only the stack names the pass: as `llvm::GVNPass::run(`, or from glibc as `4llvm7GVNPass3runE`.
+_FRAME = re.compile(r"llvm::(\w+)::run\(|4llvm[0-9]+(\w+?)3runE")
 _VARYING = re.compile(r"0x[0-9a-f]+|%[\w.]+|\b[0-9]+\b")
 _LONGEST = 400  # characters of a line that are read
 
@@ -72,10 +67,7 @@ def of_tool(done: Exit, timeout: float) -> Failure | None:
 
 
 def _place(log: str) -> str:
-    """The pass and the innermost function that the stack dump names."""
-    frames = [(new or old, name or mangled) for new, name, old, mangled in _FRAME.findall(log)]
-    names = [name for library, name in frames if name and "libc." not in library and not _HANDLER.match(name)]
-    name = names[0].partition("(")[0] if names and len(frames) < _OVERFLOW else ""
-    function = f" in {name}" if name and not _MANAGER.search(name) else ""
-    running = _RUNNING.findall(log)
-    return function + (f", running `{running[-1]}`" if running else "")
+    """The pass that was running. The innermost function will not do: after a stray write, it is chance."""
+    classes = [name for plain, mangled in _FRAME.findall(log) if (name := plain or mangled).endswith("Pass")]
+    names = [*reversed(_RUNNING.findall(log)), *classes]
+    return f" in `{names[0]}`" if names else ""

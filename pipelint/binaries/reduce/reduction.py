@@ -128,11 +128,11 @@ class Reduction:
     def _confirm(self) -> None:
         """The one pipeline that runs twice: a failure that comes and goes would have misled the search."""
         [again] = self._run([self.best], _TESTS)
-        if not self.is_same(again):
-            raise PipelintError(
-                f"the failure is flaky: `{self.best}` failed once, and on a second run "
-                + (f"it gave {again.failure}" if again.failure else "it did not")
-            )
+        if self.is_same(again):
+            return
+        if again.failure is None or again.failure.kind == "test":
+            raise PipelintError(f"the failure is flaky: `{self.best}` failed once, and not on a second run")
+        self._say("warning", f"the failure is flaky in its form: a second run gave {again.failure}")
 
 
 def _passes(number: int) -> str:
