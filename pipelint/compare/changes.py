@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -57,6 +58,7 @@ class _Tree:
         self.places: list[Place] = []
         self.parents: list[tuple[int, ...]] = []
         self.passes: list[int] = []
+        self.adaptors: list[int] = []
         self._add(side.entries, (), ())
 
     def _add(self, entries: Sequence[Entry], parents: tuple[int, ...], path: tuple[str, ...]) -> None:
@@ -67,6 +69,7 @@ class _Tree:
             if entry.inner is None:
                 self.passes.append(number)
             else:
+                self.adaptors.append(number)
                 self._add(entry.inner, (*parents, number), (*path, entry.text))
 
     def entry(self, number: int) -> Entry:
@@ -123,6 +126,16 @@ def _adaptors(old: _Tree, new: _Tree, kept: Sequence[Pair]) -> dict[int, int]:
         if a not in found and b not in taken:
             found[a] = b
             taken.add(b)
+    # One that has lost all its passes and gained others is known by its place between the passes that stay.
+    kept_old, kept_new = [i for i, _ in kept], [j for _, j in kept]
+    free: dict[Hashable, deque[int]] = defaultdict(deque)
+    for b in new.adaptors:
+        if b not in taken:
+            free[new.entry(b).key, bisect(kept_new, b), new.parents[b][-1:]].append(b)
+    for a in old.adaptors:
+        around = tuple(found.get(parent) for parent in old.parents[a][-1:])
+        if a not in found and (queue := free[old.entry(a).key, bisect(kept_old, a), around]):
+            found[a] = queue.popleft()
     return found
 
 

@@ -35,7 +35,7 @@ def scratch(tmp_path):
     ("tool", "source", "pipeline", "more", "says", "smallest"),
     [
         ("opt-22", LOOP, "default<O2>,function(loop(indvars,licm))", "", "MemorySSA", "function(loop(licm))"),
-        ("opt-14", LOOP, "sroa,dce,licm,gvn", "", "MemorySSA", "function(loop(licm))"),
+        ("opt-14", LOOP, "sroa,dce,licm,gvn", "", "MemorySSA", "function(licm)"),
         (
             "opt-22",
             LOOP,
@@ -113,7 +113,8 @@ def test_the_lit_test_fails_until_the_fault_is_gone(run, real, tmp_path, bad, go
     """Its words hold what a shell and lit would act on."""
     (tmp_path / "in.ll").write_text(Path(LOOP).read_text() + '@s = global [10 x i8] c"RUN: false"\n')
     word = "it's %s; $(a) `b` \\"
-    judge = f'[ "$1" = "$(cat word)" ] || exit 9\n[ ! -e fixed ] && grep -q nosync "$2" && exit {bad}\nexit {good}'
+    judge = '[ "$1" = "$(cat word)" ] || exit 9\n'
+    judge += f'[ ! -e fixed ] && grep -q nosync "$2" && exit {bad}\nexit {good}'
     (tmp_path / "word").write_text(word)
     test = shlex.join([script(tmp_path / "my judge", judge), word])
     words = ("-p", "default<O1>", "in.ll", "--opt", real("opt", 17), "--test", test, "--output", "out")

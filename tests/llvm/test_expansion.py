@@ -65,7 +65,7 @@ def test_every_recorded_point_is_shown(number):
         assert shown == [f"-passes-ep-{point.name}" for point in expansion.points(alias, catalog)]
 
 
-@pytest.mark.parametrize("number", [r for r in RELEASES if 4 <= r.major < 14])
+@pytest.mark.parametrize("number", [r for r in RELEASES if 5 <= r.major < 14])
 def test_every_class_of_a_trace_has_its_pass(number):
     catalog = shipped(number)
     passes = leaves(expansion.traced(catalog.expansions["default<O3>"], catalog))

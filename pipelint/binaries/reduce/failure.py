@@ -13,7 +13,7 @@ _BROKEN = re.compile(r"LLVM ERROR: Broken (?:module|function) found")
 _COMPLAINT = re.compile(r"^[A-Z].*[!.]$", re.MULTILINE)  # as most of the verifier's messages are
 _ERROR = re.compile(r"\berror: (.*)")
 _RUNNING = re.compile(r"^\d+\.\tRunning pass [\"']([^\"'<(]+)", re.MULTILINE)
-# Before LLVM 19 only the stack names the pass: as `llvm::GVNPass::run(`, or from glibc as `4llvm7GVNPass3runE`.
+# Before LLVM 19 only the stack names the pass: `llvm::GVNPass::run(`, or from glibc `4llvm7GVNPass3runE`.
 _FRAME = re.compile(r"llvm::(\w+)::run\(|4llvm[0-9]+(\w+?)3runE")
 _VARYING = re.compile(r"0x[0-9a-f]+|%[\w.]+|\b[0-9]+\b")
 _LONGEST = 400  # characters of a line that are read
