@@ -206,11 +206,12 @@ def test_a_timeout_is_a_failure_and_leaves_no_process(run, real, tmp_path, scrat
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_prints_the_best_so_far_and_leaves_nothing(start, real, tmp_path, scratch, number):
-    tool = hanging(tmp_path, real("opt", 17), '*"=function(loop(licm))"*')
-    words = ("reduce", "-p", "function(sroa,dce,loop(licm),gvn,adce,dce)", LOOP, "--opt", tool, "-j", "1")
+    tool = hanging(tmp_path, real("opt", 17), '*"=cgscc(function-attrs)"*')
+    pipeline = "globaldce,constmerge,function-attrs,globalopt,deadargelim,ipsccp"
+    words = ("reduce", "-p", pipeline, LOOP, "--opt", tool, "--test", "grep -q nosync", "-j", "1")
     process = start(*words, env=scratch, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     assert eventually(lambda: (tmp_path / "pids").exists() and (tmp_path / "pids").read_text())
     os.kill(process.pid, number)
     out, _ = process.communicate(timeout=60)
-    assert (process.returncode, out) == (128 + number, b"function(sroa,dce,loop(licm))\n")
+    assert (process.returncode, out) == (128 + number, b"globaldce,constmerge,cgscc(function-attrs)\n")
     assert all_ended(tmp_path / "pids")

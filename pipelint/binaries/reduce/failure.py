@@ -25,10 +25,17 @@ class Failure(NamedTuple):
     kind: Literal["crash", "verifier error", "error", "timeout", "test"]
     detail: str
     code: int | None = None
+    running: str = ""  # the name or the class of the pass, where a stack dump has it
+    detail_counts: bool = True
+
+    def mentions(self, name: str) -> bool:
+        """Whether it seems to speak of this pass, as `LoopUnrollPass` does of `loop-unroll<O2>`."""
+        words = re.findall(r"[a-z0-9]+", f"{self.running} {self.detail}".lower().replace("-", ""))
+        return name.partition("<")[0].replace("-", "") in {word.removesuffix("pass") for word in words}
 
     @property
     def signature(self) -> tuple[str, str, int | None]:
-        return self.kind, _VARYING.sub("", self.detail), self.code
+        return self.kind, _VARYING.sub("", self.detail) if self.detail_counts else "", self.code
 
     def __str__(self) -> str:
         return self.detail if self.kind in ("test", "timeout") else f"{self.kind}: {self.detail}"
@@ -54,20 +61,22 @@ def of_tool(done: Exit, timeout: float) -> Failure | None:
     log = "\n".join(line[:_LONGEST] for line in done.log.splitlines())
     if broken := _BROKEN.search(log):
         complaint = _COMPLAINT.search(log, 0, broken.start())
-        return Failure("verifier error", complaint[0] if complaint else "the module is broken")
+        # opt verifies only at the end, and each pass after the guilty one may change the complaint.
+        detail = complaint[0] if complaint else "the module is broken"
+        return Failure("verifier error", detail, detail_counts=False)
+    running = _running(log)
     if fatal := _FATAL.search(log):
-        return Failure("crash", " ".join(fatal[0].split()), done.code)
+        return Failure("crash", " ".join(fatal[0].split()), done.code, running)
     if done.code < 0 or done.code > 128:  # the second is how a wrapper script passes a signal on
         how = ending(done.code if done.code < 0 else 128 - done.code).removeprefix("dies of ")
-        return Failure("crash", how + _place(log), done.code)
+        return Failure("crash", f"{how} in `{running}`" if running else how, done.code, running)
     if error := _ERROR.search(log):
         is_verifier = re.match(r"'[\w.]+' op ", error[1])
         return Failure("verifier error" if is_verifier else "error", error[1], done.code)
     return Failure("error", log.strip().rpartition("\n")[2] or f"it {ending(done.code)}", done.code)
 
 
-def _place(log: str) -> str:
+def _running(log: str) -> str:
     """The pass that was running. The innermost function will not do: after a stray write, it is chance."""
     classes = [name for plain, mangled in _FRAME.findall(log) if (name := plain or mangled).endswith("Pass")]
-    names = [*reversed(_RUNNING.findall(log)), *classes]
-    return f" in `{names[0]}`" if names else ""
+    return next(iter([*reversed(_RUNNING.findall(log)), *classes]), "")

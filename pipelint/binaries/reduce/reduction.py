@@ -42,7 +42,9 @@ class Reduction:
         self._reproduce()
         self._expand()
         jobs = self.trials.processes.jobs
-        search.narrow(self.size, partial(self._choices_fail, self.tree), jobs)
+        names = [leaf.name for leaf in trees.passes(self.tree)]
+        suspects = [i for i, name in enumerate(names) if self.failure and self.failure.mentions(name)]
+        search.narrow(self.size, partial(self._choices_fail, self.tree), jobs, suspects)
         while True:
             for simplify in self.driver.simplifications():
                 self._try(simplify(self.tree))
@@ -129,6 +131,7 @@ class Reduction:
         """The one pipeline that runs twice: a failure that comes and goes would have misled the search."""
         [again] = self._run([self.best], _TESTS)
         if self.is_same(again):
+            self.failure = again.failure
             return
         if again.failure is None or again.failure.kind == "test":
             raise PipelintError(f"the failure is flaky: `{self.best}` failed once, and not on a second run")

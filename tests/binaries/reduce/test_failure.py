@@ -39,6 +39,7 @@ def test_what_is_said_of_a_run(code, log, said):
     [
         ("LLVM ERROR: bad %12 at 0x7f", "LLVM ERROR: bad %x.1 at 0x80", True),
         ("LLVM ERROR: one thing", "LLVM ERROR: another", False),
+        ("Bad phi!\nLLVM ERROR: Broken module found", "Bad call!\nLLVM ERROR: Broken module found", True),
         (dump("llvm::f()", running="gvn"), dump("llvm::g()", running="gvn"), True),
         (dump("llvm::GVNPass::run()"), dump("llvm::DCEPass::run()"), False),
         (dump(running="gvn"), dump(running="dce"), False),

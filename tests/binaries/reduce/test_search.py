@@ -7,8 +7,12 @@ from pipelint.llvm.syntax import parse
 from pipelint.pipeline.printer import show
 
 
-@given(st.sets(st.integers(0, 127), min_size=1, max_size=5), st.integers(1, 4))
-def test_the_needed_items_are_found_in_few_trials(needed, jobs):
+@given(
+    st.sets(st.integers(0, 127), min_size=1, max_size=5),
+    st.integers(1, 4),
+    st.sets(st.integers(0, 127), max_size=2),
+)
+def test_the_needed_items_are_found_in_few_trials(needed, jobs, suspects):
     tried = []
 
     def fails(choices):
@@ -16,8 +20,14 @@ def test_the_needed_items_are_found_in_few_trials(needed, jobs):
         tried.extend(choices)
         return [needed <= set(choice) for choice in choices]
 
-    assert narrow(128, fails, jobs) == sorted(needed)
-    assert len(tried) <= len(needed) * (4 * jobs + 4)
+    assert narrow(128, fails, jobs, sorted(suspects)) == sorted(needed)
+    assert len(tried) <= len(needed) * (4 * jobs + 4) + 3 * len(suspects)
+
+
+def test_a_suspect_that_fails_alone_takes_one_trial():
+    tried = []
+    assert narrow(100, lambda choices: [tried.append(c) or 40 in c for c in choices], 2, [40]) == [40]
+    assert tried == [[40]]
 
 
 @given(st.integers(2, 6), st.sets(st.integers(0, 5)), st.integers(1, 4))
