@@ -34,7 +34,7 @@ class _Given(NamedTuple):
 def diff(
     first: Annotated[str, typer.Argument(metavar="PIPELINE", help="An LLVM or an MLIR pipeline.")],
     second: Annotated[
-        str | None, typer.Argument(metavar="[PIPELINE]", help="What it became. With none, the same text.")
+        str | None, typer.Argument(metavar="OTHER", help="What it became. With none, the same text.")
     ] = None,
     origin: Annotated[
         str | None,

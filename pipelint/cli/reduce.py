@@ -29,7 +29,9 @@ def reduce(
     opt: Annotated[str, typer.Option(metavar="PATH", help="The opt or mlir-opt to run.")],
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[-- OPT_ARGUMENT...]", help="For every run of the tool.", show_default=False),
+        typer.Argument(
+            metavar="OPT_ARGUMENT", help="After --, for every run of the tool.", show_default=False
+        ),
     ] = None,
     test: Annotated[
         str | None,
