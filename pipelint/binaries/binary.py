@@ -39,7 +39,7 @@ def execute(
     """Some passes write files where they run, so each run gets an empty folder as its place for temporary
     files, and as its working directory if it is given none. `merged` is a shell's `2>&1`."""
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as stubs:
-        search = _without_viewers(stubs)
+        search = without_viewers(stubs)
         env = {**os.environ, "PATH": search, "TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"}
         try:
             done = subprocess.run(
@@ -58,7 +58,7 @@ def execute(
     return Run(done.returncode, done.stdout, done.stderr or b"")
 
 
-def _without_viewers(stubs: str) -> str:
+def without_viewers(stubs: str) -> str:
     """The user's PATH, which a wrapper script needs, behind openers that do nothing for `view-cfg`."""
     if idle := shutil.which("true", path=os.defpath):
         for name in _OPENERS:

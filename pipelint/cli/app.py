@@ -11,9 +11,11 @@ from pipelint.cli import console
 from pipelint.cli.baseline import baseline
 from pipelint.cli.catalog import catalog
 from pipelint.cli.check import check
+from pipelint.cli.diff import diff
 from pipelint.cli.explain import explain
 from pipelint.cli.lsp import lsp
 from pipelint.cli.passes import passes
+from pipelint.cli.reduce import reduce
 from pipelint.cli.rewrite import fmt, migrate
 from pipelint.cli.rule import rule
 from pipelint.cli.sites import sites
@@ -30,6 +32,8 @@ app.command()(migrate)
 app.command()(fmt)
 app.command()(baseline)
 app.command()(explain)
+app.command()(diff)
+app.command()(reduce)
 app.command()(passes)
 app.command()(rule)
 app.command()(lsp)
