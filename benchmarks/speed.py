@@ -1,9 +1,12 @@
 """Measure each speed target beside what it is held against, in one run.
 
-    python benchmarks/speed.py --modern TREE --legacy TREE
+    python benchmarks/speed.py --modern TREE --legacy TREE --project FOLDER:RELEASE ...
 
-`--modern` is a folder of LLVM 17's lit tests, and `--legacy` one of LLVM 13's. Neither is changed. `pipelint`
-must be on PATH, and `opt-17` for the row that compares with it. The exit status is 1 if a target is missed.
+`--modern` is a folder of LLVM 17's lit tests, and `--legacy` one of LLVM 13's. Each `--project` is checked
+whole, for its release. None is changed. `pipelint` must be on PATH, and `opt-17` for the row that compares
+with it. The exit status is 1 if a target is missed.
+
+Every run is a new process, and pipelint keeps nothing on disk. The files are in the page cache, for grep too.
 """
 
 from __future__ import annotations
@@ -17,7 +20,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +34,7 @@ from pipelint.project.source import scan
 ROOT = Path(__file__).parents[1]
 SETTINGS = Settings(Library())
 OPT_SAMPLE = 200
+MOST_MEGABYTES = 200
 _FUNCTION = "define i32 @f{0}(i32 %x) {{\n  %y = add i32 %x, {0}\n  ret i32 %y\n}}\n"
 _RUN = "; RUN: opt -S -passes='sroa,loop-unroll<full-unroll-max={0}>' %s | FileCheck %s\n"
 
@@ -40,6 +44,7 @@ Words = Sequence[object]
 class Cost(NamedTuple):
     seconds: float
     megabytes: float  # of the largest process
+    cpu: float  # seconds, of all its processes
 
 
 class Row(NamedTuple):
@@ -62,7 +67,7 @@ def once(words: Words) -> Cost:
     process.returncode = os.waitstatus_to_exitcode(status)
     if words[0] == "pipelint" and process.returncode not in (0, 1):
         sys.exit(f"{words} exited with {process.returncode}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    return Cost(seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def side_by_side(*jobs: Words, runs: int, prepare: Callable[[], object] = int) -> list[Cost]:
@@ -81,11 +86,31 @@ def ratio(work: str, ours: float, other: float, limit: float) -> Row:
     return Row(work, measured, f"at most {limit:g}x", ours <= limit * other)
 
 
-def whole_tree(tree: Path) -> list[Row]:
-    ours, grep = side_by_side(
-        ["pipelint", "check", "--llvm", 17, tree], ["grep", "-rE", "RUN:.*opt", tree], runs=7
+def beside_grep(tree: Path, release: str, runs: int) -> list[Cost]:
+    grep = ["grep", "-rE", "--exclude-dir=.git", "RUN:.*opt", tree]
+    return side_by_side(["pipelint", "check", "--llvm", release, tree], grep, runs=runs)
+
+
+def against_grep(work: str, ours: Cost, grep: Cost, limit: float, floor: float = 0) -> Row:
+    """A run that takes at most `floor` seconds is fast enough, whatever grep takes."""
+    row = ratio(f"{work}, against grep", ours.seconds, grep.seconds, limit)
+    return Row(
+        row.work,
+        f"{row.measured}, {ours.cpu:.2f} s of CPU, {ours.megabytes:.0f} MB",
+        f"{row.target}{f' or {floor:g} s' * bool(floor)}, {MOST_MEGABYTES} MB",
+        (row.holds or ours.seconds <= floor) and ours.megabytes < MOST_MEGABYTES,
     )
-    rows = [ratio("`check --llvm 17` on the modern tree, against grep", ours.seconds, grep.seconds, 10)]
+
+
+def whole_project(project: str, runs: int) -> Row:
+    folder, _, release = project.rpartition(":")
+    ours, grep = beside_grep(Path(folder), release, runs)
+    return against_grep(f"`check --llvm {release}` on {Path(folder).resolve().name}", ours, grep, 20, floor=1)
+
+
+def whole_tree(tree: Path, runs: int) -> list[Row]:
+    ours, grep = beside_grep(tree, "17", runs)
+    rows = [against_grep("`check --llvm 17` on the modern tree", ours, grep, 6)]
     if shutil.which("opt-17"):
         texts = ((str(path), path.read_text(errors="replace")) for path in sorted(tree.rglob("*.ll")))
         commands = [
@@ -176,33 +201,46 @@ def growth(scratch: Path) -> list[Row]:
         small, large = side_by_side(*(["pipelint", "check", folder] for folder in folders), runs=3)
         row = ratio(f"{10 * count:,} {name}, against {count:,}", large.seconds, small.seconds, 12)
         measured = f"{row.measured}, {large.megabytes:.0f} MB"
-        rows.append(Row(row.work, measured, f"{row.target}, 200 MB", row.holds and large.megabytes < 200))
+        holds = row.holds and large.megabytes < MOST_MEGABYTES
+        rows.append(Row(row.work, measured, f"{row.target}, {MOST_MEGABYTES} MB", holds))
     return rows
+
+
+def typing() -> Row:
+    seconds = keystroke.measure()
+    work = "keystroke to diagnostics, 5,000-line test"
+    return Row(work, f"{seconds * 1000:.1f} ms", "under 30 ms", seconds < 0.03)
+
+
+def measure(asked: argparse.Namespace, scratch: Path) -> Iterator[Row]:
+    if not asked.only_trees:
+        yield from (*start_up(scratch), *growth(scratch), typing())
+    if asked.modern:
+        yield from whole_tree(asked.modern, asked.runs)
+    if asked.legacy:
+        yield migration(asked.legacy, scratch)
+    for project in asked.project:
+        yield whole_project(project, asked.runs)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--modern", type=Path)
     parser.add_argument("--legacy", type=Path)
-    trees = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        rows = [*start_up(scratch), *growth(scratch)]
-        rows += whole_tree(trees.modern) if trees.modern else []
-        rows += [migration(trees.legacy, scratch)] if trees.legacy else []
-    typing = keystroke.measure()
-    rows.append(
-        Row(
-            "keystroke to diagnostics, 5,000-line test",
-            f"{typing * 1000:.1f} ms",
-            "under 30 ms",
-            typing < 0.03,
-        )
-    )
+    parser.add_argument("--project", nargs="+", action="extend", default=[], metavar="FOLDER:RELEASE")
+    parser.add_argument("--runs", type=int, default=5, help="for each median that is set beside grep")
+    parser.add_argument("--only-trees", action="store_true", help="measure only the folders that are given")
+    asked = parser.parse_args()
+    if wrong := [project for project in asked.project if not os.path.isdir(project.rpartition(":")[0])]:
+        parser.error(f"{wrong[0]} is not FOLDER:RELEASE")
     print("| work | measured | target |\n|---|---|---|")
-    for row in rows:
-        print(f"| {row.work} | {row.measured} | {row.target}{'' if row.holds else ' (**missed**)'} |")
-    return int(not all(row.holds for row in rows))
+    missed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        for row in measure(asked, Path(scratch)):
+            verdict = "" if row.holds else " (**missed**)"
+            print(f"| {row.work} | {row.measured} | {row.target}{verdict} |", flush=True)
+            missed |= not row.holds
+    return int(missed)
 
 
 if __name__ == "__main__":
