@@ -26,7 +26,8 @@ SIGNS = {
     "rust": r"LLVMAdd\w+Pass|PassManagerBuilder|LLVMCreate\w*PassManager|PassManager::|\.add_\w+_pass\b"
     r"|transforms::",
     "go": r"LLVMAdd\w+Pass|PassManagerBuilder|New\w*PassManager|\.Add\w+Pass\w*\(",
-    "python": r"create_\w*pass_manager|PassManager(?:Builder)?\(|\.add_\w+_pass\(",
+    "python": r"create_\w*pass_manager|(?:Module|Function)PassManager(?:\(| as )|PassManagerBuilder\("
+    r"|\.add_\w+_pass\(",
 }
 """Text without which a file, or a function, holds none of these calls."""
 _USES_LLVM = {"cpp": "llvm|LLVM|legacy::", "rust": "inkwell|llvm|LLVM", "go": "llvm", "python": "llvm"}

@@ -47,6 +47,8 @@ def sequences(analysis: Analysis, paths: Sequence[str]) -> list[PassSequence]:
 class _Project:
     def __init__(self, analysis: Analysis, language: str, picking: Picking) -> None:
         self._workspace, self._language, self._picking = analysis.workspace, language, picking
+        self._spaces: dict[str, set[str]] = {}
+        self._defined: dict[str, dict[str, set[str]]] = {}  # by the file
 
     def placed(self, steps: Sequence[Step]) -> tuple[Step, ...]:
         """Each under the conditions on which its file is built, and marked if its name is the project's."""
@@ -67,23 +69,41 @@ class _Project:
             return False
         if call.role is Role.BUILDER and call.api != "cpp":
             return False
-        spaces = self._defined.get(call.name, set())
+        if call.name not in self._spaces:
+            self._spaces[call.name] = self._defining(call.name)
+        spaces = self._spaces[call.name]
         return "llvm" in spaces if call.namespace == "llvm" else bool(spaces)
 
+    def _defining(self, name: str) -> set[str]:
+        """The namespaces in which the project defines a name."""
+        for path, text in self._texts:
+            if name in text and path not in self._defined:
+                self._defined[path] = _definitions(self._language, text)
+        return {space for defined in self._defined.values() for space in defined.get(name, ())}
+
     @cached_property
-    def _defined(self) -> dict[str, set[str]]:
-        """The names of the API's shape that the project defines, each with its namespaces."""
-        found: dict[str, set[str]] = {}
-        pattern = re.compile(_DEFINES[self._language])
-        for path, text in self._workspace.files(self._language):
-            is_copy = re.search(r"/(llvm(?:-c)?/.*)", path.replace("\\", "/").rpartition("/include")[2])
-            if (is_copy and api.header(is_copy[1])) or not re.search("Pass|_pass", text):
-                continue
-            matches = [match for match in pattern.finditer(text) if _is_catalogued(match)]
-            for match, space in zip(matches, _namespaces(text, [m.start() for m in matches]), strict=True):
-                written = match.groupdict().get("space") or ""
-                found.setdefault(match[match.lastgroup or 0], set()).add(written.removesuffix("::") or space)
-        return found
+    def _texts(self) -> list[tuple[str, str]]:
+        return [
+            (path, text)
+            for path, text in self._workspace.files(self._language)
+            if ("Pass" in text or "_pass" in text) and not _is_copy(path)
+        ]
+
+
+def _is_copy(path: str) -> bool:
+    """Whether it is one of LLVM's own headers."""
+    match = re.search(r"/(llvm(?:-c)?/.*)", path.replace("\\", "/").rpartition("/include")[2])
+    return bool(match and api.header(match[1]))
+
+
+def _definitions(language: str, text: str) -> dict[str, set[str]]:
+    """The names of the API's shape that a file defines, each with its namespaces."""
+    found: dict[str, set[str]] = {}
+    matches = [match for match in re.finditer(_DEFINES[language], text) if _is_catalogued(match)]
+    for match, space in zip(matches, _namespaces(text, [m.start() for m in matches]), strict=True):
+        written = match.groupdict().get("space") or ""
+        found.setdefault(match[match.lastgroup or 0], set()).add(written.removesuffix("::") or space)
+    return found
 
 
 def _is_catalogued(match: re.Match[str]) -> bool:

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 import libcst as cst
-from libcst.metadata import MetadataWrapper, PositionProvider
 
+from pipelint.languages.python.positions import LINE, positions
 from pipelint.model import PipelintError, Span
 
 DEEPEST = 1000
@@ -55,10 +55,12 @@ class Part:
     """Some lines of the file, parsed. Each comes with its number; `code` is what libcst is shown for it."""
 
     def __init__(self, starts: Sequence[int], lines: Sequence[tuple[int, str]]) -> None:
-        self._starts, self._numbers = starts, [number for number, _ in lines]
+        self._numbers = [number for number, _ in lines]
+        # libcst may print a line ending that it was not shown.
+        self._offsets = [starts[number] for number in self._numbers + self._numbers[-1:] * 2]
         try:
             self.module = cst.parse_module("".join(code for _, code in lines))
-            self._ranges = MetadataWrapper(self.module, unsafe_skip_copy=True).resolve(PositionProvider)
+            self._ranges = positions(self.module)
         except cst.ParserSyntaxError as error:
             raise PipelintError(
                 f"it does not parse as Python 3, near line {self._number(error.raw_line) + 1}"
@@ -72,12 +74,12 @@ class Part:
         return self._numbers[min(line, len(self._numbers)) - 1]
 
     def line(self, node: cst.CSTNode) -> int:
-        return self._number(self._ranges[node].start.line)
+        return self._number(self._ranges[node][0] // LINE + 1)
 
     def span(self, node: cst.CSTNode) -> Span:
         """Without the brackets that only group it."""
-        where = self._ranges[node]
-        return Span(*(self._starts[self._number(at.line)] + at.column for at in (where.start, where.end)))
+        start, end = self._ranges[node]
+        return Span(self._offsets[start // LINE] + start % LINE, self._offsets[end // LINE] + end % LINE)
 
     def outer_span(self, node: cst.CSTNode) -> Span:
         """An item of a list or an argument, with its brackets and without its comma."""
