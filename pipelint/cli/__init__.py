@@ -17,6 +17,14 @@ def main() -> None:
         gc.freeze()  # spares Python a last search through all of them as it exits
 
 
+def _with_flags_as_text(words: list[str]) -> list[str]:
+    """`explain -mem2reg -licm` and `passes -licm` are about opt's flags. Their own have two dashes."""
+    if words[:1] not in (["explain"], ["passes"]) or "--" in words:
+        return words
+    flags = [word for word in words if word[:1] == "-" and word != "-h" and (word[1:2] != "-" or " " in word)]
+    return [*(word for word in words if word not in flags), "--", " ".join(flags)] if flags else words
+
+
 def _run() -> None:
     from pipelint.cli import console
     from pipelint.cli.lint import plain_call
@@ -29,7 +37,7 @@ def _run() -> None:
             sys.exit(call())
         from pipelint.cli.app import app
 
-        app(prog_name="pipelint")
+        app(_with_flags_as_text(sys.argv[1:]), prog_name="pipelint")
     except (PipelintError, OSError) as error:
         console.say("error", str(error))
         sys.exit(2)

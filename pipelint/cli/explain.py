@@ -11,7 +11,7 @@ import typer
 
 from pipelint.cli import console
 from pipelint.cli.inputs import settings_here
-from pipelint.model import Command
+from pipelint.model import Command, Tool
 from pipelint.project.settings import Settings
 
 if TYPE_CHECKING:
@@ -26,7 +26,9 @@ class View(str, Enum):
 
 
 def explain(
-    pipeline: Annotated[str, typer.Argument(metavar="PIPELINE", help="An LLVM or an MLIR pipeline.")],
+    pipeline: Annotated[
+        str, typer.Argument(metavar="PIPELINE", help="A pipeline, flags, or a whole command.")
+    ],
     llvm: Annotated[str | None, typer.Option(metavar="N", help="The release that reads it.")] = None,
     view: Annotated[
         View, typer.Option("--as", help="The nesting, the passes with counts, JSON, or a pipeline.")
@@ -44,6 +46,11 @@ def explain(
     # A refusal is one whichever rules the project has chosen to hear.
     settings = settings_here(llvm)._replace(select=None, ignore=frozenset())
     source = scan(PIPELINE, pipeline, settings)
+    if source.sites[0].command.tool not in (Tool.PIPELINE, Tool.MLIR_PIPELINE):
+        from pipelint.cli.pasted import pipeline_of
+
+        pipeline, settings = pipeline_of(source)
+        source = scan(PIPELINE, pipeline, settings)
     found = diagnose(PIPELINE, pipeline, checking.check(source))
     if any(diagnostic.finding.severity == "error" for diagnostic in found):
         colour = console.has_colour(sys.stdout)

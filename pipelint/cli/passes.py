@@ -32,7 +32,7 @@ def passes(
     llvm: Annotated[str | None, typer.Option(metavar="N", help="The release to look in.")] = None,
     mlir: Annotated[bool, typer.Option("--mlir", help="Look among MLIR's passes.")] = False,
 ) -> None:
-    """Look up a pass: its level, parameters and history."""
+    """Look up a pass, an option, a class or a function of the legacy API."""
     from pipelint.report import api_cards
     from pipelint.report.cards import as_text
     from pipelint.report.explanation import columns
@@ -56,16 +56,26 @@ def passes(
 
 
 def _llvm(settings: Settings) -> _Index:
-    from pipelint.report import api_cards
-    from pipelint.report.llvm_cards import every_card, names, names_ever, row
+    from pipelint.report import api_cards, descriptions
+    from pipelint.report.llvm_cards import cards, every_card, names, names_ever, row
 
-    catalog = settings.library.catalog(settings.releases[0])
-    return _Index(
-        names(catalog),
-        names_ever,
-        lambda name: every_card(name, catalog) or api_cards.cards(name, catalog),
-        partial(row, catalog=catalog),
-    )
+    library = settings.library
+    catalog = library.catalog(settings.releases[0])
+    upstream = names(catalog)
+    own = library.own - upstream
+
+    def every(name: str) -> list[Card]:
+        return (
+            descriptions.own_cards(name, library)
+            + (every_card(name, catalog) + descriptions.option_cards(name.partition("=")[0], catalog))
+            or api_cards.cards(name, catalog)
+            or [card for each in descriptions.passes_of_class(name) for card in cards(each, catalog)]
+        )
+
+    def any_row(name: str) -> tuple[str, str, str]:
+        return (name, "this project's", "") if name in own else row(name, catalog)
+
+    return _Index(upstream | own, names_ever, every, any_row)
 
 
 def _mlir(settings: Settings) -> _Index:

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pipelint.languages.lit.directives import directives
-from pipelint.model import FILE_SPACE, Finding, Site, Span, same_file
-from pipelint.project.fixes import Draft
+from pipelint.languages.lit.directives import Directive, directives
+from pipelint.model import Edit, Finding, Span, apply_edits
+from pipelint.project.fixes import by_file
+from pipelint.project.location import positions
 from pipelint.project.source import Source
+from pipelint.text.shell_words import split_quoted
 from pipelint.text.statements import Page
+from pipelint.text.views import Document
+
+_TAKES_NEXT = re.compile(r"-(?:passes|aa-pipeline|load|load-pass-plugin|o|mtriple)|[0-9]?[<>]+")
 
 
 class Copy(NamedTuple):
@@ -18,70 +23,57 @@ class Copy(NamedTuple):
     lines: Span | None  # its whole RUN line, if that can go
 
 
-def duplicates(source: Source, drafts: Mapping[int, Draft]) -> list[Copy]:
-    pairs = []
-    for group in _alike(source, drafts):
-        original = source.sites[next((index for index in group if index not in drafts), group[0])]
-        sites = [source.sites[index] for index in group if index in drafts]
-        start = original.place.extent.start
-        pairs += [(site, start) for site in sites if site.command.words != original.command.words]
-    return [_copy(source, site, start) for site, start in pairs]
+def duplicates(source: Source, edits: Sequence[Edit]) -> Iterator[Copy]:
+    for base, own in by_file(edits):
+        path, text = source.file_at(base)
+        old = directives(text, path) if text.count("RUN:") > 1 else []
+        new = directives(apply_edits(text, own), path) if old else []
+        if len(old) != len(new):
+            continue
+        page, pairs = Page(text), list(_pairs(old, new))
+        at = positions(text, [original.lines[0].start for _, original in pairs])
+        for copy, original in pairs:
+            start = copy.lines[0].start + len(copy.text) - len(copy.text.lstrip())
+            first = Span(base + start, base + start + len(copy.text.split()[0]))
+            lines = _whole_lines(page, copy)
+            message = f"once migrated, this RUN line is a copy of the one on line {at[original.lines[0].start].line}"
+            advice = "`--drop-duplicates` deletes it" if lines else "delete one of the two"
+            finding = Finding("duplicate-run-line", "warning", first, message, help=advice)
+            yield Copy(finding, lines and Span(base + lines.start, base + lines.end))
 
 
-def _copy(source: Source, site: Site, original: int) -> Copy:
-    message = f"once migrated, this RUN line is a copy of the one on line {_line(source, original)}"
-    lines = _deletable(source, site, original)
-    advice = "`--drop-duplicates` deletes it" if lines else "delete one of the two"
-    return Copy(Finding("duplicate-run-line", "warning", site.place.locate(0), message, help=advice), lines)
+def _pairs(old: Sequence[Directive], new: Sequence[Directive]) -> Iterator[tuple[Directive, Directive]]:
+    """Each line that has become a copy, with the one that it copies: if there is one, a line that is as it was."""
+    groups: dict[object, list[tuple[bool, Directive]]] = {}
+    for before, after in zip(old, new, strict=True):
+        if after.keyword == "RUN":
+            groups.setdefault(_meaning(after.text), []).append((before.text != after.text, before))
+    for group in groups.values():
+        original = min(group, key=lambda entry: entry[0])[1]
+        yield from ((line, original) for changed, line in group if changed and line.text != original.text)
 
 
-def _deletable(source: Source, site: Site, original: int) -> Span | None:
+def _meaning(line: str) -> object:
+    """The same whatever the quotes, the dashes, and the order of the flags beside `-passes`."""
+    arguments = split_quoted(Document(line), Span(0, len(line)))
+    if arguments is None or re.search(r"[$`]", line):
+        return line
+    commands: list[list[str]] = [[]]
+    for word in (re.sub(r"^--", "-", argument.value.text) for argument in arguments):
+        if word in ("|", "&&", "||", ";"):
+            commands += [[word], []]
+        elif commands[-1] and _TAKES_NEXT.fullmatch(commands[-1][-1]):
+            commands[-1][-1] += f"={word}"
+        else:
+            commands[-1].append(word)
+    return tuple(
+        tuple(sorted(words) if any(word.startswith("-passes=") for word in words) else words)
+        for words in commands
+    )
+
+
+def _whole_lines(page: Page, line: Directive) -> Span | None:
     """A line with `%t` may restore what another has overwritten, and a `DEFINE:` may lie between the two."""
-    start = site.route[0].start if site.route else site.place.extent.start
-    (path, text), at = source.file_at(start), start % FILE_SPACE
-    listed = directives(text, path)
-    own = next((each for each in listed if each.lines[0].start <= at <= each.lines[-1].end), None)
-    if own is None or re.search(r"%[tT{]|%/t", own.text) or not same_file(start, original):
-        return None
-    page = Page(text)
-    first, end = page.line_start(own.lines[0].start), text.find("\n", own.lines[-1].end) + 1
-    if not end or text.count("\n", first, end) != len(own.lines) or first <= original % FILE_SPACE < end:
-        return None
-    return Span(start - at + first, start - at + end)
-
-
-def _line(source: Source, offset: int) -> int:
-    return source.file_at(offset)[1].count("\n", 0, offset % FILE_SPACE) + 1
-
-
-def _rest(source: Source, site: Site) -> str:
-    """What its RUN line has besides its words."""
-    if not site.route:
-        return site.place.surroundings
-    start = site.route[0].start
-    text, at = source.file_at(start)[1], start % FILE_SPACE
-    line = text[text.rfind("\n", 0, at) + 1 : text.find("\n", at) + 1 or len(text)]
-    words = set(site.command.words)
-    rest = (word for word in line.split() if re.sub("['\"]", "", word) not in words)
-    is_continued = line.rstrip().endswith("\\")
-    return " ".join([str(start if is_continued else start // FILE_SPACE), *rest])
-
-
-def _alike(source: Source, drafts: Mapping[int, Draft]) -> Iterator[list[int]]:
-    by_words: dict[tuple[str, ...], list[int]] = {}
-    for index, site in enumerate(source.sites):
-        if site.command.context.test:
-            words = drafts[index].words if index in drafts else site.command.words
-            by_words.setdefault(tuple(sorted(map(_one_dash, words))), []).append(index)
-    for group in by_words.values():
-        if len({source.sites[index].command.words for index in group}) > 1:  # finding the rest is slow
-            by_rest: dict[tuple[str, ...], list[int]] = {}
-            for index in group:
-                # Migrating `-analyze` adds the `2>&1` that its neighbour already has.
-                rest = _rest(source, source.sites[index]).replace("2>&1", " ").split()
-                by_rest.setdefault(tuple(rest), []).append(index)
-            yield from by_rest.values()
-
-
-def _one_dash(word: str) -> str:
-    return word[1:] if word.startswith("--") else word
+    start, end = page.line_start(line.lines[0].start), page.text.find("\n", line.lines[-1].end) + 1
+    is_alone = end and page.text.count("\n", start, end) == len(line.lines)
+    return Span(start, end) if is_alone and not re.search(r"%/?[tT]|%\{", line.text) else None

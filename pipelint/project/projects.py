@@ -77,6 +77,7 @@ class Projects:
             settings = settings._replace(baseline=self._baseline(root) if root else None)
             self._projects[key] = Project(root, self._overrides.over(settings))
             settings.library.find_unported = partial(unported_passes, root)
+            settings.library.find_counterparts = partial(counterparts, root)
         return self._projects[key]
 
     def _baseline(self, root: str) -> Baseline:
@@ -112,9 +113,21 @@ def registered_passes(root: str) -> frozenset[str]:
 def unported_passes(root: str) -> dict[str, Registration]:
     from pipelint.languages.compiled import unported
 
+    return unported.passes(_plugin_texts(root))
+
+
+def counterparts(root: str) -> dict[str, str]:
+    from pipelint.languages.compiled import unported
+
+    return unported.counterparts(_plugin_texts(root))
+
+
+def _plugin_texts(root: str) -> dict[str, str]:
+    from pipelint.languages.compiled import unported
+
     texts = {}
     for path in listing(root).paths:
         with suppress(PipelintError):
             if path.endswith(unported.SUFFIXES) and (text := files.read(path, unported.may_matter)):
                 texts[os.path.relpath(path, root)] = text
-    return unported.passes(texts)
+    return texts

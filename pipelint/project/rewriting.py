@@ -66,7 +66,7 @@ def migrate(
     reviser = _Reviser(source, unsafe, verify)
     reviser.draft_all(plan, reviser.spare)
     revision = reviser.finish()
-    copies = duplicates(source, reviser.drafts) if revision.fixed else []
+    copies = list(duplicates(source, revision.edits))
     copies = [copy for copy in copies if not reviser.is_ignored(copy.finding.rule, None, copy.finding.span)]
     gone = sorted({copy.lines for copy in copies if copy.lines and drop_duplicates})
     kept = [edit for edit in revision.edits if not starts_within(edit.span, gone)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -18,7 +19,7 @@ from pipelint.project.patterns import Patterns
 
 FILES = ("pipelint.toml", "pyproject.toml")
 _LISTS = ("select", "ignore", "include", "exclude", "opt-wrappers", "extra-passes", "catalogs")
-KEYS = ("llvm", "from", "style", *_LISTS, "per-file-ignores")
+KEYS = ("llvm", "from", "style", *_LISTS, "per-file-ignores", "renames")
 _ASKED_ON_EVERY_RUN = ("unchecked", "unused-suppression")
 
 
@@ -148,7 +149,9 @@ def from_table(table: dict[str, Any], path: str, learn: Callable[[], frozenset[s
             _require_known(key)
         lists = {key: _strings(key, table.get(key, [])) for key in _LISTS}
         catalogs = [os.path.join(folder, name) for name in lists["catalogs"]]
-        library = Library(catalogs, lists["extra-passes"], learn)
+        renames = _renames(table.get("renames", {}))
+        library = Library(catalogs, [*lists["extra-passes"], *renames, *renames.values()], learn)
+        library.renames = renames
         return Settings(
             library=library,
             releases=_releases(table["llvm"]) if "llvm" in table else (library.default_release,),
@@ -191,6 +194,14 @@ def _per_file(table: object, folder: str) -> tuple[tuple[Patterns, frozenset[str
     return tuple(
         (Patterns(folder, (key,)), parse_rules(_strings(key, rules))) for key, rules in table.items()
     )
+
+
+def _renames(table: object) -> dict[str, str]:
+    names = [*table, *table.values()] if isinstance(table, dict) else [None]
+    if not all(isinstance(name, str) and re.fullmatch(r"\w[\w.:<>=;-]*", name) for name in names):
+        raise PipelintError('`renames` must be a table of pass names: renames = { legacy-hello = "hello" }')
+    assert isinstance(table, dict)
+    return table
 
 
 def _origin(value: object) -> Release:

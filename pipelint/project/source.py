@@ -131,7 +131,11 @@ def alone(
     `for_findings` lets it leave out sites of which the rules have nothing to say.
     """
     if path == PIPELINE:
-        return Source(path, text, settings, [Site(_pipeline(text), _Whole(text))]), False
+        from pipelint.project import pasted
+
+        return Source(
+            path, text, settings, [pasted.flags(text) or Site(_pipeline(text), _Whole(text))]
+        ), False
     language = languages.language_of(path, text)
     listed = directives(text, path) if "RUN:" in text else []
     if language and (is_seed(language, text, settings) or calls_api(language, text, settings)):
@@ -218,8 +222,20 @@ def scan(path: str, text: str, settings: Settings, workspace: Workspace | None =
     Its file is the first of the workspace, so that an offset into its text is one of the run.
     """
     name = path
+    if path == PIPELINE:
+        from pipelint.project import pasted
+
+        if (as_file := pasted.file_name(text)) and (
+            command := _scanned(as_file, path, text, settings, None)
+        ).sites:
+            return command
     if path == STDIN and not text.startswith(("#!", "\ufeff#!")):
         name = "stdin.ll" if "RUN:" in text else "stdin.sh"
+    return _scanned(name, path, text, settings, workspace)
+
+
+def _scanned(name: str, path: str, text: str, settings: Settings, workspace: Workspace | None) -> Source:
+    """`name` tells its language, and `path` is what it is called."""
     found, is_test = alone(name, text, settings, workspace.root if workspace else "")
     language = languages.language_of(name, text)
     if found and not (language and workspace and workspace.root and not found.sites):
@@ -238,7 +254,7 @@ def scan(path: str, text: str, settings: Settings, workspace: Workspace | None =
 
 def of_pipeline(text: str, llvm: int | str | None) -> Source:
     """One pipeline under the default settings."""
-    return scan(PIPELINE, text, _defaults(llvm))
+    return Source(PIPELINE, text, _defaults(llvm), [Site(_pipeline(text), _Whole(text))])
 
 
 @cache

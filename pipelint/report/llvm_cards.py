@@ -13,6 +13,7 @@ from pipelint.llvm.catalog.release import Catalog, Pass, Signature, analysis_in,
 from pipelint.llvm.migrate.successors import successor
 from pipelint.llvm.resolve.parameters import describe
 from pipelint.model import Release
+from pipelint.report import descriptions
 from pipelint.report.cards import Card
 
 _NEEDS = {
@@ -90,6 +91,8 @@ def _pass(name: str, catalog: Catalog) -> Iterator[Card]:
         yield Card.of(
             name,
             f"a pass {where}",
+            about=descriptions.of_pass(name, source),
+            **{"class": descriptions.described("classes").get(name, "")},
             level=_level(entry),
             parameters=", ".join(f"`{form}`" for form in parameter_forms(entry.signature)),
             defaults=f"`{';'.join(entry.defaults)}`" if entry.defaults else "",
@@ -141,6 +144,7 @@ def _analysis(name: str, catalog: Catalog) -> Iterator[Card]:
         yield Card.of(
             name,
             f"an analysis {where}",
+            about=descriptions.described("flags").get(name, ""),
             level=", ".join(entry.get("levels", ())),
             written=", ".join(forms + [f"`-aa-pipeline={name}`"] * (name in source.alias_analyses)),
             targets=", ".join(entry.get("targets", ())),
@@ -158,6 +162,7 @@ def flag_cards(name: str, catalog: Catalog) -> Iterator[Card]:
         yield Card.of(
             f"-{name}",
             f"a legacy flag {where}",
+            about=descriptions.described("flags").get(name, ""),
             manager=_MANAGERS[str(source.manager(name))] if source is catalog else "",
             pipeline=f"`{text}`" if text else "",
             releases=releases,

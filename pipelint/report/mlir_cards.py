@@ -9,6 +9,7 @@ from pipelint.mlir.catalog.entries import Catalog, Pass
 from pipelint.mlir.resolve.scalars import expected
 from pipelint.model import Release
 from pipelint.report.cards import Card
+from pipelint.report.descriptions import described
 
 
 def names_ever() -> set[str]:
@@ -44,6 +45,7 @@ def _pass(name: str, catalog: Catalog) -> Iterator[Card]:
         yield Card.of(
             name,
             f"a {kind} {_where(catalog, name in catalog.passes)}",
+            about=described("mlir").get(name, ""),
             anchor=anchor_of(entry),
             options=[f"`{key}`: {expected(kind)}" for key, kind in entry.options.items()],
             releases=_ranges(having),

@@ -1,4 +1,4 @@
-"""Rewrites that reach past one command: a release's other tools, copies of a RUN line, and one pass a line."""
+"""The shape of a rewrite: a release's other tools, copies of a RUN line, and one pass a line."""
 
 import os
 import subprocess

@@ -121,3 +121,30 @@ def test_the_code_makes_a_plugin_that_opt_runs(real, tmp_path):
         subprocess.run([compiler, "-shared", export, "all.o", "-o", "Count.so"], cwd=tmp_path, check=True)
         words = [real("opt", 22), "-load-pass-plugin=./Count.so", f"-passes=in-{level}", "-disable-output"]
         assert subprocess.check_output(words, input=sample("loop"), cwd=tmp_path) == b"ran\n"
+
+
+PORTED = callback('if (N == "count") { PM.addPass(CountPass()); return true; } return false;')
+FLAG = "opt -load ./libCount.so -count-ops in.ll\n"
+HIDING = "void f() {" + callback("return parse(N, PM);") + "}"
+
+
+@pytest.mark.parametrize(
+    ("files", "written", "said"),
+    [
+        ({"lib/Count.cpp": f"{LEGACY}void f() {{ {PORTED} }}"}, "count", "taken to be `count`"),
+        (
+            {"lib/Count.cpp": f"{LEGACY}void f() {{ {PORTED} }}", "run.sh": NAMED},
+            "count",
+            "taken to be `count`",
+        ),
+        ({"pipelint.toml": 'renames = { count-ops = "tally" }'}, "tally", "taken to be `tally`"),
+        ({"pipelint.toml": 'renames = { count-ops = "tally" }', "run.sh": NAMED}, "tally", "1 command fixed"),
+        ({}, None, "llvmGetPassPluginInfo"),
+        ({"lib/New.cpp": HIDING}, None, "the `renames` setting"),
+    ],
+)
+def test_migrate_writes_the_name_that_the_new_manager_has(tmp_path, monkeypatch, files, written, said):
+    files = {"lib/Count.cpp": LEGACY, "run.sh": FLAG, **files}
+    monkeypatch.chdir(plant(tmp_path, files))
+    assert said in CliRunner().invoke(app, ["migrate", "--fix", "--unsafe"], catch_exceptions=False).output
+    assert (tmp_path / "run.sh").read_text() == (NAMED.replace("count-ops", written) if written else FLAG)

@@ -70,6 +70,19 @@ class Source:
         values += [value for name, body in _callbacks(self.code) for value in _compared(name, body)]
         return {name for value in values for name in self._names(value)}
 
+    def new_classes(self) -> list[tuple[str, str]]:
+        """Each name that a callback compares its own with, and the class of the pass that it then adds."""
+        found = []
+        for _, body in _callbacks(self.code):
+            for match in re.finditer(
+                rf"(?:==|\.equals\()\s*{_VALUE}[^;]{{0,200}}?addPass\(\s*([\w:]+)", body
+            ):
+                found += [(name, match[2]) for name in self._names(match["value"])]
+        return found
+
+    def line(self, offset: int) -> int:
+        return self.code.count("\n", 0, offset) + 1
+
     def may_hide_passes(self) -> bool:
         """Whether a parsing callback does more with its name than compare it with text that is known."""
         for call in re.finditer(

@@ -38,11 +38,36 @@ def passes(texts: Mapping[str, str]) -> dict[str, Registration]:
         for name, match in source.legacy_passes():
             if name not in ported and name not in found:
                 of_class = " ".join(match["class"].split())
-                line = source.code.count("\n", 0, match.start()) + 1
+                line = source.line(match.start())
                 found[name] = Registration(
                     path, line, of_class, _level(of_class, [source, *sources.values()])
                 )
     return found
+
+
+def counterparts(texts: Mapping[str, str]) -> dict[str, str]:
+    """The new manager's name for each pass that the legacy one knows by another. Empty where none shows.
+
+    Two passes are one if their classes, or their names, differ only by a word such as `Legacy`.
+    """
+    sources = [Source(text) for text in texts.values()]
+    new = {name for source in sources for name in source.new_passes()}
+    by_class: dict[str, set[str]] = {}
+    for name, of_class in (pair for source in sources for pair in source.new_classes()):
+        by_class.setdefault(_stem(of_class), set()).add(name)
+    found: dict[str, set[str]] = {}
+    for source in sources:
+        own = source.new_passes()
+        for name, match in source.legacy_passes():
+            named = {re.sub(r"^legacy-|-legacy$", "", name)} & new
+            same = by_class.get(_stem(match["class"]), set())
+            found.setdefault(name, set()).update(same & own or same or named)
+    ported = {name for source in sources for name in _given_to_new_manager(source)}
+    return {name: "".join(names) * (len(names) == 1) for name, names in found.items() if name not in ported}
+
+
+def _stem(of_class: str) -> str:
+    return re.sub(r"Legacy|Wrapper|Pass|(?:Old|New)PM|^Old|^New|_|\s", "", of_class.rpartition("::")[2])
 
 
 def _given_to_new_manager(source: Source) -> set[str]:

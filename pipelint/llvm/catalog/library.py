@@ -91,6 +91,22 @@ class Library:
         learnt = not self._built and name not in self._declared and name in self.own
         return self._unported.get(name) if learnt else None
 
+    renames: Mapping[str, str] = {}  # of the settings
+    find_counterparts: Callable[[], Mapping[str, str]] = dict
+
+    @cached_property
+    def _counterparts(self) -> Mapping[str, str]:
+        return self.find_counterparts()
+
+    def ported_name(self, name: str) -> str:
+        """What the new manager calls a pass of the project's that the legacy one has under this name."""
+        return self.renames.get(name) or (name in self.own and self._counterparts.get(name)) or name
+
+    def seems_unported(self, name: str) -> bool:
+        """Whether only the legacy manager is seen to get this pass. A callback may yet give it to the new."""
+        learnt = not self._built and name not in self._declared and name in self.own
+        return learnt and self._counterparts.get(name) == ""
+
     def is_declared(self, name: str) -> bool:
         return name in self._declared
 

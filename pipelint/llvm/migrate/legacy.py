@@ -9,7 +9,7 @@ from pipelint.dialect.flags import Flag
 from pipelint.llvm.catalog.history import history
 from pipelint.llvm.catalog.library import RELEASES
 from pipelint.llvm.catalog.timeline import with_flag, with_habit
-from pipelint.llvm.command.plugins import plugin_flags, unknown_flags
+from pipelint.llvm.command.plugins import plugin_flags, unknown_flags, unported
 from pipelint.llvm.command.reading import LEVEL_FLAGS, Reading, is_on, read
 from pipelint.llvm.migrate import aliasing
 from pipelint.llvm.migrate.batching import batched
@@ -139,9 +139,15 @@ class Conversion:
         if flag.name in LEVEL_FLAGS:
             return self.resolved(f"default<{flag.name}>")
         if flag in self.of_plugins:
-            if target.find(flag.name):
-                draft.risk(f"LLVM now has a `{flag.name}` of its own, so the plugin's needs another name")
-            return [Node(flag.name, "module")]
+            library = self.reading.library
+            if library.seems_unported(flag.name) and not unported(flag.name, self.reading):
+                message = f"`{flag.name}` is seen to be registered only with the legacy pass manager"
+                raise Stuck(
+                    flag.word, message, "give its name under the new manager in the `renames` setting"
+                )
+            if target.find(name := library.ported_name(flag.name)):
+                draft.risk(f"LLVM now has a `{name}` of its own, so the plugin's needs another name")
+            return [Node(name, "module")]
         found = successor(flag.name, target, self.legacy_manager)
         if self.analyze and (prints := printer(flag.name, target)):
             return self.resolved(prints)
@@ -172,7 +178,15 @@ class Conversion:
         if not plugins:
             return nodes
         names = ", ".join(f"`{name}`" for name in plugins)
-        self.draft.risk(f"the plugin must be ported to the new pass manager too, and register {names} there")
+        library = self.reading.library
+        if plugins.keys() <= {library.ported_name(f.name) for f in self.flags} - {f.name for f in self.flags}:
+            self.draft.risk(
+                f"the plugin's pass is taken to be {names}, as it is named for the new pass manager"
+            )
+        else:
+            self.draft.risk(
+                f"the plugin must be ported to the new pass manager too, and register {names} there"
+            )
         for flag in [] if self.reading.named("load-pass-plugin") else self.reading.named("load"):
             self.draft.rename(flag, "load-pass-plugin")
         if any(node.name != "function" for node in nodes if node.name not in plugins):

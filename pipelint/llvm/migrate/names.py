@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pipelint.llvm.catalog.history import Event, history, with_parameters
 from pipelint.llvm.catalog.release import analysis_in, is_hidden, split_name
+from pipelint.llvm.command.plugins import unported
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.resolve.nodes import Node, leaves
 from pipelint.llvm.resolve.parameters import integer
@@ -54,6 +55,8 @@ class Renaming:
         if analysis := analysis_in(text):
             fate = history().fate("analyses", analysis, self.source, self.target)
             return self.taken(fate.name, fate.events) and text.replace(f"<{analysis}>", f"<{fate.name}>")
+        if (ported := self.ported(text)) != text:
+            return ported
         fate = history().fate("passes", text, self.source, self.target, level)
         if not self.taken(fate.name, fate.events) or not fate.name:
             return ""
@@ -63,6 +66,16 @@ class Renaming:
             return ""
         self.placed[base] = merged
         return fate.name if HOLE in text else self.pinned(self.parameters(fate.name))
+
+    def ported(self, text: str) -> str:
+        """A project's pass, under the name that the new manager has for it."""
+        reading = self.draft.reading
+        if self.draft.target.find(text) or not (text in reading.library.renames or unported(text, reading)):
+            return text
+        name = reading.library.ported_name(text)
+        if name != text and text not in reading.library.renames:
+            self.draft.risk(f"`{text}` is taken to be `{name}`, as it is named for the new pass manager")
+        return name
 
     def taken(self, name: str | None, events: Sequence[Event]) -> str:
         if name is None:

@@ -43,7 +43,9 @@ def legacy_plugin(reading: Reading) -> Iterator[Report]:
         return
     for flag in plugin_flags(reading)[:1]:
         message = f"LLVM {reading.catalog.release} cannot run `-{flag.name}` from a plugin given to `-load`"
-        help = f"port it to the new pass manager, then write -load-pass-plugin and -passes={flag.name}"
+        name = reading.library.ported_name(flag.name)
+        porting = "port it to the new pass manager, then " * (name == flag.name)
+        help = f"{porting}write -load-pass-plugin and -passes={name}"
         yield Report(flag.word, None, message, help)
 
 
@@ -53,7 +55,7 @@ def _of_pass_plugin(reading: Reading) -> Iterator[Report]:
     if "load-pass-plugin" in reading.catalog.options and (unread or reading.manager == "none"):
         for flag in plugin_flags(reading)[:1]:
             message = f"LLVM {reading.catalog.release} runs no pass of `-load-pass-plugin` by a flag"
-            yield Report(flag.word, None, message, f"write -passes={flag.name}")
+            yield Report(flag.word, None, message, f"write -passes={reading.library.ported_name(flag.name)}")
 
 
 def _unported_in_pipelines(reading: Reading) -> Iterator[Report]:
@@ -82,6 +84,9 @@ def _unported_flags(reading: Reading) -> Iterator[Report]:
 def _unported(word: int, span: Span | None, name: str, found: Registration, reading: Reading) -> Report:
     release = reading.catalog.release
     message = f"`{name}` is registered only with the legacy pass manager, which this command does not use"
+    if (ported := reading.library.ported_name(name)) != name:
+        note = f"{found.path}:{found.line} registers it, and the new manager has that pass as `{ported}`"
+        return Report(word, span, message, f"write -load-pass-plugin and -passes={ported}", (note,))
     guess = "" if found.level else " (as a module pass: its base class does not give its level)"
     notes = (
         f"{found.path}:{found.line} registers it",
