@@ -229,8 +229,9 @@ def outcomes(
                 outcome = earlier._replace(releases=releases, doubts=doubts)
             found[outcome.answers] = outcome
         for position, (question, _) in enumerate(answers[length:], length + 1):
-            tells = question in world.telling or isinstance(question, frozenset | Doubt)
-            if (tells or not outcome or question in world.used) and question not in world.forced:
+            of_release = isinstance(question, frozenset | Doubt)
+            if (of_release or not outcome or question in world.used) and question not in world.forced:
+                tells = of_release or question in world.telling
                 heappush(pending, (_TELLING if tells else _OTHER, next(order), answers, position))
     return list(found.values()), True
 

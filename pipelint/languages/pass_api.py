@@ -26,14 +26,17 @@ SIGNS = {
     "rust": r"LLVMAdd\w+Pass|PassManagerBuilder|LLVMCreate\w*PassManager|PassManager::|\.add_\w+_pass\b"
     r"|transforms::",
     "go": r"LLVMAdd\w+Pass|PassManagerBuilder|New\w*PassManager|\.Add\w+Pass\w*\(",
-    "python": r"create_\w*pass_manager|(?:Module|Function)PassManager(?:\(| as )|PassManagerBuilder\("
-    r"|\.add_\w+_pass\(",
+    "python": r"create_\w*pass_manager|PassManager(?:Builder)?\(|\.add_\w+_pass\(",
 }
 """Text without which a file, or a function, holds none of these calls."""
 _USES_LLVM = {"cpp": "llvm|LLVM|legacy::", "rust": "inkwell|llvm|LLVM", "go": "llvm", "python": "llvm"}
+# A compiler in Python often has a `PassManager` of its own, and libcst is slow.
+_OF_LLVMLITE = r"create_\w*pass_manager|(?:Module|Function)PassManager|PassManagerBuilder|\.add_\w+_pass\("
 
 
 def uses_api(language: str | None, text: str) -> bool:
+    if language == "python" and not ("llvm" in text and re.search(_OF_LLVMLITE, text)):
+        return False
     return language in SIGNS and all(re.search(signs[language], text) for signs in (_USES_LLVM, SIGNS))
 
 

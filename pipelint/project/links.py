@@ -10,6 +10,7 @@ from pipelint import languages
 from pipelint.project import files
 from pipelint.project.workspace import Workspace
 from pipelint.sites import search
+from pipelint.text import searching
 
 MOST_CALLERS = 300
 """Files that are evaluated because they name one function."""
@@ -140,19 +141,18 @@ def code(workspace: Workspace, wrappers: Collection[str], language: str, own: Se
 
 def mentioning(workspace: Workspace, language: str, names: Mapping[str, Collection[str]]) -> list[str]:
     """The files that may use one of these names, each of which comes with the files that define it."""
-    found = []
+    found, uses = [], {name: searching.word(name, "def ", "class ") for name in names}
     for path, text in workspace.files(language):
         for name, homes in names.items():
             if name not in text:
                 continue
-            uses = len(re.findall(rf"(?<!def )(?<!class )\b{name}\b", text))
             # Any object may be of the class that has a method, but only a telling name is taken for it.
             sees = (
                 "_" in name.strip("_")
                 or len(name) >= 8
                 or any(stem(home) in text or stem(home) == stem(path) for home in homes)
             )
-            if uses and (sees or path in homes):
+            if (sees or path in homes) and uses[name].search(text):
                 found.append(path)
                 break
     return found

@@ -16,6 +16,7 @@ from pipelint.languages.lit import PREFIX
 from pipelint.model import FILE_SPACE, Edit, Span
 from pipelint.project import links
 from pipelint.project.analysis import Analysis, Unit
+from pipelint.text.searching import word
 
 _MOST_FILES = 40  # that are evaluated only to see what they do with one name
 _INCLUDES = re.compile(r"(?m)(?:^|[;&|\s])(?:source|\.|-?include|add_subdirectory)[ \t(]")
@@ -30,6 +31,7 @@ class Readers:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._workspace = analysis, analysis.workspace
         self._doubts: dict[tuple[str, int], str] = {}  # of each name that was looked for, by its file
+        self._looked: dict[object, int] = {}  # how many functions were searched for a name
         self._by_file: dict[int, list[Unit]] = {}
         for unit in analysis.units:
             self._enter(unit)
@@ -66,8 +68,13 @@ class Readers:
         if not re.fullmatch(r"[\w.%{}:-]+", name):
             return False
         ran = scope.kind is not Kind.FUNCTION and self._run_files(unit, binding)
-        mention = re.compile(rf"(?<![\w-]){re.escape(name)}\b")
-        for span, closure in list(ledger.functions.items()):
+        # Many bindings share a name, and nothing new can be found until more functions are known.
+        key = id(unit), name, scope.span, scope.kind, scope.is_script
+        start, self._looked[key] = self._looked.get(key, 0), len(ledger.functions)
+        if start == len(ledger.functions):
+            return ran
+        mention = word(name, "-")
+        for span, closure in list(ledger.functions.items())[start:]:
             is_visible = (
                 scope.kind is not Kind.FUNCTION
                 or scope.is_script

@@ -15,6 +15,7 @@ from pipelint.model import FILE_SPACE, HOLE, PipelintError, Span
 from pipelint.project import files
 from pipelint.project.gitignore import upwards
 from pipelint.project.walk import Listing, listing
+from pipelint.text.searching import lines_with
 from pipelint.text.views import Document
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ class Workspace:
         self._kept = 0
         self._modules: dict[tuple[str, str], Module | None] = {}
         self._found: dict[tuple[str, ...], str | None] = {}
+        self._with_method: dict[str, list[str]] = {}
         self._listed: list[Listing] = []  # at most one, shared with its copies
         self._by_name: dict[str, list[str]] = {}
         self._by_language: dict[str | None, list[str]] = {}
@@ -53,6 +55,7 @@ class Workspace:
         other = copy.copy(self)
         different = {path for path, text in texts.items() if self.given.get(path) != text}
         other.given, other.troubles = {**self.given, **texts}, {}
+        other._with_method = {}
         other._modules = {
             key: module for key, module in self._modules.items() if key[0] not in different and module
         }
@@ -207,16 +210,18 @@ class Workspace:
                 re.compile(_DEFINES[language].format(name)),
                 self._headers(start) if language == "cpp" else [],
             )
+
+            def defines(text: str) -> bool:
+                return any(map(pattern.search, lines_with(name, text) if language == "go" else [text]))
+
             texts = [(path, self.text(path) or "") for path in near]
-            found = [path for path, text in texts if name in text and pattern.search(text)]
+            found = [path for path, text in texts if name in text and defines(text)]
             # In C++, only what a header declares can be defined in another file.
             if not found and (
                 language != "cpp" or any(re.search(rf"\b{name}\b", text) for _, text in texts if name in text)
             ):
                 found = [
-                    p
-                    for p, text in self.files(language)
-                    if name in text and p != start and pattern.search(text)
+                    p for p, text in self.files(language) if name in text and p != start and defines(text)
                 ]
             beside = [path for path in found if os.path.dirname(path) == os.path.dirname(start)]
             self._found[key] = next((paths[0] for paths in (found, beside) if len(paths) == 1), None)
@@ -239,8 +244,10 @@ class Workspace:
     def with_method(self, name: str, origin: Span) -> list[Module]:
         if self.language(self.path_at(origin.start)) != "python":
             return []
-        paths = [path for path, text in self.files("python") if f"def {name}(" in text]
-        return [module for path in paths[:24] if (module := self.module(path, "python"))]
+        if name not in self._with_method:
+            definition = f"def {name}("
+            self._with_method[name] = [path for path, text in self.files("python") if definition in text][:24]
+        return [module for path in self._with_method[name] if (module := self.module(path, "python"))]
 
 
 def lit_configurations(folder: str, root: str, known: dict[tuple[str, ...], str | None]) -> list[str]:

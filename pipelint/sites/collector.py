@@ -30,12 +30,15 @@ from pipelint.flow.worlds import Outcome
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
 from pipelint.sites import flag_lists, launchers, search, starting
 from pipelint.sites.tools import MLIR_FLAG, Program, named_by_variable, program, recognize
+from pipelint.text.searching import lines_with
 from pipelint.text.shell_words import is_bare
 from pipelint.text.views import hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
 _TOOL = r"(?:(?<![a-zA-Z_])|(?<=\\n))(?:opt|OPT|llc|llvm-lto2)(?![\w/])|passes|pass-pipeline|lto-aa-pipeline"
 _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
+_NAMES_TOOL = "|".join([search.TOOL_WORD, MLIR_FLAG, _ADDS])
+_MAY_NAME_TOOL = r"opt(?!i)|O[Pp][Tt]|pass|PASSES|PassManager|lto-aa|-convert-|-bufferize|\.add\("
 _FLAG = re.compile(r"(?:^|\s)--?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
@@ -67,6 +70,17 @@ def _name_marks(name: str) -> int:
     return tool | nodes.VERSION * (releases.names_version(name) or releases.chooses_release(name))
 
 
+@lru_cache(maxsize=4096)
+def _names_tool(source: str) -> bool:
+    lines = lines_with(_MAY_NAME_TOOL, source)
+    return any(re.search(_NAMES_TOOL, line) for line in lines) or search.has_call(source)
+
+
+@lru_cache(maxsize=1024)
+def _words(source: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", source))
+
+
 class Collector(Observer):
     """`wanted` are the functions, classes and variables that are known to lead to a tool."""
 
@@ -82,7 +96,7 @@ class Collector(Observer):
         self._starts = starting.Starts(set(), has_sites)
         own = [re.escape(name) for name in wrappers]
         self._tool = re.compile("|".join([_TOOL, MLIR_FLAG, r"_opt$", *own]))
-        self._relevant, self._new = "|".join([search.TOOL_WORD, search.CALL, MLIR_FLAG, _ADDS, *own]), ""
+        self._new: Collection[str] = ()
         self._listed: set[Node] = set()  # the variables whose flags are sites already
         self._roots: set[tuple[Span, str]] = set()
         self._contexts: dict[Context, Context] = {}
@@ -91,8 +105,7 @@ class Collector(Observer):
     def want(self, names: Collection[str]) -> None:
         if names:
             self.wanted.update(names)
-            self._new = rf"\b(?:{'|'.join(map(re.escape, names))})\b"
-            self._relevant += f"|{self._new}"
+            self._new = set(names)
 
     def is_due(self, closure: Closure, subject: Scope | None) -> bool:
         function = closure.function
@@ -100,7 +113,7 @@ class Collector(Observer):
         if closure.scope.is_script or key not in self._roots:
             self._roots.add(key)
             return True
-        return bool(self._new and re.search(self._new, function.source))
+        return bool(self._new) and not _words(function.source).isdisjoint(self._new)
 
     def marks(self, text: str) -> int:
         found = nodes.FLAG if "-" in text and _FLAG.search(text) else 0
@@ -121,7 +134,12 @@ class Collector(Observer):
         return len(text) < 40 and bool(program(text) or named_by_variable(text))
 
     def is_relevant(self, function: ir.Function) -> bool:
-        return re.search(self._relevant, function.source) is not None
+        source = function.source
+        return (
+            _names_tool(source)
+            or any(name in source for name in self.wrappers)
+            or (bool(self.wanted) and not _words(source).isdisjoint(self.wanted))
+        )
 
     def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:
         if launchers.is_launcher(program) or starting.INTERPRETER.fullmatch(program):

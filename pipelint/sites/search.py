@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 
 from pipelint.sites.tools import MARKERS, MLIR_FLAG, MLIR_MARKERS
+from pipelint.text.searching import lines_with
 
 # Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline.
 _BYTE_MARKERS = tuple(
@@ -18,6 +19,7 @@ CALL = (
     r"(?:parsePassPipeline|parseAAPipeline|RunPasses\w*|SetAAPipeline|run_passes|set_aa_pipeline"
     r"|PassManager\.parse|mlirParsePassPipeline|mlirOpPassManagerAddPipeline)\s*\("
 )
+_IN_CALL = ("Pipeline", "RunPasses", "run_passes", "set_aa_pipeline", "PassManager.parse")
 CARRIER = (
     r"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)(?:[ =]?|[\"'][^\"']{1,60}[\"'])passes="
 )
@@ -28,6 +30,9 @@ _IN_SCRIPT = (
     rf"(?i:(?:llvm_?|mlir_?)?opt{_HOLDS})(?![\w/]|-[a-z]{{3}})"
     r"|:-opt\b|-passes|passes=|pass-pipeline|lto-aa-pipeline|-pass-plugin|-enable-new-pm|-mem2reg|-instcombine"
     rf"|{MLIR_FLAG}"
+)
+_MAY_BE_IN_SCRIPT = (
+    r"opt(?!i)|O[Pp][Tt](?![Ii])|pass|lto-aa|-(?:enable-new-pm|mem2reg|instcombine|convert-|bufferize)"
 )
 _MENTION = r"(?:opt|OPT|Opt|llc|LLC|lto2)(?![iIsS])"
 _NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
@@ -57,21 +62,35 @@ def may_hold_sites(data: bytes, wrappers: Collection[str] = ()) -> bool:
 
 def is_seed(language: str, text: str, wrappers: Collection[str] = ()) -> bool:
     """Whether evaluation starts at a file. Other files are reached from these."""
-    if any(name in text for name in wrappers) or ("passes" in text and re.search(CARRIER, text)):
+    if any(name in text for name in wrappers) or _has_carrier(text):
         return True
     if language == "toml":
         return False
     if language == "python":
         return _python_may_hold_sites(text)
     if language in ("cpp", "rust", "go"):
-        return re.search(CALL, text) is not None
+        return has_call(text)
     if language == "markdown" and "```" not in text and "~~~" not in text:
         return False
     lines = (
-        text[text.rfind("\n", max(m.start() - 200, 0), m.start()) + 1 : m.start()]
-        for m in re.finditer(_IN_SCRIPT, text)
+        line
+        for line in lines_with(_MAY_BE_IN_SCRIPT, text)
+        if not line.lstrip().startswith("#") or line[200:]
     )
-    return any(not line.lstrip().startswith("#") for line in lines)
+    return any(re.search(_IN_SCRIPT, line) for line in lines)
+
+
+def _has_carrier(text: str) -> bool:
+    return (
+        "passes" in text
+        and ("passes=" in text or "lto-" in text or "-pipeline=" in text)
+        and bool(re.search(CARRIER, text))
+    )
+
+
+def has_call(text: str) -> bool:
+    """Whether it hands a pipeline to a library."""
+    return any(part in text for part in _IN_CALL) and re.search(CALL, text) is not None
 
 
 def _python_may_hold_sites(source: str) -> bool:

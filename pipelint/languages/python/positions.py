@@ -64,4 +64,7 @@ class _Listener:
     def __exit__(self, error: object, *_: object) -> None:
         node, start, first, last = self._open.pop()
         if error is None:
-            self.found[node] = (self.found[first][0] if first else start, self.found[last][1] if last else self._at)
+            self.found[node] = (
+                self.found[first][0] if first else start,
+                self.found[last][1] if last else self._at,
+            )

@@ -1,0 +1,20 @@
+"""Searches of long texts. `re` skips ahead only to a pattern that starts with plain characters."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+
+def lines_with(sign: str, text: str) -> Iterator[str]:
+    """The lines in which a quick pattern matches, for a slow one to look at."""
+    pattern, end = re.compile(sign), 0
+    while match := pattern.search(text, end):
+        start, end = text.rfind("\n", 0, match.start()) + 1, text.find("\n", match.end()) + 1 or len(text)
+        yield text[start:end]
+
+
+def word(name: str, *not_after: str) -> re.Pattern[str]:
+    """A name as a whole word. Each of `not_after` is a pattern of fixed width that must not precede it."""
+    name = re.escape(name)
+    return re.compile(rf"{name}\b" + "".join(f"(?<!{before}{name})" for before in (r"\w", *not_after)))
