@@ -66,10 +66,11 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
     hot = any(node.marks & _HOT or (node.is_list and is_near) for node in given.every)
     hot = hot or (is_statement and _may_change(evaluator, callee, given))
     if hot or callee.marks & nodes.WANTED or at.scope.is_script or objects.is_relevant(evaluator, target):
-        results = [
-            _apply(evaluator, found, given, owner, name, True) for found in _targets(evaluator, callee)
-        ]
+        targets = _targets(evaluator, callee)
+        evaluator.observer.called(name, all(isinstance(found, Closure | Scope) for found in targets))
+        results = [_apply(evaluator, found, given, owner, name, True) for found in targets]
         return _any_of(evaluator, results, call.span)
+    evaluator.observer.called(name, False)
 
     def later(found: Value) -> Node:
         result = nodes.never()

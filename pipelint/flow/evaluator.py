@@ -62,6 +62,7 @@ class Evaluator:
         self.expanding: set[Node] = set()
         self.missing: list[Unknown] = []  # the includes of this entry that were not read
         self.troubles: dict[Span, str] = {}  # functions that could not be read
+        self.unknown_loops: Counter[tuple[Span, ...]] = Counter()
         self._kinds: dict[tuple[Span, ...], set[tuple[str, ...]]] = {}
         self._repeats: Counter[tuple[Span, ...]] = Counter()  # how often another caller showed nothing new
         self._idle: Counter[tuple[Span, ...]] = Counter()  # how often a command started nothing of note
@@ -227,14 +228,12 @@ class Evaluator:
                 if not (isinstance(item, Launch) and self.observer.started(self, item, outcome)):
                     self.ledger.note(item, Reader(span))
 
-        if self.ledger.closed or not self._may_matter(node, span):
-            self.use([node], span)
-            return
         at = self.at
         telling = (n for n, given in enumerate(at.arguments) if any(map(_is_telling, given)))
         callers = next(telling, len(at.route))  # those that only lead here
         place = *at.route[callers:], span
-        if callers > 1 and self._repeats[place] >= _MOST_REPEATS:
+        is_repeat = callers > 1 and self._repeats[place] >= _MOST_REPEATS
+        if self.ledger.closed or is_repeat or not self._may_matter(node, span):
             self.use([node], span)
             return
         found, gaps = self.outcomes(node, span)

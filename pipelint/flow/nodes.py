@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from enum import Enum, auto
+from operator import is_
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint.flow import releases
@@ -81,7 +82,8 @@ class Node:
         for node in inputs:
             node.users.append(self)
             marks |= node.marks
-            depth = max(depth, node.depth)
+            if node.depth > depth:
+                depth = node.depth
         self.marks: int = marks
         self.depth: int = depth + 1
 
@@ -107,7 +109,7 @@ def _too_deep(span: Span) -> Value:
 
 
 class Applied(Node):
-    __slots__ = ("arguments", "on_use", "operation", "span")
+    __slots__ = ("_given", "_result", "arguments", "on_use", "operation", "span")
 
     def __init__(
         self,
@@ -119,21 +121,32 @@ class Applied(Node):
     ) -> None:
         super().__init__(arguments, marks)
         self.operation, self.arguments, self.span, self.on_use = operation, arguments, span, on_use
+        self._given: list[Value] | None = None
+        self._result: Value = None
         if (
             self.depth > MAX_STEPS + 1
         ):  # it starts afresh from an unknown, so that a command keeps its program
             self.depth = 1 + max((node.depth for node in arguments if node.depth <= MAX_STEPS), default=0)
-        self.is_list = operation.effect is Effect.LISTS or any(node.is_list for node in arguments[:2])
+        self.is_list = operation.effect is Effect.LISTS or (
+            bool(arguments) and (arguments[0].is_list or (len(arguments) > 1 and arguments[1].is_list))
+        )
 
     def compute(self, world: World) -> Value:
         values = [
             world.force(node) if node.depth <= MAX_STEPS else _too_deep(self.span) for node in self.arguments
         ]
-        if self.operation.effect is Effect.COMPARES:
-            values = self._unpinned(values)
-        value = self.operation.function(*values)
+        # From one way to the next, most operations are given the very same values.
+        if self._given is not None and all(map(is_, values, self._given)):
+            return self._result
+        given = self._unpinned(values) if self.operation.effect is Effect.COMPARES else values
+        value = self.operation.function(*given)
         if isinstance(value, Options):
             value = next((case for asked, case in value.cases if world.decide(asked)), value.otherwise)
+            return self._checked(world, given, value)
+        self._given, self._result = values, self._checked(world, given, value)
+        return self._result
+
+    def _checked(self, world: World, values: list[Value], value: Value) -> Value:
         if self.operation.effect is Effect.SELECTS and isinstance(values[0], Items):
             self._note_order(values[0], value)
         size = len(value.text) if isinstance(value, Excerpt) else 0
@@ -184,21 +197,24 @@ class Chosen(Node):
 class Binding(Node):
     """The value that an assignment gave to a variable."""
 
-    __slots__ = ("aliases", "held", "name", "scope", "span")
+    __slots__ = ("_given", "_result", "aliases", "held", "name", "scope", "span")
 
     def __init__(self, name: str, held: Node, scope: Scope, span: Span, marks: int = 0) -> None:
         super().__init__((held,), marks)
         self.name, self.held, self.scope, self.span, self.is_list = name, held, scope, span, held.is_list
         self.aliases: list[tuple[Scope, str]] = []  # the variables that name the same list
+        self._given: Value = None
+        self._result: Value = None
 
     def compute(self, world: World) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(self.span)
         value = world.force(self.held)
-        unknown = unknown_of(value)
-        if unknown is None or unknown.names[:1] == (self.name,):
-            return value
-        return hole(unknown._replace(names=(self.name, *unknown.names[:3])))
+        if value is not self._given:
+            self._given = self._result = value
+            if (unknown := unknown_of(value)) and unknown.names[:1] != (self.name,):
+                self._result = hole(unknown._replace(names=(self.name, *unknown.names[:3])))
+        return self._result
 
 
 class Deferred(Node):

@@ -76,6 +76,9 @@ class Observer:
         """False for a function that has been run with no caller, and would show nothing new."""
         return False
 
+    def called(self, name: str, is_entered: bool) -> None:
+        """For each call, with whether it goes into the project's code at once."""
+
     def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:
         """Whether a program may be a tool, or start one, whatever its arguments are."""
         return False

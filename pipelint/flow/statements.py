@@ -11,8 +11,8 @@ from pipelint.flow import calls, ir, nodes, operations
 from pipelint.flow.ir import Body, Effect, Leave, Operation, Target, Where
 from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Aborted, Kind, Scope
-from pipelint.flow.values import Item, Value, as_items, as_text, element, is_many, known_text, reshaped
-from pipelint.flow.worlds import MOST_WAYS, Outcome, Path
+from pipelint.flow.values import Item, Items, Value, as_items, as_text, element, is_many, known_text, reshaped
+from pipelint.flow.worlds import MOST_WAYS, Outcome, Path, outcomes
 from pipelint.model import HOLE, Context, Shape, Span, Unknown
 from pipelint.text.strings import concatenated
 
@@ -23,6 +23,8 @@ MOST_TURNS = 1000
 """Of a loop over a known list, times those of the loops round it."""
 _MOST_WHILE_TURNS = 64
 _MOST_QUERIES = 4
+_MOST_SAMPLES = 12
+_TELLS = nodes.FLAG | nodes.ANY_TOOL
 
 OUTPUT, RESULT = "output", "result"
 _STOPPED, _RETURNED, _BROKEN = "stopped", "returned", "broken"
@@ -241,7 +243,7 @@ def _grown(evaluator: Evaluator, span: Span, before: Value, after: Value) -> Val
 
 def _for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
     items = evaluator.evaluate(loop.items)
-    found, gaps = evaluator.outcomes(items, loop.span)
+    found, gaps = _lists(evaluator, items, loop.span)
 
     def body(node: Node, number: int = 0) -> None:
         assign(evaluator, loop.target, node, loop.where)
@@ -276,6 +278,26 @@ def _for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
     elif not evaluator.at.route:
         with evaluator.apart(evaluator.at):
             _looping(evaluator, once)
+
+
+def _lists(evaluator: Evaluator, items: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:
+    """Most loops are over something unknown. One turn then stands for all the ways that lead to it."""
+    if not items.marks & _TELLS:
+        place = *evaluator.at.route[-1:], span
+        ways = 1 if evaluator.unknown_loops[place] else _MOST_SAMPLES
+        found = [way for way in outcomes(items, None, evaluator.budget, ways)[0] if not _is_empty(way.value)]
+        if found and all(_is_unknown(way.value) for way in found):
+            evaluator.unknown_loops[place] += 1
+            return [found[0]._replace(answers=())], ()
+    return evaluator.outcomes(items, span)
+
+
+def _is_empty(value: Value) -> bool:
+    return isinstance(value, Items) and not value.items
+
+
+def _is_unknown(value: Value) -> bool:
+    return not isinstance(value, Scope) and all(map(is_many, as_items(value)))
 
 
 def _iterated(evaluator: Evaluator, value: Value) -> Sequence[Item]:

@@ -82,7 +82,9 @@ def item_of(value: Value) -> Item:
 
 def unknown_of(value: Value) -> Unknown | None:
     """For a value of which nothing is known."""
-    return unknown_at(value, 0) if isinstance(value, Excerpt) and value.text == HOLE else None
+    if isinstance(value, Excerpt) and value.text == HOLE:
+        return value.pieces[0].unknown or unknown_at(value, 0)
+    return None
 
 
 def known_text(value: Value) -> str | None:

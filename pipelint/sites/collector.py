@@ -35,7 +35,11 @@ from pipelint.text.shell_words import is_bare
 from pipelint.text.views import hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
-_TOOL = r"(?:(?<![a-zA-Z_])|(?<=\\n))(?:opt|OPT|llc|llvm-lto2)(?![\w/])|passes|pass-pipeline|lto-aa-pipeline"
+# `a.opt.bc` names no tool. Taking it for one would have every branch that chooses a file tried.
+_TOOL = (
+    r"(?:(?<![a-zA-Z_])|(?<=\\n))(?:opt|OPT|llc|llvm-lto2)(?![\w/]|\.(?:bc|ll|mlir|[os])\b)"
+    r"|passes|pass-pipeline|lto-aa-pipeline"
+)
 _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
 _NAMES_TOOL = "|".join([search.TOOL_WORD, MLIR_FLAG, _ADDS])
 _MAY_NAME_TOOL = r"opt(?!i)|O[Pp][Tt]|pass|PASSES|PassManager|lto-aa|-convert-|-bufferize|\.add\("
@@ -62,6 +66,13 @@ class Found(NamedTuple):
     root: Span | None  # of the function that was run with no caller
     processes: int
     spare: bool
+
+
+class _Calls(NamedTuple):
+    """By their names. A function need not run again for a callee that it has entered already."""
+
+    entered: set[str]
+    passed_over: set[str]
 
 
 @lru_cache(maxsize=4096)
@@ -98,7 +109,8 @@ class Collector(Observer):
         self._tool = re.compile("|".join([_TOOL, MLIR_FLAG, r"_opt$", *own]))
         self._new: Collection[str] = ()
         self._listed: set[Node] = set()  # the variables whose flags are sites already
-        self._roots: set[tuple[Span, str]] = set()
+        self._roots: dict[tuple[Span, str], _Calls] = {}
+        self._calls = _Calls(set(), set())  # of the root that is running
         self._contexts: dict[Context, Context] = {}
         self.want(wanted)
 
@@ -110,10 +122,18 @@ class Collector(Observer):
     def is_due(self, closure: Closure, subject: Scope | None) -> bool:
         function = closure.function
         key = function.span, subject.name if subject else ""
-        if closure.scope.is_script or key not in self._roots:
-            self._roots.add(key)
-            return True
-        return bool(self._new) and not _words(function.source).isdisjoint(self._new)
+        if not closure.scope.is_script and (earlier := self._roots.get(key)):
+            new = _words(function.source).intersection(self._new)
+            if not new or (new <= earlier.entered and earlier.passed_over.isdisjoint(self.wanted)):
+                return False
+        self._calls = self._roots[key] = _Calls(set(), set())
+        return True
+
+    def called(self, name: str, is_entered: bool) -> None:
+        if is_entered:
+            self._calls.entered.add(name)
+        elif name not in self.wanted:
+            self._calls.passed_over.add(name)
 
     def marks(self, text: str) -> int:
         found = nodes.FLAG if "-" in text and _FLAG.search(text) else 0

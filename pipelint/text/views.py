@@ -81,9 +81,9 @@ class Excerpt:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         if len(pieces) == 1:
             self.pieces, self.text, self._starts = pieces, pieces[0].text, [0]
-            self.nesting = nesting(pieces[0].below)
+            self.nesting = getattr(pieces[0].below, "nesting", 0)
             return
-        self.nesting = max([nesting(piece.below) for piece in pieces], default=0)
+        self.nesting = max([getattr(piece.below, "nesting", 0) for piece in pieces], default=0)
         self.pieces = [piece for piece in pieces if piece.text] or pieces[:1]
         self.text = "".join([piece.text for piece in self.pieces])
         self._starts = list(accumulate([len(piece.text) for piece in self.pieces[:-1]], initial=0))
@@ -97,6 +97,8 @@ class Excerpt:
 
     def parts(self, span: Span) -> list[tuple[Piece, int, int]]:
         """The pieces under a span, each with the part of it that is covered."""
+        if len(self.pieces) == 1 and span.start >= 0:
+            return [(self.pieces[0], span.start, min(span.end, len(self.text)))]
         last = max(bisect_left(self._starts, span.end) - 1, 0)
         offset = self._starts[last]
         if offset <= span.start:

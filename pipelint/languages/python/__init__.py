@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import Any
 
 import libcst as cst
 
@@ -13,8 +14,8 @@ from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Where
 from pipelint.languages.pass_api import Around
 from pipelint.languages.python import api_calls, builtins, lit_configuration
 from pipelint.languages.python.expressions import Expressions, Names, last_name
-from pipelint.languages.python.tree import PythonFile
-from pipelint.model import Context, Span
+from pipelint.languages.python.tree import Head, Part, PythonFile
+from pipelint.model import Context, PipelintError, Span
 from pipelint.text.views import Document
 
 _GROWS = r"^[ \t]+{}(?:\.(?:append|extend|insert)\(|\[[^\]\n]*\] ?=[^=])"
@@ -23,7 +24,7 @@ _AS_KEY = Operation(lambda key: key, ir.Effect.READS)
 
 def lower(document: Document) -> Body:
     file = PythonFile(document.text)
-    part = file.outline()
+    part = file.outline(_is_plain)
     names = Names(document)
     body: Body = [
         *names.options.values(),
@@ -44,6 +45,43 @@ def lower(document: Document) -> Body:
             if grows or name.name in declared:
                 lowered.append(operations.changed_elsewhere(name, appends=name.name not in declared))
     return lowered
+
+
+def _is_plain(decorator: str) -> bool:
+    """Whether a function is defined whatever the release."""
+    return "skip" not in decorator.lower() and not releases.chooses_release(f"@{decorator}")
+
+
+class _Parameters(Sequence[ir.Parameter]):
+    """Lowered when they are first asked for. Where they do not parse, the body says so."""
+
+    def __init__(self, lowered: Callable[[], Sequence[ir.Parameter]]) -> None:
+        self._lowered = lowered
+
+    @cached_property
+    def _listed(self) -> Sequence[ir.Parameter]:
+        try:
+            return self._lowered()
+        except PipelintError:
+            return ()
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._listed[index]
+
+
+def _is_setter(decorators: Sequence[str]) -> bool:
+    return any(decorator.endswith(".setter") for decorator in decorators)
+
+
+def _binds(decorators: Sequence[str], in_class: bool) -> str:
+    if "classmethod" in decorators:
+        return "class"
+    if any(decorator.endswith("property") for decorator in decorators):
+        return "property"
+    return "self" if in_class and "staticmethod" not in decorators else ""
 
 
 def _grows(text: str, file: PythonFile, name: str) -> bool:
@@ -99,8 +137,11 @@ class _Statements:
         match node:
             case cst.SimpleStatementLine(body=body):
                 return self.block(body)
-            case cst.Expr(value=cst.SimpleString() | cst.ConcatenatedString()) | cst.Pass():
+            case cst.Expr(value=cst.SimpleString() | cst.ConcatenatedString()):
                 return []
+            case cst.Pass():
+                heads = self.file.heads.get(self.expressions.part.line(node), ())
+                return [self._left_out(head) for head in heads if not _is_setter(head.decorators)]
             case cst.Expr(value=value):
                 self.expressions.statement = node
                 return [ir.Do(self.value(value))]
@@ -232,40 +273,57 @@ class _Statements:
             subject.span,
         )
 
+    def _body(self, span: Span, part: Part, nodes: Sequence[cst.CSTNode]) -> Body:
+        document = self.expressions.document
+        inside, at = Expressions(document, part, self.expressions.names), document.locate(span)
+        inside.around = Around(at)
+        lowered = _Statements(self.file, inside).block(nodes)
+        if re.search(r"\byield\b", document.text[span.start : span.end]):
+            return [
+                ir.Do(ir.Block(lowered, ir.NOTHING, isolated=True)),
+                ir.Return(ir.opaque("it is a generator", at)),
+            ]
+        return lowered
+
+    def _defined(
+        self,
+        name: Span,
+        span: Span,
+        parameters: Sequence[ir.Parameter],
+        body: Callable[[], Body],
+        decorators: Sequence[str],
+    ) -> Stmt:
+        document, binds = self.expressions.document, _binds(decorators, self._in_class)
+        label, source = (document.text[start:end] for start, end in (name, span))
+        function = ir.Function(label, parameters, cache(body), document.locate(span), source, binds=binds)
+        return ir.Assign(Name(label, document.locate(name)), function)
+
+    def _left_out(self, head: Head) -> Stmt:
+        span = Span(head.start, self.file.end_of_function(head.line) or head.start)
+
+        @cache
+        def parameters() -> Sequence[ir.Parameter]:
+            part, node = self.file.parameters(head.line)
+            return Expressions(self.expressions.document, part, self.expressions.names).parameters(node)
+
+        def body() -> Body:
+            parameters()
+            return self._body(span, *self.file.body(head.line))
+
+        return self._defined(head.name, span, _Parameters(parameters), body, head.decorators)
+
     def _function(self, node: cst.FunctionDef) -> Sequence[Stmt]:
         expressions, part = self.expressions, self.expressions.part
         line, (start, end) = part.line(node), part.span(node)
         cut_at = self.file.end_of_function(line)
         span = Span(start, cut_at or end)
         decorators = [expressions.source(decorator.decorator) for decorator in node.decorators]
-        at = expressions.document.locate(span)
 
-        @cache
         def body() -> Body:
-            inner, nodes = self.file.body(line) if cut_at else (part, node.body.body)
-            inside = Expressions(expressions.document, inner, expressions.names)
-            inside.around = Around(at)
-            lowered = _Statements(self.file, inside).block(nodes)
-            if re.search(r"\byield\b", expressions.document.text[span.start : span.end]):
-                return [
-                    ir.Do(ir.Block(lowered, ir.NOTHING, isolated=True)),
-                    ir.Return(ir.opaque("it is a generator", at)),
-                ]
-            return lowered
+            return self._body(span, *(self.file.body(line) if cut_at else (part, node.body.body)))
 
-        binds = "self" if self._in_class and "staticmethod" not in decorators else ""
-        binds = (
-            "class"
-            if "classmethod" in decorators
-            else "property"
-            if any(d.endswith("property") for d in decorators)
-            else binds
-        )
-        source = expressions.document.text[span.start : span.end]
-        function = ir.Function(
-            node.name.value, expressions.parameters(node.params), body, at, source, binds=binds
-        )
-        defined: Body = [ir.Assign(Name(node.name.value, self.at(node.name)), function)]
+        parameters = expressions.parameters(node.params)
+        defined: Body = [self._defined(part.span(node.name), span, parameters, body, decorators)]
         for decorator in node.decorators:
             call = decorator.decorator
             if (
@@ -279,7 +337,7 @@ class _Statements:
                 ]
             elif releases.chooses_release(expressions.source(decorator)):
                 defined = [ir.If(ir.Literal(releases.doubt(self.at(decorator))), defined)]
-        return [] if any(d.endswith(".setter") for d in decorators) else defined
+        return [] if _is_setter(decorators) else defined
 
     def _class(self, node: cst.ClassDef) -> Stmt:
         body = _Statements(self.file, self.expressions, in_class=True).block(node.body.body)

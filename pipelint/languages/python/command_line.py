@@ -27,6 +27,8 @@ _OF_PASSES = re.compile(r"(?i)pass|pipeline|flag|opt|args")
 def defaults(document: Document) -> dict[str, ir.Assign]:
     """By the name of its attribute, each option that may hold passes and is defined once."""
     found: dict[str, list[ir.Assign]] = {}
+    if not any(name in document.text for name in DEFINERS):
+        return {}
     for match in (*_OPTION.finditer(document.text), *_FLAG.finditer(document.text)):
         destination = _DESTINATION.search(document.text[match.start() : match.end() + 200].partition(")")[0])
         name = destination[1] if destination else match["name"].replace("-", "_")

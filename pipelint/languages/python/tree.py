@@ -1,15 +1,16 @@
 """A Python file as libcst parses it, a part at a time.
 
-libcst takes about a third of a millisecond a line. So it is first shown the file without the bodies of its
-functions, and each body only when that function is run.
+libcst takes about a tenth of a millisecond a line. So it is first shown the file without its functions, and
+the parameters and the body of each only when that function is run.
 """
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -20,35 +21,62 @@ DEEPEST = 1000
 """Brackets and chained operators in one expression. At several thousand, libcst overflows the C stack."""
 
 _LINE = re.compile(r"((?:\ufeff|[ \t]*\f)*)([^\r\n]*(?:\r\n?|\n|\Z))")
-_TOKEN = re.compile(
-    r"""\#[^\r\n]*|\\\r?\n|(?P<mark>\"\"\"|''')(?:\\.|.)*?(?:(?P=mark)|\Z)|"(?:\\\r\n|\\.|[^"\n])*"?|'(?:\\\r\n|\\.|[^'\n])*'?"""
-    r"|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<next>[,;\n])"
-    r"|(?P<operator>[-+*/%&|^~@.<>]|\b(?:if|and|or|not|lambda|await|for)\b)",
-    re.DOTALL,
+_SKIPPED = (
+    r"""\#[^\r\n]*|\\\r?\n|(?P<mark>\"\"\"|\'\'\')(?:\\.|.)*?(?:(?P=mark)|\Z)"""
+    r"""|"(?:\\\r\n|\\.|[^"\n])*"?|'(?:\\\r\n|\\.|[^'\n])*'?"""
+)
+_BRACKET = re.compile(rf"""(?=[#\\"'(\[{{)\]}}\n])(?:{_SKIPPED}|([(\[{{])|([)\]}}])|(\n))""", re.DOTALL)
+_OPENS, _CLOSES, _ENDS_LINE = 2, 3, 4
+_TOKEN = (
+    rf"(?s){_SKIPPED}|(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<next>[,;])"
+    r"|(?P<operator>[-+*/%&|^~@.<>]|\b(?:if|and|or|not|lambda|await|for)\b)"
 )
 _TOO_DEEP = f"its Python code nests deeper than pipelint's limit of {DEEPEST}"
 
+_DEFINES = re.compile(r"[ \t]*(?:async[ \t]+)?def[ \t]+(\w*)")
+_DECORATOR = re.compile(r"[ \t]*@([^#\\]+?)\s*")
 
-_DEFINES = re.compile(r"[ \t]*(?:async[ \t]+)?def[ \t]")
+
+class Head(NamedTuple):
+    """A function that the outline leaves out."""
+
+    line: int
+    start: int  # of its `def`
+    name: Span
+    decorators: list[str]
 
 
 def _statement_starts(code: str) -> list[int]:
     """Where each logical line starts. Refuses an expression that is too deep."""
-    depth, outer, starts = 0, [0], [0]
-    for token in _TOKEN.finditer(code):
+    depth, starts = 0, [0]
+    for token in _BRACKET.finditer(code):
+        kind = token.lastindex
+        if kind == _OPENS:
+            depth += 1
+        elif kind == _CLOSES and depth:
+            depth -= 1
+        elif kind == _ENDS_LINE and not depth:
+            starts.append(token.end())
+    for start, end in pairwise([*starts, len(code)]):
+        if end - start > DEEPEST:
+            _require_shallow(code[start:end])
+    return starts
+
+
+def _require_shallow(statement: str) -> None:
+    depth, outer = 0, [0]
+    for token in re.finditer(_TOKEN, statement):
         if token["open"]:
             depth += 1
             outer.append(depth)
         elif token["close"] and len(outer) > 1:
             depth = outer.pop()
-        elif token["next"] and (token[0] != "\n" or len(outer) == 1):
+        elif token["next"]:
             depth = outer[-1]
-            starts += [token.end()] * (token[0] == "\n")
         elif token["operator"]:
             depth += 1
         if depth > DEEPEST:
             raise PipelintError(_TOO_DEEP)
-    return starts
 
 
 class Part:
@@ -91,8 +119,12 @@ class Part:
         return self.span(node)
 
 
+def _margin(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
+
+
 def _indent(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip())].expandtabs())
+    return len(_margin(line).expandtabs())
 
 
 class PythonFile:
@@ -101,7 +133,9 @@ class PythonFile:
         found = list(_LINE.finditer(text))
         self._starts = [*(line.start(2) for line in found), len(text)]
         self._lines = [line[2].replace("\f", " ").encode(errors="replace").decode() for line in found]
+        self._above: dict[int, int] = {}  # for each logical line, the one before it
         self._bodies = self._find_bodies()
+        self.heads: dict[int, list[Head]] = {}
 
     def _find_bodies(self) -> dict[int, range]:
         """The lines of each function that is not inside another, by the line of its `def`."""
@@ -110,6 +144,7 @@ class PythonFile:
         starts = _statement_starts(re.sub(r"\r(?!\n)", "\n", "".join(lines)))
         numbers = (bisect_right(offsets, start) - 1 for start in starts)
         logical = [n for n in numbers if n < len(lines) and lines[n].strip()[:1] not in ("", "#")]
+        self._above = dict(zip(logical[1:], logical, strict=False))
         bodies, index = {}, 0
         while index < len(logical):
             head, index = logical[index], index + 1
@@ -123,15 +158,46 @@ class PythonFile:
                     )
         return bodies
 
-    def outline(self) -> Part:
+    def outline(self, is_plain: Callable[[str], bool]) -> Part:
+        """One `pass` stands for a run of functions with plain decorators. `heads` has them by its line."""
         lines: list[tuple[int, str]] = []
-        position = 0
-        for body in self._bodies.values():
-            first = self._lines[body.start]
-            lines += enumerate(self._lines[position : body.start], position)
-            lines.append((body.start, first[: len(first) - len(first.lstrip())] + "pass\n"))
+        position, run = 0, -1
+        for line, body in self._bodies.items():
+            head = self._head(line, position)
+            if head and all(map(is_plain, head.decorators)):
+                first, margin = line - len(head.decorators), _margin(self._lines[line])
+                if first > position or run < 0 or margin != _margin(self._lines[run]):
+                    lines += [*enumerate(self._lines[position:first], position), (line, f"{margin}pass\n")]
+                    run = line
+                self.heads.setdefault(run, []).append(head)
+            else:
+                lines += enumerate(self._lines[position : body.start], position)
+                lines.append((body.start, _margin(self._lines[body.start]) + "pass\n"))
+                run = -1
             position = body.stop
         return Part(self._starts, [*lines, *enumerate(self._lines[position:], position)])
+
+    def _head(self, line: int, limit: int) -> Head | None:
+        """None unless its name is on the line of `def`, and each decorator on one line just above."""
+        first, decorators = line, []
+        while (above := self._above.get(first, -1)) >= limit and self._lines[above].lstrip()[0] == "@":
+            if above != first - 1 or not (decorator := _DECORATOR.fullmatch(self._lines[above])):
+                return None
+            first, decorators = above, [decorator[1].strip(), *decorators]
+        text, start = self._lines[line], self._starts[line]
+        if not (match := _DEFINES.match(text)) or not match[1] or text[match.end() :].lstrip()[:1] != "(":
+            return None
+        return Head(
+            line, start + len(_margin(text)), Span(start + match.start(1), start + match.end(1)), decorators
+        )
+
+    def parameters(self, line: int) -> tuple[Part, cst.Parameters]:
+        margin, end = _margin(self._lines[line]), self._bodies[line].start
+        lines = [*enumerate(self._lines[line:end], line), (end, f"{margin} pass\n")]
+        part = Part(self._starts, [(line, "if 1:\n"), *lines] if margin else lines)
+        outer = part.module.body[0]
+        node = outer.body.body[0] if isinstance(outer, cst.If) else outer
+        return part, cst.ensure_type(node, cst.FunctionDef).params
 
     def end_of_function(self, line: int) -> int | None:
         """None for one whose body is in the part that holds its `def`."""
