@@ -116,7 +116,8 @@ def checked(name: str, value: str | None) -> str:
     if value and HOLE in value:
         raise Unverifiable(f"the value of `-{name}` is not written out")
     named = value and not _NUMBER.fullmatch(value) and _NAMES_A_PLACE.search(name)
-    if named or not _PLAIN.fullmatch(name + (value or "")) or _PATH_WORD.search(f"{name} {value}"):
+    is_path = name != "data-layout" and _PATH_WORD.search(f"{name} {value}")  # its `p:32` is no drive
+    if named or is_path or not _PLAIN.fullmatch(name + (value or "")):
         raise Unverifiable(f"`-{name}` may name a file")
     return f"-{name}" if value is None else f"-{name}={value}"
 

@@ -10,7 +10,7 @@ from functools import cache
 
 from pipelint.binaries.binary import Opt, execute
 from pipelint.binaries.harmless import Unverifiable
-from pipelint.binaries.run_lines import Failure, Programs, failures
+from pipelint.binaries.run_lines import Failure, Programs, complaint, failures
 from pipelint.binaries.verify import Verification
 from pipelint.llvm.catalog.library import RELEASES
 from pipelint.model import FILE_SPACE, Command, Tool, apply_edits
@@ -79,8 +79,8 @@ def _said(failure: Failure) -> str:
 
 
 def _blocked(failure: Failure, opt: Opt, text: str) -> str:
-    if opt.run("-disable-output", module=encode(text.removeprefix("\ufeff"))).code:
-        return f"{failure.program} does not read the test's IR: {failure.reason}"
+    if (idle := opt.run("-disable-output", module=encode(text.removeprefix("\ufeff")))).code:
+        return f"{failure.program} does not read the test's IR: {complaint(idle, opt.name)}"
     return _said(failure)
 
 

@@ -164,11 +164,11 @@ def _run(stages: Sequence[_Stage], folder: str) -> tuple[str, str] | None:
             elif target not in ("", _NOWHERE):
                 Path(folder, target).write_bytes(data)
         if ("crash" if done.code < 0 else "not" if done.code else "") != stage.expected:
-            return stage.program, _complaint(done, stage.path) if done.code else "it was expected to fail"
+            return stage.program, complaint(done, stage.path) if done.code else "it was expected to fail"
     return None
 
 
-def _complaint(done: Run, path: str) -> str:
+def complaint(done: Run, path: str) -> str:
     lines = (done.err or done.out).decode(errors="replace").replace(f"{path}: ", "").splitlines()
     telling = next((line for line in lines if "error" in line.lower()), lines[0] if lines else "")
     return " ".join(telling.split())[:160] or f"exit status {done.code}"

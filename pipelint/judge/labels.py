@@ -30,7 +30,7 @@ RULES = (
     LLVM 17 has no `LLVMAdd…Pass` and no `PassManagerBuilder`, and each release has fewer `create…Pass`.
     llvmlite lost its legacy managers in 0.45. The notes give the pipeline that the calls amount to.
     """,
-        Example("22", _CALLS.format("createGlobalDCEPass"), _PIPELINE.format("globaldce"), suffix="cpp"),
+        Example("22", _CALLS.format("createSCCPPass"), _PIPELINE.format("sccp"), suffix="cpp"),
     ),
     _label(
         "legacy-pass-manager",

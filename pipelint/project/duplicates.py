@@ -36,14 +36,15 @@ def duplicates(source: Source, edits: Sequence[Edit]) -> Iterator[Copy]:
             start = copy.lines[0].start + len(copy.text) - len(copy.text.lstrip())
             first = Span(base + start, base + start + len(copy.text.split()[0]))
             lines = _whole_lines(page, copy)
-            message = f"once migrated, this RUN line is a copy of the one on line {at[original.lines[0].start].line}"
+            number = at[original.lines[0].start].line
+            message = f"once migrated, this RUN line is a copy of the one on line {number}"
             advice = "`--drop-duplicates` deletes it" if lines else "delete one of the two"
             finding = Finding("duplicate-run-line", "warning", first, message, help=advice)
             yield Copy(finding, lines and Span(base + lines.start, base + lines.end))
 
 
 def _pairs(old: Sequence[Directive], new: Sequence[Directive]) -> Iterator[tuple[Directive, Directive]]:
-    """Each line that has become a copy, with the one that it copies: if there is one, a line that is as it was."""
+    """Each line that has become a copy, with its original: where there is one, a line that is as it was."""
     groups: dict[object, list[tuple[bool, Directive]]] = {}
     for before, after in zip(old, new, strict=True):
         if after.keyword == "RUN":

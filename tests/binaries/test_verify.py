@@ -79,7 +79,7 @@ def verdict(real):
         source = scan("a.ll" if module else "a.sh", text, Settings(LIBRARY, (Release(target),)))
         before = source.sites[0].command
         after = before._replace(words=("opt", *new.split(), before.words[-1]))
-        return verification.objection(source, before, after, source.path) or said[0]
+        return verification.objection(source, set(), before, after, source.path) or said[0]
 
     return judge
 

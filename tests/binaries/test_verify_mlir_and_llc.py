@@ -128,7 +128,7 @@ def verdict(real):
         source = scan(test if module else "a.sh", text, Settings(LIBRARY, (Release(target),)))
         before = source.sites[0].command
         after = before._replace(words=(program, *shlex.split(new), before.words[-1]))
-        return verification.objection(source, before, after, source.path) or said[0]
+        return verification.objection(source, set(), before, after, source.path) or said[0]
 
     return judge
 

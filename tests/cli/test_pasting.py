@@ -9,7 +9,7 @@ from tests.planting import plant
     ("text", "migrated"),
     [
         ("-mem2reg -dce", "-passes=mem2reg,dce"),
-        ("-globaldce -dce", "-passes='globaldce,function(dce)'"),
+        ("-dce -globaldce", "-passes='function(dce),globaldce'"),
         ("opt -S -dce a.ll | FileCheck a.ll", "opt -S -passes=dce a.ll | FileCheck a.ll"),
         ("; RUN: opt -dce < %s", "; RUN: opt -passes=dce < %s"),
         ("simplify-cfg", "simplifycfg"),
@@ -34,7 +34,7 @@ def test_explain(run, words, pipeline):
 
 
 @pytest.mark.parametrize(
-    ("text", "status", "said"), [("opt -S a.ll", 2, "runs no pass"), ("-ipconstprop", 1, "removed")]
+    ("text", "status", "said"), [("opt -S a.ll", 2, "runs no pass"), ("-loop-reroll", 1, "removed")]
 )
 def test_explain_says_why_there_is_no_pipeline(run, text, status, said):
     found, out, err = run("explain", text)

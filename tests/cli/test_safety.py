@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from pipelint.cli import console
-from pipelint.cli.lint import lint
+from pipelint.cli.lint import plain_call
 from tests.planting import LEGACY, MIGRATED, plant
 
 BROKEN_PYTHON = "import os\nos.system('opt -mem2reg in.ll'\n"
@@ -115,4 +115,4 @@ def test_an_interrupt_inside_the_python_parser_ends_quietly(tmp_path, monkeypatc
     plant(tmp_path, {"a.py": 'import os\nos.system("opt -dce")\n'})
     monkeypatch.setattr("libcst.parse_module", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        lint([str(tmp_path / "a.py")])
+        plain_call(["check", str(tmp_path / "a.py")])()

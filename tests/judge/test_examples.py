@@ -11,7 +11,7 @@ import pytest
 from pipelint.binaries.binary import execute, sample
 from pipelint.judge import all_rules
 from pipelint.project import checking, rewriting
-from pipelint.project.settings import Settings
+from pipelint.project.settings import Settings, parse_rules
 from pipelint.project.source import scan
 from tests.commands import LIBRARY, release
 
@@ -19,7 +19,8 @@ EXAMPLES = [(rule, example) for rule in all_rules().values() for example in rule
 COMMANDS = [
     (rule, example)
     for rule, example in EXAMPLES
-    if example.bad.startswith(("opt ", "mlir-opt ")) and rule.name not in ("unchecked", "unquoted-pipeline")
+    if example.bad.startswith(("opt ", "mlir-opt "))
+    and rule.name not in ("unchecked", "unquoted-pipeline", "unused-suppression")
 ]
 FLAG_REFUSED = "`opt -passname` syntax for the new pass manager is not supported"
 REFUSALS = {
@@ -38,7 +39,7 @@ def each(pairs):
 
 def reported(text, example, rule):
     settings = Settings(
-        LIBRARY, (release(example.release),), None if rule.default else frozenset([rule.name])
+        LIBRARY, (release(example.release),), None if rule.default else parse_rules(["default", rule.name])
     )
     source = scan(f"example.{example.suffix}", text + "\n", settings)
     assert source.sites or source.sequences

@@ -16,10 +16,10 @@ GATED = """
 import os, time
 from pipelint.project import walk
 quick = walk.walk
-def slow(top):
+def slow(top, *rest):
     while os.path.exists(os.path.join(top, "gate")):
         time.sleep(0.01)
-    return quick(top)
+    return quick(top, *rest)
 walk.walk = slow
 from pipelint.cli.lsp import lsp
 lsp()

@@ -49,6 +49,7 @@ def test_the_same_findings_and_the_same_fix(source, path, save):
     findings, fixed = outcome(source, path, text)
     findings_again, fixed_again = outcome(source, path, SAVES[save](text, path))
     expected = SAVES[save](fixed, path)
-    if save == "trailing spaces" and fixed.count("\n") > text.count("\n"):  # a new line has none
+    is_longer = fixed.count("\n") > text.count("\n") or ',"\n' in fixed
+    if save == "trailing spaces" and is_longer:  # a new line has none
         fixed_again, expected = (re.sub(r"(?m) +$", "", version) for version in (fixed_again, expected))
     assert (findings_again, fixed_again) == (findings, expected)
