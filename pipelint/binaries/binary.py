@@ -75,6 +75,16 @@ def those(test: Callable[[Item], object], items: Iterable[Item]) -> list[Item]:
     return [item for item, holds in each(test, items).items() if holds]
 
 
+def culprits(items: Sequence[Item], spoilt: Callable[[Sequence[Item]], bool]) -> list[Item]:
+    """The few items that spoil any batch that holds them, found by halving."""
+    if not items or not spoilt(items):
+        return []
+    if len(items) == 1:
+        return list(items)
+    middle = len(items) // 2
+    return culprits(items[:middle], spoilt) + culprits(items[middle:], spoilt)
+
+
 @cache
 def sample(name: str, suffix: str = ".ll") -> bytes:
     return (Path(__file__).with_name("samples") / f"{name}{suffix}").read_bytes()

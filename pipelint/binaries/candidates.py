@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipelint.binaries.binary import Opt, linked_libraries
+from pipelint.binaries.image import loaded_bytes
 from pipelint.dialect.storage import Document
 from pipelint.llvm.catalog.history import history
 from pipelint.llvm.catalog.release import split_name
@@ -28,7 +29,7 @@ class Candidates(NamedTuple):
     strings: set[str]  # every string of the binary that could be a name
 
 
-def gather(opt: Opt, flags: Iterable[str], others: Iterable[Document]) -> Candidates:
+def gather(opt: Opt, flags: Iterable[str], others: Iterable[Document], libraries: bool = True) -> Candidates:
     """From the binary's own lists and strings, and from the catalogs of other releases."""
     found = Candidates(set(flags), set(flags), {}, set(), set())
     for other in others:
@@ -39,9 +40,18 @@ def gather(opt: Opt, flags: Iterable[str], others: Iterable[Document]) -> Candid
             for key, kind in entry.get("parameters", {}).items():
                 values = [f"{key}={value}" for value in kind] if isinstance(kind, list) else []
                 found.parameters.setdefault(name, set()).update([key, *values])
-    _add_listed(opt, found)
-    for file in [opt.program, *_libraries(opt.program)]:
+    for file in [opt.program, *(_libraries(opt.program) if libraries else ())]:
         _add_strings(Path(file), found, whole=False)
+    return _with_named(opt, found)
+
+
+def named(opt: Opt) -> Candidates:
+    """Only what the binary lists, and the strings of its plugins."""
+    return _with_named(opt, Candidates(set(), set(), {}, set(), set()))
+
+
+def _with_named(opt: Opt, found: Candidates) -> Candidates:
+    _add_listed(opt, found)
     for file in opt.plugins:
         _add_strings(Path(file), found, whole=True)
     found.analyses.update(match[1] for name in found.strings if (match := _UTILITY.fullmatch(name)))
@@ -78,7 +88,7 @@ def _libraries(path: str) -> list[str]:
 
 
 def _add_strings(file: Path, found: Candidates, whole: bool) -> None:
-    strings = [match.decode() for match in _STRING.findall(file.read_bytes())]
+    strings = [match.decode() for match in _STRING.findall(loaded_bytes(file))]
     names = {
         index: text
         for index, text in enumerate(strings)

@@ -12,16 +12,14 @@ from pipelint.binaries.effects import effects, expansion
 from pipelint.binaries.parameters import parameters
 from pipelint.dialect import storage
 from pipelint.dialect.storage import Document
-from pipelint.model import PipelintError
+from pipelint.model import PipelintError, Release
 
 _ALIAS = re.compile(r"default|(thin|fat)?lto(-pre-link)?")
 
 
 def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object] = str) -> Document:
     """`others` are catalogs whose names are worth trying on this binary."""
-    release = opt.release
-    if (trial := opt.pipeline("no-op-module")).code or b"Failed to load" in trial.err:
-        raise PipelintError(f"{opt.path} does not run `-passes=no-op-module`: {trial.log.strip()[:300]}")
+    release = checked_release(opt)
     progress("options")
     listed = options.read_help(opt)
     candidates = gather(opt, listed.flags, others)
@@ -34,17 +32,7 @@ def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object
     adaptors, targets = driver.adaptors(opt), passes.built_targets([*listed.options, *flags])
     found, analyses, alias_analyses = passes.registry(opt, candidates, targets)
     progress("parameters and effects")
-
-    def details(name: str) -> Document:
-        entry: Document = found[name] | _parameters(opt, name, found[name], candidates)
-        return entry | effects(opt, name, entry, "loop-mssa in function" in adaptors)
-
-    def asks_for_alias_analysis(name: str) -> bool:
-        return "alias_analysis" in effects(opt, f"require<{name}>", analyses[name], False)
-
-    found = each(details, found)
-    for name, asks in each(asks_for_alias_analysis, analyses).items():
-        analyses[name] |= {"alias_analysis": True} if asks else {}
+    found, analyses = detailed(opt, found, analyses, candidates, adaptors)
     aliases = [
         f"{name}<{level}>"
         for name in found
@@ -71,6 +59,31 @@ def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object
         "repeatable_options": repeatable,
         "expansions": each(lambda alias: expansion(opt, alias), aliases),
     }
+
+
+def checked_release(opt: Opt) -> Release:
+    """Raises where the binary is no `opt`, or a plugin does not load."""
+    release = opt.release
+    if (trial := opt.pipeline("no-op-module")).code or b"Failed to load" in trial.err:
+        raise PipelintError(f"{opt.path} does not run `-passes=no-op-module`: {trial.log.strip()[:300]}")
+    return release
+
+
+def detailed(
+    opt: Opt, found: Document, analyses: Document, candidates: Candidates, adaptors: Document
+) -> tuple[Document, Document]:
+    """The passes with their parameters and effects, and the analyses with theirs."""
+
+    def of_pass(name: str) -> Document:
+        entry: Document = found[name] | _parameters(opt, name, found[name], candidates)
+        return entry | effects(opt, name, entry, "loop-mssa in function" in adaptors)
+
+    def of_analysis(name: str) -> Document:
+        entry: Document = analyses[name]
+        asks = "alias_analysis" in effects(opt, f"require<{name}>", entry, False)
+        return entry | ({"alias_analysis": True} if asks else {})
+
+    return each(of_pass, found), each(of_analysis, analyses)
 
 
 def _parameters(opt: Opt, name: str, entry: Document, candidates: Candidates) -> Document:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from pipelint.binaries.binary import Opt, each, sample, those
 from pipelint.binaries.candidates import Candidates
@@ -78,8 +78,13 @@ def built_targets(flags: Iterable[str]) -> list[str]:
     return [name for name, target in TARGETS.items() if sum(n.startswith(target.prefixes) for n in names) > 1]
 
 
-def registry(opt: Opt, candidates: Candidates, targets: Iterable[str]) -> tuple[Document, Document, Document]:
-    """Passes, analyses and alias analyses, with the back ends that add them where one has to."""
+def registry(
+    opt: Opt, candidates: Candidates, targets: Iterable[str], settled: Set[str] = frozenset()
+) -> tuple[Document, Document, Document]:
+    """Passes, analyses and alias analyses, with the back ends that add them where one has to.
+
+    The `settled` names are not tried, even where a back end's default pipeline has them.
+    """
     passes, analyses = _entries(opt, candidates.passes, candidates.analyses)
     aliasing = {name for name in candidates.analyses if name.endswith("aa")}
 
@@ -90,7 +95,7 @@ def registry(opt: Opt, candidates: Candidates, targets: Iterable[str]) -> tuple[
         return {name: {} for name in taken}
 
     general = passes, analyses, alias_analyses(aliasing)
-    known = [set(section) for section in general]
+    known = [{*section, *settled} for section in general]
     for target in targets:
         triple, prefixes = TARGETS[target].triple, TARGETS[target].prefixes
         used = set(re.findall(r"[a-z][\w-]+", opt.printed("default<O2>", triple)))

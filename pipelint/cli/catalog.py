@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -26,14 +27,17 @@ def build(
     output: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write here rather than to standard output.")
     ] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Take nothing from the shipped catalog. This takes minutes.")
+    ] = False,
 ) -> None:
-    """Probe a binary for its passes, parameters and flags. This takes a few minutes."""
+    """Probe a binary for the passes, parameters and flags in which it differs from its release."""
     from pipelint.cli.verifying import plugin_paths
 
     plugins = plugin_paths(load_pass_plugin or ())
     if output is not None:
         _require_writable(output)
-    text = storage.dumps(_probe(opt, plugins))
+    text = storage.dumps(_probe(opt, plugins, full))
     if output is None:
         console.out(text)
         return
@@ -51,13 +55,16 @@ def _require_writable(path: str) -> None:
         )
 
 
-def _probe(path: str, plugins: list[str]) -> storage.Document:
+def _probe(path: str, plugins: list[str], full: bool) -> storage.Document:
     from pipelint.binaries import catalog as llvm
-    from pipelint.binaries import mlir
+    from pipelint.binaries import differences, mlir
     from pipelint.binaries.binary import Opt
 
     if mlir.is_mlir_tool(path):
         console.say("probing", "passes, options and operations")
-        return mlir.build(path, plugins)
-    others = (storage.shipped(f"llvm-{release}") for release in RELEASES)
-    return llvm.build(Opt(path, plugins), list(others), lambda stage: console.say("probing", stage))
+        return mlir.build(path, plugins, full)
+    opt, progress = Opt(path, plugins), partial(console.say, "probing")
+    shipped = {release: storage.shipped(f"llvm-{release}") for release in RELEASES}
+    if full or opt.release not in shipped:
+        return llvm.build(opt, shipped.values(), progress)
+    return differences.build(opt, shipped[opt.release], list(shipped.values()), progress)

@@ -15,7 +15,7 @@ def toy(real, tmp_path_factory):
     """The catalog of a downstream tool that has just the passes of MLIR 14."""
     link = tmp_path_factory.mktemp("bin") / "toy-opt"
     link.symlink_to(real("mlir-opt", 14))
-    return build(str(link))
+    return build(str(link), full=True)
 
 
 def test_the_shipped_catalog_is_what_the_binary_gives(toy):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pipelint.binaries.binary import linked_libraries, those
+from pipelint.binaries.image import loaded_bytes
 from pipelint.binaries.mlir.tool import MlirOpt
 from pipelint.dialect.storage import Document
 
@@ -28,7 +29,7 @@ def operations(tool: MlirOpt, dialects: Sequence[str], anchors: Iterable[str]) -
     The dialect "" holds the names without a prefix, as the `module` and `func` of old releases. A dialect
     that admits unknown operations refuses no string, so its list holds some that name nothing.
     """
-    candidates = sorted(set(_candidates(tool, {*dialects, "builtin"})))
+    candidates = sorted(set(_candidates(tool, {*dialects, "builtin"}))) if dialects else []
     names = {tool.top, *anchors}
     for start in range(0, len(candidates), _BATCH):
         names.update(_with_body(tool, candidates[start : start + _BATCH]))
@@ -76,7 +77,7 @@ def _candidates(tool: MlirOpt, dialects: set[str]) -> Iterator[str]:
     """A linker stores a string that ends another only once, so a name may start anywhere."""
     prefixes = tuple(dialect.encode() for dialect in dialects)
     for file in _files(tool):
-        data = Path(file).read_bytes()
+        data = loaded_bytes(Path(file))
         for match in _DOTTED.finditer(data):
             for dot in (match.start() + index for index, byte in enumerate(match[0]) if byte == ord(".")):
                 if data.endswith(prefixes, 0, dot):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from pipelint.binaries.mlir.tool import NOWHERE, MlirOpt, culprits
+from pipelint.binaries.binary import culprits
+from pipelint.binaries.mlir.tool import NOWHERE, MlirOpt
 from pipelint.dialect.storage import Document
 
 _RESTRICTED = re.compile(r"restricted to '([^']+)'")
@@ -23,13 +24,16 @@ def add_anchors(tool: MlirOpt, passes: dict[str, Document]) -> None:
         if match := _RESTRICTED.search(log):
             passes[name]["on"] = match[1]
 
-    def unscheduled(names: Sequence[str]) -> bool:
-        return _UNSCHEDULED in tool.pipeline(f"{tool.top}({','.join(names)})").log
-
-    for name in culprits([name for name in plain if "on" not in passes[name]], unscheduled):
+    free = [name for name in plain if "on" not in passes[name]]
+    for name in culprits(free, lambda names: is_unscheduled(tool, names)):
         passes[name]["interface"] = True
     for name in passes.keys() - plain:
         _add_pipeline_anchor(tool, name, passes[name])
+
+
+def is_unscheduled(tool: MlirOpt, names: Sequence[str]) -> bool:
+    """Whether one of these passes refuses the top module."""
+    return _UNSCHEDULED in tool.pipeline(f"{tool.top}({','.join(names)})").log
 
 
 def _add_pipeline_anchor(tool: MlirOpt, name: str, entry: Document) -> None:

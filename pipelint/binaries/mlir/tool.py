@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TypeVar
 
 from pipelint.binaries.binary import Run, execute
 from pipelint.model import PipelintError
-
-Item = TypeVar("Item")
 
 NOWHERE = "no.where"
 """An anchor that no input holds: what stands under it is parsed and never run."""
@@ -67,13 +64,3 @@ class MlirOpt:
             found[failed] = log
             rest = rest[[text for _, text in rest].index(failed) + 1 :]
         return found
-
-
-def culprits(items: Sequence[Item], spoilt: Callable[[Sequence[Item]], bool]) -> list[Item]:
-    """The few items that spoil any batch that holds them, found by halving."""
-    if not items or not spoilt(items):
-        return []
-    if len(items) == 1:
-        return list(items)
-    middle = len(items) // 2
-    return culprits(items[:middle], spoilt) + culprits(items[middle:], spoilt)
