@@ -35,12 +35,15 @@ def build(
     tried.update(re.findall(r"[\w-]+", " ".join(map(str, base["expansions"].values()))))
     doubtful = {name for key in _NAMED for name in base[key].keys() - kept[key].keys()}
     doubtful |= (own.passes - base["passes"].keys()) | (own.analyses - _analyses(base)) | own.strings
-    settled = tried - doubtful - _of_targets(others, {*targets} - {*base["targets"]})
+    if is_fork:  # it may have a back end's pass from another release, and no flag lists those
+        doubtful |= _of_targets(others, {*targets}) - {name for key in _NAMED for name in kept[key]}
+        tried.update(name for name in candidates.strings if "_" in name)  # intrinsics and attributes
+    settled = tried - doubtful
 
     progress("options")
     hidden = {name: kind for name, kind in base["options"].items() if name not in listed.options}
     if is_fork:
-        hidden = options.hidden_options(opt, listed, candidates.options & candidates.strings)
+        hidden = options.hidden_options(opt, listed, hidden.keys() & candidates.strings)
     known_options = listed.options | hidden
     candidates.options.update(known_options)
     new_flags = {name: text for name, text in listed.flags.items() if name not in base["flags"]}
