@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pipelint.lsp.choices import NESTING, PARAMETER, PASS, VALUE, Choice
+from pipelint.mlir.catalog import for_command
 from pipelint.mlir.catalog.entries import Catalog
 from pipelint.mlir.command import read
 from pipelint.mlir.resolve import fits
@@ -20,8 +21,14 @@ _NAME_BREAK = re.compile(r"[^\w.-]")
 
 
 def choices(command: Command, word: int, at: int, settings: Settings) -> Iterator[Choice]:
-    reading = read(command, release_of(command, settings), settings.library)
+    release = release_of(command, settings)
+    reading = read(command, release, settings.library)
     catalog, before = reading.catalog, command.words[word][:at]
+    if (
+        reading.extensible or command.tool is Tool.MLIR_PIPELINE
+    ):  # a reading has only the passes that it needs
+        whole = for_command(command, release, settings.library)
+        catalog = whole if whole.has_own else catalog
     text = next((part.text for part in reading.parts if part.text and part.word == word), None)
     if text and text.start <= at:
         yield from _in_pipeline(before[text.start :], catalog, reading.on_top)

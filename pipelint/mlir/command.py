@@ -70,7 +70,7 @@ def read(command: Command, release: Release, library: Library) -> Reading:
         more = _read(command, catalogs.with_some_own(catalog, unknown, library), library, extensible, True)
         if not (more.faults or more.doubts) and (is_mlir or downstream.is_named_like_opt(command)):
             return more
-    if not (is_mlir or downstream.is_built(command, library)):
+    if not (is_mlir or downstream.is_built(command, library) or downstream.names_own_pass(command, library)):
         if not downstream.is_named_like_opt(command):
             return Reading(command, catalogs.nameless(release), (), (), False, False, (), foreign=True)
         return _read(command, catalogs.nameless(release), library, True, False)

@@ -28,6 +28,10 @@ def shows_mlir(command: Command, catalog: Catalog) -> bool:
                 return True
         elif name not in catalog.flags and _is_telling(name, catalog):
             return True
+        elif (
+            value and name in catalog.passes and value.text.partition("=")[0] in catalog.passes[name].options
+        ):
+            return True
     return False
 
 
@@ -43,3 +47,11 @@ def is_built(command: Command, library: Library) -> bool:
     from pipelint.mlir.sources import own
 
     return program_name(command.words[0]) in own(library).tools
+
+
+def names_own_pass(command: Command, library: Library) -> bool:
+    """Whether it is named like such a tool, and has the flag of a pass that the project defines for MLIR."""
+    from pipelint.mlir.sources import own
+
+    flags = split(command.words, lambda name: False).flags
+    return is_named_like_opt(command) and any(flag.name in own(library).passes for flag in flags)

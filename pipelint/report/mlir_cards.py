@@ -16,6 +16,8 @@ def names_ever() -> set[str]:
 
 
 def anchor_of(entry: Pass) -> str:
+    if not entry.placed:
+        return "an anchor that the sources do not show"
     return entry.on or ("any but a module" if entry.interface else "any")
 
 
@@ -43,7 +45,7 @@ def _pass(name: str, catalog: Catalog) -> Iterator[Card]:
         kind = "registered pipeline" if entry.pipeline else "pass"
         yield Card.of(
             name,
-            f"a {kind} {_where(catalog, name in catalog.passes)}",
+            f"a {kind} {'of this project' if entry.own else _where(catalog, name in catalog.passes)}",
             anchor=anchor_of(entry),
             options=[f"`{key}`: {expected(kind)}" for key, kind in entry.options.items()],
             releases=_ranges(having),

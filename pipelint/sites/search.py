@@ -83,7 +83,7 @@ def _python_may_hold_sites(source: str) -> bool:
         return True
     if "PassManager" in source and ".add(" in source and re.search(r"mlir|\.passmanager\b", source):
         return True
-    if ("-bufferize" in source or "-convert-" in source) and re.search(MLIR_FLAG, source):
+    if any(marker in source for marker in MLIR_MARKERS) and re.search(MLIR_FLAG, source):
         return True
     if "run_passes" in source and re.search("(?i)llvm|pass_?builder", source):
         return True

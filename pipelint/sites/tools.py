@@ -29,8 +29,11 @@ _NOT_MLIR = ("wasm-opt", "spirv-opt")
 MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
 """Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
 
-MLIR_MARKERS = ("-convert-", "-bufferize")
-MLIR_FLAG = r"-(?<![\w-]-)-?(?:convert-[a-z-]{1,40}-to-[a-z]|[a-z-]{1,40}-bufferize\b)"
+MLIR_MARKERS = ("-convert-", "-bufferize", "-buffer-deallocation", "-gpu-to-", "-sparse-compiler")
+MLIR_FLAG = (
+    r"-(?<![\w-]-)-?(?:convert-[a-z-]{1,40}-to-[a-z]|[a-z-]{1,40}-bufferize\b"
+    r"|buffer-deallocation|gpu-to-[a-z]|sparse-compiler)"
+)
 """The flags by which a tool of MLIR's shows itself, whatever its name."""
 _MAY_BE_MLIR = re.compile(rf"{MLIR_FLAG}|--?pass-pipeline(?:=|$)")
 

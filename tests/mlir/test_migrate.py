@@ -101,6 +101,11 @@ UNSAFE = [
         "--convert-arith-to-llvm --set-llvm-module-datalayout=data-layout=e --convert-func-to-llvm "
         "--convert-cf-to-llvm",
     ),
+    (
+        19,
+        "--convert-func-to-llvm --convert-arith-to-llvm",
+        "--convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm",
+    ),
     (14, "in.mlir $ -tosa-to-linalg", "in.mlir $ " + inside("func.func(tosa-to-linalg)")),
     (14, f"--own {P}cse", "--own " + inside("cse")),
 ]
@@ -131,7 +136,6 @@ def test_an_older_target_gets_its_own_names(target, after):
         (17, "--one-shot-bufferize=dialect-filter=scf --linalg-bufferize", "error", "one-shot-bufferize"),
         (17, "'func.func(linalg-bufferize)'", "error", "not anchored on one"),
         (17, inside("gpu.module(gpu-to-cubin)"), "error", "not probed"),
-        (19, "--convert-func-to-llvm --convert-arith-to-llvm", "warning", "add `convert-cf-to-llvm` after"),
         (21, "--affine-loop-unroll='unroll-full unroll-factor=2'", "error", "unroll-factor"),
         (17, inside("sparse-compiler{s2s-strategy=1}"), "error", "s2s-strategy"),
         (15, f"{P}cse,$", "error", "not written out"),
@@ -238,3 +242,8 @@ def test_formatting_is_idempotent_and_keeps_the_verdict(text):
     once = formatted(pipeline(text))
     assert formatted(once) == once
     assert verdict(once) == verdict(pipeline(text))
+
+
+def test_a_safe_rewrite_stays_safe_and_names_the_passes_that_took_over_some_work():
+    rewrite, (remark,) = moved(command("--convert-memref-to-llvm --convert-func-to-llvm"), 15)
+    assert rewrite.safe and remark.help == "add `convert-arith-to-llvm` and `convert-cf-to-llvm` after it"

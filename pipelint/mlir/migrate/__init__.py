@@ -55,7 +55,9 @@ def _with_successors(draft: Draft, then: Reading, now: Reading, library: Library
     stages = Stages(now.command)
     stages.apply(rewrite.changes if rewrite else ())
     plan = Plan(read(stages.command, target, library) if rewrite else now)
-    if draft.risks or plan.risks:
+    # Text that the source takes too would look unmigrated to a second run, so it is completed now.
+    is_old = not (shape.crosses(then, now) or read(stages.command, source, library).refusals)
+    if draft.risks or plan.risks or is_old:
         plan.complete(source)
     else:  # a safe rewrite stays safe
         for part, node, change in unfinished(then, source, target):
