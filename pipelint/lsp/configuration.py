@@ -80,8 +80,10 @@ class Configuration:
 
 
 def _tree(root: str) -> dict[str, Stamp]:
-    paths = listing(root).paths
-    return {path: _stamp(path) for path in paths if language_of(path) or "." not in os.path.basename(path)}
+    def is_source(path: str) -> bool:
+        return bool(language_of(path)) or path.endswith(".td") or "." not in os.path.basename(path)
+
+    return {path: _stamp(path) for path in listing(root).paths if is_source(path)}
 
 
 def _stamp(path: str) -> Stamp:

@@ -103,8 +103,8 @@ UNSAFE = [
     ),
     (
         19,
-        "--convert-func-to-llvm --convert-arith-to-llvm",
-        "--convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm",
+        "--convert-func-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts",
+        "--convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts",
     ),
     (14, "in.mlir $ -tosa-to-linalg", "in.mlir $ " + inside("func.func(tosa-to-linalg)")),
     (14, f"--own {P}cse", "--own " + inside("cse")),
@@ -136,6 +136,7 @@ def test_an_older_target_gets_its_own_names(target, after):
         (17, "--one-shot-bufferize=dialect-filter=scf --linalg-bufferize", "error", "one-shot-bufferize"),
         (17, "'func.func(linalg-bufferize)'", "error", "not anchored on one"),
         (17, inside("gpu.module(gpu-to-cubin)"), "error", "not probed"),
+        (19, "--convert-func-to-llvm --convert-arith-to-llvm", "warning", "add `convert-cf-to-llvm` after"),
         (21, "--affine-loop-unroll='unroll-full unroll-factor=2'", "error", "unroll-factor"),
         (17, inside("sparse-compiler{s2s-strategy=1}"), "error", "s2s-strategy"),
         (15, f"{P}cse,$", "error", "not written out"),

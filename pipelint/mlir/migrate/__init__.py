@@ -55,9 +55,10 @@ def _with_successors(draft: Draft, then: Reading, now: Reading, library: Library
     stages = Stages(now.command)
     stages.apply(rewrite.changes if rewrite else ())
     plan = Plan(read(stages.command, target, library) if rewrite else now)
-    # Text that the source takes too would look unmigrated to a second run, so it is completed now.
+    # A whole lowering is of no use with a part missing. Unless it is completed now, a second run would take it
+    # for unmigrated, where the source takes its text too.
     is_old = not (shape.crosses(then, now) or read(stages.command, source, library).refusals)
-    if draft.risks or plan.risks or is_old:
+    if draft.risks or plan.risks or (is_old and plan.ends_lowering):
         plan.complete(source)
     else:  # a safe rewrite stays safe
         for part, node, change in unfinished(then, source, target):

@@ -68,6 +68,7 @@ class Plan:
         self._steps: dict[int, list[Step]] = {}  # by the identity of a node: two flags may be alike
         nodes = [node for part in reading.parts for node in _passes(part.nodes)]
         self._last = {node.element.name: index for index, node in enumerate(nodes)}
+        self.ends_lowering = "reconcile-unrealized-casts" in self._last
         lost = {fault.name for fault in reading.faults if fault.kind == "unknown-pass"}
         merging = False
         for index, node in enumerate(nodes):
