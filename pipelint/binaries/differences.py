@@ -9,11 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from pipelint.binaries import driver, occurrences, options, passes
+from pipelint.binaries import driver, expansions, occurrences, options, passes
 from pipelint.binaries.binary import Opt, culprits, each
 from pipelint.binaries.candidates import Candidates, gather, named
 from pipelint.binaries.catalog import checked_release, detailed
-from pipelint.binaries.effects import expansion
 from pipelint.dialect.storage import Document
 
 _NAMED = ("passes", "analyses", "alias_analyses")
@@ -67,7 +66,9 @@ def build(
         document["habits"] = driver.habits(opt, flags)
         document["extension_points"] = driver.extension_points(opt, known_options)
     document |= _occurrences(opt, base, document, listed.text)
-    return document | {"expansions": each(lambda alias: expansion(opt, alias), base["expansions"])}
+    if is_fork or not expansions.are_as_in(opt, document):
+        document |= expansions.sections(opt, document)
+    return document
 
 
 def _analyses(catalog: Document) -> set[str]:

@@ -71,7 +71,7 @@ def named_by_variable(name: str) -> Program | None:
     """The tool that a variable of unknown value most likely holds: `OPT`, `LLVM_OPT`, `opt_path`."""
     match = _VARIABLE.fullmatch(name.strip("_").removeprefix("get_"))
     if match is None:
-        return None
+        return Program(Tool.MLIR_DOWNSTREAM) if name.lower().endswith("_mlir_opt") else None
     return Program(_NAMED.get(match["name"].lower(), Tool.MLIR_OPT))
 
 

@@ -71,7 +71,7 @@ UNSAFE = [
     ),
     (14, "--tosa-to-standard", "--tosa-to-arith --tosa-to-tensor"),
     (13, f"{P}'func(std-expand, cse)'", inside("func.func(memref-expand,arith-expand, cse)")),
-    (13, "--tosa-to-linalg-on-tensors", inside("func.func(tosa-to-linalg-named,tosa-to-linalg)")),
+    (13, "-tosa-to-linalg-on-tensors", inside("func.func(tosa-to-linalg-named,tosa-to-linalg)")),
     (17, "-tensor-bufferize -cse -linalg-bufferize -sccp -scf-bufferize", "-cse -one-shot-bufferize -sccp"),
     (17, "--arith-bufferize=alignment=64", "--one-shot-bufferize=buffer-alignment=64"),
     (
