@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pipelint.dialect.flags import split
+from pipelint.dialect.flags import Value, split
 from pipelint.llvm.catalog.library import Library
 from pipelint.mlir.catalog import program_name
 from pipelint.mlir.catalog.entries import Catalog
@@ -26,11 +26,7 @@ def shows_mlir(command: Command, catalog: Catalog) -> bool:
             is_anchored = value is not None and re.match(r"[\s\w.]*\(", value.text) is not None
             if is_anchored or (name != "p" and not program.endswith(HOLE)):
                 return True
-        elif name not in catalog.flags and _is_telling(name, catalog):
-            return True
-        elif (
-            value and name in catalog.passes and value.text.partition("=")[0] in catalog.passes[name].options
-        ):
+        elif name not in catalog.flags and (_is_telling(name, catalog) or _has_option(name, value, catalog)):
             return True
     return False
 
@@ -40,6 +36,11 @@ def _is_telling(name: str, catalog: Catalog) -> bool:
     if "-" not in name and len(name) < len("canonicalize"):
         return False
     return name in catalog.passes or names.is_upstream(name) or bool(names.slip_of(name, catalog.passes))
+
+
+def _has_option(name: str, value: Value | None, catalog: Catalog) -> bool:
+    entry = catalog.passes.get(name)
+    return bool(entry and value and value.text.partition("=")[0] in entry.options)
 
 
 def is_built(command: Command, library: Library) -> bool:

@@ -27,7 +27,7 @@ _IN_SCRIPT = (
     r"(?:(?<![\w.])|(?<=\\n)|(?<=env\.))(?<![-\s]-)(?<!wasm-)(?<!spirv-)"
     rf"(?i:(?:llvm_?|mlir_?)?opt{_HOLDS})(?![\w/]|-[a-z]{{3}})"
     r"|:-opt\b|-passes|passes=|pass-pipeline|lto-aa-pipeline|-pass-plugin|-enable-new-pm|-mem2reg|-instcombine"
-    rf"|{MLIR_FLAG}"
+    rf"|_MLIR_OPT\b|{MLIR_FLAG}"
 )
 _MENTION = r"(?:opt|OPT|Opt|llc|LLC|lto2)(?![iIsS])"
 _NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"

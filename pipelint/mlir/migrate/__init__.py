@@ -55,8 +55,8 @@ def _with_successors(draft: Draft, then: Reading, now: Reading, library: Library
     stages = Stages(now.command)
     stages.apply(rewrite.changes if rewrite else ())
     plan = Plan(read(stages.command, target, library) if rewrite else now)
-    # A whole lowering is of no use with a part missing. Unless it is completed now, a second run would take it
-    # for unmigrated, where the source takes its text too.
+    # A whole lowering is of no use with a part missing. Unless it is completed now, a second run would take
+    # it for unmigrated, where the source takes its text too.
     is_old = not (shape.crosses(then, now) or read(stages.command, source, library).refusals)
     if draft.risks or plan.risks or (is_old and plan.ends_lowering):
         plan.complete(source)

@@ -54,13 +54,14 @@ class Tables:
         self._left = _STEPS
 
     def passes(self) -> Iterator[Instance]:
-        listed = [(path, head) for path in self._homes("Pass") for head in self._heads(path)]
         heirs: dict[str, list[tuple[str, Head]]] = {}
-        for path, head in listed:
-            for word in set(re.findall(r"[:,]\s*(\w+)", re.split(r"[{;]", head.text, maxsplit=1)[0])):
-                heirs.setdefault(word, []).append((path, head))
-        classes = ["PassBase"]
+        classes, unread = ["PassBase"], dict(self._texts)
         for name in classes:
+            for path in [path for path, text in unread.items() if name in text]:
+                del unread[path]
+                for head in self._heads(path):
+                    for word in set(re.findall(r"[:,]\s*(\w+)", re.split(r"[{;]", head.text, maxsplit=1)[0])):
+                        heirs.setdefault(word, []).append((path, head))
             for path, head in heirs.pop(name, ()):
                 if head.keyword == "class":
                     classes.append(head.name)
