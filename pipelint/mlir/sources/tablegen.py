@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -48,6 +48,7 @@ class Tables:
         self._texts = {"": _UPSTREAM, **texts}
         self._heads = cache(lambda path: records.heads(records.without_comments(self._texts[path])))
         self._names = cache(lambda path: {head.name: head for head in reversed(self._heads(path))})
+        self._classes = cache(self._by_class)
         self._parse = cache(records.parse)
         self._homes = cache(lambda name: [p for p, text in self._texts.items() if name in text])
         self._has_let = cache(lambda path: _LET.search(self._texts[path]))
@@ -70,17 +71,23 @@ class Tables:
 
     def spelling(self, name: str) -> Iterator[Instance]:
         """The records that have this string, which are found far sooner than all the passes."""
-        return self._having(f'"{name}"', lambda head: f'"{name}"' in head.text)
+        text = f'"{name}"'
+        return self._definitions((p, h) for p in self._homes(text) for h in self._heads(p) if text in h.text)
 
     def operations(self, name: str) -> Iterator[Instance]:
-        """Those whose C++ class has this name: the record's, less all up to its first underscore."""
-        return self._having(name, lambda head: head.name.split("_", 1)[-1] == name)
+        return self._definitions((p, h) for p in self._homes(name) for h in self._classes(p).get(name, ()))
 
-    def _having(self, text: str, test: Callable[[Head], bool]) -> Iterator[Instance]:
-        for path in self._homes(text):
-            for head in self._heads(path):
-                if head.keyword == "def" and test(head) and (found := self._definition(path, head)):
-                    yield found
+    def _by_class(self, path: str) -> dict[str, list[Head]]:
+        """The C++ class of an operation has the record's name, less all up to its first underscore."""
+        found: dict[str, list[Head]] = {}
+        for head in self._heads(path):
+            found.setdefault(head.name.split("_", 1)[-1], []).append(head)
+        return found
+
+    def _definitions(self, heads: Iterable[tuple[str, Head]]) -> Iterator[Instance]:
+        for path, head in heads:
+            if head.keyword == "def" and (found := self._definition(path, head)):
+                yield found
 
     def _definition(self, path: str, head: Head) -> Instance | None:
         self._left = _STEPS
