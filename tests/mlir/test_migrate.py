@@ -71,7 +71,7 @@ UNSAFE = [
     ),
     (14, "--tosa-to-standard", "--tosa-to-arith --tosa-to-tensor"),
     (13, f"{P}'func(std-expand, cse)'", inside("func.func(memref-expand,arith-expand, cse)")),
-    (13, "--tosa-to-linalg-on-tensors", inside("func.func(tosa-to-linalg-named,tosa-to-linalg)")),
+    (13, "-tosa-to-linalg-on-tensors", inside("func.func(tosa-to-linalg-named,tosa-to-linalg)")),
     (17, "-tensor-bufferize -cse -linalg-bufferize -sccp -scf-bufferize", "-cse -one-shot-bufferize -sccp"),
     (17, "--arith-bufferize=alignment=64", "--one-shot-bufferize=buffer-alignment=64"),
     (
@@ -100,6 +100,11 @@ UNSAFE = [
         "--convert-arith-to-llvm --convert-func-to-llvm='use-opaque-pointers=0 data-layout=e'",
         "--convert-arith-to-llvm --set-llvm-module-datalayout=data-layout=e --convert-func-to-llvm "
         "--convert-cf-to-llvm",
+    ),
+    (
+        19,
+        "--convert-func-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts",
+        "--convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts",
     ),
     (14, "in.mlir $ -tosa-to-linalg", "in.mlir $ " + inside("func.func(tosa-to-linalg)")),
     (14, f"--own {P}cse", "--own " + inside("cse")),
@@ -238,3 +243,8 @@ def test_formatting_is_idempotent_and_keeps_the_verdict(text):
     once = formatted(pipeline(text))
     assert formatted(once) == once
     assert verdict(once) == verdict(pipeline(text))
+
+
+def test_a_safe_rewrite_stays_safe_and_names_the_passes_that_took_over_some_work():
+    rewrite, (remark,) = moved(command("--convert-memref-to-llvm --convert-func-to-llvm"), 15)
+    assert rewrite.safe and remark.help == "add `convert-arith-to-llvm` and `convert-cf-to-llvm` after it"
