@@ -1,4 +1,13 @@
-"""Rebuilds pipelint/dialect/data/api.json. docs/catalogs.md says what to install first."""
+"""Rebuilds pipelint/dialect/data/api.json. A section for which no option is given stays as it is.
+
+It needs g++, nm and opt-20 on PATH. A release that --llvm-config leaves out takes the facts of the nearest.
+Give old checkouts of the bindings too, since they drop a method some time after LLVM does.
+
+    tools/install-llvm llvm llvm-config-{3.8,3.9} llvm-config-{4..22} opt-20
+    python tools/probe_api.py --llvm-config llvm/bin/llvm-config-*
+    python tools/probe_api.py --llvmlite venv-0.4{0..9}/bin/python venv-0.50/bin/python
+    python tools/probe_api.py --inkwell inkwell-0.2.0 inkwell --go go-llvm-for-{7,14,16} go-llvm
+"""
 
 import argparse
 import sys
@@ -8,7 +17,7 @@ from pipelint.binaries.api import bindings, llvmlite, merged, probe
 from pipelint.binaries.api.installation import Installation
 from pipelint.dialect import storage
 
-parser = argparse.ArgumentParser(description=__doc__)
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("--llvm-config", nargs="+", default=[], help="one for each release")
 parser.add_argument("--llvmlite", nargs="+", default=[], help="a Python for each version of llvmlite")
 parser.add_argument("--inkwell", nargs="+", default=[], type=Path, help="checkouts of inkwell")

@@ -1,4 +1,24 @@
-"""Building the catalog of one `opt` binary."""
+"""Building the catalog of one `opt` binary.
+
+Names to try come from `-print-passes`, `-help-hidden`, the strings of the binary and its plugins, and the
+other catalogs. None is stored until the binary has taken it. The sections, and how each is found:
+
+- `passes`, `analyses`: levels, by trying each inside every adaptor and as the first pass; `targets`, under a
+  triple of each back end; parameters, by trying candidates, and their defaults from `-print-pipeline-passes`;
+  what a pass needs or drops, by running it on `samples/`.
+- `alias_analyses`, `extension_points`, `adaptors`: names and levels, by trying each.
+- `flags`: the manager that runs each legacy flag, from `-debug-pass=Structure`.
+- `options`, `optional_values`, `repeatable_options`: from `-help-hidden`, and by giving each a wrong value,
+  none, and two. A catalog may lack the last two, and their mistakes then go unreported.
+- `habits`: what the driver takes, such as a repeated `-passes`.
+- `expansions`: what each alias runs, from `-print-pipeline-passes`. Before 14 it is a trace on a sample, with
+  `pass_classes` to name the passes; on 4 it shows no loop pass.
+- `extension_places`: each alias's extension points as `name@position/depth`, by filling them with no-ops.
+- `expansion_targets`: the back ends that change `default<O2>`.
+
+Builds differ in their optional parts. So Polly, M68k and Xtensa are left out and never reported, and neither
+is an option that both an earlier and a later catalog have.
+"""
 
 from __future__ import annotations
 

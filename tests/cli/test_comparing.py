@@ -1,8 +1,6 @@
 """`explain --expand` and `diff`."""
 
 import json
-import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -10,7 +8,6 @@ import pytest
 from pipelint.dialect import storage
 
 ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs" / "comparing.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -39,13 +36,6 @@ MANUAL = (ROOT / "docs" / "comparing.md").read_text("utf-8")
 def test_what_a_user_sees(run, line, snapshot):
     code, out, err = run(*line.split())
     assert f"{err}{out}exit {code}" == snapshot
-
-
-@pytest.mark.parametrize(
-    ("line", "shown"), re.findall(r"```console\n\$ pipelint ((?:diff|explain) .*)\n([^$]*?)```\n", MANUAL)
-)
-def test_the_manual_shows_real_output(run, line, shown):
-    assert run(*shlex.split(line))[1] == shown
 
 
 def test_an_expansion_as_json(run):

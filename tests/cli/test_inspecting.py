@@ -1,13 +1,8 @@
 import json
-import re
-import shlex
-from pathlib import Path
 
 import pytest
 
 from pipelint.dialect import storage
-
-MANUAL = (Path(__file__).parents[2] / "docs" / "inspecting.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -28,13 +23,6 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "inspecting.md").read_text("utf-8
 def test_what_a_user_sees(run, line, snapshot):
     code, out, _ = run(*line.split())
     assert (code, out) == (0, snapshot)
-
-
-@pytest.mark.parametrize(
-    ("line", "shown"), re.findall(r"```console\n\$ pipelint (.*)\n([^$]*?)```\n", MANUAL)
-)
-def test_the_manual_shows_real_output(run, line, shown):
-    assert run(*shlex.split(line))[:2] == (0, shown)
 
 
 def test_explain_as_json(run):

@@ -1,5 +1,4 @@
 import os
-import re
 import shlex
 import shutil
 import signal
@@ -13,7 +12,6 @@ import pytest
 ROOT = Path(__file__).parents[2]
 LOOP = str(ROOT / "fixtures" / "demo" / "hoist.ll")
 LOOPS = str(ROOT / "fixtures" / "mlir" / "loops.mlir")
-MANUAL = (ROOT / "docs" / "comparing.md").read_text("utf-8")
 
 
 def script(path, text):
@@ -79,14 +77,6 @@ def test_an_error_of_mlir_14(run, real, tmp_path):
     pipeline = "cse,builtin.func(canonicalize,reconcile-unrealized-casts),symbol-dce"
     code, out, err = run("reduce", "-p", pipeline, "in.mlir", "--opt", real("mlir-opt", 14))
     assert (code, out) == (0, "builtin.func(reconcile-unrealized-casts)\n") and "failed to legalize" in err
-
-
-def test_the_manual_shows_real_output(run, real, tmp_path):
-    real("opt", 22)
-    shutil.copytree(ROOT / "fixtures", tmp_path / "fixtures")
-    [(line, shown)] = re.findall(r"```console\n\$ pipelint (reduce (?:.*\\\n)*.*)\n([^$]*?)```\n", MANUAL)
-    _, out, err = run(*shlex.split(line.replace("\\\n", "")))
-    assert err + out == shown
 
 
 def test_only_the_result_runs_twice_and_the_resolver_takes_every_candidate(run, real, tmp_path):

@@ -95,7 +95,7 @@ def test_exactly_the_calls_that_differ_are_unsafe_and_listed(results, by_pipelin
     assert those(lambda call: converted([call], OLD, LIBRARY).risks) == differing
     assert those(lambda call: converted([call], NEW, LIBRARY).risks) == differing - {"LLVMAddInternalizePass"}
     lost = those(lambda call: any(converted([call], target, LIBRARY).lost for target in (OLD, NEW)))
-    manual = (HERE.parents[1] / "docs" / "catalogs.md").read_text()
+    manual = (HERE.parents[1] / "docs" / "pass-api.md").read_text()
     assert set(re.findall(r"(?m)^\| `(LLVMAdd\w+)` \|", manual)) == differing | lost
     assert f"the {len(CALLS)} pass-adding calls" in manual
 

@@ -20,3 +20,11 @@ def test_links_in_the_docs_lead_somewhere():
     ]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_layers_of_the_manual_are_those_of_the_tree():
+    rows = re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs/architecture.md").read_text())
+    described = re.findall(r"`(\w+)`", " ".join(rows))
+    contract = re.findall(r'"(\w+)"', (ROOT / "pyproject.toml").read_text().partition("layers = [")[2])
+    parts = {path.stem for path in (ROOT / "pipelint").iterdir() if not path.name.startswith(("_", "py."))}
+    assert described == contract[::-1] and set(described) == parts

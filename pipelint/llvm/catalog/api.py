@@ -1,4 +1,16 @@
-"""The legacy pass API of every release, and of its bindings. The facts are in `data/api.json`."""
+"""The legacy pass API of every release, and of its bindings. The facts are in `data/api.json`.
+
+- `functions`: `headers` and `signatures` are read from the headers; a function that no library exports counts
+  as absent. `flags` come from compiling a call and asking the pass for its name, and `choices` from the same
+  with each boolean default turned round.
+- `inkwell`, `go`: the C function behind each method, read from their source.
+- `llvmlite`: the flag of each legacy method, from `-debug-pass=Arguments`. `llvmlite_methods`: the new
+  manager's method for each pass, matched by the classes that it times.
+
+`data/api-history.json` is model-labelled. It has the pipeline parameter for a literal argument (`arguments`,
+where `N` is any number and `any` any text), the `parameters` that a factory always sets, the `flags` of
+passes that do not name themselves, the `idle` functions that add nothing, and each call's `risks`.
+"""
 
 from __future__ import annotations
 

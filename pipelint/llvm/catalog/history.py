@@ -1,4 +1,17 @@
-"""What became of each name that a release dropped. The facts are in `data/history.json`."""
+"""What became of each name that a release dropped. The facts are in `data/history.json`.
+
+An entry has the `release`, and may have:
+
+- `becomes`: the successor. Empty where the name can be left out, and absent where there is none.
+- `risk`: how the successor differs, which makes the fix unsafe. `note`: the next step for a person.
+- `merged`: several passes became one. `level`: it concerns one level only. `back`: the name returns in that
+  release. `when`: the setting of an option that became the only one.
+
+`flag_passes` and `printers` give the pass for a flag of another name, and `pinned_defaults` the default that
+can abort. `legacy_risk` is how a flag's pass differed under the legacy manager, and `required_transforms` are
+the passes that this manager ran before it unasked. Changes of level and of defaults are read from the
+catalogs.
+"""
 
 from __future__ import annotations
 
