@@ -8,7 +8,7 @@ from functools import partial
 
 from pipelint import judge
 from pipelint.dialect.outcome import Migration, Style
-from pipelint.judge.upgrade import styled
+from pipelint.judge.upgrade import rewritten, styled
 from pipelint.model import (
     FILE_SPACE,
     HOLE,
@@ -111,10 +111,21 @@ def reformat(source: Source, style: Style | None = None) -> Revision:
     # In a file, errors are left to `check`. A pipeline alone would be printed as if it were canonical.
     if source.path == PIPELINE and (errors := [f for f in check(source) if f.severity == "error"]):
         return Revision(findings=tuple(errors), left=1)
+    library, origin = source.settings.library, source.settings.origin
+
+    def plan(command: Command, release: Release) -> Migration:
+        found = judge.reformat(command, release, chosen, library)
+        if not (origin and found.rewrite):
+            return found
+        # `migrate` would undo a text that the release of `from` reads otherwise, and two hooks never agree.
+        before, after = (
+            judge.migrate(each, origin, release, library)
+            for each in (command, rewritten(command, found.rewrite))
+        )
+        return Migration() if after.rewrite and not before.rewrite else found
+
     reviser = _Reviser(source)
-    reviser.draft_all(
-        lambda command, release: judge.reformat(command, release, chosen, source.settings.library)
-    )
+    reviser.draft_all(plan)
     return reviser.finish()
 
 

@@ -162,3 +162,10 @@ def test_fmt_leaves_what_migrate_wrote_in_the_style_of_the_settings(run, tmp_pat
 def test_from_is_a_setting(run, tmp_path):
     plant(tmp_path, {"pipelint.toml": "from = 8\n", "a.sh": "opt -passes=dce -sroa in.ll\n"})
     assert run("migrate")[1] == run("migrate", "--from", "8")[1] != run("migrate", "--from", "14")[1]
+
+
+def test_fmt_writes_nothing_that_migrate_would_undo(run, tmp_path):
+    plant(tmp_path, {"pipelint.toml": 'from = 8\nstyle = "short"\n', "a.sh": "opt -irce in.ll\n"})
+    run("migrate", "--fix")
+    assert "function(irce)" in (tmp_path / "a.sh").read_text()
+    assert (run("fmt", "--check")[0], run("migrate")[0]) == (0, 0)
