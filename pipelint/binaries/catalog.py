@@ -1,4 +1,24 @@
-"""Building the catalog of one `opt` binary."""
+"""Building the catalog of one `opt` binary.
+
+Names to try come from `-print-passes`, `-help-hidden`, the strings of the binary and its plugins, and the
+other catalogs. None is stored until the binary has taken it. The sections, and how each is found:
+
+- `passes`, `analyses`: levels, by trying each inside every adaptor and as the first pass; `targets`, under a
+  triple of each back end; parameters, by trying candidates, and their defaults from `-print-pipeline-passes`;
+  what a pass needs or drops, by running it on `samples/`.
+- `alias_analyses`, `extension_points`, `adaptors`: names and levels, by trying each.
+- `flags`: the manager that runs each legacy flag, from `-debug-pass=Structure`.
+- `options`, `optional_values`, `repeatable_options`: from `-help-hidden`, and by giving each a wrong value,
+  none, and two. A catalog may lack the last two, and their mistakes then go unreported.
+- `habits`: what the driver takes, such as a repeated `-passes`.
+- `expansions`: what each alias runs, from `-print-pipeline-passes`. Before 14 it is a trace on a sample, with
+  `pass_classes` to name the passes; on 4 it shows no loop pass.
+- `extension_places`: each alias's extension points as `name@position/depth`, by filling them with no-ops.
+- `expansion_targets`: the back ends that change `default<O2>`.
+
+Builds differ in their optional parts. So Polly, M68k and Xtensa are left out and never reported, and neither
+is an option that both an earlier and a later catalog have.
+"""
 
 from __future__ import annotations
 
@@ -12,14 +32,12 @@ from pipelint.binaries.effects import effects
 from pipelint.binaries.parameters import parameters
 from pipelint.dialect import storage
 from pipelint.dialect.storage import Document
-from pipelint.model import PipelintError
+from pipelint.model import PipelintError, Release
 
 
 def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object] = str) -> Document:
     """`others` are catalogs whose names are worth trying on this binary."""
-    release = opt.release
-    if (trial := opt.pipeline("no-op-module")).code or b"Failed to load" in trial.err:
-        raise PipelintError(f"{opt.path} does not run `-passes=no-op-module`: {trial.log.strip()[:300]}")
+    release = checked_release(opt)
     progress("options")
     listed = options.read_help(opt)
     candidates = gather(opt, listed.flags, others)
@@ -32,17 +50,7 @@ def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object
     adaptors, targets = driver.adaptors(opt), passes.built_targets([*listed.options, *flags])
     found, analyses, alias_analyses = passes.registry(opt, candidates, targets)
     progress("parameters and effects")
-
-    def details(name: str) -> Document:
-        entry: Document = found[name] | _parameters(opt, name, found[name], candidates)
-        return entry | effects(opt, name, entry, "loop-mssa in function" in adaptors)
-
-    def asks_for_alias_analysis(name: str) -> bool:
-        return "alias_analysis" in effects(opt, f"require<{name}>", analyses[name], False)
-
-    found = each(details, found)
-    for name, asks in each(asks_for_alias_analysis, analyses).items():
-        analyses[name] |= {"alias_analysis": True} if asks else {}
+    found, analyses = detailed(opt, found, analyses, candidates, adaptors)
     habits = driver.habits(opt, flags)
     repeatable = None if habits["repeated_passes"] else occurrences.repeatable_options(opt, known_options)
     document: Document = {
@@ -62,6 +70,31 @@ def build(opt: Opt, others: Iterable[Document], progress: Callable[[str], object
         "repeatable_options": repeatable,
     }
     return document | expansions.sections(opt, document)
+
+
+def checked_release(opt: Opt) -> Release:
+    """Raises where the binary is no `opt`, or a plugin does not load."""
+    release = opt.release
+    if (trial := opt.pipeline("no-op-module")).code or b"Failed to load" in trial.err:
+        raise PipelintError(f"{opt.path} does not run `-passes=no-op-module`: {trial.log.strip()[:300]}")
+    return release
+
+
+def detailed(
+    opt: Opt, found: Document, analyses: Document, candidates: Candidates, adaptors: Document
+) -> tuple[Document, Document]:
+    """The passes with their parameters and effects, and the analyses with theirs."""
+
+    def of_pass(name: str) -> Document:
+        entry: Document = found[name] | _parameters(opt, name, found[name], candidates)
+        return entry | effects(opt, name, entry, "loop-mssa in function" in adaptors)
+
+    def of_analysis(name: str) -> Document:
+        entry: Document = analyses[name]
+        asks = "alias_analysis" in effects(opt, f"require<{name}>", entry, False)
+        return entry | ({"alias_analysis": True} if asks else {})
+
+    return each(of_pass, found), each(of_analysis, analyses)
 
 
 def _parameters(opt: Opt, name: str, entry: Document, candidates: Candidates) -> Document:

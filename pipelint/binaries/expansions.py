@@ -40,6 +40,13 @@ def sections(opt: Opt, catalog: Document) -> Document:
     }
 
 
+def are_as_in(opt: Opt, catalog: Document) -> bool:
+    """Whether each alias of the catalog runs here what it ran there."""
+    stored: Document = catalog["expansions"]
+    same_aliases = {*_aliases(catalog["passes"])} == stored.keys()
+    return same_aliases and each(lambda alias: _expansion(opt, alias), stored) == stored
+
+
 def _aliases(passes: Document) -> Iterator[str]:
     for name in filter(_ALIAS.fullmatch, passes):
         parameters = sorted(passes[name].get("parameters", ()))
