@@ -62,6 +62,7 @@ class Evaluator:
         self.expanding: set[Node] = set()
         self.missing: list[Unknown] = []  # the includes of this entry that were not read
         self.troubles: dict[Span, str] = {}  # functions that could not be read
+        self.followed = 0  # launches that were sites, or were gone into
         self.unknown_loops: Counter[tuple[Span, ...]] = Counter()
         self._kinds: dict[tuple[Span, ...], set[tuple[str, ...]]] = {}
         self._repeats: Counter[tuple[Span, ...]] = Counter()  # how often another caller showed nothing new
@@ -225,7 +226,9 @@ class Evaluator:
 
         def start(outcome: Outcome) -> None:
             for item in _parts(outcome.value):
-                if not (isinstance(item, Launch) and self.observer.started(self, item, outcome)):
+                if isinstance(item, Launch) and self.observer.started(self, item, outcome):
+                    self.followed += 1
+                else:
                     self.ledger.note(item, Reader(span))
 
         at = self.at

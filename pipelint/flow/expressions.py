@@ -158,6 +158,8 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
     context = statements.within(at.context, run.context)
     defined = at.scope.find(ir.COMMAND + run.head) if run.head else None
     closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)] if defined else []
+    if closures and all(evaluator.observer.skips(closure.function) for closure in closures):
+        return evaluator.unknown(Unknown("", run.span, identity=object()))
     if closures:
         with evaluator.moved(at._replace(context=context)):
             return calls.call_command(

@@ -76,6 +76,10 @@ class Observer:
         """False for a function that has been run with no caller, and would show nothing new."""
         return False
 
+    def skips(self, function: Function) -> bool:
+        """Whether the calls of a script's function can be left out."""
+        return False
+
     def called(self, name: str, is_entered: bool) -> None:
         """For each call, with whether it goes into the project's code at once."""
 

@@ -12,7 +12,7 @@ from pipelint.flow.ir import Body, Effect, Leave, Operation, Target, Where
 from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Aborted, Kind, Scope
 from pipelint.flow.values import Item, Items, Value, as_items, as_text, element, is_many, known_text, reshaped
-from pipelint.flow.worlds import MOST_WAYS, Outcome, Path, outcomes
+from pipelint.flow.worlds import Outcome, Path, outcomes
 from pipelint.model import HOLE, Context, Shape, Span, Unknown
 from pipelint.text.strings import concatenated
 
@@ -411,9 +411,18 @@ def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
     if evaluator.at.active.count(statement.span) < 8:
         node = evaluator.evaluate(statement.text)
         # Make's `$(shell ...)` mostly looks for a program or a folder, and such calls nest.
-        is_query = evaluator.at.output and not node.marks & nodes.ANY_TOOL
-        found = evaluator.outcomes(node, statement.span, _MOST_QUERIES if is_query else MOST_WAYS)
-        evaluator.each_of(*found, run)
+        if not node.marks & nodes.ANY_TOOL and (evaluator.at.output or statement.isolated):
+            (found, gaps), before = (
+                evaluator.outcomes(node, statement.span, _MOST_QUERIES),
+                evaluator.followed,
+            )
+            evaluator.each_of(found, gaps if evaluator.at.output else (), run)
+            if evaluator.at.output or not gaps:
+                return
+            # A recipe may have a hundred values, and a few of them show whether it leads anywhere.
+            if evaluator.followed == before:
+                return evaluator.use([node], statement.span)
+        evaluator.each_of(*evaluator.outcomes(node, statement.span), run)
 
 
 def _lines(before: Value, line: Value) -> Value:

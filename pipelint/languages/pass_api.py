@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pipelint.model import Span
+from pipelint.text.searching import lines_with
 
 Api = Literal["c", "cpp", "llvm-sys", "inkwell", "go", "llvmlite"]
 
@@ -35,8 +36,10 @@ _OF_LLVMLITE = r"create_\w*pass_manager|(?:Module|Function)PassManager|PassManag
 
 
 def uses_api(language: str | None, text: str) -> bool:
-    if language == "python" and not ("llvm" in text and re.search(_OF_LLVMLITE, text)):
-        return False
+    if language == "python":
+        return "llvm" in text and any(
+            re.search(_OF_LLVMLITE, line) for line in lines_with("_pass|PassM", text)
+        )
     return language in SIGNS and all(re.search(signs[language], text) for signs in (_USES_LLVM, SIGNS))
 
 

@@ -43,9 +43,14 @@ class Analysis:
         )
 
     def unit(
-        self, entries: Iterable[tuple[str, str]], wanted: Collection[str] = (), closed: bool = False
+        self,
+        entries: Iterable[tuple[str, str]],
+        wanted: Collection[str] = (),
+        closed: bool = False,
+        only_at: Sequence[int] | None = None,
     ) -> Unit:
         collector = Collector(self.wrappers, wanted, self._has_sites)
+        collector.only_at = only_at
         unit = Unit({}, Evaluator(self.workspace, collector), collector)
         unit.evaluator.ledger.closed = closed
         for path, language in entries:
@@ -85,15 +90,20 @@ class Analysis:
             self.workspace.path_at(span.start): reason for span, reason in evaluator.troubles.items()
         }
 
-    def edited(self, texts: Mapping[str, str]) -> Analysis:
-        """The same files evaluated again, as far as they read these texts."""
+    def edited(self, texts: Mapping[str, str], only_at: Sequence[int] | None = None) -> Analysis:
+        """The same files evaluated again, as far as they read these texts.
+
+        `only_at` has, in order, where the routes of the sites that are of interest now lie.
+        """
         numbers = {self.workspace.base(path) // FILE_SPACE for path in texts}
         after = Analysis(self.workspace.changed(texts), self.wrappers)
         after._scripts = dict(self._scripts)
         for unit in (unit for unit in self.units if unit.collector.found):
             fruitful = [entry for entry, has_sites in unit.entries.items() if has_sites]
             after.units.append(
-                after.unit(fruitful, unit.collector.wanted) if numbers & unit.numbers else unit
+                after.unit(fruitful, unit.collector.wanted, only_at=only_at)
+                if numbers & unit.numbers
+                else unit
             )
         return after
 

@@ -164,13 +164,13 @@ class Planner:
             analysis.workspace.path_at(base): apply_edits(self.source.file_at(base)[1], own)
             for base, own in by_file(edits)
         }
-        after = analysis.edited(texts)
-        if after.workspace.troubles.keys() - analysis.workspace.troubles.keys():
-            return list(analysis.sites)
         moved, drafted = _Moved(edits), {id(draft.site): draft.words for draft in drafts.values()}
         meant: dict[Route, list[Site]] = {}
         for site in analysis.sites:
             meant.setdefault(tuple(moved.start(span) for span in site.route), []).append(site)
+        after = analysis.edited(texts, sorted({start for route in meant for start in route}))
+        if after.workspace.troubles.keys() - analysis.workspace.troubles.keys():
+            return list(analysis.sites)
         found: dict[Route, set[tuple[str, ...]]] = {}
         for site in after.sites:
             found.setdefault(tuple(span.start for span in site.route), set()).add(site.command.words)

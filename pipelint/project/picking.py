@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pipelint.flow import ir
 from pipelint.flow.evaluator import Evaluator
@@ -25,10 +25,21 @@ _MOST_INCLUDERS = 20
 _Mention = tuple[str, str, When, bool]  # the folder of the file, the name in it, and whether it takes it out
 
 
+@lru_cache(maxsize=256)
+def _has_effect(source: str) -> bool:
+    """Whether a CMake function may name a source file, or set a variable that outlives it."""
+    signs = r"PARENT_SCOPE|CACHE|\.c(?:c|pp|xx)?\b|(?i:(?:add_subdirectory|include|find_package)\s*\()"
+    return re.search(signs, source) is not None
+
+
 class _Mentions(Observer):
     def __init__(self, analysis: Analysis) -> None:
         self._workspace = analysis.workspace
         self.by_name: dict[str, list[_Mention]] = {}
+
+    def skips(self, function: ir.Function) -> bool:
+        """Most of a build's time goes into functions that only describe a target."""
+        return function.scoping is not ir.Scoping.MACRO and not _has_effect(function.source)
 
     def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
         if isinstance(picked := watched.subject, Picked):

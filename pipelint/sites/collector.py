@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -43,6 +44,7 @@ _TOOL = (
 _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
 _NAMES_TOOL = "|".join([search.TOOL_WORD, MLIR_FLAG, _ADDS])
 _MAY_NAME_TOOL = r"opt(?!i)|O[Pp][Tt]|pass|PASSES|PassManager|lto-aa|-convert-|-bufferize|\.add\("
+_DOCSTRING = r'(?s)\A([^"]*:\s*\n\s*)""".*?"""(?=\s*\n)'
 _FLAG = re.compile(r"(?:^|\s)--?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
@@ -83,8 +85,10 @@ def _name_marks(name: str) -> int:
 
 @lru_cache(maxsize=4096)
 def _names_tool(source: str) -> bool:
-    lines = lines_with(_MAY_NAME_TOOL, source)
-    return any(re.search(_NAMES_TOOL, line) for line in lines) or search.has_call(source)
+    """Prose does not count: "passes" is a common word in it."""
+    lines = lines_with(_MAY_NAME_TOOL, re.sub(_DOCSTRING, r"\1", source) if source[:4] == "def " else source)
+    code = (line for line in lines if not line.lstrip().startswith(("# ", "// ")))
+    return any(re.search(_NAMES_TOOL, line) for line in code) or search.has_call(source)
 
 
 @lru_cache(maxsize=1024)
@@ -104,6 +108,9 @@ class Collector(Observer):
         self.wrappers, self.wanted = wrappers, set[str]()
         self.found: list[Found] = []
         self.offered: dict[str, set[Span]] = {}  # more such names, with where they are defined
+        self.only_at: Sequence[int] | None = (
+            None  # in order: a function with none of these is not run by itself
+        )
         self._starts = starting.Starts(set(), has_sites)
         own = [re.escape(name) for name in wrappers]
         self._tool = re.compile("|".join([_TOOL, MLIR_FLAG, r"_opt$", *own]))
@@ -121,6 +128,10 @@ class Collector(Observer):
 
     def is_due(self, closure: Closure, subject: Scope | None) -> bool:
         function = closure.function
+        if self.only_at is not None:
+            index = bisect_left(self.only_at, function.span.start)
+            if index == len(self.only_at) or self.only_at[index] > function.span.end:
+                return False
         key = function.span, subject.name if subject else ""
         if not closure.scope.is_script and (earlier := self._roots.get(key)):
             new = _words(function.source).intersection(self._new)

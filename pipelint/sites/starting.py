@@ -135,10 +135,11 @@ def _make(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) 
     words, extent = launch.words[part], launch.place.extent
     given = [word for word in launch.place.arguments[part] if _MAY_HOLD_PASSES.match(word.value.text)]
     settings = _settings(given, FORM)
-    if not settings or (extent, words) in made:
-        return bool(settings)
-    made.add((extent, words))
     options = dict(pairwise(words))
+    run = extent, options.get("-f"), options.get("-C"), *(word.value.text for word in given)
+    if not settings or run in made:
+        return bool(settings)
+    made.add(run)
     names = [options["-f"]] if "-f" in options else ["GNUmakefile", "makefile", "Makefile"]
     found = (evaluator.loader.included(f"{options.get('-C', '.')}/{name}", extent, "make") for name in names)
     if module := next(filter(None, found), None):
