@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipelint.binaries.binary import Opt, linked_libraries
-from pipelint.binaries.image import loaded_bytes
+from pipelint.binaries.image import data_of
 from pipelint.dialect.storage import Document
 from pipelint.llvm.catalog.history import history
 from pipelint.llvm.catalog.release import split_name
@@ -88,7 +88,7 @@ def _libraries(path: str) -> list[str]:
 
 
 def _add_strings(file: Path, found: Candidates, whole: bool) -> None:
-    strings = [match.decode() for match in _STRING.findall(loaded_bytes(file))]
+    strings = [match.decode() for match in _STRING.findall(data_of(file))]
     names = {
         index: text
         for index, text in enumerate(strings)

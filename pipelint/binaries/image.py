@@ -6,22 +6,21 @@ import struct
 from pathlib import Path
 
 _ELF_64_LITTLE = b"\x7fELF\x02\x01"
-_LOAD = 1
+_DATA = (b".rodata", b".data")
 
 
-def loaded_bytes(file: Path) -> bytes:
-    """Debug information is never loaded, and holds thousands of names that could be a pass's."""
+def data_of(file: Path) -> bytes:
+    """Machine code and debug information hold thousands of strings that could be the name of a pass."""
     with file.open("rb") as stream:
-        header = stream.read(64)
-        if len(header) < 64 or not header.startswith(_ELF_64_LITTLE):
-            return header + stream.read()
-        table, size, count = struct.unpack_from("<Q14xHH", header, 32)
-        stream.seek(table)
-        entries = stream.read(size * count)
-        parts = []
-        for at in range(0, len(entries), size):
-            kind, offset, length = struct.unpack_from("<I4xQ16xQ", entries, at)
-            if kind == _LOAD:
-                stream.seek(offset)
-                parts.append(stream.read(length))
-        return b"\0".join(parts)
+
+        def read(offset: int, length: int) -> bytes:
+            stream.seek(offset)
+            return stream.read(length)
+
+        header = read(0, 64)
+        table, size, count, of_names = struct.unpack_from("<40xQ10xHHH", header.ljust(64, b"\0"))
+        if not header.startswith(_ELF_64_LITTLE) or of_names >= count:
+            return read(0, -1)
+        sections = [struct.unpack("<I20xQQ", read(table + index * size, 40)) for index in range(count)]
+        names = read(*sections[of_names][1:])
+        return b"\0".join(read(at, length) for name, at, length in sections if names.startswith(_DATA, name))

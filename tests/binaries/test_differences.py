@@ -7,7 +7,7 @@ import pytest
 
 from pipelint.binaries import differences
 from pipelint.binaries.binary import Opt
-from pipelint.binaries.image import loaded_bytes
+from pipelint.binaries.image import data_of
 from pipelint.binaries.mlir import build as build_mlir
 from pipelint.dialect import storage
 from pipelint.llvm.catalog.library import RELEASES
@@ -58,4 +58,4 @@ def test_what_a_downstream_tool_adds_drops_and_changes_is_found(real, monkeypatc
 
 def test_a_file_of_another_format_is_read_whole(tmp_path):
     (tmp_path / "a.dylib").write_bytes(b"\xcf\xfa\xed\xfe\0greet\0")
-    assert loaded_bytes(tmp_path / "a.dylib") == b"\xcf\xfa\xed\xfe\0greet\0"
+    assert data_of(tmp_path / "a.dylib") == b"\xcf\xfa\xed\xfe\0greet\0"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from pipelint.binaries.image import loaded_bytes
+from pipelint.binaries.image import data_of
 from pipelint.dialect import storage
 
 TESTS = Path(__file__).parents[1]
@@ -58,7 +58,7 @@ def test_the_catalog_of_a_plugin_for_opt(run, real, plugin, tmp_path):
 def test_names_in_debug_information_are_not_tried(plugin):
     built = Path(plugin(GREET, 22, "-g"))
     assert b"\0size_type\0" in built.read_bytes()
-    assert b"\0size_type\0" not in loaded_bytes(built) and b"\0greet-loudly\0" in loaded_bytes(built)
+    assert b"\0size_type\0" not in data_of(built) and b"\0greet-loudly\0" in data_of(built)
 
 
 def test_a_command_that_loads_a_plugin_is_verified_with_the_named_ones(run, real, plugin, tmp_path):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pipelint.binaries.binary import linked_libraries, those
-from pipelint.binaries.image import loaded_bytes
+from pipelint.binaries.image import data_of
 from pipelint.binaries.mlir.tool import MlirOpt
 from pipelint.dialect.storage import Document
 
@@ -77,7 +77,7 @@ def _candidates(tool: MlirOpt, dialects: set[str]) -> Iterator[str]:
     """A linker stores a string that ends another only once, so a name may start anywhere."""
     prefixes = tuple(dialect.encode() for dialect in dialects)
     for file in _files(tool):
-        data = loaded_bytes(Path(file))
+        data = data_of(Path(file))
         for match in _DOTTED.finditer(data):
             for dot in (match.start() + index for index, byte in enumerate(match[0]) if byte == ord(".")):
                 if data.endswith(prefixes, 0, dot):
