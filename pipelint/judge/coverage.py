@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from pipelint.dialect.outcome import Gaps
 from pipelint.judge.registry import dialect_of
 from pipelint.llvm.catalog.library import Library
-from pipelint.model import HOLE, Command, Release, Shape, Site, Unknown
+from pipelint.model import HOLE, Command, Release, Shape, Site, Span, Unknown
 
 Known = Literal["whole", "part", "none"]
 
@@ -51,7 +51,11 @@ def coverage(site: Site, releases: Sequence[Release], library: Library) -> Cover
     if foreign:
         return None
     unknown = [site.place.unknown(word, offset) for word, offset in holes]
-    unknown = [found for found in unknown if found.shape is not Shape.PATH]
+    unknown = [
+        found._replace(span=site.place.extent) if found.span == Span(0, 0) else found  # it has no place
+        for found in unknown
+        if found.shape is not Shape.PATH
+    ]
     unknown += [*site.gaps, *([Unknown(reason, site.place.locate(0))] if reason else ())]
     unknown += [Unknown(why, site.place.locate(word, span)) for word, span, why in names]
     return combined([Coverage("part" if has_passes else "none", tuple(unknown))]) if unknown else _WHOLE

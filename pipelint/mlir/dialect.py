@@ -87,7 +87,10 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
     has_passes = any(not part.text or part.text.text.strip(HOLE) for part in reading.parts)
     if reading.catalog.passes or not (has_passes or reading.others):
         names = tuple((doubt.word, doubt.span, doubt.message) for doubt in reading.doubts[:_MOST_DOUBTS])
-        known = any(node.entry for part in reading.parts for node in walk(part.nodes))
+        doubted = {word for word, _, _ in names}
+        known = any(
+            node.entry or part.word not in doubted for part in reading.parts for node in walk(part.nodes)
+        )
         return Gaps(tuple(holes), known if names else has_passes, names=names)
     return Gaps(
         tuple(holes), has_passes, "nothing shows that its tool is built on MLIR, so no name is looked up"

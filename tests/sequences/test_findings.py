@@ -139,3 +139,9 @@ def test_verify_runs_the_flags_against_the_pipeline(run, real, tmp_path):
     result = run({"a.c": in_c(GVN)}, "migrate", "--fix", "--verify", "--from", 14, "--to", 17, *tools)
     assert result.exit_code == 0 and "LLVMRunPasses(" in (tmp_path / "a.c").read_text()
     assert "same output from both commands on opt 14" in result.output
+
+
+def test_a_call_in_a_macro_is_listed_as_not_checked(run, check):
+    files = {"a.h": "#define ADD(pm) \\\n  pm.add(llvm::createSCCPPass())\n"}
+    [site] = json.loads(run(files, "sites", "--output-format", "json").stdout)
+    assert (site["kind"], site["known"], site["line"], check(files)) == ("api", "none", 2, [])

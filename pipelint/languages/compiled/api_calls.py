@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from pipelint.flow import ir
+from pipelint.flow import ir, releases
 from pipelint.flow.ir import Expr
+from pipelint.languages.compiled.preprocessor import preprocess
 from pipelint.languages.compiled.trees import TreeLowering, field, parts
 from pipelint.languages.pass_api import (
     FOREIGN,
@@ -212,8 +213,23 @@ class ApiCalls:
         found = ApiCall("cpp", Role.TUNE, self._source(member), self._at(member), around, holder, value)
         return ir.Watched(found, [self._operand(owner)], plain)
 
+    def _in_macros(self) -> Iterator[tuple[Node, Expr]]:
+        """A name in the body of a `#define` is looked up only where the macro is used."""
+        text, base = self._lowering.document.text, self._lowering.document.locate(Span(0, 0)).start
+        pattern = re.compile(rf"\b{_C_NAME}|(?<=llvm::)create[A-Z]\w+")
+        for _, body, _ in preprocess(text).macros if "define" in text else ():
+            for match in pattern.finditer(text, *body):
+                at = Span(base + match.start(), base + match.end())
+                found = ApiCall(self._api(match[0]), Role.NAME, match[0], at, Around(at))
+                doubt = releases.doubt(at, "it stands in a macro, whose uses are not followed")
+                yield (
+                    self._lowering.root,
+                    ir.Choice(ir.Literal(doubt), ir.Watched(found, (), ir.NOTHING), ir.NOTHING),
+                )
+
     def names(self, code: str) -> Iterator[tuple[Node, Expr]]:
         """The compiler looks each of them up, whether or not its code ever runs."""
+        yield from self._in_macros() if self._language == "cpp" else ()
         for match in re.finditer(_NAMES[self._language], code):
             node = self._lowering.root.descendant_for_byte_range(*match.span())
             if node is None or node.byte_range != match.span() or not node.type.endswith("identifier"):
