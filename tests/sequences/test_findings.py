@@ -138,7 +138,7 @@ def test_verify_runs_the_flags_against_the_pipeline(run, real, tmp_path):
     tools = ["--from-opt", real("opt", 14), "--to-opt", real("opt", 17)]
     result = run({"a.c": in_c(GVN)}, "migrate", "--fix", "--verify", "--from", 14, "--to", 17, *tools)
     assert result.exit_code == 0 and "LLVMRunPasses(" in (tmp_path / "a.c").read_text()
-    assert "same output from both commands on opt 14" in result.output
+    assert "verify: a.c: same module from opt 14 and opt 17" in result.output
 
 
 def test_a_call_in_a_macro_is_listed_as_not_checked(run, check):
