@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
+from contextlib import nullcontext
 
 
 def main() -> None:
@@ -33,11 +34,12 @@ def _run() -> None:
 
     exit_on_termination()
     try:
-        if call := plain_call(sys.argv[1:]):
-            sys.exit(call())
-        from pipelint.cli.app import app
+        with nullcontext() if sys.argv[1:2] == ["lsp"] else console.ticking():
+            if call := plain_call(sys.argv[1:]):
+                sys.exit(call())
+            from pipelint.cli.app import app
 
-        app(_with_flags_as_text(sys.argv[1:]), prog_name="pipelint")
+            app(_with_flags_as_text(sys.argv[1:]), prog_name="pipelint")
     except (PipelintError, OSError) as error:
         console.say("error", str(error))
         sys.exit(2)

@@ -13,7 +13,7 @@ from pipelint.cli import console
 from pipelint.languages import language_of
 from pipelint.llvm.catalog.library import stand_in
 from pipelint.model import PipelintError, Release
-from pipelint.project import batch, files
+from pipelint.project import batch, files, progress
 from pipelint.project.discovery import Discovery, Entry
 from pipelint.project.inventory import Tally, tally
 from pipelint.project.projects import Project, Projects
@@ -114,7 +114,8 @@ class Inputs:
         self.entries = [] if left_out else [Entry(name, project, named=True)]
 
     def _discover(self, paths: list[str], projects: Projects) -> None:
-        discovery = Discovery(paths, projects)
+        with progress.doing("listing files"):
+            discovery = Discovery(paths, projects)
         self.entries = discovery.entries
         for folder, reason in discovery.unlisted:
             self.complain(
@@ -184,6 +185,7 @@ class Inputs:
             self.complain(visit.trouble, visit.fatal)
         return visit.results
 
+    @progress.doing("evaluating the project")
     def _of_project(
         self, job: Job[Result], project: Project, entries: list[tuple[Entry, _Visit | None]]
     ) -> _Visit | None:
@@ -209,7 +211,8 @@ class Inputs:
                     f"{shown[path]} is skipped: {reason}",
                     selected[path].named and "PRE_COMMIT" not in os.environ,
                 )
-        return _done(job, source, project.root)
+        with progress.doing("judging the sites, and trying their fixes"):
+            return _done(job, source, project.root)
 
 
 def _may_have_comments(source: Source) -> bool:
@@ -246,6 +249,7 @@ def _skipped(entry: Entry, error: PipelintError) -> _Visit:
     return _Visit(trouble=f"{entry.path} is skipped: {error}", fatal=fatal)
 
 
+@progress.doing("evaluating the text")
 def _of_text(job: Job[Any], text: str, entry: Entry) -> _Visit | None:
     root = "" if entry.path in (STDIN, PIPELINE) else entry.project.root
     try:

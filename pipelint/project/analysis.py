@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from pipelint import languages
 from pipelint.flow.evaluator import Evaluator
 from pipelint.model import FILE_SPACE, HOLE, PipelintError, Site, Span
-from pipelint.project import links
+from pipelint.project import links, progress
 from pipelint.project.workspace import Workspace
 from pipelint.sites import variants
 from pipelint.sites.collector import Collector
@@ -80,8 +81,9 @@ class Analysis:
     def run(self, evaluator: Evaluator, path: str, language: str) -> None:
         troubles = self.workspace.troubles
         try:
-            if module := self.workspace.module(path, language):
-                evaluator.run(module)
+            with progress.doing(f"evaluating {path.removeprefix(self.workspace.root + os.sep)}"):
+                if module := self.workspace.module(path, language):
+                    evaluator.run(module)
         except PipelintError as error:
             troubles[path] = str(error)
         except RecursionError:

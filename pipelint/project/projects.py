@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import PipelintError, Registration
-from pipelint.project import baseline, files, gitignore
+from pipelint.project import baseline, files, gitignore, progress
 from pipelint.project.baseline import Baseline
 from pipelint.project.own_sources import OwnSources
 from pipelint.project.patterns import Patterns
@@ -97,6 +97,7 @@ class Projects:
         return self._files[folder]
 
 
+@progress.doing(progress.OWN_PASSES)
 def registered_passes(root: str) -> frozenset[str]:
     """Excluded files count too: a vendored plugin that is not to be checked still has passes."""
     from pipelint.languages.compiled import registrations
@@ -110,12 +111,14 @@ def registered_passes(root: str) -> frozenset[str]:
     return frozenset(names)
 
 
+@progress.doing(progress.OWN_PASSES)
 def unported_passes(root: str) -> dict[str, Registration]:
     from pipelint.languages.compiled import unported
 
     return unported.passes(_plugin_texts(root))
 
 
+@progress.doing(progress.OWN_PASSES)
 def counterparts(root: str) -> dict[str, str]:
     from pipelint.languages.compiled import unported
 

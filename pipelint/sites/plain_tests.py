@@ -28,8 +28,8 @@ _BARE = r"[\w \t=,.+/:@%<>-]*"
 _ORDINARY = re.compile(rf"""[ \t]*opt {_BARE}(?:(?:'[^'%\0]*'|"[^"%$`\\\0]*"|(?<= 2>)&1(?![^ |])){_BARE})*""")
 _UNUSUAL = re.compile(
     r"%(?![sSpT]\b|t[0-9]*\b)|%s['\"]|['\"]%s|<[ \t]*[<>]|[<>][ \t]*(?:$|<)|>[ \t]+>|>>>|[ \t]\w+\+?="
-    r"|=[\w,-]*<[\w=-]+>"
 )
+_BARE_PARAMETER = re.compile(r"=[\w,-]*<[\w=-]+>")
 _IN_REST = re.compile(
     r"(?i:opt)(?![a-zA-Z]|-?[A-Z0-9,])|opt-|passes|lto-aa|llc|LLC|rustc|lto2|^\|\||[$`\0]|%(?![sStT])"
     rf"|{MLIR_FLAG}|pass-pipeline"
@@ -146,6 +146,8 @@ def _ordinary(line: str) -> _Found | None:
     match = _ORDINARY.match(line)
     rest = line[match.end() :] if match else ""
     if not match or rest[:1] not in ("", "|") or _IN_REST.search(rest) or _UNUSUAL.search(match[0]):
+        return None
+    if ">" in match[0] and _BARE_PARAMETER.search(_QUOTED.sub("", match[0])):
         return None
     words, reads_test, piped = [], False, False
     for redirect, word in _ORDINARY_WORD.findall(match[0]):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -128,6 +128,12 @@ def _hands_over(evaluator: Evaluator, launch: Launch) -> bool:
     )
 
 
+def _may_read(makefile: str, names: Collection[str]) -> bool:
+    """Running a Makefile again is slow, and shows nothing new unless it reads one of the settings."""
+    elsewhere = r"(?m)^[ \t\ufeff]*-?s?include\s|\$[({][\w.-]*\$|\$[({]eval\s"
+    return any(name in makefile for name in names) or re.search(elsewhere, makefile) is not None
+
+
 def _make(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) -> bool:
     """A setting on its command line wins over the Makefile's own."""
     from pipelint.languages.make.references import FORM
@@ -142,7 +148,8 @@ def _make(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) 
     made.add(run)
     names = [options["-f"]] if "-f" in options else ["GNUmakefile", "makefile", "Makefile"]
     found = (evaluator.loader.included(f"{options.get('-C', '.')}/{name}", extent, "make") for name in names)
-    if module := next(filter(None, found), None):
+    module = next(filter(None, found), None)
+    if module and _may_read(evaluator.loader.text_at(module.span), _settings(given)):
         return _start(evaluator, launch, module, (), settings, lock=True)
     evaluator.ledger.overridden |= dict.fromkeys(_settings(given), extent)
     return False

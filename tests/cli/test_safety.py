@@ -6,6 +6,7 @@ import pytest
 
 from pipelint.cli import console
 from pipelint.cli.lint import plain_call
+from pipelint.project import progress
 from tests.planting import LEGACY, MIGRATED, plant
 
 BROKEN_PYTHON = "import os\nos.system('opt -mem2reg in.ll'\n"
@@ -103,6 +104,23 @@ def test_progress_is_shown_on_a_terminal_and_taken_away(monkeypatch, capfd, term
     monkeypatch.setattr(console, "_PATIENCE", 0)
     assert list(console.with_progress("ab", 2)) == ["a", "b"]
     assert capfd.readouterr().err == written
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="it takes a timer")
+def test_a_long_step_is_named_on_a_terminal(monkeypatch, capfd):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(console, "is_terminal", lambda stream: True)
+    monkeypatch.setattr(console, "_TICK", 1000)
+    monkeypatch.setattr(os, "get_terminal_size", lambda _: os.terminal_size((20, 5)))
+    monkeypatch.setattr(console.time, "monotonic", lambda: 0)
+    with console.ticking():
+        signal.raise_signal(signal.SIGALRM)
+        with progress.doing("outer"), progress.doing("evaluating build.sh"):
+            signal.raise_signal(signal.SIGALRM)
+            console.err("said\n")
+            signal.raise_signal(signal.SIGALRM)
+    line = "\r\x1b[K0 s: evaluating bui\r\x1b[K"
+    assert capfd.readouterr().err == f"{line}said\n{line}"
 
 
 def test_an_interrupt_inside_the_python_parser_ends_quietly(tmp_path, monkeypatch):
