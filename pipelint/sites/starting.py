@@ -131,7 +131,9 @@ def _hands_over(evaluator: Evaluator, launch: Launch) -> bool:
 def _may_read(makefile: str, names: Collection[str]) -> bool:
     """Running a Makefile again is slow, and shows nothing new unless it reads one of the settings."""
     elsewhere = r"(?m)^[ \t\ufeff]*-?s?include\s|\$[({][\w.-]*\$|\$[({]eval\s"
-    return any(name in makefile for name in names) or re.search(elsewhere, makefile) is not None
+    return any(
+        re.search(read, makefile) for read in (*(rf"{re.escape(name)}(?!=)" for name in names), elsewhere)
+    )
 
 
 def _make(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) -> bool:
