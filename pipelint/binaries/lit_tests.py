@@ -59,9 +59,9 @@ def _verdict(
     earlier = verification.sources.opt(min(verification.origin_of(source, command) for command in commands))
     before = failures(old, path, Programs(earlier, file_check, library, verification.sources.plugins))
     if broken := next((failure for failure in before if failure.program), None):
-        needs = re.search(r"REQUIRES:[ \t]*(\S[^\r\n]{0,80})", old)
+        needs = re.search(r"(?:REQUIRES|UNSUPPORTED|XFAIL):[ \t]*\S[^\r\n]{0,80}", old)
         if needs:
-            return Tried(path, Verdict.UNTRIED, f"it requires `{needs[1]}`, and {_said(broken)}", broken.line)
+            return Tried(path, Verdict.UNTRIED, f"it has `{needs[0]}`, and {_said(broken)}", broken.line)
         return Tried(path, Verdict.FAILED_BEFORE, _said(broken), broken.line)
     if not failed:
         return Tried(path, Verdict.UNTRIED, after[0].reason, after[0].line)
@@ -79,7 +79,7 @@ def _said(failure: Failure) -> str:
 
 
 def _blocked(failure: Failure, opt: Opt, text: str) -> str:
-    if (idle := opt.run("-disable-output", module=encode(text.removeprefix("\ufeff")))).code:
+    if (idle := opt.run("-disable-output", module=encode(text))).code:
         return f"{failure.program} does not read the test's IR: {complaint(idle, opt.name)}"
     return _said(failure)
 

@@ -61,7 +61,7 @@ def failures(text: str, path: str, programs: Programs) -> list[Failure]:
     is_scratch_sound = True  # no line that was left out, or failed, was to write it
     number, position = 1, 0
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, name).write_bytes(encode(text.removeprefix("\ufeff")))
+        Path(folder, name).write_bytes(encode(text))
         for keyword, line, spans in directives(text, path):
             number, position = number + text.count("\n", position, spans[0].start), spans[0].start
             try:

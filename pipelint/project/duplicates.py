@@ -38,7 +38,11 @@ def duplicates(source: Source, edits: Sequence[Edit]) -> Iterator[Copy]:
             lines = _whole_lines(page, copy)
             number = at[original.lines[0].start].line
             message = f"once migrated, this RUN line is a copy of the one on line {number}"
-            advice = "`--drop-duplicates` deletes it" if lines else "delete one of the two"
+            advice = (
+                "`--drop-duplicates` deletes it"
+                if lines
+                else "delete one, unless a line needs what it writes"
+            )
             finding = Finding("duplicate-run-line", "warning", first, message, help=advice)
             yield Copy(finding, lines and Span(base + lines.start, base + lines.end))
 

@@ -55,9 +55,20 @@ class _Project:
                 when=step.when.within(self._picking.when(self._workspace.path_at(step.call.span.start))),
                 builder=self.placed(step.builder),
                 is_own=self._is_own(step.call),
+                lacks_header=self._lacks_header(step.call),
             )
             for step in steps
         )
+
+    def _lacks_header(self, call: ApiCall) -> bool:
+        function = catalogued(call) if call.api == "cpp" else None
+        if not (function and function.back_in):
+            return False
+        path = self._workspace.path_at(call.span.start)
+        headers = (
+            text for other, text in self._workspace.files("cpp") if other.endswith((".h", ".hh", ".hpp"))
+        )
+        return not any(function.headers[-1] in text for text in (self._workspace.text(path) or "", *headers))
 
     def _is_own(self, call: ApiCall) -> bool:
         if call.role is Role.HEADER:

@@ -21,7 +21,7 @@ def full(diagnostics: Iterable[Diagnostic], colour: bool) -> Iterator[str]:
         number = str(diagnostic.region.start.line)
         margin = " " * len(number)
         bar, arrow, equals = (margin + paint(mark, colour, BOLD, BLUE) for mark in (" |", "-->", " ="))
-        before, marked, after = map(visible, _window(*diagnostic.line))
+        before, marked, after = (visible(f"|{part}")[1:] for part in _window(*diagnostic.line))
         carets = paint("^" * max(width(marked), 1), colour, BOLD, _COLOURS[finding.severity])
         lines = [
             f"{_label(diagnostic, colour)}: {paint(_prose(finding.message), colour, BOLD)}",

@@ -95,6 +95,8 @@ def releases_with(step: Step, sequence: PassSequence) -> Sequence[Release] | Non
         old = api.bound("llvmlite", "create_module_pass_manager")
         return old.releases if old and not first.name.startswith("create_") else None
     function = function_of(step)
+    if function and step.lacks_header:
+        return [release for release in function.releases if release not in function.back_in]
     return function.releases if function else None
 
 

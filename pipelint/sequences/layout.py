@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
+from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL, preprocess
 from pipelint.languages.pass_api import Role
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.resolve.nodes import Node
@@ -21,6 +21,7 @@ _NOT_CODE = {
     True: re.compile(rf"{COMMENT}|{LITERAL}", re.DOTALL),
     False: re.compile(r"#[^\n]*"),
 }
+_MACRO = re.compile(r"(?m)^[ \t]*(?!\w*(?:DEBUG|ASSERT|LOG|CHECK))([A-Z][A-Z0-9_]{2,})[ \t]*[(;]")
 _LOOPS = ("loop", "loop-mssa")
 
 
@@ -94,6 +95,9 @@ def _require_no_other_use(maker: Step, steps: Sequence[Step], page: Page) -> Non
         rest[start - scope.start : end - scope.start] = " " * (end - start)
     # `pm = ...` may set a variable that is declared in an outer block, or that is a parameter.
     is_assigned = page.braces and re.match(rf"{name}\s*=", page.text[slice(*statement(maker))])
+    macros = preprocess(page.text).macros if page.braces and "define" in page.text else ()
+    used = set(re.findall(r"\w+", "".join(rest))) if macros else set()
+    rest += [f" {page.text[slice(*body)]}" for macro, body, _ in macros if macro in used]
     if re.search(rf"(?<![\w.]){name}\b", "".join(rest)) or (is_assigned and not declared):
         raise Unwritable(f"`{name}` has other uses, which are not followed")
 
@@ -108,13 +112,13 @@ def layout(
 ) -> Layout:
     """Without `joins`, each call is a fragment."""
     manager, *steps = sequence.steps
-    runs = [step for step in steps if step.call.role is Role.RUN]
+    runs = list({step.call.span: step for step in steps if step.call.role is Role.RUN}.values())
     machines = [step for step in steps if step.call.role is Role.TARGET]
     if not runs:
         raise Unwritable("its manager is not run here")
     if not all(holds(manager.call.around.block, step.call.around.statement) for step in adding(steps) + runs):
         raise Unwritable("its manager is made in one block and used in another")
-    if len({step.call.span for step in steps}) < len(steps) or any(
+    if len({step.call.span for step in adding(steps)}) < len(adding(steps)) or any(
         step.call.around.loop != manager.call.around.loop for step in adding(steps)
     ):
         raise Unwritable("a loop adds its passes")
@@ -135,6 +139,9 @@ def layout(
     risks += _regrouping([fragment.contents.nodes for fragment in fragments])
     if any(re.search(r"//|/\*(?! ?\w+ ?=? ?\*/)|#", page.text[slice(*statement(step))]) for step in steps):
         risks.append("a comment inside one of its statements is lost")
+    between = code(page, Span(statement(manager).start, statement(runs[-1]).start))
+    if manager.call.api in ("c", "cpp") and (macro := _MACRO.search(between)):
+        risks.append(f"`{macro[1]}` may be a macro that adds a pass")
     return Layout(manager, fragments, runs, next(iter(machines), None), options, risks)
 
 

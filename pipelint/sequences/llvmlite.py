@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from pipelint.llvm.catalog import api
 from pipelint.llvm.catalog.release import split_name
 from pipelint.llvm.resolve.nodes import leaves
-from pipelint.model import Edit, Unwritable
+from pipelint.model import Edit, Span, Unwritable
 from pipelint.sequences.writer import Passes, Writer, grouped, host_risks
 from pipelint.text.statements import Page
 
@@ -17,6 +18,12 @@ _TUNING = {
     "slp-vectorization": "slp_vectorization",
     "inlining": "inlining_threshold",
 }
+_INITIALIZE = re.compile(
+    r"(?P<opening>:[ \t]*\r?\n)?^(?P<indent>[ \t]*)"
+    r"(?P<call>(?:llvmlite\.)?(?:llvm|ll|binding)\.initialize\(\))"
+    r"(?=[ \t]*(?:#.*)?\r?$\s*?(?P<next>[ \t]*)(?:\S|\Z))",
+    re.MULTILINE,
+)
 _AS_THE_METHOD = (None, "no-verify-fixpoint")  # only the text of a pipeline turns that check on
 
 
@@ -42,12 +49,20 @@ class LlvmliteWriter(Writer):
             )
             lines.append(f"{machine} = {llvm}.Target.from_default_triple().create_target_machine()")
         levels = {"speed_level": setting.options.get("level"), "size_level": setting.options.get("size")}
+        if levels["size_level"] == "2":  # llvmlite takes it only at this speed
+            levels["speed_level"] = "2"
+        elif levels.pop("size_level") not in (None, "0"):
+            self.risks.append("the size level is dropped, since llvmlite 0.45 aborts on a size level of 1")
         given = ", ".join(f"{name}={value}" for name, value in levels.items() if value)
         lines += [
             f"{tuning} = {llvm}.create_pipeline_tuning_options({given})",
             *(f"{tuning}.{name} = {value}" for name, value in self.tuned(_TUNING)),
             f"{builder} = {llvm}.create_pass_builder({machine}, {tuning})",
         ]
+        if _is_default(first) and setting.runs_again:
+            raise Unwritable(
+                "llvmlite aborts if its default pipeline runs twice: make a manager for each run"
+            )
         if _is_default(first):
             rest = self.add(Passes("", first.nodes[1:])) if first else []
             return [*lines, f"{setting.name} = {builder}.getModulePassManager()", *rest]
@@ -64,6 +79,9 @@ class LlvmliteWriter(Writer):
         lines = []
         for leaf in leaves(passes.nodes):
             name, parameters = split_name(leaf.name)
+            if name == "gvn" and not api.llvmlite_method(name, self.setting.on_functions):
+                name = "newgvn"
+                self.risks.append("llvmlite cannot add `gvn`, and `newgvn` is another pass")
             if (method := api.llvmlite_method(name, self.setting.on_functions)) is None:
                 raise Unwritable(f"llvmlite has no method that adds `{name}`")
             if parameters not in _AS_THE_METHOD:
@@ -81,4 +99,9 @@ class LlvmliteWriter(Writer):
     def importing(
         cls, page: Page, imports: Sequence[str], edits: Sequence[Edit], places: Sequence[int]
     ) -> list[Edit]:
-        return []
+        """From 0.45 on, `initialize()` raises. The functions that initialize a target stay."""
+        found = []
+        for match in _INITIALIZE.finditer(page.text):
+            is_alone = match["opening"] and len(match["next"]) < len(match["indent"])
+            found.append(page.replace(Span(*match.span("call")), ["pass"] * bool(is_alone)))
+        return found

@@ -82,7 +82,10 @@ class _Porting:
         machine = self.layout.machine.call.arguments[0] if self.layout.machine else ""
         before = page.text[max(local(call.span).start - 80, 0) : local(call.span).start]
         namespace = call.namespace or "".join(re.findall(r"(\w+)\.$", before))
-        setting = Setting(call.holder, target.releases[0], self.on_functions, machine, options, namespace)
+        again = len(self.layout.runs) > 1 or self.layout.runs[0].call.around.loop != call.around.loop
+        setting = Setting(
+            call.holder, target.releases[0], self.on_functions, machine, options, namespace, again
+        )
         self.writer = kind(page, setting, taken)
         self.edits: dict[Span, Edit] = {}
 

@@ -43,6 +43,9 @@ def lacking(sequence: PassSequence, releases: Sequence[Release]) -> list[Lacking
 
 
 def _absence(step: Step, having: Sequence[Release], release: Release) -> str:
+    if step.lacks_header and (function := function_of(step)):
+        back = f"it is back in {function.back_in[0]}, in `{function.headers[-1]}`"
+        return f"{timeline.absence(having, release)} ({back})"
     if step.call.api != "llvmlite":
         return timeline.absence(having, release)
     minor = min(minor for minor, held in api.LLVMLITE.items() if held > having[-1])

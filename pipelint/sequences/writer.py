@@ -24,6 +24,7 @@ class Setting(NamedTuple):
     machine: str = ""
     options: Mapping[str, str] = {}  # the builder's, each with its expression
     namespace: str = ""
+    runs_again: bool = False
 
 
 class Passes(NamedTuple):

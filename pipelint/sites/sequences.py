@@ -34,6 +34,7 @@ class Step(NamedTuple):
     conditional: bool = False  # the manager may run without it
     builder: tuple[Step, ...] = ()  # of a step that populates: all that is done to the builder
     is_own: bool = False  # the project defines the name
+    lacks_header: bool = False  # it has come back in another header, which the project does not include
 
 
 class PassSequence(NamedTuple):
@@ -149,7 +150,10 @@ class SequenceCollector(Observer):
             # A compiler needs the name even where a test at run time keeps the call away.
             compiled = self._names.get(step.call.span, step).when
             inner = self._steps(builder) if builder and all(b is None for *_, b in builder.steps) else ()
-            steps.append(Step(step.call, compiled, id(path) not in certain, inner))
+            # llvmlite's builder has one method for both kinds of manager.
+            is_for_functions = step.call.role is Role.POPULATE and held.steps[0][0].call.on_functions
+            call = step.call._replace(on_functions=True) if is_for_functions else step.call
+            steps.append(Step(call, compiled, id(path) not in certain, inner))
         return tuple(steps)
 
     def _sequence(self, held: _Held) -> PassSequence:

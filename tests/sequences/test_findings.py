@@ -108,6 +108,11 @@ def test_a_binding_names_the_release(check, feature, errors):
     ("name", "text", "reason"),
     [
         ("a.c", in_c(f"{GVN}\nkeep(pm);"), "`pm` has other uses"),
+        (
+            "a.c",
+            in_c(f"{MADE}ADD(GVN);\nLLVMAddGVNPass(pm);{RUN}", "#define ADD(x) LLVMAdd##x##Pass(pm)"),
+            "other uses",
+        ),
         ("a.c", in_c(f"{MADE}while (x--) LLVMAddGVNPass(pm);{RUN}"), "a loop adds its passes"),
         ("a.c", in_c(f"{MADE}LLVMAddGVNPass(pm);\nx = LLVMRunPassManager(pm, m);"), "the result of"),
         ("a.cpp", in_cpp("PM.add(createSCCPPass());\nPM.add(new Mine());\nPM.run(M);"), "cannot name `Mine`"),
@@ -145,3 +150,25 @@ def test_a_call_in_a_macro_is_listed_as_not_checked(run, check):
     files = {"a.h": "#define ADD(pm) \\\n  pm.add(llvm::createSCCPPass())\n"}
     [site] = json.loads(run(files, "sites", "--output-format", "json").stdout)
     assert (site["kind"], site["known"], site["line"], check(files)) == ("api", "none", 2, [])
+
+
+@pytest.mark.parametrize(("header", "errors"), [("IPO.h", 1), ("IPO/GlobalDCE.h", 0)])
+def test_a_factory_that_is_back_in_another_header(check, header, errors):
+    text = in_cpp("PM.add(createGlobalDCEPass());\nPM.run(M);", f'#include "llvm/Transforms/{header}"')
+    found = check({"a.cpp": text}, "--llvm", 22)
+    assert ["back in 22, in `llvm/Transforms/IPO/GlobalDCE.h`" in each["message"] for each in found] == [
+        True
+    ] * errors
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("a.c", in_c(f"{MADE}LLVMAddGVNPass(pm);\nMORE_PASSES();{RUN}"), "may be a macro"),
+        ("a.py", PROGRAMS["jit.py"].replace("add_sroa", "add_gvn"), "`newgvn` is another pass"),
+        ("a.py", PROGRAMS["jit.py"].replace("size_level = 2", "size_level = 1"), "size level is dropped"),
+        ("a.py", PROGRAMS["jit.py"] + "    pm.run(module)\n", "make a manager for each run"),
+    ],
+)
+def test_what_is_not_safe_says_why(run, name, text, said):
+    assert said in run({name: text}, "migrate").output

@@ -46,6 +46,7 @@ class Function(NamedTuple):
     flags: Dated[str] = ()
     signatures: Dated[tuple[Parameter, ...]] = ()  # without the manager that an `LLVMAdd…` fills
     choices: tuple[tuple[str, str], ...] = ()  # a setting such as `UseMemorySSA=true`, and the flag it gives
+    back_in: tuple[Release, ...] = ()  # the releases that have it again, in the last of `headers` alone
 
     def flag_in(self, release: Release) -> str:
         return next(iter(nearest(self.flags, release)), "")
@@ -100,7 +101,9 @@ def _function(section: str, name: str) -> Function:
         signatures,
         tuple((text.split()[0], text.split()[1]) for text, _ in dated("choices")),
     )
-    return found._replace(flag=found.flag_in(USUAL_SOURCE))
+    *earlier, last = sorted((releases for _, releases in dated("headers")), key=max) or [()]
+    is_back = earlier and _place(last[0]) > _place(earlier[-1][-1]) + 1
+    return found._replace(flag=found.flag_in(USUAL_SOURCE), back_in=last if is_back else ())
 
 
 def function(name: str) -> Function | None:
