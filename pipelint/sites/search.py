@@ -34,6 +34,7 @@ _IN_SCRIPT = (
 _MAY_BE_IN_SCRIPT = (
     r"opt(?!i)|O[Pp][Tt](?![Ii])|pass|lto-aa|-(?:enable-new-pm|mem2reg|instcombine|convert-|bufferize)"
 )
+_NO_TOOL = r"(?<!\S)(?:/opt|-c opt)(?!\S)"  # the folder, and Bazel's mode
 _MENTION = r"(?:opt|OPT|Opt|llc|LLC|lto2)(?![iIsS])"
 _NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
 _VARIABLE = rf"(?<![a-zA-Z0-9])(?i:(?:llvm_?|mlir_?)?(?:opt|llc){_HOLDS})\b"
@@ -77,7 +78,7 @@ def is_seed(language: str, text: str, wrappers: Collection[str] = ()) -> bool:
         for line in lines_with(_MAY_BE_IN_SCRIPT, text)
         if not line.lstrip().startswith("#") or line[200:]
     )
-    return any(re.search(_IN_SCRIPT, line) for line in lines)
+    return any(re.search(_IN_SCRIPT, re.sub(_NO_TOOL, "", line)) for line in lines)
 
 
 def _has_carrier(text: str) -> bool:
@@ -107,6 +108,7 @@ def _python_may_hold_sites(source: str) -> bool:
     if "run_passes" in source and re.search("(?i)llvm|pass_?builder", source):
         return True
     near = "\n".join(source[max(0, m.start() - 60) : m.start() + 120] for m in re.finditer(_MENTION, source))
+    near = near.replace(" /opt ", " ")
     if not near or re.search(_COMMAND, near):
         return bool(near)
     quoted, named = re.search(_QUOTED, near), re.search(_HOLDS_TOOL, near)
