@@ -43,7 +43,7 @@ _TOOL = (
 )
 _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
 _NAMES_TOOL = "|".join([search.TOOL_WORD, MLIR_FLAG, _ADDS])
-_MAY_NAME_TOOL = r"opt(?!i)|O[Pp][Tt]|pass|PASSES|PassManager|lto-aa|-convert-|-bufferize|\.add\("
+_MAY_NAME_TOOL = rf"{search.SIGN}|PASSES|PassManager|\.add\("
 _DOCSTRING = r'(?s)\A([^"]*:\s*\n\s*)""".*?"""(?=\s*\n)'
 _FLAG = re.compile(r"(?:^|\s)--?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")

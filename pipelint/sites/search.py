@@ -31,9 +31,9 @@ _IN_SCRIPT = (
     r"|:-opt\b|-passes|passes=|pass-pipeline|lto-aa-pipeline|-pass-plugin|-enable-new-pm|-mem2reg|-instcombine"
     rf"|_MLIR_OPT\b|{MLIR_FLAG}"
 )
-_MAY_BE_IN_SCRIPT = (
-    r"opt(?!i)|O[Pp][Tt](?![Ii])|pass|lto-aa|-(?:enable-new-pm|mem2reg|instcombine|convert-|bufferize)"
-)
+SIGN = "|".join([r"opt(?!i)|O[Pp][Tt](?![Ii])|pass|lto-aa", *MLIR_MARKERS])
+"""Quick to search for, and on nearly every line that names a tool."""
+_MAY_BE_IN_SCRIPT = f"{SIGN}|-enable-new-pm|-mem2reg|-instcombine"
 _NO_TOOL = r"(?<!\S)(?:/opt|-c opt)(?!\S)"  # the folder, and Bazel's mode
 _MENTION = r"(?:opt|OPT|Opt|llc|LLC|lto2)(?![iIsS])"
 _NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
