@@ -132,7 +132,7 @@ def _may_read(makefile: str, names: Collection[str]) -> bool:
     """Running a Makefile again is slow, and shows nothing new unless it reads one of the settings."""
     elsewhere = r"(?m)^[ \t\ufeff]*-?s?include\s|\$[({][\w.-]*\$|\$[({]eval\s"
     return any(
-        re.search(read, makefile) for read in (*(rf"{re.escape(name)}(?!=)" for name in names), elsewhere)
+        re.search(read, makefile) for read in (*(rf"\b{re.escape(name)}\b(?!=)" for name in names), elsewhere)
     )
 
 
