@@ -71,8 +71,7 @@ class Ledger:
         bindings: list[Binding] = []
         seen: set[Node] = set()
         named: set[str] = set()
-        # A quote mark is no part of the text of a leaf, and an edit may touch nothing else.
-        span = Span(edit.span.start - 1, edit.span.end + 1) if edit.span.start == edit.span.end else edit.span
+        span = _touched(edit)
         visited = -1
         while visited < len(seen):  # looking into a call adds to the graph
             visited = len(seen)
@@ -94,14 +93,33 @@ class Ledger:
                     self._work_out([node])
                 pending += [user for user in node.users if isinstance(user, Node)]
         for node in seen:
-            if own := [user for user in node.users if isinstance(user, Reader)]:
-                self._work_out([node])
-                read = self._read[node]
-                touched = [span] if read is None else [found for found in read if touch(found, span)]
-                readers += [(reader, found) for reader in own for found in dict.fromkeys(touched)]
+            readers += self._readers_of(node, span)
         self._index()
         readers += [(reader, found) for found, reader in self._readers.touching(span)]
         return Reach(sorted(readers, key=lambda entry: entry[0].span), bindings)
+
+    def known_readers(self, edit: Edit) -> Iterator[tuple[Reader, Span]]:
+        """Those of `reach` that show without looking into any call, the nearest first."""
+        self.closed = True
+        self._budget.grant(10_000)
+        self._index()
+        span = _touched(edit)
+        yield from ((reader, found) for found, reader in self._readers.touching(span))
+        pending = list(dict.fromkeys(node for _, node in self._leaves.touching(span)))
+        seen = set(pending)
+        for node in pending:
+            new = dict.fromkeys(user for user in node.users if isinstance(user, Node) and user not in seen)
+            seen.update(new)
+            pending += new
+            yield from self._readers_of(node, span)
+
+    def _readers_of(self, node: Node, span: Span) -> list[tuple[Reader, Span]]:
+        if not (own := [user for user in node.users if isinstance(user, Reader)]):
+            return []
+        self._work_out([node])
+        read = self._read[node]
+        touched = [span] if read is None else [found for found in read if touch(found, span)]
+        return [(reader, found) for reader in own for found in dict.fromkeys(touched)]
 
     def _work_out(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
@@ -118,6 +136,11 @@ class Ledger:
                 self._readers.add(span, reader)
         self.leaves.clear()
         self._noted.clear()
+
+
+def _touched(edit: Edit) -> Span:
+    """A quote mark is no part of the text of a leaf, and an edit may touch nothing else."""
+    return Span(edit.span.start - 1, edit.span.end + 1) if edit.span.start == edit.span.end else edit.span
 
 
 def notices(reader: Reader, text: Span, edit: Edit, replaces_words: bool) -> bool:

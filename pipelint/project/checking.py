@@ -148,7 +148,7 @@ def _unchecked(source: Source, comments: Comments) -> list[Finding]:
 
 def _fixes(source: Source, wanted: list[tuple[int, Rewrite]]) -> dict[tuple[int, Rewrite | None], Fix]:
     """The fix for each rewrite that can be written, and is right when it is the only one made."""
-    planner = Planner(source)
+    planner = Planner(source, explains=False)
     fixes: dict[tuple[int, Rewrite | None], Fix] = {}
     shared: dict[int, list[tuple[Rewrite, Draft]]] = {}
     for index, rewrite in wanted:

@@ -71,15 +71,15 @@ def merged(drafts: Iterable[Draft]) -> tuple[Edit, ...]:
 
 
 class Planner:
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, explains: bool = True) -> None:
+        self.source, self._explains = source, explains
 
     @cached_property
     def _readers(self) -> Readers:
         from pipelint.project.readers import Readers
 
         assert self.source.analysis
-        return Readers(self.source.analysis)
+        return Readers(self.source.analysis, self._explains)
 
     def draft(self, site: Site, rewrite: Rewrite) -> Draft:
         """Raises `Unwritable`."""

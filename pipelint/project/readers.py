@@ -28,7 +28,9 @@ class Objection(NamedTuple):
 
 
 class Readers:
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, explains: bool = True) -> None:
+        """Unless it `explains`, any reader will do, and one is often at hand long before all are."""
+        self._explains = explains
         self._analysis, self._workspace = analysis, analysis.workspace
         self._doubts: dict[tuple[str, int], str] = {}  # of each name that was looked for, by its file
         self._looked: dict[object, int] = {}  # how many functions were searched for a name
@@ -42,6 +44,11 @@ class Readers:
 
     def objection(self, edits: Sequence[Edit], replaces_words: bool) -> Objection | None:
         doubt = ""
+        for edit in () if self._explains else edits:
+            for unit in self._by_file.get(edit.span.start // FILE_SPACE, ()):
+                known = unit.evaluator.ledger.known_readers(edit)
+                if any(notices(reader, text, edit, replaces_words) for reader, text in known):
+                    return Objection("its text has another use", True)
         for edit in edits:
             for unit, (readers, bindings) in self._reaches(edit):
                 for reader, text in readers:
