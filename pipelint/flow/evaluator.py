@@ -56,6 +56,7 @@ class Evaluator:
         self.observer: Observer = observer
         self.store, self.budget = Store(), Budget()
         self.ledger = Ledger(self.budget)
+        self._note = self.ledger.note  # bound once, since each operation keeps it
         self.modules: dict[Span, Scope] = {}
         self.roots: list[tuple[Closure, Scope | None]] = []  # each with the class to run it for
         self.expanded: dict[Node, tuple[Scope, int, Node]] = {}
@@ -185,11 +186,12 @@ class Evaluator:
     def apply(self, operation: Operation, arguments: Sequence[Node], span: Span, marks: int = 0) -> Node:
         if operation.effect in (Effect.READS, Effect.COMPARES):
             self.use(arguments, span)
-        return Applied(operation, arguments, span, self.ledger.note, marks)
+        return Applied(operation, arguments, span, self._note, marks)
 
     def use(self, values: Sequence[Node], span: Span) -> None:
+        reader = Reader(span)
         for node in values:
-            node.users.append(Reader(span))
+            node.users.append(reader)
 
     def bind(self, scope: Scope, name: str, node: Node, span: Span) -> Binding:
         label = name.partition("#")[0] or name

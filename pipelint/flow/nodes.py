@@ -121,7 +121,7 @@ class Applied(Node):
     ) -> None:
         super().__init__(arguments, marks)
         self.operation, self.arguments, self.span, self.on_use = operation, arguments, span, on_use
-        self._given: list[Value] | None = None
+        self._given: tuple[Value, ...] | None = None
         self._result: Value = None
         if (
             self.depth > MAX_STEPS + 1
@@ -143,7 +143,7 @@ class Applied(Node):
         if isinstance(value, Options):
             value = next((case for asked, case in value.cases if world.decide(asked)), value.otherwise)
             return self._checked(world, given, value)
-        self._given, self._result = values, self._checked(world, given, value)
+        self._given, self._result = tuple(values), self._checked(world, given, value)
         return self._result
 
     def _checked(self, world: World, values: list[Value], value: Value) -> Value:

@@ -139,6 +139,9 @@ class Planner:
     def refusals(self, drafts: Mapping[int, Draft]) -> dict[int, str]:
         """The drafts to keep back, by the index of their site, each with the reason."""
         refused = _overlapping(drafts)
+        if self.source.analysis and not self._explains:
+            kept = {index: draft for index, draft in drafts.items() if index not in refused}
+            refused |= dict.fromkeys(_spoiling(self.source.analysis, kept), SHARED)
         for remaining in range(_ROUNDS, -1, -1) if self.source.analysis else ():
             kept = {index: draft for index, draft in drafts.items() if index not in refused}
             wrong = self._misread(kept) if kept else []
@@ -242,6 +245,26 @@ def _overlapping(drafts: Mapping[int, Draft]) -> dict[int, str]:
         if furthest is None or edit.span.end >= furthest.span.end:
             furthest = edit
     return clashing
+
+
+def _spoiling(analysis: Analysis, drafts: Mapping[int, Draft]) -> set[int]:
+    """The drafts that take text away from a flag that is to stay. That shows with no second evaluation."""
+    from pipelint.flow.uses import SpanIndex
+    from pipelint.sites.variants import spelled
+
+    edits: SpanIndex[tuple[int, str]] = SpanIndex()
+    for index, draft in drafts.items():
+        for span, text in draft.edits:
+            edits.add(span, (index, text))
+    drafted = {id(draft.site) for draft in drafts.values()}
+    others = (site for site in analysis.sites if drafts and id(site) not in drafted)
+    found = set()
+    for flag in {span for site in others for span in spelled(site, only_flags=True)}:
+        for span, (index, text) in edits.touching(flag):
+            lost = Span(max(span.start, flag.start), min(span.end, flag.end))
+            if lost.start < lost.end and analysis.workspace.text_at(lost) not in text:
+                found.add(index)
+    return found
 
 
 def _touching(drafts: Mapping[int, Draft], sites: Iterable[Site]) -> set[int]:

@@ -20,6 +20,9 @@ Quote = Callable[[str], str]
 _NAME = re.compile(r"(?:\$\{\{\s*\w+\.|\$<TARGET_FILE:|\$ENV|[$%@])[({]?([\w-]+)")
 
 
+_AT_START = [0]
+
+
 class View(Protocol):
     @property
     def text(self) -> str:
@@ -80,7 +83,7 @@ class Excerpt:
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
         if len(pieces) == 1:
-            self.pieces, self.text, self._starts = pieces, pieces[0].text, [0]
+            self.pieces, self.text, self._starts = pieces, pieces[0].text, _AT_START
             self.nesting = getattr(pieces[0].below, "nesting", 0)
             return
         self.nesting = max([getattr(piece.below, "nesting", 0) for piece in pieces], default=0)
