@@ -421,7 +421,8 @@ def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
                 return
             # A recipe may have a hundred values, and a few of them show whether it leads anywhere.
             if evaluator.followed == before:
-                return evaluator.use([node], statement.span)
+                evaluator.use([node], statement.span)
+                return
         evaluator.each_of(*evaluator.outcomes(node, statement.span), run)
 
 

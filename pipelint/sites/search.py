@@ -73,11 +73,7 @@ def is_seed(language: str, text: str, wrappers: Collection[str] = ()) -> bool:
         return has_call(text)
     if language == "markdown" and "```" not in text and "~~~" not in text:
         return False
-    lines = (
-        line
-        for line in lines_with(_MAY_BE_IN_SCRIPT, text)
-        if not line.lstrip().startswith("#") or line[200:]
-    )
+    lines = (line for line in lines_with(_MAY_BE_IN_SCRIPT, text) if not line.lstrip().startswith("#"))
     return any(re.search(_IN_SCRIPT, re.sub(_NO_TOOL, "", line)) for line in lines)
 
 

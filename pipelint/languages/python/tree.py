@@ -179,7 +179,7 @@ class PythonFile:
 
     def _head(self, line: int, limit: int) -> Head | None:
         """None unless its name is on the line of `def`, and each decorator on one line just above."""
-        first, decorators = line, []
+        first, decorators = line, list[str]()
         while (above := self._above.get(first, -1)) >= limit and self._lines[above].lstrip()[0] == "@":
             if above != first - 1 or not (decorator := _DECORATOR.fullmatch(self._lines[above])):
                 return None
