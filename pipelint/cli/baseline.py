@@ -43,9 +43,10 @@ def baseline(
     if inputs.failed:
         raise PipelintError("the baseline is not written, since not every file was read")
     scope = [os.path.abspath(path) for path in paths or [os.curdir]]
+    read = {os.path.abspath(entry.path) for entry in inputs.entries}
     folders = {kept.folder for entry in inputs.entries if (kept := entry.project.settings.baseline)}
     for folder in sorted(folders):
-        _record(Baseline(folder), Counter(f.known for f in found if f.folder == folder), scope, prune)
+        _record(Baseline(folder), Counter(f.known for f in found if f.folder == folder), scope, read, prune)
 
 
 def _findings(source: Source, root: str) -> list[_Found]:
@@ -56,10 +57,12 @@ def _findings(source: Source, root: str) -> list[_Found]:
     return [_Found(each.path, kept.folder, each) for each in known]
 
 
-def _record(kept: Baseline, today: Counter[Known], scope: list[str], prune: bool) -> None:
+def _record(kept: Baseline, today: Counter[Known], scope: list[str], read: set[str], prune: bool) -> None:
     def is_in_scope(known: Known) -> bool:
         path = os.path.normpath(os.path.join(kept.folder, known.path))
-        return any(files.is_within(path, given) for given in scope)
+        return path in read or (
+            not os.path.lexists(path) and any(files.is_within(path, given) for given in scope)
+        )
 
     old = Counter(kept.counts)
     elsewhere = Counter({known: count for known, count in old.items() if not is_in_scope(known)})

@@ -70,6 +70,11 @@ def _llvm(settings: Settings) -> _Index:
             + (every_card(name, catalog) + descriptions.option_cards(name.partition("=")[0], catalog))
             or api_cards.cards(name, catalog)
             or [card for each in descriptions.passes_of_class(name) for card in cards(each, catalog)]
+            or [
+                card
+                for each in descriptions.own_passes_of_class(name, library)
+                for card in descriptions.own_cards(each, library)
+            ]
         )
 
     def any_row(name: str) -> tuple[str, str, str]:

@@ -15,6 +15,7 @@ from pipelint.cli import console
 from pipelint.cli.inputs import Inputs, one_release
 from pipelint.cli.options import Config, Exclude, Form, Paths, Pipeline, StdinFilename
 from pipelint.model import PipelintError, Release
+from pipelint.project.settings import Overrides
 from pipelint.report.terminal import counted
 
 if TYPE_CHECKING:
@@ -88,11 +89,7 @@ def migrate(
             "--from-opt, --to-opt, --from-plugin, --to-plugin and --allow-untried are for --verify"
         )
     first = None if origin is None else Release.parse(origin)
-    # A person who runs it wants to see all that is left. A hook is not to block a commit for an old finding.
-    overrides = one_release(to, config, exclude)._replace(
-        origin=first, every_finding="PRE_COMMIT" not in os.environ
-    )
-    inputs = Inputs(paths, pipeline, stdin_filename, overrides)
+    inputs = Inputs(paths, pipeline, stdin_filename, _overrides(to, config, exclude)._replace(origin=first))
     for settings in {entry.project.settings for entry in inputs.entries}:  # before any file is written
         inputs.note(*filter(None, [settings.origin]))
         rewriting.require_upgrade(settings.origin, settings)
@@ -115,6 +112,11 @@ def migrate(
     pending = totals.fixed if mode is Mode.DIFF else 0
     is_stale = any(test.verdict is Verdict.STALE for test in revised.tests)
     raise typer.Exit(2 if inputs.failed else int(bool(pending or totals.unsafe or totals.left or is_stale)))
+
+
+def _overrides(release: str | None, config: str | None, exclude: list[str] | None) -> Overrides:
+    """A person who runs the command wants all of it done. A hook leaves what the baseline has put off."""
+    return one_release(release, config, exclude)._replace(every_finding="PRE_COMMIT" not in os.environ)
 
 
 def _as_json(revised: Revised, statistics: bool) -> str:
@@ -171,7 +173,7 @@ def fmt(
     from pipelint.cli.revise import Mode, revise
     from pipelint.project import rewriting
 
-    inputs = Inputs(paths, pipeline, stdin_filename, one_release(llvm, config, exclude))
+    inputs = Inputs(paths, pipeline, stdin_filename, _overrides(llvm, config, exclude))
     mode = Mode.DIFF if diff else Mode.LIST if check else Mode.WRITE
     totals = revise(inputs, partial(rewriting.reformat, style=style.value if style else None), mode).totals
     if totals.left or (totals.files and inputs.text is None):

@@ -111,7 +111,7 @@ def known(source: Source, baseline: Baseline, rule: str, span: Span) -> Known:
 def is_put_off(source: Source, span: Span) -> bool:
     """Whether the baseline has a finding on this line."""
     baseline = source.settings.baseline
-    if not baseline or source.settings.every_finding or not baseline.counts:
+    if not (baseline and source.settings.puts_off):
         return False
     found = known(source, baseline, "", span)
     return (found.path, found.line) in baseline.lines
@@ -120,7 +120,7 @@ def is_put_off(source: Source, span: Span) -> bool:
 def _new(source: Source, findings: list[Finding]) -> list[Finding]:
     """Without those of the baseline. Of several that are alike, the last are the new ones."""
     baseline = source.settings.baseline
-    if not (findings and baseline and not source.settings.every_finding and baseline.counts):
+    if not (findings and baseline and source.settings.puts_off):
         return findings
     seen: Counter[Known] = Counter()
     new = []

@@ -20,7 +20,7 @@ from pipelint.project.links import stem
 from pipelint.sites.sequences import When, when
 
 _LISTFILE = "CMakeLists.txt"
-_MAY_TEST = re.compile(r"(?i)if ?\([^)]{0,200}(?:llvm|clang|pm|manager)")
+_MAY_TEST = re.compile(r"(?i)(?:if ?\(|\$<)[^)]{0,200}(?:llvm|clang|pm|manager)")
 _MOST_INCLUDERS = 20
 _Mention = tuple[str, str, When, bool]  # the folder of the file, the name in it, and whether it takes it out
 

@@ -11,7 +11,19 @@ from pipelint.judge.coverage import Coverage
 from pipelint.languages import language_of
 from pipelint.languages.pass_api import Role
 from pipelint.llvm.catalog import api
-from pipelint.model import FILE_SPACE, HOLE, Command, Edit, Finding, Fix, Release, Span, Tool, Unwritable
+from pipelint.model import (
+    FILE_SPACE,
+    HOLE,
+    Command,
+    Edit,
+    Finding,
+    Fix,
+    Release,
+    Span,
+    Tool,
+    Unwritable,
+    apply_edits,
+)
 from pipelint.project.bindings import Pin, pin
 from pipelint.project.checking import is_put_off
 from pipelint.project.source import Source
@@ -26,6 +38,7 @@ from pipelint.text.views import Document
 
 Verifier = Callable[[Command, Command, str], str | None]
 _MOST_FIXES = 50  # that `check` offers in one file
+_USES_HEADER = re.compile(r"\bLLVMAdd\w+Pass|PassManagerBuilder")
 _ONLY_DECLARES = re.compile(r"llvm-c/.*|.*/PassManagerBuilder\.h")
 
 
@@ -108,6 +121,11 @@ class _File:
         ]
         calls = [case for case in self.cases if not verdict.is_lone(case.group[0])]
         is_done = len(ports) == len(calls) and all(_is_import(self.page, local(span)) for span in names)
+        if is_done and headers:  # a use that was not understood still needs its header
+            rest = Page(apply_edits(self.page.text, self.page.tidied(edits)))
+            is_done = not _USES_HEADER.search(
+                re.sub(r"(?m)^\W*#\s*include.*", "", code(rest, Span(0, len(rest.text))))
+            )
         for step in headers if is_done else ():
             if step.call.around.statement and (ports or _ONLY_DECLARES.fullmatch(step.call.name)):
                 edits.append(self.page.replace(statement(step), []))
@@ -246,13 +264,16 @@ def migrate(
 def _migrated(file: _File, unsafe: bool, verify: Verifier | None) -> Ported:
     is_selected = file.source.is_selected(file.base)
     for number, case in enumerate(file.cases):
+        if any(is_put_off(file.source, finding.span) for finding in case.findings):
+            case = file.cases[number] = case._replace(port=None, reason="the baseline holds it")
         reason = "" if is_selected else "its file is not among those given"
         if case.port and verify and is_selected and (unsafe or not case.port.risk):
             reason = _objection(verify, case, file) or ""
         if case.port and reason:
             file.cases[number] = case._replace(port=None, reason=reason)
     ports = [case.port for case in file.cases if case.port and (unsafe or not case.port.risk)]
-    edits = file.edits(ports) if is_selected else []
+    is_held = any(is_put_off(file.source, finding.span) for case in file.cases for finding in case.findings)
+    edits = file.edits(ports) if is_selected and (ports or not is_held) else []
     waiting = sum(bool(case.port) for case in file.cases) - len(ports)
     goes_with_unsafe = waiting and not any(case.reason for case in file.cases)
     findings, left = [], 0

@@ -148,12 +148,14 @@ class _Reviser:
         plan: Callable[[Command, Release], Migration],
         spare: Callable[[Site], bool] = lambda site: False,
     ) -> None:
-        comments = self.comments
+        comments, has_baseline = self.comments, self.source.settings.puts_off
         for index, site in enumerate(self.source.sites):
             migration = self._for_every_release(site, plan)
             if not (migration.rewrite or migration.problems):
                 continue
             if comments and comments.silence(EVERY_RULE, site, _changed(site, migration)):
+                continue
+            if has_baseline and is_put_off(self.source, _changed(site, migration)):
                 continue
             if any(problem.severity == "error" for problem in migration.problems) or not migration.rewrite:
                 self._report(site, migration.problems)

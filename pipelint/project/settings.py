@@ -42,6 +42,11 @@ class Settings(NamedTuple):
     baseline: Baseline | None = None
     every_finding: bool = False  # those of the baseline too
 
+    @property
+    def puts_off(self) -> bool:
+        """Whether a baseline keeps findings from being reported."""
+        return bool(self.baseline and not self.every_finding and self.baseline.counts)
+
     def ignored_in(self, path: str) -> frozenset[str]:
         absolute = os.path.abspath(path)
         return frozenset().union(

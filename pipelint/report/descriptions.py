@@ -37,6 +37,16 @@ def passes_of_class(name: str) -> list[str]:
     return [each for each, found in described("classes").items() if found.removesuffix("Pass") == stem]
 
 
+def own_passes_of_class(name: str, library: Library) -> list[str]:
+    texts = library.sources(registrations.SUFFIXES, registrations.may_register).values()
+    sources = [registrations.Source(text) for text in texts if name in text]
+    pairs = [(found, match["class"]) for source in sources for found, match in source.legacy_passes()]
+    pairs += [pair for source in sources for pair in source.new_classes()]
+    return list(
+        dict.fromkeys(found for found, of_class in pairs if of_class.rpartition("::")[2].strip() == name)
+    )
+
+
 def option_cards(name: str, catalog: Catalog) -> list[Card]:
     kinds = timeline.option_kinds(name)
     kind = catalog.options.get(name) or next(reversed(list(kinds.values())), None)

@@ -95,9 +95,21 @@ def releases_with(step: Step, sequence: PassSequence) -> Sequence[Release] | Non
         old = api.bound("llvmlite", "create_module_pass_manager")
         return old.releases if old and not first.name.startswith("create_") else None
     function = function_of(step)
-    if function and step.lacks_header:
-        return [release for release in function.releases if release not in function.back_in]
-    return function.releases if function else None
+    if function is None:
+        return None
+    having = taking_arguments(step) or function.releases
+    return [release for release in having if not (step.lacks_header and release in function.back_in)]
+
+
+def taking_arguments(step: Step) -> list[Release]:
+    """The releases whose factory takes as many arguments as the call gives. Some have lost parameters."""
+    function, call = function_of(step), step.call
+    if not (function and call.api == "cpp" and call.role is Role.ADD):
+        return []
+    wide_enough = (
+        releases for parameters, releases in function.signatures if len(parameters) >= len(call.arguments)
+    )
+    return sorted({release for releases in wide_enough for release in releases})
 
 
 def is_legacy(sequence: PassSequence) -> bool:

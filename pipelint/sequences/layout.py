@@ -65,7 +65,9 @@ def require_local(group: Sequence[PassSequence], page: Page, release: Release) -
     for sequence in group:
         first = sequence.steps[0].call
         if first.role is not Role.MANAGER or not first.holder or not first.around.block:
-            raise Unwritable("its manager is not a local variable that is made here")
+            raise Unwritable(
+                "its manager is not a local variable that is made here, or its function does not parse"
+            )
     for step in steps:
         call = step.call
         if call.around.function != function:
@@ -122,6 +124,11 @@ def layout(
         step.call.around.loop != manager.call.around.loop for step in adding(steps)
     ):
         raise Unwritable("a loop adds its passes")
+    filling = code(
+        page, Span(statement(manager).end, max(statement(s).start for s in [manager, *adding(steps)]))
+    )
+    if page.braces and re.search(r"(?m)^\s*(?!default)\w+:(?!:)", filling):
+        raise Unwritable("a `goto` may add its passes again")
     fragments = [
         Fragment(run, contents(run, release, library, source)) for run in _runs(adding(steps), page, joins)
     ]

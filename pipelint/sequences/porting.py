@@ -173,8 +173,8 @@ class _Porting:
             )
             return
         target = bare(run.call.arguments[0]) if self.page.braces else run.call.arguments[0]
-        if self.on_functions and "(" in target:  # it is now written twice
-            raise Unwritable(f"`{run.call.name}` is given the result of a call")
+        if self.on_functions and re.search(r"[(=]|\+\+|--", target):  # it is now written twice
+            raise Unwritable(f"what `{run.call.name}` is given may have a side effect")
         self._put(run, self.writer.run(target, is_last))
 
     def _label(self, step: Step) -> str:

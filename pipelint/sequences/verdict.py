@@ -10,7 +10,14 @@ from pipelint.llvm.catalog import api, timeline
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.rules.wording import listed
 from pipelint.model import HOLE, Finding, Release, Span, Unknown
-from pipelint.sequences.contents import adding, contents, function_of, is_legacy, releases_with
+from pipelint.sequences.contents import (
+    adding,
+    contents,
+    function_of,
+    is_legacy,
+    releases_with,
+    taking_arguments,
+)
 from pipelint.sites.sequences import PassSequence, Step
 
 REMOVED, DEPRECATED = "removed-pass-api", "legacy-pass-manager"
@@ -120,12 +127,28 @@ def removed(
         call = first.step.call
         name = "run` with no `PassBuilder" if call.role is Role.RUN else call.name
         message = f"{'the header ' * (call.role is Role.HEADER)}`{name}` was {first.absence}"
+        if _has_lost_parameters(first):
+            message = (
+                f"the form of `{name}` with {len(call.arguments)} argument{'s' * (len(call.arguments) > 1)}"
+            )
+            message += f" was {first.absence}"
         others: dict[str, dict[str, None]] = {}
         for found in rest:
             if found.step.call.name != call.name:
-                others.setdefault(found.absence, {})[found.step.call.name] = None
+                absence = found.absence + ", with these arguments" * _has_lost_parameters(found)
+                others.setdefault(absence, {})[found.step.call.name] = None
         more = [f"also {absence}: {listed(names, most=8)}" for absence, names in others.items()]
         yield Finding(REMOVED, "error", call.span, message, (*more, *notes(sequence, first.release, library)))
+
+
+def _has_lost_parameters(found: Lacking) -> bool:
+    function, taking = function_of(found.step), taking_arguments(found.step)
+    return bool(
+        function
+        and taking
+        and api.has(function.releases, found.release)
+        and not api.has(taking, found.release)
+    )
 
 
 def deprecated(sequence: PassSequence, releases: Sequence[Release], library: Library) -> Iterator[Finding]:

@@ -49,6 +49,7 @@ def test_the_file_is_fit_to_commit(run, tmp_path, snapshot):
 def test_pruning_drops_what_is_gone_and_adds_nothing(run, found, tmp_path):
     plant(tmp_path, {"a.sh": OLD, "b.sh": LEGACY, "c/c.sh": LEGACY})
     run("baseline")
+    assert "0 dropped" in run("baseline", "--prune", "--exclude", "b.sh")[2]
     plant(tmp_path, {"a.sh": f"{LEGACY}opt -gvn in.ll\n", "c/c.sh": MIGRATED})
     (tmp_path / "b.sh").unlink()
     assert "holds 4 findings: 0 added, 1 dropped" in run("baseline", "--prune", "c")[2]
@@ -73,9 +74,11 @@ def test_a_baseline_that_cannot_be_read_is_one_error(run, tmp_path, text, said):
 
 
 def test_the_hook_of_migrate_does_not_block_on_an_old_finding(run, tmp_path):
-    plant(tmp_path, {"a.sh": "opt -passes=nosuch in.ll\n"})
+    plant(tmp_path, {"a.sh": OLD})
     run("baseline")
+    plant(tmp_path, {"a.sh": f"{OLD}opt -dce in.ll\n"})
     assert run("migrate", "--fix", "a.sh", env={"PRE_COMMIT": "1"})[0] == 0
+    assert (tmp_path / "a.sh").read_text() == f"{OLD}opt -passes=dce in.ll\n"
     assert run("migrate", "--fix", "a.sh")[0] == 1
 
 

@@ -139,6 +139,11 @@ HIDING = "void f() {" + callback("return parse(N, PM);") + "}"
         ),
         ({"pipelint.toml": 'renames = { count-ops = "tally" }'}, "tally", "taken to be `tally`"),
         ({"pipelint.toml": 'renames = { count-ops = "tally" }', "run.sh": NAMED}, "tally", "1 command fixed"),
+        (
+            {"lib/New.cpp": HIDING, "run.sh": FLAG.replace("-load", "-analyze -load")},
+            "",
+            "name of its printer",
+        ),
         ({}, None, "llvmGetPassPluginInfo"),
         ({"lib/New.cpp": HIDING}, None, "the `renames` setting"),
     ],
@@ -147,4 +152,6 @@ def test_migrate_writes_the_name_that_the_new_manager_has(tmp_path, monkeypatch,
     files = {"lib/Count.cpp": LEGACY, "run.sh": FLAG, **files}
     monkeypatch.chdir(plant(tmp_path, files))
     assert said in CliRunner().invoke(app, ["migrate", "--fix", "--unsafe"], catch_exceptions=False).output
-    assert (tmp_path / "run.sh").read_text() == (NAMED.replace("count-ops", written) if written else FLAG)
+    assert (tmp_path / "run.sh").read_text() == (
+        NAMED.replace("count-ops", written) if written else files["run.sh"]
+    )

@@ -57,6 +57,8 @@ def check(run):
             {"a.cpp": in_cpp("PM.add(createSCCPPass());\nPM.add(new Mine());\nPM.run(M);")},
             "function(sccp),[Mine]",
         ),
+        ({"a.c": in_c(GVN, "void g() {" + "for (EACH(a, b)) { ++b; }" * 4 + "}")}, "gvn"),
+        ({"a.cpp": in_cpp("PM.add(createGVNPass(false));\nPM.run(M);")}, "gvn"),
         ({"a.rs": PROGRAMS["inkwell.rs"]}, "mem2reg,gvn,simplifycfg"),
         ({"a.go": PROGRAMS["optimize.go"]}, "mem2reg,gvn,simplifycfg"),
         ({"a.py": PROGRAMS["jit.py"]}, "sroa,dce,simplifycfg"),
@@ -78,6 +80,11 @@ def test_an_error_gives_the_release_and_the_pipeline(check, files, pipeline):
         {"a.cpp": in_cpp("TM->addPassesToEmitFile(PM, Out, nullptr, Kind);\nPM.run(M);")},
         {"a.cpp": in_cpp("PM.add(createSCCPPass());\nPM.run(M);"), "mine.h": "Pass *createSCCPPass();\n"},
         {"a.cpp": "// for LLVM\nvoid f(mlir::PassManager &pm) { pm.addPass(mlir::createSCCPPass()); }\n"},
+        {"a.c": "#if 0\n#include <llvm-c/Transforms/Scalar.h>\n#endif\n"},
+        {
+            "old.c": in_c(GVN),
+            "CMakeLists.txt": "add_library(a $<$<VERSION_LESS:${LLVM_VERSION_MAJOR},17>:old.c>)",
+        },
         {"a.c": in_c("// LLVMAddGVNPass(pm);")},
         {"a.go": "//go:build llvm14\n\n" + PROGRAMS["optimize.go"]},
     ],
@@ -165,6 +172,8 @@ def test_a_factory_that_is_back_in_another_header(check, header, errors):
     ("name", "text", "said"),
     [
         ("a.c", in_c(f"{MADE}LLVMAddGVNPass(pm);\nMORE_PASSES();{RUN}"), "may be a macro"),
+        ("a.cpp", PROGRAMS["factories.cpp"].replace("run(F)", "run(*I++)"), "side effect"),
+        ("a.c", in_c(f"{MADE}again:\n;\nLLVMAddGVNPass(pm);\nif (x--) goto again;{RUN}"), "`goto`"),
         ("a.py", PROGRAMS["jit.py"].replace("add_sroa", "add_gvn"), "`newgvn` is another pass"),
         ("a.py", PROGRAMS["jit.py"].replace("size_level = 2", "size_level = 1"), "size level is dropped"),
         ("a.py", PROGRAMS["jit.py"] + "    pm.run(module)\n", "make a manager for each run"),
@@ -172,3 +181,9 @@ def test_a_factory_that_is_back_in_another_header(check, header, errors):
 )
 def test_what_is_not_safe_says_why(run, name, text, said):
     assert said in run({name: text}, "migrate").output
+
+
+def test_a_header_stays_while_a_use_that_is_not_followed_needs_it(run, tmp_path):
+    text = "#include <llvm-c/Transforms/Scalar.h>\n#define CLEAN(pm) LLVMAddGVNPass(pm)\n"
+    assert run({"a.c": text}, "migrate", "--fix").exit_code == 1
+    assert (tmp_path / "a.c").read_text() == text

@@ -79,7 +79,14 @@ class _Listfile:
         words = [word.strip('"') for word in self._words(call)]
         names = words[:1] if call.name == "add_subdirectory" else [w for w in words if w.endswith(_SOURCES)]
         picked = Picked(tuple(names), self._at(call), "REMOVE_ITEM" in words)
-        return [ir.Do(ir.Watched(picked, (), ir.NOTHING))] if names else []
+        body: list[ir.Stmt] = [ir.Do(ir.Watched(picked, (), ir.NOTHING))] * bool(names)
+        chosen = (re.search(r"(?i)\$<.*(?:llvm|clang).*>:([^<>$]+)>$", word) for word in words)
+        if files := tuple(name for match in chosen if match for name in match[1].split(";")):
+            doubt = releases.doubt(picked.span, "a generator expression decides whether the file is built")
+            body.append(
+                ir.If(ir.Literal(doubt), [ir.Do(ir.Watched(Picked(files, picked.span), (), ir.NOTHING))])
+            )
+        return body
 
     def _if(self, first: Call, pending: Iterator[Call], depth: int) -> Body:
         arms = []

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-from pipelint.model import Span
+from pipelint.model import Span, starts_within
 
 _DEEPEST = 50
 
@@ -37,6 +37,10 @@ class Macro(NamedTuple):
     name: str
     body: Span
     has_parameters: bool
+
+
+_LOOP_MACRO = re.compile(r"\bfor(?=\s*\(\s*\w+\s*\([^;:{}]{0,300}?\)\s*\)\s*[{\w])")
+"""`for (EACH(list, item))` makes the parser lose the rest of the file, so it is shown as an `if`."""
 
 
 class Preprocessed(NamedTuple):
@@ -105,9 +109,12 @@ def preprocess(source: str) -> Preprocessed:
         return " " * len(match[0])
 
     code = _BEFORE_MACRO.sub(_with_plus, _LEXEME.sub(lexeme, source))
-    parts, position = [], 0
+    code = _LOOP_MACRO.sub("if ", code)
+    parts, position, dead = [], 0, []
     for ((_, test), *_), (first, *_) in conditionals:
         if re.match(r"\s*0\s*(?:$|/)", source[test.start : test.end]) and first.start >= position:
             parts += [code[position : first.start], " " * (first.end - first.start)]
             position = first.end
+            dead.append(first)
+    includes = [entry for entry in includes if not starts_within(entry[1], dead)]
     return Preprocessed("".join([*parts, code[position:]]), conditionals, macros, includes)

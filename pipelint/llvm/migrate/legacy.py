@@ -140,6 +140,14 @@ class Conversion:
             return self.resolved(f"default<{flag.name}>")
         if flag in self.of_plugins:
             library = self.reading.library
+            if self.analyze and library.is_own(printer_name := f"print<{flag.name}>"):
+                return [Node(printer_name, "module")]
+            is_analysis = (
+                self.analyze and library.is_own(flag.name) and library.ported_name(flag.name) == flag.name
+            )
+            if is_analysis and not unported(flag.name, self.reading):
+                message = f"no pass of the new manager is seen to print what `-analyze -{flag.name}` printed"
+                raise Stuck(flag.word, message, "give the name of its printer in the `renames` setting")
             if library.seems_unported(flag.name) and not unported(flag.name, self.reading):
                 message = f"`{flag.name}` is seen to be registered only with the legacy pass manager"
                 raise Stuck(
