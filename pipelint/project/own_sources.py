@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from pipelint.model import PipelintError
-from pipelint.project import files
+from pipelint.project import files, progress
 from pipelint.project.walk import listing
 
 _IN_MLIR = os.path.join("include", "mlir", "Pass", "PassBase.td")
@@ -33,6 +33,7 @@ class OwnSources:
             return True
         return not any(os.path.isfile(os.path.join(folder, inner, _IN_MLIR)) for inner in ("", "mlir"))
 
+    @progress.doing(progress.OWN_PASSES)
     def __call__(self, endings: tuple[str, ...], matters: Callable[[bytes], bool]) -> dict[str, str]:
         texts = {}
         for path in self._paths:

@@ -143,6 +143,11 @@ def _found_in(
 
 def _ordinary(line: str) -> _Found | None:
     """What the evaluator would find on a line of the commonest shape, at a tenth of the cost."""
+    if line.startswith(" not opt "):
+        if not (found := _ordinary(line.removeprefix(" not"))):
+            return None
+        context = found.command.context._replace(expects_failure=True)
+        return found._replace(command=found.command._replace(context=context))
     match = _ORDINARY.match(line)
     rest = line[match.end() :] if match else ""
     if not match or rest[:1] not in ("", "|") or _IN_REST.search(rest) or _UNUSUAL.search(match[0]):
