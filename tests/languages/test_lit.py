@@ -113,16 +113,16 @@ def test_surroundings_keep_what_the_words_leave_out():
     assert site.place.surroundings == "%t1 < %s | FileCheck %s"
 
 
-SCRAPS = """-dce -o %s %t %t1 %S/x %x %% < > >> 2> 2>&1 | || ; 'a<b>' "a|b" '' '%s' = A= 12 x
+SCRAPS = """-dce -o %s %t %t1 %S/x %x %% < > >> 2> 2>&1 | || ; 'a<b>' '=a<b>' =a<b> "a|b" '' '%s' = A= 12 x
     opt llc not FileCheck --check-prefix=OPT %opt mlir-opt env"""
 FRAGMENTS = [*[" "] * 12, *SCRAPS.split(), " | ", " < %s"]
 
 
 @settings(max_examples=2000)
-@given(st.lists(st.sampled_from(FRAGMENTS), max_size=9).map("".join))
-def test_the_short_cut_for_ordinary_lines_agrees_with_the_shell(rest):
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=9).map("".join), st.sampled_from(["", "not "]))
+def test_the_short_cut_for_ordinary_lines_agrees_with_the_shell(rest, lead):
     # A backslash in front of the name changes nothing but the way that the line is read.
-    quick, full = (sites("t.ll", f"; RUN: {name} {rest}") for name in ("opt", "\\opt"))
+    quick, full = (sites("t.ll", f"; RUN: {lead}{name} {rest}") for name in ("opt", "\\opt"))
     assert [site.command for site in quick] == [site.command for site in full]
 
 

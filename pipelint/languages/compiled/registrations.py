@@ -9,7 +9,9 @@ from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
 
 SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C", ".h", ".hpp", ".hh", ".hxx", ".def", ".inc")
 
-_MARKERS = (b"ParsingCallback", b"PipelineElement", b"registerParse", b"RegisterPass", b"_PASS", b"_ANALYSIS")
+_MARKERS = (b"ParsingCallback", b"PipelineElement", b"registerParse", b"RegisterPass")
+# Only as a call: a generated header of megabytes may have a constant such as `XDP_PASS`.
+_MACRO = re.compile(rb"_(?:PASS|ANALYSIS)\w*\s*\(")
 _TEXT = r'"[^"\n]*"'
 _NAME = r"[A-Za-z_][\w:]{0,80}(?:\(\))?"
 _VALUE = (
@@ -40,7 +42,7 @@ _BRACE = re.compile(rf"{LITERAL}|(?P<open>\{{)|(?P<close>\}})", re.DOTALL)
 
 
 def may_register(data: bytes) -> bool:
-    return any(marker in data for marker in _MARKERS)
+    return any(marker in data for marker in _MARKERS) or _MACRO.search(data) is not None
 
 
 def registered_passes(path: str, text: str) -> set[str]:
