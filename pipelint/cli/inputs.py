@@ -34,6 +34,9 @@ Job = Callable[[Source, str], Sequence[Result]]
 """Takes some texts and the root of their project. For a plain test, it may run in another process."""
 
 
+_TESTS = (".ll", ".mlir", ".mir", ".test")
+
+
 class _Visit(NamedTuple):
     results: Sequence[Any] = ()
     releases: frozenset[Release] = frozenset()  # that its commands name
@@ -166,7 +169,9 @@ class Inputs:
                 yield from self._taken(_guarded(entry, partial(_of_text, job, self.text, entry)))
             return
         waiting: dict[Project, list[tuple[Entry, _Visit | None]]] = {}
-        with closing(batch.run(partial(_visit, job, for_findings), self.entries)) as visits:
+        # Source files are mostly only searched, which for a thousand of them is quicker than starting a pool.
+        light = sum(not entry.path.endswith(_TESTS) for entry in self.entries) if for_findings else 0
+        with closing(batch.run(partial(_visit, job, for_findings), self.entries, light)) as visits:
             shown = console.with_progress(visits, len(self.entries))
             for entry, visit in zip(self.entries, shown, strict=True):
                 waits = visit and (visit.is_seed or visit.is_test or visit.calls_api)

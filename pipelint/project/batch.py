@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _FILES_A_PROCESS = 300
+_LIGHTER = 4
 _MAX_PROCESSES = 8
 _CHUNK = 128
 
@@ -31,10 +32,15 @@ def exit_on_termination() -> None:
             signal.signal(getattr(signal, name), leave)
 
 
-def run(job: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
-    """The results in order. The job and the items must pickle, for platforms that do not fork."""
+def run(
+    job: Callable[[Item], Result], items: Sequence[Item], light: int = 0
+) -> Generator[Result, None, None]:
+    """The results in order. The job and the items must pickle, for platforms that do not fork.
+
+    `light` of the items are expected to take a small part of the time of the others.
+    """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    processes = min(cores, _MAX_PROCESSES, len(items) // _FILES_A_PROCESS)
+    processes = min(cores, _MAX_PROCESSES, (len(items) - light + light // _LIGHTER) // _FILES_A_PROCESS)
     if processes < 2:
         yield from map(job, items)
         return
