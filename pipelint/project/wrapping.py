@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from pipelint.languages import language_of
-from pipelint.model import FILE_SPACE, Edit
+from pipelint.model import FILE_SPACE, Edit, Span
 from pipelint.project.fixes import Draft, Planner
 from pipelint.text.statements import Page
 
@@ -14,6 +14,7 @@ _FEWEST_LINES = 3
 _SHORT = 40  # a pipeline of this length reads well on one line
 _WIDTH = 70  # where the old lines held several passes each
 _PIPELINE_FLAG = re.compile(r"--?(?:passes|pass-pipeline)=(.*)")
+_COMMENT = re.compile(r"""["']?,?([ \t]+#[^\r\n]*)""")
 _WAYS = 3
 
 
@@ -51,10 +52,16 @@ def _ways(planner: Planner, draft: Draft) -> Iterator[Draft]:
         return
     pieces = _pieces(pipeline, 0 if len(gone) <= len(lines) + 1 else _WIDTH)
     before, _, after = edit.text.partition(pipeline)
-    for spelled in _spellings(
-        page, language_of(path, text), edit.span.start % FILE_SPACE, before, pieces, after
-    ):
-        yield draft._replace(edits=tuple(Edit(e.span, spelled) if e is edit else e for e in draft.edits))
+    language, base = language_of(path, text), edit.span.start - edit.span.start % FILE_SPACE
+    others = [other for other in draft.edits if other is not edit]
+    comment = _COMMENT.match(text, edit.span.end - base) if language == "python" else None
+    if comment:  # it speaks of the first pass, and stays beside that
+        others.append(Edit(Span(base + comment.start(1), base + comment.end(1)), ""))
+    for spelled in _spellings(page, language, edit.span.start - base, before, pieces, after):
+        if comment:
+            cut = spelled.index(pieces[0], len(before)) + len(pieces[0]) + 1
+            spelled = spelled[:cut] + comment[1] + spelled[cut:]
+        yield draft._replace(edits=tuple(sorted([*others, Edit(edit.span, spelled)])))
 
 
 def _pieces(pipeline: str, width: int) -> list[str]:

@@ -15,8 +15,11 @@ from tests.planting import plant
 def test_probing_again_gives_what_ships(real):
     if not shutil.which("g++"):
         pytest.skip("g++ is not on PATH")
-    functions = merged({Release(14): probe(Installation(real("llvm-config", 14)))})["functions"]
-    assert set(functions) == {name for name in api.names() if Release(14) in api.function(name).releases}
+    found = probe(Installation(real("llvm-config", 14)))
+    functions = merged({Release(14): found})["functions"]
+    expected = {name for name in api.names() if Release(14) in api.function(name).releases}
+    # Only a later release shows that a function which this library hides is there all the same.
+    assert set(functions) == expected - {each.name for each in found.unexported}
     shipped = storage.shipped("api")["functions"]
     for name, entry in functions.items():
         for section, values in entry.items():

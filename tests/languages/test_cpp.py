@@ -90,7 +90,7 @@ OLD, NEW, ALL = [8, 13, 17], [22], [8, 13, 17, 22]
         ('cl::opt<std::string> P("p", cl::init("none"));', 'if (P != "none")' + call(), []),
         ('cl::opt<std::string> P("p", cl::init(""));', call(), ["?"]),
         ("", "// " + call('"a"'), []),
-        ("", 'mlir::parsePassPipeline("cse", pm, "x"); parsePassPipeline(text, "cse");', []),
+        ("", 'mlir::parsePassPipeline("cse", pm, "x"); parsePassPipeline(text, "cse");', ["cse", "?"]),
         ("\ufeff// é \udce9 \U0001f600", call('"dce"'), ["dce"]),
     ],
 )

@@ -54,7 +54,7 @@ def test_a_rule_that_is_off_by_default_is_reported_only_on_request(here):
     [
         ('exlude = ["a"]', "did you mean `exclude`?"),
         ('extra_passes = ["a"]', "did you mean `extra-passes`?"),
-        ("colour = true", "the settings are llvm, select"),
+        ("colour = true", "the settings are llvm, from"),
         ('exclude = "build"', 'exclude = ["build"]'),
         ("select = [1]", "`select` must be a list of strings"),
         ('ignore = ["unknown-pas"]', "did you mean `unknown-pass`?"),
