@@ -72,6 +72,11 @@ def same_file(one: int, other: int) -> bool:
     return one // FILE_SPACE == other // FILE_SPACE
 
 
+def local(span: Span) -> Span:
+    """In the offsets of its own file."""
+    return Span(span.start % FILE_SPACE, span.end % FILE_SPACE)
+
+
 def starts_within(span: Span, spans: Sequence[Span]) -> bool:
     """`spans` are in order, and do not overlap."""
     index = bisect_right(spans, span.start, key=lambda each: each.start)

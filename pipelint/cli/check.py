@@ -79,5 +79,5 @@ def _fix(paths: list[str] | None, overrides: Overrides, unsafe: bool) -> bool:
         if not totals.files or totals.unwritten:
             break
     if made:
-        console.err(f"Made {counted(made, 'fix').replace('fixs', 'fixes')}.\n")
+        console.err(f"Made {counted(made, 'fix')}.\n")
     return not totals.unwritten

@@ -12,6 +12,7 @@ import typer
 from pipelint.cli import console
 from pipelint.cli.inputs import settings_here
 from pipelint.model import Command, PipelintError, Release, Tool
+from pipelint.report.terminal import counted, visible
 
 if TYPE_CHECKING:
     from pipelint.binaries.reduce.driver import Driver
@@ -84,10 +85,9 @@ def reduce(
 
 
 def _print(reduction: Reduction, kind: str, what: str) -> None:
-    from pipelint.report.terminal import visible
 
     size, runs = reduction.size, reduction.trials.runs
-    console.say(kind, f"{what} {size} pass{'es' * (size != 1)}, after {runs} runs of the tool")
+    console.say(kind, f"{what} {counted(size, 'pass')}, after {runs} runs of the tool")
     console.out(visible(" ".join(reduction.best.splitlines())) + "\n")
 
 

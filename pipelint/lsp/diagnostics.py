@@ -12,7 +12,7 @@ from lsprotocol import types
 
 from pipelint import judge
 from pipelint.lsp.positions import Positions
-from pipelint.model import FILE_SPACE, Finding, Site, Span
+from pipelint.model import FILE_SPACE, Finding, Site, Span, local
 from pipelint.project import checking
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
@@ -41,7 +41,7 @@ def shown(source: Source, findings: Sequence[Finding], positions: Positions) -> 
 
     def location(span: Span) -> tuple[types.Location, str]:
         path, text = source.file_at(span.start)
-        range = positions_in(text).range(Span(span.start % FILE_SPACE, span.end % FILE_SPACE))
+        range = positions_in(text).range(local(span))
         name = os.path.relpath(path, os.path.dirname(source.path))
         return types.Location(Path(os.path.abspath(path)).as_uri(), range), f"{name}:{range.start.line + 1}"
 

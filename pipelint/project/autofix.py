@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from pipelint import judge
-from pipelint.model import FILE_SPACE, Finding, Unwritable
+from pipelint.model import Finding, Unwritable
 from pipelint.project import checking, fixes, wrapping
 from pipelint.project.revision import Revision
 from pipelint.project.source import Source
@@ -28,9 +28,8 @@ def fixed(source: Source, unsafe: bool = False, findings: Sequence[Finding] | No
         ported = porting.migrate(source, None, unsafe, None, {finding.span for finding in findings})
         edits = sorted((edit for file in ported for edit in file.edits), key=lambda edit: edit.span)
         return Revision(tuple(edits), fixed=sum(file.fixed for file in ported))
-    numbers = {frozenset(edit.span.start // FILE_SPACE for edit in draft.edits) for draft in kept.values()}
-    count = len({draft.edits for draft in kept.values()})
-    return Revision(fixes.merged(kept.values()), fixed=count, linked=tuple(n for n in numbers if len(n) > 1))
+    groups = {draft.edits for draft in kept.values()}
+    return Revision(fixes.merged(kept.values()), fixed=len(groups), linked=fixes.linked(groups))
 
 
 def _drafts(

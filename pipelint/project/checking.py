@@ -8,7 +8,18 @@ from contextlib import suppress
 
 from pipelint import judge
 from pipelint.languages import SCRIPTS, language_of
-from pipelint.model import FILE_SPACE, Edit, Finding, Fix, Problem, Rewrite, Site, Span, Unwritable, same_file
+from pipelint.model import (
+    Edit,
+    Finding,
+    Fix,
+    Problem,
+    Rewrite,
+    Site,
+    Span,
+    Unwritable,
+    local,
+    same_file,
+)
 from pipelint.project.baseline import Baseline, Known
 from pipelint.project.fixes import Draft, Planner
 from pipelint.project.inventory import inventory
@@ -105,7 +116,7 @@ def check(source: Source, with_fixes: bool = True) -> list[Finding]:
 
 def known(source: Source, baseline: Baseline, rule: str, span: Span) -> Known:
     path, text = source.file_at(span.start)
-    return baseline.known(path, rule, text, Span(span.start % FILE_SPACE, span.end % FILE_SPACE))
+    return baseline.known(path, rule, text, local(span))
 
 
 def is_put_off(source: Source, span: Span) -> bool:

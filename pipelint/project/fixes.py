@@ -70,6 +70,12 @@ def merged(drafts: Iterable[Draft]) -> tuple[Edit, ...]:
     return tuple(sorted(edits, key=lambda edit: edit.span))
 
 
+def linked(groups: Iterable[Sequence[Edit]]) -> tuple[frozenset[int], ...]:
+    """The numbers of the files of each group of edits that spans several."""
+    numbers = {frozenset(edit.span.start // FILE_SPACE for edit in group) for group in groups}
+    return tuple(files for files in numbers if len(files) > 1)
+
+
 class Planner:
     def __init__(self, source: Source, explains: bool = True) -> None:
         self.source, self._explains = source, explains

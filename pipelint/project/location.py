@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from pipelint.model import FILE_SPACE, Edit, Finding, Span
+from pipelint.model import FILE_SPACE, Edit, Finding, Span, local
 from pipelint.project.source import Source
 
 _REACH = 400  # how much of a line is kept on either side of a finding
@@ -42,11 +42,6 @@ def positions(text: str, offsets: Iterable[int]) -> dict[int, Position]:
         found[offset] = Position(line, max(offset - line_start, 0) + 1)
         previous = offset
     return found
-
-
-def local(span: Span) -> Span:
-    """In the offsets of its own file."""
-    return Span(span.start % FILE_SPACE, span.end % FILE_SPACE)
 
 
 def diagnosed(source: Source, findings: Sequence[Finding]) -> list[Diagnostic]:

@@ -23,20 +23,21 @@ from pipelint.model import (
     Tool,
     Unwritable,
     apply_edits,
+    local,
 )
 from pipelint.project.bindings import Pin, pin
 from pipelint.project.checking import is_put_off
+from pipelint.project.revision import Verifier
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 from pipelint.sequences import porting, verdict
 from pipelint.sequences.contents import contents
-from pipelint.sequences.layout import code, holds, local, statement
+from pipelint.sequences.layout import code, holds, statement
 from pipelint.sequences.porting import Port, Target
 from pipelint.sites.sequences import PassSequence
 from pipelint.text.statements import Page
 from pipelint.text.views import Document
 
-Verifier = Callable[[Command, Command, str], str | None]
 _MOST_FIXES = 50  # that `check` offers in one file
 _USES_HEADER = re.compile(r"\bLLVMAdd\w+Pass|PassManagerBuilder")
 _ONLY_DECLARES = re.compile(r"llvm-c/.*|.*/PassManagerBuilder\.h")
@@ -263,8 +264,10 @@ def migrate(
 
 def _migrated(file: _File, unsafe: bool, verify: Verifier | None) -> Ported:
     is_selected = file.source.is_selected(file.base)
+    spans = (finding.span for case in file.cases for finding in case.findings)
+    put_off = {span for span in spans if is_put_off(file.source, span)}
     for number, case in enumerate(file.cases):
-        if any(is_put_off(file.source, finding.span) for finding in case.findings):
+        if any(finding.span in put_off for finding in case.findings):
             case = file.cases[number] = case._replace(port=None, reason="the baseline holds it")
         reason = "" if is_selected else "its file is not among those given"
         if case.port and verify and is_selected and (unsafe or not case.port.risk):
@@ -272,8 +275,7 @@ def _migrated(file: _File, unsafe: bool, verify: Verifier | None) -> Ported:
         if case.port and reason:
             file.cases[number] = case._replace(port=None, reason=reason)
     ports = [case.port for case in file.cases if case.port and (unsafe or not case.port.risk)]
-    is_held = any(is_put_off(file.source, finding.span) for case in file.cases for finding in case.findings)
-    edits = file.edits(ports) if is_selected and (ports or not is_held) else []
+    edits = file.edits(ports) if is_selected and (ports or not put_off) else []
     waiting = sum(bool(case.port) for case in file.cases) - len(ports)
     goes_with_unsafe = waiting and not any(case.reason for case in file.cases)
     findings, left = [], 0
@@ -285,7 +287,7 @@ def _migrated(file: _File, unsafe: bool, verify: Verifier | None) -> Ported:
                 f"{'review this rewrite' if unsafe else 'this rewrite needs --unsafe'}: {case.port.risk}"
             )
             findings.append(Finding("unsafe-rewrite", "warning", first.span, message, first.notes))
-        elif is_put_off(file.source, first.span):
+        elif first.span in put_off:
             continue
         elif not (case.port or is_mended or (role is Role.HEADER and goes_with_unsafe)):
             findings += file.advised(case, file.source.settings.releases)

@@ -76,8 +76,7 @@ class Projects:
             settings.library.sources = OwnSources(root)
             settings = settings._replace(baseline=self._baseline(root) if root else None)
             self._projects[key] = Project(root, self._overrides.over(settings))
-            settings.library.find_unported = partial(unported_passes, root)
-            settings.library.find_counterparts = partial(counterparts, root)
+            settings.library.find_legacy = partial(legacy_passes, root)
         return self._projects[key]
 
     def _baseline(self, root: str) -> Baseline:
@@ -112,20 +111,8 @@ def registered_passes(root: str) -> frozenset[str]:
 
 
 @progress.doing(progress.OWN_PASSES)
-def unported_passes(root: str) -> dict[str, Registration]:
-    from pipelint.languages.compiled import unported
-
-    return unported.passes(_plugin_texts(root))
-
-
-@progress.doing(progress.OWN_PASSES)
-def counterparts(root: str) -> dict[str, str]:
-    from pipelint.languages.compiled import unported
-
-    return unported.counterparts(_plugin_texts(root))
-
-
-def _plugin_texts(root: str) -> dict[str, str]:
+def legacy_passes(root: str) -> tuple[dict[str, Registration], dict[str, str]]:
+    """Those that only the legacy manager knows, and the new manager's name for each that has one."""
     from pipelint.languages.compiled import unported
 
     texts = {}
@@ -133,4 +120,4 @@ def _plugin_texts(root: str) -> dict[str, str]:
         with suppress(PipelintError):
             if path.endswith(unported.SUFFIXES) and (text := files.read(path, unported.may_matter)):
                 texts[os.path.relpath(path, root)] = text
-    return texts
+    return unported.passes(texts), unported.counterparts(texts)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
-from pipelint.model import Edit, Finding
+from pipelint.model import Command, Edit, Finding
+
+Verifier = Callable[[Command, Command, str], str | None]
+"""Given a command before and after, and the path of its file: why to keep the fix back, or None."""
 
 
 class Verdict(Enum):

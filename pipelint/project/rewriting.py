@@ -31,7 +31,7 @@ from pipelint.model import (
 from pipelint.project import fixes, retargeting, wrapping
 from pipelint.project.checking import check, in_order, is_put_off, joining, placed
 from pipelint.project.duplicates import duplicates
-from pipelint.project.revision import Revision
+from pipelint.project.revision import Revision, Verifier
 from pipelint.project.settings import Settings
 from pipelint.project.source import PIPELINE, Source
 from pipelint.project.suppression import EVERY_RULE, Comments
@@ -39,9 +39,6 @@ from pipelint.text.shell_words import spell
 from pipelint.text.writer import BUILT
 
 _REDIRECTION = re.compile(r"(?<=\s)[0-9]?(?:<|>>?|>&)[ \t]*[^\s<>|;]+")
-
-Verifier = Callable[[Command, Command, str], str | None]
-"""Given a command before and after, and the path of its file: why to keep the fix back, or None."""
 
 
 def migrate(
@@ -314,12 +311,10 @@ class _Reviser:
             edits = tuple(sorted([*edits, *others], key=lambda edit: edit.span))
             self._findings += remarks
             groups.append(edits)
-        numbers = {frozenset(edit.span.start // FILE_SPACE for edit in group) for group in groups}
         risky = len({_command(draft.site) for draft in drafts if draft.risk})
         fixed = {_command(draft.site) for draft in drafts}
         counts = len(fixed), len(self._unsafe - self._left), len(self._left)
-        linked = tuple(files for files in numbers if len(files) > 1)
-        return Revision(edits, tuple(in_order(self._findings)), *counts, linked, risky)
+        return Revision(edits, tuple(in_order(self._findings)), *counts, fixes.linked(groups), risky)
 
 
 def _command(site: Site) -> object:

@@ -49,6 +49,7 @@ class _Project:
         self._workspace, self._language, self._picking = analysis.workspace, language, picking
         self._spaces: dict[str, set[str]] = {}
         self._defined: dict[str, dict[str, set[str]]] = {}  # by the file
+        self._included: dict[str, bool] = {}  # whether a header of the project names this one of LLVM's
 
     def placed(self, steps: Sequence[Step]) -> tuple[Step, ...]:
         """Each under the conditions on which its file is built, and marked if its name is the project's."""
@@ -67,10 +68,11 @@ class _Project:
         if not (function and function.back_in):
             return False
         path = self._workspace.path_at(call.span.start)
-        headers = (
-            text for other, text in self._workspace.files("cpp") if other.endswith((".h", ".hh", ".hpp"))
-        )
-        return not any(function.headers[-1] in text for text in (self._workspace.text(path) or "", *headers))
+        header = function.headers[-1]
+        if header not in self._included:
+            texts = self._workspace.files("cpp")
+            self._included[header] = any(header in t for p, t in texts if p.endswith((".h", ".hh", ".hpp")))
+        return not (self._included[header] or header in (self._workspace.text(path) or ""))
 
     def _is_own(self, call: ApiCall) -> bool:
         if call.role is Role.HEADER:

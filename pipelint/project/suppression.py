@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from typing import TYPE_CHECKING, NamedTuple
 
-from pipelint.model import FILE_SPACE, Site, Span
+from pipelint.model import FILE_SPACE, Site, Span, local
 
 if TYPE_CHECKING:
     from pipelint.project.source import Source
@@ -108,5 +108,5 @@ class Comments:
 
     def silence(self, rule: str, site: Site | None, span: Span) -> bool:
         spans = [span, *((site.place.extent, *site.route) if site else ())] if self else []
-        silenced = [self.of(a).silence(rule, Span(a % FILE_SPACE, b % FILE_SPACE)) for a, b in spans]
+        silenced = [self.of(each.start).silence(rule, local(each)) for each in spans]
         return any(silenced)  # each is asked, so that each comment counts as used

@@ -36,7 +36,7 @@ def remarks(step: Step, explained: bool = False) -> list[str]:
         found.append("this release cannot print an alias: these classes ran on a sample with one loop")
     elif step.expansion is not None:
         number = len(_passes(step.expansion))
-        found.append(f"{'holds' if '{' in step.name else 'expands to'} {number} pass{'es' * (number != 1)}")
+        found.append(f"{'holds' if '{' in step.name else 'expands to'} {counted(number, 'pass')}")
     return found
 
 

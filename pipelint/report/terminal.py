@@ -49,4 +49,5 @@ def paint(text: str, colour: bool, *codes: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    ending = "es" if noun.endswith(("s", "x")) else "s"
+    return f"{number} {noun}{ending * (number != 1)}"

@@ -11,7 +11,7 @@ from pipelint.languages.pass_api import Role
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.resolve.nodes import Node
 from pipelint.llvm.rules.wording import listed
-from pipelint.model import FILE_SPACE, Release, Span, Unwritable
+from pipelint.model import Release, Span, Unwritable, local
 from pipelint.sequences.contents import Contents, adding, contents, option_name, tuning
 from pipelint.sequences.verdict import reaches
 from pipelint.sites.sequences import PassSequence, Step
@@ -41,12 +41,8 @@ class Layout(NamedTuple):
     risks: Sequence[str]
 
 
-def local(span: Span | None) -> Span:
-    return Span(span.start % FILE_SPACE, span.end % FILE_SPACE) if span else Span(0, 0)
-
-
 def statement(step: Step) -> Span:
-    return local(step.call.around.statement)
+    return local(step.call.around.statement or Span(0, 0))
 
 
 def holds(outer: Span | None, inner: Span | None) -> bool:
@@ -91,7 +87,7 @@ def _require_no_other_use(maker: Step, steps: Sequence[Step], page: Page) -> Non
     name, around = maker.call.holder, maker.call.around
     declared = [step for step in steps if step.call.holder == name and not step.call.name]
     is_scoped = page.braces and not declared
-    scope = local(around.block if is_scoped else around.function)
+    scope = local(around.block if is_scoped and around.block else around.function)
     rest = list(code(page, scope))
     for start, end in (statement(step) for step in steps if holds(scope, statement(step))):
         rest[start - scope.start : end - scope.start] = " " * (end - start)

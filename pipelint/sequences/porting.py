@@ -11,13 +11,13 @@ from pipelint.languages.pass_api import Api, Role
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.resolve.nodes import elements, leaves
 from pipelint.llvm.resolve.resolver import resolve
-from pipelint.model import HOLE, Edit, Level, Release, Span, Unwritable
+from pipelint.model import HOLE, Edit, Level, Release, Span, Unwritable, local
 from pipelint.pipeline.printer import show
 from pipelint.sequences.c import CWriter
 from pipelint.sequences.contents import Contents, bare, contents, number
 from pipelint.sequences.cpp import CppWriter
 from pipelint.sequences.go import GoWriter
-from pipelint.sequences.layout import Fragment, code, layout, local, require_local, statement
+from pipelint.sequences.layout import Fragment, code, layout, require_local, statement
 from pipelint.sequences.llvmlite import LlvmliteWriter
 from pipelint.sequences.rust import InkwellWriter, SysWriter
 from pipelint.sequences.verdict import FIRST_RUNNING_TEXT, pipeline, reaches
@@ -91,7 +91,7 @@ class _Porting:
 
     def _walk(self, run: Step, kind: type[Writer]) -> str:
         """The module, if a loop does nothing but run the manager on each of its functions."""
-        loop, at = local(run.call.around.loop), statement(run)
+        loop, at = local(run.call.around.loop or Span(0, 0)), statement(run)
         if not (kind.EVERY_FUNCTION and run.call.around.loop) or loop.end - loop.start > 1000:
             return ""
         text = f"{self.page.text[loop.start : at.start]}@{self.page.text[at.end : loop.end]}"
@@ -164,7 +164,7 @@ class _Porting:
             r"\w+=|\*\w+$" if not self.page.braces else "$", run.call.arguments[0]
         ):
             raise Unwritable(f"`{run.call.name}` is given more than its input")
-        if self.walks[run.call.span] and not self.on_functions:
+        if run.call.around.loop and self.walks[run.call.span] and not self.on_functions:
             loop = local(run.call.around.loop)
             is_bare = self.page.text[max(loop.start - 200, 0) : loop.start].rstrip().endswith((")", "else"))
             lines = self.writer.run(self.walks[run.call.span], is_last)

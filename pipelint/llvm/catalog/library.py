@@ -51,6 +51,13 @@ def no_sources(endings: tuple[str, ...], matters: Callable[[bytes], bool]) -> di
     return {}
 
 
+_Legacy = tuple[Mapping[str, Registration], Mapping[str, str]]  # the unported passes, and the new names
+
+
+def _no_legacy() -> _Legacy:
+    return {}, {}
+
+
 class Library:
     """One a run, hashed by identity."""
 
@@ -66,6 +73,8 @@ class Library:
         self._declared = frozenset(declared)
         self._learn = learn
         self.sources = no_sources  # gives the texts of some of the project's files, by their paths
+        self.find_legacy: Callable[[], _Legacy] = _no_legacy
+        self.renames: Mapping[str, str] = {}  # of the settings
 
     @property
     def default_release(self) -> Release:
@@ -80,32 +89,25 @@ class Library:
         """The project's own passes. Learning them reads its source, so it waits for an unknown name."""
         return self._declared | self._learn()
 
-    find_unported: Callable[[], Mapping[str, Registration]] = dict
-
     @cached_property
-    def _unported(self) -> Mapping[str, Registration]:
-        return self.find_unported()
+    def _legacy(self) -> _Legacy:
+        return self.find_legacy()
+
+    def _is_learnt(self, name: str) -> bool:
+        """Whether only the project's source speaks of the pass, and no catalog or setting."""
+        return not self._built and name not in self._declared and name in self.own
 
     def unported(self, name: str) -> Registration | None:
         """Where the project registers this pass, if the legacy manager alone can know it."""
-        learnt = not self._built and name not in self._declared and name in self.own
-        return self._unported.get(name) if learnt else None
-
-    renames: Mapping[str, str] = {}  # of the settings
-    find_counterparts: Callable[[], Mapping[str, str]] = dict
-
-    @cached_property
-    def _counterparts(self) -> Mapping[str, str]:
-        return self.find_counterparts()
+        return self._legacy[0].get(name) if self._is_learnt(name) else None
 
     def ported_name(self, name: str) -> str:
         """What the new manager calls a pass of the project's that the legacy one has under this name."""
-        return self.renames.get(name) or (name in self.own and self._counterparts.get(name)) or name
+        return self.renames.get(name) or (name in self.own and self._legacy[1].get(name)) or name
 
     def seems_unported(self, name: str) -> bool:
         """Whether only the legacy manager is seen to get this pass. A callback may yet give it to the new."""
-        learnt = not self._built and name not in self._declared and name in self.own
-        return learnt and self._counterparts.get(name) == ""
+        return self._is_learnt(name) and self._legacy[1].get(name) == ""
 
     def is_declared(self, name: str) -> bool:
         return name in self._declared
