@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
+import time
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, NoReturn, TypeVar
 
@@ -16,6 +17,7 @@ _FILES_A_PROCESS = 300
 _LIGHTER = 4
 _MAX_PROCESSES = 8
 _CHUNK = 128
+_GRACE = 5  # seconds for a worker whose parent is gone to take its scratch file away
 
 _assignment: tuple[Callable[[Any], Any], Sequence[Any]]
 
@@ -79,6 +81,9 @@ def _enlist(job: Callable[[Any], Any], items: Sequence[Any]) -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os.kill(os.getpid(), signal.SIGTERM)
+            # While it sends a result, the pool catches the exit and waits on a pipe that nobody reads.
+            time.sleep(_GRACE)
+            os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
 

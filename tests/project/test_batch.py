@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -30,3 +32,18 @@ def test_results_keep_their_order_and_only_a_large_tree_starts_processes(count, 
 def test_a_killed_worker_is_an_error_and_no_hang():
     with pytest.raises(PipelintError, match="was killed"):
         list(batch.run(die, range(2000)))
+
+
+ORPHANING = """
+import os, signal
+from pipelint.project import batch
+def job(item): return bytes(100_000)
+for result in batch.run(job, range(2000)):
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def test_a_worker_that_is_sending_a_result_does_not_outlive_its_parent():
+    """The run ends only once every worker has let go of the pipe."""
+    done = subprocess.run([sys.executable, "-c", ORPHANING], capture_output=True, timeout=60)
+    assert done.returncode == -signal.SIGKILL
