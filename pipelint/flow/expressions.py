@@ -154,12 +154,18 @@ def _each(evaluator: Evaluator, each: ir.Each) -> Node:
 
 
 def _run(evaluator: Evaluator, run: ir.Run) -> Node:
-    node, at = evaluate(evaluator, run.command), evaluator.at
-    context = statements.within(at.context, run.context)
+    command, at = run.command, evaluator.at
+    if not isinstance(command, ir.Sketch):
+        node = evaluate(evaluator, command)
     defined = at.scope.find(ir.COMMAND + run.head) if run.head else None
     closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)] if defined else []
     if closures and all(evaluator.observer.skips(closure.function) for closure in closures):
         return evaluator.unknown(Unknown("", run.span, identity=object()))
+    if isinstance(command, ir.Sketch):
+        if not closures and _only_reads(evaluator, run, command):
+            return _result(evaluator, run)
+        node = evaluate(evaluator, command.lower())
+    context = statements.within(at.context, run.context)
     if closures:
         with evaluator.moved(at._replace(context=context)):
             return calls.call_command(
@@ -179,6 +185,26 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         evaluator.ledger.note(node.value, Reader(run.span))
     elif not at.muted:
         evaluator.use([node], run.span)
+    return _result(evaluator, run)
+
+
+def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
+    """Whether a command can be no site and lead to none. Its uses are then recorded."""
+    observer, variables = evaluator.observer, [evaluate(evaluator, name) for name in sketch.variables]
+    if observer.follows_commands and (
+        run.launches
+        or any(node.marks & nodes.ANY_TOOL for node in variables)
+        or observer.marks(sketch.spelled.text) & nodes.ANY_TOOL
+        or observer.may_start(evaluator, run.head, run.span)
+    ):
+        return False
+    if not evaluator.at.muted:
+        evaluator.use(variables, run.span)
+        evaluator.ledger.note(sketch.spelled, Reader(run.span))
+    return True
+
+
+def _result(evaluator: Evaluator, run: ir.Run) -> Node:
     result = evaluator.unknown((run.result or Unknown("", run.span))._replace(identity=object()))
     if run.result:
         statements.output(evaluator, result, run.span)

@@ -105,10 +105,18 @@ class Call(NamedTuple):
     builtin: Expr | None = None  # what it means unless it is a method of an object of the project
 
 
+class Sketch(NamedTuple):
+    """The words of a command. Most commands start nothing of note, and then only read these variables."""
+
+    lower: Callable[[], Expr]
+    spelled: Excerpt
+    variables: Sequence[Expr]
+
+
 class Run(NamedTuple):
     """Starts the launches that `command` gives, or calls the script's function that `head` names."""
 
-    command: Expr
+    command: Expr | Sketch
     span: Span
     head: str = ""
     context: Context = Context()
@@ -273,6 +281,7 @@ class Interpret(NamedTuple):
     lower: Callable[[View, Collection[str]], Body]
     span: Span
     isolated: bool = True
+    is_process: bool = False  # a shell of its own runs the text as it stands, and nothing reads the output
 
 
 class Print(NamedTuple):

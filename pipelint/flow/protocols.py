@@ -12,6 +12,7 @@ from pipelint.flow.scopes import Closure, Scope
 from pipelint.flow.values import Launch
 from pipelint.flow.worlds import Outcome
 from pipelint.model import Span
+from pipelint.text.views import Excerpt
 
 if TYPE_CHECKING:
     from pipelint.flow.evaluator import Evaluator
@@ -57,6 +58,8 @@ class NoFiles:
 class Observer:
     """This one takes no interest in anything. Each subclass answers the questions that concern it."""
 
+    follows_commands = False
+
     def marks(self, text: str) -> int:
         """Those of `nodes` that a literal has."""
         return 0
@@ -82,6 +85,10 @@ class Observer:
 
     def called(self, name: str, is_entered: bool) -> None:
         """For each call, with whether it goes into the project's code at once."""
+
+    def may_hold_site(self, evaluator: Evaluator, script: Excerpt) -> bool:
+        """False for shell code that need only be read to see what else it does with a value."""
+        return False
 
     def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:
         """Whether a program may be a tool, or start one, whatever its arguments are."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,15 +14,18 @@ from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, Reade
 from pipelint.flow.scopes import Aborted, Kind, Scope
 from pipelint.flow.values import Item, Items, Value, as_items, as_text, element, is_many, known_text, reshaped
 from pipelint.flow.worlds import Outcome, Path, outcomes
-from pipelint.model import HOLE, Context, Shape, Span, Unknown
+from pipelint.model import HOLE, Context, PipelintError, Shape, Span, Unknown
 from pipelint.text.strings import concatenated
+from pipelint.text.views import Excerpt, hole
 
 if TYPE_CHECKING:
-    from pipelint.flow.evaluator import Evaluator
+    from pipelint.flow.evaluator import Evaluator, Position
 
 MOST_TURNS = 1000
 """Of a loop over a known list, times those of the loops round it."""
 _MOST_WHILE_TURNS = 64
+_MOST_FILES = 8
+_SOURCE_FILE = re.compile(r"(?!-)[\w./+\0-]*\.(?:c|cc|cpp|cxx|cl|cu|h|hpp|s|S|ll|bc|mlir|o)")
 _MOST_QUERIES = 4
 _MOST_SAMPLES = 12
 _TELLS = nodes.FLAG | nodes.ANY_TOOL
@@ -260,7 +264,7 @@ def _for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
                     evaluator.ledger.looped.append(element(item))
                     _turn(evaluator, partial(body, value, number))
 
-    lists = [_iterated(evaluator, outcome.value) for outcome in found]
+    lists = [_sampled(evaluator, _iterated(evaluator, outcome.value), loop.span) for outcome in found]
     turns = sum(map(len, lists))
     if turns and turns * evaluator.at.turns <= MOST_TURNS and evaluator.budget.left > 0:
         by_outcome = dict(zip(map(id, found), lists, strict=True))
@@ -290,6 +294,24 @@ def _lists(evaluator: Evaluator, items: Node, span: Span) -> tuple[list[Outcome]
             evaluator.unknown_loops[place] += 1
             return [found[0]._replace(answers=())], ()
     return evaluator.outcomes(items, span)
+
+
+def _sampled(evaluator: Evaluator, items: Sequence[Item], span: Span) -> Sequence[Item]:
+    """A build loops over hundreds of source files. Past the first few, one unknown stands for the rest."""
+    if len(items) <= _MOST_FILES:
+        return items
+    files = [at for at, item in enumerate(items) if _SOURCE_FILE.fullmatch(_text_of(item))]
+    if not (rest := files[_MOST_FILES:]):
+        return items
+    evaluator.ledger.note(Items([items[at] for at in rest]), Reader(span))
+    unknown = Unknown(f"its loop is over more than {_MOST_FILES} source files", span, shape=Shape.WORDS)
+    left_out = set(rest[1:])
+    kept = (pair for pair in enumerate(items) if pair[0] not in left_out)
+    return [hole(unknown) if at == rest[0] else item for at, item in kept]
+
+
+def _text_of(item: Item) -> str:
+    return value.text if isinstance(value := element(item), Excerpt) else ""
 
 
 def _is_empty(value: Value) -> bool:
@@ -396,6 +418,18 @@ def _include(evaluator: Evaluator, include: ir.Include) -> None:
 def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
     def run(outcome: Outcome) -> None:
         text, at = as_text(outcome.value), evaluator.at
+        if statement.is_process and not at.output and not evaluator.observer.may_hold_site(evaluator, text):
+            evaluator.ledger.postponed.append((text, partial(read_late, text, at)))
+        else:
+            read(text, at)
+
+    def read_late(text: Excerpt, at: Position) -> None:
+        try:
+            read(text, at)
+        except PipelintError:
+            evaluator.ledger.note(text, Reader(statement.span))
+
+    def read(text: Excerpt, at: Position) -> None:
         if len(at.active) >= 2 * _MOST_WHILE_TURNS or len(text.text) > evaluator.budget.left * 20 + 10_000:
             return evaluator.ledger.note(text, Reader(statement.span))
         evaluator.budget.left -= len(text.text) // 20 + 10 * len(at.active)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 from pipelint.flow.ir import Effect
@@ -51,6 +51,7 @@ class Ledger:
         self.missing: list[tuple[Scope, dict[str, Node], Unknown]] = []  # with the variables set by then
         self.overridden: dict[str, Span] = {}  # on the command line of a `make` that is not in view
         self.unresolved: dict[str, Span] = {}  # that no file, or more than one, was found to define
+        self.postponed: list[tuple[Value, Callable[[], object]]] = []  # code with no site, and how to run it
         self.looped: list[Value] = []
         self.files: set[Span] = set()
         self.functions: dict[Span, Closure] = {}
@@ -59,14 +60,14 @@ class Ledger:
         self._noted: list[tuple[Item, Reader]] = []
         self._leaves: SpanIndex[Node] = SpanIndex()
         self._readers: SpanIndex[Reader] = SpanIndex()
+        self._postponed: SpanIndex[list[Callable[[], object]]] = SpanIndex()
         self._read: dict[Node, list[Span] | None] = {}
 
     def note(self, value: Item, reader: Reader) -> None:
         self._noted.append((value, reader))
 
     def reach(self, edit: Edit) -> Reach:
-        self.closed = True
-        self._budget.grant(10_000)
+        self._prepare(edit)
         readers: list[tuple[Reader, Span]] = []
         bindings: list[Binding] = []
         seen: set[Node] = set()
@@ -100,9 +101,7 @@ class Ledger:
 
     def known_readers(self, edit: Edit) -> Iterator[tuple[Reader, Span]]:
         """Those of `reach` that show without looking into any call, the nearest first."""
-        self.closed = True
-        self._budget.grant(10_000)
-        self._index()
+        self._prepare(edit)
         span = _touched(edit)
         yield from ((reader, found) for found, reader in self._readers.touching(span))
         pending = list(dict.fromkeys(node for _, node in self._leaves.touching(span)))
@@ -112,6 +111,16 @@ class Ledger:
             seen.update(new)
             pending += new
             yield from self._readers_of(node, span)
+
+    def _prepare(self, edit: Edit) -> None:
+        """Runs the code that was put off, as far as the edit would change it."""
+        self.closed = True
+        self._budget.grant(10_000)
+        self._index()
+        for _, pending in self._postponed.touching(_touched(edit)):
+            while pending:
+                pending.pop()()
+        self._index()
 
     def _readers_of(self, node: Node, span: Span) -> list[tuple[Reader, Span]]:
         if not (own := [user for user in node.users if isinstance(user, Reader)]):
@@ -134,6 +143,11 @@ class Ledger:
         for item, reader in self._noted:
             for span in spans_of(item):
                 self._readers.add(span, reader)
+        for value, run in self.postponed:
+            pending = [run]  # shared by all its spans, so that it runs once
+            for span in spans_of(value):
+                self._postponed.add(span, pending)
+        self.postponed.clear()
         self.leaves.clear()
         self._noted.clear()
 

@@ -177,9 +177,16 @@ class Budget:
 
     def __init__(self) -> None:
         self.left, self._floor = 150_000, _MOST_FLOOR
+        self._has_run_out = False
+
+    @property
+    def has_run_out(self) -> bool:
+        """At any time, so that some work may have been left undone."""
+        return self._has_run_out or self.left <= 0
 
     def grant(self, characters: int) -> None:
         """Even a short function gets a floor of work, which sinks while the work finds nothing."""
+        self._has_run_out = self.has_run_out
         if self.left < self._floor:
             self._floor = max((self._floor + max(self.left, 0)) // 2, _LEAST_FLOOR)
         self.left = max(self.left, self._floor) + 5 * characters

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 from pipelint.flow import operations
 from pipelint.flow.ir import Apply, Expr, Literal
@@ -38,6 +38,27 @@ def expanded(view: View, span: Span, special: re.Pattern[str], meaning: Meaning,
     if not fields:
         return Literal(Excerpt(pieces))
     return Apply(operations.expansion(pieces, fields), values, outline(view, span), part_of(view, span))
+
+
+def runs(
+    text: str, words: Sequence[Span], is_plain: Callable[[str], object]
+) -> Iterator[tuple[Span, list[Span]]]:
+    """Each other word alone, and plain words that only blanks part as one span, with its words.
+
+    Most of a long command is such a run, and lowering it as one value is several times quicker.
+    """
+    run: list[Span] = []
+    for word in words:
+        plain = is_plain(text[word.start : word.end])
+        if run and not (plain and not text[run[-1].end : word.start].strip(" \t\r\n\\")):
+            yield Span(run[0].start, run[-1].end), run
+            run = []
+        if plain:
+            run.append(word)
+        else:
+            yield word, []
+    if run:
+        yield Span(run[0].start, run[-1].end), run
 
 
 def closing(text: str, start: int, brackets: re.Pattern[str], limit: int) -> int:

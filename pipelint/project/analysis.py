@@ -11,9 +11,11 @@ from pipelint import languages
 from pipelint.flow.evaluator import Evaluator
 from pipelint.model import FILE_SPACE, HOLE, PipelintError, Site, Span
 from pipelint.project import links, progress
+from pipelint.project.leads import Leads
 from pipelint.project.workspace import Workspace
-from pipelint.sites import variants
+from pipelint.sites import search, variants
 from pipelint.sites.collector import Collector
+from pipelint.sites.starting import Scripts
 
 _ROUNDS = 4  # each goes from the functions that run a tool to those that call them
 
@@ -30,10 +32,12 @@ class Unit(NamedTuple):
         return {span.start // FILE_SPACE for span in self.evaluator.ledger.files}
 
 
-class Analysis:
+class Analysis(Scripts):
     def __init__(self, workspace: Workspace, wrappers: tuple[str, ...], units: Sequence[Unit] = ()) -> None:
         self.workspace, self.wrappers, self.units = workspace, wrappers, list(units)
         self._scripts: dict[str, Unit | None] = {}  # None while it runs
+        self._leads = Leads(workspace, wrappers)
+        self._restarted: dict[str, bool] = {}  # whether a run of a Makefile inside its own was left out
         self.is_partial = False  # more files lead to the sites than were evaluated
 
     @cached_property
@@ -50,7 +54,7 @@ class Analysis:
         closed: bool = False,
         only_at: Sequence[int] | None = None,
     ) -> Unit:
-        collector = Collector(self.wrappers, wanted, self._has_sites)
+        collector = Collector(self.wrappers, wanted, self)
         collector.only_at = only_at
         unit = Unit({}, Evaluator(self.workspace, collector), collector)
         unit.evaluator.ledger.closed = closed
@@ -68,15 +72,33 @@ class Analysis:
     def script(self, path: str) -> Unit | None:
         if path not in self._scripts:
             self._scripts[path] = None
-            self._scripts[path] = self.unit([(path, self.workspace.language(path) or "shell")])
+            entries = [(path, self.workspace.language(path) or "shell")]
+            unit = self.unit(entries)
+            if self._restarted.pop(path, False) and unit.collector.found:
+                self._restarted[path] = False
+                unit = self.unit(entries)
+            self._scripts[path] = unit
         return self._scripts[path]
 
-    def _has_sites(self, module: Span) -> bool:
-        """Whether a script has sites that its caller may fill in."""
-        unit = self.script(self.workspace.path_at(module.start))
+    def has_sites(self, module: Span) -> bool:
+        """A Makefile that starts itself is first run without that, and again only if it has sites."""
+        path = self.workspace.path_at(module.start)
+        if not self._leads.from_file(path):
+            return False
+        unit = self.script(path)
+        return bool(unit.collector.found) if unit else not self._restarted.setdefault(path, True)
+
+    def has_open_sites(self, module: Span) -> bool:
+        path = self.workspace.path_at(module.start)
+        if not self._leads.from_file(path):
+            return False
+        unit = self.script(path)
         return unit is None or any(
             HOLE in "".join(one.site.command.words[1:]) for one in unit.collector.found
         )
+
+    def leads_on(self, script: str) -> bool:
+        return self._leads.from_text(script)
 
     def run(self, evaluator: Evaluator, path: str, language: str) -> None:
         troubles = self.workspace.troubles
@@ -108,6 +130,21 @@ class Analysis:
                 else unit
             )
         return after
+
+    def add_scripts(self, paths: Sequence[str]) -> None:
+        """A listfile that only leads to sites is not run by itself once an outer one has run all of it."""
+        covered: set[str] = set()
+        units = {}
+        for path in sorted(paths, key=lambda path: path.count(os.sep)):
+            if path in covered and not search.is_seed(
+                "cmake", self.workspace.text(path) or "", self.wrappers
+            ):
+                continue
+            units[path] = unit = self.script(path)
+            if unit and self.workspace.language(path) == "cmake" and not unit.evaluator.budget.has_run_out:
+                inner = (self.workspace.path_at(span.start) for span in unit.evaluator.ledger.files)
+                covered.update(path for path in inner if self.workspace.language(path) == "cmake")
+        self.units += filter(None, map(units.get, paths))
 
     def add_code(self, language: str, seeds: Sequence[str]) -> None:
         """Functions that hand their parameters to a tool make their callers matter, and so on outwards."""
@@ -147,8 +184,7 @@ def analyse(
         for path in by_language.get("python", ())
         if path in seeds and "argv" in (workspace.text(path) or "")
     ]
-    for path in links.scripts(workspace, wrappers, sorted(scripts), programs, seeds, is_whole):
-        analysis.units += filter(None, [analysis.script(path)])
+    analysis.add_scripts(links.scripts(workspace, wrappers, sorted(scripts), programs, seeds, is_whole))
     for language in ("python", "cpp", "rust", "go"):
         own = by_language.get(language, [])
         if found := own if is_whole or not own else links.code(workspace, wrappers, language, own):

@@ -23,6 +23,7 @@ _NEEDS_OTHERS = re.compile(
 _IMPORTS = re.compile(
     r"^[ \t]*(?:(?:from|import|use|(?:pub )?mod|#[ \t]*include)\b.*|\"[\w./-]+\")$", re.MULTILINE
 )
+_LOADS = re.compile(r"""(?i)\b(?:include|find_package)\s*\(\s*"?(?:[^\s")]*/)?([^\s")]+)""")
 _KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
 
 
@@ -34,6 +35,23 @@ def stem(path: str) -> str:
         if name in ("__init__.py", "mod.rs") or name.endswith(".go")
         else name.partition(".")[0]
     )
+
+
+def file_words(text: str) -> set[str]:
+    """The words by which a script may name other files. `make` names a Makefile if it sets a variable."""
+    words = set(_TOKEN.findall(text))
+    if "=" in text and _SETS_MAKE_VARIABLE.search(text):
+        return words | {"Makefile"}
+    return words if "include" in words else words - {"Makefile"}
+
+
+def imported_words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(_IMPORTS.findall(text))))
+
+
+def _loads_module(text: str, module: str) -> bool:
+    """Whether CMake code may load a module, rather than only use the word, as much of it does with `LLVM`."""
+    return any(name == module or "$" in name for name in _LOADS.findall(text))
 
 
 def scripts(
@@ -71,9 +89,7 @@ def scripts(
         return []
     naming: dict[str, list[str]] = {}
     for path, text in texts.items():
-        words = set(_TOKEN.findall(text))
-        words -= set() if "include" in words or _SETS_MAKE_VARIABLE.search(text) else {"Makefile"}
-        for word in words | ({"Makefile"} if "=" in text and _SETS_MAKE_VARIABLE.search(text) else set()):
+        for word in file_words(text):
             naming.setdefault(word, []).append(path)
 
     def leading_to(paths: Iterable[str]) -> set[str]:
@@ -93,9 +109,9 @@ def scripts(
                 callers = []
             else:
                 callers = naming.get("Makefile" if name.lower().endswith("makefile") else name, [])
-                callers = callers + (
-                    naming.get(name[:-6].removeprefix("Find"), []) if name.endswith(".cmake") else []
-                )
+                if name.endswith(".cmake"):
+                    module = name.removesuffix(".cmake").removeprefix("Find")
+                    callers = callers + [p for p in naming.get(module, []) if _loads_module(texts[p], module)]
             found += [caller for caller in callers if caller not in seen]
             seen.update(callers)
         return seen
@@ -120,8 +136,7 @@ def code(workspace: Workspace, wrappers: Collection[str], language: str, own: Se
     if set(seeds) <= set(own):
         return seeds
     imports = {
-        path: {stem(path) if language == "go" else ""}
-        | set(re.findall(r"\w+", " ".join(_IMPORTS.findall(text))))
+        path: {stem(path) if language == "go" else ""} | imported_words(text)
         for path, text in workspace.files(language)
     }
     near = set(own)

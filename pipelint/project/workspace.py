@@ -6,7 +6,7 @@ import copy
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -47,6 +47,7 @@ class Workspace:
         self._found: dict[tuple[str, ...], str | None] = {}
         self._with_method: dict[str, list[str]] = {}
         self._listed: list[Listing] = []  # at most one, shared with its copies
+        self._languages: dict[str, str | None] = {}  # of the files whose first line had to tell
         self._by_name: dict[str, list[str]] = {}
         self._by_language: dict[str | None, list[str]] = {}
 
@@ -90,7 +91,9 @@ class Workspace:
         found = languages.language_of(path)
         if found or "." in os.path.basename(path).removesuffix(".in") or path in self.given:
             return found or (languages.language_of(path, self.given[path]) if path in self.given else None)
-        return languages.language_of(path, files.head(path))
+        if path not in self._languages:
+            self._languages[path] = languages.language_of(path, files.head(path))
+        return self._languages[path]
 
     def module(self, path: str, language: str) -> Module | None:
         if (path, language) not in self._modules:
@@ -118,6 +121,10 @@ class Workspace:
             for path in dict.fromkeys([*self._listed[0].paths, *self.given]):
                 self._by_name.setdefault(os.path.basename(path).removesuffix(".in"), []).append(path)
         return self._listed[0]
+
+    def named(self, name: str) -> Sequence[str]:
+        """The files of this name in any folder, and the templates for them."""
+        return self._by_name.get(name, ()) if self.listing else ()
 
     def files(self, *wanted: str) -> Iterator[tuple[str, str]]:
         """Those in these languages, each with its text."""
@@ -162,10 +169,10 @@ class Workspace:
                 tail.startswith("./") and not hole
             ):
                 break
-        if not anywhere or os.path.isabs(tail) or not self.listing:
+        if not anywhere or os.path.isabs(tail):
             return None
         ending = os.sep + os.path.normpath(re.sub(r"^(?:\.\.?/)+", "", tail))
-        named = self._by_name.get(os.path.basename(ending), ())
+        named = self.named(os.path.basename(ending))
         found = [path for path in named if path.removesuffix(".in").endswith(ending)]
         shared = sorted(((len(os.path.commonpath([path, folder])), path) for path in found), reverse=True)
         return shared[0][1] if shared and (len(shared) == 1 or shared[0][0] > shared[1][0]) else None

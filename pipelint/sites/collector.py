@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ from pipelint.sites import flag_lists, launchers, search, starting
 from pipelint.sites.tools import MLIR_FLAG, Program, named_by_variable, program, recognize
 from pipelint.text.searching import lines_with
 from pipelint.text.shell_words import is_bare
-from pipelint.text.views import hole, unknown_at
+from pipelint.text.views import Excerpt, hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
 # `a.opt.bc` names no tool. Taking it for one would have every branch that chooses a file tried.
@@ -99,11 +99,13 @@ def _words(source: str) -> frozenset[str]:
 class Collector(Observer):
     """`wanted` are the functions, classes and variables that are known to lead to a tool."""
 
+    follows_commands = True
+
     def __init__(
         self,
         wrappers: Collection[str],
         wanted: Collection[str] = (),
-        has_sites: Callable[[Span], bool] = bool,
+        scripts: starting.Scripts | None = None,
     ) -> None:
         self.wrappers, self.wanted = wrappers, set[str]()
         self.found: list[Found] = []
@@ -111,9 +113,9 @@ class Collector(Observer):
         self.only_at: Sequence[int] | None = (
             None  # in order: a function with none of these is not run by itself
         )
-        self._starts = starting.Starts(set(), has_sites)
+        self._starts = starting.Starts(set(), scripts or starting.Scripts())
         own = [re.escape(name) for name in wrappers]
-        self._tool = re.compile("|".join([_TOOL, MLIR_FLAG, r"_opt$", *own]))
+        self._tool = re.compile("|".join([_TOOL, MLIR_FLAG, r"_opt(?!\S)", *own]))
         self._new: Collection[str] = ()
         self._listed: set[Node] = set()  # the variables whose flags are sites already
         self._roots: dict[tuple[Span, str], _Calls] = {}
@@ -150,7 +152,7 @@ class Collector(Observer):
         found = nodes.FLAG if "-" in text and _FLAG.search(text) else 0
         if self._tool.search(text):
             found |= nodes.TOOL | nodes.CARRIER * bool(
-                flag_lists.CARRIER.search(text) or text.startswith("passes=")
+                flag_lists.CARRIER.search(text) or re.search(r"(?<!\S)passes=", text)
             )
         return found
 
@@ -170,6 +172,15 @@ class Collector(Observer):
             _names_tool(source)
             or any(name in source for name in self.wrappers)
             or (bool(self.wanted) and not _words(source).isdisjoint(self.wanted))
+        )
+
+    def may_hold_site(self, evaluator: Evaluator, script: Excerpt) -> bool:
+        text = script.text
+        return bool(
+            self._tool.search(text)
+            or re.search(search.TOOL_WORD, text)
+            or search.is_seed("shell", text, self.wrappers)
+            or starting.may_lead_on(evaluator, self._starts.scripts, script)
         )
 
     def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:

@@ -3,30 +3,48 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from pipelint.flow import calls, ir, nodes
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.scopes import Closure
+from pipelint.flow.scopes import Closure, Scope
 from pipelint.flow.statements import within
 from pipelint.flow.values import Items, Launch, Value, unknown_of
 from pipelint.languages import shell
 from pipelint.languages.shell.syntax import ASSIGNMENT
 from pipelint.model import HOLE, Span
-from pipelint.sites import launchers
-from pipelint.text.views import Excerpt, part_of
+from pipelint.sites import launchers, search
+from pipelint.text.views import Excerpt, part_of, unknown_at
 from pipelint.text.writer import Argument
 
 INTERPRETER = re.compile(r"(?:.*/)?(?:(?P<python>python[0-9.]*)|(?P<make>g?make))")
 
+_SETS_FOR_MAKE = re.compile(r"(?s)make\s[^=]*=")
+_VARIABLE = re.compile(r"\$\{?[#!]?(\w+)")
 _MAY_HOLD_PASSES = re.compile(r"(?i)[^=]*(?:pass|flag|opt|pipeline|arg)|[^=]*=\s*[-\0]")
+
+
+class Scripts:
+    """What is known of the project's scripts before one is started. This one knows of none."""
+
+    def has_sites(self, module: Span) -> bool:
+        """Whether it has any when it is run by itself."""
+        return True
+
+    def has_open_sites(self, module: Span) -> bool:
+        """Whether it has any that its caller may fill in."""
+        return True
+
+    def leads_on(self, script: str) -> bool:
+        """Whether a text names a script that may come to a tool."""
+        return True
 
 
 class Starts(NamedTuple):
     made: set[object]  # the runs of `make` that were followed
-    has_sites: Callable[[Span], bool]  # of a script that is run by itself
+    scripts: Scripts
 
 
 def script(
@@ -90,7 +108,7 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
     if is_shell and ("-s" in words or all(word.startswith("-") for word in words[1:])):
         return all([script(evaluator, launch, document) for document in launch.documents] or [False])
     if interpreter and interpreter["make"]:
-        return _make(evaluator, starts.made, launch, part)
+        return _make(evaluator, starts, launch, part)
     if defined := evaluator.at.scope.find(ir.COMMAND + words[0]):
         closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)]
         with evaluator.apart(evaluator.at):
@@ -109,7 +127,7 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
         else 0
     )
     module = evaluator.loader.program(words[first], extent)
-    if module is None or not (_hands_over(evaluator, launch) or starts.has_sites(module.span)):
+    if module is None or not (_hands_over(evaluator, launch) or starts.scripts.has_open_sites(module.span)):
         return False
     arguments = launch.place.arguments
     return _start(evaluator, launch, module, arguments[part][first + 1 :], _settings(arguments[: part.start]))
@@ -117,14 +135,31 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
 
 def _hands_over(evaluator: Evaluator, launch: Launch) -> bool:
     """Whether a script may be given a tool, in its arguments or its environment."""
-    scope, observer = evaluator.at.scope, evaluator.observer
-    exported = (scope.find(name) for outer in scope.chain() for name in outer.exported)
+    observer = evaluator.observer
     unknowns = (unknown_of(argument.value) for argument in launch.place.arguments)
     return bool(
         any(observer.is_tool(word.rpartition("/")[2].rpartition("=")[2]) for word in launch.words)
         or any(observer.marks(word) & nodes.TOOL for word in launch.words[1:] if " " in word)
         or any(observer.is_tool(name) for unknown in unknowns if unknown for name in unknown.names)
-        or any(node.marks & nodes.TOOL for node in exported if node)
+        or _exports_tool(evaluator.at.scope)
+    )
+
+
+def _exports_tool(scope: Scope) -> bool:
+    exported = (scope.find(name) for outer in scope.chain() for name in outer.exported)
+    return any(node.marks & nodes.TOOL for node in exported if node)
+
+
+def may_lead_on(evaluator: Evaluator, scripts: Scripts, script: Excerpt) -> bool:
+    """Whether shell code that names no tool may still come to one, by a variable or by another script."""
+    scope, text = evaluator.at.scope, script.text
+    unknowns = (unknown_at(script, match.start()) for match in re.finditer(HOLE, text))
+    return bool(
+        _SETS_FOR_MAKE.search(text)
+        or any(scope.find(name) for name in _VARIABLE.findall(text))
+        or _exports_tool(scope)
+        or any(evaluator.observer.is_tool(name) for unknown in unknowns for name in unknown.names)
+        or scripts.leads_on(text)
     )
 
 
@@ -136,7 +171,7 @@ def _may_read(makefile: str, names: Collection[str]) -> bool:
     )
 
 
-def _make(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) -> bool:
+def _make(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) -> bool:
     """A setting on its command line wins over the Makefile's own."""
     from pipelint.languages.make.references import FORM
 
@@ -145,13 +180,15 @@ def _make(evaluator: Evaluator, made: set[object], launch: Launch, part: slice) 
     settings = _settings(given, FORM)
     options = dict(pairwise(words))
     run = extent, options.get("-f"), options.get("-C"), *(word.value.text for word in given)
-    if not settings or run in made:
+    if not settings or run in starts.made:
         return bool(settings)
-    made.add(run)
+    starts.made.add(run)
     names = [options["-f"]] if "-f" in options else ["GNUmakefile", "makefile", "Makefile"]
     found = (evaluator.loader.included(f"{options.get('-C', '.')}/{name}", extent, "make") for name in names)
     module = next(filter(None, found), None)
     if module and _may_read(evaluator.loader.text_at(module.span), _settings(given)):
-        return _start(evaluator, launch, module, (), settings, lock=True)
+        names_tool = search.is_seed("shell", " ".join(word.value.text for word in given))
+        if names_tool or _hands_over(evaluator, launch) or starts.scripts.has_sites(module.span):
+            return _start(evaluator, launch, module, (), settings, lock=True)
     evaluator.ledger.overridden |= dict.fromkeys(_settings(given), extent)
     return False

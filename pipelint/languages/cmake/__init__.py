@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Effect, Expr, Literal, Name, Operation, Stmt, Where
@@ -14,7 +14,7 @@ from pipelint.languages.cmake import processes, variables
 from pipelint.languages.cmake.syntax import LIST, Arguments, Call, as_string, calls
 from pipelint.languages.pass_api import Picked
 from pipelint.model import PipelintError, Span
-from pipelint.text.views import View
+from pipelint.text.views import View, part_of
 from pipelint.text.writer import Argument
 
 MAX_NESTING = 100
@@ -68,14 +68,18 @@ class _Listfile:
                 return body, call
             if call.name == "if":
                 body += self._if(call, pending, depth + 1)
-            elif call.name in ("foreach", "while", "function", "macro") and call.arguments:
-                inner, end = self.block(pending, [f"end{call.name}"], depth + 1)
-                body.append(self._compound(call, inner, end))
+            elif call.name in ("foreach", "while") and call.arguments:
+                body.append(self._loop(call, self.block(pending, [f"end{call.name}"], depth + 1)[0]))
+            elif call.name in ("function", "macro") and call.arguments:
+                body.append(self._function(call, pending, depth + 1))
             elif call.name not in _SILENT:
                 body += [*self._picked(call), *self._command(call)]
         return body, None
 
     def _picked(self, call: Call) -> Body:
+        source = self.arguments.source(Span(call.start, call.arguments[-1].end)) if call.arguments else ""
+        if call.name != "add_subdirectory" and ".c" not in source and "$<" not in source:
+            return []
         words = [word.strip('"') for word in self._words(call)]
         names = words[:1] if call.name == "add_subdirectory" else [w for w in words if w.endswith(_SOURCES)]
         picked = Picked(tuple(names), self._at(call), "REMOVE_ITEM" in words)
@@ -129,15 +133,30 @@ class _Listfile:
 
         return tests_in_text.combined([(_MARKS.get(source(span), ""), span) for span in spans], term)
 
-    def _compound(self, call: Call, body: list[Stmt], end: Call | None) -> Stmt:
+    def _loop(self, call: Call, body: list[Stmt]) -> Stmt:
         at, words, spans = self._at(call), self._words(call), call.arguments
         if call.name == "while":
             return ir.While(ir.TRUE, [ir.Do(self._test(spans)), *body], at)
-        if call.name == "foreach":
-            return ir.ForEach(Name(words[0], at), self._items(words[1:], spans[1:], at), body, at)
-        given = Name(ir.ARGUMENTS, at)
-        whole = Span(call.start, end.start if end else len(self.arguments.view.text))
+        return ir.ForEach(Name(words[0], at), self._items(words[1:], spans[1:], at), body, at)
+
+    def _function(self, call: Call, pending: Iterator[Call], depth: int) -> Stmt:
+        inner, unclosed, end = [], 1, len(self.arguments.view.text)
+        for other in pending:
+            unclosed += (other.name == call.name) - (other.name == f"end{call.name}")
+            if not unclosed:
+                end = other.start
+                break
+            inner.append(other)
+        name, whole = self._words(call)[0], Span(call.start, end)
         source = self.arguments.source(whole)
+        body = cache(lambda: [*self._parameters(call, source), *self.block(iter(inner), (), depth)[0]])
+        scoping = ir.Scoping.MACRO if call.name == "macro" else ir.Scoping.DYNAMIC
+        function = ir.Function(name, (), body, self.arguments.at(whole), source, scoping)
+        return ir.Assign(Name(ir.COMMAND + name.lower(), self._at(call)), function, Where.OUTERMOST)
+
+    def _parameters(self, call: Call, source: str) -> Body:
+        at, words = self._at(call), self._words(call)
+        given = Name(ir.ARGUMENTS, at)
         numbered = [(f"ARGV{n}", int(n)) for n in dict.fromkeys(re.findall(r"ARGV([0-9]{1,2})\b", source))]
         prologue: list[Stmt] = [
             ir.Assign(Name(name, at), Apply(Operation(partial(_parameter, n), Effect.SELECTS), [given], at))
@@ -145,11 +164,7 @@ class _Listfile:
         ]
         prologue += [ir.Assign(Name("ARGV", at), given)]
         prologue += [ir.Assign(Name("ARGN", at), Apply(operations.rest(len(words) - 1), [given], at))]
-        scoping = ir.Scoping.MACRO if call.name == "macro" else ir.Scoping.DYNAMIC
-        function = ir.Function(
-            words[0], (), lambda: [*prologue, *body], self.arguments.at(whole), source, scoping
-        )
-        return ir.Assign(Name(ir.COMMAND + words[0].lower(), at), function, Where.OUTERMOST)
+        return prologue
 
     def _items(self, words: Sequence[str], spans: Sequence[Span], at: Span) -> Expr:
         if words[:1] == ["RANGE"] or "ZIP_LISTS" in words:
@@ -171,10 +186,11 @@ class _Listfile:
             case "return" | "break" | "continue":
                 return [ir.Return() if call.name == "return" else ir.Leave[call.name.upper()]]
             case "message":
-                printed: list[Stmt] = [
-                    ir.Print(listed([s]), at, word.startswith('"'))
-                    for s, word in zip(spans, words, strict=True)
+                # What stands in quotes is for a person alone, and may change.
+                bare = [
+                    span for span, word in zip(spans, words, strict=True) if "$" in word and word[0] != '"'
                 ]
+                printed: list[Stmt] = [ir.Print(listed(bare), at, is_message=False)] if bare else []
                 return [*printed, *[ir.Leave.ABORT] * (words[:1] == ["FATAL_ERROR"])]
             case "include" if spans:
                 is_module = re.fullmatch(r'[\w"-]+', words[0]) is not None  # it may be one of CMake's own
@@ -202,18 +218,25 @@ class _Listfile:
             launches = Operation(partial(processes.link_options, at))
         elif call.name in processes.STARTS or any(word.endswith("COMMAND") for word in words):
             launches = Operation(partial(processes.launches, call.name, at))
-        head = Literal(Items([Argument(operations.constant(call.name, at))]))
-        body: list[Stmt] = [
-            ir.Do(
-                ir.Run(Apply(operations.EXTEND, [head, listed(spans)], at), at, call.name, launches=launches)
-            )
-        ]
+        body: list[Stmt] = [ir.Do(ir.Run(self._sketch(call, at), at, call.name, launches=launches))]
         for word, span in zip(words, spans[1:], strict=False):
             if word.endswith("_VARIABLE"):
                 source = " ".join(words).replace("}", "")
                 result = ir.Opaque(releases.result_of(source, at, "it is what a command gives"))
                 body.append(ir.Assign(self.arguments.variable(span), result))
         return body
+
+    def _sketch(self, call: Call, at: Span) -> ir.Sketch | Expr:
+        def lowered() -> Expr:
+            head = Literal(Items([Argument(operations.constant(call.name, at))]))
+            return Apply(operations.EXTEND, [head, self.arguments.listed(spans)], at)
+
+        spans = call.arguments
+        mentioned = self.arguments.mentioned(spans) if spans else None
+        if mentioned is None:
+            return lowered()
+        spelled = part_of(self.arguments.view, Span(spans[0].start, spans[-1].end))
+        return ir.Sketch(cache(lowered), spelled, mentioned)
 
     def _parse_arguments(self, words: Sequence[str], spans: Sequence[Span], at: Span) -> Body:
         given = self.arguments.listed(spans[4:])

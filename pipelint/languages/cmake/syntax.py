@@ -30,6 +30,8 @@ _NEEDS_QUOTES = re.compile(r"""[\s()#"\\;<>$']""")
 _MEANINGS = {"$<COMMA>": ",", "$<ANGLE-R>": ">", "\\n": "\n", "\\t": "\t", "\\;": "\\;"}
 _ELEMENT = re.compile(r"(?:\\;|[^;])+")
 _ESCAPED = re.compile(r"\\;")
+_PLAIN = re.compile(r"[\w./:=+,-]+")
+_VARIABLE = re.compile(r"\$\{([^${}]+)\}")
 _FOLDER = re.compile(r"(?:CMAKE|PROJECT|\w+)_(?:CURRENT_)?(?:SOURCE|BINARY|LIST)_DIR")
 
 
@@ -132,6 +134,13 @@ def _words(slot: Slot, pieces: Sequence[Piece], fields: Sequence[int], *values: 
     return Items([Argument(word, slot, slot)] if word.text else [])
 
 
+def _plain(view: View, words: Sequence[Span]) -> Value:
+    slots = [Slot(view, span, _word) for span in words]
+    return Items(
+        [Argument(_Unquoted([Piece(s.text, view, s.span, _quoted)], view, s.span), s, s) for s in slots]
+    )
+
+
 class Arguments:
     def __init__(self, view: View) -> None:
         self.view, self._depth = view, 0
@@ -144,7 +153,21 @@ class Arguments:
 
     def listed(self, spans: Sequence[Span]) -> Expr:
         at = self.at(Span(spans[0].start, spans[-1].end)) if spans else Span(0, 0)
-        return Apply(operations.EXTEND, [self._argument(span) for span in spans], at)
+        runs = expansions.runs(self.view.text, spans, _PLAIN.fullmatch)
+        parts = [self._run(span, run) if run else self._argument(span) for span, run in runs]
+        return Apply(operations.EXTEND, parts, at)
+
+    def _run(self, span: Span, words: Sequence[Span]) -> Expr:
+        operation = Operation(partial(_plain, self.view, words), Effect.LISTS)
+        return Apply(operation, (), self.at(span), part_of(self.view, span))
+
+    def mentioned(self, spans: Sequence[Span]) -> list[Expr] | None:
+        """The variables that arguments read. None where the name of one has to be worked out."""
+        at, source = self.at(Span(spans[0].start, spans[-1].end)), " ".join(map(self.source, spans))
+        names = _VARIABLE.findall(source)
+        if len(names) < source.count("${"):
+            return None
+        return [Name(name, at) for name in dict.fromkeys(names) if not _FOLDER.fullmatch(name)]
 
     def scalar(self, span: Span) -> Expr:
         return as_string(self._argument(span), self.at(span))

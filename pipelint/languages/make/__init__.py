@@ -249,7 +249,7 @@ class _Makefile:
                 body += specific.body
             elif self._may_need(specific.targets, targets):
                 body.append(ir.If(ir.opaque("", at), specific.body))
-        return [*body, ir.Interpret(script, _recipe, at)]
+        return [*body, ir.Interpret(script, _recipe, at, is_process=True)]
 
     def _may_need(self, these: Collection[str], those: Collection[str]) -> bool:
         """Whether one of those may be made for one of these. Patterns and variables may match anything."""

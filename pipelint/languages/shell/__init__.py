@@ -218,13 +218,16 @@ class _Shell:
                 reads=reads,
             )
 
-        count = next((n for n, word in enumerate(spelled) if not ASSIGNMENT.match(word)), 0)
-        settings = Apply(
-            operations.listing(None), [self.words.scalar(span) for span in command.words[:count]], at
-        )
-        words = self.words.fields(command.words[count:])
-        words = Apply(operations.EXTEND, [settings, words], at) if count else words
-        return ir.Run(Apply(Operation(started), [words, *documents], at), at, head, position.context, result)
+        def lowered() -> Expr:
+            count = next((n for n, word in enumerate(spelled) if not ASSIGNMENT.match(word)), 0)
+            words = self.words.fields(command.words[count:])
+            if count:
+                settings = [self.words.scalar(span) for span in command.words[:count]]
+                words = Apply(operations.EXTEND, [Apply(operations.listing(None), settings, at), words], at)
+            return Apply(Operation(started), [words, *documents], at)
+
+        sketch = self.words.sketch(command.words, lowered) if head and not documents else None
+        return ir.Run(sketch or lowered(), at, head, position.context, result)
 
 
 _ANY = ir.Opaque(Unknown("", Span(0, 0)))

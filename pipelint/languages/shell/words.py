@@ -4,13 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
 from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Effect, Expr, Literal, Name, Operation
 from pipelint.flow.operations import EMPTY, UNKNOWN
-from pipelint.flow.values import Items, Table, Value, as_arguments, element, known_text, reshaped, unknown_of
-from pipelint.languages import tests_in_text
+from pipelint.flow.values import (
+    NOWHERE,
+    Items,
+    Table,
+    Value,
+    as_arguments,
+    element,
+    known_text,
+    reshaped,
+    unknown_of,
+)
+from pipelint.languages import expansions, tests_in_text
 from pipelint.languages.shell.syntax import Command, Script
 from pipelint.model import HOLE, Shape, Span, Unwritable
 from pipelint.text import shell_words
@@ -24,6 +34,7 @@ _PARAMETER = re.compile(
 )
 _MENTION = re.compile(r"\$\{?[#!]?([A-Za-z_]\w*|[0-9@*])")
 _COMMENT = re.compile(r"` *#[^`\n]*`")  # the one way to put a comment on a continued line
+_ACTS = re.compile(r"[`(]|\$\{(?!\w+\})|\$#|\\\$|'[^'$]*\$")  # or has a `$` that may be mere text
 _BLANKS = " \t\r\n"
 _DEFAULT_SEPARATORS = Literal(operations.constant(_BLANKS))
 _FIRST = Operation(
@@ -84,7 +95,11 @@ class Words:
         """The list of arguments that some words give."""
         parts: list[Expr] = []
         whole = Span(spans[0].start, spans[-1].end) if spans else Span(0, 0)
-        for span in spans:
+        for span, run in expansions.runs(self.view.text, spans, shell_words.is_plain):
+            if run:
+                operation = Operation(partial(_plain, self.view, run), Effect.LISTS)
+                parts.append(Apply(operation, (), NOWHERE, part_of(self.view, span)))
+                continue
             if span.start in self.script.arrays or _COMMENT.fullmatch(self.view.text, *span):
                 continue
             template, fields, values = self._template(span, "")
@@ -95,6 +110,16 @@ class Words:
             )
             parts.append(Apply(operation, values, self.at(span), part_of(self.view, span)))
         return Apply(operations.EXTEND, parts, self.at(whole))
+
+    def sketch(self, spans: Sequence[Span], lower: Callable[[], Expr]) -> ir.Sketch | None:
+        """None where the words do more than read variables."""
+        whole = Span(spans[0].start, spans[-1].end)
+        source = self.source(whole)
+        if _ACTS.search(source):
+            return None
+        at = self.at(whole)
+        variables = [self.variable(name, at) for name in dict.fromkeys(_MENTION.findall(source))]
+        return ir.Sketch(cache(lower), part_of(self.view, whole), variables)
 
     def variable(self, name: str, span: Span) -> Expr:
         if name in "@*":
@@ -190,6 +215,10 @@ def _unsplit_by(separators: str) -> Quote:
         return unsplit(text) if " " in separators else text
 
     return check
+
+
+def _plain(view: View, spans: Sequence[Span]) -> Value:
+    return Items([shell_words.plain_argument(view, span) for span in spans])
 
 
 def _arguments(slot: Slot, template: Sequence[Piece], fields: Sequence[int], *values: Value) -> Value:

@@ -89,7 +89,8 @@ class _Reader:
             elif key in _CONDITION_KEYS:
                 tests.append(self._test(value))
             elif _SCRIPT_KEY.fullmatch(key) and lines and is_shell:
-                body.append(ir.Interpret(self.expanded(self.script(lines)), shell.lower, at))
+                script = self.expanded(self.script(lines))
+                body.append(ir.Interpret(script, shell.lower, at, is_process=True))
             else:
                 body += self.lower(value, depth + 1)
         for test in tests if body else ():
