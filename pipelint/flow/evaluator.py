@@ -67,6 +67,7 @@ class Evaluator:
         self.unknown_loops: Counter[tuple[Span, ...]] = Counter()
         self._kinds: dict[tuple[Span, ...], set[tuple[str, ...]]] = {}
         self._repeats: Counter[tuple[Span, ...]] = Counter()  # how often another caller showed nothing new
+        self._with_flags: dict[Node, bool] = {}
         self._idle: Counter[tuple[Span, ...]] = Counter()  # how often a command started nothing of note
         self.at = Position(Scope(Kind.MODULE), statements.new_control())
 
@@ -233,11 +234,9 @@ class Evaluator:
                 else:
                     self.ledger.note(item, Reader(span))
 
-        at = self.at
-        telling = (n for n, given in enumerate(at.arguments) if any(map(_is_telling, given)))
-        callers = next(telling, len(at.route))  # those that only lead here
-        place = *at.route[callers:], span
-        is_repeat = callers > 1 and self._repeats[place] >= _MOST_REPEATS
+        place, is_repeat = self._place(span, _is_telling)
+        if is_repeat:  # as far as shows with no work; a call among the arguments may yet give other passes
+            place, is_repeat = self._place(span, lambda given: _is_telling(given) or self._gives_flags(given))
         if self.ledger.closed or is_repeat or not self._may_matter(node, span):
             self.use([node], span)
             return
@@ -249,6 +248,22 @@ class Evaluator:
         self._repeats[place] += kinds <= known
         known |= kinds
         self.each_of(found, gaps, start)
+
+    def _place(self, span: Span, is_telling: Callable[[Node], bool]) -> tuple[tuple[Span, ...], bool]:
+        """A command's route without the callers that only lead to it, and whether these are of no use."""
+        at = self.at
+        telling = (n for n, given in enumerate(at.arguments) if any(map(is_telling, given)))
+        callers = next(telling, len(at.route))
+        place = *at.route[callers:], span
+        return place, callers > 1 and self._repeats[place] >= _MOST_REPEATS
+
+    def _gives_flags(self, argument: Node) -> bool:
+        if argument not in self._with_flags:
+            self._with_flags[argument] = any(
+                isinstance(value, Items) or any(text.text.startswith("-") for text in texts_in(value))
+                for value in self.values(argument, 2)
+            )
+        return self._with_flags[argument]
 
     def _may_matter(self, node: Node, span: Span) -> bool:
         """A compiler's command may have a hundred values, and a few of them show its program."""

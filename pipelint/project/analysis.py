@@ -50,7 +50,7 @@ class Analysis(Scripts):
     def unit(
         self,
         entries: Iterable[tuple[str, str]],
-        wanted: Collection[str] = (),
+        wanted: Mapping[str, bool] | None = None,
         closed: bool = False,
         only_at: Sequence[int] | None = None,
     ) -> Unit:
@@ -125,7 +125,7 @@ class Analysis(Scripts):
         for unit in (unit for unit in self.units if unit.collector.found):
             fruitful = [entry for entry, has_sites in unit.entries.items() if has_sites]
             after.units.append(
-                after.unit(fruitful, unit.collector.wanted, only_at=only_at)
+                after.unit(fruitful, unit.collector.callers.wanted, only_at=only_at)
                 if numbers & unit.numbers
                 else unit
             )
@@ -149,18 +149,15 @@ class Analysis(Scripts):
     def add_code(self, language: str, seeds: Sequence[str]) -> None:
         """Functions that hand their parameters to a tool make their callers matter, and so on outwards."""
         unit = self.unit([(path, language) for path in seeds])
-        collector = unit.collector
+        callers = unit.collector.callers
         for _ in range(_ROUNDS):
-            offered = {
-                name: spans for name, spans in collector.offered.items() if name not in collector.wanted
-            }
-            homes = {
-                name: {self.workspace.path_at(s.start) for s in spans} for name, spans in offered.items()
-            }
-            callers = links.mentioning(self.workspace, language, homes) if homes else []
-            self.is_partial |= len(callers) > links.MOST_CALLERS
-            collector.want(homes)
-            for path in callers[: links.MOST_CALLERS]:
+            names = callers.pending()
+            homes = {name: {self.workspace.path_at(s.start) for s in callers.homes[name]} for name in names}
+            classes = [name for name, any_use in names.items() if not any_use]
+            users = links.mentioning(self.workspace, language, homes, classes) if homes else []
+            self.is_partial |= len(users) > links.MOST_CALLERS
+            callers.want(names)
+            for path in users[: links.MOST_CALLERS]:
                 self._enter(unit, path, language)
         self.units.append(unit)
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pipelint import languages
 from pipelint.project import files
 from pipelint.project.workspace import Workspace
-from pipelint.sites import search
+from pipelint.sites import callers, search
 from pipelint.text import searching
 
 MOST_CALLERS = 300
@@ -102,18 +102,16 @@ def scripts(
                     os.path.dirname(os.path.dirname(path)),
                     os.path.dirname(os.path.dirname(os.path.dirname(path))),
                 )
-                callers = [parent for folder in folders if (parent := os.path.join(folder, name)) in texts][
-                    :1
-                ]
+                users = [parent for folder in folders if (parent := os.path.join(folder, name)) in texts][:1]
             elif name.endswith((".md", ".yml", ".yaml")) or name.startswith("Dockerfile"):
-                callers = []
+                users = []
             else:
-                callers = naming.get("Makefile" if name.lower().endswith("makefile") else name, [])
+                users = naming.get("Makefile" if name.lower().endswith("makefile") else name, [])
                 if name.endswith(".cmake"):
                     module = name.removesuffix(".cmake").removeprefix("Find")
-                    callers = callers + [p for p in naming.get(module, []) if _loads_module(texts[p], module)]
-            found += [caller for caller in callers if caller not in seen]
-            seen.update(callers)
+                    users = users + [p for p in naming.get(module, []) if _loads_module(texts[p], module)]
+            found += [caller for caller in users if caller not in seen]
+            seen.update(users)
         return seen
 
     entries = leading_to(starts)
@@ -154,12 +152,17 @@ def code(workspace: Workspace, wrappers: Collection[str], language: str, own: Se
     ]
 
 
-def mentioning(workspace: Workspace, language: str, names: Mapping[str, Collection[str]]) -> list[str]:
-    """The files that may use one of these names, each of which comes with the files that define it."""
+def mentioning(
+    workspace: Workspace, language: str, names: Mapping[str, Collection[str]], classes: Collection[str]
+) -> list[str]:
+    """The files that may use one of these names, each of which comes with the files that define it.
+
+    Of the names that are among `classes`, only a use that alters the class or an object counts.
+    """
     found, uses = [], {name: searching.word(name, "def ", "class ") for name in names}
     for path, text in workspace.files(language):
         for name, homes in names.items():
-            if name not in text:
+            if name not in text or (name in classes and not callers.alters(text, name)):
                 continue
             # Any object may be of the class that has a method, but only a telling name is taken for it.
             sees = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ from pipelint.flow.values import (
 )
 from pipelint.flow.worlds import Outcome
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
-from pipelint.sites import flag_lists, launchers, search, starting
+from pipelint.sites import callers, flag_lists, launchers, search, starting
 from pipelint.sites.tools import MLIR_FLAG, Program, named_by_variable, program, recognize
 from pipelint.text.searching import lines_with
 from pipelint.text.shell_words import is_bare
@@ -51,12 +51,7 @@ _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL
 _ONLY_FOR_OPT = re.compile(
     r"--?(?:passes=[a-z\0].*|load-pass-plugin.*|enable-new-pm.*|mem2reg|instcombine)", re.DOTALL
 )
-_TAKES_VALUE = re.compile(r"--?(?:o|load|load-pass-plugin|mtriple)")
 _NAMES_FLAGS = re.compile(r"(?i)(?:pass(?:es)?|flags?|opts|options?|args|arguments|extra|optimi[sz]ations?)$")
-_NAMES_FILE = re.compile(
-    r"(?i)(?:files?|(?<!opt_)path|dir|(?:in|out)put|src|source|dst|bitcode|(?<![a-z])(?:bc|ir|ll))$"
-)
-_EVERYWHERE = frozenset(["main", "lambda", "closure", "recipe", "function"])
 
 
 class Found(NamedTuple):
@@ -91,11 +86,6 @@ def _names_tool(source: str) -> bool:
     return any(re.search(_NAMES_TOOL, line) for line in code) or search.has_call(source)
 
 
-@lru_cache(maxsize=1024)
-def _words(source: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", source))
-
-
 class Collector(Observer):
     """`wanted` are the functions, classes and variables that are known to lead to a tool."""
 
@@ -104,29 +94,22 @@ class Collector(Observer):
     def __init__(
         self,
         wrappers: Collection[str],
-        wanted: Collection[str] = (),
+        wanted: Mapping[str, bool] | None = None,
         scripts: starting.Scripts | None = None,
     ) -> None:
-        self.wrappers, self.wanted = wrappers, set[str]()
+        self.wrappers, self.callers = wrappers, callers.Callers(wanted or {})
+        self._wanted = self.callers.wanted
         self.found: list[Found] = []
-        self.offered: dict[str, set[Span]] = {}  # more such names, with where they are defined
         self.only_at: Sequence[int] | None = (
             None  # in order: a function with none of these is not run by itself
         )
         self._starts = starting.Starts(set(), scripts or starting.Scripts())
         own = [re.escape(name) for name in wrappers]
         self._tool = re.compile("|".join([_TOOL, MLIR_FLAG, r"_opt(?!\S)", *own]))
-        self._new: Collection[str] = ()
         self._listed: set[Node] = set()  # the variables whose flags are sites already
         self._roots: dict[tuple[Span, str], _Calls] = {}
         self._calls = _Calls(set(), set())  # of the root that is running
         self._contexts: dict[Context, Context] = {}
-        self.want(wanted)
-
-    def want(self, names: Collection[str]) -> None:
-        if names:
-            self.wanted.update(names)
-            self._new = set(names)
 
     def is_due(self, closure: Closure, subject: Scope | None) -> bool:
         function = closure.function
@@ -136,8 +119,8 @@ class Collector(Observer):
                 return False
         key = function.span, subject.name if subject else ""
         if not closure.scope.is_script and (earlier := self._roots.get(key)):
-            new = _words(function.source).intersection(self._new)
-            if not new or (new <= earlier.entered and earlier.passed_over.isdisjoint(self.wanted)):
+            new = set(self.callers.used_in(function.source)).intersection(self.callers.new)
+            if not new or (new <= earlier.entered and earlier.passed_over.isdisjoint(self._wanted)):
                 return False
         self._calls = self._roots[key] = _Calls(set(), set())
         return True
@@ -145,7 +128,7 @@ class Collector(Observer):
     def called(self, name: str, is_entered: bool) -> None:
         if is_entered:
             self._calls.entered.add(name)
-        elif name not in self.wanted:
+        elif name not in self._wanted:
             self._calls.passed_over.add(name)
 
     def marks(self, text: str) -> int:
@@ -159,7 +142,7 @@ class Collector(Observer):
     def name_marks(self, name: str) -> int:
         return (
             _name_marks(name)
-            | nodes.WANTED * (name in self.wanted)
+            | nodes.WANTED * (name in self._wanted)
             | nodes.NAMED_TOOL * (name in self.wrappers)
         )
 
@@ -171,7 +154,7 @@ class Collector(Observer):
         return (
             _names_tool(source)
             or any(name in source for name in self.wrappers)
-            or (bool(self.wanted) and not _words(source).isdisjoint(self.wanted))
+            or bool(self.callers.used_in(source))
         )
 
     def may_hold_site(self, evaluator: Evaluator, script: Excerpt) -> bool:
@@ -215,7 +198,7 @@ class Collector(Observer):
                 self._listed.add(binding)
         is_shared = binding.scope.kind is not Kind.FUNCTION and not binding.scope.is_script
         if is_shared and self._holds_tool(evaluator, binding):
-            self._offer(binding.name, binding.span)
+            self.callers.offer(binding.name, binding.span)
 
     def _holds_tool(self, evaluator: Evaluator, node: Node) -> bool:
         """Whether a value has a tool or a tool's own flag, and not just the word in a key or a message."""
@@ -251,7 +234,7 @@ class Collector(Observer):
         """A command that is built here and run elsewhere, perhaps with more flags."""
         if not result.marks & (nodes.TOOL | nodes.NAMED_TOOL) or not self._holds_tool(evaluator, result):
             return
-        self._offer(function.name, function.span)
+        self.callers.offer(function.name, function.span)
         rest = hole(
             Unknown(f"a caller of `{function.name}` may add to the command", function.span, (), Shape.WORDS)
         )
@@ -259,10 +242,6 @@ class Collector(Observer):
             if isinstance(outcome.value, Items) and (words := as_arguments(outcome.value)):
                 command = launch([*words, Argument(rest)], words[0].value.locate(words[0].value.whole))
                 self.started(evaluator, command._replace(runner=Runner.DOUBTFUL, spare=True), outcome)
-
-    def _offer(self, name: str, span: Span) -> None:
-        if name not in _EVERYWHERE and re.fullmatch(r"(?!__)\w+", name):
-            self.offered.setdefault(name, set()).add(span)
 
     def _flags(self, evaluator: Evaluator, flags: Launch | None, outcome: Outcome) -> None:
         if flags and (found := recognize(flags.words)) and found.tool in (Tool.LINKER, Tool.RUSTC):
@@ -319,7 +298,7 @@ class Collector(Observer):
             outcome = _doubted(
                 outcome, unknown._replace(reason=f"its program is not known: {unknown.reason}")
             )
-            self._note_callers(evaluator, [unknown])
+            self._note_callers(evaluator, callers.named_as_passes([unknown]))
             return self._add(evaluator, launch, part, Program(Tool.OPT), outcome)
         return False
 
@@ -337,13 +316,12 @@ class Collector(Observer):
 
     def _note_callers(self, evaluator: Evaluator, unknowns: Sequence[Unknown]) -> None:
         root = evaluator.at.root
-        unknowns = [u for u in unknowns if not (u.names and _NAMES_FILE.search(u.names[0]))]
         if root and any(unknown.source == "caller" for unknown in unknowns):
-            self._offer(root.name, root.span)
+            self.callers.offer(root.name, root.span)
         # A subclass may override an attribute, also one whose value is known here.
         is_open = root and root.binds and (unknowns or re.search(r"\b(?:self|cls)\.", root.source))
         if root and is_open and (closure := evaluator.ledger.functions.get(root.span)):
-            self._offer(closure.scope.name, root.span)
+            self.callers.offer(closure.scope.name, root.span, any_use=bool(unknowns))
 
     def _add(
         self, evaluator: Evaluator, launch: Launch, part: slice, found: Program, outcome: Outcome
@@ -369,15 +347,10 @@ class Collector(Observer):
         }
         if 0 in holes and holes[0].source == "override" and not launch.tool and words[0].strip(HOLE):
             return True  # `opt-${V:-14}` is judged for its default
-        loose = [
-            u
-            for n, u in holes.items()
-            if (n or launch.tool)
-            and not _TAKES_VALUE.fullmatch(words[n - 1])
-            and (launch.tool or words[n][0] == "-" or not words[n].strip(HOLE))
-        ]
-        self._note_callers(evaluator, loose)
+        loose = callers.may_hold_passes(words, holes, bool(launch.tool))
         context = within(at.context, launch.context)
+        if at.root:
+            self._note_callers(evaluator, callers.worth_following(found.tool, words, holes, context, loose))
         bare = [u for n, u in holes.items() if words[n] == HOLE]
         reads_test = not {"%s", "%/s"}.isdisjoint([*launch.reads, *(name for u in bare for name in u.names)])
         context = context._replace(
