@@ -6,8 +6,8 @@ Text is put together only where a command may need it, and then once for each wa
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from pipelint.flow import calls, expressions, nodes, statements
@@ -19,12 +19,13 @@ from pipelint.flow.uses import Ledger
 from pipelint.flow.values import Item, Items, Launch, Runner, Value, known_text, texts_in
 from pipelint.flow.worlds import MOST_COMBINATIONS, MOST_WAYS, Budget, Outcome, Path, outcomes, telling_words
 from pipelint.model import Context, Shape, Span, Unknown
-from pipelint.text.views import hole
+from pipelint.text.views import Excerpt, hole
 from pipelint.text.writer import Argument
 
 MAX_DEPTH = 16
 """Of calls, includes and scripts inside scripts."""
 _MOST_REPEATS = 1
+_READING = Effect.READS, Effect.COMPARES
 _MOST_SAMPLES = 3, 12  # without and with the name of a tool somewhere in the command
 
 
@@ -48,6 +49,37 @@ class Position(NamedTuple):
     runner: Runner = Runner.KNOWN
     spare: bool = False
     processes: int = 0  # how many of the calls on the route start one
+
+
+class _Move:
+    """A class, since `contextmanager` costs several times as much, and there are several for each command."""
+
+    __slots__ = ("_evaluator", "_other")
+
+    def __init__(self, evaluator: Evaluator, position: Position) -> None:
+        self._evaluator, self._other = evaluator, position
+
+    def __enter__(self) -> None:
+        self._evaluator.at, self._other = self._other, self._evaluator.at
+
+    def __exit__(self, *_: object) -> None:
+        self._evaluator.at = self._other
+
+
+class _Detour:
+    __slots__ = ("_evaluator", "_other")
+
+    def __init__(self, evaluator: Evaluator, position: Position) -> None:
+        self._evaluator, self._other = evaluator, position
+
+    def __enter__(self) -> None:
+        self._evaluator.store.open()
+        self._evaluator.at, self._other = self._other, self._evaluator.at
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> bool:
+        self._evaluator.at = self._other
+        self._evaluator.store.close()
+        return error is Aborted
 
 
 class Evaluator:
@@ -146,23 +178,12 @@ class Evaluator:
     def evaluate(self, expression: Expr) -> Node:
         return expressions.evaluate(self, expression)
 
-    @contextmanager
-    def moved(self, position: Position) -> Iterator[None]:
-        before, self.at = self.at, position
-        try:
-            yield
-        finally:
-            self.at = before
+    def moved(self, position: Position) -> _Move:
+        return _Move(self, position)
 
-    @contextmanager
-    def apart(self, position: Position) -> Iterator[None]:
-        """What is assigned in here to variables that were there before is forgotten."""
-        self.store.open()
-        try:
-            with self.moved(position), suppress(Aborted):
-                yield
-        finally:
-            self.store.close()
+    def apart(self, position: Position) -> _Detour:
+        """What is assigned in here to variables that were there before is forgotten, and so is an abort."""
+        return _Detour(self, position)
 
     def called(self, span: Span, arguments: Sequence[Node] = ()) -> Position:
         at = self.at
@@ -175,7 +196,7 @@ class Evaluator:
 
     def constant(self, value: Value) -> Node:
         marks = 0
-        for text in texts_in(value):
+        for text in (value,) if isinstance(value, Excerpt) else texts_in(value):
             marks |= self.observer.marks(text.text)
         node = Constant(value, marks)
         self.ledger.leaves.append((node, value))
@@ -185,7 +206,7 @@ class Evaluator:
         return Constant(hole(unknown), marks | nodes.VERSION * (unknown.shape is Shape.RELEASE))
 
     def apply(self, operation: Operation, arguments: Sequence[Node], span: Span, marks: int = 0) -> Node:
-        if operation.effect in (Effect.READS, Effect.COMPARES):
+        if operation.effect in _READING:
             self.use(arguments, span)
         return Applied(operation, arguments, span, self._note, marks)
 
@@ -223,6 +244,14 @@ class Evaluator:
 
     def each(self, node: Node, span: Span, action: Callable[[Outcome], object]) -> None:
         self.each_of(*self.outcomes(node, span), action)
+
+    def each_name(self, node: Node, span: Span, action: Callable[[Outcome], object]) -> None:
+        """For the name of a variable. That mostly hangs on no branch, and then the path need not be tried."""
+        found = outcomes(node, None, self.budget, 1)[0]
+        if node.settled:
+            action(found[0])
+        else:
+            self.each(node, span, action)
 
     def launch(self, node: Node, span: Span) -> None:
         """Shows the observer each launch in a value. All else in it is used by something unknown."""

@@ -91,7 +91,7 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
             found.append(Chosen(nodes.Assumed(outcome.answers), node, found[-1]) if outcome.answers else node)
 
     evaluator.use([name], computed.span)
-    evaluator.each(name, computed.span, read)
+    evaluator.each_name(name, computed.span, read)
     return found[-1]
 
 

@@ -95,8 +95,9 @@ class Constant(Node):
     __slots__ = ()
 
     def __init__(self, value: Value, marks: int = 0) -> None:
-        super().__init__((), marks)
-        self.value, self.settled, self.is_list = value, True, isinstance(value, Items)
+        # The commonest node by far, so it spares the call of `Node.__init__`.
+        self.users, self.marks, self.depth, self.truth = [], marks, 1, None
+        self.value, self.settled, self.is_list = value, True, type(value) is Items
 
 
 def never() -> Node:
@@ -132,9 +133,12 @@ class Applied(Node):
         )
 
     def compute(self, world: World) -> Value:
-        values = [
-            world.force(node) if node.depth <= MAX_STEPS else _too_deep(self.span) for node in self.arguments
-        ]
+        values = []
+        for node in self.arguments:
+            is_shallow = node.depth <= MAX_STEPS
+            values.append(
+                (node.value if node.settled else world.force(node)) if is_shallow else _too_deep(self.span)
+            )
         # From one way to the next, most operations are given the very same values.
         if self._given is not None and all(map(is_, values, self._given)):
             return self._result

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from pipelint.flow import calls, ir, nodes, releases, statements
@@ -24,8 +24,9 @@ LIBRARY = "library"
 
 _CONSTRUCTOR = "__init__"
 _MOST_CANDIDATES = 24
-_WRITE = (
-    r"\bself\.({})\b(?:\[[^\]\n]*\])?(?:\s*(?::[^=\n]+)?\+?=(?!=)|\.(?:append|extend|insert|remove)\()(.*)"
+_WRITE = re.compile(
+    r"self(?<!\wself)\.(\w+)\b"
+    r"(?=((?:\[[^\]\n]*\])?(?:\s*(?::[^=\n]+)?\+?=(?!=)|\.(?:append|extend|insert|remove)\().*))"
 )
 _ABOUT_PASSES = re.compile(r"""(?i)pass|flag|(?<![a-z])opt|args|cmd|command|pipeline|["']--?[a-z]|\[\s*$""")
 
@@ -81,8 +82,17 @@ def is_relevant(evaluator: Evaluator, target: Value) -> bool:
         return any(isinstance(found, Closure) and is_relevant(evaluator, found) for found in own)
     if not isinstance(target, Closure):
         return False
-    writes = re.finditer(_WRITE.format(r"\w+"), target.function.source) if target.subject else ()
-    return evaluator.observer.is_relevant(target.function) or any(_ABOUT_PASSES.search(w[0]) for w in writes)
+    writes = _writes(target.function.source) if target.subject else {}
+    return evaluator.observer.is_relevant(target.function) or any(writes.values())
+
+
+@lru_cache(maxsize=4096)
+def _writes(method: str) -> Mapping[str, bool]:
+    """The attributes that a method sets, each with whether it seems to do so for the sake of passes."""
+    found: dict[str, bool] = {}
+    for name, rest in _WRITE.findall(method):
+        found[name] = found.get(name, False) or _ABOUT_PASSES.search(name + rest) is not None
+    return found
 
 
 def _object_of(owner: Scope) -> Scope:
@@ -178,16 +188,15 @@ def _as_set_by_methods(
     """The constructor has surely run, and each other method that writes the attribute may have."""
     shadow = subject.shadow
     assert shadow
-    write = re.compile(_WRITE.format(re.escape(name)))
     unfollowed = None
     methods = sorted(_methods(evaluator, subject), key=lambda closure: closure.function.name != _CONSTRUCTOR)
     for closure in methods:
         function = closure.function
         constructs = function.name == _CONSTRUCTOR
-        writes = [match[0] for match in write.finditer(function.source)]
-        if writes and not constructs and not any(map(_ABOUT_PASSES.search, writes)):
+        is_for_passes = _writes(function.source).get(name)
+        if is_for_passes is False and not constructs:
             unfollowed = function
-        elif (writes or constructs) and function.span not in shadow.entered | {*evaluator.at.active}:
+        elif (is_for_passes or constructs) and function.span not in (*shadow.entered, *evaluator.at.active):
             shadow.entered.add(function.span)
             _run_on(evaluator, closure.bound(shadow), constructs)
     found = shadow.slots.get(name, shared)

@@ -2,42 +2,35 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pipelint.flow import calls, ir, nodes, operations
+from pipelint.flow import calls, ir, loops, nodes, operations
 from pipelint.flow.ir import Body, Effect, Leave, Operation, Target, Where
-from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, Reader, Reading, peeked
+from pipelint.flow.nodes import Binding, Constant, Deferred, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Aborted, Kind, Scope
-from pipelint.flow.values import Item, Items, Value, as_items, as_text, element, is_many, known_text, reshaped
-from pipelint.flow.worlds import Outcome, Path, outcomes
-from pipelint.model import HOLE, Context, PipelintError, Shape, Span, Unknown
+from pipelint.flow.values import Value, as_items, as_text, element, known_text
+from pipelint.flow.worlds import Outcome, Path
+from pipelint.model import HOLE, Context, PipelintError, Span, Unknown
 from pipelint.text.strings import concatenated
-from pipelint.text.views import Excerpt, hole
+from pipelint.text.views import Excerpt
 
 if TYPE_CHECKING:
     from pipelint.flow.evaluator import Evaluator, Position
 
-MOST_TURNS = 1000
-"""Of a loop over a known list, times those of the loops round it."""
-_MOST_WHILE_TURNS = 64
-_MOST_FILES = 8
-_SOURCE_FILE = re.compile(r"(?!-)[\w./+\0-]*\.(?:c|cc|cpp|cxx|cl|cu|h|hpp|s|S|ll|bc|mlir|o)")
 _MOST_QUERIES = 4
-_MOST_SAMPLES = 12
-_TELLS = nodes.FLAG | nodes.ANY_TOOL
+_DEEPEST_TEXT = 128
 
 OUTPUT, RESULT = "output", "result"
-_STOPPED, _RETURNED, _BROKEN = "stopped", "returned", "broken"
+STOPPED, RETURNED, BROKEN = "stopped", "returned", "broken"
 
 
 def new_control() -> Scope:
     control = Scope(Kind.FUNCTION)
     no = Constant(False)
-    control.slots = {_STOPPED: no, _RETURNED: no, _BROKEN: no, RESULT: nodes.never()}
+    control.slots = {STOPPED: no, RETURNED: no, BROKEN: no, RESULT: nodes.never()}
     return control
 
 
@@ -48,14 +41,14 @@ def execute(evaluator: Evaluator, body: Body) -> None:
     aborted = False
     try:
         for statement in body:
-            stopped = control.slots[_STOPPED]
+            stopped = control.slots[STOPPED]
             if stopped.value is True:
                 break
             if stopped.value is not False:
                 exits.append(stopped)
                 evaluator.store.open()
                 evaluator.at = evaluator.at._replace(path=Path(stopped, False, evaluator.at.path))
-                evaluator.store.write(control, _STOPPED, Constant(False))
+                evaluator.store.write(control, STOPPED, Constant(False))
             evaluator.budget.left -= 1
             _STATEMENTS[type(statement)](evaluator, statement)
     except Aborted:
@@ -66,7 +59,7 @@ def execute(evaluator: Evaluator, body: Body) -> None:
             changes = evaluator.store.close()
             evaluator.join(stopped, {}, None if aborted else changes)
             if aborted:
-                evaluator.store.write(control, _STOPPED, Constant(True))
+                evaluator.store.write(control, STOPPED, Constant(True))
             aborted = False
     if aborted:
         raise Aborted
@@ -87,7 +80,7 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
             else:
                 evaluator.use([node], target.span)
 
-        evaluator.each(evaluator.evaluate(target.name), target.span, named)
+        evaluator.each_name(evaluator.evaluate(target.name), target.span, named)
     elif isinstance(target, ir.Attribute) and isinstance(owner := _owner(evaluator, target), Scope):
         _bind(evaluator, owner, target.name, node, target.span)
     elif isinstance(target, ir.Attribute):
@@ -124,7 +117,7 @@ def _append(evaluator: Evaluator, statement: ir.Append) -> None:
             name = ir.Name(target.form.format(known_text(outcome.value) or HOLE), target.span)
             _append(evaluator, statement._replace(target=name))
 
-        return evaluator.each(evaluator.evaluate(target.name), target.span, named)
+        return evaluator.each_name(evaluator.evaluate(target.name), target.span, named)
     values = [evaluator.evaluate(value) for value in added]
     if not isinstance(target, ir.Name | ir.Attribute):
         return assign(
@@ -183,173 +176,6 @@ def _if(evaluator: Evaluator, statement: ir.If) -> None:
     )
 
 
-def _either(one: Node, other: Node) -> Node:
-    if one.value is False or other.value is True:
-        return other
-    return one if other.value is False or one.value is True else Chosen(one, one, other)
-
-
-def _turn(evaluator: Evaluator, action: Callable[[], object]) -> None:
-    """One turn of a loop, which runs unless an earlier one has left it."""
-    control = evaluator.at.control
-    stopped = control.slots[_STOPPED]
-
-    def run() -> None:
-        evaluator.store.write(control, _STOPPED, Constant(False))
-        with suppress(Aborted):
-            action()
-
-    if stopped.value is False:
-        run()
-    elif stopped.value is not True:
-        evaluator.branch(stopped, lambda: None, run)
-    evaluator.store.write(control, _STOPPED, _either(control.slots[_RETURNED], control.slots[_BROKEN]))
-
-
-def _looping(evaluator: Evaluator, loop: Callable[[], object]) -> None:
-    control, write = evaluator.at.control, evaluator.store.write
-    outer = control.slots[_BROKEN]
-    write(control, _BROKEN, Constant(False))
-    write(control, _RETURNED, Constant(False))
-    loop()
-    write(control, _BROKEN, outer)
-    write(control, _STOPPED, control.slots[_RETURNED])
-
-
-def _repeatedly(evaluator: Evaluator, span: Span, action: Callable[[], object]) -> None:
-    """A body that runs an unknown number of times is run once."""
-    evaluator.store.open()
-    try:
-        _turn(evaluator, action)
-    finally:
-        changes = evaluator.store.close()
-    for (scope, name), node in changes.items():
-        before = scope.slots.get(name)
-        if name == ir.ARGUMENTS:
-            unknown = Unknown("a loop shifts the arguments", span, (), Shape.WORDS, "caller")
-            evaluator.use([node], span)
-            node = evaluator.apply(operations.COPY, [evaluator.unknown(unknown)], span)
-        elif (
-            isinstance(before, Binding) and scope is not evaluator.at.control and not node.marks & nodes.LATE
-        ):
-            aliases = node.aliases if isinstance(node, Binding) else [(scope, name)]
-            grown = evaluator.apply(Operation(partial(_grown, evaluator, span)), [before, node], span)
-            node = Binding(before.name, grown, scope, before.span)
-            node.aliases = aliases
-        evaluator.store.write(scope, name, node)
-
-
-def _grown(evaluator: Evaluator, span: Span, before: Value, after: Value) -> Value:
-    if added := operations.added(before, after):
-        evaluator.ledger.note(added, Reader(span, Reading.REPETITION))
-    return operations.repeated(before, after)
-
-
-def _for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
-    items = evaluator.evaluate(loop.items)
-    found, gaps = _lists(evaluator, items, loop.span)
-
-    def body(node: Node, number: int = 0) -> None:
-        assign(evaluator, loop.target, node, loop.where)
-        execute(evaluator, [ir.Attempt(loop.span, number, loop.body)] if loop.attempts else loop.body)
-
-    def unrolled(listed: Sequence[Item]) -> None:
-        with evaluator.moved(evaluator.at._replace(turns=evaluator.at.turns * max(len(listed), 2))):
-            for number, item in enumerate(listed):
-                if is_many(item):
-                    one = evaluator.constant(reshaped(as_text(element(item)), Shape.WORD))
-                    _repeatedly(evaluator, loop.span, partial(body, one))
-                else:
-                    value = evaluator.constant(element(item))
-                    evaluator.ledger.looped.append(element(item))
-                    _turn(evaluator, partial(body, value, number))
-
-    lists = [_sampled(evaluator, _iterated(evaluator, outcome.value), loop.span) for outcome in found]
-    turns = sum(map(len, lists))
-    if turns and turns * evaluator.at.turns <= MOST_TURNS and evaluator.budget.left > 0:
-        by_outcome = dict(zip(map(id, found), lists, strict=True))
-        _looping(evaluator, lambda: evaluator.each_of(found, gaps, lambda o: unrolled(by_outcome[id(o)])))
-        return
-    if turns:
-        evaluator.use([items], loop.span)
-    reason = f"its loop has more than {MOST_TURNS:,} turns" if turns else "its loop is over an empty list"
-    once = partial(
-        _repeatedly, evaluator, loop.span, partial(body, evaluator.unknown(Unknown(reason, loop.span)))
-    )
-    # The body of a loop that never turns is still checked, though it leaves nothing behind.
-    if turns:
-        _looping(evaluator, once)
-    elif not evaluator.at.route:
-        with evaluator.apart(evaluator.at):
-            _looping(evaluator, once)
-
-
-def _lists(evaluator: Evaluator, items: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:
-    """Most loops are over something unknown. One turn then stands for all the ways that lead to it."""
-    if not items.marks & _TELLS:
-        place = *evaluator.at.route[-1:], span
-        ways = 1 if evaluator.unknown_loops[place] else _MOST_SAMPLES
-        found = [way for way in outcomes(items, None, evaluator.budget, ways)[0] if not _is_empty(way.value)]
-        if found and all(_is_unknown(way.value) for way in found):
-            evaluator.unknown_loops[place] += 1
-            return [found[0]._replace(answers=())], ()
-    return evaluator.outcomes(items, span)
-
-
-def _sampled(evaluator: Evaluator, items: Sequence[Item], span: Span) -> Sequence[Item]:
-    """A build loops over hundreds of source files. Past the first few, one unknown stands for the rest."""
-    if len(items) <= _MOST_FILES:
-        return items
-    files = [at for at, item in enumerate(items) if _SOURCE_FILE.fullmatch(_text_of(item))]
-    if not (rest := files[_MOST_FILES:]):
-        return items
-    evaluator.ledger.note(Items([items[at] for at in rest]), Reader(span))
-    unknown = Unknown(f"its loop is over more than {_MOST_FILES} source files", span, shape=Shape.WORDS)
-    left_out = set(rest[1:])
-    kept = (pair for pair in enumerate(items) if pair[0] not in left_out)
-    return [hole(unknown) if at == rest[0] else item for at, item in kept]
-
-
-def _text_of(item: Item) -> str:
-    return value.text if isinstance(value := element(item), Excerpt) else ""
-
-
-def _is_empty(value: Value) -> bool:
-    return isinstance(value, Items) and not value.items
-
-
-def _is_unknown(value: Value) -> bool:
-    return not isinstance(value, Scope) and all(map(is_many, as_items(value)))
-
-
-def _iterated(evaluator: Evaluator, value: Value) -> Sequence[Item]:
-    """The members of an enum are those of its class."""
-    if isinstance(value, Scope) and value.kind is Kind.CLASS:
-        members = [node for name, node in value.slots.items() if not name.startswith("_")]
-        values = [found for node in members for found in evaluator.values(node, 2)[:1]]
-        return [found for found in values if not hasattr(found, "function")]
-    return as_items(value)
-
-
-def _while(evaluator: Evaluator, loop: ir.While) -> None:
-    """A loop whose condition is known, such as one over a script's arguments, is followed turn by turn."""
-
-    def turns() -> None:
-        for _ in range(_MOST_WHILE_TURNS if loop.condition != ir.TRUE else 1):
-            condition = evaluator.evaluate(loop.condition)
-            known = evaluator.values(condition) if condition.marks & nodes.FLAG or evaluator.at.route else []
-            if known == [False]:
-                return
-            if known != [True] or loop.condition == ir.TRUE or evaluator.budget.left <= 0:
-                break
-            _turn(evaluator, partial(execute, evaluator, loop.body))
-            if evaluator.at.control.slots[_STOPPED].value is True:
-                return
-        _repeatedly(evaluator, loop.span, partial(execute, evaluator, loop.body))
-
-    _looping(evaluator, turns)
-
-
 def _attempt(evaluator: Evaluator, attempt: ir.Attempt) -> None:
     at = evaluator.at
     with evaluator.moved(at._replace(attempts=(*at.attempts, (attempt.span, attempt.number)))):
@@ -373,14 +199,14 @@ def _within(evaluator: Evaluator, statement: ir.Within) -> None:
 
 def give(evaluator: Evaluator, node: Node) -> None:
     control = evaluator.at.control
-    for name, value in ((RESULT, node), (_RETURNED, Constant(True)), (_STOPPED, Constant(True))):
+    for name, value in ((RESULT, node), (RETURNED, Constant(True)), (STOPPED, Constant(True))):
         evaluator.store.write(control, name, value)
 
 
 def _leave(evaluator: Evaluator, way: Leave) -> None:
     if way is Leave.ABORT:
         raise Aborted
-    for name in (_STOPPED, _BROKEN) if way is Leave.BREAK else (_STOPPED,):
+    for name in (STOPPED, BROKEN) if way is Leave.BREAK else (STOPPED,):
         evaluator.store.write(evaluator.at.control, name, Constant(True))
 
 
@@ -430,7 +256,7 @@ def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
             evaluator.ledger.note(text, Reader(statement.span))
 
     def read(text: Excerpt, at: Position) -> None:
-        if len(at.active) >= 2 * _MOST_WHILE_TURNS or len(text.text) > evaluator.budget.left * 20 + 10_000:
+        if len(at.active) >= _DEEPEST_TEXT or len(text.text) > evaluator.budget.left * 20 + 10_000:
             return evaluator.ledger.note(text, Reader(statement.span))
         evaluator.budget.left -= len(text.text) // 20 + 10 * len(at.active)
         body = statement.lower(text, at.scope.slots)
@@ -500,8 +326,8 @@ _STATEMENTS: dict[type, Callable[[Evaluator, Any], object]] = {
     ir.Append: _append,
     ir.Export: _export,
     ir.If: _if,
-    ir.ForEach: _for_each,
-    ir.While: _while,
+    ir.ForEach: lambda e, loop: loops.for_each(e, loop),
+    ir.While: lambda e, loop: loops.repeat(e, loop),
     ir.Attempt: _attempt,
     ir.Within: _within,
     ir.Return: lambda e, statement: give(e, e.evaluate(statement.value or ir.NOTHING)),

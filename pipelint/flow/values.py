@@ -7,7 +7,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple, TypeAlias
 
 from pipelint.model import HOLE, Context, Shape, Span, Tool, Unknown
-from pipelint.text.views import Excerpt, hole, origins, unknown_at
+from pipelint.text.views import Excerpt, hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
 NOWHERE = Span(0, 0)
@@ -134,10 +134,10 @@ def texts_in(value: Item) -> Iterator[Excerpt]:
         if id(value := pending.pop()) in seen:
             continue
         seen.add(id(value))
-        if isinstance(value, Excerpt):
-            yield value
-        elif isinstance(value, Argument):
+        if isinstance(value, Argument):
             yield value.value
+        elif isinstance(value, Excerpt):
+            yield value
         elif isinstance(value, Items):
             pending += reversed(value.items)
         elif isinstance(value, Table):
@@ -146,8 +146,10 @@ def texts_in(value: Item) -> Iterator[Excerpt]:
             pending += [value.script, *value.place.arguments, *value.documents]
 
 
-def spans_of(value: Item) -> Iterator[Span]:
-    return (span for text in texts_in(value) for span in origins(text, text.whole))
+def spans_of(value: Item) -> Sequence[Span]:
+    if isinstance(value, Argument):
+        return value.value.origins
+    return [span for text in texts_in(value) for span in text.origins]
 
 
 def first_unknown(values: Sequence[Value]) -> Unknown | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Mapping
 from heapq import heappop, heappush
 from itertools import count, islice
@@ -12,7 +13,7 @@ from pipelint.flow.nodes import BRANCHES, VERSION, Assumed, Binding, Chosen, Inf
 from pipelint.flow.operations import Override
 from pipelint.flow.releases import EVERY, Doubt
 from pipelint.flow.values import Test, Value, texts_in
-from pipelint.model import HOLE, Release
+from pipelint.model import Release
 
 MOST_COMBINATIONS = 32
 """Past this many ways, a further one is tried only if it takes an arm that no other has."""
@@ -20,7 +21,10 @@ MOST_WAYS = 128
 _MOST_IN_VAIN = 1500  # work on ways that give no new words
 _LONGEST_PATH = 200
 _LEAST_FLOOR, _MOST_FLOOR = 2_000, 50_000
+_TELLING_WORD = re.compile(r"(?<!\S)(?:-\S*|[^\s\0./]+(?!\S))")
 _TELLING, _OTHER, _COMBINED = range(3)
+
+_NO_DOUBTS: frozenset[tuple[Doubt, bool]] = frozenset()
 
 Answers = Mapping[Hashable, bool]
 
@@ -49,26 +53,26 @@ class World:
         self._subjects: set[Hashable] = set()
         self._consulted = 0
         self._testing = False
-        self._values: dict[tuple[Node, bool], Value] = {}
+        self._values: tuple[dict[Node, Value], ...] = {}, {}  # as text, and as a test
         self._truths: dict[Node, bool] = {}
 
     def start_on_value(self) -> None:
-        self.used, self._values, self._truths = {}, {}, {}
+        self.used, self._values, self._truths = {}, ({}, {}), {}
 
     def force(self, node: Node) -> Value:
         if node.settled:
             return node.value
-        key = node, self._testing
-        if key in self._values:
+        values = self._values[self._testing]
+        if node in values:
             self._consulted += 1
-            return self._values[key]
+            return values[node]
         before = self._consulted
         self.work += 1
         value = node.compute(self)
         if before == self._consulted:
             node.value, node.settled = value, True
         else:
-            self._values[key] = value
+            values[node] = value
         return value
 
     def decide(self, question: Hashable, wanted: bool = True, forced: bool = False) -> bool:
@@ -77,7 +81,8 @@ class World:
             if self._testing:
                 return True  # a switch with a default can be set to anything
             wanted = forced and wanted
-        if question not in self.answers:
+        answer = self.answers.get(question)
+        if answer is None:
             if isinstance(question, frozenset):
                 if self.releases <= question or not self.releases & question:
                     return self.releases <= question
@@ -85,11 +90,12 @@ class World:
                 return False
             elif self._guessing:
                 return wanted
-            self._answer(question, self._preset.get(question, wanted))
+            answer = self._preset.get(question, wanted) if self._preset else wanted
+            self._answer(question, answer)
             if forced:
                 self.forced.add(question)
         self.used[question] = None
-        return self.answers[question]
+        return answer
 
     def _answer(self, question: Hashable, answer: bool) -> None:
         self.answers[question] = answer
@@ -115,7 +121,8 @@ class World:
     def chooses_flags(self, condition: Node) -> bool:
         before = len(self.answers)
         result = self.holds(condition)
-        self.telling.update(islice(reversed(self.answers), len(self.answers) - before))
+        if new := len(self.answers) - before:
+            self.telling.update(islice(reversed(self.answers), new))
         return result
 
     def may_hold(self, node: Node) -> bool:
@@ -200,7 +207,7 @@ def outcomes(
 ) -> tuple[list[Outcome], bool]:
     """The values that a node can have where a path leads, and whether they are all of them."""
     if node.settled and path is None:
-        return [Outcome(node.value, (), EVERY, frozenset())], True
+        return [Outcome(node.value, (), EVERY, _NO_DOUBTS)], True
     found: dict[Hashable, Outcome] = {}
     seen: set[tuple[Hashable, bool]] = set()
     # First the arms that choose flags or releases, then the other arms, and last their combinations.
@@ -226,6 +233,8 @@ def outcomes(
         budget.left -= world.work + len(world.answers)
         in_vain += world.work
         answers = list(world.answers.items())
+        if not answers and tried == 1:  # there is one way only
+            return [outcome] if outcome else [], True
         if outcome:
             seen.update(answers)
             if (kind := telling_words(outcome.value)) not in kinds:
@@ -236,7 +245,7 @@ def outcomes(
                 outcome = earlier._replace(releases=releases, doubts=doubts)
             found[outcome.answers] = outcome
         for position, (question, _) in enumerate(answers[length:], length + 1):
-            of_release = isinstance(question, frozenset | Doubt)
+            of_release = isinstance(question, (frozenset, Doubt))
             if (of_release or not outcome or question in world.used) and question not in world.forced:
                 tells = of_release or question in world.telling
                 heappush(pending, (_TELLING if tells else _OTHER, next(order), answers, position))
@@ -245,8 +254,7 @@ def outcomes(
 
 def telling_words(value: Value) -> tuple[str, ...]:
     """Its words without the names of files. Ways that differ only in those need not all be tried."""
-    words = (word for text in texts_in(value) for word in text.text.split())
-    return tuple(word for word in words if word.startswith("-") or not {*word} & {HOLE, ".", "/"})
+    return tuple(_TELLING_WORD.findall(" ".join([text.text for text in texts_in(value)])))
 
 
 def _attempt(world: World, node: Node, path: Path | None) -> Outcome | None:
@@ -257,5 +265,6 @@ def _attempt(world: World, node: Node, path: Path | None) -> Outcome | None:
         value = world.force(node)
     except Infeasible:
         return None
-    doubts = frozenset((q, answer) for q, answer in world.answers.items() if isinstance(q, Doubt))
-    return Outcome(value, tuple((q, world.answers[q]) for q in world.used), world.releases, doubts)
+    answers = world.answers
+    doubts = frozenset([(q, answer) for q, answer in answers.items() if isinstance(q, Doubt)])
+    return Outcome(value, tuple([(q, answers[q]) for q in world.used]), world.releases, doubts)

@@ -14,6 +14,7 @@ from pipelint.project import links, progress
 from pipelint.project.leads import Leads
 from pipelint.project.workspace import Workspace
 from pipelint.sites import search, variants
+from pipelint.sites.callers import Interest
 from pipelint.sites.collector import Collector
 from pipelint.sites.starting import Scripts
 
@@ -50,7 +51,7 @@ class Analysis(Scripts):
     def unit(
         self,
         entries: Iterable[tuple[str, str]],
-        wanted: Mapping[str, bool] | None = None,
+        wanted: Mapping[str, Interest] | None = None,
         closed: bool = False,
         only_at: Sequence[int] | None = None,
     ) -> Unit:
@@ -153,8 +154,7 @@ class Analysis(Scripts):
         for _ in range(_ROUNDS):
             names = callers.pending()
             homes = {name: {self.workspace.path_at(s.start) for s in callers.homes[name]} for name in names}
-            classes = [name for name, any_use in names.items() if not any_use]
-            users = links.mentioning(self.workspace, language, homes, classes) if homes else []
+            users = links.mentioning(self.workspace, language, homes, names) if homes else []
             self.is_partial |= len(users) > links.MOST_CALLERS
             callers.want(names)
             for path in users[: links.MOST_CALLERS]:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -175,7 +175,7 @@ class Planner:
         }
         moved, drafted = _Moved(edits), {id(draft.site): draft.words for draft in drafts.values()}
         meant: dict[Route, list[Site]] = {}
-        for site in analysis.sites:
+        for site in analysis.sites if self._explains else _within_reach(analysis.sites, edits):
             meant.setdefault(tuple(moved.start(span) for span in site.route), []).append(site)
         after = analysis.edited(texts, sorted({start for route in meant for start in route}))
         if after.workspace.troubles.keys() - analysis.workspace.troubles.keys():
@@ -195,6 +195,19 @@ class Planner:
             ):
                 wrong += sites
         return wrong
+
+
+def _within_reach(sites: Sequence[Site], edits: Sequence[Edit]) -> list[Site]:
+    """All values of the commands whose text an edit touches. Any other use of that text is a reader."""
+    from pipelint.flow.uses import SpanIndex
+    from pipelint.sites.variants import spelled
+
+    index: SpanIndex[None] = SpanIndex()
+    for (start, end), _ in edits:
+        index.add(Span(start - 1, end + 1), None)
+    is_touched = cache(lambda span: any(index.touching(span)))
+    routes = {site.route for site in sites if any(map(is_touched, (*site.route, *spelled(site))))}
+    return [site for site in sites if site.route in routes]
 
 
 class _Moved:

@@ -153,16 +153,16 @@ def code(workspace: Workspace, wrappers: Collection[str], language: str, own: Se
 
 
 def mentioning(
-    workspace: Workspace, language: str, names: Mapping[str, Collection[str]], classes: Collection[str]
+    workspace: Workspace,
+    language: str,
+    names: Mapping[str, Collection[str]],
+    interests: Mapping[str, callers.Interest],
 ) -> list[str]:
-    """The files that may use one of these names, each of which comes with the files that define it.
-
-    Of the names that are among `classes`, only a use that alters the class or an object counts.
-    """
+    """The files that may use one of these names, each of which comes with the files that define it."""
     found, uses = [], {name: searching.word(name, "def ", "class ") for name in names}
     for path, text in workspace.files(language):
         for name, homes in names.items():
-            if name not in text or (name in classes and not callers.alters(text, name)):
+            if name not in text or not callers.matters(text, name, interests[name]):
                 continue
             # Any object may be of the class that has a method, but only a telling name is taken for it.
             sees = (

@@ -15,47 +15,57 @@ _NAMES_NO_PASS = re.compile(
     r"|(?<![a-z])(?:bc|ir|ll))$"
 )
 _EVERYWHERE = frozenset(["main", "lambda", "closure", "recipe", "function"])
-_SETS_ATTRIBUTE = r"\.(?<!self\.)\w+(?:\[[^\]\n]*\])?(?: ?\+?=(?!=)|\.(?:append|extend|insert|remove)\()"
+_SETS_ATTRIBUTE = r"\.(?<!self\.)(\w+)(?:\[[^\]\n]*\])?(?: ?\+?=(?!=)|\.(?:append|extend|insert|remove)\()"
+
+
+Interest = frozenset[str] | None
+"""None where any use of a name matters. For a class whose commands are known, the attributes that it has."""
 
 
 @lru_cache(maxsize=1024)
-def words_of(source: str) -> frozenset[str]:
+def _words(source: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", source))
 
 
-def alters(source: str, name: str) -> bool:
-    """Whether code derives from a class, or may set an attribute of one of its objects."""
-    derives = rf"\bclass \w+\([^:]{{0,200}}?\b{name}\b"
-    return re.search(_SETS_ATTRIBUTE, source) is not None or re.search(derives, source) is not None
+@lru_cache(maxsize=16)
+def attributes_in(source: str) -> frozenset[str]:
+    return frozenset(re.findall(r"(?:self|cls)\.(\w+)", source))
+
+
+def matters(source: str, name: str, interest: Interest) -> bool:
+    """For code that has the name. To change a known command, it must derive a class or set an attribute."""
+    if interest is None or re.search(rf"class \w+\([^:]{{0,200}}?\b{name}\b", source):
+        return True
+    return not interest.isdisjoint(re.findall(_SETS_ATTRIBUTE, source))
 
 
 class Callers:
-    """Each name comes with whether any use of it matters. If not, it is a class, and only what alters it."""
-
-    def __init__(self, wanted: Mapping[str, bool]) -> None:
-        self.wanted: dict[str, bool] = {}
+    def __init__(self, wanted: Mapping[str, Interest]) -> None:
+        self.wanted: dict[str, Interest] = {}
         self.new: Collection[str] = ()  # the names that were wanted last
-        self._offered: dict[str, bool] = {}
+        self._offered: dict[str, Interest] = {}
         self.homes: dict[str, set[Span]] = {}
         self.want(wanted)
 
-    def offer(self, name: str, span: Span, any_use: bool = True) -> None:
+    def offer(self, name: str, span: Span, interest: Interest = None) -> None:
         if name not in _EVERYWHERE and re.fullmatch(r"(?!__)\w+", name):
-            self._offered[name] = any_use or self._offered.get(name, False)
+            earlier = self._offered.get(name, interest)
+            self._offered[name] = None if interest is None or earlier is None else interest | earlier
             self.homes.setdefault(name, set()).add(span)
 
-    def pending(self) -> dict[str, bool]:
-        return {name: any_use for name, any_use in self._offered.items() if self.wanted.get(name) != any_use}
+    def pending(self) -> dict[str, Interest]:
+        """The names that were offered since the last were wanted."""
+        return dict(pair for pair in self._offered.items() if pair not in self.wanted.items())
 
-    def want(self, names: Mapping[str, bool]) -> None:
+    def want(self, names: Mapping[str, Interest]) -> None:
         if names:
             self.wanted |= names
             self._offered |= names
             self.new = set(names)
 
     def used_in(self, source: str) -> list[str]:
-        names = words_of(source).intersection(self.wanted) if self.wanted else ()
-        return [name for name in names if self.wanted[name] or alters(source, name)]
+        names = _words(source).intersection(self.wanted) if self.wanted else ()
+        return [name for name in names if matters(source, name, self.wanted[name])]
 
 
 def may_hold_passes(words: Sequence[str], holes: Mapping[int, Unknown], is_pipeline: bool) -> list[Unknown]:

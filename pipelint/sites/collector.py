@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pipelint.flow import ir, nodes, releases
@@ -45,7 +45,7 @@ _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
 _NAMES_TOOL = "|".join([search.TOOL_WORD, MLIR_FLAG, _ADDS])
 _MAY_NAME_TOOL = rf"{search.SIGN}|PASSES|PassManager|\.add\("
 _DOCSTRING = r'(?s)\A([^"]*:\s*\n\s*)""".*?"""(?=\s*\n)'
-_FLAG = re.compile(r"(?:^|\s)--?[A-Za-z]")
+_FLAG = re.compile(r"-(?<!\S-)-?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
 _ONLY_FOR_OPT = re.compile(
@@ -72,6 +72,23 @@ class _Calls(NamedTuple):
     passed_over: set[str]
 
 
+@cache
+def _tool_pattern(wrappers: tuple[str, ...]) -> re.Pattern[str]:
+    # The pattern is tried at every offset, and the first letter rules out most of them at once.
+    first = "".join(re.escape(name[:1]) for name in wrappers)
+    either = "|".join([_TOOL, MLIR_FLAG, r"_opt(?!\S)", *map(re.escape, wrappers)])
+    return re.compile(f"(?=[oOlp_{first}-])(?:{either})")
+
+
+@lru_cache(maxsize=4096)
+def _marks(text: str, tool: re.Pattern[str]) -> int:
+    found = nodes.FLAG if "-" in text and _FLAG.search(text) else 0
+    if tool.search(text):
+        carries = flag_lists.CARRIER.search(text) or re.search(r"(?<!\S)passes=", text)
+        found |= nodes.TOOL | nodes.CARRIER * bool(carries)
+    return found
+
+
 @lru_cache(maxsize=4096)
 def _name_marks(name: str) -> int:
     tool = nodes.NAMED_TOOL * (named_by_variable(name) is not None)
@@ -94,7 +111,7 @@ class Collector(Observer):
     def __init__(
         self,
         wrappers: Collection[str],
-        wanted: Mapping[str, bool] | None = None,
+        wanted: Mapping[str, callers.Interest] | None = None,
         scripts: starting.Scripts | None = None,
     ) -> None:
         self.wrappers, self.callers = wrappers, callers.Callers(wanted or {})
@@ -104,8 +121,7 @@ class Collector(Observer):
             None  # in order: a function with none of these is not run by itself
         )
         self._starts = starting.Starts(set(), scripts or starting.Scripts())
-        own = [re.escape(name) for name in wrappers]
-        self._tool = re.compile("|".join([_TOOL, MLIR_FLAG, r"_opt(?!\S)", *own]))
+        self._tool = _tool_pattern(tuple(wrappers))
         self._listed: set[Node] = set()  # the variables whose flags are sites already
         self._roots: dict[tuple[Span, str], _Calls] = {}
         self._calls = _Calls(set(), set())  # of the root that is running
@@ -132,12 +148,7 @@ class Collector(Observer):
             self._calls.passed_over.add(name)
 
     def marks(self, text: str) -> int:
-        found = nodes.FLAG if "-" in text and _FLAG.search(text) else 0
-        if self._tool.search(text):
-            found |= nodes.TOOL | nodes.CARRIER * bool(
-                flag_lists.CARRIER.search(text) or re.search(r"(?<!\S)passes=", text)
-            )
-        return found
+        return _marks(text, self._tool)
 
     def name_marks(self, name: str) -> int:
         return (
@@ -179,9 +190,10 @@ class Collector(Observer):
             return True
         words = launch.words
         start = next((n for n, word in enumerate(words) if not _SETTING.match(word)), len(words))
+        is_idle = launchers.starts_nothing(words[start:])
         if any(_ONLY_FOR_OPT.fullmatch(word) or flag_lists.CARRIER.search(word) for word in words):
             return True
-        return any(
+        return not is_idle and any(
             self._program(launch, index)
             or evaluator.at.scope.find(ir.COMMAND + words[index])
             or self.may_start(evaluator, words[index], launch.place.extent)
@@ -321,7 +333,10 @@ class Collector(Observer):
         # A subclass may override an attribute, also one whose value is known here.
         is_open = root and root.binds and (unknowns or re.search(r"\b(?:self|cls)\.", root.source))
         if root and is_open and (closure := evaluator.ledger.functions.get(root.span)):
-            self.callers.offer(closure.scope.name, root.span, any_use=bool(unknowns))
+            attributes = (
+                None if unknowns else callers.attributes_in(evaluator.loader.text_at(closure.scope.span))
+            )
+            self.callers.offer(closure.scope.name, root.span, attributes)
 
     def _add(
         self, evaluator: Evaluator, launch: Launch, part: slice, found: Program, outcome: Outcome

@@ -70,6 +70,12 @@ def is_launcher(word: str) -> bool:
     return _name(word) in _LAUNCHERS or _name(word) in _AFTER_OPTION or is_shell(word)
 
 
+def starts_nothing(words: Sequence[str]) -> bool:
+    """Whether it is `cmake` or `find`, without the option that makes it start a program."""
+    name = _name(words[0]) if words else ""
+    return name in ("cmake", "find") and not any(word in _AFTER_OPTION[name] for word in words)
+
+
 def _name(word: str) -> str:
     return word.rpartition("/")[2]
 

@@ -66,9 +66,10 @@ class Piece(NamedTuple):
     unknown: Unknown | None = None  # of a hole that arises here
 
     def spelling(self, start: int, end: int) -> Span:
-        if len(self.text) != self.span.end - self.span.start:
-            return self.span
-        return Span(self.span.start + start, self.span.start + end)
+        span = first, last = self.span
+        if len(self.text) != last - first or end - start == last - first:
+            return span
+        return Span(first + start, first + end)
 
 
 def nesting(view: View) -> int:
@@ -79,9 +80,10 @@ def nesting(view: View) -> int:
 class Excerpt:
     """A value put together from one or more pieces, which may lie far apart."""
 
-    __slots__ = ("_starts", "nesting", "pieces", "text")
+    __slots__ = ("_origins", "_starts", "nesting", "pieces", "text")
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._origins: Sequence[Span] | None = None
         if len(pieces) == 1:
             self.pieces, self.text, self._starts = pieces, pieces[0].text, _AT_START
             self.nesting = getattr(pieces[0].below, "nesting", 0)
@@ -94,6 +96,13 @@ class Excerpt:
     @property
     def whole(self) -> Span:
         return Span(0, len(self.text))
+
+    @property
+    def origins(self) -> Sequence[Span]:
+        """The runs of the files that spell it. A word is shared by many sites, and asked for each."""
+        if self._origins is None:
+            self._origins = tuple(origins(self, self.whole))
+        return self._origins
 
     def piece(self, quote: Quote | None = str) -> Piece:
         return Piece(self.text, self, self.whole, quote)
@@ -115,15 +124,14 @@ class Excerpt:
             )
         ]
 
-    def locate(self, span: Span) -> Span:
+    def ends(self, span: Span) -> list[tuple[Piece, int, int]]:
+        """The first and the last of its `parts`, or the only one."""
         parts = self.parts(span)
-        if len(parts) == 1:
-            piece, start, end = parts[0]
-            return piece.below.locate(piece.spelling(start, end))
-        first, last = (
-            piece.below.locate(piece.spelling(start, end)) for piece, start, end in (parts[0], parts[-1])
-        )
-        return covering(first, last)
+        return [parts[0], parts[-1]] if len(parts) > 2 else parts
+
+    def locate(self, span: Span) -> Span:
+        ends = [piece.below.locate(piece.spelling(start, end)) for piece, start, end in self.ends(span)]
+        return covering(*ends) if len(ends) > 1 else ends[0]
 
     def write(self, edits: Sequence[Edit]) -> list[Edit]:
         """New text goes into the first piece that an edit covers; an insertion joins the piece before it."""
@@ -163,7 +171,7 @@ def fixed(text: str, span: Span) -> Excerpt:
 
 
 def hole(unknown: Unknown) -> Excerpt:
-    return Excerpt([Piece(HOLE, FILES, unknown.span, None, unknown)])
+    return Excerpt((Piece(HOLE, FILES, unknown.span, None, unknown),))
 
 
 class Use(NamedTuple):
@@ -238,8 +246,9 @@ def origins(view: View, span: Span) -> Iterator[Span]:
         if isinstance(view, Use):
             pending.append((view.value, span))
         elif isinstance(view, Excerpt):
-            parts = reversed(view.parts(span))
-            pending += [(p.below, p.spelling(a, b)) for p, a, b in parts if p.text != HOLE]
+            for piece, start, end in reversed(view.parts(span)):
+                if piece.text != HOLE:
+                    pending.append((piece.below, piece.spelling(start, end)))
         elif view is not FILES:
             yield view.locate(span)
 
@@ -256,8 +265,8 @@ def outline(view: View, span: Span) -> Span:
         return outline(view.mention.below, view.mention.span)
     if not isinstance(view, Excerpt) or not view.nesting:
         return view.locate(span)
-    parts = view.parts(span)
-    return covering(*(outline(piece.below, piece.spelling(a, b)) for piece, a, b in (parts[0], parts[-1])))
+    ends = [outline(piece.below, piece.spelling(a, b)) for piece, a, b in view.ends(span)]
+    return covering(ends[0], ends[-1])
 
 
 def unknown_at(view: View, offset: int) -> Unknown:

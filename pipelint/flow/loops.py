@@ -1,0 +1,220 @@
+"""Loops: turn by turn over what is known, and once for any number of turns over what is not."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pipelint.flow import ir, nodes, operations, releases, statements
+from pipelint.flow.ir import Operation
+from pipelint.flow.nodes import Binding, Chosen, Constant, Node, Reader, Reading
+from pipelint.flow.scopes import Aborted, Kind, Scope
+from pipelint.flow.values import Item, Items, Value, as_items, as_text, element, is_many, reshaped
+from pipelint.flow.worlds import Outcome, outcomes
+from pipelint.model import Shape, Span, Unknown
+from pipelint.text.strings import concatenated
+from pipelint.text.views import Excerpt, hole
+
+if TYPE_CHECKING:
+    from pipelint.flow.evaluator import Evaluator
+
+MOST_TURNS = 1000
+"""Of a loop over a known list, times those of the loops round it."""
+_MOST_WHILE_TURNS = 64
+_MOST_SAMPLES = 12
+_MOST_ALIKE = 3  # turns over source files of one kind, or over sizes, before an unknown stands for the rest
+_SOURCE_FILE = re.compile(r"(?!-)[\w./+\0-]*(\.(?:c|cc|cpp|cxx|cl|cu|h|hpp|s|S|ll|bc|mlir|o))")
+_TELLS = nodes.FLAG | nodes.ANY_TOOL
+
+
+def _either(one: Node, other: Node) -> Node:
+    if one.value is False or other.value is True:
+        return other
+    return one if other.value is False or one.value is True else Chosen(one, one, other)
+
+
+def _turn(evaluator: Evaluator, action: Callable[[], object]) -> None:
+    """One turn of a loop, which runs unless an earlier one has left it."""
+    control = evaluator.at.control
+    stopped = control.slots[statements.STOPPED]
+
+    def run() -> None:
+        evaluator.store.write(control, statements.STOPPED, Constant(False))
+        with suppress(Aborted):
+            action()
+
+    if stopped.value is False:
+        run()
+    elif stopped.value is not True:
+        evaluator.branch(stopped, lambda: None, run)
+    evaluator.store.write(
+        control,
+        statements.STOPPED,
+        _either(control.slots[statements.RETURNED], control.slots[statements.BROKEN]),
+    )
+
+
+def _looping(evaluator: Evaluator, loop: Callable[[], object]) -> None:
+    control, write = evaluator.at.control, evaluator.store.write
+    outer = control.slots[statements.BROKEN]
+    write(control, statements.BROKEN, Constant(False))
+    write(control, statements.RETURNED, Constant(False))
+    loop()
+    write(control, statements.BROKEN, outer)
+    write(control, statements.STOPPED, control.slots[statements.RETURNED])
+
+
+def _repeatedly(evaluator: Evaluator, span: Span, action: Callable[[], object]) -> None:
+    """A body that runs an unknown number of times is run once."""
+    evaluator.store.open()
+    try:
+        _turn(evaluator, action)
+    finally:
+        changes = evaluator.store.close()
+    for (scope, name), node in changes.items():
+        before = scope.slots.get(name)
+        if name == ir.ARGUMENTS:
+            unknown = Unknown("a loop shifts the arguments", span, (), Shape.WORDS, "caller")
+            evaluator.use([node], span)
+            node = evaluator.apply(operations.COPY, [evaluator.unknown(unknown)], span)
+        elif (
+            isinstance(before, Binding) and scope is not evaluator.at.control and not node.marks & nodes.LATE
+        ):
+            aliases = node.aliases if isinstance(node, Binding) else [(scope, name)]
+            grown = evaluator.apply(Operation(partial(_grown, evaluator, span)), [before, node], span)
+            node = Binding(before.name, grown, scope, before.span)
+            node.aliases = aliases
+        evaluator.store.write(scope, name, node)
+
+
+def _grown(evaluator: Evaluator, span: Span, before: Value, after: Value) -> Value:
+    if added := operations.added(before, after):
+        evaluator.ledger.note(added, Reader(span, Reading.REPETITION))
+    return operations.repeated(before, after)
+
+
+def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
+    items = evaluator.evaluate(loop.items)
+    found, gaps = _lists(evaluator, items, loop.span)
+
+    def body(node: Node, number: int = 0) -> None:
+        statements.assign(evaluator, loop.target, node, loop.where)
+        statements.execute(
+            evaluator, [ir.Attempt(loop.span, number, loop.body)] if loop.attempts else loop.body
+        )
+
+    def unrolled(listed: Sequence[Item]) -> None:
+        followed = evaluator.followed
+        with evaluator.moved(evaluator.at._replace(turns=evaluator.at.turns * max(len(listed), 2))):
+            for number, item in enumerate(listed):
+                if number == _MOST_ALIKE and evaluator.followed == followed and _are_sizes(listed):
+                    evaluator.ledger.note(Items(listed[number:]), Reader(loop.span))
+                    rest = Unknown("it is one of the many numbers of a loop", loop.span, shape=Shape.WORD)
+                    return _repeatedly(evaluator, loop.span, partial(body, evaluator.unknown(rest)))
+                if is_many(item):
+                    one = evaluator.constant(reshaped(as_text(element(item)), Shape.WORD))
+                    _repeatedly(evaluator, loop.span, partial(body, one))
+                else:
+                    value = evaluator.constant(element(item))
+                    evaluator.ledger.looped.append(element(item))
+                    _turn(evaluator, partial(body, value, number))
+        return None
+
+    lists = [_with_few_files(evaluator, _iterated(evaluator, outcome.value), loop.span) for outcome in found]
+    turns = sum(map(len, lists))
+    if turns and turns * evaluator.at.turns <= MOST_TURNS and evaluator.budget.left > 0:
+        by_outcome = dict(zip(map(id, found), lists, strict=True))
+        _looping(evaluator, lambda: evaluator.each_of(found, gaps, lambda o: unrolled(by_outcome[id(o)])))
+        return
+    if turns:
+        evaluator.use([items], loop.span)
+    reason = f"its loop has more than {MOST_TURNS:,} turns" if turns else "its loop is over an empty list"
+    once = partial(
+        _repeatedly, evaluator, loop.span, partial(body, evaluator.unknown(Unknown(reason, loop.span)))
+    )
+    # The body of a loop that never turns is still checked, though it leaves nothing behind.
+    if turns:
+        _looping(evaluator, once)
+    elif not evaluator.at.route:
+        with evaluator.apart(evaluator.at):
+            _looping(evaluator, once)
+
+
+def _lists(evaluator: Evaluator, items: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:
+    """Most loops are over something unknown. One turn then stands for all the ways that lead to it."""
+    if not items.marks & _TELLS:
+        place = *evaluator.at.route[-1:], span
+        ways = 1 if evaluator.unknown_loops[place] else _MOST_SAMPLES
+        found = [way for way in outcomes(items, None, evaluator.budget, ways)[0] if not _is_empty(way.value)]
+        if found and all(_is_unknown(way.value) for way in found):
+            evaluator.unknown_loops[place] += 1
+            return [found[0]._replace(answers=())], ()
+    return evaluator.outcomes(items, span)
+
+
+def _text_of(item: Item) -> str:
+    return value.text if isinstance(value := element(item), Excerpt) else ""
+
+
+def _with_few_files(evaluator: Evaluator, items: Sequence[Item], span: Span) -> Sequence[Item]:
+    """A build loops over hundreds of source files, and their names tell nothing of the passes."""
+    if len(items) <= _MOST_ALIKE:
+        return items
+    kept, counts = [], Counter[str]()
+    for item in items:
+        suffix = match[1] if (match := _SOURCE_FILE.fullmatch(_text_of(item))) else ""
+        counts[suffix] += bool(suffix)
+        if counts[suffix] <= _MOST_ALIKE:
+            kept.append(item)
+            continue
+        evaluator.ledger.note(item, Reader(span))
+        if counts[suffix] == _MOST_ALIKE + 1:
+            stem = hole(Unknown("it is one of the many files of a loop", span, shape=Shape.WORD))
+            kept.append(concatenated([stem, operations.constant(suffix, span)]))
+    return kept
+
+
+def _are_sizes(items: Sequence[Item]) -> bool:
+    """Numbers that are no releases, as a benchmark has them in loops inside loops."""
+    texts = [_text_of(item) for item in items]
+    return all(text.isdecimal() for text in texts) and not all(map(releases.is_number, texts))
+
+
+def _is_empty(value: Value) -> bool:
+    return isinstance(value, Items) and not value.items
+
+
+def _is_unknown(value: Value) -> bool:
+    return not isinstance(value, Scope) and all(map(is_many, as_items(value)))
+
+
+def _iterated(evaluator: Evaluator, value: Value) -> Sequence[Item]:
+    """The members of an enum are those of its class."""
+    if isinstance(value, Scope) and value.kind is Kind.CLASS:
+        members = [node for name, node in value.slots.items() if not name.startswith("_")]
+        values = [found for node in members for found in evaluator.values(node, 2)[:1]]
+        return [found for found in values if not hasattr(found, "function")]
+    return as_items(value)
+
+
+def repeat(evaluator: Evaluator, loop: ir.While) -> None:
+    """A loop whose condition is known, such as one over a script's arguments, is followed turn by turn."""
+
+    def turns() -> None:
+        for _ in range(_MOST_WHILE_TURNS if loop.condition != ir.TRUE else 1):
+            condition = evaluator.evaluate(loop.condition)
+            known = evaluator.values(condition) if condition.marks & nodes.FLAG or evaluator.at.route else []
+            if known == [False]:
+                return
+            if known != [True] or loop.condition == ir.TRUE or evaluator.budget.left <= 0:
+                break
+            _turn(evaluator, partial(statements.execute, evaluator, loop.body))
+            if evaluator.at.control.slots[statements.STOPPED].value is True:
+                return
+        _repeatedly(evaluator, loop.span, partial(statements.execute, evaluator, loop.body))
+
+    _looping(evaluator, turns)
