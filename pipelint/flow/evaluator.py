@@ -270,12 +270,11 @@ class Evaluator:
             self.use([node], span)
             return
         found, gaps = self.outcomes(node, span)
-        kinds, known = (
-            {telling_words(outcome.value) for outcome in found},
-            self._kinds.setdefault(place, set()),
-        )
-        self._repeats[place] += kinds <= known
-        known |= kinds
+        if self.at.route or self.at.root:  # no caller leads to the top of a script
+            kinds = {telling_words(outcome.value) for outcome in found}
+            known = self._kinds.setdefault(place, set())
+            self._repeats[place] += kinds <= known
+            known |= kinds
         self.each_of(found, gaps, start)
 
     def _place(self, span: Span, is_telling: Callable[[Node], bool]) -> tuple[tuple[Span, ...], bool]:
@@ -296,10 +295,12 @@ class Evaluator:
 
     def _may_matter(self, node: Node, span: Span) -> bool:
         """A compiler's command may have a hundred values, and a few of them show its program."""
+        if node.settled:
+            return True
         is_likely = node.marks & nodes.ANY_TOOL
         place, most = (*self.at.route[0 if is_likely else -1 :], span), _MOST_SAMPLES[bool(is_likely)]
-        if node.settled or self._idle[place] >= 2 * most:
-            return node.settled
+        if self._idle[place] >= 2 * most:
+            return False
         for ways in (1, most):
             samples = outcomes(node, None, self.budget, ways)[0]
             parts = (item for sample in samples for item in _parts(sample.value))

@@ -12,7 +12,7 @@ from pipelint.flow.conditions import Equals, truth
 from pipelint.flow.nodes import BRANCHES, VERSION, Assumed, Binding, Chosen, Infeasible, Node
 from pipelint.flow.operations import Override
 from pipelint.flow.releases import EVERY, Doubt
-from pipelint.flow.values import Test, Value, texts_in
+from pipelint.flow.values import Launch, Test, Value, texts_in
 from pipelint.model import Release
 
 MOST_COMBINATIONS = 32
@@ -254,6 +254,8 @@ def outcomes(
 
 def telling_words(value: Value) -> tuple[str, ...]:
     """Its words without the names of files. Ways that differ only in those need not all be tried."""
+    if isinstance(value, Launch) and value.script is None and not value.documents:
+        return tuple(_TELLING_WORD.findall(" ".join(value.words)))
     return tuple(_TELLING_WORD.findall(" ".join([text.text for text in texts_in(value)])))
 
 

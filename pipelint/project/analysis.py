@@ -98,6 +98,12 @@ class Analysis(Scripts):
             HOLE in "".join(one.site.command.words[1:]) for one in unit.collector.found
         )
 
+    def is_worth_starting(self, path: str) -> bool:
+        start = Span(self.workspace.base(path), self.workspace.base(path))
+        return (
+            self.has_sites(start) if self.workspace.language(path) == "make" else self.has_open_sites(start)
+        )
+
     def leads_on(self, script: str) -> bool:
         return self._leads.from_text(script)
 
@@ -181,7 +187,11 @@ def analyse(
         for path in by_language.get("python", ())
         if path in seeds and "argv" in (workspace.text(path) or "")
     ]
-    analysis.add_scripts(links.scripts(workspace, wrappers, sorted(scripts), programs, seeds, is_whole))
+    analysis.add_scripts(
+        links.scripts(
+            workspace, wrappers, sorted(scripts), programs, seeds, is_whole, analysis.is_worth_starting
+        )
+    )
     for language in ("python", "cpp", "rust", "go"):
         own = by_language.get(language, [])
         if found := own if is_whole or not own else links.code(workspace, wrappers, language, own):

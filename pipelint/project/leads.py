@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from pipelint import languages
 from pipelint.project import links
@@ -51,4 +52,11 @@ class Leads:
     def _imported(self, text: str) -> Iterator[str]:
         for word in links.imported_words(text):
             yield from self._workspace.named(f"{word}.py")
-            yield from (path for path in self._workspace.named("__init__.py") if links.stem(path) == word)
+            yield from self._packages.get(word, ())
+
+    @cached_property
+    def _packages(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._workspace.named("__init__.py"):
+            found.setdefault(links.stem(path), []).append(path)
+        return found

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
 
 from pipelint import languages
 from pipelint.project import files
@@ -16,13 +17,19 @@ MOST_CALLERS = 300
 """Files that are evaluated because they name one function."""
 
 _TOKEN = re.compile(r"[\w.+-]+")
-_SETS_MAKE_VARIABLE = re.compile(r"(?:\bg?make|\(MAKE\)|\{MAKE\})[ \t][^\n;&|]*\b[A-Za-z_]\w*=")
+_SETS_MAKE_VARIABLE = re.compile(
+    r"(?:make(?:(?<!\wmake)|(?<=\bgmake))|MAKE(?<=[({]MAKE)[)}])[ \t][^\n;&|]*\b[A-Za-z_]\w*="
+)
 _NEEDS_OTHERS = re.compile(
     r"(?:^|[;&(\s])(?:\w+\+?=|source\s|\.\s|function\s)|\(\)|\$\{?(?:[@*]|[1-9](?!\"))|\.(?:sh|py)\b"
 )
 _IMPORTS = re.compile(
     r"^[ \t]*(?:(?:from|import|use|(?:pub )?mod|#[ \t]*include)\b.*|\"[\w./-]+\")$", re.MULTILINE
 )
+_INCLUDES = {
+    "shell": r"(?m)(?:^|[\ufeff;&|(\s'\"@])(?:source|\.)[ \t]",
+    "make": r"(?m)(?:^|[\s\ufeff(])-?s?include[ \t]",
+}
 _LOADS = re.compile(r"""(?i)\b(?:include|find_package)\s*\(\s*"?(?:[^\s")]*/)?([^\s")]+)""")
 _KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
 
@@ -61,8 +68,13 @@ def scripts(
     programs: Sequence[str],
     seeds: Collection[str],
     is_whole: bool,
+    is_worth_starting: Callable[[str], bool],
 ) -> list[str]:
-    """The scripts that name a tool, or include or start one that does, and that lead to `own`."""
+    """The scripts that name a tool, or include or start one that does, and that lead to `own`.
+
+    A script that `is_worth_starting` has sites that can turn on who starts it. Any other matters only to
+    the files that include it. Asking evaluates it, which only a run over the whole project does anyway.
+    """
     if not own and not programs:
         return []
     alone = (
@@ -92,6 +104,12 @@ def scripts(
         for word in file_words(text):
             naming.setdefault(word, []).append(path)
 
+    includes = cache(lambda path, language: re.search(_INCLUDES[language], texts[path]) is not None)
+
+    def may_include(user: str, path: str) -> bool:
+        language = workspace.language(path) or "shell"
+        return language != "python" and (language not in _INCLUDES or includes(user, language))
+
     def leading_to(paths: Iterable[str]) -> set[str]:
         found = list(paths)
         seen = set(found)
@@ -110,7 +128,10 @@ def scripts(
                 if name.endswith(".cmake"):
                     module = name.removesuffix(".cmake").removeprefix("Find")
                     users = users + [p for p in naming.get(module, []) if _loads_module(texts[p], module)]
-            found += [caller for caller in users if caller not in seen]
+            starting = [user for user in users if user not in seen and not may_include(user, path)]
+            if is_whole and starting and not is_worth_starting(path):
+                users = [user for user in users if may_include(user, path)]
+            found += [user for user in users if user not in seen]
             seen.update(users)
         return seen
 

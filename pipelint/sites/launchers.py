@@ -115,7 +115,7 @@ def launched(words: Sequence[str]) -> slice:
 def with_input(launch: Launch, part: slice) -> Launch:
     """`xargs` and `find` put words of their own in the place of `{}`; `xargs` otherwise adds them."""
     before = " ".join(map(_name, launch.words[: part.start]))
-    if not re.search(r"(?:^| )(?:xargs|find) ", f"{before} "):
+    if not before or not re.search(r"(?:^| )(?:xargs|find) ", f"{before} "):
         return launch
     given = re.search(r"xargs .*?(?:-I ?|--replace=|-i(?=\S))(\S+)", before)
     mark = given[1] if given else "{}" if re.search(r"find |xargs .*(?:-i|--replace)\b", before) else ""
