@@ -61,11 +61,9 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
                 tool = evaluator.unknown(Unknown("", call.span, (text,)), nodes.NAMED_TOOL)
                 return node if text.islower() and "_" not in text else tool
     target, at = peeked(callee), evaluator.at
-    # Any list with a name may be a command in the making. One with no flag in it is not followed far.
+    # Any list may be a command in the making. One with no flag in it is not followed far.
     is_near = len(at.route) < _FARTHEST_LIST
-    hot = any(
-        node.marks & _HOT or (node.is_list and is_near and isinstance(node, Binding)) for node in given.every
-    )
+    hot = any(node.marks & _HOT or (node.is_list and is_near) for node in given.every)
     hot = hot or (is_statement and _may_change(evaluator, callee, given))
     if hot or callee.marks & nodes.WANTED or at.scope.is_script or objects.is_relevant(evaluator, target):
         targets = _targets(evaluator, callee)

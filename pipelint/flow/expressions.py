@@ -159,7 +159,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         node = evaluate(evaluator, command)
     defined = at.scope.find(ir.COMMAND + run.head) if run.head else None
     closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)] if defined else []
-    if closures and all(evaluator.observer.skips(closure.function) for closure in closures):
+    if closures and all(evaluator.observer.skips(closure.function, run.span) for closure in closures):
         return evaluator.unknown(Unknown("", run.span, identity=object()))
     if isinstance(command, ir.Sketch):
         if not closures and _only_reads(evaluator, run, command):

@@ -77,6 +77,19 @@ def test_an_error_gives_the_release_and_the_pipeline(check, files, pipeline):
     [
         {"a.c": in_c(f"#if LLVM_VERSION_MAJOR < 17\n{GVN}\n#endif")},
         {"old.c": in_c(GVN), "CMakeLists.txt": CMAKE},
+        {
+            "lib/old.c": in_c(GVN),
+            "lib/CMakeLists.txt": "if(IS_OLD)\n  add_library(a old.c)\nendif()\n",
+            "probe/CMakeLists.txt": "set(IS_OLD OFF PARENT_SCOPE)\nif(LLVM_VERSION_MAJOR LESS 17)\n"
+            "  set(IS_OLD ON PARENT_SCOPE)\nendif()\n",
+            "CMakeLists.txt": "if(LLVM_FOUND)\nadd_subdirectory(probe)\nadd_subdirectory(lib)\nendif()\n",
+        },
+        {
+            "old.c": in_c(GVN),
+            "CMakeLists.txt": "function(keep out value)\n  set(${out} ${value} PARENT_SCOPE)\nendfunction()\n"
+            "keep(V ${LLVM_VERSION_MAJOR})\nif(LLVM_FOUND)\nendif()\n"
+            "if(V LESS 17)\n  add_library(a old.c)\nendif()\n",
+        },
         {"a.cpp": in_cpp("TM->addPassesToEmitFile(PM, Out, nullptr, Kind);\nPM.run(M);")},
         {"a.cpp": in_cpp("PM.add(createSCCPPass());\nPM.run(M);"), "mine.h": "Pass *createSCCPPass();\n"},
         {"a.cpp": "// for LLVM\nvoid f(mlir::PassManager &pm) { pm.addPass(mlir::createSCCPPass()); }\n"},

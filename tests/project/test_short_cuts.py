@@ -1,0 +1,141 @@
+"""Most of a project is never evaluated. What is left out must hide no finding, and no use of a pass."""
+
+import pytest
+
+from pipelint import languages
+from tests.planting import plant
+from tests.project.test_across_files import RUN, cases, contents, errors, pipelint, records
+from tests.scanning import commands
+
+# `-licm` is no sign of a tool, so the first file of each project is reached only by way of the others.
+WRAPPER = '#!/bin/sh\nopt "$@"\n'
+TOOL = RUN + (
+    "class Tool:\n"
+    '    passes = ["-passes=dce"]\n'
+    "    def go(self):\n"
+    '        subprocess.run(["opt", *self.passes, "a.ll"])\n'
+)
+REACHED = {
+    "recipe": {"Makefile": "all:\n\t./wrap.sh -licm a.ll\n", "wrap.sh": WRAPPER},
+    "recipe with a variable": {"Makefile": "W = ./wrap.sh\nall:\n\t$(W) -licm a.ll\n", "wrap.sh": WRAPPER},
+    "CI step": {
+        ".github/workflows/ci.yml": "jobs:\n  a:\n    steps:\n      - run: ./wrap.sh -licm a.ll\n",
+        "wrap.sh": WRAPPER,
+    },
+    "two scripts deep": {
+        "a.sh": "./outer -licm a.ll\n",
+        "outer": '#!/bin/sh\n./wrap.sh "$@"\n',
+        "wrap.sh": WRAPPER,
+    },
+    "exported tool": {
+        "run.sh": "#!/bin/sh\n$X -licm a.ll\n",
+        "Makefile": "export X = opt\nall:\n\t./run.sh\n",
+    },
+    "make in a script": {"a.sh": "make F=-licm\n", "Makefile": "F = -passes=dce\nall:\n\topt $(F) a.ll\n"},
+    "make in its own Makefile": {
+        "Makefile": "F = -passes=dce\nslow:\n\t$(MAKE) all F=-licm\nall:\n\topt $(F) a.ll\n"
+    },
+    "sourced tool": {"a.sh": ". ./tools.sh\n$X -licm a.ll\n", "tools.sh": "X=opt\n"},
+    "CMake module by a variable": {
+        "CMakeLists.txt": "set(M Tools)\ninclude(${M})\nexecute_process(COMMAND ${X} -licm a.ll)\n",
+        "cmake/Tools.cmake": "set(X opt)\n",
+    },
+    "program that imports the tool": {
+        "a.sh": "python3 main.py -licm\n. ./tools.sh\n",
+        "tools.sh": "X=opt\n",
+        "main.py": "import sys\nfrom tool import go\ngo(sys.argv[1:])\n",
+        "tool.py": RUN + 'def go(flags):\n    subprocess.run(["opt", *flags, "a.ll"])\n',
+    },
+    "subclass": {
+        "b.py": 'from tool import Tool\nclass Mine(Tool):\n    passes = ["-licm"]\n',
+        "tool.py": TOOL,
+    },
+    "attribute set from outside": {
+        "b.py": 'from tool import Tool\ndef f():\n    t = Tool()\n    t.passes = ["-licm"]\n    t.go()\n',
+        "tool.py": TOOL,
+    },
+    "lone operand beside a pipe": {
+        "b.py": 'from tool import go_on\ngo_on("-licm")\n',
+        "tool.py": RUN + 'def go_on(x):\n    subprocess.run(["opt", x, "-o", "b.bc"], stdin=f)\n',
+    },
+    "what a call gives, after repeats of the helper": {
+        "choice.py": 'def later():\n    return ["-licm"]\n',
+        "a.py": RUN
+        + "import choice\n"
+        + "def start(cmd):\n    subprocess.run(cmd)\n"
+        + 'def inner(x):\n    start(["opt", "a.ll"] + x)\n'
+        + "def outer(x):\n    inner(x) if opt else inner(x)\n"
+        + "outer(one)\nouter(two)\nouter(choice.later())\n",
+    },
+}
+
+
+@cases(REACHED)
+def test_a_flag_is_found_in_a_file_that_names_no_tool(here, files):
+    plant(here, files)
+    assert errors() == [(next(iter(files)), "legacy-flag")]
+
+
+MAKEFILE = "F = -sroa -dce\nall:\n\topt $(F) a.ll\nother:\n\t{}\n"
+LISTFILE = "set(F -sroa -dce)\nexecute_process(COMMAND opt ${{F}} a.ll)\n{}\n"
+SCRIPT = 'F="-sroa -dce"\nopt $F a.ll\n{}\n'
+FILES = "a.c b.c c.c d.c e.c"
+
+
+@pytest.mark.parametrize(
+    ("name", "template", "line", "is_fixed"),
+    [
+        ("Makefile", MAKEFILE, "other-tool $(F) b.ll", False),
+        ("Makefile", MAKEFILE, 'echo "running with $(F)"', True),
+        ("Makefile", MAKEFILE, "echo $(F) " + "$$(" * 200 + ")" * 200, False),
+        ("CMakeLists.txt", LISTFILE, "target_compile_options(a PRIVATE ${F})", False),
+        ("CMakeLists.txt", LISTFILE, "set(N F)\ntarget_compile_options(a PRIVATE ${${N}})", False),
+        ("CMakeLists.txt", LISTFILE, "message(STATUS ${F})", False),
+        ("CMakeLists.txt", LISTFILE, 'message(STATUS "running with ${F}")', True),
+        ("a.sh", SCRIPT, "mkdir $F", False),
+        ("a.sh", SCRIPT, "mkdir '$F'", True),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_command_that_is_no_site_still_counts_as_a_use(here, name, template, line, is_fixed):
+    text = template.format(line)
+    plant(here, {name: text})
+    assert [bool(found["fix"]) for found in records("check")] == [is_fixed]
+    pipelint("migrate", "--fix", "--unsafe")
+    assert (contents(here, [name]) != {name: text}) == is_fixed
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        (f"for f in {FILES} x.ll; do opt $f; done", ["opt a.c", "opt b.c", "opt c.c", "opt ?.c", "opt x.ll"]),
+        (f"for f in {FILES} -dce; do L=$f; done; opt $L", ["opt -dce"]),
+        ("for n in 1 64 128 256 512; do opt -n=$n; done", [f"opt -n={n}" for n in (1, 64, 128, 256, 512)]),
+        ("for n in 1 64 128 256 512; do L=$n; done; opt -n=$L", ["opt -n=?"]),
+        ("for v in 13 14 15 16 17; do T=opt-$v; done; $T -dce", ["opt-17 -dce"]),
+    ],
+)
+def test_a_loop_is_cut_short_only_over_files_and_sizes(script, expected):
+    assert commands("a.sh", script) == expected
+
+
+def test_what_leads_to_no_tool_is_not_evaluated(here, monkeypatch):
+    files = {
+        "a.sh": "opt -passes=dce a.ll\n",
+        "caller.sh": "./a.sh\n",
+        "tool.py": RUN
+        + 'class Tool:\n    def go(self):\n        subprocess.run(["opt", self.file, "-O2"])\n',
+        "user.py": "from tool import Tool\nTool().go()\n",
+        "copy.py": RUN + 'def copy_it(x):\n    subprocess.run(["opt", "-S", x, "-o", "b.ll"])\n',
+        "copier.py": 'from copy import copy_it\ncopy_it("a.ll")\n',
+    }
+    plant(here, files)
+    lowered, lower = [], languages.lower
+
+    def noting(language, document, path, configurations):
+        lowered.append(path.rpartition("/")[2])
+        return lower(language, document, path, configurations)
+
+    monkeypatch.setattr(languages, "lower", noting)
+    assert [site["known"] for site in records("sites")] == ["whole"] * 3
+    assert sorted(lowered) == ["a.sh", "copy.py", "tool.py"]
