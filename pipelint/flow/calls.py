@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -250,7 +249,8 @@ def run_root(evaluator: Evaluator, closure: Closure, subject: Scope | None) -> N
     inside = at._replace(scope=closure.scope, control=statements.new_control(), path=closure.path)
     if at.route and not function.always:
         return  # the script that another one starts is also run by itself
-    with evaluator.apart(inside if function.always else inside._replace(root=function)), suppress(Aborted):
+    inside = inside if function.always else inside._replace(root=function, inherits=subject is not None)
+    with evaluator.apart(inside):
         scope, parameters = _scope_for(evaluator, closure)
         for name, default, rest in [ir.Parameter(ir.ARGUMENTS, rest=True)] if scope.is_script else parameters:
             what = "the arguments" if name == ir.ARGUMENTS else f"`{name.partition('#')[0]}`"

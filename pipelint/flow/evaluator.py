@@ -44,6 +44,7 @@ class Position(NamedTuple):
     output: Scope | None = None  # what captures the output
     turns: int = 1  # how often the loops round it repeat it
     root: Function | None = None  # the function that is run with no caller
+    inherits: bool = False  # the root is run for a subclass of its own class
     defines_roots: bool = True
     muted: bool = False
     runner: Runner = Runner.KNOWN

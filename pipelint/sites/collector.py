@@ -61,6 +61,7 @@ class Found(NamedTuple):
     doubts: frozenset[tuple[Doubt, bool]]
     attempts: tuple[tuple[Span, int], ...]
     root: Span | None  # of the function that was run with no caller
+    inherits: bool  # it was run so for a subclass
     processes: int
     spare: bool
 
@@ -397,6 +398,7 @@ class Collector(Observer):
                 outcome.doubts,
                 at.attempts,
                 at.root and at.root.span,
+                at.inherits,
                 at.processes,
                 at.spare or launch.spare,
             )

@@ -34,10 +34,14 @@ def _without_stand_ins(found: Sequence[Found], escaped: Collection[Span]) -> lis
         for start in range(1, len(entry.site.route))
     }
     in_process = {route for route, _ in reached}
+    # A call for one class says nothing of the flags that a subclass gives to the same method.
+    called = [entry.site for entry in found if not entry.inherits] if any(e.inherits for e in found) else []
+    flags = {span for site in called for span in spelled(site, only_flags=True)}
     return [
         entry
         for entry in found
         if entry.root in escaped
+        or (entry.inherits and not flags.issuperset(spelled(entry.site, only_flags=True)))
         or (
             (entry.site.route, entry.processes) not in reached
             and not (entry.root and entry.site.route in in_process)

@@ -50,6 +50,10 @@ REACHED = {
         "b.py": 'from tool import Tool\nclass Mine(Tool):\n    passes = ["-licm"]\n',
         "tool.py": TOOL,
     },
+    "subclass of a class that is in use": {
+        "b.py": 'from tool import Tool\nclass Mine(Tool):\n    passes = ["-licm"]\n',
+        "tool.py": TOOL + "Tool().go()\n",
+    },
     "attribute set from outside": {
         "b.py": 'from tool import Tool\ndef f():\n    t = Tool()\n    t.passes = ["-licm"]\n    t.go()\n',
         "tool.py": TOOL,
