@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 from pipelint.dialect import storage
+from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.library import NEWEST, RELEASES, Library, shipped, stand_in
 from pipelint.model import PipelintError
 from tests.commands import found, release
+from tools import build_timeline
 
 FORMAT_1 = Path(__file__).with_name("format-1.json")
 
@@ -19,6 +21,16 @@ def test_every_shipped_catalog_is_listed_sound_and_in_the_stored_layout():
     for r in RELEASES:
         shipped(r).validate()
         assert storage.dumps(storage.shipped(f"llvm-{r}")) == files[f"llvm-{r}"].read_text()
+
+
+def test_the_timeline_is_what_its_tool_makes_of_the_catalogs():
+    assert storage.shipped("timeline") == build_timeline.timeline(), "run tools/build_timeline.py"
+
+
+def test_the_timeline_gives_each_option_as_the_catalogs_have_it():
+    for name in {name for r in RELEASES for name in shipped(r).options}:
+        kinds = [(r, shipped(r).options[name]) for r in RELEASES if name in shipped(r).options]
+        assert list(timeline.option_kinds(name).items()) == kinds
 
 
 def test_releases_with_no_catalog_say_what_stands_in():

@@ -1,9 +1,12 @@
-"""Which releases have a name, and how to say so."""
+"""Which releases have a name, and how to say so.
+
+Reading every catalog is slow, so `tools/build_timeline.py` gathers the answers in `data/timeline.json`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -12,14 +15,17 @@ from pipelint.llvm.catalog.library import NEWEST, RELEASES
 from pipelint.llvm.catalog.release import LEVELS, analysis_in, split_name
 from pipelint.model import Release
 
-
-@cache
-def _sections(section: str) -> dict[Release, Mapping[str, Any]]:
-    return {release: storage.shipped(f"llvm-{release}")[section] for release in RELEASES}
+_PLACES = {str(release): place for place, release in enumerate(RELEASES)}
 
 
-def _entries(section: str, key: str) -> dict[Release, Any]:
-    return {release: entries[key] for release, entries in _sections(section).items() if key in entries}
+@lru_cache(maxsize=4096)
+def _entries(section: str, key: str) -> Mapping[Release, Any]:
+    runs = storage.shipped("timeline")[section].get(key, ())
+    return {
+        release: value
+        for first, last, value in zip(runs[::3], runs[1::3], runs[2::3], strict=True)
+        for release in RELEASES[_PLACES[first] : _PLACES[last] + 1]
+    }
 
 
 def _adaptors(name: str) -> list[tuple[Release, Any]]:
@@ -37,11 +43,11 @@ def with_pass(text: str) -> tuple[Release, ...]:
 
 def with_parameter(name: str, key: str) -> tuple[Release, ...]:
     owners = _entries("passes", name).items() or _adaptors(name)
-    return tuple(sorted({release for release, entry in owners if key in entry.get("parameters", ())}))
+    return tuple(sorted({release for release, entry in owners if key in entry["parameters"]}))
 
 
 def with_need(name: str, need: str) -> tuple[Release, ...]:
-    return tuple(release for release, entry in _entries("passes", name).items() if entry.get("needs") == need)
+    return tuple(release for release, entry in _entries("passes", name).items() if entry["needs"] == need)
 
 
 def with_habit(name: str, value: object) -> tuple[Release, ...]:
@@ -58,7 +64,7 @@ def with_flag(name: str) -> tuple[Release, ...]:
 
 def running_flag(name: str) -> tuple[Release, ...]:
     """The releases that run a pass's flag as it stands. Others may know the flag, and refuse it."""
-    return tuple(release for release, entry in _entries("flags", name).items() if entry["manager"] != "none")
+    return tuple(release for release, manager in _entries("flags", name).items() if manager != "none")
 
 
 def flag_refused_from(name: str, release: Release) -> Release | None:
