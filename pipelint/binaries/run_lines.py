@@ -16,7 +16,7 @@ from typing import NamedTuple
 from pipelint.binaries import harmless
 from pipelint.binaries.binary import Opt, Run, execute
 from pipelint.binaries.harmless import Unverifiable
-from pipelint.languages.lit.directives import directives
+from pipelint.languages.lit_directives import directives
 from pipelint.languages.shell import syntax
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.command.reading import read

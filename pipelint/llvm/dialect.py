@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from pipelint.dialect.outcome import Gaps, holes_in
+from pipelint.dialect.outcome import Gaps, Migration, Style, holes_in
 from pipelint.dialect.rule import Rule
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.command.plugins import plugin_flags
 from pipelint.llvm.command.reading import Reading, read
-from pipelint.llvm.migrate.canonical import format_command as reformat
-from pipelint.llvm.migrate.command import propose as migrate
 from pipelint.llvm.rules.analysis_misuse import analysis_misuse
 from pipelint.llvm.rules.bad_aa_pipeline import bad_aa_pipeline
 from pipelint.llvm.rules.bad_extension_point import bad_extension_point
@@ -86,6 +84,18 @@ def problems(command: Command, release: Release, library: Library) -> list[Probl
     refused = any(pipeline.resolution.refused for pipeline in reading.pipelines)
     rules = RULES if refused or reading.extensions else _OF_COMMANDS
     return [problem for rule in rules for problem in rule.problems(reading)]
+
+
+def migrate(command: Command, source: Release | None, target: Release, library: Library) -> Migration:
+    from pipelint.llvm.migrate.command import propose
+
+    return propose(command, source, target, library)
+
+
+def reformat(command: Command, release: Release, style: Style, library: Library) -> Migration:
+    from pipelint.llvm.migrate.canonical import format_command
+
+    return format_command(command, release, style, library)
 
 
 def gaps(command: Command, release: Release, library: Library) -> Gaps:

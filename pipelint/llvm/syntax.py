@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from parsimonious.nodes import Node
-
+from pipelint.llvm.plain_syntax import well_formed
 from pipelint.model import HOLE, Span
 from pipelint.pipeline.grammar import beyond_limits, first_fault, load
 from pipelint.pipeline.tree import MAX_MALFORMED, Element, Malformed, Parsed
+
+if TYPE_CHECKING:
+    from parsimonious.nodes import Node
 
 Syntax = Literal["legacy", "element"]
 
@@ -25,6 +27,13 @@ _FAULTS = r"^[,()]|[,(](?=[,()]|\Z)|[\s;<]|\)(?=[^,)])"
 def parse(text: str, syntax: Syntax = "element") -> Parsed:
     if refusal := beyond_limits(text) or _first_fault(text, syntax):
         return Parsed((), (refusal,))
+    # The two grammars differ only in how they nest.
+    if (syntax == "element" or "(" not in text) and (elements := well_formed(text)):
+        return Parsed(elements)
+    return _by_grammar(text, syntax)
+
+
+def _by_grammar(text: str, syntax: Syntax) -> Parsed:
     normalizer = _Normalizer(text)
     elements = normalizer.pipeline(load(syntax).parse(text))
     if normalizer.unbalanced and HOLE in text:  # the unknown part may hold what is missing

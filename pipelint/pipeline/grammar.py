@@ -6,15 +6,19 @@ import os
 import re
 from functools import cache
 from importlib import import_module
-
-from parsimonious.grammar import Grammar
+from typing import TYPE_CHECKING
 
 from pipelint.model import HOLE, Span
 from pipelint.pipeline.tree import MAX_DEPTH, MAX_ELEMENTS, MAX_LENGTH, MAX_MALFORMED, Malformed
 
+if TYPE_CHECKING:
+    from parsimonious.grammar import Grammar
+
 
 @cache
 def load(name: str) -> Grammar:
+    from parsimonious.grammar import Grammar
+
     # importlib.resources would cost more to import than a whole check of a small file.
     folder = import_module("pipelint.grammars").__path__[0]
     with open(os.path.join(folder, f"{name}.peg"), encoding="utf-8") as file:

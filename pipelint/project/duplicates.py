@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pipelint.languages.lit.directives import Directive, directives
+from pipelint.languages.lit_directives import Directive, directives
 from pipelint.model import Edit, Finding, Span, apply_edits
 from pipelint.project.fixes import by_file
 from pipelint.project.location import positions

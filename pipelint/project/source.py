@@ -10,7 +10,7 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from pipelint import judge, languages
-from pipelint.languages.lit.directives import Directive, directives, names_passes
+from pipelint.languages.lit_directives import Directive, directives, names_passes
 from pipelint.languages.pass_api import SIGNS, uses_api
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import (

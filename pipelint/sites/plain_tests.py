@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from pipelint.languages.lit.directives import Directive, facts, module_in
+from pipelint.languages.lit_directives import Directive, facts, module_in
 from pipelint.model import HOLE, Change, Command, Context, Edit, Input, Site, Span, Tool, Unknown
 from pipelint.sites.tools import MARKERS, MLIR_FLAG
 from pipelint.text.lines import joined

@@ -138,3 +138,4 @@ def test_a_small_file_imports_nothing_heavy(run, tmp_path):
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
     assert "pipelint.sites.plain_tests" in imported
     assert not imported & {"typer", "libcst", "rich", "pygls", "multiprocessing", "pathspec", "tomllib"}
+    assert not imported & {"parsimonious", "pipelint.flow", "pipelint.llvm.migrate.command"}

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipelint.llvm.syntax import _first_fault, parse
+from pipelint.llvm.plain_syntax import well_formed
+from pipelint.llvm.syntax import _by_grammar, _first_fault, parse
 from pipelint.model import HOLE, apply_edits
 from pipelint.pipeline.printer import NOWHERE, anchored, edits, show
 from pipelint.pipeline.tree import MAX_DEPTH, MAX_LENGTH, MAX_MALFORMED, Element
@@ -130,3 +131,17 @@ def test_a_long_malformed_text_is_refused_at_its_first_fault_without_a_parse(mon
     monkeypatch.delattr("pipelint.llvm.syntax.load")
     (error,) = parse(PADDING + fault).errors
     assert error.span.start >= len(PADDING) - 1
+
+
+SCRAPS = st.sampled_from(["a", "a", "loop", "b<c>", ",a", "(a", "(", ")", ")", *",<>; \n", HOLE])
+
+
+@settings(max_examples=2000)
+@given(st.lists(SCRAPS, max_size=8).map("".join) | TREES.map(show), SYNTAXES)
+def test_the_short_cut_agrees_with_the_grammars(text, syntax):
+    assert parse(text, syntax) == _by_grammar(text, syntax)
+
+
+@given(TREES)
+def test_the_short_cut_takes_every_printed_tree(tree):
+    assert show(well_formed(show(tree))) == show(tree)

@@ -11,7 +11,7 @@ from pipelint.flow.ir import Apply, Body, Expr, Literal, Name, Stmt
 from pipelint.flow.values import launch
 from pipelint.languages import expansions, shell, tests_in_text
 from pipelint.languages.lit import mlir_ir
-from pipelint.languages.lit.directives import directives, facts, module_in, names_passes
+from pipelint.languages.lit_directives import directives, facts, module_in, names_passes
 from pipelint.model import HOLE, Context, Shape, Span, Unknown
 from pipelint.text.lines import joined
 from pipelint.text.views import Excerpt, Piece, View, hole, outline, part_of

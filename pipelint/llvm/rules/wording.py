@@ -8,7 +8,6 @@ from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.history import Section, history
 from pipelint.llvm.catalog.library import RELEASES
 from pipelint.model import HOLE, Release
-from pipelint.text.shell_words import spell
 
 
 def listed(names: Iterable[str], last: str = "and", most: int = 40) -> str:
@@ -20,6 +19,8 @@ def listed(names: Iterable[str], last: str = "and", most: int = 40) -> str:
 
 def for_shell(word: str) -> str:
     """A word as one would type it, with the quotes around a flag's value alone."""
+    from pipelint.text.shell_words import spell
+
     return spell(word.replace(HOLE, "..."))
 
 

@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipelint.flow import releases
 from pipelint.model import Input, Span
 
 _PROSE = {".md", ".markdown", ".mdx", ".rst", ".adoc", ".html", ".tex", ".diff", ".patch", ".log", ".json"}
@@ -116,6 +115,10 @@ def facts(text: str) -> Facts:
     required = _conditions(text, "REQUIRES:") if "Q" in text else []  # a letter is found faster than a word
     limits = [(span, False) for span in failing + _conditions(text, "UNSUPPORTED:")]
     limits += [(span, True) for span in required]
+    if not limits:
+        return Facts(False, ())
+    from pipelint.flow import releases
+
     always = any(part.strip() == "*" for span in failing for part in text[slice(*span)].split(","))
     return Facts(always, tuple(limit for limit in limits if releases.chooses_release(text[slice(*limit[0])])))
 
