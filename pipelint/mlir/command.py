@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pipelint.dialect.flags import Flag, Value, split
@@ -58,6 +59,7 @@ class Reading(NamedTuple):
         return [fault for fault in self.faults if fault.refuses]
 
 
+@lru_cache(maxsize=4096)
 def read(command: Command, release: Release, library: Library) -> Reading:
     """The project's sources are searched only where upstream's passes leave something to explain."""
     catalog = catalogs.without_own(command, release, library)
@@ -66,7 +68,7 @@ def read(command: Command, release: Release, library: Library) -> Reading:
     reading = _read(command, catalog, library, extensible, True)
     is_mlir = not unprobed or downstream.shows_mlir(command, catalog)
     if reading.doubts and not reading.faults:
-        unknown = [doubt.name for doubt in reading.doubts[:_MOST_LOOKED_UP] if doubt.name]
+        unknown = tuple(doubt.name for doubt in reading.doubts[:_MOST_LOOKED_UP] if doubt.name)
         more = _read(command, catalogs.with_some_own(catalog, unknown, library), library, extensible, True)
         if not (more.faults or more.doubts) and (is_mlir or downstream.is_named_like_opt(command)):
             return more
@@ -156,6 +158,7 @@ def name_span(flag: Flag) -> Span:
     return Span(flag.dashes, flag.dashes + len(flag.name))
 
 
+@lru_cache(maxsize=4096)
 def _is_pass(name: str, catalog: Catalog, around: Surroundings) -> bool:
     """A flag that is like nothing in any catalog may be an option of a debug build or of a fork."""
     if name in catalog.passes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache, lru_cache, reduce
 
 from pipelint.dialect import storage
@@ -61,6 +61,7 @@ def _for_kind(kind: str | bool, release: Release, library: Library) -> Catalog:
     )
 
 
+@lru_cache(maxsize=64)
 def nameless(release: Release) -> Catalog:
     """For a program that may have nothing to do with MLIR."""
     flags = {name: kind for name, kind in shipped(release).flags.items() if name != "p"}
@@ -92,7 +93,8 @@ def _with_own(kind: str | bool, release: Release, library: Library) -> Catalog:
     return _adding(catalog, found.passes)._replace(flags=flags, own_options=found.program.loose_options())
 
 
-def with_some_own(catalog: Catalog, names: Iterable[str], library: Library) -> Catalog:
+@lru_cache(maxsize=256)
+def with_some_own(catalog: Catalog, names: tuple[str, ...], library: Library) -> Catalog:
     """With those of these passes that the project's TableGen files have. No C++ is read for it."""
     from pipelint.mlir.sources import own
 

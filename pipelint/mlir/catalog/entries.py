@@ -58,6 +58,10 @@ class Catalog(NamedTuple):
     functions: frozenset[str] | None = None  # the operations that are a kind of function, where known
     own_options: frozenset[str] = frozenset()  # that any of the project's passes may have
 
+    def __hash__(self) -> int:
+        """Results are memoized on a catalog, whose tables have no hash."""
+        return hash((self.release, len(self.passes)))
+
     @classmethod
     def read(cls, document: Document) -> Catalog:
         return cls(

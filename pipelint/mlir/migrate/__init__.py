@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Literal
 
 from pipelint.dialect.outcome import Migration
@@ -20,6 +21,7 @@ from pipelint.mlir.resolve.tree import Fault, walk
 from pipelint.model import Command, Problem, Release, Rewrite, Severity, Unwritable, apply_changes
 
 
+@lru_cache(maxsize=4096)
 def migrate(command: Command, source: Release | None, target: Release, library: Library) -> Migration:
     now = read(command, target, library)
     stated = read(command, source, library) if source and source < target else None

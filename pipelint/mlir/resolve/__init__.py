@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pipelint.mlir import syntax
 from pipelint.mlir.catalog.entries import Catalog, OptionKind, Pass
@@ -16,6 +17,7 @@ IN_MLIR_OPT = Surroundings()
 _DEEPEST_OPTION = 16  # below this, pipelines in options are not read: each could nest as deep again
 
 
+@lru_cache(maxsize=4096)
 def resolve(word: str, catalog: Catalog, around: Surroundings = IN_MLIR_OPT, start: int = 0) -> Resolution:
     """The pipeline that `word` holds from `start` on. Spans count from the start of the word."""
     resolver = _Resolver(word, catalog, around)
@@ -36,6 +38,7 @@ def resolve_anchored(word: str, catalog: Catalog, around: Surroundings) -> Resol
     return resolver.result(resolver.anchored(Span(0, len(word)), 0))
 
 
+@lru_cache(maxsize=8192)
 def resolve_flag(word: str, name: Span, catalog: Catalog, around: Surroundings = IN_MLIR_OPT) -> Resolution:
     """A pass flag, such as `--canonicalize=top-down`. The driver nests it under the anchor that it needs."""
     resolver = _Resolver(word, catalog, around)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from pipelint.pipeline.tree import Element, Malformed, Option, Parsed
@@ -28,6 +29,7 @@ def looks_like_mlir(text: str) -> bool:
     return re.search(r"\{|\w\.\w{1,80}\s{0,80}\(|(?<![\w-])any\(", outside) is not None
 
 
+@lru_cache(maxsize=4096)
 def parse(text: str, manner: Manner = LATEST, offset: int = 0) -> Parsed:
     """Read a pipeline that starts at `offset` in its word."""
     from pipelint.mlir.syntax.normalize import Normalizer
@@ -35,10 +37,13 @@ def parse(text: str, manner: Manner = LATEST, offset: int = 0) -> Parsed:
     return Normalizer(text, manner, offset).pipeline()
 
 
+@lru_cache(maxsize=4096)
 def parse_options(
     text: str, manner: Manner = LATEST, offset: int = 0
 ) -> tuple[tuple[Option, ...], tuple[Malformed, ...]]:
     """Read what follows the `=` of a pass flag."""
+    if not text:  # most flags have none, and then Parsimonious need not be imported
+        return (), ()
     from pipelint.mlir.syntax.normalize import Normalizer
 
     normalizer = Normalizer(text, manner, offset)
