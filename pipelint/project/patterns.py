@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from pathspec import RegexPattern
 
+    from pipelint.project.sieve import Sieve
+
 
 class Patterns(NamedTuple):
     folder: str
@@ -21,11 +23,12 @@ class Patterns(NamedTuple):
         As in git, that is a match of the path itself. pathspec also matches all that is in a folder, which
         would let `!src/` in one file undo what another says of `src/a.o`.
         """
-        prefix = os.path.join(self.folder, "")
-        if not self.lines or not path.startswith(prefix):
+        prefix, sieve = _prepared(self)
+        inner = path[len(prefix) :].replace(os.sep, "/")
+        if not path.startswith(prefix) or (inner and not sieve.passes(inner)) or not self.lines:
             return None
         slash = "/" * is_folder
-        whole, name = path[len(prefix) :].replace(os.sep, "/") + slash, os.path.basename(path) + slash
+        whole, name = inner + slash, os.path.basename(path) + slash
         for pattern, anchored in _compiled(self.lines):
             result = pattern.match_file(whole if anchored else name)
             if result and not (anchored and result.match.lastgroup and result.match.end() < len(whole)):
@@ -37,6 +40,13 @@ class Patterns(NamedTuple):
         while (verdict := self.verdict(path, is_folder)) is None and len(path) > len(self.folder):
             path, is_folder = os.path.dirname(path), True
         return bool(verdict)
+
+
+@lru_cache(maxsize=256)
+def _prepared(patterns: Patterns) -> tuple[str, Sieve]:
+    from pipelint.project.sieve import Sieve
+
+    return os.path.join(patterns.folder, ""), Sieve(patterns.lines)
 
 
 @lru_cache(maxsize=256)
