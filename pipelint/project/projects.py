@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from pipelint.llvm.catalog.library import Library
-from pipelint.model import PipelintError, Registration
-from pipelint.project import baseline, files, gitignore, progress
+from pipelint.model import PipelintError
+from pipelint.project import baseline, files, gitignore
 from pipelint.project.baseline import Baseline
 from pipelint.project.own_sources import OwnSources
 from pipelint.project.patterns import Patterns
 from pipelint.project.settings import FILES, Overrides, Settings, from_table, read_table
-from pipelint.project.walk import listing
 
 
 class Project(NamedTuple):
@@ -71,12 +69,12 @@ class Projects:
         root, found = root or unmarked_root, self._named or found
         key = (root, found[0] if found else "")
         if key not in self._projects:
-            learn = partial(registered_passes, root) if root else frozenset
+            sources = OwnSources(root)
+            learn = sources.registered_passes
             settings = from_table(found[1], found[0], learn) if found else Settings(Library(learn=learn))
-            settings.library.sources = OwnSources(root)
+            settings.library.sources, settings.library.find_legacy = sources.texts, sources.legacy_passes
             settings = settings._replace(baseline=self._baseline(root) if root else None)
             self._projects[key] = Project(root, self._overrides.over(settings))
-            settings.library.find_legacy = partial(legacy_passes, root)
         return self._projects[key]
 
     def _baseline(self, root: str) -> Baseline:
@@ -94,30 +92,3 @@ class Projects:
             tables = ((path, table) for path in paths if (table := read_table(path)) is not None)
             self._files[folder] = next(tables, None)
         return self._files[folder]
-
-
-@progress.doing(progress.OWN_PASSES)
-def registered_passes(root: str) -> frozenset[str]:
-    """Excluded files count too: a vendored plugin that is not to be checked still has passes."""
-    from pipelint.languages.compiled import registrations
-
-    names: set[str] = set()
-    for path in listing(root).paths:
-        if path.endswith(registrations.SUFFIXES):
-            with suppress(PipelintError):
-                if text := files.read(path, registrations.may_register):
-                    names |= registrations.registered_passes(path, text)
-    return frozenset(names)
-
-
-@progress.doing(progress.OWN_PASSES)
-def legacy_passes(root: str) -> tuple[dict[str, Registration], dict[str, str]]:
-    """Those that only the legacy manager knows, and the new manager's name for each that has one."""
-    from pipelint.languages.compiled import unported
-
-    texts = {}
-    for path in listing(root).paths:
-        with suppress(PipelintError):
-            if path.endswith(unported.SUFFIXES) and (text := files.read(path, unported.may_matter)):
-                texts[os.path.relpath(path, root)] = text
-    return unported.passes(texts), unported.counterparts(texts)

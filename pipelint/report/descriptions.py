@@ -40,7 +40,7 @@ def passes_of_class(name: str) -> list[str]:
 def own_passes_of_class(name: str, library: Library) -> list[str]:
     texts = library.sources(registrations.SUFFIXES, registrations.may_register).values()
     sources = [registrations.Source(text) for text in texts if name in text]
-    pairs = [(found, match["class"]) for source in sources for found, match in source.legacy_passes()]
+    pairs = [(found, match["class"]) for source in sources for found, match in source.legacy_passes]
     pairs += [pair for source in sources for pair in source.new_classes()]
     return list(
         dict.fromkeys(found for found, of_class in pairs if of_class.rpartition("::")[2].strip() == name)
@@ -76,13 +76,13 @@ def own_cards(name: str, library: Library) -> list[Card]:
         if source is None:
             continue
         shown = os.path.relpath(path)
-        legacy = next((match for found, match in source.legacy_passes() if found == name), None)
+        legacy = next((match for found, match in source.legacy_passes if found == name), None)
         if legacy:
             about = "".join(
                 re.findall(r'^\s*,\s*"([^"\n]*)"', source.code[legacy.end() : legacy.end() + 500])
             )
             places.append(f"{shown}:{source.line(legacy.start())}, with the legacy pass manager")
-        if name in source.new_passes():
+        if name in source.new_passes:
             places.append(f"{shown}, with the new pass manager")
     ported = library.ported_name(name)
     card = Card.of(

@@ -1,6 +1,6 @@
 import pytest
 
-from pipelint.languages.compiled.registrations import may_register, registered_passes
+from pipelint.languages.compiled.registrations import Source, may_register
 
 
 def callback(body):
@@ -51,7 +51,7 @@ def callback(body):
 )
 def test_names_are_learnt(source, names):
     assert may_register(source.encode())
-    assert registered_passes("Plugin.cpp", source) == names
+    assert Source(source).passes() == names
 
 
 def test_most_files_are_turned_away_undecoded():

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
 
@@ -12,70 +13,94 @@ SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C", ".h", ".hpp", ".hh", ".hxx", ".
 _MARKERS = (b"ParsingCallback", b"PipelineElement", b"registerParse", b"RegisterPass")
 # Only as a call: a generated header of megabytes may have a constant such as `XDP_PASS`.
 _MACRO = re.compile(rb"_(?:PASS|ANALYSIS)\w*\s*\(")
+# These are left for `re` to compile on first use: most projects register no pass.
 _TEXT = r'"[^"\n]*"'
 _NAME = r"[A-Za-z_][\w:]{0,80}(?:\(\))?"
 _VALUE = (
     rf"(?:(?:llvm::)?String(?:Ref|Literal)\()?(?P<value>(?:(?:{_TEXT}|{_NAME}(?![\w:]))[\s+]{{0,80}}){{1,5}})"
 )
-_CONSTANT = re.compile(
+_CONSTANT = (
     r"\b(?:define[ \t]+(\w+)[\s\\(]+"  # a macro
     r"|(\w+)(?:\[\w*\])?\s*[=({]\s*"  # a variable
     rf"|(\w+)\(\)[\s\w]{{0,20}}\{{\s*return\s*)({_TEXT})"  # a function such as `name()`
 )
-_LEGACY = [
-    re.compile(pattern + _VALUE)
-    for pattern in (
-        r"\bRegisterPass<(?P<class>[^;()]{1,200})>\s*\w*\s*[({]\s*",
-        r"\bINITIALIZE_(?:AG_)?PASS(?:_BEGIN|_END)?\s*\((?P<class>[^,;]{1,200}),\s*",
-    )
-]
-_LISTED = re.compile(
+_LEGACY = {
+    "RegisterPass<": r"\bRegisterPass<(?P<class>[^;()]{1,200})>\s*\w*\s*[({]\s*",
+    "INITIALIZE_": r"\bINITIALIZE_(?:AG_)?PASS(?:_BEGIN|_END)?\s*\((?P<class>[^,;]{1,200}),\s*",
+}
+_IN_LISTED = r"_(?:PASS|ANALYSIS)"
+_LISTED = (
     r"(?:MODULE|CGSCC|FUNCTION|LOOP|LOOPNEST)_(?:ALIAS_)?(?:PASS|ANALYSIS)(?:_WITH_PARAMS)?\s*\(\s*" + _VALUE
 )
+_CALLS = ("PipelineParsingCallback", "ParseTopLevelPipeline", "_parsing_callback")
+_BESIDE_NAME = ("PassManager", "PipelineElement", "AAManager")
 # A function that is given a name and a pass manager, or a lambda whose parameters are `auto`.
-_CALLBACK = re.compile(
-    r"(?:\(\s*(?:const\s+)?(?:\w*::)?StringRef(?=[^;{}()]{0,200}(?:PassManager|PipelineElement|AAManager))"
+_CALLBACK = (
+    rf"(?:\(\s*(?:const\s+)?(?:\w*::)?StringRef(?=[^;{{}}()]{{0,200}}(?:{'|'.join(_BESIDE_NAME)}))"
     r"|ParsingCallback\s*\(\s*\[[^\]]{0,80}\]\s*\(\s*(?:const\s+)?(?:auto|(?:\w*::)?StringRef))"
     r"[\s&]+(?P<name>\w+)\s*,[^;{}]{0,300}\{"
 )
-_BRACE = re.compile(rf"{LITERAL}|(?P<open>\{{)|(?P<close>\}})", re.DOTALL)
+_BRACE = rf"(?s){LITERAL}|(?P<open>\{{)|(?P<close>\}})"
 
 
 def may_register(data: bytes) -> bool:
     return any(marker in data for marker in _MARKERS) or _MACRO.search(data) is not None
 
 
-def registered_passes(path: str, text: str) -> set[str]:
-    source = Source(text)
-    return {name for name, _ in source.legacy_passes()} | source.new_passes()
-
-
 class Source:
-    """One file, without its comments and with its lines in place."""
+    """One file. The patterns are slow, so each is tried only where the text has a word that it needs."""
 
     def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def code(self) -> str:
+        """Without its comments, and with its lines in place."""
+
         def kept(match: re.Match[str]) -> str:
             return match[1] or " " + "\n" * match[0].count("\n")
 
-        self.code = re.sub(rf"({LITERAL})|{COMMENT}", kept, text, flags=re.DOTALL)
-        self._constants: dict[str, set[str]] = {}
-        for *names, literal in _CONSTANT.findall(self.code):
-            self._constants.setdefault("".join(names), set()).add(literal[1:-1])
+        return re.sub(rf"(?=[R\"'/])(?:({LITERAL})|{COMMENT})", kept, self.text, flags=re.DOTALL)
 
+    @cached_property
+    def _constants(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for *names, literal in re.findall(_CONSTANT, self.code):
+            found.setdefault("".join(names), set()).add(literal[1:-1])
+        return found
+
+    @cached_property
+    def _callbacks(self) -> list[tuple[str, str]]:
+        may_have = "ParsingCallback" in self.text or (
+            "StringRef" in self.text and any(word in self.text for word in _BESIDE_NAME)
+        )
+        return list(_callbacks(self.code)) if may_have else []
+
+    def passes(self) -> set[str]:
+        return {name for name, _ in self.legacy_passes} | self.new_passes
+
+    @cached_property
     def legacy_passes(self) -> list[tuple[str, re.Match[str]]]:
         """Each name with its registration, which has a group `class`."""
-        matches = [match for pattern in _LEGACY for match in pattern.finditer(self.code)]
+        matches = [
+            match
+            for word, pattern in _LEGACY.items()
+            if word in self.text
+            for match in re.finditer(pattern + _VALUE, self.code)
+        ]
         return [(name, match) for match in matches for name in sorted(self._names(match["value"]))]
 
+    @cached_property
     def new_passes(self) -> set[str]:
-        values = [match["value"] for match in _LISTED.finditer(self.code)]
-        values += [value for name, body in _callbacks(self.code) for value in _compared(name, body)]
+        may_list = re.search(_IN_LISTED, self.text)
+        values = [match["value"] for match in re.finditer(_LISTED, self.code)] if may_list else []
+        values += [value for name, body in self._callbacks for value in _compared(name, body)]
         return {name for value in values for name in self._names(value)}
 
     def new_classes(self) -> list[tuple[str, str]]:
         """Each name that a callback compares its own with, and the class of the pass that it then adds."""
         found = []
-        for _, body in _callbacks(self.code):
+        for _, body in self._callbacks:
             for match in re.finditer(
                 rf"(?:==|\.equals\()\s*{_VALUE}[^;]{{0,200}}?addPass\(\s*([\w:]+)", body
             ):
@@ -87,17 +112,16 @@ class Source:
 
     def may_hide_passes(self) -> bool:
         """Whether a parsing callback does more with its name than compare it with text that is known."""
-        for call in re.finditer(
-            r"PipelineParsingCallback|ParseTopLevelPipeline|_parsing_callback", self.code
-        ):
-            if not _CALLBACK.match(self.code, call.start() + len("Pipeline")):
+        may_call = any(word in self.text for word in _CALLS)
+        for call in re.finditer("|".join(_CALLS), self.code) if may_call else ():
+            if not re.compile(_CALLBACK).match(self.code, call.start() + len("Pipeline")):
                 return True
 
         def unless_known(match: re.Match[str]) -> str:
             known = "::" not in match["value"] and len(self._names(match["value"])) == 1
             return "" if known else match[0]
 
-        for name, body in _callbacks(self.code):
+        for name, body in self._callbacks:
             for pattern in (rf"\b{name}\s*(?:[=!]=|\.equals\()\s*{_VALUE}", rf"{_VALUE}[=!]=\s*{name}\b"):
                 body = re.sub(pattern, unless_known, body)
             # It may also compare in a macro, or in a file that it includes.
@@ -107,16 +131,16 @@ class Source:
 
     def _names(self, value: str) -> set[str]:
         # What a callback strips from the front of a name may end in the bracket of its parameters.
-        names = [name.removesuffix("<") for name in _spellings(value, self._constants)]
+        names = [name.removesuffix("<") for name in _spellings(value, lambda: self._constants)]
         return {name for name in names if re.fullmatch(r"\w[\w.:<>=;-]*(?<!-)", name)}
 
 
 def _callbacks(code: str) -> Iterator[tuple[str, str]]:
     """The body of each parsing callback, with what it calls the name that it is given."""
     position = 0
-    while callback := _CALLBACK.search(code, position):
+    while callback := re.compile(_CALLBACK).search(code, position):
         depth, position = 1, len(code)
-        for brace in _BRACE.finditer(code, callback.end()):
+        for brace in re.compile(_BRACE).finditer(code, callback.end()):
             depth += bool(brace["open"]) - bool(brace["close"])
             if depth == 0:
                 position = brace.end()
@@ -138,14 +162,14 @@ def _compared(name: str, body: str) -> Iterator[str]:
         yield from (match["value"] for match in re.finditer(pattern, body))
 
 
-def _spellings(value: str, constants: dict[str, set[str]]) -> set[str]:
+def _spellings(value: str, constants: Callable[[], dict[str, set[str]]]) -> set[str]:
     """What literals and constants side by side may spell. Several classes may have one constant."""
     spellings = {""}
     for part in re.findall(rf"{_TEXT}|{_NAME}", value):
         known = (
             {part[1:-1]}
             if part[0] == '"'
-            else constants.get(part.removesuffix("()").rpartition(":")[2], set())
+            else constants().get(part.removesuffix("()").rpartition(":")[2], set())
         )
         if len(spellings) > 1 and len(known) > 1:
             return set()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from pipelint.languages.compiled import registrations
 from pipelint.languages.compiled.registrations import Source
@@ -18,24 +18,24 @@ _LEVELS: Mapping[str, Level] = {
     "FunctionPass": "function",
     "LoopPass": "loop",
 }
-_OF_NEW_MANAGER = re.compile(r"\bPassBuilder\b|PassInfoMixin|PreservedAnalyses|PassPlugin")
+_OF_NEW_MANAGER = re.compile(r"P(?:(?<!\wP)assBuilder\b|assInfoMixin|reservedAnalyses|assPlugin)")
 
 
 def may_matter(data: bytes) -> bool:
     return b"Pass" in data or b"_parsing_callback" in data or registrations.may_register(data)
 
 
-def passes(texts: Mapping[str, str]) -> dict[str, Registration]:
-    """None at all, if the new manager may be given names that cannot be read. `texts` are by path."""
-    if any(path.endswith("Registry.def") for path in texts):
+def passes(by_path: Mapping[str, Source]) -> dict[str, Registration]:
+    """None at all, if the new manager may be given names that cannot be read."""
+    if any(path.endswith("Registry.def") for path in by_path):
         return {}
-    sources = {path: Source(text) for path, text in sorted(texts.items())}
+    sources = {path: by_path[path] for path in sorted(by_path)}
     if any(source.may_hide_passes() for source in sources.values()):
         return {}
     ported = {name for source in sources.values() for name in _given_to_new_manager(source)}
     found: dict[str, Registration] = {}
     for path, source in sources.items():
-        for name, match in source.legacy_passes():
+        for name, match in source.legacy_passes:
             if name not in ported and name not in found:
                 of_class = " ".join(match["class"].split())
                 line = source.line(match.start())
@@ -45,20 +45,19 @@ def passes(texts: Mapping[str, str]) -> dict[str, Registration]:
     return found
 
 
-def counterparts(texts: Mapping[str, str]) -> dict[str, str]:
+def counterparts(sources: Collection[Source]) -> dict[str, str]:
     """The new manager's name for each pass that the legacy one knows by another. Empty where none shows.
 
     Two passes are one if their classes, or their names, differ only by a word such as `Legacy`.
     """
-    sources = [Source(text) for text in texts.values()]
-    new = {name for source in sources for name in source.new_passes()}
+    new = {name for source in sources for name in source.new_passes}
     by_class: dict[str, set[str]] = {}
     for name, of_class in (pair for source in sources for pair in source.new_classes()):
         by_class.setdefault(_stem(of_class), set()).add(name)
     found: dict[str, set[str]] = {}
     for source in sources:
-        own = source.new_passes()
-        for name, match in source.legacy_passes():
+        own = source.new_passes
+        for name, match in source.legacy_passes:
             named = {re.sub(r"^legacy-|-legacy$", "", name)} & new
             same = by_class.get(_stem(match["class"]), set())
             found.setdefault(name, set()).update(same & own or same or named)
@@ -72,16 +71,16 @@ def _stem(of_class: str) -> str:
 
 def _given_to_new_manager(source: Source) -> set[str]:
     """Beside the new manager's types, any text may reach a callback that is in a library."""
-    if not _OF_NEW_MANAGER.search(source.code):
-        return source.new_passes()
-    legacy = {match.start("value") for _, match in source.legacy_passes()}
+    if not (_OF_NEW_MANAGER.search(source.text) and _OF_NEW_MANAGER.search(source.code)):
+        return source.new_passes
+    legacy = {match.start("value") for _, match in source.legacy_passes}
     literals = re.finditer(r'"([\w.:-]+)"', source.code)
-    return source.new_passes() | {literal[1] for literal in literals if literal.start() not in legacy}
+    return source.new_passes | {literal[1] for literal in literals if literal.start() not in legacy}
 
 
 def _level(of_class: str, sources: Sequence[Source]) -> Level | None:
     """By the first definition of the class: many files may have a class of one name."""
     name = of_class.partition("<")[0].rpartition("::")[2].strip()
     heading = re.compile(rf"\b(?:class|struct)\s+(?:\w+\s+)?{re.escape(name)}(?:\s+final)?\s*:([^;{{]*)")
-    bases = next((m[1] for s in sources if name in s.code and (m := heading.search(s.code))), "")
+    bases = next((m[1] for s in sources if name in s.text and (m := heading.search(s.code))), "")
     return next((_LEVELS[base] for base in re.findall(r"\w+", bases) if base in _LEVELS), None)
