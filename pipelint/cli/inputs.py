@@ -18,10 +18,9 @@ from pipelint.project.discovery import Discovery, Entry
 from pipelint.project.inventory import Tally, tally
 from pipelint.project.projects import Project, Projects
 from pipelint.project.settings import Overrides, Settings, parse_releases
-from pipelint.project.source import PIPELINE, STDIN, Source, alone, calls_api, is_seed, of_project, scan
+from pipelint.project.source import PIPELINE, STDIN, Source, Waiting, alone, may_matter, of_project, scan
 from pipelint.project.workspace import Workspace
 from pipelint.report.terminal import counted
-from pipelint.sites import search
 
 
 class About(Protocol):
@@ -43,9 +42,7 @@ class _Visit(NamedTuple):
     tally: Tally = Tally()
     trouble: str = ""
     fatal: bool = False
-    is_seed: bool = False  # it waits to be evaluated with the rest of its project
-    is_test: bool = False
-    calls_api: bool = False
+    waits: Waiting | None = None
 
 
 def overrides_of(releases: str | None, config: str | None, exclude: list[str] | None) -> Overrides:
@@ -168,14 +165,13 @@ class Inputs:
             for entry in self.entries:
                 yield from self._taken(_guarded(entry, partial(_of_text, job, self.text, entry)))
             return
-        waiting: dict[Project, list[tuple[Entry, _Visit | None]]] = {}
+        waiting: dict[Project, list[tuple[Entry, Waiting | None]]] = {}
         # Source files are mostly only searched, which for a thousand of them is quicker than starting a pool.
         light = sum(not entry.path.endswith(_TESTS) for entry in self.entries) if for_findings else 0
         with closing(batch.run(partial(_visit, job, for_findings), self.entries, light)) as visits:
             shown = console.with_progress(visits, len(self.entries))
             for entry, visit in zip(self.entries, shown, strict=True):
-                waits = visit and (visit.is_seed or visit.is_test or visit.calls_api)
-                waiting.setdefault(entry.project, []).append((entry, visit if waits else None))
+                waiting.setdefault(entry.project, []).append((entry, visit and visit.waits))
                 yield from self._taken(visit)
         for project, entries in waiting.items():
             work = partial(self._of_project, job, project, entries)
@@ -192,10 +188,10 @@ class Inputs:
 
     @progress.doing("evaluating the project")
     def _of_project(
-        self, job: Job[Result], project: Project, entries: list[tuple[Entry, _Visit | None]]
+        self, job: Job[Result], project: Project, entries: list[tuple[Entry, Waiting | None]]
     ) -> _Visit | None:
         is_whole = any(files.is_within(project.root, folder) for folder in self._folders)
-        linked = {os.path.abspath(entry.path): visit for entry, visit in entries if visit}
+        linked = {os.path.abspath(entry.path): waits for entry, waits in entries if waits}
         # A file that names no tool may still hold the passes that another file gives to one.
         if not linked and (
             is_whole
@@ -203,11 +199,11 @@ class Inputs:
         ):
             return None
         selected = {os.path.abspath(entry.path): entry for entry, _ in entries}
-        seeds = dict.fromkeys(path for path, visit in linked.items() if visit.is_seed)
-        tests = [path for path, visit in linked.items() if visit.is_test]
+        seeds = dict.fromkeys(path for path, waits in linked.items() if waits.is_seed)
+        tests = [path for path, waits in linked.items() if waits.is_test]
         shown = {path: entry.path for path, entry in selected.items()}
         workspace = Workspace(project.root)
-        callers = [path for path, visit in linked.items() if visit.calls_api]
+        callers = [path for path, waits in linked.items() if waits.calls_api]
         source = of_project(workspace, project.settings, shown, seeds, tests, is_whole, callers)
         for path, reason in workspace.troubles.items():
             if path in linked:
@@ -266,22 +262,14 @@ def _of_text(job: Job[Any], text: str, entry: Entry) -> _Visit | None:
 
 def _visit(job: Job[Any], for_findings: bool, entry: Entry) -> _Visit | None:
     settings, root = entry.project.settings, entry.project.root
-    words = (*settings.wrappers, "pipelint:") if settings.reports("unused-suppression") else settings.wrappers
     try:
-        text = files.read(entry.path, lambda data: search.may_hold_sites(data, words))
+        text = files.read(entry.path, partial(may_matter, entry.path, settings))
     except PipelintError as error:
         return _skipped(entry, error)
 
     def work() -> _Visit | None:
         assert text is not None
-        source, is_test = alone(entry.path, text, settings, root, for_findings)
-        if source:
-            return _done(job, source, root)
-        language = language_of(entry.path, text)
-        return _Visit(
-            is_seed=bool(language and is_seed(language, text, settings)),
-            is_test=is_test,
-            calls_api=calls_api(language, text, settings),
-        )
+        found = alone(entry.path, text, settings, root, for_findings)
+        return _Visit(waits=found) if isinstance(found, Waiting) else _done(job, found, root)
 
     return None if text is None else _guarded(entry, work)

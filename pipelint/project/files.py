@@ -13,6 +13,7 @@ from pipelint.model import Edit, PipelintError
 
 MAX_SIZE = 256 * 2**20
 _HEAD = 8000  # where git looks for a NUL to tell a binary
+_FIRST_READ = 2**16  # all of most sources, and little of a large binary
 _BLOCK = 2**20
 
 
@@ -39,13 +40,13 @@ def read(path: str, matters: Callable[[bytes], bool]) -> str | None:
         if not stat.S_ISREG(status.st_mode):  # opening a FIFO would wait for a writer
             raise PipelintError("it is not a regular file")
         with open(path, "rb", buffering=0) as file:
-            data = file.read(_HEAD)
-            if b"\0" in data:
-                if re.search(rb"RUN: |\bopt(?:-[0-9.]{1,8})? -", data.replace(b"\0", b"")):
+            data = file.read(_FIRST_READ)
+            if data.find(0, 0, _HEAD) >= 0:
+                if re.search(rb"RUN: |\bopt(?:-[0-9.]{1,8})? -", data[:_HEAD].replace(b"\0", b"")):
                     raise Binary("it holds NUL bytes, as a binary file or UTF-16 does")
                 return None
             _require_size(status.st_size)
-            if len(data) == _HEAD:
+            if len(data) == _FIRST_READ or len(data) < status.st_size:
                 file.seek(0)
                 data = file.readall()
     except OSError as error:

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property, lru_cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint import judge, languages
 from pipelint.languages.lit_directives import Directive, directives, names_passes
@@ -123,41 +123,60 @@ class Sources(Source):
         return scan(self.path, text, self.settings, self.workspace)
 
 
+class Waiting(NamedTuple):
+    """Why a text is to be evaluated with the rest of its project."""
+
+    is_seed: bool = False
+    is_test: bool = False
+    calls_api: bool = False
+
+
+def may_matter(path: str, settings: Settings, data: bytes) -> bool:
+    """False for the bytes of most files, and never where `alone` would find something."""
+    has_comments = settings.reports("unused-suppression") and b"pipelint:" in data
+    if b"RUN:" in data or has_comments:
+        return True
+    may_have_language = languages.language_of(path) or b"#!" in data[:5] or path.endswith(".mlir")
+    return bool(may_have_language) and search.may_hold_sites(data, settings.wrappers)
+
+
 def alone(
     path: str, text: str, settings: Settings, root: str, for_findings: bool = False
-) -> tuple[Source | None, bool]:
-    """The sites of a text that needs no evaluator, or else None; and whether to evaluate it as a test.
+) -> Source | Waiting:
+    """The sites of a text, if it needs no evaluator.
 
     `for_findings` lets it leave out sites of which the rules have nothing to say.
     """
     if path == PIPELINE:
         from pipelint.project import pasted
 
-        return Source(
-            path, text, settings, [pasted.flags(text) or Site(_pipeline(text), _Whole(text))]
-        ), False
+        return Source(path, text, settings, [pasted.flags(text) or Site(_pipeline(text), _Whole(text))])
     language = languages.language_of(path, text)
-    listed = directives(text, path) if "RUN:" in text else []
-    if language and (is_seed(language, text, settings) or calls_api(language, text, settings)):
-        return None, bool(listed)
+    listed = directives(text, path)
+    if language:
+        waiting = Waiting(
+            _is_seed(language, text, settings), bool(listed), _calls_api(language, text, settings)
+        )
+        if waiting.is_seed or waiting.calls_api:
+            return waiting
     if names_passes(text, path):
-        return None, True
+        return Waiting(is_test=True)
     if not listed:
-        return Source(path, text, settings, []), False
+        return Source(path, text, settings, [])
     if root and _needs_project(listed, os.path.dirname(os.path.abspath(path)), root):
-        return None, True
+        return Waiting(is_test=True)
     is_clean = partial(judge.is_clean, settings.releases, settings.library) if for_findings else None
     found = plain_tests.sites(text, listed, settings.wrappers, is_clean)
-    return (None, True) if found is None else (Source(path, text, settings, *found), False)
+    return Waiting(is_test=True) if found is None else Source(path, text, settings, *found)
 
 
-def is_seed(language: str, text: str, settings: Settings) -> bool:
+def _is_seed(language: str, text: str, settings: Settings) -> bool:
     """Whether a comment is in use can be told only with the project around its file."""
     has_comments = settings.reports("unused-suppression") and "pipelint:" in text
     return has_comments or search.is_seed(language, text, settings.wrappers)
 
 
-def calls_api(language: str | None, text: str, settings: Settings) -> bool:
+def _calls_api(language: str, text: str, settings: Settings) -> bool:
     """Whether a file may hold a call of the legacy pass API, or a header of it that a release lacks."""
     if language != "cpp" or not ("llvm" in text or "LLVM" in text or "legacy::" in text):
         return language != "cpp" and uses_api(language, text)
@@ -236,18 +255,18 @@ def scan(path: str, text: str, settings: Settings, workspace: Workspace | None =
 
 def _scanned(name: str, path: str, text: str, settings: Settings, workspace: Workspace | None) -> Source:
     """`name` tells its language, and `path` is what it is called."""
-    found, is_test = alone(name, text, settings, workspace.root if workspace else "")
-    language = languages.language_of(name, text)
-    if found and not (language and workspace and workspace.root and not found.sites):
-        found.path = path
-        return found
+    found = alone(name, text, settings, workspace.root if workspace else "")
+    if isinstance(found, Source):
+        if found.sites or not (workspace and workspace.root and languages.language_of(name, text)):
+            found.path = path
+            return found
+        found = Waiting()
     absolute = os.path.abspath(name)
     workspace = (workspace or Workspace("")).changed({absolute: text})
     workspace.base(absolute)
-    seeds = [absolute] if language and is_seed(language, text, settings) else []
-    callers = [absolute] * calls_api(language, text, settings)
-    source = of_project(workspace, settings, {absolute: path}, seeds, [absolute] * is_test, False, callers)
-    if absolute in workspace.troubles and (seeds or is_test or callers):
+    seeds, tests, callers = ([absolute] * is_among for is_among in found)
+    source = of_project(workspace, settings, {absolute: path}, seeds, tests, False, callers)
+    if absolute in workspace.troubles and any(found):
         raise PipelintError(workspace.troubles[absolute])
     return source
 
