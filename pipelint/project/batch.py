@@ -16,7 +16,8 @@ Result = TypeVar("Result")
 _FILES_A_PROCESS = 300
 _LIGHTER = 4
 _MAX_PROCESSES = 8
-_CHUNK = 128
+_CHUNK = 64
+_AHEAD = 16  # chunks for each process, whose results may wait for an earlier one
 _GRACE = 5  # seconds for a worker whose parent is gone to take its scratch file away
 
 _assignment: tuple[Callable[[Any], Any], Sequence[Any]]
@@ -39,6 +40,8 @@ def run(
 ) -> Generator[Result, None, None]:
     """The results in order. The job and the items must pickle, for platforms that do not fork.
 
+    This process does its share, so what it imports and remembers on the way serves the rest of the run.
+
     `light` of the items are expected to take a small part of the time of the others.
     """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -50,7 +53,7 @@ def run(
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
     try:
-        pool = ProcessPoolExecutor(processes, initializer=_enlist, initargs=(job, items))
+        pool = ProcessPoolExecutor(processes - 1, initializer=_enlist, initargs=(job, items))
     except (OSError, NotImplementedError):  # a sandbox without semaphores
         yield from map(job, items)
         return
@@ -59,8 +62,12 @@ def run(
     with pool:
         try:
             for start in range(0, len(items), _CHUNK):
-                pending.append(pool.submit(_work, start))
-                if len(pending) > 3 * processes:
+                if sum(not future.done() for future in pending) < 3 * (processes - 1):
+                    pending.append(pool.submit(_work, start))
+                else:
+                    pending.append(Future())
+                    pending[-1].set_result([job(item) for item in items[start : start + _CHUNK]])
+                while pending and (pending[0].done() or len(pending) > _AHEAD * processes):
                     yield from pending.popleft().result()
             while pending:
                 yield from pending.popleft().result()

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -13,8 +14,9 @@ def with_process(item):
     return item, os.getpid()
 
 
-def die(item):
-    os.kill(os.getpid(), signal.SIGKILL)
+def die_elsewhere(parent, item):
+    if os.getpid() != parent:
+        os.kill(os.getpid(), signal.SIGKILL)
 
 
 @pytest.fixture(autouse=True)
@@ -26,12 +28,12 @@ def two_cores(monkeypatch):
 def test_results_keep_their_order_and_only_a_large_tree_starts_processes(count, elsewhere):
     items, processes = zip(*batch.run(with_process, range(count)), strict=True)
     assert items == tuple(range(count))
-    assert (os.getpid() not in processes) == elsewhere
+    assert (set(processes) != {os.getpid()}) == elsewhere
 
 
 def test_a_killed_worker_is_an_error_and_no_hang():
     with pytest.raises(PipelintError, match="was killed"):
-        list(batch.run(die, range(2000)))
+        list(batch.run(partial(die_elsewhere, os.getpid()), range(2000)))
 
 
 ORPHANING = """
