@@ -8,43 +8,22 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pipelint.languages.lit_directives import Directive, facts, module_in
-from pipelint.model import HOLE, Change, Command, Context, Edit, Input, Site, Span, Tool, Unknown
+from pipelint.model import HOLE, Change, Command, Context, Edit, Input, Site, Span, Unknown
+from pipelint.sites import plain_lines
+from pipelint.sites.plain_lines import Found
 from pipelint.sites.tools import MARKERS, MLIR_FLAG
 from pipelint.text.lines import joined
 from pipelint.text.views import Document, View
 
-_PROMISING = re.compile("|".join([*MARKERS, MLIR_FLAG]))
+_PROMISING = "|".join([*MARKERS, MLIR_FLAG])
 # `-plugin-opt` and its like name no program.
-_OUTSIDE_FLAGS = re.compile(rf"{MLIR_FLAG}|passes|-pipeline|(?<![^\s|;&(`])(?!-)[^\s|;&(`]*?(?i:opt)")
-_TEST, _PIPED = Context(test=True), Context(test=True, piped=True)
-_SOME_INPUT = Input("", False)
-
-_BARE = r"[\w \t=,.+/:@%<>-]*"
-_ORDINARY = re.compile(rf"""[ \t]*opt {_BARE}(?:(?:'[^'%\0]*'|"[^"%$`\\\0]*"|(?<= 2>)&1(?![^ |])){_BARE})*""")
-_UNUSUAL = re.compile(
-    r"%(?![sSpT]\b|t[0-9]*\b)|%s['\"]|['\"]%s|<[ \t]*[<>]|[<>][ \t]*(?:$|<)|>[ \t]+>|>>>|[ \t]\w+\+?="
-)
-_BARE_PARAMETER = re.compile(r"=[\w,-]*<[\w=-]+>")
-_IN_REST = re.compile(
-    r"(?i:opt)(?![a-zA-Z]|-?[A-Z0-9,])|opt-|passes|lto-aa|llc|LLC|rustc|lto2|^\|\||[$`\0]|%(?![sStT])"
-    rf"|{MLIR_FLAG}|pass-pipeline"
-)
-_ORDINARY_WORD = re.compile(r"""([0-9]{0,2}(?:<|>>?)[ \t]*)?((?:[^ \t<>'"]+|'[^']*'|"[^"]*")+)""")
-_QUOTED = re.compile(r"'[^']*'" r'|"[^"]*"')
-_FILE = re.compile(r"%\w+")
-
-
-class _Found(NamedTuple):
-    """A site as far as the text of its RUN line decides it."""
-
-    command: Command
-    reads_test: bool
-    is_simple: bool = True  # all that there is to know of it is in its command
+_OUTSIDE_FLAGS = rf"{MLIR_FLAG}|passes|-pipeline|(?<![^\s|;&(`])(?!-)[^\s|;&(`]*?(?i:opt)"
+_TEST = Context(test=True, input=Input("", False))
 
 
 class _Line:
@@ -109,20 +88,31 @@ def sites(
     A test whose commands are all `is_clean`, whatever their input, is left out: that spares searching the
     rest of it for its triple and its conditions.
     """
-    if any(directive.keyword != "RUN" for directive in listed):
+    found: list[Found] = []
+    for directive in listed:
+        if directive.keyword != "RUN":
+            return None
+        found += _read(directive.text, wrappers)
+    if not found:
+        return [], 0
+    commands, reading, simple = zip(*found, strict=True)
+    if not all(simple):
         return None
-    found = list(_found_in(Document(text), listed, wrappers))
-    if not all(entry.is_simple for entry, _ in found):
-        return None
-    if not found or (is_clean and all(is_clean(entry.command) for entry, _ in found)):
+    if is_clean and all(map(is_clean, commands)):
         return [], len(found)
     failing, release_tests = facts(text)
     if release_tests:
         return None
-    module = module_in(text) if any(entry.reads_test for entry, _ in found) else None
+    module = module_in(text) if any(reading) else None
+    view = Document(text)
+    lines = (_Line(view, directive, wrappers) for directive in listed)
     return [
-        Site(Command(tool, words, _context(context, failing, module if reads_test else None)), place)
-        for ((tool, words, context), reads_test, _), place in found
+        Site(
+            Command(tool, words, _context(context, failing, module if reads_test else None)),
+            RunPlace(line, number),
+        )
+        for line in lines
+        for number, ((tool, words, context), reads_test, _) in enumerate(_read(line.directive.text, wrappers))
     ], 0
 
 
@@ -131,52 +121,18 @@ def _context(context: Context, failing: bool, module: Input | None) -> Context:
     return context._replace(input=module, failing_test=failing)
 
 
-def _found_in(
-    view: View, listed: Sequence[Directive], wrappers: tuple[str, ...]
-) -> Iterator[tuple[_Found, RunPlace]]:
-    for directive in listed:
-        if _PROMISING.search(directive.text) or wrappers:
-            line = _Line(view, directive, wrappers)
-            for number, found in enumerate(_read(directive.text, wrappers)):
-                yield found, RunPlace(line, number)
-
-
-def _ordinary(line: str) -> _Found | None:
-    """What the evaluator would find on a line of the commonest shape, at a tenth of the cost."""
-    if line.startswith(" not opt "):
-        if not (found := _ordinary(line.removeprefix(" not"))):
-            return None
-        context = found.command.context._replace(expects_failure=True)
-        return found._replace(command=found.command._replace(context=context))
-    match = _ORDINARY.match(line)
-    rest = line[match.end() :] if match else ""
-    if not match or rest[:1] not in ("", "|") or _IN_REST.search(rest) or _UNUSUAL.search(match[0]):
-        return None
-    if ">" in match[0] and _BARE_PARAMETER.search(_QUOTED.sub("", match[0])):
-        return None
-    words, reads_test, piped = [], False, False
-    for redirect, word in _ORDINARY_WORD.findall(match[0]):
-        reads_test = reads_test or (word == "%s" and ">" not in redirect)
-        if redirect:
-            piped = piped or "<" in redirect
-            continue
-        word = _FILE.sub(HOLE, word) if "%" in word else word
-        words.append(_QUOTED.sub(_unquoted, word) if "'" in word or '"' in word else word)
-    return _Found(Command(Tool.OPT, tuple(words), _PIPED if piped else _TEST), reads_test)
-
-
-def _unquoted(match: re.Match[str]) -> str:
-    return match[0][1:-1]
-
-
 @lru_cache(maxsize=1 << 15)
-def _read(line: str, wrappers: tuple[str, ...]) -> tuple[_Found, ...]:
-    if ordinary := _ordinary(line):
-        return (ordinary,)
-    if not wrappers and not _OUTSIDE_FLAGS.search(line):
+def _read(line: str, wrappers: tuple[str, ...]) -> tuple[Found, ...]:
+    if not (wrappers or "opt" in line or re.search(_PROMISING, line)):
         return ()
+    if not any(name in line for name in wrappers) and (plain := plain_lines.read(line)) is not None:
+        return plain
+    return _by_evaluator(line, wrappers) if wrappers or re.search(_OUTSIDE_FLAGS, line) else ()
+
+
+def _by_evaluator(line: str, wrappers: tuple[str, ...]) -> tuple[Found, ...]:
     return tuple(
-        _Found(
+        Found(
             command._replace(context=command.context._replace(input=None)),
             command.context.input is not None,
             direct and not gaps and len(route) == 1 and "$" not in line,
@@ -194,6 +150,6 @@ def _evaluated(line: View, wrappers: tuple[str, ...]) -> list[Site]:
     from pipelint.sites.collector import Collector
 
     collector = Collector(wrappers)
-    body = [ir.Within(_TEST._replace(input=_SOME_INPUT), lit.lower_line(line))]
+    body = [ir.Within(_TEST, lit.lower_line(line))]
     Evaluator(NoFiles(), collector).run(ir.Module(body, Span(0, len(line.text))))
     return variants.settled(collector.found, ())

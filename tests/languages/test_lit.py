@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipelint.languages.lit_directives import Directive
 from pipelint.model import Input, MergeStderr, Span, Splice, Unwritable
+from pipelint.sites import plain_lines, plain_tests
 from tests.languages.trial import fixed
 from tests.scanning import commands, contexts, reach, sites
 
@@ -124,6 +126,40 @@ def test_the_short_cut_for_ordinary_lines_agrees_with_the_shell(rest, lead):
     # A backslash in front of the name changes nothing but the way that the line is read.
     quick, full = (sites("t.ll", f"; RUN: {lead}{name} {rest}") for name in ("opt", "\\opt"))
     assert [site.command for site in quick] == [site.command for site in full]
+
+
+WORDS = """-dce -S -o %s %t %t.opt.bc %x '%t.a' '%s' "%S/a" -passes='a<b>' < <%s > 2>&1 2>
+    - opt llc %opt A=1 'a|b' 'a b' 's/a/b/' ; && %if %{ %} %%
+    --check-prefix=OPT -check-prefix=%x --lto-newpm-passes=a -convert-a-to-b -mem2reg"""
+PROGRAMS = ["opt", "opt", "not opt", "FileCheck", "llvm-dis", "sed", "cat", "count", "llc", "not", ""]
+STAGES = st.builds(
+    "{} {}".format,
+    st.sampled_from(PROGRAMS),
+    st.lists(st.sampled_from(WORDS.split()), max_size=4).map(" ".join),
+)
+
+
+@settings(max_examples=1500)
+@given(st.lists(STAGES, min_size=1, max_size=3).map(" | ".join))
+def test_the_short_cut_for_pipes_agrees_with_the_evaluator(line):
+    assert plain_lines.read(line) in (None, plain_tests._by_evaluator(line, ()))
+
+
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [
+        (" sed 's/A/4/g' %s | not opt -S 2>&1 | FileCheck -check-prefix=OPT %s", 1),
+        (" opt < %s -profile-file='%t.data' | opt -passes='print<loops>' | grep 'a b'", 2),
+        (" llvm-dis %t.4.opt.bc -o - | FileCheck %s --check-prefixes=A,%more", 0),
+    ],
+)
+def test_the_short_cut_takes_the_usual_pipes(line, count):
+    assert len(plain_lines.read(line)) == count
+
+
+def test_a_wrapper_is_found_after_opt_in_a_pipe():
+    found, _ = plain_tests.sites("", [Directive("RUN", " opt -S %s | tidy -dce", ())], ("tidy",), None)
+    assert [site.command.words[0] for site in found] == ["opt", "tidy"]
 
 
 @pytest.mark.parametrize(
