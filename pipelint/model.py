@@ -134,6 +134,8 @@ class Tool(Enum):
     AA_PIPELINE = "alias analysis pipeline"  # parseAAPipeline
     MLIR_PIPELINE = "MLIR pipeline"  # PassManager.parse
 
+    __hash__ = object.__hash__  # that of Enum is written in Python, and results are memoized on commands
+
     @property
     def is_mlir(self) -> bool:
         return self in (Tool.MLIR_OPT, Tool.MLIR_DOWNSTREAM, Tool.MLIR_PIPELINE)

@@ -11,6 +11,7 @@ from pipelint.judge.registry import errors, problems
 from pipelint.judge.upgrade import migrate, reformat, rewritten
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.catalog.timeline import ranges
+from pipelint.llvm.command.essence import essence
 from pipelint.llvm.command.reading import read
 from pipelint.llvm.rules.wording import for_shell
 from pipelint.model import HOLE, Command, MergeStderr, Problem, Release, Replace, Rewrite
@@ -50,15 +51,15 @@ def is_clean(releases: tuple[Release, ...], library: Library, command: Command) 
     """Whether there is nothing to say of a command, whatever its input turns out to be."""
     if command.context.release or command.context.unquoted or command.tool.is_mlir:
         return False
-    if HOLE in "".join(command.words) and gaps(command, releases[-1], library).holes:
+    return all(_is_clean_on(essence(command, library.catalog(r)), r, library) for r in releases)
+
+
+@lru_cache(maxsize=16384)
+def _is_clean_on(command: Command, release: Release, library: Library) -> bool:
+    if HOLE in "".join(command.words) and gaps(command, release, library).holes:
         return False
-    for release in releases:
-        if (
-            problems(command, release, library)
-            or read(command, library.catalog(release), library).turns_on_triple
-        ):
-            return False
-    return True
+    reading = read(command, library.catalog(release), library)
+    return not (reading.turns_on_triple or problems(command, release, library))
 
 
 def _merged(command: Command, releases: Sequence[Release], library: Library) -> tuple[Problem, ...]:

@@ -163,7 +163,7 @@ def alone(
         return Waiting(is_test=True)
     if not listed:
         return Source(path, text, settings, [])
-    if root and _needs_project(listed, os.path.dirname(os.path.abspath(path)), root):
+    if root and _needs_project(listed, path, root):
         return Waiting(is_test=True)
     is_clean = partial(judge.is_clean, settings.releases, settings.library) if for_findings else None
     found = plain_tests.sites(text, listed, settings.wrappers, is_clean)
@@ -191,11 +191,11 @@ def _calls_api(language: str, text: str, settings: Settings) -> bool:
     return False
 
 
-def _needs_project(listed: Sequence[Directive], folder: str, root: str) -> bool:
+def _needs_project(listed: Sequence[Directive], path: str, root: str) -> bool:
     lines = "\n".join([directive.text for directive in listed])
     if (".sh " in lines or ".py " in lines) and " -passes" in lines:
         return True
-    keys = _substitution_keys(folder, root)
+    keys = _substitution_keys(os.path.dirname(os.path.abspath(path)), root)
     return keys is not None and (
         any(key in lines for key in keys) or _OWN_SUBSTITUTION.search(lines) is not None
     )
@@ -204,8 +204,7 @@ def _needs_project(listed: Sequence[Directive], folder: str, root: str) -> bool:
 @lru_cache(maxsize=256)
 def _substitution_keys(folder: str, root: str) -> tuple[str, ...] | None:
     """The keys with no `%` of the folder's configurations. None where these name no tool and no flag."""
-    workspace = Workspace(root)
-    texts = [workspace.text(path) or "" for path in lit_configurations(folder, root, {})]
+    texts = [Workspace(root).text(path) or "" for path in lit_configurations(folder, root, {})]
     texts = [
         text
         for text in texts
