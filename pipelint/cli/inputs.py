@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pipelint.cli import console
@@ -180,7 +180,8 @@ class Inputs:
     def _taken(self, visit: _Visit | None) -> Sequence[Any]:
         if visit is None:
             return ()
-        self.note(*sorted(visit.releases))
+        if visit.releases:
+            self.note(*sorted(visit.releases))
         self.tally = self.tally.plus(visit.tally)
         if visit.trouble:
             self.complain(visit.trouble, visit.fatal)
@@ -222,9 +223,15 @@ def _may_have_comments(source: Source) -> bool:
     )
 
 
+@cache
+def _of_clean(sites: int) -> _Visit:
+    """Most tests come to this, and a worker sends one value only once for many files."""
+    return _Visit(tally=Tally(sites))
+
+
 def _done(job: Job[Any], source: Source, root: str) -> _Visit | None:
     if not (source.sites or source.sequences or _may_have_comments(source)):
-        return _Visit(tally=Tally(source.clean)) if source.clean else None
+        return _of_clean(source.clean) if source.clean else None
     named = frozenset(release for site in source.sites if (release := site.command.context.release))
     return _Visit(job(source, root), named, tally(source))
 

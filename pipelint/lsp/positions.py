@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 
 from lsprotocol import types
 
@@ -24,7 +25,8 @@ class Positions:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(match.end() for match in _BREAK.finditer(self._text))]
+        lines = self._text.replace("\r\n", " \n").replace("\r", "\n").split("\n")  # quicker than a pattern
+        return [0, *accumulate(len(line) + 1 for line in lines[:-1])]
 
     def _units(self, text: str) -> int:
         return len(text.encode(self._codec, "surrogatepass")) // self._unit

@@ -164,7 +164,7 @@ class Server(LanguageServer):
                 self.check(other, _PAUSE)
 
     def reread(self, buffers: Iterable[Buffer]) -> None:
-        source._substitution_keys.cache_clear()
+        source.forget_configurations()
         for buffer in buffers:
             self.configure(buffer)
             self.check(buffer)

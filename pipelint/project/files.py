@@ -13,7 +13,8 @@ from pipelint.model import Edit, PipelintError
 
 MAX_SIZE = 256 * 2**20
 _HEAD = 8000  # where git looks for a NUL to tell a binary
-_FIRST_READ = 2**16  # all of most sources, and little of a large binary
+_SMALL = 2**16  # of a larger file, only a part is read until it is known to be no binary
+_FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _BLOCK = 2**20
 
 
@@ -39,16 +40,20 @@ def read(path: str, matters: Callable[[bytes], bool]) -> str | None:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):  # opening a FIFO would wait for a writer
             raise PipelintError("it is not a regular file")
-        with open(path, "rb", buffering=0) as file:
-            data = file.read(_FIRST_READ)
+        descriptor = os.open(path, _FOR_READING)  # a file object costs more than reading a small file
+        try:
+            data = os.read(descriptor, _HEAD + min(status.st_size, _SMALL))
             if data.find(0, 0, _HEAD) >= 0:
                 if re.search(rb"RUN: |\bopt(?:-[0-9.]{1,8})? -", data[:_HEAD].replace(b"\0", b"")):
                     raise Binary("it holds NUL bytes, as a binary file or UTF-16 does")
                 return None
-            _require_size(status.st_size)
-            if len(data) == _FIRST_READ or len(data) < status.st_size:
-                file.seek(0)
-                data = file.readall()
+            if len(data) != status.st_size:
+                _require_size(status.st_size)
+                with open(descriptor, "rb", buffering=0, closefd=False) as file:
+                    file.seek(0)
+                    data = file.readall()
+        finally:
+            os.close(descriptor)
     except OSError as error:
         broken = os.path.islink(path) and not os.path.exists(path)
         raise PipelintError("it is a broken link" if broken else f"{error.strerror}") from None

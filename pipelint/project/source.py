@@ -204,13 +204,24 @@ def _needs_project(listed: Sequence[Directive], path: str, root: str) -> bool:
 @lru_cache(maxsize=256)
 def _substitution_keys(folder: str, root: str) -> tuple[str, ...] | None:
     """The keys with no `%` of the folder's configurations. None where these name no tool and no flag."""
-    texts = [Workspace(root).text(path) or "" for path in lit_configurations(folder, root, {})]
+    texts = [Workspace(root).text(path) or "" for path in lit_configurations(folder, root, _looked_up(root))]
     texts = [
         text
         for text in texts
         if "substitutions" in text and (search.is_seed("shell", text) or re.search(r"""["' ]-[a-z]""", text))
     ]
     return tuple(key for text in texts for key in _PLAIN_KEY.findall(text)) if texts else None
+
+
+@cache
+def _looked_up(root: str) -> dict[tuple[str, ...], str | None]:
+    return {}
+
+
+def forget_configurations() -> None:
+    """For a process that outlives a change to a lit configuration."""
+    _looked_up.cache_clear()
+    _substitution_keys.cache_clear()
 
 
 def of_project(

@@ -91,7 +91,7 @@ def test_a_file_past_the_limit_is_refused_unread(path):
         files.read(str(path), bool)
 
 
-@pytest.mark.parametrize("size", [8000, 2**16 - 1, 2**16, 2**16 + 1, 3 * 2**20])
+@pytest.mark.parametrize("size", [8000, 2**16, 2**16 + 8000, 2**16 + 8001, 3 * 2**20])
 def test_a_file_is_read_whole(path, size):
     path.write_bytes(b"x" * size)
     assert files.read(str(path), bool) == "x" * size
