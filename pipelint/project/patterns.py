@@ -18,22 +18,12 @@ class Patterns(NamedTuple):
     lines: tuple[str, ...]
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """What the last line that matches an absolute path says: False for a `!` line, None for no line.
-
-        As in git, that is a match of the path itself. pathspec also matches all that is in a folder, which
-        would let `!src/` in one file undo what another says of `src/a.o`.
-        """
+        """What the last line that matches an absolute path says: False for a `!` line, None for none."""
         prefix, sieve = _prepared(self)
         inner = path[len(prefix) :].replace(os.sep, "/")
         if not path.startswith(prefix) or (inner and not sieve.passes(inner)) or not self.lines:
             return None
-        slash = "/" * is_folder
-        whole, name = inner + slash, os.path.basename(path) + slash
-        for pattern, anchored in _compiled(self.lines):
-            result = pattern.match_file(whole if anchored else name)
-            if result and not (anchored and result.match.lastgroup and result.match.end() < len(whole)):
-                return pattern.include
-        return None
+        return sieve.names(inner, is_folder) or _by_pathspec(self.lines, inner, is_folder)
 
     def cover(self, path: str, is_folder: bool) -> bool:
         """Whether they match a path, or else the nearest folder around it that they speak of."""
@@ -47,6 +37,21 @@ def _prepared(patterns: Patterns) -> tuple[str, Sieve]:
     from pipelint.project.sieve import Sieve
 
     return os.path.join(patterns.folder, ""), Sieve(patterns.lines)
+
+
+def _by_pathspec(lines: tuple[str, ...], path: str, is_folder: bool) -> bool | None:
+    """As in git, a line must match the path itself.
+
+    pathspec also matches all that is in a folder, which would let `!src/` in one file undo what another says
+    of `src/a.o`.
+    """
+    slash = "/" * is_folder
+    whole, name = path + slash, path.rpartition("/")[2] + slash
+    for pattern, anchored in _compiled(lines):
+        result = pattern.match_file(whole if anchored else name)
+        if result and not (anchored and result.match.lastgroup and result.match.end() < len(whole)):
+            return pattern.include
+    return None
 
 
 @lru_cache(maxsize=256)

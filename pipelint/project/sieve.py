@@ -1,21 +1,24 @@
-"""Telling quickly that no line of a `.gitignore` matches a path.
+"""Telling quickly what the lines of a `.gitignore` say of most paths: nothing, or plainly that it is ignored.
 
-Most paths match none. pathspec is slow to import, and is asked one line at a time.
+pathspec is slow to import, and is asked one line at a time.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import takewhile
 
 _WILDCARD = re.compile(r"(/?\*\*+/?|\*|\?|\[[\w-]+\])")
+_PLAIN = re.compile(r"[\w./+-]+")
 _INTRICATE = re.compile(r"[\\\[\]]|^\s")
 
 
 class Sieve:
-    """It lets through every path that a line matches, and a few more."""
+    """A path starts at the folder of the lines, and has forward slashes."""
 
-    def __init__(self, lines: Iterable[str]) -> None:
+    def __init__(self, lines: Sequence[str]) -> None:
+        self._final = set(takewhile(lambda line: not line.startswith("!"), reversed(lines)))
         self._names: set[str] = set()
         endings, of_names, of_paths = [], [], []
         for line in lines:
@@ -37,11 +40,18 @@ class Sieve:
         self._name, self._path = (re.compile("|".join(each), re.DOTALL) for each in (of_names, of_paths))
 
     def passes(self, path: str) -> bool:
-        """The path starts at the folder of the lines, and has forward slashes."""
+        """True for every path that a line matches, and for a few more."""
         name = path.rpartition("/")[2]
         if name in self._names or name.endswith(self._endings):
             return True
         return bool(self._name.fullmatch(name) or self._path.fullmatch(path))
+
+    def names(self, path: str, is_folder: bool) -> bool:
+        """Whether a line that no `!` line follows spells the path, its name or its ending."""
+        name = path.rpartition("/")[2]
+        spellings = [name, path, f"/{path}", "*" + name[max(name.rfind("."), 0) :]]
+        spellings += [f"{spelling}/" for spelling in spellings] * is_folder
+        return bool(_PLAIN.fullmatch(path)) and not self._final.isdisjoint(spellings)
 
 
 def _loose(wildcard: str) -> str:
