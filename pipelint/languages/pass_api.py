@@ -23,7 +23,7 @@ FOREIGN = "?"
 
 SIGNS = {
     "cpp": r"LLVMAdd\w+Pass|PassManagerBuilder|LLVMCreate\w*PassManager|llvm-c/(?:Transforms/(?!PassB)|Init)"
-    r"|legacy::(?:Function)?PassManager|\bcreate[A-Z]\w+Pass\s*\(",
+    r"|legacy::(?:Function)?PassManager|create(?<!\wcreate)[A-Z]\w+Pass\s*\(",
     "rust": r"LLVMAdd\w+Pass|PassManagerBuilder|LLVMCreate\w*PassManager|PassManager::|\.add_\w+_pass\b"
     r"|transforms::",
     "go": r"LLVMAdd\w+Pass|PassManagerBuilder|New\w*PassManager|\.Add\w+Pass\w*\(",
@@ -37,9 +37,8 @@ _OF_LLVMLITE = r"create_\w*pass_manager|(?:Module|Function)PassManager|PassManag
 
 def uses_api(language: str | None, text: str) -> bool:
     if language == "python":
-        return "llvm" in text and any(
-            re.search(_OF_LLVMLITE, line) for line in lines_with("_pass|PassM", text)
-        )
+        lines = (line for sign in ("_pass", "PassM") for line in lines_with(sign, text))
+        return "llvm" in text and any(re.search(_OF_LLVMLITE, line) for line in lines)
     return language in SIGNS and all(re.search(signs[language], text) for signs in (_USES_LLVM, SIGNS))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 
 from pipelint.sites.tools import MARKERS, MLIR_FLAG, MLIR_MARKERS
 from pipelint.text.searching import lines_with
@@ -19,7 +19,7 @@ CALL = (
     r"(?:parsePassPipeline|parseAAPipeline|RunPasses\w*|SetAAPipeline|run_passes|set_aa_pipeline"
     r"|PassManager\.parse|mlirParsePassPipeline|mlirOpPassManagerAddPipeline)\s*\("
 )
-_IN_CALL = ("Pipeline", "RunPasses", "run_passes", "set_aa_pipeline", "PassManager.parse")
+_CALL_ENDINGS = (r"ipeline\s*\(", r"Pass(?:es\w*|Manager\.parse)\s*\(", r"run_passes\s*\(")
 CARRIER = (
     r"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)(?:[ =]?|[\"'][^\"']{1,60}[\"'])passes="
 )
@@ -35,19 +35,23 @@ SIGN = "|".join([r"opt(?!i)|O[Pp][Tt](?![Ii])|pass|lto-aa", *MLIR_MARKERS])
 """Quick to search for, and on nearly every line that names a tool."""
 _MAY_BE_IN_SCRIPT = f"{SIGN}|-enable-new-pm|-mem2reg|-instcombine"
 _NO_TOOL = r"(?<!\S)(?:/opt|-c opt)(?!\S)"  # the folder, and Bazel's mode
-_MENTION = r"(?:opt|OPT|Opt|llc|LLC|lto2)(?![iIsS])"
+_MENTIONS = [f"{name}(?![iIsS])" for name in ("opt", "OPT", "Opt", "llc", "LLC", "lto2")]
 _NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
-_VARIABLE = rf"(?<![a-zA-Z0-9])(?i:(?:llvm_?|mlir_?)?(?:opt|llc){_HOLDS})\b"
-_COMMAND = (
-    rf"""["'/\\}}]{_NAME}(?:["']\)* ?,\s*(?:\#.*\s*)?[fr]?["']-| +-)|[|&;] ?{_NAME} +[-<{{]"""
-    rf"""|(?<![\w\])])\[\s*["']{_NAME}["']|(?:which|find_\w+|join|/) ?\(?(?:[^()\n]*, ?)?["']{_NAME}["']"""
-    rf"""|(?:[\[{{.]|\(\[?)\s*_?{_VARIABLE}\)?(?:,\s*f?["']|\}} )-[-\w]{{2}}|{_VARIABLE} ?\+ ?f?["'] -[-\w]"""
-    rf"""|{_VARIABLE} = ["'][^"'\n]*(?<![\w-]){_NAME}["']"""
+# Its first letter stands apart, since `re` skips ahead only to a set of characters.
+_VARIABLE = rf"[lmoLMO](?<![a-zA-Z0-9].)(?i:(?:(?<=l)lvm_?|(?<=m)lir_?)(?:opt|llc)|(?<=o)pt|(?<=l)lc)"
+_VARIABLE += rf"(?i:{_HOLDS})\b"
+_COMMANDS = (
+    rf"""["'/\\}}]{_NAME}(?:["']\)* ?,\s*(?:\#.*\s*)?[fr]?["']-| +-)""",
+    rf"[|&;] ?{_NAME} +[-<{{]",
+    rf"""\[(?<![\w\])]\[)\s*["']{_NAME}["']""",
+    rf"""(?:which|find_\w+|join|/) ?\(?(?:[^()\n]*, ?)?["']{_NAME}["']""",
+    rf"""[\[{{.(]\s*_?{_VARIABLE}\)?(?:,\s*f?["']|\}} )-[-\w]{{2}}""",
+    rf"""{_VARIABLE}(?: ?\+ ?f?["'] -[-\w]| = ["'][^"'\n]*(?<![\w-]){_NAME}["'])""",
 )
 _LEADS = rf"(?:(?<![\w\])])\[\s*(?:str\()?|% ?\(?|format\()(?:\w+\._?)?{_VARIABLE}|\bOPT\b"
 _QUOTED = rf"""["'/\\]{_NAME}["' ]|\n[ \t]*{_NAME} +-\w"""
 _HOLDS_TOOL = (
-    rf"""(?:(?<![a-zA-Z0-9]_)|(?<=get_)|(?<=run_)){_VARIABLE}"""
+    rf"""(?=[lmoLMO])(?:(?<![a-zA-Z0-9]_)|(?<=get_)|(?<=run_)){_VARIABLE}"""
     r"""(?!["']?(?: ?[<>]| [!=]=|(?:=|: |, )(?:\d|True|False)))"""
 )
 _KEY = r"""(?:\w\[|\.(?:get|pop)\()["']\w+["']|["']\w+["'](?:: | in )"""
@@ -87,7 +91,12 @@ def _has_carrier(text: str) -> bool:
 
 def has_call(text: str) -> bool:
     """Whether it hands a pipeline to a library."""
-    return any(part in text for part in _IN_CALL) and re.search(CALL, text) is not None
+    return any(re.search(CALL, text[max(m.start() - 30, 0) : m.end()]) for m in _matches(_CALL_ENDINGS, text))
+
+
+def _matches(patterns: Iterable[str], text: str) -> Iterator[re.Match[str]]:
+    """`re` is many times quicker with patterns that each start with plain text than with one for them all."""
+    return (match for pattern in patterns for match in re.finditer(pattern, text))
 
 
 def _python_may_hold_sites(source: str) -> bool:
@@ -103,9 +112,10 @@ def _python_may_hold_sites(source: str) -> bool:
         return True
     if "run_passes" in source and re.search("(?i)llvm|pass_?builder", source):
         return True
-    near = "\n".join(source[max(0, m.start() - 60) : m.start() + 120] for m in re.finditer(_MENTION, source))
+    mentions = sorted(match.start() for match in _matches(_MENTIONS, source))
+    near = "\n".join(source[max(0, start - 60) : start + 120] for start in mentions)
     near = near.replace(" /opt ", " ")
-    if not near or re.search(_COMMAND, near):
+    if not near or any(_matches(_COMMANDS, near)):
         return bool(near)
     quoted, named = re.search(_QUOTED, near), re.search(_HOLDS_TOOL, near)
     if not quoted and not named:
