@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from pipelint import judge
 from pipelint.dialect.outcome import Style
 from pipelint.dialect.spelling import nearest
+from pipelint.judge import labels
 from pipelint.llvm.catalog.library import NEWEST, Library, between
 from pipelint.model import PipelintError, Release
 from pipelint.project.baseline import Baseline
@@ -20,7 +21,6 @@ from pipelint.project.patterns import Patterns
 FILES = ("pipelint.toml", "pyproject.toml")
 _LISTS = ("select", "ignore", "include", "exclude", "opt-wrappers", "extra-passes", "catalogs")
 KEYS = ("llvm", "from", "style", *_LISTS, "per-file-ignores", "renames")
-_ASKED_ON_EVERY_RUN = ("unchecked", "unused-suppression")
 
 
 class Settings(NamedTuple):
@@ -56,14 +56,13 @@ class Settings(NamedTuple):
     def reports(self, rule: str) -> bool:
         if rule in self.ignore:
             return False
-        if self.select is None and rule in _ASKED_ON_EVERY_RUN:  # listing the rules is slow
-            return False
         return rule not in _off_by_default() if self.select is None else rule in self.select
 
 
 @cache
 def _off_by_default() -> frozenset[str]:
-    return frozenset(name for name, rule in judge.all_rules().items() if not rule.default)
+    """No rule of a dialect is, and importing those of MLIR is slow."""
+    return frozenset(rule.name for rule in labels.RULES if not rule.default)
 
 
 class Overrides(NamedTuple):

@@ -14,7 +14,7 @@ _TOOL = (
     r"(?:(?<![\w.+-])|(?<=:-))"
     r"(?:(?:lib)?(?:clang|llvm|mlir)(?:\+\+|(?:-[a-z]+[0-9]?){0,3})|opt|llc|lli|(?:ld\.)?lld|lldb|FileCheck|bugpoint)[-@]"
 )
-_NAMED = re.compile(rf"{_TOOL}(?P<number>[0-9]{{1,2}}(?:\.[0-9])?)(?!\w|\.[0-9])")
+_NAMED = rf"{_TOOL}(?P<number>[0-9]{{1,2}}(?:\.[0-9])?)(?!\w|\.[0-9])"
 _LOADS = re.compile(r"-(?:load\b|fpass-plugin|fplugin)")
 _COMMENT = re.compile(r"[ \t\ufeff]*#")
 _DEFINITION = re.compile(r"([A-Za-z_]\w*)(?:\s*[:?]*=\s*|:-|:\s+|\s+)[\"']?$")
@@ -32,7 +32,7 @@ def mentions(source: Source, releases: Collection[Release]) -> Iterator[Mention]
     numbers = {text: release for release in releases for text in (str(release), f"{release}.0")}
     for base, text, is_test in _texts(source):
         found = []
-        for match in _NAMED.finditer(text):
+        for match in re.finditer(_NAMED, text):
             before = text[max(match.start() - 500, 0) : match.start()].rpartition("\n")[2]
             line = before + text[match.start() : match.start() + 500].partition("\n")[0]
             if "RUN:" in before or not (is_test or _COMMENT.match(line)):
@@ -54,7 +54,7 @@ def _texts(source: Source) -> Iterator[tuple[int, str, bool]]:
         is_script = language in (*languages.SCRIPTS, "python") and language != "markdown"
         if (is_script or path in workspace.paths) and language != "markdown":
             text = workspace.text(path) or ""
-            if _NAMED.search(text):
+            if re.search(_NAMED, text):
                 yield workspace.base(path), text, not is_script
 
 

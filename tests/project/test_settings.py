@@ -3,9 +3,10 @@ import re
 import pytest
 
 from pipelint.judge import all_rules
+from pipelint.llvm.catalog.library import Library
 from pipelint.model import PipelintError, Release
 from pipelint.project.projects import Projects
-from pipelint.project.settings import Overrides, parse_releases, parse_rules
+from pipelint.project.settings import Overrides, Settings, parse_releases, parse_rules
 from tests.planting import plant
 
 
@@ -80,3 +81,9 @@ def test_a_range_holds_every_release_between_its_ends():
 def test_what_only_migrate_reports_is_a_rule_too():
     names = {"not-rewritten", "unsafe-rewrite", "changed-behaviour", "duplicate-run-line"}
     assert parse_rules(names) == names
+
+
+def test_the_rules_that_are_reported_unasked_are_the_default_ones():
+    rules = all_rules()
+    reported = {name for name in rules if Settings(Library()).reports(name)}
+    assert reported == {name for name, rule in rules.items() if rule.default}
