@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
-from contextlib import nullcontext
+from contextlib import ExitStack
 
 
 def main() -> None:
@@ -30,11 +30,15 @@ def _run() -> None:
     from pipelint.cli import console
     from pipelint.cli.lint import plain_call
     from pipelint.model import PipelintError
+    from pipelint.project import walk
     from pipelint.project.batch import exit_on_termination
 
     exit_on_termination()
     try:
-        with nullcontext() if sys.argv[1:2] == ["lsp"] else console.ticking():
+        with ExitStack() as stack:
+            if sys.argv[1:2] != ["lsp"]:
+                stack.enter_context(console.ticking())
+                stack.enter_context(walk.remembering())
             if call := plain_call(sys.argv[1:]):
                 sys.exit(call())
             from pipelint.cli.app import app

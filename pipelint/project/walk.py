@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from operator import attrgetter
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from pipelint.project import gitignore
@@ -13,40 +13,69 @@ _SKIPPED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
+class _Contents(NamedTuple):
+    files: list[os.DirEntry[str]]
+    folders: list[tuple[str, gitignore.Ignores]]
+
+
+_remembered: dict[tuple[str, str], _Contents | None] | None = None  # by the top of the walk and the folder
+
+
+@contextmanager
+def remembering() -> Iterator[None]:
+    """List each folder once. A run walks a project to find its files, its callers and its own passes."""
+    global _remembered
+    _remembered = {}
+    try:
+        yield
+    finally:
+        _remembered = None
+
+
 def walk(
     top: str,
     wanted: Callable[[str], bool] = lambda folder: True,
     trouble: Callable[[str, str], object] = lambda folder, reason: None,
 ) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
     """Each folder under an absolute path, with all in it that is no folder, sorted. No link is followed."""
-    stack = [(top, gitignore.around(top))]
+    known = {} if _remembered is None else _remembered
+    stack: list[tuple[str, gitignore.Ignores | None]] = [(top, None)]
     while stack:
         folder, ignores = stack.pop()
-        try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=attrgetter("name"))
-        except OSError as error:
-            trouble(folder, f"cannot be listed: {error.strerror}")
-            continue
-        names = {entry.name for entry in entries}
-        if folder != top and not names.isdisjoint(_ENVIRONMENT_MARKS):
-            continue
-        if ".git" in names or ".gitignore" in names:
-            ignores = ignores.inside(folder)
-        files, folders = [], []
-        for entry in entries:
-            is_folder = entry.is_dir(follow_symlinks=False)
-            if entry.name in _SKIPPED:
+        if (top, folder) not in known:
+            try:
+                known[top, folder] = _contents(folder, ignores)
+            except OSError as error:
+                trouble(folder, f"cannot be listed: {error.strerror}")
                 continue
-            ignored = ignores.match(entry.path, is_folder)
-            if ignored and not ignores.tracks(entry.path):
-                continue
-            if not is_folder:
-                files.append(entry)
-            elif wanted(entry.path):
-                folders.append((entry.path, ignores._replace(everything=True) if ignored else ignores))
-        yield folder, files
-        stack += reversed(folders)
+        if contents := known[top, folder]:
+            folders = [inner for inner in contents.folders if wanted(inner[0])]
+            yield folder, contents.files
+            stack += reversed(folders)
+
+
+def _contents(folder: str, ignores: gitignore.Ignores | None) -> _Contents | None:
+    """`ignores` is None for the top of a walk. The result is None for a virtual environment below that."""
+    with os.scandir(folder) as listing:
+        entries = {entry.name: entry for entry in listing}
+    if ignores is None:
+        ignores = gitignore.around(folder)
+    elif not entries.keys().isdisjoint(_ENVIRONMENT_MARKS):
+        return None
+    if ".git" in entries or ".gitignore" in entries:
+        ignores = ignores.inside(folder)
+    contents = _Contents([], [])
+    for name in sorted(entries.keys() - _SKIPPED):
+        entry = entries[name]
+        is_folder = entry.is_dir(follow_symlinks=False)
+        ignored = ignores.match(entry.path, is_folder)
+        if ignored and not ignores.tracks(entry.path):
+            continue
+        if is_folder:
+            contents.folders.append((entry.path, ignores._replace(everything=True) if ignored else ignores))
+        else:
+            contents.files.append(entry)
+    return contents
 
 
 MOST_LISTED = 50_000

@@ -38,7 +38,7 @@ _NO_TOOL = r"(?<!\S)(?:/opt|-c opt)(?!\S)"  # the folder, and Bazel's mode
 _MENTIONS = [f"{name}(?![iIsS])" for name in ("opt", "OPT", "Opt", "llc", "LLC", "lto2")]
 _NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
 # Its first letter stands apart, since `re` skips ahead only to a set of characters.
-_VARIABLE = rf"[lmoLMO](?<![a-zA-Z0-9].)(?i:(?:(?<=l)lvm_?|(?<=m)lir_?)(?:opt|llc)|(?<=o)pt|(?<=l)lc)"
+_VARIABLE = r"[lmoLMO](?<![a-zA-Z0-9].)(?i:(?:(?<=l)lvm_?|(?<=m)lir_?)(?:opt|llc)|(?<=o)pt|(?<=l)lc)"
 _VARIABLE += rf"(?i:{_HOLDS})\b"
 _COMMANDS = (
     rf"""["'/\\}}]{_NAME}(?:["']\)* ?,\s*(?:\#.*\s*)?[fr]?["']-| +-)""",

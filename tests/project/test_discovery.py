@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pipelint.model import PipelintError
+from pipelint.project import walk
 from pipelint.project.discovery import Discovery
 from pipelint.project.projects import Projects
 from tests.planting import git, plant
@@ -99,6 +100,15 @@ def test_a_file_reached_twice_is_read_once(here):
     plant(here, scripts("d/a.sh"))
     (here / "link.sh").symlink_to("d/a.sh")
     assert found(".", "d", "./d/a.sh", "link.sh", str(here)) == ["d/a.sh"]
+
+
+def test_a_folder_is_listed_anew_except_within_one_run(here):
+    plant(here, scripts("d/a.sh"))
+    with walk.remembering():
+        assert found() == ["d/a.sh"]
+        plant(here, scripts("d/b.sh"))
+        assert walk.listing(str(here)).paths == [str(here / "d/a.sh")]
+    assert found() == ["d/a.sh", "d/b.sh"]
 
 
 def test_a_missing_path_is_refused(here):
