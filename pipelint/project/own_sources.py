@@ -26,6 +26,10 @@ class OwnSources:
     def __init__(self, root: str) -> None:
         self._root = root
 
+    def __reduce__(self) -> tuple[type[OwnSources], tuple[str]]:
+        """A worker gets it without what it has read, since matches do not pickle."""
+        return OwnSources, (self._root,)
+
     @cached_property
     def _paths(self) -> list[str]:
         return listing(self._root).paths

@@ -19,7 +19,7 @@ CALL = (
     r"(?:parsePassPipeline|parseAAPipeline|RunPasses\w*|SetAAPipeline|run_passes|set_aa_pipeline"
     r"|PassManager\.parse|mlirParsePassPipeline|mlirOpPassManagerAddPipeline)\s*\("
 )
-_CALL_ENDINGS = (r"ipeline\s*\(", r"Pass(?:es\w*|Manager\.parse)\s*\(", r"run_passes\s*\(")
+_CALL_ENDINGS = (r"P(?:ipeline|asses\w*|assManager\.parse)\s*\(", r"_p(?:asses|ipeline)\s*\(")
 CARRIER = (
     r"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)(?:[ =]?|[\"'][^\"']{1,60}[\"'])passes="
 )

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 from pipelint.project.checking import check
@@ -43,3 +45,10 @@ def test_settings_declare_passes_and_wrappers(here):
     plant(here, {"pipelint.toml": 'extra-passes = ["count-ops"]\nopt-wrappers = ["run-opt"]'})
     assert errors("run.sh") == []
     assert errors("run.sh", "./run-opt -passes=no-such-thing in.ll\n") == ["unknown-pass"]
+
+
+def test_a_library_that_has_read_the_sources_can_be_sent_to_a_worker(here):
+    plant(here, {"a.cpp": 'static RegisterPass<Mine> X("mine", "");'})
+    library = Projects().of_file("a.cpp").settings.library
+    assert library.unported("mine").of_class == "Mine"
+    assert pickle.loads(pickle.dumps(library)).find_legacy() == library.find_legacy()

@@ -9,6 +9,8 @@ from functools import cached_property
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
 
 SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C", ".h", ".hpp", ".hh", ".hxx", ".def", ".inc")
+LITERAL_OR_COMMENT = rf"""(?s)(?=[R"'/])(?:({LITERAL})|{COMMENT})"""
+"""Its first group is the literal."""
 
 _MARKERS = (b"ParsingCallback", b"PipelineElement", b"registerParse", b"RegisterPass")
 # Only as a call: a generated header of megabytes may have a constant such as `XDP_PASS`.
@@ -60,7 +62,7 @@ class Source:
         def kept(match: re.Match[str]) -> str:
             return match[1] or " " + "\n" * match[0].count("\n")
 
-        return re.sub(rf"(?=[R\"'/])(?:({LITERAL})|{COMMENT})", kept, self.text, flags=re.DOTALL)
+        return re.sub(LITERAL_OR_COMMENT, kept, self.text)
 
     @cached_property
     def _constants(self) -> dict[str, set[str]]:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
-from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
+from pipelint.languages.compiled.preprocessor import LITERAL
+from pipelint.languages.compiled.registrations import LITERAL_OR_COMMENT
 from pipelint.mlir.catalog.entries import OptionKind
 from pipelint.mlir.sources.declared import Declared, option_kind
 
@@ -16,11 +17,12 @@ _MARKERS = re.compile(
 )
 _NAME = r'(?:[\w:]{0,20}String(?:Ref|Literal)\s*[({]\s*)?(?P<name>(?:"[^"\n]*"\s*){1,9}|[\w:]{1,200})'
 _TOKEN = re.compile(
+    r"""(?=[R"'{}csgLO])(?:"""  # how each of these starts, which spares trying them all everywhere
     rf"{LITERAL}|(?P<open>\{{)|(?P<close>\}})"
     r"|\b(?:class|struct)\s+(?P<type>\w+)(?:\s+final)?\s*(?::(?P<bases>[^;{}()]{1,500}))?\{"
     rf"|\bgetArgument\(\)[\s\w]{{0,40}}(?=\{{\s*return\s+{_NAME})"
     r"|\b(?P<list>List)?Option<(?P<kind>[^;{}()]{1,200})>\s*\w+"
-    r'(?=(?:\s*(?:=\s*)?[{(]\s*\*this\s*,\s*"(?P<key>[\w.+-]+)"\s*[,)}])?)',
+    r'(?=(?:\s*(?:=\s*)?[{(]\s*\*this\s*,\s*"(?P<key>[\w.+-]+)"\s*[,)}])?))',
     re.DOTALL,
 )
 _PIPELINE = re.compile(
@@ -63,7 +65,7 @@ class Program:
     def __init__(self, texts: Mapping[str, str]) -> None:
         self.flags = frozenset(flag for text in texts.values() for flag in _FLAG.findall(text))
         self._codes = {
-            path: re.sub(rf"({LITERAL})|{COMMENT}", lambda match: match[1] or " ", text, flags=re.DOTALL)
+            path: re.sub(LITERAL_OR_COMMENT, lambda match: match[1] or " ", text)
             for path, text in texts.items()
             if re.search(r"getArgument\(\)\s|PassPipeline|Option<", text)
         }
