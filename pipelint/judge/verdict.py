@@ -32,6 +32,8 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
     if context.unquoted:
         found = check(command._replace(context=context._replace(unquoted=())), releases, library)
         return (*unquoted_pipeline.problems(command), *found)
+    if is_clean(releases, library, command):
+        return ()
     found = (
         problems(command, releases[0], library) if len(releases) == 1 else _merged(command, releases, library)
     )

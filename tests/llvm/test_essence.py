@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from pipelint import judge, llvm
 from pipelint.judge.coverage import gaps
+from pipelint.judge.registry import problems
 from pipelint.llvm.catalog.library import RELEASES, shipped
 from pipelint.llvm.command.essence import essence
 from pipelint.model import HOLE, Command, Context, Input, Tool
@@ -22,21 +23,29 @@ OTHERS = """-S -S=x -o -o=a - -- -disable-output -mtriple=x86_64 -mtriple= -mtri
     --stats -debug-pass-manager=quiet -debug-pass-manager=x a.ll @flags -passes-ep-peephole=dce"""
 WORDS = st.sampled_from([*PIPELINES, *OTHERS.split(), *["-S", HOLE, "-mcpu=a"] * 4, f"-{HOLE}", f"{HOLE}.bc"])
 INPUTS = st.sampled_from([None, Input("", False), Input("x86_64--", True)])
+CONTEXTS = st.builds(
+    lambda **given: Context(**given),
+    input=INPUTS,
+    test=st.booleans(),
+    piped=st.booleans(),
+    open_ended=st.booleans(),
+)
+NO_CONTEXT = Context()
 
 
-def assert_no_fault_is_lost(words, version, piped=False, module=None):
-    bare = Command(Tool.OPT, ("opt", *words), Context(test=True, piped=piped))
+def assert_no_fault_is_lost(words, version, context=NO_CONTEXT, module=None):
+    bare = Command(Tool.OPT, ("opt", *words), context)
     if judge.is_clean((version,), LIBRARY, bare):
-        whole = bare._replace(context=bare.context._replace(input=module))
-        assert judge.check(whole, (version,), LIBRARY) == ()
+        whole = bare._replace(context=context._replace(input=context.input or module))
+        assert problems(whole, version, LIBRARY) == ()
         assert gaps(whole, version, LIBRARY).holes == ()
 
 
 @settings(max_examples=2000)
-@given(st.lists(WORDS, max_size=4), st.sampled_from(RELEASES), st.booleans(), INPUTS)
-def test_a_command_is_clean_if_its_essence_is(words, version, piped, module):
-    assert_no_fault_is_lost(["-passes=dce", *words], version, piped, module)
-    assert_no_fault_is_lost(words, version, piped, module)
+@given(st.lists(WORDS, max_size=4), st.sampled_from(RELEASES), CONTEXTS, INPUTS)
+def test_a_command_is_clean_if_its_essence_is(words, version, context, module):
+    assert_no_fault_is_lost(["-passes=dce", *words], version, context, module)
+    assert_no_fault_is_lost(words, version, context, module)
 
 
 def test_no_option_that_is_left_out_has_a_fault():
