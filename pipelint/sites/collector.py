@@ -39,12 +39,11 @@ from pipelint.text.writer import Argument, Words
 # `a.opt.bc` names no tool. Taking it for one would have every branch that chooses a file tried.
 _TOOL = (
     r"(?:(?<![a-zA-Z_])|(?<=\\n))(?:opt|OPT|llc|llvm-lto2)(?![\w/]|\.(?:bc|ll|mlir|[os])\b)"
-    r"|passes|pass-pipeline|lto-aa-pipeline"
+    r"|passes(?<!disable-llvm-passes)|pass-pipeline|lto-aa-pipeline"
 )
 _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
 _NAMES_TOOL = "|".join([search.TOOL_WORD, MLIR_FLAG, _ADDS])
 _MAY_NAME_TOOL = rf"{search.SIGN}|PASSES|PassManager|\.add\("
-_DOCSTRING = r'(?s)\A([^"]*:\s*\n\s*)""".*?"""(?=\s*\n)'
 _FLAG = re.compile(r"-(?<!\S-)-?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
@@ -98,10 +97,10 @@ def _name_marks(name: str) -> int:
 
 @lru_cache(maxsize=4096)
 def _names_tool(source: str) -> bool:
-    """Prose does not count: "passes" is a common word in it."""
-    lines = lines_with(_MAY_NAME_TOOL, re.sub(_DOCSTRING, r"\1", source) if source[:4] == "def " else source)
+    lines = lines_with(_MAY_NAME_TOOL, search.without_prose(source) if source[:4] == "def " else source)
     code = (line for line in lines if not line.lstrip().startswith(("# ", "// ")))
-    return any(re.search(_NAMES_TOOL, line) for line in code) or search.has_call(source)
+    names = (re.search(_NAMES_TOOL, re.sub(search.LOOKS_LIKE_TOOL, "_", line)) for line in code)
+    return any(names) or search.has_call(source)
 
 
 class Collector(Observer):

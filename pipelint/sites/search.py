@@ -34,7 +34,7 @@ _IN_SCRIPT = (
 SIGN = "|".join([r"opt(?!i)|O[Pp][Tt](?![Ii])|pass|lto-aa", *MLIR_MARKERS])
 """Quick to search for, and on nearly every line that names a tool."""
 _MAY_BE_IN_SCRIPT = f"{SIGN}|-enable-new-pm|-mem2reg|-instcombine"
-_NO_TOOL = r"(?<!\S)(?:/opt|-c opt)(?!\S)"  # the folder, and Bazel's mode
+_NO_TOOL = r"(?<!\S)(?:/opt|-c opt|-disable-llvm-passes)(?!\S)"  # the folder, Bazel's mode and clang's flag
 _MENTIONS = [f"{name}(?![iIsS])" for name in ("opt", "OPT", "Opt", "llc", "LLC", "lto2")]
 _NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
 # Its first letter stands apart, since `re` skips ahead only to a set of characters.
@@ -54,8 +54,15 @@ _HOLDS_TOOL = (
     rf"""(?=[lmoLMO])(?:(?<![a-zA-Z0-9]_)|(?<=get_)|(?<=run_)){_VARIABLE}"""
     r"""(?!["']?(?: ?[<>]| [!=]=|(?:=|: |, )(?:\d|True|False)))"""
 )
+_DOCSTRING = (
+    r""":(?<![\"']:)[ \t]*\r?\n[\s\ufeff]*"""
+    r'[rR]?"""[^"]*(?:"(?!"")[^"]*)*"""(?=[ \t]*\r?\n)'
+)
+_ONLY_FOR_OPT = r"""-(?<=["' -]-)(?:passes=[a-z{%]|mem2reg|instcombine|load-pass-plugin|enable-new-pm)"""
+LOOKS_LIKE_TOOL = r"[oO](?i:pt[-_ ]?level)|disable-llvm-\w+|no-opt\b|(?:if|not) opt\b(?![.\[(])"
+"""Common in compilers, and no sign of a tool."""
 _KEY = r"""(?:\w\[|\.(?:get|pop)\()["']\w+["']|["']\w+["'](?:: | in )"""
-_FLAG = r"""["'}] ?--?(?:[a-z]{2}[\w-]|O\d|S\b)|["']-["'{%]"""
+_FLAG = r"""["'}] ?--?(?:[a-z]{2}[\w-]|O\d|S\b)|["']-(?:["'] ?\+|[{%])"""
 _LLVM = r"llvm|mlir|\.ll[\"' ]|\.bc[\"' ]|-passes|-mem2reg|-disable-output"
 _STARTS_PROCESS = r"subprocess|os\.(?:system|popen|exec)|substitutions"
 
@@ -99,6 +106,12 @@ def _matches(patterns: Iterable[str], text: str) -> Iterator[re.Match[str]]:
     return (match for pattern in patterns for match in re.finditer(pattern, text))
 
 
+def without_prose(python: str) -> str:
+    """Without docstrings and lines of comment. "passes" is a common word there, and so is "LLC"."""
+    # The colon lets a docstring at the top match as one under `def` does.
+    return re.sub(_DOCSTRING, ":", re.sub(r"\n[ \t\ufeff]*#[^\n]*", "\n", f":\n{python}"))
+
+
 def _python_may_hold_sites(source: str) -> bool:
     """libcst is slow even to import, and `opt` is a common name for options and for optimizers."""
     if any(
@@ -112,9 +125,14 @@ def _python_may_hold_sites(source: str) -> bool:
         return True
     if "run_passes" in source and re.search("(?i)llvm|pass_?builder", source):
         return True
+    if not any(_matches(_MENTIONS, source)):
+        return False
+    source = without_prose(source)
+    if re.search(_ONLY_FOR_OPT, source):
+        return True
     mentions = sorted(match.start() for match in _matches(_MENTIONS, source))
     near = "\n".join(source[max(0, start - 60) : start + 120] for start in mentions)
-    near = near.replace(" /opt ", " ")
+    near = re.sub(LOOKS_LIKE_TOOL, "_", near.replace(" /opt ", " "))
     if not near or any(_matches(_COMMANDS, near)):
         return bool(near)
     quoted, named = re.search(_QUOTED, near), re.search(_HOLDS_TOOL, near)
