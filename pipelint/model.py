@@ -92,6 +92,10 @@ class Shape(Enum):
     PATH = "a path"
     RELEASE = "the version of LLVM"
 
+    __hash__ = (
+        object.__hash__
+    )  # that of Enum is written in Python, and each question about an unknown has one
+
 
 class Unknown(NamedTuple):
     """What a hole stands for."""

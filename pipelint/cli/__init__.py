@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 def main() -> None:
     # A run builds many small tuples and next to no cycles, so looking for garbage often is wasted work.
-    gc.set_threshold(700_000, 20, 100)
+    gc.set_threshold(700_000, 4, 100)
     try:
         _run()
     except KeyboardInterrupt:

@@ -90,8 +90,8 @@ class Excerpt:
             return
         self.nesting = max([getattr(piece.below, "nesting", 0) for piece in pieces], default=0)
         self.pieces = [piece for piece in pieces if piece.text] or pieces[:1]
-        self.text = "".join([piece.text for piece in self.pieces])
-        self._starts = list(accumulate([len(piece.text) for piece in self.pieces[:-1]], initial=0))
+        texts = [piece.text for piece in self.pieces]
+        self.text, self._starts = "".join(texts), list(accumulate(map(len, texts[:-1]), initial=0))
 
     @property
     def whole(self) -> Span:
@@ -109,29 +109,26 @@ class Excerpt:
 
     def parts(self, span: Span) -> list[tuple[Piece, int, int]]:
         """The pieces under a span, each with the part of it that is covered."""
-        if len(self.pieces) == 1 and span.start >= 0:
-            return [(self.pieces[0], span.start, min(span.end, len(self.text)))]
-        last = max(bisect_left(self._starts, span.end) - 1, 0)
-        offset = self._starts[last]
-        if offset <= span.start:
-            piece = self.pieces[last]
-            return [(piece, span.start - offset, min(span.end - offset, len(piece.text)))]
-        first = bisect_right(self._starts, span.start) - 1
-        return [
-            (piece, max(span.start - offset, 0), min(span.end - offset, len(piece.text)))
-            for piece, offset in zip(
-                self.pieces[first : last + 1], self._starts[first : last + 1], strict=True
-            )
-        ]
-
-    def ends(self, span: Span) -> list[tuple[Piece, int, int]]:
-        """The first and the last of its `parts`, or the only one."""
-        parts = self.parts(span)
-        return [parts[0], parts[-1]] if len(parts) > 2 else parts
+        (start, end), starts = span, self._starts
+        last = (bisect_left(starts, end) or 1) - 1
+        piece, offset = self.pieces[last], starts[last]
+        end = end - offset if end - offset < len(piece.text) else len(piece.text)
+        if offset <= start:
+            return [(piece, start - offset, end)]
+        first = (bisect_right(starts, start) or 1) - 1
+        found = [(whole, 0, len(whole.text)) for whole in self.pieces[first:last]]
+        if found and start > starts[first]:
+            found[0] = found[0][0], start - starts[first], found[0][2]
+        return [*found, (piece, 0, end)]
 
     def locate(self, span: Span) -> Span:
-        ends = [piece.below.locate(piece.spelling(start, end)) for piece, start, end in self.ends(span)]
-        return covering(*ends) if len(ends) > 1 else ends[0]
+        parts = self.parts(span)
+        piece, start, end = parts[0]
+        first = piece.below.locate(piece.spelling(start, end))
+        if len(parts) == 1:
+            return first
+        piece, start, end = parts[-1]
+        return covering(first, piece.below.locate(piece.spelling(start, end)))
 
     def write(self, edits: Sequence[Edit]) -> list[Edit]:
         """New text goes into the first piece that an edit covers; an insertion joins the piece before it."""
@@ -265,14 +262,19 @@ def outline(view: View, span: Span) -> Span:
         return outline(view.mention.below, view.mention.span)
     if not isinstance(view, Excerpt) or not view.nesting:
         return view.locate(span)
-    ends = [outline(piece.below, piece.spelling(a, b)) for piece, a, b in view.ends(span)]
-    return covering(ends[0], ends[-1])
+    parts = view.parts(span)
+    piece, start, end = parts[0]
+    first = outline(piece.below, piece.spelling(start, end))
+    if len(parts) == 1:
+        return first
+    piece, start, end = parts[-1]
+    return covering(first, outline(piece.below, piece.spelling(start, end)))
 
 
 def unknown_at(view: View, offset: int) -> Unknown:
     """What the hole at an offset stands for."""
     span = Span(offset, offset + 1)
-    while view.text[span.start : span.end] == HOLE and isinstance(view, Use | Excerpt):
+    while view.text[span.start : span.end] == HOLE and isinstance(view, (Use, Excerpt)):
         if isinstance(view, Use):
             view = view.value
             continue
