@@ -37,6 +37,7 @@ class Analysis(Scripts):
     def __init__(self, workspace: Workspace, wrappers: tuple[str, ...], units: Sequence[Unit] = ()) -> None:
         self.workspace, self.wrappers, self.units = workspace, wrappers, list(units)
         self._scripts: dict[str, Unit | None] = {}  # None while it runs
+        self._running: list[str] = []
         self._leads = Leads(workspace, wrappers)
         self._restarted: dict[str, bool] = {}  # whether a run of a Makefile inside its own was left out
         self.is_partial = False  # more files lead to the sites than were evaluated
@@ -73,12 +74,13 @@ class Analysis(Scripts):
     def script(self, path: str) -> Unit | None:
         if path not in self._scripts:
             self._scripts[path] = None
+            self._running.append(path)
             entries = [(path, self.workspace.language(path) or "shell")]
             unit = self.unit(entries)
             if self._restarted.pop(path, False) and unit.collector.found:
                 self._restarted[path] = False
                 unit = self.unit(entries)
-            self._scripts[path] = unit
+            self._scripts[self._running.pop()] = unit
         return self._scripts[path]
 
     def has_sites(self, module: Span) -> bool:
@@ -87,7 +89,9 @@ class Analysis(Scripts):
         if not self._leads.from_file(path):
             return False
         unit = self.script(path)
-        return bool(unit.collector.found) if unit else not self._restarted.setdefault(path, True)
+        if unit is None:
+            return path != self._running[-1] or not self._restarted.setdefault(path, True)
+        return bool(unit.collector.found)
 
     def has_open_sites(self, module: Span) -> bool:
         path = self.workspace.path_at(module.start)
@@ -185,7 +189,7 @@ def analyse(
     programs = [
         path
         for path in by_language.get("python", ())
-        if path in seeds and "argv" in (workspace.text(path) or "")
+        if path in seeds and ".argv" in (workspace.text(path) or "")
     ]
     analysis.add_scripts(
         links.scripts(

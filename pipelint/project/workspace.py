@@ -188,7 +188,7 @@ class Workspace:
             self.find(os.path.basename(word), start) if word.count("/") > 1 or HOLE in word else None
         )
         language = path and path != start and (self.language(path) or "shell" * path.endswith(".sh"))
-        if path and language == "python" and "argv" not in (self.text(path) or ""):
+        if path and language == "python" and ".argv" not in (self.text(path) or ""):
             return None
         return self.module(path, language) if path and language in ("shell", "python") else None
 

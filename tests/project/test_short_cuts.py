@@ -35,6 +35,10 @@ REACHED = {
     "make in its own Makefile": {
         "Makefile": "F = -passes=dce\nslow:\n\t$(MAKE) all F=-licm\nall:\n\topt $(F) a.ll\n"
     },
+    "make in a Makefile that its own starts": {
+        "sub/Makefile": "all:\n\t$(MAKE) -C .. all F=-licm\n$(info $(FLAGS))\n",
+        "Makefile": "F = -passes=dce\nall:\n\topt $(F) a.ll\nsub:\n\t$(MAKE) -C sub FLAGS=-O2\n",
+    },
     "sourced tool": {"a.sh": ". ./tools.sh\n$X -licm a.ll\n", "tools.sh": "X=opt\n"},
     "CMake module by a variable": {
         "CMakeLists.txt": "set(M Tools)\ninclude(${M})\nexecute_process(COMMAND ${X} -licm a.ll)\n",

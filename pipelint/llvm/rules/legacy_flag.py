@@ -37,11 +37,12 @@ def legacy_flag(reading: Reading) -> Iterator[Report]:
         else:
             yield _alone(flag, reading)
     if ported:
-        names = listed(dict.fromkeys(f"-{flag.name}" for flag in ported), most=4)
+        distinct = dict.fromkeys(f"-{flag.name}" for flag in ported)
+        names = listed(distinct, most=4)
         every_flag = min([catalog.release, *timeline.with_habit("default_manager", "none")])
         since = max(timeline.flag_refused_from(flag.name, catalog.release) or every_flag for flag in ported)
         reprieve = timeline.flag_reprieve(ported[0].name, catalog.release) if len(ported) == 1 else ""
-        what = "is a legacy pass flag" if len(ported) == 1 else "are legacy pass flags"
+        what = "is a legacy pass flag" if len(distinct) == 1 else "are legacy pass flags"
         yield Report(
             ported[0].word,
             None,
