@@ -12,7 +12,7 @@ from pipelint.flow.nodes import Applied, Binding, Chosen, Constant, Deferred, Ma
 from pipelint.flow.scopes import Closure, Kind, Scope
 from pipelint.flow.values import Items, Launch, Value, known_text
 from pipelint.flow.worlds import Outcome
-from pipelint.model import Shape, Unknown
+from pipelint.model import HOLE, Shape, Unknown
 from pipelint.text.views import Excerpt, hole
 
 if TYPE_CHECKING:
@@ -89,10 +89,23 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
         if text := known_text(outcome.value):
             node = _name(evaluator, ir.Name(computed.form.format(text), computed.span))
             found.append(Chosen(nodes.Assumed(outcome.answers), node, found[-1]) if outcome.answers else node)
+        elif isinstance(outcome.value, Excerpt) and outcome.value.text.strip(HOLE):
+            evaluator.use(_fitting(evaluator, computed.form.format(outcome.value.text)), computed.span)
 
     evaluator.use([name], computed.span)
     evaluator.each_name(name, computed.span, read)
     return found[-1]
+
+
+def _fitting(evaluator: Evaluator, name: str) -> list[Node]:
+    """The variables that a name with holes may be, as `FLAGS_${file}` may be `FLAGS_a.c`."""
+    head, tail = name.partition(HOLE)[0], name.rpartition(HOLE)[2]
+    slots = [scope.slots for scope in evaluator.at.scope.chain()]
+    evaluator.budget.left -= sum(map(len, slots)) // 50
+    found = (
+        node for own in slots for key, node in own.items() if key.startswith(head) and key.endswith(tail)
+    )
+    return [_expanded(evaluator, node) for node in list(found)]
 
 
 def _apply(evaluator: Evaluator, apply: ir.Apply) -> Node:
@@ -159,7 +172,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         node = evaluate(evaluator, command)
     defined = at.scope.find(ir.COMMAND + run.head) if run.head else None
     closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)] if defined else []
-    if closures and all(evaluator.observer.skips(closure.function, run.span) for closure in closures):
+    if closures and all(evaluator.observer.skips(closure.function) for closure in closures):
         return evaluator.unknown(Unknown("", run.span, identity=object()))
     if isinstance(command, ir.Sketch):
         if not closures and _only_reads(evaluator, run, command):

@@ -316,6 +316,8 @@ TRUE, FALSE, NOTHING = Literal(True), Literal(False), Literal(None)
 _LONGEST_CASCADE = 100
 ARGUMENTS = "@"
 """The variable that holds the arguments of a script, or of one of its functions."""
+FOLDER = "#folder"
+"""The variable that holds where `cd` has led."""
 LOCK = "!"
 """After the name of a variable: true while assignments to it are ignored, as after Make's `override`."""
 COMMAND = "()"

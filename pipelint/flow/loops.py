@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pipelint.flow import ir, nodes, operations, releases, statements
+from pipelint.flow import ir, nodes, operations, statements
 from pipelint.flow.ir import Operation
 from pipelint.flow.nodes import Binding, Chosen, Constant, Node, Reader, Reading
 from pipelint.flow.scopes import Aborted, Kind, Scope
@@ -26,7 +26,8 @@ MOST_TURNS = 1000
 """Of a loop over a known list, times those of the loops round it."""
 _MOST_WHILE_TURNS = 64
 _MOST_SAMPLES = 12
-_MOST_ALIKE = 3  # turns over source files of one kind, or over sizes, before an unknown stands for the rest
+_MOST_FILES = 32  # source files of one kind in a loop
+_FILES_KEPT = 3  # of more than that, before an unknown stands for the rest
 _SOURCE_FILE = re.compile(r"(?!-)[\w./+\0-]*(\.(?:c|cc|cpp|cxx|cl|cu|h|hpp|s|S|ll|bc|mlir|o))")
 _TELLS = nodes.FLAG | nodes.ANY_TOOL
 
@@ -108,13 +109,8 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
         )
 
     def unrolled(listed: Sequence[Item]) -> None:
-        followed = evaluator.followed
         with evaluator.moved(evaluator.at._replace(turns=evaluator.at.turns * max(len(listed), 2))):
             for number, item in enumerate(listed):
-                if number == _MOST_ALIKE and evaluator.followed == followed and _are_sizes(listed):
-                    evaluator.ledger.note(Items(listed[number:]), Reader(loop.span))
-                    rest = Unknown("it is one of the many numbers of a loop", loop.span, shape=Shape.WORD)
-                    return _repeatedly(evaluator, loop.span, partial(body, evaluator.unknown(rest)))
                 if is_many(item):
                     one = evaluator.constant(reshaped(as_text(element(item)), Shape.WORD))
                     _repeatedly(evaluator, loop.span, partial(body, one))
@@ -122,7 +118,6 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
                     value = evaluator.constant(element(item))
                     evaluator.ledger.looped.append(element(item))
                     _turn(evaluator, partial(body, value, number))
-        return None
 
     lists = [_with_few_files(evaluator, _iterated(evaluator, outcome.value), loop.span) for outcome in found]
     turns = sum(map(len, lists))
@@ -162,26 +157,20 @@ def _text_of(item: Item) -> str:
 
 def _with_few_files(evaluator: Evaluator, items: Sequence[Item], span: Span) -> Sequence[Item]:
     """A build loops over hundreds of source files, and their names tell nothing of the passes."""
-    if len(items) <= _MOST_ALIKE:
+    if len(items) <= _MOST_FILES:
         return items
-    kept, counts = [], Counter[str]()
-    for item in items:
-        suffix = match[1] if (match := _SOURCE_FILE.fullmatch(_text_of(item))) else ""
+    suffixes = [match[1] if (match := _SOURCE_FILE.fullmatch(_text_of(item))) else "" for item in items]
+    kept, counts, totals = [], Counter[str](), Counter(suffixes)
+    for item, suffix in zip(items, suffixes, strict=True):
         counts[suffix] += bool(suffix)
-        if counts[suffix] <= _MOST_ALIKE:
+        if counts[suffix] <= _FILES_KEPT or totals[suffix] <= _MOST_FILES:
             kept.append(item)
             continue
         evaluator.ledger.note(item, Reader(span))
-        if counts[suffix] == _MOST_ALIKE + 1:
+        if counts[suffix] == _FILES_KEPT + 1:
             stem = hole(Unknown("it is one of the many files of a loop", span, shape=Shape.WORD))
             kept.append(concatenated([stem, operations.constant(suffix, span)]))
     return kept
-
-
-def _are_sizes(items: Sequence[Item]) -> bool:
-    """Numbers that are no releases, as a benchmark has them in loops inside loops."""
-    texts = [_text_of(item) for item in items]
-    return all(text.isdecimal() for text in texts) and not all(map(releases.is_number, texts))
 
 
 def _is_empty(value: Value) -> bool:

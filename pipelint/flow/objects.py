@@ -134,6 +134,8 @@ def attribute(evaluator: Evaluator, attribute: ir.Attribute, owner: Node | None 
         with evaluator.moved(at):
             found = _member(evaluator, value, name, span) if isinstance(value, Scope | Inherited) else None
         if found:
+            if not isinstance(peeked(found), Closure) and getattr(value, "kind", None) is not Kind.MODULE:
+                evaluator.ledger.members.append((name, found))
             return found
         package = value if isinstance(value, Scope) and value.kind is Kind.MODULE else None
         if package and (module := evaluator.loader.imported(f"./{name}", package.span)):

@@ -40,8 +40,7 @@ class Loader(Protocol):
 class NoFiles:
     """The loader of a text that stands alone."""
 
-    def included(self, name: str, origin: Span, language: str) -> Module | None:
-        return None
+    def included(self, name: str, origin: Span, language: str) -> None: ...
 
     def program(self, word: str, origin: Span) -> None: ...
 
@@ -80,8 +79,8 @@ class Observer:
         """False for a function that has been run with no caller, and would show nothing new."""
         return False
 
-    def skips(self, function: Function, call: Span) -> bool:
-        """Whether a call of a script's function can be left out."""
+    def skips(self, function: Function) -> bool:
+        """Whether the calls of a script's function can be left out."""
         return False
 
     def called(self, name: str, is_entered: bool) -> None:

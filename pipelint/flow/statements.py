@@ -250,16 +250,18 @@ def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
             read(text, at)
 
     def read_late(text: Excerpt, at: Position) -> None:
-        try:
+        with suppress(PipelintError):
             read(text, at)
-        except PipelintError:
-            evaluator.ledger.note(text, Reader(statement.span))
 
     def read(text: Excerpt, at: Position) -> None:
         if len(at.active) >= _DEEPEST_TEXT or len(text.text) > evaluator.budget.left * 20 + 10_000:
             return evaluator.ledger.note(text, Reader(statement.span))
         evaluator.budget.left -= len(text.text) // 20 + 10 * len(at.active)
-        body = statement.lower(text, at.scope.slots)
+        try:
+            body = statement.lower(text, at.scope.slots)
+        except PipelintError:
+            evaluator.ledger.note(text, Reader(statement.span))
+            raise
         inside = at._replace(active=(*at.active, statement.span))
         if statement.isolated:
             with evaluator.apart(inside._replace(control=new_control())):

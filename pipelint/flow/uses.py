@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 from pipelint.flow.ir import Effect
-from pipelint.flow.nodes import Applied, Binding, Deferred, Node, Reader, Reading
+from pipelint.flow.nodes import Applied, Binding, Deferred, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Closure, Kind, Scope
-from pipelint.flow.values import Item, Value, spans_of
+from pipelint.flow.values import Item, Value, spans_of, unknown_of
 from pipelint.flow.worlds import Budget, outcomes
 from pipelint.model import Edit, Span, Unknown
 
@@ -48,6 +48,8 @@ class Ledger:
         self.deferred: dict[str, list[Node]] = {}  # by the name that they will look up
         self.unset: dict[str, list[tuple[Span, bool]]] = {}  # with whether an include was missing
         self.attributes: dict[str, Span] = {}  # that were read of an unknown object
+        self.members: list[tuple[str, Node]] = []  # the data that was read of known objects and classes
+        self._known_members: frozenset[str] = frozenset()
         self.missing: list[tuple[Scope, dict[str, Node], Unknown]] = []  # with the variables set by then
         self.overridden: dict[str, Span] = {}  # on the command line of a `make` that is not in view
         self.unresolved: dict[str, Span] = {}  # that no file, or more than one, was found to define
@@ -65,6 +67,13 @@ class Ledger:
 
     def note(self, value: Item, reader: Reader) -> None:
         self._noted.append((value, reader))
+
+    def known_members(self) -> frozenset[str]:
+        """The attributes whose values were taken from their class, and that other code may yet change."""
+        if new := {name for name, node in self.members if not unknown_of(peeked(node))} - self._known_members:
+            self._known_members |= new
+        self.members.clear()
+        return self._known_members
 
     def reach(self, edit: Edit) -> Reach:
         self._prepare(edit)

@@ -86,26 +86,20 @@ class Analysis(Scripts):
     def has_sites(self, module: Span) -> bool:
         """A Makefile that starts itself is first run without that, and again only if it has sites."""
         path = self.workspace.path_at(module.start)
-        if not self._leads.from_file(path):
-            return False
         unit = self.script(path)
         if unit is None:
             return path != self._running[-1] or not self._restarted.setdefault(path, True)
         return bool(unit.collector.found)
 
     def has_open_sites(self, module: Span) -> bool:
-        path = self.workspace.path_at(module.start)
-        if not self._leads.from_file(path):
+        return self.is_worth_starting(self.workspace.path_at(module.start))
+
+    def is_worth_starting(self, path: str) -> bool:
+        if self.workspace.language(path) == "python" and not self._leads.from_program(path):
             return False
         unit = self.script(path)
         return unit is None or any(
             HOLE in "".join(one.site.command.words[1:]) for one in unit.collector.found
-        )
-
-    def is_worth_starting(self, path: str) -> bool:
-        start = Span(self.workspace.base(path), self.workspace.base(path))
-        return (
-            self.has_sites(start) if self.workspace.language(path) == "make" else self.has_open_sites(start)
         )
 
     def leads_on(self, script: str) -> bool:

@@ -1,58 +1,63 @@
-"""Whether a script may come to a tool by itself. A text search tells, long before evaluation would."""
+"""Whether code may start something of the project's that comes to a tool. A text search tells."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import cached_property
 
-from pipelint import languages
 from pipelint.project import links
 from pipelint.project.workspace import Workspace
 from pipelint.sites import search
 
-_RUNS = languages.SCRIPTS - {"markdown", "yaml", "toml", "dockerfile"} | {"python"}
-
 
 class Leads:
+    """Any shell script may. Python is slow to evaluate, so a program is searched with all that it imports."""
+
     def __init__(self, workspace: Workspace, wrappers: tuple[str, ...]) -> None:
         self._workspace, self._wrappers = workspace, wrappers
-        self._known: dict[str, bool] = {}
+        self._programs: dict[str, bool] = {}
         self._words: dict[str, bool] = {}
+        self._scripts: dict[str, bool] = {}
+        self._idle_modules: set[str] = set()
 
     def from_text(self, script: str) -> bool:
-        """Whether it names a file that leads to a tool."""
         return any(map(self._from_word, links.file_words(script)))
 
     def _from_word(self, word: str) -> bool:
         if word not in self._words:
-            self._words[word] = any(map(self.from_file, self._named(word)))
+            programs = (p for p in self._workspace.named(word) if self._workspace.language(p) == "python")
+            self._words[word] = self._names_script(word) or any(map(self.from_program, programs))
         return self._words[word]
 
-    def from_file(self, start: str) -> bool:
-        """Whether it names a tool, or a file that does, and so on."""
-        if start in self._known:
-            return self._known[start]
-        found, seen = [start], {start}
+    def _names_script(self, word: str) -> bool:
+        if word not in self._scripts:
+            self._scripts[word] = "shell" in map(self._workspace.language, self._workspace.named(word))
+        return self._scripts[word]
+
+    def from_program(self, path: str) -> bool:
+        if path not in self._programs:
+            self._programs[path] = self._search(path)
+        return self._programs[path]
+
+    def _search(self, start: str) -> bool:
+        found, modules = [start], set[str]()
         for path in found:
-            text, language = self._workspace.text(path) or "", self._workspace.language(path) or "shell"
-            if self._known.get(path) or search.is_seed(language, text, self._wrappers):
-                self._known[start] = self._known[path] = True
+            text = self._workspace.text(path) or ""
+            if self._programs.get(path) or search.is_seed("python", text, self._wrappers):
+                self._programs[path] = True
                 return True
-            named = [other for word in links.file_words(text) for other in self._named(word)]
-            for other in (*named, *(self._imported(text) if language == "python" else ())):
-                if other not in seen and self._known.get(other) is not False:
-                    seen.add(other)
-                    found.append(other)
-        self._known |= dict.fromkeys(found, False)
+            words = links.file_words(text)
+            if "Makefile" in words or any(map(self._names_script, words)):
+                return True
+            started = {word.removesuffix(".py") for word in words if word.endswith(".py")}
+            for name in (links.imported_words(text) | started) - modules - self._idle_modules:
+                modules.add(name)
+                found += self._modules(name)
+        self._idle_modules |= modules
         return False
 
-    def _named(self, word: str) -> list[str]:
-        return [path for path in self._workspace.named(word) if self._workspace.language(path) in _RUNS]
-
-    def _imported(self, text: str) -> Iterator[str]:
-        for word in links.imported_words(text):
-            yield from self._workspace.named(f"{word}.py")
-            yield from self._packages.get(word, ())
+    def _modules(self, name: str) -> Sequence[str]:
+        return [*self._workspace.named(f"{name}.py"), *self._packages.get(name, ())]
 
     @cached_property
     def _packages(self) -> dict[str, list[str]]:

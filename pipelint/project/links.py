@@ -26,10 +26,7 @@ _NEEDS_OTHERS = re.compile(
 _IMPORTS = re.compile(
     r"^[ \t]*(?:(?:from|import|use|(?:pub )?mod|#[ \t]*include)\b.*|\"[\w./-]+\")$", re.MULTILINE
 )
-_INCLUDES = {
-    "shell": r"(?m)(?:^|[\ufeff;&|(\s'\"@])(?:source|\.)[ \t]",
-    "make": r"(?m)(?:^|[\s\ufeff(])-?s?include[ \t]",
-}
+_SOURCES = r"(?m)(?:^|[\ufeff;&|(\s'\"@])(?:source|\.)[ \t]"
 _LOADS = re.compile(r"""(?i)\b(?:include|find_package)\s*\(\s*"?(?:[^\s")]*/)?([^\s")]+)""")
 _KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
 
@@ -104,11 +101,11 @@ def scripts(
         for word in file_words(text):
             naming.setdefault(word, []).append(path)
 
-    includes = cache(lambda path, language: re.search(_INCLUDES[language], texts[path]) is not None)
+    sources = cache(lambda path: re.search(_SOURCES, texts[path]) is not None)
 
     def may_include(user: str, path: str) -> bool:
         language = workspace.language(path) or "shell"
-        return language != "python" and (language not in _INCLUDES or includes(user, language))
+        return language != "python" and (language != "shell" or sources(user))
 
     def leading_to(paths: Iterable[str]) -> set[str]:
         found = list(paths)
@@ -183,7 +180,7 @@ def mentioning(
     found, uses = [], {name: searching.word(name, "def ", "class ") for name in names}
     for path, text in workspace.files(language):
         for name, homes in names.items():
-            if name not in text or not callers.matters(text, name, interests[name]):
+            if name not in text or not callers.matters(text, interests[name]):
                 continue
             # Any object may be of the class that has a method, but only a telling name is taken for it.
             sees = (

@@ -4,75 +4,42 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 
 from pipelint.flow import ir
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.protocols import NoFiles, Observer
+from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import EVERY
 from pipelint.languages.pass_api import Picked
-from pipelint.model import HOLE, Span
+from pipelint.model import HOLE
 from pipelint.project import files
 from pipelint.project.analysis import Analysis
 from pipelint.project.gitignore import upwards
 from pipelint.project.links import stem
-from pipelint.project.workspace import Workspace
 from pipelint.sites.sequences import When, when
 
 _LISTFILE = "CMakeLists.txt"
-_COMPILED = (".c", ".cc", ".cpp", ".cxx")
 _MAY_TEST = re.compile(r"(?i)(?:if ?\(|\$<)[^)]{0,200}(?:llvm|clang|pm|manager)")
-_SOURCE = re.compile(r"(?<![\w.+-])[\w.+-]+\.c(?:c|pp|xx)?\b")
-_OUTLIVES = re.compile(r"PARENT_SCOPE|CACHE|(?i:\b(?:option|macro|find_package|include)\s*\()")
-_OF_RELEASE = re.compile(
-    r"(?i)(?:llvm|clang|mlir)\w*?(?:ver|major|[0-9]|_(?:[gl][et]|new|old))|_pm\b|newpm|manager"
-)
-_READS_FILES = re.compile(r"(?i)(?:add_subdirectory|include|find_package)\s*\(")
 _MOST_INCLUDERS = 20
 _Mention = tuple[str, str, When, bool]  # the folder of the file, the name in it, and whether it takes it out
 
 
-class _Build(NoFiles):
-    """The parts of a CMake build that may decide on some source files. Most of it only describes targets."""
-
-    def __init__(self, workspace: Workspace, sources: Collection[str]) -> None:
-        self._workspace, self._sources = workspace, sources
-        self._names = {os.path.basename(path) for path in sources}
-        self._functions: dict[tuple[str, bool], bool] = {}
-
-    def _may_decide(self, code: str, is_given_release: bool = False) -> bool:
-        """Whether it names one of the files, or may leave a test of the release behind for other code."""
-        if not self._names.isdisjoint(_SOURCE.findall(code)):
-            return True
-        return bool(_OUTLIVES.search(code) and (is_given_release or _OF_RELEASE.search(code)))
-
-    def runs(self, function: ir.Function, arguments: str) -> bool:
-        key = function.source, _OF_RELEASE.search(arguments) is not None
-        if key not in self._functions:
-            self._functions[key] = self._may_decide(*key) or _READS_FILES.search(function.source) is not None
-        return self._functions[key] or function.scoping is ir.Scoping.MACRO
-
-    def included(self, name: str, origin: Span, language: str) -> ir.Module | None:
-        if name.endswith(f"/{_LISTFILE}"):
-            path = self._workspace.find(name, self._workspace.path_at(origin.start), anywhere=False)
-            if path is None or os.path.dirname(path) not in self._folders:
-                return None
-        return self._workspace.included(name, origin, language)
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        deciding = (path for path, text in self._workspace.files("cmake") if self._may_decide(text))
-        return {folder for path in (*self._sources, *deciding) for folder in upwards(os.path.dirname(path))}
+@lru_cache(maxsize=256)
+def _has_effect(source: str) -> bool:
+    """Whether a CMake function may name a source file, or set a variable that outlives it."""
+    signs = r"PARENT_SCOPE|CACHE|\.c(?:c|pp|xx)?\b|(?i:(?:add_subdirectory|include|find_package)\s*\()"
+    return re.search(signs, source) is not None
 
 
 class _Mentions(Observer):
-    def __init__(self, workspace: Workspace, build: _Build) -> None:
-        self._workspace, self._build = workspace, build
+    def __init__(self, analysis: Analysis) -> None:
+        self._workspace = analysis.workspace
         self.by_name: dict[str, list[_Mention]] = {}
 
-    def skips(self, function: ir.Function, call: Span) -> bool:
-        return not self._build.runs(function, self._workspace.text_at(call))
+    def skips(self, function: ir.Function) -> bool:
+        """Most of a build's time goes into functions that only describe a target."""
+        return function.scoping is not ir.Scoping.MACRO and not _has_effect(function.source)
 
     def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
         if isinstance(picked := watched.subject, Picked):
@@ -95,11 +62,8 @@ def _either(whens: list[When]) -> When:
 
 
 class Picking:
-    def __init__(self, analysis: Analysis, paths: Collection[str]) -> None:
-        """`paths` are the files that it will be asked about, apart from those that include them."""
+    def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._workspace = analysis, analysis.workspace
-        self._paths = paths
-        self._including: dict[str, list[str]] = {}
         self._whens: dict[str, When] = {}
         self._runs: dict[str, _Mentions] = {}
 
@@ -107,28 +71,16 @@ class Picking:
         if path not in self._whens:
             self._whens[path] = When()  # for files that include each other
             language = self._workspace.language(path)
-            if self._workspace.root and language == "cpp" and path.endswith(_COMPILED):
+            if self._workspace.root and language == "cpp" and path.endswith((".c", ".cc", ".cpp", ".cxx")):
                 self._whens[path] = self._by_cmake(path)
             elif self._workspace.root and language in ("cpp", "rust"):
                 self._whens[path] = self._by_includers(path, language)
         return self._whens[path]
 
-    @cached_property
-    def _build(self) -> _Build:
-        found = dict.fromkeys(self._paths)
-        pending = list(found)
-        for path in pending:
-            if not path.endswith(_COMPILED):
-                new = [includer for includer in self._includers(path) if includer not in found]
-                found |= dict.fromkeys(new)
-                pending += new
-        return _Build(self._workspace, found)
-
     def _mentions(self, path: str, language: str) -> dict[str, list[_Mention]]:
         if path not in self._runs:
-            self._runs[path] = _Mentions(self._workspace, self._build)
-            loader = self._build if language == "cmake" else self._workspace
-            self._analysis.run(Evaluator(loader, self._runs[path]), path, language)
+            self._runs[path] = _Mentions(self._analysis)
+            self._analysis.run(Evaluator(self._workspace, self._runs[path]), path, language)
         return self._runs[path].by_name
 
     def _by_cmake(self, path: str) -> When:
@@ -158,22 +110,14 @@ class Picking:
 
     def _by_includers(self, path: str, language: str) -> When:
         name = os.path.basename(path) if language == "cpp" else stem(path)
+        includers = list(self._includers(name, language))
         whens = []
-        for includer in self._includers(path):
+        for includer in includers if len(includers) <= _MOST_INCLUDERS else ():
             found = self._mentions(includer, language).get(name, ())
             whens += [reach.within(self.when(includer)) for _, _, reach, _ in found] or [When()]
         return _either(whens)
 
-    def _includers(self, path: str) -> list[str]:
-        """None at all for a file that very many include."""
-        if path not in self._including:
-            language = self._workspace.language(path) or ""
-            name = os.path.basename(path) if language == "cpp" else stem(path)
-            found = list(self._naming(name, language))
-            self._including[path] = found if len(found) <= _MOST_INCLUDERS else []
-        return self._including[path]
-
-    def _naming(self, name: str, language: str) -> Iterator[str]:
+    def _includers(self, name: str, language: str) -> Iterator[str]:
         pattern = (
             rf'#\s*include\s*["<](?:[^">\n]*/)?{re.escape(name)}[">]'
             if language == "cpp"

@@ -32,18 +32,15 @@ _BRACES = re.compile(
 
 def sequences(analysis: Analysis, paths: Sequence[str]) -> list[PassSequence]:
     workspace, found = analysis.workspace, []
+    picking = Picking(analysis)
     for language in _DEFINES:
         if own := [path for path in paths if workspace.language(path) == language]:
             collector = SequenceCollector(language)
             evaluator = Evaluator(workspace, collector)
             for path in own:
                 analysis.run(evaluator, path, language)
-            collected = collector.sequences()
-            homes = {
-                workspace.path_at(step.call.span.start) for each in collected for step in each.every_step
-            }
-            project = _Project(analysis, language, Picking(analysis, homes))
-            found += [each._replace(steps=project.placed(each.steps)) for each in collected]
+            project = _Project(analysis, language, picking)
+            found += [each._replace(steps=project.placed(each.steps)) for each in collector.sequences()]
     return found
 
 

@@ -9,17 +9,16 @@ from functools import lru_cache
 from pipelint.model import HOLE, Context, Shape, Span, Tool, Unknown
 
 _TAKES_VALUE = re.compile(r"--?(?:o|load|load-pass-plugin|mtriple)")
-_SETS_OPTION = re.compile(r"--?(?!p=|[\w-]*(?:pass|pipeline|new-pm|triple))[\w-]+=")
-_NAMES_NO_PASS = re.compile(
-    r"(?i)(?:files?|(?<!opt_)path|dir|(?:in|out)put|src|source|dst|bitcode|count|size|limit|threshold"
-    r"|(?<![a-z])(?:bc|ir|ll))$"
+_NAMES_FILE = re.compile(
+    r"(?i)(?:files?|(?<!opt_)path|dir|(?:in|out)put|src|source|dst|bitcode|(?<![a-z])(?:bc|ir|ll))$"
 )
+_NAMES_NUMBER = re.compile(r"(?i)(?:count|size|limit|threshold)$")
+_NAMES_PASSES = re.compile(r"(?i)pass|flag|opt(?!ions\.)|arg|pipeline|level")
 _EVERYWHERE = frozenset(["main", "lambda", "closure", "recipe", "function"])
-_SETS_ATTRIBUTE = r"\.(?<!self\.)(\w+)(?:\[[^\]\n]*\])?(?: ?\+?=(?!=)|\.(?:append|extend|insert|remove)\()"
-
+_DERIVES = re.compile(r"class\s+\w+\s*[(\[]")
 
 Interest = frozenset[str] | None
-"""None where any use of a name matters. For a class whose commands are known, the attributes that it has."""
+"""None where any use of a name matters. For a class whose commands are known, the attributes they read."""
 
 
 @lru_cache(maxsize=1024)
@@ -27,16 +26,9 @@ def _words(source: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", source))
 
 
-@lru_cache(maxsize=16)
-def attributes_in(source: str) -> frozenset[str]:
-    return frozenset(re.findall(r"(?:self|cls)\.(\w+)", source))
-
-
-def matters(source: str, name: str, interest: Interest) -> bool:
-    """For code that has the name. To change a known command, it must derive a class or set an attribute."""
-    if interest is None or re.search(rf"class \w+\([^:]{{0,200}}?\b{name}\b", source):
-        return True
-    return not interest.isdisjoint(re.findall(_SETS_ATTRIBUTE, source))
+def matters(source: str, interest: Interest) -> bool:
+    """For code that has the name. To change a known command, it must derive a class or name an attribute."""
+    return interest is None or _DERIVES.search(source) is not None or not interest.isdisjoint(_words(source))
 
 
 class Callers:
@@ -65,7 +57,7 @@ class Callers:
 
     def used_in(self, source: str) -> list[str]:
         names = _words(source).intersection(self.wanted) if self.wanted else ()
-        return [name for name in names if matters(source, name, self.wanted[name])]
+        return [name for name in names if matters(source, self.wanted[name])]
 
 
 def may_hold_passes(words: Sequence[str], holes: Mapping[int, Unknown], is_pipeline: bool) -> list[Unknown]:
@@ -82,7 +74,7 @@ def may_hold_passes(words: Sequence[str], holes: Mapping[int, Unknown], is_pipel
 def worth_following(
     tool: Tool, words: Sequence[str], holes: Mapping[int, Unknown], context: Context, loose: Sequence[Unknown]
 ) -> list[Unknown]:
-    """Without opt's one input and the values of its options, whose callers could show no pass."""
+    """Without the words of opt that are its one input or a number, whose callers could show no pass."""
     found = named_as_passes(loose)
     if tool is not Tool.OPT:
         return found
@@ -93,12 +85,13 @@ def worth_following(
     is_input = len(operands) == 1 and "-o" in words and "-" not in words and not context.piped
     passless = [
         unknown
-        for n, unknown in holes.items()
-        if (_SETS_OPTION.match(words[n]) or (is_input and n in operands)) and unknown.shape is not Shape.WORDS
+        for unknown in (holes[n] for n in operands if n in holes and holes[n].shape is Shape.WORD)
+        if (is_input or _NAMES_NUMBER.search("".join(unknown.names[:1])))
+        and not any(map(_NAMES_PASSES.search, unknown.names))
     ]
     return [unknown for unknown in found if unknown not in passless]
 
 
 def named_as_passes(unknowns: Sequence[Unknown]) -> list[Unknown]:
-    """Without those whose variable is named after a file or a number."""
-    return [u for u in unknowns if not (u.names and _NAMES_NO_PASS.search(u.names[0]))]
+    """Without those whose variable is named after a file."""
+    return [u for u in unknowns if not (u.names and _NAMES_FILE.search(u.names[0]))]

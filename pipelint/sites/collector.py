@@ -333,9 +333,9 @@ class Collector(Observer):
         # A subclass may override an attribute, also one whose value is known here.
         is_open = root and root.binds and (unknowns or re.search(r"\b(?:self|cls)\.", root.source))
         if root and is_open and (closure := evaluator.ledger.functions.get(root.span)):
-            attributes = (
-                None if unknowns else callers.attributes_in(evaluator.loader.text_at(closure.scope.span))
-            )
+            # The constructor of a dataclass sets attributes without naming them.
+            is_known = not unknowns and not closure.scope.fields
+            attributes = evaluator.ledger.known_members() if is_known else None
             self.callers.offer(closure.scope.name, root.span, attributes)
 
     def _add(

@@ -55,7 +55,7 @@ _HOLDS_TOOL = (
     r"""(?!["']?(?: ?[<>]| [!=]=|(?:=|: |, )(?:\d|True|False)))"""
 )
 _DOCSTRING = (
-    r""":(?<![\"']:)[ \t]*\r?\n[\s\ufeff]*"""
+    r"""(\)|-> [^\n]{1,200}|class \w+):[ \t]*\r?\n[\s\ufeff]*"""
     r'[rR]?"""[^"]*(?:"(?!"")[^"]*)*"""(?=[ \t]*\r?\n)'
 )
 _ONLY_FOR_OPT = r"""-(?<=["' -]-)(?:passes=[a-z{%]|mem2reg|instcombine|load-pass-plugin|enable-new-pm)"""
@@ -108,8 +108,8 @@ def _matches(patterns: Iterable[str], text: str) -> Iterator[re.Match[str]]:
 
 def without_prose(python: str) -> str:
     """Without docstrings and lines of comment. "passes" is a common word there, and so is "LLC"."""
-    # The colon lets a docstring at the top match as one under `def` does.
-    return re.sub(_DOCSTRING, ":", re.sub(r"\n[ \t\ufeff]*#[^\n]*", "\n", f":\n{python}"))
+    # With `):` in front, a docstring at the top matches as one under `def` does.
+    return re.sub(_DOCSTRING, r"\1:", re.sub(r"\n[ \t\ufeff]*#[^\n]*", "\n", f"):\n{python}"))
 
 
 def _python_may_hold_sites(source: str) -> bool:
@@ -127,7 +127,7 @@ def _python_may_hold_sites(source: str) -> bool:
         return True
     if not any(_matches(_MENTIONS, source)):
         return False
-    source = without_prose(source)
+    whole, source = source, without_prose(source)
     if re.search(_ONLY_FOR_OPT, source):
         return True
     mentions = sorted(match.start() for match in _matches(_MENTIONS, source))
@@ -143,4 +143,4 @@ def _python_may_hold_sites(source: str) -> bool:
         return True
     # A compiler has `opt` for its level of optimization: a variable, or a key in a table of options.
     is_word = re.search(_QUOTED, re.sub(_KEY, "", near)) or (leads and leads[0] != "OPT")
-    return bool((starts or is_word or re.search(_FLAG, source)) and re.search(_LLVM, source.lower()))
+    return bool((starts or is_word or re.search(_FLAG, source)) and re.search(_LLVM, whole.lower()))

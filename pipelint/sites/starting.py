@@ -15,15 +15,15 @@ from pipelint.flow.values import Items, Launch, Value, unknown_of
 from pipelint.languages import shell
 from pipelint.languages.shell.syntax import ASSIGNMENT
 from pipelint.model import HOLE, Span
-from pipelint.sites import launchers, search
+from pipelint.sites import launchers
 from pipelint.text.views import Excerpt, part_of, unknown_at
 from pipelint.text.writer import Argument
 
 INTERPRETER = re.compile(r"(?:.*/)?(?:(?P<python>python[0-9.]*)|(?P<make>g?make))")
 
-_SETS_FOR_MAKE = re.compile(r"(?s)make\s[^=]*=")
-_VARIABLE = re.compile(r"\$\{?[#!]?(\w+)")
-_MAY_HOLD_PASSES = re.compile(r"(?i)[^=]*(?:pass|flag|opt|pipeline|arg)|[^=]*=\s*[-\0]")
+_REACHES_OUT = re.compile(r"make[ \t][^=\n]*(?:=|\\\r?\n)|(?<![\w./-])(?:source|\.)[ \t]|\.sh\b")
+_SEEMS_TO_HOLD_PASSES = re.compile(r"(?i)[^=]*(?:pass|flag|opt|pipeline|arg)|[^=]*=\s*-")
+_MAY_HOLD_PASSES = re.compile(rf"{_SEEMS_TO_HOLD_PASSES.pattern}|[^=]*=\s*\0")
 
 
 class Scripts:
@@ -151,13 +151,13 @@ def _exports_tool(scope: Scope) -> bool:
 
 
 def may_lead_on(evaluator: Evaluator, scripts: Scripts, script: Excerpt) -> bool:
-    """Whether shell code that names no tool may still come to one, by a variable or by another script."""
-    scope, text = evaluator.at.scope, script.text
+    """Whether shell code that names no tool may still come to one, or read a variable of another file."""
+    text = script.text
     unknowns = (unknown_at(script, match.start()) for match in re.finditer(HOLE, text))
     return bool(
-        _SETS_FOR_MAKE.search(text)
-        or any(scope.find(name) for name in _VARIABLE.findall(text))
-        or _exports_tool(scope)
+        "$" in text
+        or _REACHES_OUT.search(text)
+        or _exports_tool(evaluator.at.scope)
         or any(evaluator.observer.is_tool(name) for unknown in unknowns for name in unknown.names)
         or scripts.leads_on(text)
     )
@@ -179,16 +179,25 @@ def _make(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) -> 
     given = [word for word in launch.place.arguments[part] if _MAY_HOLD_PASSES.match(word.value.text)]
     settings = _settings(given, FORM)
     options = dict(pairwise(words))
-    run = extent, options.get("-f"), options.get("-C"), *(word.value.text for word in given)
+    entered = evaluator.at.scope.find(ir.FOLDER) if settings else None
+    folders = [
+        value.text
+        for value in (evaluator.values(entered, 1) if entered else ())
+        if isinstance(value, Excerpt)
+    ]
+    run = extent, options.get("-f"), options.get("-C"), *folders, *(word.value.text for word in given)
     if not settings or run in starts.made:
         return bool(settings)
     starts.made.add(run)
     names = [options["-f"]] if "-f" in options else ["GNUmakefile", "makefile", "Makefile"]
-    found = (evaluator.loader.included(f"{options.get('-C', '.')}/{name}", extent, "make") for name in names)
+    inner = options.get("-C", ".")
+    folders = [*(f"{folder}/{inner}" for folder in folders), inner]
+    found = (evaluator.loader.included(f"{at}/{name}", extent, "make") for at in folders for name in names)
     module = next(filter(None, found), None)
     if module and _may_read(evaluator.loader.text_at(module.span), _settings(given)):
-        names_tool = search.is_seed("shell", " ".join(word.value.text for word in given))
-        if names_tool or _hands_over(evaluator, launch) or starts.scripts.has_sites(module.span):
+        # Many a setting is an unknown folder. That can matter only to a site that is there without it.
+        is_telling = any(_SEEMS_TO_HOLD_PASSES.match(w.value.text) for w in given if "=" in w.value.text)
+        if is_telling or _hands_over(evaluator, launch) or starts.scripts.has_sites(module.span):
             return _start(evaluator, launch, module, (), settings, lock=True)
     evaluator.ledger.overridden |= dict.fromkeys(_settings(given), extent)
     return False

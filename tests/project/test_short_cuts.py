@@ -39,6 +39,14 @@ REACHED = {
         "sub/Makefile": "all:\n\t$(MAKE) -C .. all F=-licm\n$(info $(FLAGS))\n",
         "Makefile": "F = -passes=dce\nall:\n\topt $(F) a.ll\nsub:\n\t$(MAKE) -C sub FLAGS=-O2\n",
     },
+    "a Makefile whose command needs the setting": {
+        "a.sh": "make F=-licm\n",
+        "Makefile": "F :=\nall:\n\t$(if $(F),opt $(F) a.ll)\n",
+    },
+    "LLVM named only in a docstring": {
+        "a.py": '"""Optimizes LLVM bitcode."""\nfrom b import run\nrun([OPT, src, "-licm", "-o", dst])\n',
+        "b.py": RUN + "def run(words):\n    subprocess.run(words)\n",
+    },
     "sourced tool": {"a.sh": ". ./tools.sh\n$X -licm a.ll\n", "tools.sh": "X=opt\n"},
     "CMake module by a variable": {
         "CMakeLists.txt": "set(M Tools)\ninclude(${M})\nexecute_process(COMMAND ${X} -licm a.ll)\n",
@@ -87,7 +95,7 @@ def test_a_flag_is_found_in_a_file_that_names_no_tool(here, files):
 MAKEFILE = "F = -sroa -dce\nall:\n\topt $(F) a.ll\nother:\n\t{}\n"
 LISTFILE = "set(F -sroa -dce)\nexecute_process(COMMAND opt ${{F}} a.ll)\n{}\n"
 SCRIPT = 'F="-sroa -dce"\nopt $F a.ll\n{}\n'
-FILES = "a.c b.c c.c d.c e.c"
+FILES = " ".join(f"f{n}.c" for n in range(40))
 
 
 @pytest.mark.parametrize(
@@ -113,18 +121,62 @@ def test_a_command_that_is_no_site_still_counts_as_a_use(here, name, template, l
     assert (contents(here, [name]) != {name: text}) == is_fixed
 
 
+STEP = "jobs:\n  a:\n    steps:\n      - run: ./run.sh\n      - run: source flags.sh; other-tool $F\n"
+EXTRA = RUN + (
+    "class Tool:\n"
+    "    extra = []\n"
+    "    def go(self):\n"
+    '        subprocess.run(["opt", "-sroa", *self.extra, "a.ll"])\n'
+)
+WITH_EXTRA = "EXTRA =\nall:\n\topt -sroa $(EXTRA) a.ll\n"
+# Each has a second use of the flags, or a second value of the command, that a fix would spoil.
+FAR_USES = {
+    "a CI step that sources the flags": {
+        "flags.sh": 'F="-sroa -gvn"\n',
+        "run.sh": ". ./flags.sh\nopt $F a.ll\n",
+        ".github/workflows/ci.yml": STEP,
+    },
+    "a name that a long loop computes": {
+        "CMakeLists.txt": "set(F_f39.c -sroa -gvn)\nadd_custom_target(x COMMAND opt ${F_f39.c} a.ll)\n"
+        f"foreach(f {FILES})\n  add_custom_target(t COMMAND other-tool ${{F_${{f}}}})\nendforeach()\n"
+    },
+    "a subclass of an alias": {
+        "tool.py": EXTRA,
+        "b.py": 'from tool import Tool as Base\nclass Mine (Base):\n    extra = ["-gvn"]\n',
+    },
+    "an attribute among several targets": {
+        "tool.py": EXTRA,
+        "b.py": 'from tool import Tool\nt = Tool()\nt.extra, n = ["-gvn"], 1\nt.go()\n',
+    },
+    "make after cd": {"sub/Makefile": WITH_EXTRA, "Makefile": "all:\n\tcd sub && $(MAKE) EXTRA=-gvn\n"},
+    "make after two cds": {"a/b/Makefile": WITH_EXTRA, "go.sh": "cd a\ncd b\nmake EXTRA=-gvn\n"},
+    "an include with a computed name": {
+        "mk/x86.mk": WITH_EXTRA,
+        "Makefile": "ARCH = x86\ninclude mk/$(ARCH).mk\n",
+        "a.sh": "which opt\nmake EXTRA=-gvn\n",
+    },
+}
+
+
+@cases(FAR_USES)
+def test_a_fix_mends_every_use_or_none(here, files):
+    plant(here, files)
+    pipelint("migrate", "--fix")
+    after = "".join(contents(here, files).values())
+    assert contents(here, files) == files or not ("-gvn" in after or "other-tool" in after)
+
+
 @pytest.mark.parametrize(
     ("script", "expected"),
     [
-        (f"for f in {FILES} x.ll; do opt $f; done", ["opt a.c", "opt b.c", "opt c.c", "opt ?.c", "opt x.ll"]),
-        (f"for f in {FILES} -dce; do L=$f; done; opt $L", ["opt -dce"]),
-        ("for n in 1 64 128 256 512; do opt -n=$n; done", [f"opt -n={n}" for n in (1, 64, 128, 256, 512)]),
-        ("for n in 1 64 128 256 512; do L=$n; done; opt -n=$L", ["opt -n=?"]),
-        ("for v in 13 14 15 16 17; do T=opt-$v; done; $T -dce", ["opt-17 -dce"]),
+        (f"for f in {FILES} x.ll; do opt $f; done", ["f0.c", "f1.c", "f2.c", "?.c", "x.ll"]),
+        ("for f in a.c b.c c.c d.c e.c; do opt $f; done", ["a.c", "b.c", "c.c", "d.c", "e.c"]),
+        (f"for f in {FILES} -dce; do L=$f; done; opt $L", ["-dce"]),
     ],
+    ids=["many files", "few files", "a flag among many files"],
 )
-def test_a_loop_is_cut_short_only_over_files_and_sizes(script, expected):
-    assert commands("a.sh", script) == expected
+def test_a_loop_is_cut_short_only_over_many_files(script, expected):
+    assert commands("a.sh", script) == [f"opt {word}" for word in expected]
 
 
 def test_what_leads_to_no_tool_is_not_evaluated(here, monkeypatch):
@@ -134,6 +186,7 @@ def test_what_leads_to_no_tool_is_not_evaluated(here, monkeypatch):
         "tool.py": RUN
         + 'class Tool:\n    def go(self):\n        subprocess.run(["opt", self.file, "-O2"])\n',
         "user.py": "from tool import Tool\nTool().go()\n",
+        "notes.py": f'# Copyright Some LLC\n"""Run opt -passes=dce."""\n{RUN}subprocess.run(["ls", "-al"])\n',
         "copy.py": RUN + 'def copy_it(x):\n    subprocess.run(["opt", "-S", x, "-o", "b.ll"])\n',
         "copier.py": 'from copy import copy_it\ncopy_it("a.ll")\n',
     }

@@ -12,10 +12,10 @@ from pipelint.languages import tests_in_text
 from pipelint.languages.shell import brackets
 from pipelint.languages.shell.syntax import ASSIGNMENT, Simple
 from pipelint.languages.shell.words import Words
-from pipelint.model import Shape, Span, Unknown
-from pipelint.text.views import View, nesting
+from pipelint.model import HOLE, Shape, Span, Unknown
+from pipelint.text.views import Excerpt, View, nesting
 
-SILENT = frozenset(["cd", "mkdir", "rm", "mv", "cp", "touch", "set", "trap", "shopt", "ulimit", "umask"])
+SILENT = frozenset(["mkdir", "rm", "mv", "cp", "touch", "set", "trap", "shopt", "ulimit", "umask"])
 
 _DECLARES = {"export": Where.NEAREST, "readonly": Where.NEAREST} | dict.fromkeys(
     ["local", "declare", "typeset"], Where.OWN
@@ -49,6 +49,17 @@ def _open_ended(words: Value) -> Value:
     found = [(item, unknown_of(element(item))) for item in as_items(words)]
     parts = (as_items(element(item)) if u and u.shape not in unsplit else [item] for item, u in found)
     return Items([item for part in parts for item in part])
+
+
+def _entered(folder: Value, target: Value) -> Value:
+    """Where it is not known, the script is taken to be back where it started."""
+    if not isinstance(target, Excerpt) or target.text == "-":
+        return None
+    is_relative = folder is not None and not target.text.startswith(("/", HOLE))
+    return operations.PATH.function(folder, target) if is_relative else target
+
+
+_ENTER = Operation(_entered, ir.Effect.READS)
 
 
 def forget(name: str, span: Span, reason: str) -> Stmt:
@@ -151,6 +162,10 @@ def lower(
             body = [ir.Leave.ABORT if fails and head == "exit" else ir.Return(status)] * (
                 exits or head == "return"
             )
+        case "cd" | "pushd" | "popd":
+            target = words.scalar(rest[-1]) if rest else ir.NOTHING
+            folder = Name(ir.FOLDER, at, ir.NOTHING)
+            body = [ir.Assign(folder, Apply(_ENTER, [folder, target], at), Where.OUTERMOST)]
         case "break" | "continue":
             body = [ir.Leave.BREAK if head == "break" else ir.Leave.CONTINUE]
         case "printf" if operands[:1] == ["-v"] and len(rest) > 2:
@@ -164,8 +179,8 @@ def lower(
         case "realpath" | "readlink" if rest and not is_captured:
             body = [ir.Print(words.scalar(rest[-1]), at)]
         case "dirname" | "pwd" | "mktemp" if not is_captured:
-            folder = Unknown("it is a path", at, shape=Shape.PATH)
-            body = [*(ir.Do(words.scalar(span)) for span in rest), ir.Print(ir.Opaque(folder), at)]
+            path = Unknown("it is a path", at, shape=Shape.PATH)
+            body = [*(ir.Do(words.scalar(span)) for span in rest), ir.Print(ir.Opaque(path), at)]
         case _ if head.startswith("(("):
             counters = [
                 forget(name, at, "it is counted")
