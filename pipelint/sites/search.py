@@ -34,7 +34,11 @@ _IN_SCRIPT = (
 SIGN = "|".join([r"opt(?!i)|O[Pp][Tt](?![Ii])|pass|lto-aa", *MLIR_MARKERS])
 """Quick to search for, and on nearly every line that names a tool."""
 _MAY_BE_IN_SCRIPT = f"{SIGN}|-enable-new-pm|-mem2reg|-instcombine"
-_NO_TOOL = r"(?<!\S)(?:/opt|-c opt|-disable-llvm-passes)(?!\S)"  # the folder, Bazel's mode and clang's flag
+# The folder, Bazel's mode, clang's flag, and the usual variable of `getopts`.
+_NO_TOOL = (
+    r"(?<!\S)(?:/opt|-c opt|-disable-llvm-passes)(?!\S)"
+    r"""|getopts \S+ (?:opt|OPT)\b|case "?\$\{?(?:opt|OPT)\b"""
+)
 _MENTIONS = [f"{name}(?![iIsS])" for name in ("opt", "OPT", "Opt", "llc", "LLC", "lto2")]
 _NAME = r"(?:(?:\w+-)*opt|llc|llvm-lto2)(?:-[\w.{}%]{0,20})?(?:\.exe)?"
 # Its first letter stands apart, since `re` skips ahead only to a set of characters.

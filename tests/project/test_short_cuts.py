@@ -182,6 +182,7 @@ def test_a_loop_is_cut_short_only_over_many_files(script, expected):
 def test_what_leads_to_no_tool_is_not_evaluated(here, monkeypatch):
     files = {
         "a.sh": "opt -passes=dce a.ll\n",
+        "menu.sh": 'while getopts ab: opt; do\n  case "$opt" in a) ls;; esac\ndone\n',
         "caller.sh": "./a.sh\n",
         "tool.py": RUN
         + 'class Tool:\n    def go(self):\n        subprocess.run(["opt", self.file, "-O2"])\n',
