@@ -92,9 +92,7 @@ class Shape(Enum):
     PATH = "a path"
     RELEASE = "the version of LLVM"
 
-    __hash__ = (
-        object.__hash__
-    )  # that of Enum is written in Python, and each question about an unknown has one
+    __hash__ = object.__hash__  # that of Enum is written in Python, and unknowns are hashed often
 
 
 class Unknown(NamedTuple):

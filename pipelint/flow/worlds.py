@@ -24,8 +24,6 @@ _LEAST_FLOOR, _MOST_FLOOR = 2_000, 50_000
 _TELLING_WORD = re.compile(r"(?<!\S)(?:-\S*|[^\s\0./]+(?!\S))")
 _TELLING, _OTHER, _COMBINED = range(3)
 
-_NO_DOUBTS: frozenset[tuple[Doubt, bool]] = frozenset()
-
 Answers = Mapping[Hashable, bool]
 
 
@@ -207,7 +205,7 @@ def outcomes(
 ) -> tuple[list[Outcome], bool]:
     """The values that a node can have where a path leads, and whether they are all of them."""
     if node.settled and path is None:
-        return [Outcome(node.value, (), EVERY, _NO_DOUBTS)], True
+        return [Outcome(node.value, (), EVERY, frozenset())], True
     found: dict[Hashable, Outcome] = {}
     seen: set[tuple[Hashable, bool]] = set()
     # First the arms that choose flags or releases, then the other arms, and last their combinations.

@@ -125,8 +125,8 @@ def scripts(
                 if name.endswith(".cmake"):
                     module = name.removesuffix(".cmake").removeprefix("Find")
                     users = users + [p for p in naming.get(module, []) if _loads_module(texts[p], module)]
-            starting = [user for user in users if user not in seen and not may_include(user, path)]
-            if is_whole and starting and not is_worth_starting(path):
+            starting = (user for user in users if user not in seen and not may_include(user, path))
+            if is_whole and any(starting) and not is_worth_starting(path):
                 users = [user for user in users if may_include(user, path)]
             found += [user for user in users if user not in seen]
             seen.update(users)
@@ -180,7 +180,7 @@ def mentioning(
     found, uses = [], {name: searching.word(name, "def ", "class ") for name in names}
     for path, text in workspace.files(language):
         for name, homes in names.items():
-            if name not in text or not callers.matters(text, interests[name]):
+            if name not in text:
                 continue
             # Any object may be of the class that has a method, but only a telling name is taken for it.
             sees = (
@@ -188,7 +188,7 @@ def mentioning(
                 or len(name) >= 8
                 or any(stem(home) in text or stem(home) == stem(path) for home in homes)
             )
-            if (sees or path in homes) and uses[name].search(text):
+            if (sees or path in homes) and uses[name].search(text) and callers.matters(text, interests[name]):
                 found.append(path)
                 break
     return found

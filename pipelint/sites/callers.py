@@ -52,7 +52,6 @@ class Callers:
     def want(self, names: Mapping[str, Interest]) -> None:
         if names:
             self.wanted |= names
-            self._offered |= names
             self.new = set(names)
 
     def used_in(self, source: str) -> list[str]:

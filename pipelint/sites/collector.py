@@ -115,7 +115,6 @@ class Collector(Observer):
         scripts: starting.Scripts | None = None,
     ) -> None:
         self.wrappers, self.callers = wrappers, callers.Callers(wanted or {})
-        self._wanted = self.callers.wanted
         self.found: list[Found] = []
         self.only_at: Sequence[int] | None = (
             None  # in order: a function with none of these is not run by itself
@@ -136,7 +135,7 @@ class Collector(Observer):
         key = function.span, subject.name if subject else ""
         if not closure.scope.is_script and (earlier := self._roots.get(key)):
             new = set(self.callers.used_in(function.source)).intersection(self.callers.new)
-            if not new or (new <= earlier.entered and earlier.passed_over.isdisjoint(self._wanted)):
+            if not new or (new <= earlier.entered and earlier.passed_over.isdisjoint(self.callers.wanted)):
                 return False
         self._calls = self._roots[key] = _Calls(set(), set())
         return True
@@ -144,7 +143,7 @@ class Collector(Observer):
     def called(self, name: str, is_entered: bool) -> None:
         if is_entered:
             self._calls.entered.add(name)
-        elif name not in self._wanted:
+        elif name not in self.callers.wanted:
             self._calls.passed_over.add(name)
 
     def marks(self, text: str) -> int:
@@ -153,7 +152,7 @@ class Collector(Observer):
     def name_marks(self, name: str) -> int:
         return (
             _name_marks(name)
-            | nodes.WANTED * (name in self._wanted)
+            | nodes.WANTED * (name in self.callers.wanted)
             | nodes.NAMED_TOOL * (name in self.wrappers)
         )
 
@@ -190,10 +189,9 @@ class Collector(Observer):
             return True
         words = launch.words
         start = next((n for n, word in enumerate(words) if not _SETTING.match(word)), len(words))
-        is_idle = launchers.starts_nothing(words[start:])
         if any(_ONLY_FOR_OPT.fullmatch(word) or flag_lists.CARRIER.search(word) for word in words):
             return True
-        return not is_idle and any(
+        return not launchers.starts_nothing(words[start:]) and any(
             self._program(launch, index)
             or evaluator.at.scope.find(ir.COMMAND + words[index])
             or self.may_start(evaluator, words[index], launch.place.extent)

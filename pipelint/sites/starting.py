@@ -178,16 +178,14 @@ def _make(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) -> 
     words, extent = launch.words[part], launch.place.extent
     given = [word for word in launch.place.arguments[part] if _MAY_HOLD_PASSES.match(word.value.text)]
     settings = _settings(given, FORM)
-    options = dict(pairwise(words))
-    entered = evaluator.at.scope.find(ir.FOLDER) if settings else None
-    folders = [
-        value.text
-        for value in (evaluator.values(entered, 1) if entered else ())
-        if isinstance(value, Excerpt)
-    ]
+    if not settings:
+        return False
+    options, entered = dict(pairwise(words)), evaluator.at.scope.find(ir.FOLDER)
+    values = evaluator.values(entered, 1) if entered else ()
+    folders = [value.text for value in values if isinstance(value, Excerpt)]
     run = extent, options.get("-f"), options.get("-C"), *folders, *(word.value.text for word in given)
-    if not settings or run in starts.made:
-        return bool(settings)
+    if run in starts.made:
+        return True
     starts.made.add(run)
     names = [options["-f"]] if "-f" in options else ["GNUmakefile", "makefile", "Makefile"]
     inner = options.get("-C", ".")

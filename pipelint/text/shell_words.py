@@ -198,6 +198,10 @@ def plain_argument(view: View, span: Span) -> Argument:
     return Argument(Word([Piece(slot.text, view, span, _bare)], view, span), slot, slot)
 
 
+def plain_arguments(view: View, spans: Sequence[Span]) -> list[Argument]:
+    return [plain_argument(view, span) for span in spans]
+
+
 def _quote_marks(text: str, start: int, end: int) -> list[Edit]:
     return [Edit(Span(*match.span()), "") for match in _CONTINUATION.finditer(text, start, end) if match[1]]
 

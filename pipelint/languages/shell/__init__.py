@@ -204,7 +204,7 @@ class _Shell:
         if result and result.shape is Shape.RELEASE and position.is_tested:  # it asks what the release takes
             position = position._replace(context=position.context._replace(expects_failure=True))
         if all(is_plain) and not documents:
-            place = writer.Words(partial(_plain_arguments, self.view, command.words), at, merge)
+            place = writer.Words(partial(shell_words.plain_arguments, self.view, command.words), at, merge)
             launch = Launch(tuple(map(intern, spelled)), place, reads=reads)
             return ir.Run(Literal(launch), at, head, position.context, result)
 
@@ -247,10 +247,6 @@ def _breaks(text: str, command: Command) -> bool:
             isinstance(c, Simple) and not text.startswith(("[", "test"), c.span.start) for c in test
         )
     return False
-
-
-def _plain_arguments(view: View, spans: Sequence[Span]) -> list[writer.Argument]:
-    return [shell_words.plain_argument(view, span) for span in spans]
 
 
 def _merge_stderr(view: View, command: Simple, merged: bool) -> list[Edit]:

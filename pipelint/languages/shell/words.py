@@ -218,7 +218,7 @@ def _unsplit_by(separators: str) -> Quote:
 
 
 def _plain(view: View, spans: Sequence[Span]) -> Value:
-    return Items([shell_words.plain_argument(view, span) for span in spans])
+    return Items(shell_words.plain_arguments(view, spans))
 
 
 def _arguments(slot: Slot, template: Sequence[Piece], fields: Sequence[int], *values: Value) -> Value:
