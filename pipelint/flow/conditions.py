@@ -41,7 +41,7 @@ def identity(unknown: Unknown) -> Hashable:
     return unknown.span if unknown.identity is None else unknown.identity
 
 
-def _subject(value: Value) -> Hashable:
+def subject_of(value: Value) -> Hashable:
     if not isinstance(value, Excerpt):
         return id(value)
     holes = [match.start() for match in re.finditer(HOLE, value.text)][:8]
@@ -65,9 +65,9 @@ def truth(value: Value) -> bool | Test:
     if not isinstance(value, Excerpt):
         return value is not None
     if unknown := unknown_of(value):
-        return releases.of_flag(unknown) or Test(Equals(_subject(value), ""), negated=True)
+        return releases.of_flag(unknown) or Test(Equals(subject_of(value), ""), negated=True)
     if value.text and not value.text.strip(HOLE):
-        return Test(Equals(_subject(value), ""), negated=True)
+        return Test(Equals(subject_of(value), ""), negated=True)
     return bool(value.text)
 
 
@@ -111,12 +111,12 @@ def compare(sign: str, left: Value, right: Value) -> Value:
         return _flipped(compare(_OPPOSITE[sign], left, right))
     if left is None or right is None:
         other = right if left is None else left
-        return Test(Equals(_subject(other), "")) if unknown_of(other) else other is None
+        return Test(Equals(subject_of(other), "")) if unknown_of(other) else other is None
     one, another = _literal(left), _literal(right)
     if sign == "==" and "" in (one, another):
         return _flipped(truth(right if one == "" else left))
     if sign == "==" and unknown_of(left) and unknown_of(right):  # even two versions: neither is a release
-        return Test((sign, _subject(left), _subject(right)))
+        return Test((sign, subject_of(left), subject_of(right)))
     for value, text, way in ((left, another, sign), (right, one, _MIRRORED[sign])):
         if version := _version_in(value, text):
             return releases.compared(way, text or "") or releases.doubt(version.span)
@@ -130,8 +130,8 @@ def compare(sign: str, left: Value, right: Value) -> Value:
     if sign == "==" and isinstance(left, bool | Test) and isinstance(right, bool):
         return _flipped(left, not right)
     if sign == "==" and (one is not None or another is not None):
-        return Test(Equals(_subject(left), another) if one is None else Equals(_subject(right), one))
-    return Test((sign, _subject(left), _subject(right)))
+        return Test(Equals(subject_of(left), another) if one is None else Equals(subject_of(right), one))
+    return Test((sign, subject_of(left), subject_of(right)))
 
 
 def comparison(sign: str) -> Operation:
@@ -150,7 +150,7 @@ def _contains(needle: Value, haystack: Value) -> Value:
         return releases.matching(known.__contains__) if complete else releases.doubt(version.span)
     if text is not None and (text in known or len(known) == len(options)):
         return text in known
-    return Test(("in", _subject(needle), tuple(_subject(element(item)) for item in items[:50])))
+    return Test(("in", subject_of(needle), tuple(subject_of(element(item)) for item in items[:50])))
 
 
 def _matches(how: Callable[[str, str], object], subject: Value, *patterns: Value) -> Value:
@@ -171,7 +171,9 @@ def _matches(how: Callable[[str, str], object], subject: Value, *patterns: Value
         return True
     if how is fnmatchcase and len(patterns) == 1 and known and not re.search(r"[*?\[]", known[0]):
         return compare("==", subject, patterns[0])
-    return _of_release(subject, None) or Test(("matches", _subject(subject), tuple(map(_subject, patterns))))
+    return _of_release(subject, None) or Test(
+        ("matches", subject_of(subject), tuple(map(subject_of, patterns)))
+    )
 
 
 def _searches(text: str, pattern: str) -> bool:
@@ -188,12 +190,12 @@ def _regular(subject: Value, pattern: Value) -> Value:
         unknown = first_unknown([subject])
         if unknown and releases.is_version(unknown, None):
             return releases.doubt(unknown.span)
-        return Test(("matches", _subject(subject), _subject(pattern)))
+        return Test(("matches", subject_of(subject), subject_of(pattern)))
 
 
 def question(name: str) -> Operation:
     """A test of the world outside the program, such as whether a file exists."""
-    return Operation(lambda *values: Test((name, *map(_subject, values))), Effect.READS)
+    return Operation(lambda *values: Test((name, *map(subject_of, values))), Effect.READS)
 
 
 TRUTH = Operation(truth)

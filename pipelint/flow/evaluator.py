@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from pipelint.flow import calls, expressions, nodes, statements
-from pipelint.flow.ir import ARGUMENTS, LOCK, Body, Effect, Expr, Function, Module, Operation
+from pipelint.flow.ir import ARGUMENTS, LOCK, Body, Effect, Expr, Function, If, Module, Operation
 from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Node, Reader, peeked
 from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
@@ -98,6 +99,7 @@ class Evaluator:
         self.troubles: dict[Span, str] = {}  # functions that could not be read
         self.followed = 0  # launches that were sites, or were gone into
         self.unknown_loops: Counter[tuple[Span, ...]] = Counter()
+        self.passed_arms: dict[object, If] = {}  # each is kept, since its `id` is in the key
         self._kinds: dict[tuple[Span, ...], set[tuple[str, ...]]] = {}
         self._repeats: Counter[tuple[Span, ...]] = Counter()  # how often another caller showed nothing new
         self._with_flags: dict[Node, bool] = {}
@@ -209,6 +211,7 @@ class Evaluator:
     def apply(self, operation: Operation, arguments: Sequence[Node], span: Span, marks: int = 0) -> Node:
         if operation.effect in _READING:
             self.use(arguments, span)
+        self.budget.left -= 1
         return Applied(operation, arguments, span, self._note, marks)
 
     def use(self, values: Sequence[Node], span: Span) -> None:
@@ -298,17 +301,23 @@ class Evaluator:
         """A compiler's command may have a hundred values, and a few of them show its program."""
         if node.settled:
             return True
-        is_likely = node.marks & nodes.ANY_TOOL
-        place, most = (*self.at.route[0 if is_likely else -1 :], span), _MOST_SAMPLES[bool(is_likely)]
-        if self._idle[place] >= 2 * most:
+        is_likely = bool(node.marks & nodes.ANY_TOOL)
+        if self.is_idle(span, is_likely):
             return False
-        for ways in (1, most):
+        for ways in (1, _MOST_SAMPLES[is_likely]):
             samples = outcomes(node, None, self.budget, ways)[0]
             parts = (item for sample in samples for item in _parts(sample.value))
             if any(isinstance(item, Launch) and self.observer.may_matter(self, item) for item in parts):
                 return True
-        self._idle[place] += 1
+        self._idle[self._sampled_place(span, is_likely)] += 1
         return not samples
+
+    def is_idle(self, span: Span, names_tool: bool) -> bool:
+        """Whether a command has so often started nothing of note that it is no longer looked at."""
+        return self._idle[self._sampled_place(span, names_tool)] >= 2 * _MOST_SAMPLES[names_tool]
+
+    def _sampled_place(self, span: Span, names_tool: bool) -> tuple[Span, ...]:
+        return *self.at.route[0 if names_tool else -1 :], span
 
     def each_of(
         self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]
@@ -317,9 +326,12 @@ class Evaluator:
         if len(found) == 1 and not gaps and not found[0].answers:
             action(found[0])
             return
-        with self.moved(self.at._replace(gaps=(*self.at.gaps, *gaps)[:1])):
+        with self.with_gaps(gaps):
             for outcome in found:
-                self.branch(Assumed(outcome.answers), lambda: action(outcome))  # noqa: B023
+                self.branch(Assumed(outcome.answers), partial(action, outcome))
+
+    def with_gaps(self, gaps: tuple[Unknown, ...]) -> _Move:
+        return self.moved(self.at._replace(gaps=(*self.at.gaps, *gaps)[:1]))
 
     def branch(
         self,

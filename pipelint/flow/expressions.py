@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pipelint.flow import calls, ir, nodes, objects, operations, statements
+from pipelint.flow import arguments, calls, ir, nodes, objects, operations, statements
 from pipelint.flow.ir import Expr
 from pipelint.flow.nodes import Applied, Binding, Chosen, Constant, Deferred, Mapped, Node, Reader, Thunk
 from pipelint.flow.scopes import Closure, Kind, Scope
@@ -108,14 +108,19 @@ def _fitting(evaluator: Evaluator, name: str) -> list[Node]:
     return [_expanded(evaluator, node) for node in list(found)]
 
 
+def _positional(evaluator: Evaluator, positional: ir.Positional) -> Node:
+    position, span, is_rest = positional
+    select = arguments.rest if is_rest else arguments.nth
+    return select(evaluator, _name(evaluator, ir.Name(ir.ARGUMENTS, span)), position, span)
+
+
 def _apply(evaluator: Evaluator, apply: ir.Apply) -> Node:
-    arguments = [evaluate(evaluator, argument) for argument in apply.arguments]
-    if apply.spelled is None:
-        return evaluator.apply(apply.operation, arguments, apply.span)
-    node = evaluator.apply(
-        apply.operation, arguments, apply.span, evaluator.observer.marks(apply.spelled.text)
-    )
-    evaluator.ledger.leaves.append((node, apply.spelled))
+    operation, operands, span, spelled = apply
+    given = [evaluate(evaluator, operand) for operand in operands]
+    if spelled is None:
+        return evaluator.apply(operation, given, span)
+    node = evaluator.apply(operation, given, span, evaluator.observer.marks(spelled.text))
+    evaluator.ledger.leaves.append((node, spelled))
     return node
 
 
@@ -181,9 +186,8 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
     context = statements.within(at.context, run.context)
     if closures:
         with evaluator.moved(at._replace(context=context)):
-            return calls.call_command(
-                evaluator, closures, evaluator.apply(operations.rest(1), [node], run.span), run.span
-            )
+            given = arguments.rest(evaluator, node, 1, run.span)
+            return calls.call_command(evaluator, closures, given, run.span)
     if run.head and not node.marks & nodes.ANY_TOOL and not run.launches:
         matters = evaluator.observer.may_start(evaluator, run.head, run.span)
     else:
@@ -205,10 +209,12 @@ def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
     """Whether a command can be no site and lead to none. Its uses are then recorded."""
     observer, variables = evaluator.observer, [evaluate(evaluator, name) for name in sketch.variables]
     if observer.follows_commands and (
-        run.launches
-        or any(node.marks & nodes.ANY_TOOL for node in variables)
+        any(node.marks & nodes.ANY_TOOL for node in variables)
         or observer.marks(sketch.spelled.text) & nodes.ANY_TOOL
-        or observer.may_start(evaluator, run.head, run.span)
+        or (
+            (run.launches or observer.may_start(evaluator, run.head, run.span))
+            and not evaluator.is_idle(run.span, names_tool=False)
+        )
     ):
         return False
     if not evaluator.at.muted:
@@ -274,7 +280,10 @@ def _function(evaluator: Evaluator, function: ir.Function) -> Node:
     at = evaluator.at
     closure = Closure(function, at.scope, at.path)
     evaluator.ledger.functions.setdefault(function.span, closure)
-    if function.always or (at.defines_roots and function.name and evaluator.observer.is_relevant(function)):
+    # Each folder of a build may include the same file, and call its functions.
+    is_new = not (at.scope.is_script and function.span in evaluator.ledger.entered)
+    is_root = at.defines_roots and function.name and is_new
+    if function.always or (is_root and evaluator.observer.is_relevant(function)):
         evaluator.roots.append((closure, None))
     return Constant(closure)
 
@@ -283,6 +292,7 @@ _EXPRESSIONS: dict[type, Callable[[Evaluator, Any], Node]] = {
     ir.Literal: _literal,
     ir.Name: _name,
     ir.Computed: _computed,
+    ir.Positional: _positional,
     ir.Attribute: lambda evaluator, attribute: objects.attribute(evaluator, attribute),
     ir.Apply: _apply,
     ir.Choice: _choice,

@@ -27,6 +27,7 @@ class Operation(NamedTuple):
 
     function: Callable[..., Value]
     effect: Effect = Effect.KEEPS
+    width: int = 0  # how many items its list has, where that is always the same
 
 
 class Literal(NamedTuple):
@@ -45,6 +46,14 @@ class Computed(NamedTuple):
     name: Expr
     span: Span
     form: str = "{}"
+
+
+class Positional(NamedTuple):
+    """An argument of a script's function, or with `rest` the list of those from there on."""
+
+    position: int
+    span: Span
+    rest: bool = False
 
 
 class Attribute(NamedTuple):
@@ -306,7 +315,7 @@ class Module(NamedTuple):
 Target: TypeAlias = Name | Attribute | Computed | Unpack | Opaque
 Expr: TypeAlias = (
     Literal | Name | Computed | Attribute | Apply | Choice | Opaque | Each | Late | Call | Run | Block
-) | (Import | Function | Class | Watched)
+) | (Import | Function | Class | Watched | Positional)
 Stmt: TypeAlias = (
     Assign | Append | Export | If | ForEach | While | Attempt | Within | Return | Leave | Include
 ) | (Interpret | Print | Do)

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import partial, reduce
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint.flow import ir, nodes, operations, statements
+from pipelint.flow.conditions import subject_of
 from pipelint.flow.ir import Operation
-from pipelint.flow.nodes import Binding, Chosen, Constant, Node, Reader, Reading
+from pipelint.flow.nodes import Assumed, Binding, Chosen, Constant, Node, Reader, Reading
 from pipelint.flow.scopes import Aborted, Kind, Scope
-from pipelint.flow.values import Item, Items, Value, as_items, as_text, element, is_many, reshaped
+from pipelint.flow.values import Item, Items, Value, as_items, as_text, element, is_many, reshaped, spans_of
 from pipelint.flow.worlds import Outcome, outcomes
 from pipelint.model import Shape, Span, Unknown
 from pipelint.text.strings import concatenated
@@ -22,8 +23,6 @@ from pipelint.text.views import Excerpt, hole
 if TYPE_CHECKING:
     from pipelint.flow.evaluator import Evaluator
 
-MOST_TURNS = 1000
-"""Of a loop over a known list, times those of the loops round it."""
 _MOST_WHILE_TURNS = 64
 _MOST_SAMPLES = 12
 _MOST_FILES = 32  # source files of one kind in a loop
@@ -119,15 +118,22 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
                     evaluator.ledger.looped.append(element(item))
                     _turn(evaluator, partial(body, value, number))
 
-    lists = [_with_few_files(evaluator, _iterated(evaluator, outcome.value), loop.span) for outcome in found]
-    turns = sum(map(len, lists))
-    if turns and turns * evaluator.at.turns <= MOST_TURNS and evaluator.budget.left > 0:
-        by_outcome = dict(zip(map(id, found), lists, strict=True))
-        _looping(evaluator, lambda: evaluator.each_of(found, gaps, lambda o: unrolled(by_outcome[id(o)])))
+    def each_list() -> None:
+        if len(found) == 1:
+            return evaluator.each_of(found, gaps, lambda _: unrolled(lists[0].items))
+        with evaluator.with_gaps(gaps):
+            for listed, ways in lists:
+                evaluator.branch(reduce(_either, ways), partial(unrolled, listed))
+        return None
+
+    lists = _distinct(evaluator, found, loop.span)
+    turns, most = sum(len(listed.items) for listed in lists), evaluator.observer.most_turns
+    if turns and turns * evaluator.at.turns <= most and evaluator.budget.left > 0:
+        _looping(evaluator, each_list)
         return
     if turns:
         evaluator.use([items], loop.span)
-    reason = f"its loop has more than {MOST_TURNS:,} turns" if turns else "its loop is over an empty list"
+    reason = f"its loop has more than {most:,} turns" if turns else "its loop is over an empty list"
     once = partial(
         _repeatedly, evaluator, loop.span, partial(body, evaluator.unknown(Unknown(reason, loop.span)))
     )
@@ -137,6 +143,21 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
     elif not evaluator.at.route:
         with evaluator.apart(evaluator.at):
             _looping(evaluator, once)
+
+
+def known_arm(evaluator: Evaluator, statement: ir.If, condition: Node) -> bool | None:
+    """The arm that a turn of a script's loop surely takes, once an earlier turn has run the other one too."""
+    at = evaluator.at
+    if at.turns == 1 or not at.scope.is_script or condition.marks & nodes.BRANCHES:
+        return None
+    evaluator.values(condition, 1)
+    if not (condition.settled and isinstance(condition.value, bool)):
+        return None
+    key = at.route, id(statement), condition.value
+    if key in evaluator.passed_arms:
+        return condition.value
+    evaluator.passed_arms[key] = statement
+    return None
 
 
 def _lists(evaluator: Evaluator, items: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:
@@ -149,6 +170,26 @@ def _lists(evaluator: Evaluator, items: Node, span: Span) -> tuple[list[Outcome]
             evaluator.unknown_loops[place] += 1
             return [found[0]._replace(answers=())], ()
     return evaluator.outcomes(items, span)
+
+
+class _List(NamedTuple):
+    items: Sequence[Item]
+    ways: list[Node]  # the conditions, any of which gives it
+
+
+def _distinct(evaluator: Evaluator, found: Sequence[Outcome], span: Span) -> list[_List]:
+    """Many ways give the same list, and the loop is run once for them all."""
+    lists: dict[Hashable, _List] = {}
+    for outcome in found:
+        items = _with_few_files(evaluator, _iterated(evaluator, outcome.value), span)
+        key = tuple(map(_identity, items)) if len(found) > 1 else ()
+        lists.setdefault(key, _List(items, [])).ways.append(Assumed(outcome.answers))
+    return list(lists.values())
+
+
+def _identity(item: Item) -> Hashable:
+    value = element(item)
+    return (subject_of(value), is_many(item), *spans_of(value)) if isinstance(value, Excerpt) else id(value)
 
 
 def _text_of(item: Item) -> str:

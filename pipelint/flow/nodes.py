@@ -122,7 +122,7 @@ class Applied(Node):
     ) -> None:
         super().__init__(arguments, marks)
         self.operation, self.arguments, self.span, self.on_use = operation, arguments, span, on_use
-        self._given: tuple[Value, ...] | None = None
+        self._given: list[Value] | None = None
         self._result: Value = None
         if (
             self.depth > MAX_STEPS + 1
@@ -140,15 +140,15 @@ class Applied(Node):
                 (node.value if node.settled else world.force(node)) if is_shallow else _too_deep(self.span)
             )
         # From one way to the next, most operations are given the very same values.
-        if self._given is not None and all(map(is_, values, self._given)):
-            return self._result
-        given = self._unpinned(values) if self.operation.effect is Effect.COMPARES else values
-        value = self.operation.function(*given)
-        if isinstance(value, Options):
-            value = next((case for asked, case in value.cases if world.decide(asked)), value.otherwise)
-            return self._checked(world, given, value)
-        self._given, self._result = tuple(values), self._checked(world, given, value)
-        return self._result
+        if self._given is None or not all(map(is_, values, self._given)):
+            given = self._unpinned(values) if self.operation.effect is Effect.COMPARES else values
+            value = self.operation.function(*given)
+            self._result = value if isinstance(value, Options) else self._checked(world, given, value)
+            self._given = values
+        if not isinstance(options := self._result, Options):
+            return options
+        value = next((case for asked, case in options.cases if world.decide(asked)), options.otherwise)
+        return self._checked(world, values, value)
 
     def _checked(self, world: World, values: list[Value], value: Value) -> Value:
         if self.operation.effect is Effect.SELECTS and isinstance(values[0], Items):

@@ -21,6 +21,7 @@ MOST_WAYS = 128
 _MOST_IN_VAIN = 1500  # work on ways that give no new words
 _LONGEST_PATH = 200
 _LEAST_FLOOR, _MOST_FLOOR = 2_000, 50_000
+_MOST_SAVED = 500_000  # of what earlier files have left over, so that no one loop can use a whole project's
 _TELLING_WORD = re.compile(r"(?<!\S)(?:-\S*|[^\s\0./]+(?!\S))")
 _TELLING, _OTHER, _COMBINED = range(3)
 
@@ -194,7 +195,7 @@ class Budget:
         self._has_run_out = self.has_run_out
         if self.left < self._floor:
             self._floor = max((self._floor + max(self.left, 0)) // 2, _LEAST_FLOOR)
-        self.left = max(self.left, self._floor) + 5 * characters
+        self.left = min(max(self.left, self._floor), _MOST_SAVED) + 5 * characters
 
     def reward(self) -> None:
         self._floor = _MOST_FLOOR

@@ -83,6 +83,9 @@ class Analysis(Scripts):
             self._scripts[self._running.pop()] = unit
         return self._scripts[path]
 
+    def finished(self, script: str) -> Unit | None:
+        return self._scripts.get(script)
+
     def has_sites(self, module: Span) -> bool:
         """A Makefile that starts itself is first run without that, and again only if it has sites."""
         path = self.workspace.path_at(module.start)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache, partial
+from typing import NamedTuple
 
 from pipelint.flow import ir
-from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.evaluator import Evaluator, Position
 from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import EVERY
 from pipelint.languages.pass_api import Picked
-from pipelint.model import HOLE
+from pipelint.model import HOLE, Span
 from pipelint.project import files
 from pipelint.project.analysis import Analysis
 from pipelint.project.gitignore import upwards
@@ -22,7 +23,13 @@ from pipelint.sites.sequences import When, when
 _LISTFILE = "CMakeLists.txt"
 _MAY_TEST = re.compile(r"(?i)(?:if ?\(|\$<)[^)]{0,200}(?:llvm|clang|pm|manager)")
 _MOST_INCLUDERS = 20
-_Mention = tuple[str, str, When, bool]  # the folder of the file, the name in it, and whether it takes it out
+
+
+class _Mention(NamedTuple):
+    folder: str  # of the file that has it
+    name: str
+    reach: Callable[[], When]  # a build names many files, and few of them are asked about
+    removes: bool
 
 
 @lru_cache(maxsize=256)
@@ -32,24 +39,25 @@ def _has_effect(source: str) -> bool:
     return re.search(signs, source) is not None
 
 
-class _Mentions(Observer):
-    def __init__(self, analysis: Analysis) -> None:
-        self._workspace = analysis.workspace
-        self.by_name: dict[str, list[_Mention]] = {}
+class _Picker(Observer):
+    most_turns = 64  # a loop over releases is short, and a long one only lists files or flags
+
+    def __init__(self) -> None:
+        self.picked: list[tuple[Picked, Position]] = []
 
     def skips(self, function: ir.Function) -> bool:
         """Most of a build's time goes into functions that only describe a target."""
         return function.scoping is not ir.Scoping.MACRO and not _has_effect(function.source)
 
     def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
-        if isinstance(picked := watched.subject, Picked):
-            folder, reach = (
-                os.path.dirname(self._workspace.path_at(picked.span.start)),
-                when(evaluator, picked.span),
-            )
-            for name in picked.names:
-                mention = folder, name.rstrip("/"), reach, picked.removes
-                self.by_name.setdefault(os.path.basename(mention[1]), []).append(mention)
+        if isinstance(watched.subject, Picked):
+            self.picked.append((watched.subject, evaluator.at))
+
+
+def _when_at(evaluator: Evaluator, at: Position, span: Span) -> When:
+    evaluator.budget.grant(0)
+    with evaluator.moved(at):
+        return when(evaluator, span)
 
 
 def _either(whens: list[When]) -> When:
@@ -65,7 +73,7 @@ class Picking:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._workspace = analysis, analysis.workspace
         self._whens: dict[str, When] = {}
-        self._runs: dict[str, _Mentions] = {}
+        self._runs: dict[str, dict[str, list[_Mention]]] = {}
 
     def when(self, path: str) -> When:
         if path not in self._whens:
@@ -79,9 +87,24 @@ class Picking:
 
     def _mentions(self, path: str, language: str) -> dict[str, list[_Mention]]:
         if path not in self._runs:
-            self._runs[path] = _Mentions(self._analysis)
-            self._analysis.run(Evaluator(self._workspace, self._runs[path]), path, language)
-        return self._runs[path].by_name
+            by_name = self._runs.setdefault(path, {})
+            evaluator, found = self._run(path, language)
+            for picked, at in found:
+                folder = os.path.dirname(self._workspace.path_at(picked.span.start))
+                reach = cache(partial(_when_at, evaluator, at, picked.span))
+                for name in picked.names:
+                    mention = _Mention(folder, name.rstrip("/"), reach, picked.removes)
+                    by_name.setdefault(os.path.basename(mention.name), []).append(mention)
+        return self._runs[path]
+
+    def _run(self, path: str, language: str) -> tuple[Evaluator, Sequence[tuple[Picked, Position]]]:
+        """A listfile that has been run for its commands is not run again."""
+        unit = self._analysis.finished(path)
+        if unit and not unit.evaluator.budget.has_run_out:
+            return unit.evaluator, unit.collector.picked
+        evaluator = Evaluator(self._workspace, picker := _Picker())
+        self._analysis.run(evaluator, path, language)
+        return evaluator, picker.picked
 
     def _by_cmake(self, path: str) -> When:
         root = self._workspace.root
@@ -95,13 +118,13 @@ class Picking:
         for listfile in reversed(listfiles):  # the outermost may lead here in a way that is not followed
             mentions = self._mentions(listfile, "cmake")
             if found := [m for m in mentions.get(name, ()) if _names(m, path)]:
-                kept = _either([reach for _, _, reach, removes in found if not removes])
-                taken = [reach for _, _, reach, removes in found if removes and reach.releases != EVERY]
+                kept = _either([m.reach() for m in found if not m.removes])
+                taken = [m.reach() for m in found if m.removes and m.reach().releases != EVERY]
                 return When(kept.releases.difference(*(each.releases for each in taken)), kept.doubt)
         mentions = self._mentions(listfiles[-1], "cmake")
         for folder in folders:  # its files may be globbed
             if found := [m for m in mentions.get(os.path.basename(folder), ()) if _names(m, folder)]:
-                return _either([reach for _, _, reach, _ in found])
+                return _either([m.reach() for m in found])
         return When()
 
     @cached_property
@@ -113,8 +136,11 @@ class Picking:
         includers = list(self._includers(name, language))
         whens = []
         for includer in includers if len(includers) <= _MOST_INCLUDERS else ():
+            if language == "cpp" and not _may_be_guarded(name, self._workspace.text(includer) or ""):
+                whens.append(self.when(includer))
+                continue
             found = self._mentions(includer, language).get(name, ())
-            whens += [reach.within(self.when(includer)) for _, _, reach, _ in found] or [When()]
+            whens += [m.reach().within(self.when(includer)) for m in found] or [When()]
         return _either(whens)
 
     def _includers(self, name: str, language: str) -> Iterator[str]:
@@ -128,6 +154,12 @@ class Picking:
             for path, text in self._workspace.files(language)
             if name in text and re.search(pattern, text)
         )
+
+
+def _may_be_guarded(header: str, text: str) -> bool:
+    """Most files have their includes before any `#if`, and need not be parsed."""
+    last = max(text.rfind(header + mark) for mark in '">')
+    return re.search(r"#\s*if", text[:last]) is not None
 
 
 def _names(mention: _Mention, path: str) -> bool:

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 
 from pipelint import languages
 from pipelint.model import FILE_SPACE, HOLE, PipelintError, Span
-from pipelint.project import files
+from pipelint.project import definitions, files
 from pipelint.project.gitignore import upwards
 from pipelint.project.walk import Listing, listing
-from pipelint.text.searching import lines_with
+from pipelint.text.searching import occurrences
 from pipelint.text.views import Document
 
 if TYPE_CHECKING:
@@ -23,13 +23,6 @@ if TYPE_CHECKING:
 
 _MOST_KEPT = 32 * 2**20  # characters of the files that were only searched
 _LARGEST_SEARCHED = 4 * 2**20
-_INCLUDED = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
-_DEFINES = {
-    "cpp": r"#\s*define\s+{0}\b|"
-    r"[\w*&>]\s+[*&]*(?:\w+::)*{0}\s*(?:\[\w*\])?\s*(?:=[^=]|\{{|\(\s*R?\"|\([^;{{}}]*\)[\s\w]*\{{)",
-    "rust": r"\b(?:const|static|fn)\s+(?:mut\s+)?{0}\b",
-    "go": r"(?m)^(?:const|var|func)\s+{0}\b|^\t{0}\b[ \w\[\]]*=[^=]",
-}
 
 
 class Workspace:
@@ -46,6 +39,7 @@ class Workspace:
         self._modules: dict[tuple[str, str], Module | None] = {}
         self._found: dict[tuple[str, ...], str | None] = {}
         self._with_method: dict[str, list[str]] = {}
+        self._included: dict[str, list[str]] = {}
         self._listed: list[Listing] = []  # at most one, shared with its copies
         self._languages: dict[str, str | None] = {}  # of the files whose first line had to tell
         self._by_name: dict[str, list[str]] = {}
@@ -56,7 +50,7 @@ class Workspace:
         other = copy.copy(self)
         different = {path for path, text in texts.items() if self.given.get(path) != text}
         other.given, other.troubles = {**self.given, **texts}, {}
-        other._with_method = {}
+        other._with_method, other._included = {}, {}
         other._modules = {
             key: module for key, module in self._modules.items() if key[0] not in different and module
         }
@@ -209,44 +203,29 @@ class Workspace:
     def defining(self, name: str, origin: Span) -> Module | None:
         start = self.path_at(origin.start)
         language = self.language(start) or ""
-        if language not in _DEFINES or not re.fullmatch(r"\w+", name):
+        if language not in definitions.LANGUAGES or not re.fullmatch(r"\w+", name):
             return None
         key = "defining", name, start
         if key not in self._found:
-            pattern, near = (
-                re.compile(_DEFINES[language].format(name)),
-                self._headers(start) if language == "cpp" else [],
-            )
-
-            def defines(text: str) -> bool:
-                return any(map(pattern.search, lines_with(name, text) if language == "go" else [text]))
-
-            texts = [(path, self.text(path) or "") for path in near]
-            found = [path for path, text in texts if name in text and defines(text)]
+            near = [(p, self.text(p) or "") for p in self._headers(start)] if language == "cpp" else []
+            found = definitions.defining(language, name, near)
             # In C++, only what a header declares can be defined in another file.
-            if not found and (
-                language != "cpp" or any(re.search(rf"\b{name}\b", text) for _, text in texts if name in text)
-            ):
-                found = [
-                    p for p, text in self.files(language) if name in text and p != start and defines(text)
-                ]
+            if not found and (language != "cpp" or any(any(occurrences(name, text)) for _, text in near)):
+                found = [p for p in definitions.defining(language, name, self.files(language)) if p != start]
             beside = [path for path in found if os.path.dirname(path) == os.path.dirname(start)]
             self._found[key] = next((paths[0] for paths in (found, beside) if len(paths) == 1), None)
         path = self._found[key]
         return self.module(path, language) if path else None
 
     def _headers(self, start: str) -> list[str]:
-        found = [start]
-        for path in found:
-            for name in _INCLUDED.findall(self.text(path) or "") if len(found) < 200 else ():
-                if (
-                    not name.startswith(("llvm", "mlir"))
-                    and "." in name
-                    and (header := self.find(name, path))
-                    and header not in found
-                ):
-                    found.append(header)
-        return found[1:]
+        if start not in self._included:
+            found = [start]
+            for path in found:
+                for name in definitions.own_headers(self.text(path) or "") if len(found) < 200 else ():
+                    if (header := self.find(name, path)) and header not in found:
+                        found.append(header)
+            self._included[start] = found[1:]
+        return self._included[start]
 
     def with_method(self, name: str, origin: Span) -> list[Module]:
         if self.language(self.path_at(origin.start)) != "python":

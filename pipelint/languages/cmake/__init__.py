@@ -22,6 +22,7 @@ MAX_NESTING = 100
 _SIGNS = {"LESS": "<", "GREATER": ">", "EQUAL": "==", "LESS_EQUAL": "<=", "GREATER_EQUAL": ">="}
 _MARKS = {"NOT": "!", "AND": "&&", "OR": "||", "(": "(", ")": ")"}
 _SOURCES = (".c", ".cc", ".cpp", ".cxx")
+_HEAD = operations.listing(None)._replace(width=1)
 _SILENT = frozenset(
     ["mark_as_advanced", "add_dependencies", "project", "cmake_minimum_required", "cmake_policy"]
 )
@@ -157,14 +158,12 @@ class _Listfile:
     def _parameters(self, call: Call, source: str) -> Body:
         at, words = self._at(call), self._words(call)
         given = Name(ir.ARGUMENTS, at)
-        numbered = [(f"ARGV{n}", int(n)) for n in dict.fromkeys(re.findall(r"ARGV([0-9]{1,2})\b", source))]
-        prologue: list[Stmt] = [
-            ir.Assign(Name(name, at), Apply(Operation(partial(_parameter, n), Effect.SELECTS), [given], at))
-            for name, n in [*((name, n) for n, name in enumerate(words[1:])), *numbered]
-        ]
-        prologue += [ir.Assign(Name("ARGV", at), given)]
-        prologue += [ir.Assign(Name("ARGN", at), Apply(operations.rest(len(words) - 1), [given], at))]
-        return prologue
+        values: dict[str, Expr] = {name: ir.Positional(n, at) for n, name in enumerate(words[1:])}
+        # These are taken from the whole list: no parameter may hold the arguments before them in place.
+        for n in re.findall(r"ARGV([0-9]{1,2})\b", source):
+            values[f"ARGV{n}"] = Apply(operations.nth(int(n), operations.EMPTY), [given], at)
+        values |= {"ARGV": given, "ARGN": ir.Positional(len(words) - 1, at, rest=True)}
+        return [ir.Assign(Name(name, at), value) for name, value in values.items()]
 
     def _items(self, words: Sequence[str], spans: Sequence[Span], at: Span) -> Expr:
         if words[:1] == ["RANGE"] or "ZIP_LISTS" in words:
@@ -228,7 +227,7 @@ class _Listfile:
 
     def _sketch(self, call: Call, at: Span) -> ir.Sketch | Expr:
         def lowered() -> Expr:
-            head = Literal(Items([Argument(operations.constant(call.name, at))]))
+            head = Apply(_HEAD, [Literal(operations.constant(call.name, at))], at)
             return Apply(operations.EXTEND, [head, self.arguments.listed(spans)], at)
 
         spans = call.arguments
@@ -254,7 +253,3 @@ class _Listfile:
                 keyword, Apply(operations.EXTEND, [keywords, unparsed], at), [ir.Assign(name, value)], at
             )
         ]
-
-
-def _parameter(position: int, given: Value) -> Value:
-    return operations.index(given, operations.constant(str(position)), operations.EMPTY)

@@ -158,7 +158,7 @@ class Arguments:
         return Apply(operations.EXTEND, parts, at)
 
     def _run(self, span: Span, words: Sequence[Span]) -> Expr:
-        operation = Operation(partial(_plain, self.view, words), Effect.LISTS)
+        operation = Operation(partial(_plain, self.view, words), Effect.LISTS, len(words))
         return Apply(operation, (), self.at(span), part_of(self.view, span))
 
     def mentioned(self, spans: Sequence[Span]) -> list[Expr] | None:
@@ -191,7 +191,8 @@ class Arguments:
             inside = Span(start + 1, max(end - 1, start + 1)) if is_quoted else span
             meaning = partial(self._meaning, inside.end, is_quoted)
             pieces, fields, values = expansions.template(self.view, inside, _SPECIAL, meaning, _quoted)
-        operation = Operation(partial(_words, Slot(self.view, span, _word), pieces, fields), Effect.LISTS)
+        words = partial(_words, Slot(self.view, span, _word), pieces, fields)
+        operation = Operation(words, Effect.LISTS, width=int(is_quoted or bracket is not None))
         return Apply(operation, values, self.at(span), part_of(self.view, span))
 
     def _meaning(self, limit: int, is_quoted: bool, match: re.Match[str]) -> tuple[int, str | Expr]:
