@@ -43,7 +43,7 @@ def baseline(
     if inputs.failed:
         raise PipelintError("the baseline is not written, since not every file was read")
     scope = [os.path.abspath(path) for path in paths or [os.curdir]]
-    read = {os.path.abspath(entry.path) for entry in inputs.entries}
+    read = {entry.absolute for entry in inputs.entries}
     folders = {kept.folder for entry in inputs.entries if (kept := entry.project.settings.baseline)}
     for folder in sorted(folders):
         _record(Baseline(folder), Counter(f.known for f in found if f.folder == folder), scope, read, prune)

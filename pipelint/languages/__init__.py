@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 SCRIPTS = frozenset(["shell", "make", "cmake", "dockerfile", "yaml", "markdown", "toml"])
 """Files in these languages include and start each other. Each other language keeps to itself."""
+COMPILED = ("cpp", "rust", "go")
+"""No file in another language leads to a site in one of these, nor the other way round."""
 LIT_CONFIGURATIONS = ("lit.cfg.py", "lit.cfg", "lit.local.cfg.py", "lit.local.cfg")
 
 _SUFFIXES = {
@@ -53,9 +55,10 @@ _FILLED_IN = re.compile(r"@\w+@")
 
 def language_of(path: str, text: str = "") -> str | None:
     """By the name of a file, or else by its first line."""
-    if path.replace("\\", "/").endswith(".cargo/config"):
+    path = path.replace("\\", "/")
+    if path.endswith(".cargo/config"):
         return "toml"
-    name = path.replace("\\", "/").rpartition("/")[2].lower()
+    name = path.rpartition("/")[2].lower()
     stem, dot, suffix = name.rpartition(".")
     if suffix == "in" and not stem.endswith((".py", ".cfg")):  # a template; Python's would not parse
         name = stem

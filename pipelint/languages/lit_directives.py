@@ -23,6 +23,7 @@ _IN_OTHER = re.compile(rf"{_MARKS}(?:(?:REM|C|dnl)\s+)?")
 _PYTHON_STRING = r'""".*?(?:"""|\Z)' + r"|'''.*?(?:'''|\Z)"
 _RAW_STRING = r'R"(\w{0,16})\(.*?(?:\)\1"|\Z)'
 _HERE_DOCUMENT = r"(?m)^[^#\n]{0,200}?(?<!<)<<-?[ \t]*[\\'\"]?([A-Z_]\w*)[^\n]*\n.*?(?:^\t*\1\r?$|\Z)"
+_RUN, _DEFINE, _END = (re.compile(f"{keyword}(.*)") for keyword in ("(RUN):", "(DEFINE):", r"(END)\."))
 _TRIPLE = re.compile(r'target triple\s*=\s*"([^"\n]*)"')
 
 
@@ -37,21 +38,13 @@ class Facts(NamedTuple):
     release_tests: tuple[tuple[Span, bool], ...]  # each with whether the test runs where it holds
 
 
-def _occurrences(text: str, keyword: str, limit: int) -> list[tuple[int, int]]:
-    """Where a keyword first starts on each line that has it, and where that line ends."""
-    found = []
-    start = text.find(keyword, 0, limit)
-    while start >= 0:
-        end = text.find("\n", start)
-        found.append((start, len(text) if end < 0 else end))
-        start = text.find(keyword, found[-1][1], limit)
-    return found
-
-
-def _leader(suffix: str) -> re.Pattern[str]:
+def _leads(text: str, suffix: str, start: int) -> bool:
+    """Whether what stands before a keyword on its line lets it count."""
+    line = text.rfind("\n", 0, start) + 1
     if suffix in _ONLY_TESTS:
-        return _IN_TEST
-    return _IN_C if suffix in _C_LIKE else _IN_PYTHON if suffix == ".py" else _IN_OTHER
+        return text[line:start] in ("; ", "// ") or _IN_TEST.fullmatch(text, line, start) is not None
+    leader = _IN_C if suffix in _C_LIKE else _IN_PYTHON if suffix == ".py" else _IN_OTHER
+    return leader.fullmatch(text, line, start) is not None
 
 
 def names_passes(text: str, path: str) -> bool:
@@ -64,49 +57,48 @@ def directives(text: str, path: str) -> list[Directive]:
     last = -1 if suffix in _PROSE else text.rfind("RUN:")  # backwards is twice as quick
     if last < 0:
         return []
-    runs = _occurrences(text, "RUN:", last + 4)
-    leader, limit = _leader(suffix), runs[-1][0]
+    head = text[: text.find("\n", last) + 1 or None]
+    if "END." in head:
+        ends = (
+            m.start() for m in _END.finditer(head) if not m[2].strip() and _leads(head, suffix, m.start())
+        )
+        head = head[: next(ends, None)]
+    found = [match for match in _RUN.finditer(head) if _leads(head, suffix, match.start())]
+    if "DEFINE:" in head:
+        found += (
+            match
+            for match in _DEFINE.finditer(head)
+            if _leads(head, suffix, match.start() - 2 * head.endswith("RE", 0, match.start()))
+        )
+        found.sort(key=re.Match.start)
+    if suffix not in _ONLY_TESTS and (suffix == ".py" or suffix in _C_LIKE or "<<" in text):
+        found = list(_outside_strings(text, found, suffix))
+    return _continued(found)
 
-    def leads(start: int) -> bool:
-        return leader.fullmatch(text, text.rfind("\n", 0, start) + 1, start) is not None
 
-    for start, end in _occurrences(text, "END.", limit):
-        if not text[start + 4 : end].strip() and leads(start):
-            limit = start
-            break
-    found = [(start, start + 4, end, "RUN") for start, end in runs if start <= limit and leads(start)]
-    for start, end in _occurrences(text, "DEFINE:", limit):
-        if leads(start - 2 if text.endswith("RE", 0, start) else start):
-            found.append((start, start + 7, end, "DEFINE"))
-    if suffix == ".py" or suffix in _C_LIKE or (suffix not in _ONLY_TESTS and "<<" in text):
-        found = list(_outside_strings(text, sorted(found), suffix))
-    return _continued(text, sorted(found))
-
-
-def _outside_strings(
-    text: str, found: list[tuple[int, int, int, str]], suffix: str
-) -> Iterator[tuple[int, int, int, str]]:
+def _outside_strings(text: str, found: list[re.Match[str]], suffix: str) -> Iterator[re.Match[str]]:
     """Leave out what lies in a literal of several lines, as in a program that writes tests."""
     literal = _PYTHON_STRING if suffix == ".py" else _RAW_STRING if suffix in _C_LIKE else _HERE_DOCUMENT
     literals = re.finditer(literal, text, re.DOTALL)
     current = next(literals, None)
     for entry in found:
-        while current and current.end() <= entry[0]:
+        while current and current.end() <= entry.start():
             current = next(literals, None)
-        if not current or entry[0] < current.start():
+        if not current or entry.start() < current.start():
             yield entry
 
 
-def _continued(text: str, found: list[tuple[int, int, int, str]]) -> list[Directive]:
+def _continued(found: list[re.Match[str]]) -> list[Directive]:
     listed: list[Directive] = []
     parts: list[str] = []
     lines: list[Span] = []
-    for _, start, end, keyword in found:
-        line = text[start:end].rstrip()
-        parts.append(line.removesuffix("\\"))
-        lines.append(Span(start, start + len(parts[-1])))
-        if not line.endswith("\\"):
-            listed.append(Directive(keyword, "".join(parts), tuple(lines)))
+    for match in found:
+        start, line = match.start(2), match[2].rstrip()
+        part = line.removesuffix("\\")
+        parts.append(part)
+        lines.append(Span(start, start + len(part)))
+        if part == line:
+            listed.append(Directive(match[1], "".join(parts), tuple(lines)))
             parts, lines = [], []
     return listed
 
@@ -125,7 +117,7 @@ def facts(text: str) -> Facts:
 
 
 def _conditions(text: str, keyword: str) -> list[Span]:
-    return [Span(start + len(keyword), end) for start, end in _occurrences(text, keyword, len(text))]
+    return [Span(*match.span(1)) for match in re.finditer(f"{keyword}(.*)", text)] if keyword in text else []
 
 
 def module_in(text: str) -> Input:

@@ -83,9 +83,6 @@ class Analysis(Scripts):
             self._scripts[self._running.pop()] = unit
         return self._scripts[path]
 
-    def finished(self, script: str) -> Unit | None:
-        return self._scripts.get(script)
-
     def has_sites(self, module: Span) -> bool:
         """A Makefile that starts itself is first run without that, and again only if it has sites."""
         path = self.workspace.path_at(module.start)
@@ -193,7 +190,7 @@ def analyse(
             workspace, wrappers, sorted(scripts), programs, seeds, is_whole, analysis.is_worth_starting
         )
     )
-    for language in ("python", "cpp", "rust", "go"):
+    for language in ("python", *languages.COMPILED):
         own = by_language.get(language, [])
         if found := own if is_whole or not own else links.code(workspace, wrappers, language, own):
             analysis.add_code(language, found)

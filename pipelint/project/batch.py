@@ -5,10 +5,15 @@ from __future__ import annotations
 import os
 import signal
 import time
-from collections.abc import Callable, Generator, Sequence
-from typing import Any, NoReturn, TypeVar
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from pipelint.model import PipelintError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -44,33 +49,63 @@ def run(
 
     `light` of the items are expected to take a small part of the time of the others.
     """
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    processes = min(cores, _MAX_PROCESSES, (len(items) - light + light // _LIGHTER) // _FILES_A_PROCESS)
-    if processes < 2:
-        yield from map(job, items)
+    processes = min(_cores(), _MAX_PROCESSES, (len(items) - light + light // _LIGHTER) // _FILES_A_PROCESS)
+    with _pool(processes - 1, job, items) as pool:
+        if pool is None:
+            yield from map(job, items)
+            return
+        from concurrent.futures import Future
+
+        # Only a few chunks are handed out ahead, so that memory stays flat and Ctrl-C has little to wait for.
+        pending: deque[Future[list[Result]]] = deque()
+        for start in range(0, len(items), _CHUNK):
+            if sum(not future.done() for future in pending) < 3 * (processes - 1):
+                pending.append(pool.submit(_work, start))
+            else:
+                pending.append(Future())
+                pending[-1].set_result([job(item) for item in items[start : start + _CHUNK]])
+            while pending and (pending[0].done() or len(pending) > _AHEAD * processes):
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+
+
+def both(job: Callable[[Item], Result], here: Item, elsewhere: Item) -> list[Result]:
+    """Two long tasks, side by side where there is a second core. The job must write nothing."""
+    with _pool(min(_cores() - 1, 1), job, [elsewhere]) as pool:
+        if pool is None:
+            return [job(here), job(elsewhere)]
+        import multiprocessing
+
+        other = pool.submit(_work, 0)
+        try:
+            return [job(here), *other.result()]
+        except BaseException:  # or Ctrl-C would wait for the worker to finish
+            for worker in multiprocessing.active_children():
+                worker.kill()
+            raise
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _pool(workers: int, job: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Executor | None]:
+    """None where this process has to do it all."""
+    if workers < 1:
+        yield None
         return
-    from collections import deque
-    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     try:
-        pool = ProcessPoolExecutor(processes - 1, initializer=_enlist, initargs=(job, items))
+        pool = ProcessPoolExecutor(workers, initializer=_enlist, initargs=(job, items))
     except (OSError, NotImplementedError):  # a sandbox without semaphores
-        yield from map(job, items)
+        yield None
         return
-    # Only a few chunks are handed out ahead, so that memory stays flat and Ctrl-C has little to wait for.
-    pending: deque[Future[list[Result]]] = deque()
     with pool:
         try:
-            for start in range(0, len(items), _CHUNK):
-                if sum(not future.done() for future in pending) < 3 * (processes - 1):
-                    pending.append(pool.submit(_work, start))
-                else:
-                    pending.append(Future())
-                    pending[-1].set_result([job(item) for item in items[start : start + _CHUNK]])
-                while pending and (pending[0].done() or len(pending) > _AHEAD * processes):
-                    yield from pending.popleft().result()
-            while pending:
-                yield from pending.popleft().result()
+            yield pool
         except BrokenExecutor:
             raise PipelintError("a worker process was killed, perhaps for want of memory") from None
 

@@ -14,6 +14,7 @@ from pipelint.project.walk import walk
 
 class Entry(NamedTuple):
     path: str  # as the user would write it
+    absolute: str
     project: Project
     named: bool  # rather than met in a folder
 
@@ -46,14 +47,15 @@ class Discovery:
 
     def _file(self, path: str) -> Iterator[tuple[str, Entry]]:
         if project := self._admit(path, is_folder=False):
-            yield os.path.realpath(path), Entry(path.removeprefix("./") or path, project, named=True)
+            shown = path.removeprefix("./") or path
+            yield os.path.realpath(path), Entry(shown, os.path.abspath(path), project, named=True)
 
     def _under(self, path: str) -> Iterator[tuple[str, Entry]]:
         if not self._admit(path, is_folder=True):
             return
         real = os.path.realpath(path)
         top = real if os.pardir in path.split(os.sep) else os.path.abspath(path)  # `link/..` is not `.`
-        cut = len(os.path.join(top, ""))
+        cut, base = len(os.path.join(top, "")), os.path.join(os.path.abspath(path), "")
         shown = os.path.join(path, "").removeprefix("./").lstrip("" if os.path.isabs(path) else "/")
 
         def wanted(folder: str) -> bool:
@@ -70,4 +72,4 @@ class Discovery:
                     entry.path
                 ):
                     inner = entry.path[cut:]
-                    yield real + os.sep + inner, Entry(shown + inner, project, named=False)
+                    yield real + os.sep + inner, Entry(shown + inner, base + inner, project, named=False)

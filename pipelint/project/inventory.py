@@ -34,9 +34,6 @@ class Tally(NamedTuple):
     part: int = 0
     none: int = 0
 
-    def plus(self, other: Tally) -> Tally:
-        return Tally(self.whole + other.whole, self.part + other.part, self.none + other.none)
-
 
 def inventory(source: Source) -> list[Listed]:
     """Without those that none of the releases reaches."""

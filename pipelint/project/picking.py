@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
@@ -88,23 +88,15 @@ class Picking:
     def _mentions(self, path: str, language: str) -> dict[str, list[_Mention]]:
         if path not in self._runs:
             by_name = self._runs.setdefault(path, {})
-            evaluator, found = self._run(path, language)
-            for picked, at in found:
+            evaluator = Evaluator(self._workspace, picker := _Picker())
+            self._analysis.run(evaluator, path, language)
+            for picked, at in picker.picked:
                 folder = os.path.dirname(self._workspace.path_at(picked.span.start))
                 reach = cache(partial(_when_at, evaluator, at, picked.span))
                 for name in picked.names:
                     mention = _Mention(folder, name.rstrip("/"), reach, picked.removes)
                     by_name.setdefault(os.path.basename(mention.name), []).append(mention)
         return self._runs[path]
-
-    def _run(self, path: str, language: str) -> tuple[Evaluator, Sequence[tuple[Picked, Position]]]:
-        """A listfile that has been run for its commands is not run again."""
-        unit = self._analysis.finished(path)
-        if unit and not unit.evaluator.budget.has_run_out:
-            return unit.evaluator, unit.collector.picked
-        evaluator = Evaluator(self._workspace, picker := _Picker())
-        self._analysis.run(evaluator, path, language)
-        return evaluator, picker.picked
 
     def _by_cmake(self, path: str) -> When:
         root = self._workspace.root

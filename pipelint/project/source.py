@@ -141,7 +141,7 @@ def may_matter(path: str, settings: Settings, data: bytes) -> bool:
 
 
 def alone(
-    path: str, text: str, settings: Settings, root: str, for_findings: bool = False
+    path: str, absolute: str, text: str, settings: Settings, root: str, for_findings: bool = False
 ) -> Source | Waiting:
     """The sites of a text, if it needs no evaluator.
 
@@ -163,7 +163,7 @@ def alone(
         return Waiting(is_test=True)
     if not listed:
         return Source(path, text, settings, [])
-    if root and _needs_project(listed, path, root):
+    if root and _needs_project(listed, absolute, root):
         return Waiting(is_test=True)
     is_clean = partial(judge.is_clean, settings.releases, settings.library) if for_findings else None
     found = plain_tests.sites(text, listed, settings.wrappers, is_clean)
@@ -191,11 +191,11 @@ def _calls_api(language: str, text: str, settings: Settings) -> bool:
     return False
 
 
-def _needs_project(listed: Sequence[Directive], path: str, root: str) -> bool:
+def _needs_project(listed: Sequence[Directive], absolute: str, root: str) -> bool:
     lines = "\n".join([directive.text for directive in listed])
     if (".sh " in lines or ".py " in lines) and " -passes" in lines:
         return True
-    keys = _substitution_keys(os.path.dirname(os.path.abspath(path)), root)
+    keys = _substitution_keys(os.path.dirname(absolute), root)
     return keys is not None and (
         any(key in lines for key in keys) or _OWN_SUBSTITUTION.search(lines) is not None
     )
@@ -265,13 +265,13 @@ def scan(path: str, text: str, settings: Settings, workspace: Workspace | None =
 
 def _scanned(name: str, path: str, text: str, settings: Settings, workspace: Workspace | None) -> Source:
     """`name` tells its language, and `path` is what it is called."""
-    found = alone(name, text, settings, workspace.root if workspace else "")
+    absolute = os.path.abspath(name)
+    found = alone(name, absolute, text, settings, workspace.root if workspace else "")
     if isinstance(found, Source):
         if found.sites or not (workspace and workspace.root and languages.language_of(name, text)):
             found.path = path
             return found
         found = Waiting()
-    absolute = os.path.abspath(name)
     workspace = (workspace or Workspace("")).changed({absolute: text})
     workspace.base(absolute)
     seeds, tests, callers = ([absolute] * is_among for is_among in found)

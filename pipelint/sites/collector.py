@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pipelint.flow import ir, nodes, releases
-from pipelint.flow.evaluator import Evaluator, Position
+from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.nodes import Binding, Node
 from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import Doubt
@@ -28,7 +28,6 @@ from pipelint.flow.values import (
     unknown_of,
 )
 from pipelint.flow.worlds import Outcome
-from pipelint.languages.pass_api import Picked
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
 from pipelint.sites import callers, flag_lists, launchers, search, starting
 from pipelint.sites.tools import MLIR_FLAG, Program, named_by_variable, program, recognize
@@ -117,7 +116,6 @@ class Collector(Observer):
     ) -> None:
         self.wrappers, self.callers = wrappers, callers.Callers(wanted or {})
         self.found: list[Found] = []
-        self.picked: list[tuple[Picked, Position]] = []  # where a build names source files
         # In order. A function with none of these offsets is not run by itself.
         self.only_at: Sequence[int] | None = None
         self._starts = starting.Starts(set(), scripts or starting.Scripts())
@@ -146,10 +144,6 @@ class Collector(Observer):
             self._calls.entered.add(name)
         elif name not in self.callers.wanted:
             self._calls.passed_over.add(name)
-
-    def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
-        if isinstance(watched.subject, Picked) and not evaluator.at.root:
-            self.picked.append((watched.subject, evaluator.at))
 
     def marks(self, text: str) -> int:
         return _marks(text, self._tool)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator
 
+from pipelint.languages import COMPILED
 from pipelint.sites.tools import MARKERS, MLIR_FLAG, MLIR_MARKERS
 from pipelint.text.searching import lines_with
 
@@ -84,7 +85,7 @@ def is_seed(language: str, text: str, wrappers: Collection[str] = ()) -> bool:
         return False
     if language == "python":
         return _python_may_hold_sites(text)
-    if language in ("cpp", "rust", "go"):
+    if language in COMPILED:
         return has_call(text)
     if language == "markdown" and "```" not in text and "~~~" not in text:
         return False

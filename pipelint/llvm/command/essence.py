@@ -19,11 +19,11 @@ _OF_RULES = frozenset(
 )
 """The options that a rule asks for by name. A test finds any that is missing here."""
 
-_Kind = Literal["pipeline", "option", "option before its value", "input", "other"]
+_Kind = Literal["kept", "option", "option before its value", "input", "other"]
 
 
 def essence(command: Command, catalog: Catalog) -> Command:
-    """Only its pipelines, if all else is sound options and one input. Otherwise the command as it is.
+    """Without its sound options and its one input, if it is plain which words those are.
 
     If the result is clean for any input and any triple, so is the command.
     """
@@ -38,7 +38,7 @@ def essence(command: Command, catalog: Catalog) -> Command:
         if kind == "other" or name in names or inputs > 1 or lacks_value:
             return command
         names.add(name)
-        if kind == "pipeline":
+        if kind == "kept":
             kept.append(word)
     return Command(Tool.OPT, tuple(kept), _unpiped(command.context))
 
@@ -55,12 +55,13 @@ def _kind(word: str, catalog: Catalog) -> tuple[_Kind, str]:
         return "other" if word.startswith("@") else "input", ""
     name, equals, text = word[1 + word.startswith("--") :].partition("=")
     takes, optional = catalog.options.get(name), (catalog.optional_values or {}).get(name)
-    if takes is None or name in _OF_RULES or name in LEVEL_FLAGS or name in catalog.extension_points:
+    if not name or HOLE in name or name in _OF_RULES or name in catalog.extension_points:
         return "other", name
     if name in _PIPELINES:
-        return "pipeline" if equals and HOLE not in text else "other", name
-    if optional is not None:
-        return "other", name
+        return "kept" if equals and HOLE not in text else "other", name
+    if takes is None or name in LEVEL_FLAGS or optional is not None:
+        stands_alone = equals or takes is not None or name in catalog.flags
+        return "kept" if stands_alone else "other", name
     if takes == "value":
         return "option" if equals else "option before its value", name
     is_sound = text in takes if isinstance(takes, list) else text in ("0", "1", "true", "false")
