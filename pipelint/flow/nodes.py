@@ -15,6 +15,7 @@ from pipelint.flow.values import (
     Item,
     Items,
     Options,
+    Test,
     Value,
     as_items,
     element,
@@ -77,7 +78,7 @@ class Node:
         self.users: list[Node | Reader] = []
         self.settled = False  # its value is the same whichever branches are taken
         self.value: Value = None
-        self.truth: Value = None  # of a value that is settled
+        self.truth: tuple[Value, bool | Test] | None = None  # the last value that was tested, and the result
         depth, self.is_list = 0, False
         for node in inputs:
             node.users.append(self)
@@ -224,7 +225,7 @@ class Binding(Node):
 class Deferred(Node):
     """A call, an import or an attribute that is looked into only if a command needs its value."""
 
-    __slots__ = ("_found", "_resolve", "_subject")
+    __slots__ = ("_found", "_last", "_resolve", "_subject")
 
     def __init__(
         self,
@@ -237,6 +238,7 @@ class Deferred(Node):
         self.marks &= ~LATE
         self._subject, self._resolve = subject, resolve
         self._found: dict[Hashable, tuple[Value, Node]] = {}
+        self._last: tuple[Value, Node] | None = None
         self.depth = max(self.depth, subject.depth + 1) if subject else self.depth
 
     @property
@@ -256,6 +258,11 @@ class Deferred(Node):
         if self.depth > MAX_STEPS:
             return _too_deep(NOWHERE)
         subject = world.force(self._subject) if self._subject else None
+        if self._last is None or self._last[0] is not subject:
+            return world.force(self._resolved(subject))
+        return world.force(self._last[1])
+
+    def _resolved(self, subject: Value) -> Node:
         unknown = unknown_of(subject)
         # Each way may give another unknown, or another copy of a text. Only the first few are told apart.
         is_crowded = len(self._found) >= _MOST_SUBJECTS
@@ -266,7 +273,8 @@ class Deferred(Node):
             self._found[key] = subject, Constant(hole(Unknown("it is defined through itself", NOWHERE)))
             self._found[key] = subject, self._resolve(subject)
             self._found[key][1].users.append(self)
-        return world.force(self._found[key][1])
+        self._last = subject, self._found[key][1]
+        return self._last[1]
 
 
 class Mapped(Node):

@@ -144,16 +144,16 @@ class World:
             only_way = not hoped or otherwise is (not wanted)
             taken = inner.then if self.holds(inner.condition, hoped, forced and only_way) else inner.otherwise
             return self.holds(taken, wanted, forced)
-        if (test := node.truth) is None:
-            testing, self._testing = self._testing, True
-            try:
-                test = truth(self.force(node))
-            finally:
-                self._testing = testing
-            node.truth = test if node.settled else None
-        if isinstance(test, Test):
+        testing, self._testing = self._testing, True
+        try:
+            value = node.value if node.settled else self.force(node)
+        finally:
+            self._testing = testing
+        if node.truth is None or node.truth[0] is not value:
+            node.truth = value, truth(value)
+        if isinstance(test := node.truth[1], Test):
             return self.decide(test.question, wanted != test.negated, forced) != test.negated
-        return bool(test)
+        return test
 
     def follows(self, path: Path | None, lenient: bool) -> bool:
         """With `lenient`, code behind a constant switch such as `DEBUG=0` counts as run."""

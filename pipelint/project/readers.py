@@ -34,6 +34,7 @@ class Readers:
         self._analysis, self._workspace = analysis, analysis.workspace
         self._doubts: dict[tuple[str, int], str] = {}  # of each name that was looked for, by its file
         self._looked: dict[object, int] = {}  # how many functions were searched for a name
+        self._noticed: set[tuple[Edit, bool]] = set()
         self._by_file: dict[int, list[Unit]] = {}
         for unit in analysis.units:
             self._enter(unit)
@@ -44,11 +45,8 @@ class Readers:
 
     def objection(self, edits: Sequence[Edit], replaces_words: bool) -> Objection | None:
         doubt = ""
-        for edit in () if self._explains else edits:
-            for unit in self._by_file.get(edit.span.start // FILE_SPACE, ()):
-                known = unit.evaluator.ledger.known_readers(edit)
-                if any(notices(reader, text, edit, replaces_words) for reader, text in known):
-                    return Objection("its text has another use", True)
+        if not self._explains and any(self._has_known_reader(edit, replaces_words) for edit in edits):
+            return Objection("its text has another use", True)
         for edit in edits:
             for unit, (readers, bindings) in self._reaches(edit):
                 for reader, text in readers:
@@ -56,6 +54,16 @@ class Readers:
                         return Objection(self._said(reader.span, reader.reading, bindings, edit), True)
                 doubt = doubt or next(filter(None, (self._doubt(unit, binding) for binding in bindings)), "")
         return Objection(doubt, False) if doubt else None
+
+    def _has_known_reader(self, edit: Edit, replaces_words: bool) -> bool:
+        """The many values of one command ask for the same edits, and a reader stays one."""
+        if (edit, replaces_words) not in self._noticed and any(
+            notices(reader, text, edit, replaces_words)
+            for unit in self._by_file.get(edit.span.start // FILE_SPACE, ())
+            for reader, text in unit.evaluator.ledger.known_readers(edit)
+        ):
+            self._noticed.add((edit, replaces_words))
+        return (edit, replaces_words) in self._noticed
 
     def _reaches(self, edit: Edit) -> list[tuple[Unit, Reach]]:
         """Code that names a variable on the way and has not run yet is run now, which may show more."""

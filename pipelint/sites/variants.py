@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from pipelint.flow.releases import EVERY
+from pipelint.flow.releases import EVERY, Doubt
 from pipelint.flow.uses import SpanIndex
 from pipelint.flow.values import spans_of
 from pipelint.model import Site, Span, Unknown
@@ -22,7 +22,7 @@ def settled(found: Sequence[Found], escaped: Collection[Span]) -> list[Site]:
     by_route: dict[tuple[Span, ...], list[Found]] = {}
     for entry in standing:
         by_route.setdefault(entry.site.route, []).append(entry)
-    sites = [_site(entry, group, retried) for group in map(_merged, by_route.values()) for entry in group]
+    sites = [site for group in by_route.values() for site in _sites(_merged(group), retried)]
     return sorted(sites, key=lambda site: site.place.extent)
 
 
@@ -109,12 +109,19 @@ def _merged(group: list[Found]) -> list[Found]:
     return list(merged.values())
 
 
-def _site(entry: Found, group: Sequence[Found], retried: Collection[Span]) -> Site:
+def _sites(group: Sequence[Found], retried: Collection[Span]) -> list[Site]:
     """A release test that cannot be worked out does not matter if the flags are the same either way."""
+    doubts: dict[tuple[str, ...], set[tuple[Doubt, bool]]] = {}
+    for entry in group:
+        if entry.doubts:
+            doubts.setdefault(_flags(entry), set()).update(entry.doubts)
+    return [_site(entry, doubts[_flags(entry)] if entry.doubts else (), retried) for entry in group]
+
+
+def _site(entry: Found, alike: Collection[tuple[Doubt, bool]], retried: Collection[Span]) -> Site:
     site = entry.site
     if not entry.doubts and not entry.attempts:
         return site
-    alike = {doubt for other in group if _flags(other) == _flags(entry) for doubt in other.doubts}
     reasons = sorted(
         (d.unknown for d, answer in entry.doubts if (d, not answer) not in alike), key=lambda u: u.span
     )

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -79,6 +80,13 @@ def _require_shallow(statement: str) -> None:
             raise PipelintError(_TOO_DEEP)
 
 
+@lru_cache(maxsize=256)
+def _parsed(code: str) -> tuple[cst.Module, dict[cst.CSTNode, tuple[int, int]]]:
+    """A fix is tried on an edited file, in which most functions are as they were."""
+    module = cst.parse_module(code)
+    return module, positions(module)
+
+
 class Part:
     """Some lines of the file, parsed. Each comes with its number; `code` is what libcst is shown for it."""
 
@@ -87,8 +95,7 @@ class Part:
         # libcst may print a line ending that it was not shown.
         self._offsets = [starts[number] for number in self._numbers + self._numbers[-1:] * 2]
         try:
-            self.module = cst.parse_module("".join(code for _, code in lines))
-            self._ranges = positions(self.module)
+            self.module, self._ranges = _parsed("".join(code for _, code in lines))
         except cst.ParserSyntaxError as error:
             raise PipelintError(
                 f"it does not parse as Python 3, near line {self._number(error.raw_line) + 1}"
@@ -134,6 +141,7 @@ class PythonFile:
         self._starts = [*(line.start(2) for line in found), len(text)]
         self._lines = [line[2].replace("\f", " ").encode(errors="replace").decode() for line in found]
         self._above: dict[int, int] = {}  # for each logical line, the one before it
+        self._blank: set[int] = set()  # between statements, with at most a comment
         self._bodies = self._find_bodies()
         self.heads: dict[int, list[Head]] = {}
 
@@ -142,8 +150,9 @@ class PythonFile:
         lines = self._lines
         offsets = list(accumulate(map(len, lines), initial=0))
         starts = _statement_starts(re.sub(r"\r(?!\n)", "\n", "".join(lines)))
-        numbers = (bisect_right(offsets, start) - 1 for start in starts)
-        logical = [n for n in numbers if n < len(lines) and lines[n].strip()[:1] not in ("", "#")]
+        numbers = [n for start in starts if (n := bisect_right(offsets, start) - 1) < len(lines)]
+        self._blank = {n for n in numbers if lines[n].strip()[:1] in ("", "#")}
+        logical = [n for n in numbers if n not in self._blank]
         self._above = dict(zip(logical[1:], logical, strict=False))
         bodies, index = {}, 0
         while index < len(logical):
@@ -175,7 +184,10 @@ class PythonFile:
                 lines.append((body.start, _margin(self._lines[body.start]) + "pass\n"))
                 run = -1
             position = body.stop
-        return Part(self._starts, [*lines, *enumerate(self._lines[position:], position)])
+        return self._part([*lines, *enumerate(self._lines[position:], position)])
+
+    def _part(self, lines: Sequence[tuple[int, str]]) -> Part:
+        return Part(self._starts, [line for line in lines if line[0] not in self._blank] or lines[:1])
 
     def _head(self, line: int, limit: int) -> Head | None:
         """None unless its name is on the line of `def`, and each decorator on one line just above."""
@@ -210,5 +222,5 @@ class PythonFile:
 
     def body(self, line: int) -> tuple[Part, Sequence[cst.CSTNode]]:
         numbers = self._bodies[line]
-        part = Part(self._starts, [(line, "if 1:\n"), *((number, self._lines[number]) for number in numbers)])
+        part = self._part([(line, "if 1:\n"), *((number, self._lines[number]) for number in numbers)])
         return part, cst.ensure_type(part.module.body[0], cst.If).body.body
