@@ -38,6 +38,7 @@ class Projects:
         self._overrides = overrides or Overrides()
         self._files: dict[str, tuple[str, dict[str, object]] | None] = {}
         self._is_repository = cache(gitignore.is_repository)
+        self.of_folder = cache(self._of_folder)
         self._projects: dict[tuple[str, str], Project] = {}
         self._named: tuple[str, dict[str, object]] | None = None
         if path := self._overrides.config:
@@ -57,7 +58,7 @@ class Projects:
         """That of the current folder. With no root marked, there is no source to learn passes from."""
         return self.of_folder(os.getcwd(), "")
 
-    def of_folder(self, folder: str, unmarked_root: str) -> Project:
+    def _of_folder(self, folder: str, unmarked_root: str) -> Project:
         """The nearest settings file holds. The root is its folder, or a repository's if that is nearer."""
         root, found = None, None
         for parent in gitignore.upwards(folder):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from pipelint.flow import conditions, ir, operations
@@ -234,7 +234,7 @@ class _Makefile:
 
     def _add_recipe(self, span: Span, targets: Collection[str]) -> None:
         at = outline(self.view, span)
-        body = partial(self._recipe, span, at, targets)
+        body = cache(partial(self._recipe, span, at, targets))
         source = self.text[span.start : span.end]
         self._body.append(ir.Do(ir.Function("recipe", (), body, at, source, always=True)))
 
