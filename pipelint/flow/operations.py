@@ -192,6 +192,14 @@ def _remove(owner: Value, *values: Value) -> Value:
     return Items([item for item in owner.items if known_text(element(item)) not in gone])
 
 
+def _without(owner: Value, positions: Value) -> Value:
+    items, numbers = as_items(owner), [_number(element(item)) for item in as_items(positions)]
+    gone = {number + len(items) * (number < 0) for number in numbers if number is not None}
+    if None in numbers or any(map(is_many, items)):
+        return UNKNOWN
+    return Items([item for position, item in enumerate(items) if position not in gone])
+
+
 def _spoiled(owner: Value, *_: Value) -> Value:
     """After a change that is not followed. A command keeps its program, so that it is still listed."""
     if isinstance(owner, Table):
@@ -401,6 +409,7 @@ INDEX = Operation(index, Effect.SELECTS)
 SLICE = Operation(sliced, Effect.SELECTS)
 INSERT = Operation(_insert, Effect.LISTS)
 REMOVE = Operation(_remove, Effect.READS)
+WITHOUT = Operation(_without, Effect.SELECTS)
 SPOIL = Operation(_spoiled, Effect.READS)
 STORE = Operation(_store, Effect.SELECTS)
 PAIRS = Operation(_pairs, Effect.LISTS)

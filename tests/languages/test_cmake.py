@@ -28,6 +28,15 @@ def target(arguments, before=""):
         (target("${OPT} -dce", "find_program(OPT wasm-opt)\n"), []),
         (target("opt ${F}", 'set(F -a "-b;-c" CACHE STRING "")\nlist(APPEND F -d)\n'), ["opt -a -b -c -d"]),
         (target("opt ${F}", "set(F -a)\nlist(REMOVE_ITEM F -a)\n"), ["opt"]),
+        (target("opt ${F}", "set(F -a -b -c -d)\nlist(REMOVE_AT F 0 -2)\n"), ["opt -b -d"]),
+        (target("opt ${F}", "set(F -a -b)\nlist(REMOVE_AT F ${N})\n"), ["opt ?"]),
+        (
+            target(
+                "opt ${A_ON} / ${A_ONE} / ${A_MANY} / ${A_UNPARSED_ARGUMENTS}",
+                "cmake_parse_arguments(A ON ONE MANY -a ONE b -c ON -d MANY e f ONE g MANY h)\n",
+            ),
+            ["opt TRUE / g / e f h / -a -c -d"],
+        ),
         (target("opt ${F}", "if(X)\nset(F -a)\nendif()\n"), ["opt -a", "opt ?"]),
         (target("opt -passes=${P}", 'set(L a b)\nlist(JOIN L "," P)\n'), ["opt -passes=a,b"]),
         (f"function(f x)\n{target('opt -${x} ${ARGN}')}\nendfunction()\nf(a -b)", ["opt -a -b"]),

@@ -22,6 +22,7 @@ MAX_NESTING = 100
 _SIGNS = {"LESS": "<", "GREATER": ">", "EQUAL": "==", "LESS_EQUAL": "<=", "GREATER_EQUAL": ">="}
 _MARKS = {"NOT": "!", "AND": "&&", "OR": "||", "(": "(", ")": ")"}
 _SOURCES = (".c", ".cc", ".cpp", ".cxx")
+_UNPARSED, _ANY_NUMBER = "UNPARSED_ARGUMENTS", -1
 _HEAD = operations.listing(None)._replace(width=1)
 _SILENT = frozenset(
     ["mark_as_advanced", "add_dependencies", "project", "cmake_minimum_required", "cmake_policy"]
@@ -32,20 +33,25 @@ def lower(view: View, names: Collection[str] = ()) -> Body:
     return _Listfile(view).block(calls(view.text), (), 0)[0]
 
 
-def _section(keyword: Value, keywords: Value, options: Value, arguments: Value) -> Value:
-    """What `cmake_parse_arguments` gives one keyword. With none, what belongs to no keyword."""
-    names, wanted = {a.value.text for a in as_arguments(keywords)}, known_text(keyword)
+def _section(keyword: Value, options: Value, singles: Value, lists: Value, arguments: Value) -> Value:
+    """What `cmake_parse_arguments` gives one keyword. The kinds take no value, one, and any number."""
     if any(map(is_many, as_items(arguments))):
         return next(Items([item]) for item in as_items(arguments) if is_many(item))
-    current, found, given = "UNPARSED_ARGUMENTS", [], False
+    kinds = (options, 0), (singles, 1), (lists, _ANY_NUMBER)
+    takes = {name.value.text: count for names, count in kinds for name in as_arguments(names)}
+    found: dict[str, list[Argument]] = {_UNPARSED: []}
+    current, room = _UNPARSED, 0
     for argument in as_arguments(arguments):
-        if argument.value.text in names:
-            current, given = argument.value.text, given or argument.value.text == wanted
-        elif current == wanted:
-            found.append(argument)
-    if wanted in {a.value.text for a in as_arguments(options)}:
-        return operations.constant("TRUE" if given else "FALSE")
-    return Items(found)
+        if (word := argument.value.text) in takes:
+            current, room = word, takes[word]
+            found[word] = found.get(word, []) if room == _ANY_NUMBER else []
+        else:
+            found[current if room else _UNPARSED].append(argument)
+            room -= room == 1
+    wanted = known_text(keyword) or ""
+    if takes.get(wanted) == 0:
+        return operations.constant("TRUE" if wanted in found else "FALSE")
+    return Items(found.get(wanted, []))
 
 
 class _Listfile:
@@ -241,15 +247,15 @@ class _Listfile:
         given = self.arguments.listed(spans[4:])
         if words[0] == "PARSE_ARGV" and words[1].isdecimal() and len(spans) == 6:
             spans, given = spans[2:], Apply(operations.rest(int(words[1][:3])), [Name(ir.ARGUMENTS, at)], at)
-        options, keywords = (Apply(LIST, [self.arguments.listed(spans[1:end])], at) for end in (2, 4))
+        kinds = [Apply(LIST, [self.arguments.listed([span])], at) for span in spans[1:4]]
         keyword, underscore = Name("#keyword", at), Literal(operations.constant("_"))
         name = ir.Computed(
             Apply(operations.CONCATENATE, [self.arguments.scalar(spans[0]), underscore, keyword], at), at
         )
-        value = Apply(Operation(_section, Effect.LISTS), [keyword, keywords, options, given], at)
-        unparsed = Literal(Items([Argument(operations.constant("UNPARSED_ARGUMENTS"))]))
+        value = Apply(Operation(_section, Effect.LISTS), [keyword, *kinds, given], at)
+        unparsed = Literal(Items([Argument(operations.constant(_UNPARSED))]))
         return [
             ir.ForEach(
-                keyword, Apply(operations.EXTEND, [keywords, unparsed], at), [ir.Assign(name, value)], at
+                keyword, Apply(operations.EXTEND, [*kinds, unparsed], at), [ir.Assign(name, value)], at
             )
         ]

@@ -112,6 +112,8 @@ def _list(arguments: Arguments, words: list[str], spans: Sequence[Span], at: Spa
                     ),
                 )
             ]
+        case "REMOVE_AT", count if count > 2:
+            return [ir.Assign(target, Apply(operations.WITHOUT, [items, rest], at))]
         case "JOIN", 4:
             return [ir.Assign(output, Apply(operations.JOIN, [arguments.scalar(spans[2]), items], at))]
         case "GET", 4:
