@@ -36,6 +36,23 @@ def test_a_killed_worker_is_an_error_and_no_hang():
         list(batch.run(partial(die_elsewhere, os.getpid()), range(2000)))
 
 
+def test_the_second_of_two_tasks_runs_in_another_process():
+    (first, here), (second, there) = batch.both(with_process, "a", "b")
+    assert (first, second, here) == ("a", "b", os.getpid())
+    assert there != here
+
+
+def interrupt_or_hang(is_here):
+    if is_here:
+        raise KeyboardInterrupt
+    signal.pause()
+
+
+def test_an_interruption_does_not_wait_for_the_other_task():
+    with pytest.raises(KeyboardInterrupt):
+        batch.both(interrupt_or_hang, True, False)
+
+
 ORPHANING = """
 import os, signal
 from pipelint.project import batch

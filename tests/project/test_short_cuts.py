@@ -3,6 +3,7 @@
 import pytest
 
 from pipelint import languages
+from pipelint.cli import visits
 from tests.planting import plant
 from tests.project.test_across_files import RUN, cases, contents, errors, pipelint, records
 from tests.scanning import commands
@@ -177,6 +178,61 @@ def test_a_fix_mends_every_use_or_none(here, files):
 )
 def test_a_loop_is_cut_short_only_over_many_files(script, expected):
     assert commands("a.sh", script) == [f"opt {word}" for word in expected]
+
+
+GO = "function(go one two)\nexecute_process(COMMAND opt ${one} / ${two} / ${ARGN})\nendfunction()\n"
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("go(a b c d)", "a / b / c d"),
+        ('go("a;b" "" c)', "a b / / c"),
+        ("go([[a]] ${TWO} c)", "a / x / y c"),
+        ("go(${NONE} a b c)", "a / b / c"),
+        ("go(${TWO} a)", "x / y / a"),
+        ("go(a ${UNKNOWN} b)", "a / ? / b"),
+    ],
+)
+def test_a_function_is_given_each_argument_at_its_position(call, expected):
+    assert commands("CMakeLists.txt", f"set(TWO x y)\nset(NONE)\n{GO}{call}\n") == [f"opt {expected}"]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        (
+            "L=a\nif [ -f x ]; then L=b; elif [ -f y ]; then L=$L; fi\nfor p in $L; do opt $p; done",
+            ["a", "b"],
+        ),
+        (
+            "for f in a b c d; do case $f in a|b|d) X=$X-$f;; *) X=$X+$f;; esac; done\nopt $X",
+            ["?-a-b+c-d"],
+        ),
+    ],
+    ids=["two ways give one list", "each turn takes its own arm"],
+)
+def test_a_loop_that_is_run_less_often_gives_the_same_commands(script, expected):
+    assert sorted(commands("a.sh", script)) == [f"opt {words}" for words in expected]
+
+
+MIXED = {
+    "a.sh": "opt -sroa a.ll  # pipelint: ignore[syntax]\n",
+    "b.c": "// RUN: opt -dce %s\n",
+    "old.c": "void f(LLVMPassManagerRef m) { LLVMAddGVNPass(m); }  // pipelint: ignore[syntax]\n",
+    "new.cpp": '#include "passes.h"\nvoid f() { LLVMRunPasses(M, PASSES, TM, O); }\n',
+    "passes.h": '#define PASSES "dce,sro"\n',
+    "z.py": RUN + 'subprocess.run(["opt", "-gvn", "a.ll"])\n',
+}
+
+
+@pytest.mark.parametrize("rules", ["default", "default,unused-suppression,unchecked"])
+def test_compiled_code_gives_the_same_findings_beside_the_rest_as_with_it(here, monkeypatch, rules):
+    plant(here, MIXED)
+    beside = pipelint("check", "--select", rules).output
+    monkeypatch.setattr(visits, "_halves", lambda selection: None)
+    assert beside == pipelint("check", "--select", rules).output
+    assert all(f"{name}:" in beside for name in MIXED.keys() - {"new.cpp"})
 
 
 def test_what_leads_to_no_tool_is_not_evaluated(here, monkeypatch):
