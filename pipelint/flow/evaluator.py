@@ -17,7 +17,7 @@ from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Nod
 from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import Ledger
-from pipelint.flow.values import Item, Items, Launch, Runner, Value, known_text, texts_in
+from pipelint.flow.values import Item, Items, Launch, Runner, Test, Value, known_text, texts_in
 from pipelint.flow.worlds import MOST_COMBINATIONS, MOST_WAYS, Budget, Outcome, Path, outcomes, telling_words
 from pipelint.model import Context, Shape, Span, Unknown
 from pipelint.text.views import Excerpt, hole
@@ -97,6 +97,7 @@ class Evaluator:
         self.expanding: set[Node] = set()
         self.missing: list[Unknown] = []  # the includes of this entry that were not read
         self.troubles: dict[Span, str] = {}  # functions that could not be read
+        self.may_be_set: Mapping[str, Unknown] = {}  # variables whose assignments a caller may overrule
         self.followed = 0  # launches that were sites, or were gone into
         self.unknown_loops: Counter[tuple[Span, ...]] = Counter()
         self.passed_arms: dict[object, If] = {}  # each is kept, since its `id` is in the key
@@ -221,6 +222,8 @@ class Evaluator:
 
     def bind(self, scope: Scope, name: str, node: Node, span: Span) -> Binding:
         label = name.partition("#")[0] or name
+        if name in self.may_be_set and name + LOCK not in scope.slots:
+            node = Chosen(Constant(Test(name + LOCK)), node, self.unknown(self.may_be_set[name]))
         binding = Binding(label, node, scope, span, self.observer.name_marks(label))
         shares = isinstance(node, Binding) and not scope.is_script
         binding.aliases = node.aliases if shares and isinstance(node, Binding) else []

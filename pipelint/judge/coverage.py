@@ -38,8 +38,16 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
 
 def coverage(site: Site, releases: Sequence[Release], library: Library) -> Coverage | None:
     """None for a site that none of these releases reaches, or that is none after all."""
+    found = _coverage(site, releases, library)
+    if not (found and site.supposed):
+        return found
+    settings = tuple(unknown for unknown in found.unknown if unknown.source == "setting")
+    return found._replace(unknown=settings) if settings else None
+
+
+def _coverage(site: Site, releases: Sequence[Release], library: Library) -> Coverage | None:
     command = site.command
-    if site.supposed or not (reached := reaching(command, releases)):
+    if not (reached := reaching(command, releases)):
         return None
     if command.context.guarded:
         return Coverage("none", site.gaps)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from pipelint import languages
 from pipelint.flow.evaluator import Evaluator
-from pipelint.model import FILE_SPACE, HOLE, PipelintError, Site, Span
+from pipelint.model import FILE_SPACE, HOLE, PipelintError, Site, Span, Unknown
 from pipelint.project import links, progress
 from pipelint.project.leads import Leads
 from pipelint.project.workspace import Workspace
@@ -55,11 +56,12 @@ class Analysis(Scripts):
         wanted: Mapping[str, Interest] | None = None,
         closed: bool = False,
         only_at: Sequence[int] | None = None,
+        may_be_set: Mapping[str, Unknown] | None = None,
     ) -> Unit:
         collector = Collector(self.wrappers, wanted, self)
         collector.only_at = only_at
         unit = Unit({}, Evaluator(self.workspace, collector), collector)
-        unit.evaluator.ledger.closed = closed
+        unit.evaluator.ledger.closed, unit.evaluator.may_be_set = closed, may_be_set or {}
         for path, language in entries:
             self._enter(unit, path, language)
         return unit
@@ -130,7 +132,7 @@ class Analysis(Scripts):
         for unit in (unit for unit in self.units if unit.collector.found):
             fruitful = [entry for entry, has_sites in unit.entries.items() if has_sites]
             after.units.append(
-                after.unit(fruitful, unit.collector.callers.wanted, only_at=only_at)
+                after.unit(fruitful, unit.collector.callers.wanted, False, only_at, unit.evaluator.may_be_set)
                 if numbers & unit.numbers
                 else unit
             )
@@ -150,6 +152,26 @@ class Analysis(Scripts):
                 inner = (self.workspace.path_at(span.start) for span in unit.evaluator.ledger.files)
                 covered.update(path for path in inner if self.workspace.language(path) == "cmake")
         self.units += filter(None, map(units.get, paths))
+
+    def allow_for_settings(self) -> None:
+        """Runs a Makefile again if it reads a variable that some `make` sets which was not followed."""
+        makefiles = {
+            number: unit
+            for number, unit in enumerate(self.units)
+            if any(language == "make" and has_sites for (_, language), has_sites in unit.entries.items())
+        }
+        if not makefiles:
+            return
+        from pipelint.languages.make.references import FORM
+        from pipelint.project import make_settings
+
+        started = [one.site for unit in self.units for one in unit.collector.found if one.processes]
+        settings = make_settings.unfollowed(self.workspace, started)
+        for number, unit in makefiles.items() if settings else ():
+            texts = (self.workspace.text_at(span) for span in unit.evaluator.ledger.files)
+            read = {name for text in texts for name in re.findall(r"\$[({](\w+)", text)}
+            if own := {FORM.format(name): settings[name] for name in sorted(read & settings.keys())}:
+                self.units[number] = self.unit(unit.entries, may_be_set=own)
 
     def add_code(self, language: str, seeds: Sequence[str]) -> None:
         """Functions that hand their parameters to a tool make their callers matter, and so on outwards."""
@@ -196,4 +218,5 @@ def analyse(
             analysis.add_code(language, found)
     if entries := links.tests(workspace, tests, () if is_whole else selected):
         analysis.units.append(analysis.unit((path, "lit") for path in entries))
+    analysis.allow_for_settings()
     return analysis

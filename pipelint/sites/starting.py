@@ -23,7 +23,7 @@ INTERPRETER = re.compile(r"(?:.*/)?(?:(?P<python>python[0-9.]*)|(?P<make>g?make)
 
 _REACHES_OUT = re.compile(r"make[ \t][^=\n]*(?:=|\\\r?\n)|(?<![\w./-])(?:source|\.)[ \t]|\.sh\b")
 _SEEMS_TO_HOLD_PASSES = re.compile(r"(?i)[^=]*(?:pass|flag|opt|pipeline|arg)|[^=]*=\s*-")
-_MAY_HOLD_PASSES = re.compile(rf"{_SEEMS_TO_HOLD_PASSES.pattern}|[^=]*=\s*\0")
+MAY_HOLD_PASSES = re.compile(rf"{_SEEMS_TO_HOLD_PASSES.pattern}|[^=]*=\s*\0")
 
 
 class Scripts:
@@ -176,7 +176,7 @@ def _make(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) -> 
     from pipelint.languages.make.references import FORM
 
     words, extent = launch.words[part], launch.place.extent
-    given = [word for word in launch.place.arguments[part] if _MAY_HOLD_PASSES.match(word.value.text)]
+    given = [word for word in launch.place.arguments[part] if MAY_HOLD_PASSES.match(word.value.text)]
     settings = _settings(given, FORM)
     if not settings:
         return False

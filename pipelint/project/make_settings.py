@@ -1,0 +1,54 @@
+"""The settings of `make FLAGS=...` that were followed to no site.
+
+Such a `make` may run in a folder that is not known, or hand its settings on to another. So they may be meant
+for any Makefile of the project.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pipelint.flow.uses import SpanIndex
+from pipelint.languages import SCRIPTS
+from pipelint.model import Site, Span, Unknown
+from pipelint.project.workspace import Workspace
+from pipelint.sites.starting import MAY_HOLD_PASSES
+from pipelint.sites.variants import spelled
+
+_MAKE = r"""(?:make(?:(?<![\w./-]make)|(?<=\bgmake)|(?<=bin/make))|MAKE(?:_PROGRAM)?[)}])(?=[\s"'])"""
+_SHELL_WORDS = r"(?:\\\r?\n|[^\n;&|]){0,2000}"
+# Here a command goes on over several lines, up to a bracket.
+_WORDS = {"python": r"[^\])]{0,2000}", "cmake": r"[^)]{0,2000}"}
+_SETTING = re.compile(r"""(?<=[\s"'])([A-Za-z_]\w*)=["']?(\S?)""")
+_TESTS = (".lit", ".test")
+
+
+def unfollowed(workspace: Workspace, started: Sequence[Site]) -> dict[str, Unknown]:
+    """By their names. `started` are the sites that one process has led to in another."""
+    reached: SpanIndex[None] = SpanIndex()
+    for span in {span for site in started for span in (*site.route[:-1], *spelled(site))}:
+        reached.add(span, None)
+    found: dict[str, Unknown] = {}
+    for name, span in _settings(workspace):
+        if name not in found and not any(reached.touching(span)):
+            reason = f"it sets `{name}` for a `make` that is not followed"
+            found[name] = Unknown(reason, span, source="setting", identity=name)
+    return found
+
+
+def _settings(workspace: Workspace) -> Iterator[tuple[str, Span]]:
+    """Those that may hold passes, as a search of the text shows them."""
+    tests = ((path, workspace.text(path) or "") for path in workspace.listing.paths if path.endswith(_TESTS))
+    for path, text in (*workspace.files(*sorted(SCRIPTS), "python"), *tests):
+        if "make" not in text and "MAKE" not in text:
+            continue
+        words = _WORDS.get(workspace.language(path) or "", _SHELL_WORDS)
+        for command in re.finditer(_MAKE + words, text):
+            line = text[max(command.start() - 200, 0) : command.start()].rpartition("\n")[2]
+            if line.lstrip().startswith("#") and "RUN:" not in line:
+                continue
+            for setting in _SETTING.finditer(text, *command.span()):
+                if MAY_HOLD_PASSES.match(f"{setting[1]}={setting[2]}") or setting[2] in "${%,":
+                    base = workspace.base(path)
+                    yield setting[1], Span(base + setting.start(), base + setting.end())

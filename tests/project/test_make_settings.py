@@ -1,0 +1,64 @@
+"""`make EXTRA=-gvn` in a folder that is not known may be meant for any Makefile."""
+
+import pytest
+
+from tests.planting import plant
+from tests.project.test_across_files import RUN, cases, contents, errors, pipelint, records
+
+MAKEFILE = "EXTRA =\nall:\n\topt -sroa $(EXTRA) a.ll\n"
+# The first file has the setting.
+UNFOLLOWED = {
+    "cwd": {"run.py": RUN + 'subprocess.run(\n  ["make",\n   "EXTRA=-gvn"], cwd="sub")\n'},
+    "chdir": {"run.py": 'import os\nos.chdir("sub")\nos.system("make EXTRA=-gvn")\n'},
+    "a value that is added": {"run.py": 'import os\ndef go(x):\n    os.system("make EXTRA=" + x)\n'},
+    "CMake": {"CMakeLists.txt": "add_custom_target(x COMMAND make\n  EXTRA=-gvn WORKING_DIRECTORY sub)\n"},
+    "CI": {"ci.yml": "steps:\n  - run: make EXTRA=-gvn\n    working-directory: sub\n"},
+    "Docker": {"Dockerfile": "FROM x\nWORKDIR /src/sub\nRUN make \\\n  EXTRA=-gvn\n"},
+    "an unknown folder": {"a.sh": 'cd "$1"\nmake EXTRA=-gvn\n'},
+    "lit": {"a.test": "# RUN: make -C %S/sub EXTRA=-gvn\n"},
+    "handed on": {"a.sh": "make EXTRA=-gvn\n", "Makefile": "all:\n\t$(MAKE) -C sub\n\techo $(EXTRA)\n"},
+}
+HARMLESS = {
+    "another variable": {"a.sh": 'cd "$1"\nmake OTHER=-gvn\n'},
+    "no flag": {"a.sh": 'cd "$1"\nmake EXTRA=yes\n'},
+    "a comment": {"a.sh": "# make EXTRA=-gvn\n"},
+    "another program": {"a.sh": "cmake EXTRA=-gvn\n"},
+    "the next command": {"a.sh": "make all; env EXTRA=-gvn ls\n"},
+    "override": {"a.sh": 'cd "$1"\nmake EXTRA=-gvn\n', "sub/Makefile": f"override {MAKEFILE}"},
+    "the input": {
+        "a.sh": 'cd "$1"\nmake IN=$2\n',
+        "sub/Makefile": "IN = a.ll\nall:\n\topt -sroa $(IN) -o b.ll\n",
+    },
+}
+
+
+@cases(UNFOLLOWED)
+def test_the_command_is_listed_and_its_fix_is_unsafe(here, files):
+    files = {**files, "sub/Makefile": MAKEFILE}
+    plant(here, files)
+    [site] = records("sites")
+    assert (site["known"], [cause["path"] for cause in site["unknown"]]) == ("part", [next(iter(files))])
+    assert errors() == [("sub/Makefile", "legacy-flag")]
+    pipelint("migrate", "--fix")
+    assert contents(here, files) == files
+
+
+@cases(HARMLESS)
+def test_a_setting_that_cannot_add_a_flag_changes_nothing(here, files):
+    plant(here, {"sub/Makefile": MAKEFILE, **files})
+    assert [site["known"] for site in records("sites")] == ["whole"]
+    pipelint("migrate", "--fix")
+    assert "-passes=sroa" in (here / "sub/Makefile").read_text()
+
+
+@pytest.mark.parametrize("assignment", ["", "EXTRA += -S", "EXTRA ?= -S", "EXTRA := -S"])
+def test_the_makefile_is_still_judged_by_itself(here, assignment):
+    plant(here, {**UNFOLLOWED["chdir"], "sub/Makefile": MAKEFILE.replace("EXTRA =", assignment)})
+    assert errors() == [("sub/Makefile", "legacy-flag")]
+
+
+def test_another_program_is_not_taken_for_a_newer_release(here):
+    plant(
+        here, {"a.sh": 'cd "$1"\nmake OPT=$2\n', "sub/Makefile": "OPT = opt-12\nall:\n\t$(OPT) -sroa a.ll\n"}
+    )
+    assert errors() == []
