@@ -38,9 +38,7 @@ class Analysis(Scripts):
     def __init__(self, workspace: Workspace, wrappers: tuple[str, ...], units: Sequence[Unit] = ()) -> None:
         self.workspace, self.wrappers, self.units = workspace, wrappers, list(units)
         self._scripts: dict[str, Unit | None] = {}  # None while it runs
-        self._running: list[str] = []
         self._leads = Leads(workspace, wrappers)
-        self._restarted: dict[str, bool] = {}  # whether a run of a Makefile inside its own was left out
         self.is_partial = False  # more files lead to the sites than were evaluated
 
     @cached_property
@@ -76,22 +74,12 @@ class Analysis(Scripts):
     def script(self, path: str) -> Unit | None:
         if path not in self._scripts:
             self._scripts[path] = None
-            self._running.append(path)
-            entries = [(path, self.workspace.language(path) or "shell")]
-            unit = self.unit(entries)
-            if self._restarted.pop(path, False) and unit.collector.found:
-                self._restarted[path] = False
-                unit = self.unit(entries)
-            self._scripts[self._running.pop()] = unit
+            self._scripts[path] = self.unit([(path, self.workspace.language(path) or "shell")])
         return self._scripts[path]
 
     def has_sites(self, module: Span) -> bool:
-        """A Makefile that starts itself is first run without that, and again only if it has sites."""
-        path = self.workspace.path_at(module.start)
-        unit = self.script(path)
-        if unit is None:
-            return path != self._running[-1] or not self._restarted.setdefault(path, True)
-        return bool(unit.collector.found)
+        unit = self.script(self.workspace.path_at(module.start))
+        return unit is None or bool(unit.collector.found)
 
     def has_open_sites(self, module: Span) -> bool:
         return self.is_worth_starting(self.workspace.path_at(module.start))

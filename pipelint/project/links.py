@@ -26,7 +26,6 @@ _NEEDS_OTHERS = re.compile(
 _IMPORTS = re.compile(
     r"^[ \t]*(?:(?:from|import|use|(?:pub )?mod|#[ \t]*include)\b.*|\"[\w./-]+\")$", re.MULTILINE
 )
-_SOURCES = r"(?m)(?:^|[\ufeff;&|(\s'\"@])(?:source|\.)[ \t]"
 _LOADS = re.compile(r"""(?i)\b(?:include|find_package)\s*\(\s*"?(?:[^\s")]*/)?([^\s")]+)""")
 _KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
 
@@ -101,7 +100,7 @@ def scripts(
         for word in file_words(text):
             naming.setdefault(word, []).append(path)
 
-    sources = cache(lambda path: re.search(_SOURCES, texts[path]) is not None)
+    sources = cache(lambda path: re.search(search.SOURCES, texts[path]) is not None)
 
     def may_include(user: str, path: str) -> bool:
         language = workspace.language(path) or "shell"

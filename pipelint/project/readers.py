@@ -16,10 +16,11 @@ from pipelint.languages.lit import PREFIX
 from pipelint.model import FILE_SPACE, Edit, Span
 from pipelint.project import links
 from pipelint.project.analysis import Analysis, Unit
+from pipelint.sites.search import SOURCES
 from pipelint.text.searching import word
 
 _MOST_FILES = 40  # that are evaluated only to see what they do with one name
-_INCLUDES = re.compile(r"(?m)(?:^|[;&|\s])(?:source|\.|-?include|add_subdirectory)[ \t(]")
+_INCLUDES = re.compile(rf"{SOURCES}|(?i:\b(?:s?include|add_subdirectory|find_package)[ \t(])")
 
 
 class Objection(NamedTuple):

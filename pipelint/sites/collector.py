@@ -30,7 +30,7 @@ from pipelint.flow.values import (
 from pipelint.flow.worlds import Outcome
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
 from pipelint.sites import callers, flag_lists, launchers, search, starting
-from pipelint.sites.tools import MLIR_FLAG, Program, named_by_variable, program, recognize
+from pipelint.sites.tools import MLIR_FLAG, OPT_ONLY, Program, named_by_variable, program, recognize
 from pipelint.text.searching import lines_with
 from pipelint.text.shell_words import is_bare
 from pipelint.text.views import Excerpt, hole, unknown_at
@@ -47,9 +47,7 @@ _MAY_NAME_TOOL = rf"{search.SIGN}|PASSES|PassManager|\.add\("
 _FLAG = re.compile(r"-(?<!\S-)-?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
-_ONLY_FOR_OPT = re.compile(
-    r"--?(?:passes=[a-z\0].*|load-pass-plugin.*|enable-new-pm.*|mem2reg|instcombine)", re.DOTALL
-)
+_ONLY_FOR_OPT = re.compile(rf"--?(?:passes=[a-z\0].*|(?:{OPT_ONLY})(?:=.*)?)", re.DOTALL)
 _NAMES_FLAGS = re.compile(r"(?i)(?:pass(?:es)?|flags?|opts|options?|args|arguments|extra|optimi[sz]ations?)$")
 
 

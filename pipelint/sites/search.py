@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from pipelint.languages import COMPILED
-from pipelint.sites.tools import MARKERS, MLIR_FLAG, MLIR_MARKERS
+from pipelint.sites.tools import MARKERS, MLIR_FLAG, MLIR_MARKERS, OPT_ONLY
 from pipelint.text.searching import lines_with
 
 # Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline.
@@ -24,17 +24,19 @@ _CALL_ENDINGS = (r"P(?:ipeline|asses\w*|assManager\.parse)\s*\(", r"_p(?:asses|i
 CARRIER = (
     r"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)(?:[ =]?|[\"'][^\"']{1,60}[\"'])passes="
 )
+SOURCES = r"(?<![\w./-])(?:source|\.)[ \t]"
+"""Shell code that runs another file as a part of itself."""
 
 _HOLDS = r"(?:_?(?:bin|exe|path|tool|cmd|command|prog)\w{0,7})?"
 _IN_SCRIPT = (
     r"(?:(?<![\w.])|(?<=\\n)|(?<=env\.))(?<![-\s]-)(?<!wasm-)(?<!spirv-)"
     rf"(?i:(?:llvm_?|mlir_?)?opt{_HOLDS})(?![\w/]|-[a-z]{{3}})"
-    r"|:-opt\b|-passes|passes=|pass-pipeline|lto-aa-pipeline|-pass-plugin|-enable-new-pm|-mem2reg|-instcombine"
+    rf"|:-opt\b|-passes|passes=|pass-pipeline|lto-aa-pipeline|-pass-plugin|-(?:{OPT_ONLY})"
     rf"|_MLIR_OPT\b|{MLIR_FLAG}"
 )
 SIGN = "|".join([r"opt(?!i)|O[Pp][Tt](?![Ii])|pass|lto-aa", *MLIR_MARKERS])
 """Quick to search for, and on nearly every line that names a tool."""
-_MAY_BE_IN_SCRIPT = f"{SIGN}|-enable-new-pm|-mem2reg|-instcombine"
+_MAY_BE_IN_SCRIPT = "|".join([SIGN, *(f"-{flag}" for flag in OPT_ONLY.split("|"))])
 # The folder, Bazel's mode, clang's flag, and the usual variable of `getopts`.
 _NO_TOOL = (
     r"(?<!\S)(?:/opt|-c opt|-disable-llvm-passes)(?!\S)"
@@ -63,7 +65,7 @@ _DOCSTRING = (
     r"""(\)|-> [^\n]{1,200}|class \w+):[ \t]*\r?\n[\s\ufeff]*"""
     r'[rR]?"""[^"]*(?:"(?!"")[^"]*)*"""(?=[ \t]*\r?\n)'
 )
-_ONLY_FOR_OPT = r"""-(?<=["' -]-)(?:passes=[a-z{%]|mem2reg|instcombine|load-pass-plugin|enable-new-pm)"""
+_ONLY_FOR_OPT = rf"""-(?<=["' -]-)(?:passes=[a-z{{%]|{OPT_ONLY})"""
 LOOKS_LIKE_TOOL = r"[oO](?i:pt[-_ ]?level)|disable-llvm-\w+|no-opt\b|(?:if|not) opt\b(?![.\[(])"
 """Common in compilers, and no sign of a tool."""
 _KEY = r"""(?:\w\[|\.(?:get|pop)\()["']\w+["']|["']\w+["'](?:: | in )"""

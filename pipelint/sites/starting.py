@@ -15,13 +15,13 @@ from pipelint.flow.values import Items, Launch, Value, unknown_of
 from pipelint.languages import shell
 from pipelint.languages.shell.syntax import ASSIGNMENT
 from pipelint.model import HOLE, Span
-from pipelint.sites import launchers
+from pipelint.sites import launchers, search
 from pipelint.text.views import Excerpt, part_of, unknown_at
 from pipelint.text.writer import Argument
 
 INTERPRETER = re.compile(r"(?:.*/)?(?:(?P<python>python[0-9.]*)|(?P<make>g?make))")
 
-_REACHES_OUT = re.compile(r"make[ \t][^=\n]*(?:=|\\\r?\n)|(?<![\w./-])(?:source|\.)[ \t]|\.sh\b")
+_REACHES_OUT = re.compile(rf"make[ \t][^=\n]*(?:=|\\\r?\n)|{search.SOURCES}|\.sh\b")
 _SEEMS_TO_HOLD_PASSES = re.compile(r"(?i)[^=]*(?:pass|flag|opt|pipeline|arg)|[^=]*=\s*-")
 MAY_HOLD_PASSES = re.compile(rf"{_SEEMS_TO_HOLD_PASSES.pattern}|[^=]*=\s*\0")
 

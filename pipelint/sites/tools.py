@@ -26,6 +26,8 @@ _LINKER_FLAG = re.compile(r"--?lto-(?:newpm-passes|aa-pipeline)(?:[=,]|$)|plugin
 _RUSTC_FLAG = re.compile(r"(?:-C|--codegen=)passes=")
 _NOT_MLIR = ("wasm-opt", "spirv-opt")
 
+OPT_ONLY = "load-pass-plugin|enable-new-pm|mem2reg|instcombine"
+"""Flags that show a program to be opt, whatever it is called."""
 MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
 """Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
 
