@@ -102,14 +102,10 @@ class Unknown(NamedTuple):
     span: Span
     names: tuple[str, ...] = ()  # of the variables that hold it, the nearest first
     shape: Shape = Shape.TEXT
-    # Who supplies it, where that is known. Nobody is seen to give an override; a setting is seen, and not
-    # known to be meant for this file.
+    # Who supplies it, where that is known: a caller, whoever overrides a default, or a `make X=...` that was
+    # not followed.
     source: Literal["", "caller", "override", "setting"] = ""
     identity: Hashable = None  # two tests of one identity go the same way; by default it is the span
-
-    @property
-    def is_supposed(self) -> bool:
-        return self.source in ("override", "setting")
 
 
 class Edit(NamedTuple):

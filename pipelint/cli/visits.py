@@ -86,7 +86,7 @@ def of_project(job: Job[Any], selection: Selection, for_findings: bool) -> list[
         selection.is_whole or not any(language_of(p) or "." not in os.path.basename(p) for p in paths)
     ):
         return []
-    if for_findings and (halves := _halves(selection)):
+    if for_findings and selection.is_whole and (halves := _halves(selection)):
         return [visit for half in batch.both(partial(_together, job), *halves) for visit in half]
     return _together(job, selection)
 
@@ -97,10 +97,10 @@ def _halves(selection: Selection) -> tuple[Selection, Selection] | None:
     code = [p for p, w in linked.items() if (w.is_seed or w.calls_api) and language_of(p) in COMPILED]
     if not 0 < len(code) < len(linked) or any(linked[path].is_test for path in code):
         return None
-    tests = linked.keys() - code
+    other_work = linked.keys() - code
     others, compiled = list[Entry](), list[Entry]()
     for entry in selection.entries:
-        is_code = language_of(entry.path) in COMPILED and entry.absolute not in tests
+        is_code = language_of(entry.path) in COMPILED and entry.absolute not in other_work
         (compiled if is_code else others).append(entry)
     return selection._replace(entries=others), selection._replace(entries=compiled)
 

@@ -38,7 +38,7 @@ def _joined(evaluator: Evaluator, parts: list[Node], span: Span) -> Node:
 
 def _from(listed: Node, position: int) -> tuple[list[Node], int]:
     """Without the parts that surely lie before a position, and the position among the others."""
-    parts = _parts(listed.held if isinstance(listed, Binding) else listed)
+    parts = parts_of(listed.held if isinstance(listed, Binding) else listed)
     for number, part in enumerate(parts):
         if not 0 < _width(part) <= position:
             return parts[number:], position
@@ -46,9 +46,9 @@ def _from(listed: Node, position: int) -> tuple[list[Node], int]:
     return [], position
 
 
-def _parts(node: Node) -> list[Node]:
+def parts_of(node: Node) -> list[Node]:
     if isinstance(node, Applied) and node.operation is operations.EXTEND:
-        return [part for argument in node.arguments for part in _parts(argument)]
+        return [part for argument in node.arguments for part in parts_of(argument)]
     return [node]
 
 

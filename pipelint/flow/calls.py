@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint.flow import ir, nodes, objects, operations, releases, statements
+from pipelint.flow.arguments import parts_of
 from pipelint.flow.ir import Operation, Scoping
 from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, peeked
 from pipelint.flow.scopes import Aborted, Closure, Kind, Scope
@@ -194,7 +195,7 @@ def call_command(evaluator: Evaluator, closures: Sequence[Closure], arguments: N
         scope, _ = _scope_for(evaluator, closure)
         outer = scope.slots.get(ir.ARGUMENTS)
         evaluator.bind(scope, ir.ARGUMENTS, arguments, span)
-        at = evaluator.called(span, [arguments])
+        at = evaluator.called(span, parts_of(arguments) or [arguments])
         # Each definition runs under the conditions that it was made under.
         with evaluator.moved(at._replace(path=closure.path) if len(closures) > 1 and closure.path else at):
             results.append(_run(evaluator, closure, scope))

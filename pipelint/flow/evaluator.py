@@ -11,13 +11,13 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from pipelint.flow import calls, expressions, nodes, statements
-from pipelint.flow.ir import ARGUMENTS, LOCK, Body, Effect, Expr, Function, If, Module, Operation
+from pipelint.flow import calls, expressions, nodes, operations, statements
+from pipelint.flow.ir import ARGUMENTS, LOCK, Body, Effect, Expr, Function, Module, Operation
 from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Node, Reader, peeked
 from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import Ledger
-from pipelint.flow.values import Item, Items, Launch, Runner, Test, Value, known_text, texts_in
+from pipelint.flow.values import Item, Items, Launch, Runner, Value, known_text, texts_in
 from pipelint.flow.worlds import MOST_COMBINATIONS, MOST_WAYS, Budget, Outcome, Path, outcomes, telling_words
 from pipelint.model import Context, Shape, Span, Unknown
 from pipelint.text.views import Excerpt, hole
@@ -100,7 +100,6 @@ class Evaluator:
         self.may_be_set: Mapping[str, Unknown] = {}  # variables whose assignments a caller may overrule
         self.followed = 0  # launches that were sites, or were gone into
         self.unknown_loops: Counter[tuple[Span, ...]] = Counter()
-        self.passed_arms: dict[object, If] = {}  # each is kept, since its `id` is in the key
         self._kinds: dict[tuple[Span, ...], set[tuple[str, ...]]] = {}
         self._repeats: Counter[tuple[Span, ...]] = Counter()  # how often another caller showed nothing new
         self._with_flags: dict[Node, bool] = {}
@@ -223,7 +222,7 @@ class Evaluator:
     def bind(self, scope: Scope, name: str, node: Node, span: Span) -> Binding:
         label = name.partition("#")[0] or name
         if name in self.may_be_set and name + LOCK not in scope.slots:
-            node = Chosen(Constant(Test(name + LOCK)), node, self.unknown(self.may_be_set[name]))
+            node = self.apply(operations.overruled(self.may_be_set[name]), [node], span)
         binding = Binding(label, node, scope, span, self.observer.name_marks(label))
         shares = isinstance(node, Binding) and not scope.is_script
         binding.aliases = node.aliases if shares and isinstance(node, Binding) else []
@@ -382,9 +381,8 @@ class Evaluator:
         if not scope.is_script and scope.kind is not Kind.OBJECT and "*" not in scope.slots:
             return nodes.never()
         span = sibling.span if isinstance(sibling, Binding) else scope.span
-        return self.unknown(
-            Unknown(f"`{name}` is not set on every way here", span, (name,), identity=variable)
-        )
+        reason = f"`{name.partition('#')[0] or name}` is not set on every way here"
+        return self.unknown(Unknown(reason, span, (name,), identity=variable))
 
 
 def _parts(value: Value) -> Sequence[Item]:

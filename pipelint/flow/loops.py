@@ -119,12 +119,12 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
                     _turn(evaluator, partial(body, value, number))
 
     def each_list() -> None:
-        if len(found) == 1:
-            return evaluator.each_of(found, gaps, lambda _: unrolled(lists[0].items))
         with evaluator.with_gaps(gaps):
             for listed, ways in lists:
-                evaluator.branch(reduce(_either, ways), partial(unrolled, listed))
-        return None
+                if len(found) == 1 and not gaps and not found[0].answers:
+                    unrolled(listed)
+                else:
+                    evaluator.branch(reduce(_either, ways), partial(unrolled, listed))
 
     lists = _distinct(evaluator, found, loop.span)
     turns, most = sum(len(listed.items) for listed in lists), evaluator.observer.most_turns
@@ -143,21 +143,6 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
     elif not evaluator.at.route:
         with evaluator.apart(evaluator.at):
             _looping(evaluator, once)
-
-
-def known_arm(evaluator: Evaluator, statement: ir.If, condition: Node) -> bool | None:
-    """The arm that a turn of a script's loop surely takes, once an earlier turn has run the other one too."""
-    at = evaluator.at
-    if at.turns == 1 or not at.scope.is_script or condition.marks & nodes.BRANCHES:
-        return None
-    evaluator.values(condition, 1)
-    if not (condition.settled and isinstance(condition.value, bool)):
-        return None
-    key = at.route, id(statement), condition.value
-    if key in evaluator.passed_arms:
-        return condition.value
-    evaluator.passed_arms[key] = statement
-    return None
 
 
 def _lists(evaluator: Evaluator, items: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:

@@ -47,6 +47,10 @@ class Override(NamedTuple):
     name: str
 
 
+SETTING = Override("")
+"""Whether a `make` that was not followed is meant for this file. Conditions take it that none is."""
+
+
 def constant(text: str, span: Span = NOWHERE) -> Excerpt:
     return fixed(text, span)
 
@@ -329,6 +333,10 @@ def defaulting(name: str, span: Span) -> Operation:
         return Options([(Override(name), hole(unknown._replace(source="override")))], default)
 
     return Operation(chosen)
+
+
+def overruled(setting: Unknown) -> Operation:
+    return Operation(lambda own: Options([(SETTING, hole(setting))], own))
 
 
 def added(before: Value, after: Value) -> Value:

@@ -168,11 +168,8 @@ def _unfinish(evaluator: Evaluator, scope: Scope, name: str, span: Span) -> None
 
 
 def _if(evaluator: Evaluator, statement: ir.If) -> None:
-    condition = evaluator.evaluate(statement.condition)
-    if (taken := loops.known_arm(evaluator, statement, condition)) is not None:
-        return execute(evaluator, statement.then if taken else statement.otherwise)
-    return evaluator.branch(
-        condition,
+    evaluator.branch(
+        evaluator.evaluate(statement.condition),
         partial(execute, evaluator, statement.then),
         partial(execute, evaluator, statement.otherwise) if statement.otherwise else None,
         is_switch=True,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pipelint.flow.conditions import Equals, truth
 from pipelint.flow.nodes import BRANCHES, VERSION, Assumed, Binding, Chosen, Infeasible, Node
-from pipelint.flow.operations import Override
+from pipelint.flow.operations import SETTING, Override
 from pipelint.flow.releases import EVERY, Doubt
 from pipelint.flow.values import Launch, Test, Value, texts_in
 from pipelint.model import Release
@@ -78,7 +78,7 @@ class World:
         self._consulted += 1
         if isinstance(question, Override):
             if self._testing:
-                return True  # a switch with a default can be set to anything
+                return question is not SETTING  # a switch with a default can be set to anything
             wanted = forced and wanted
         answer = self.answers.get(question)
         if answer is None:
@@ -176,6 +176,7 @@ class Outcome(NamedTuple):
     answers: tuple[tuple[Hashable, bool], ...]  # that the value hangs on
     releases: frozenset[Release]
     doubts: frozenset[tuple[Doubt, bool]]
+    needs_setting: bool = False
 
 
 class Budget:
@@ -241,7 +242,8 @@ def outcomes(
                 in_vain = 0
             if earlier := found.get(outcome.answers):
                 releases, doubts = earlier.releases | outcome.releases, earlier.doubts & outcome.doubts
-                outcome = earlier._replace(releases=releases, doubts=doubts)
+                needs_setting = earlier.needs_setting and outcome.needs_setting
+                outcome = earlier._replace(releases=releases, doubts=doubts, needs_setting=needs_setting)
             found[outcome.answers] = outcome
         for position, (question, _) in enumerate(answers[length:], length + 1):
             of_release = isinstance(question, (frozenset, Doubt))
@@ -268,4 +270,5 @@ def _attempt(world: World, node: Node, path: Path | None) -> Outcome | None:
         return None
     answers = world.answers
     doubts = frozenset([(q, answer) for q, answer in answers.items() if isinstance(q, Doubt)])
-    return Outcome(value, tuple([(q, answers[q]) for q in world.used]), world.releases, doubts)
+    used = tuple([(question, answers[question]) for question in world.used])
+    return Outcome(value, used, world.releases, doubts, answers.get(SETTING, False))

@@ -119,8 +119,9 @@ class Analysis(Scripts):
         after._scripts = dict(self._scripts)
         for unit in (unit for unit in self.units if unit.collector.found):
             fruitful = [entry for entry, has_sites in unit.entries.items() if has_sites]
+            wanted, may_be_set = unit.collector.callers.wanted, unit.evaluator.may_be_set
             after.units.append(
-                after.unit(fruitful, unit.collector.callers.wanted, False, only_at, unit.evaluator.may_be_set)
+                after.unit(fruitful, wanted, only_at=only_at, may_be_set=may_be_set)
                 if numbers & unit.numbers
                 else unit
             )

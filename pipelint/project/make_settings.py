@@ -16,11 +16,13 @@ from pipelint.project.workspace import Workspace
 from pipelint.sites.starting import MAY_HOLD_PASSES
 from pipelint.sites.variants import spelled
 
+# `make`, `gmake`, `/usr/bin/make`, `$(MAKE)` or CMake's variable. It starts with plain text, to be quick.
 _MAKE = r"""(?:make(?:(?<![\w./-]make)|(?<=\bgmake)|(?<=bin/make))|MAKE(?:_PROGRAM)?[)}])(?=[\s"'])"""
 _SHELL_WORDS = r"(?:\\\r?\n|[^\n;&|]){0,2000}"
 # Here a command goes on over several lines, up to a bracket.
 _WORDS = {"python": r"[^\])]{0,2000}", "cmake": r"[^)]{0,2000}"}
 _SETTING = re.compile(r"""(?<=[\s"'])([A-Za-z_]\w*)=["']?(\S?)""")
+_COMPUTED = ("$", "{", "%", "+", "")  # how a value starts that is filled in, or is added after the quotes
 _TESTS = (".lit", ".test")
 
 
@@ -43,12 +45,13 @@ def _settings(workspace: Workspace) -> Iterator[tuple[str, Span]]:
     for path, text in (*workspace.files(*sorted(SCRIPTS), "python"), *tests):
         if "make" not in text and "MAKE" not in text:
             continue
-        words = _WORDS.get(workspace.language(path) or "", _SHELL_WORDS)
-        for command in re.finditer(_MAKE + words, text):
+        language = workspace.language(path) or ""
+        for command in re.finditer(_MAKE + _WORDS.get(language, _SHELL_WORDS), text):
             line = text[max(command.start() - 200, 0) : command.start()].rpartition("\n")[2]
-            if line.lstrip().startswith("#") and "RUN:" not in line:
+            is_comment = line.lstrip().startswith("#") and "RUN:" not in line
+            if is_comment or (language == "markdown" and re.search(r"[a-z,] $", line)):  # or prose
                 continue
             for setting in _SETTING.finditer(text, *command.span()):
-                if MAY_HOLD_PASSES.match(f"{setting[1]}={setting[2]}") or setting[2] in "${%,":
+                if MAY_HOLD_PASSES.match(f"{setting[1]}={setting[2]}") or setting[2] in _COMPUTED:
                     base = workspace.base(path)
                     yield setting[1], Span(base + setting.start(), base + setting.end())

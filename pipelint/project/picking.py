@@ -156,7 +156,7 @@ def _may_be_guarded(header: str, text: str) -> bool:
 
 def _names(mention: _Mention, path: str) -> bool:
     """A name may be relative to its file, or to a variable whose value is not known."""
-    folder, name, *_ = mention
+    folder, name = mention.folder, mention.name
     _, hole, tail = re.sub(r"\$\{[^{}]*\}", HOLE, name).rpartition(HOLE)
     if hole:
         return path.endswith(os.path.normpath(f"/{tail.lstrip('/')}"))

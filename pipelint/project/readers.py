@@ -57,7 +57,7 @@ class Readers:
         return Objection(doubt, False) if doubt else None
 
     def _has_known_reader(self, edit: Edit, replaces_words: bool) -> bool:
-        """The many values of one command ask for the same edits, and a reader stays one."""
+        """The many values of one command ask for the same edits, so a yes is remembered."""
         if (edit, replaces_words) not in self._noticed and any(
             notices(reader, text, edit, replaces_words)
             for unit in self._by_file.get(edit.span.start // FILE_SPACE, ())

@@ -355,8 +355,10 @@ class Collector(Observer):
         holes = {
             n: place.unknown(first + n, word.index(HOLE)) for n, word in enumerate(words) if HOLE in word
         }
-        if 0 in holes and holes[0].is_supposed and not launch.tool and words[0].strip(HOLE):
+        if 0 in holes and holes[0].source == "override" and not launch.tool and words[0].strip(HOLE):
             return True  # `opt-${V:-14}` is judged for its default
+        if outcome.needs_setting and (0 in holes and holes[0].source == "setting"):
+            return True  # and so is `$(OPT)`
         loose = callers.may_hold_passes(words, holes, bool(launch.tool))
         context = within(at.context, launch.context)
         if at.root:
@@ -383,7 +385,7 @@ class Collector(Observer):
         if len(words) < len(launch.words) or at.route:
             arguments = place.arguments[part]
             place = Words(lambda: arguments, _anchor(route, at.arguments, arguments), place.merge)
-        supposed = any(unknown.is_supposed for unknown in holes.values())
+        supposed = outcome.needs_setting or any(unknown.source == "override" for unknown in holes.values())
         site = Site(command, place, route, at.gaps, supposed, runner is Runner.KNOWN)
         evaluator.budget.reward()
         self.found.append(

@@ -22,6 +22,7 @@ HARMLESS = {
     "another variable": {"a.sh": 'cd "$1"\nmake OTHER=-gvn\n'},
     "no flag": {"a.sh": 'cd "$1"\nmake EXTRA=yes\n'},
     "a comment": {"a.sh": "# make EXTRA=-gvn\n"},
+    "prose": {"README.md": "Run it with make and set EXTRA=-gvn.\n"},
     "another program": {"a.sh": "cmake EXTRA=-gvn\n"},
     "the next command": {"a.sh": "make all; env EXTRA=-gvn ls\n"},
     "override": {"a.sh": 'cd "$1"\nmake EXTRA=-gvn\n', "sub/Makefile": f"override {MAKEFILE}"},
@@ -62,3 +63,18 @@ def test_another_program_is_not_taken_for_a_newer_release(here):
         here, {"a.sh": 'cd "$1"\nmake OPT=$2\n', "sub/Makefile": "OPT = opt-12\nall:\n\t$(OPT) -sroa a.ll\n"}
     )
     assert errors() == []
+    assert pipelint("migrate").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "makefile",
+    [
+        "EXTRA = -passes=dce\nall:\n\topt $(if $(EXTRA),$(EXTRA),-dce) a.ll\n",
+        "EXTRA = new\nF = -passes=dce\nifeq ($(EXTRA),old)\nF = -dce\nendif\nall:\n\topt $(F) a.ll\n",
+    ],
+)
+def test_a_setting_opens_no_arm_of_a_test(here, makefile):
+    plant(here, {**UNFOLLOWED["chdir"], "sub/Makefile": makefile})
+    assert errors() == []
+    pipelint("migrate", "--fix")
+    assert (here / "sub/Makefile").read_text() == makefile

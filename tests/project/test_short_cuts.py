@@ -149,6 +149,10 @@ FAR_USES = {
         "tool.py": EXTRA,
         "b.py": 'from tool import Tool\nt = Tool()\nt.extra, n = ["-gvn"], 1\nt.go()\n',
     },
+    "an arm that a switch turns off": {
+        "a.sh": "OLD=0\nfor p in -sroa -dce -gvn; do\n"
+        'if [ "$OLD" = 1 ]; then other-tool $p; else opt $p a.ll; fi\ndone\n'
+    },
     "make after cd": {"sub/Makefile": WITH_EXTRA, "Makefile": "all:\n\tcd sub && $(MAKE) EXTRA=-gvn\n"},
     "make after two cds": {"a/b/Makefile": WITH_EXTRA, "go.sh": "cd a\ncd b\nmake EXTRA=-gvn\n"},
     "an include with a computed name": {

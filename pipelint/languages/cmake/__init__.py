@@ -165,7 +165,7 @@ class _Listfile:
         at, words = self._at(call), self._words(call)
         given = Name(ir.ARGUMENTS, at)
         values: dict[str, Expr] = {name: ir.Positional(n, at) for n, name in enumerate(words[1:])}
-        # These are taken from the whole list: no parameter may hold the arguments before them in place.
+        # From the whole list, so that a fix cannot add or drop an earlier argument that has no parameter.
         for n in re.findall(r"ARGV([0-9]{1,2})\b", source):
             values[f"ARGV{n}"] = Apply(operations.nth(int(n), operations.EMPTY), [given], at)
         values |= {"ARGV": given, "ARGN": ir.Positional(len(words) - 1, at, rest=True)}
