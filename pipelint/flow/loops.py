@@ -23,6 +23,8 @@ from pipelint.text.views import Excerpt, hole
 if TYPE_CHECKING:
     from pipelint.flow.evaluator import Evaluator
 
+MOST_TURNS = 1000
+"""Of a loop over a known list, times those of the loops round it."""
 _MOST_WHILE_TURNS = 64
 _MOST_SAMPLES = 12
 _MOST_FILES = 32  # source files of one kind in a loop
@@ -127,13 +129,13 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
                     evaluator.branch(reduce(_either, ways), partial(unrolled, listed))
 
     lists = _distinct(evaluator, found, loop.span)
-    turns, most = sum(len(listed.items) for listed in lists), evaluator.observer.most_turns
-    if turns and turns * evaluator.at.turns <= most and evaluator.budget.left > 0:
+    turns = sum(len(listed.items) for listed in lists)
+    if turns and turns * evaluator.at.turns <= MOST_TURNS and evaluator.budget.left > 0:
         _looping(evaluator, each_list)
         return
     if turns:
         evaluator.use([items], loop.span)
-    reason = f"its loop has more than {most:,} turns" if turns else "its loop is over an empty list"
+    reason = f"its loop has more than {MOST_TURNS:,} turns" if turns else "its loop is over an empty list"
     once = partial(
         _repeatedly, evaluator, loop.span, partial(body, evaluator.unknown(Unknown(reason, loop.span)))
     )

@@ -59,7 +59,6 @@ class Observer:
     """This one takes no interest in anything. Each subclass answers the questions that concern it."""
 
     follows_commands = False
-    most_turns = 1000  # of a loop over a known list, times those of the loops round it
 
     def marks(self, text: str) -> int:
         """Those of `nodes` that a literal has."""

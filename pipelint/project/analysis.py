@@ -144,11 +144,11 @@ class Analysis(Scripts):
 
     def allow_for_settings(self) -> None:
         """Runs a Makefile again if it reads a variable that some `make` sets which was not followed."""
-        makefiles = {
-            number: unit
+        makefiles = [
+            number
             for number, unit in enumerate(self.units)
             if any(language == "make" and has_sites for (_, language), has_sites in unit.entries.items())
-        }
+        ]
         if not makefiles:
             return
         from pipelint.languages.make.references import FORM
@@ -156,11 +156,13 @@ class Analysis(Scripts):
 
         started = [one.site for unit in self.units for one in unit.collector.found if one.processes]
         settings = make_settings.unfollowed(self.workspace, started)
-        for number, unit in makefiles.items() if settings else ():
+        for number in makefiles if settings else ():
+            unit = self.units[number]
             texts = (self.workspace.text_at(span) for span in unit.evaluator.ledger.files)
             read = {name for text in texts for name in re.findall(r"\$[({](\w+)", text)}
             if own := {FORM.format(name): settings[name] for name in sorted(read & settings.keys())}:
-                self.units[number] = self.unit(unit.entries, may_be_set=own)
+                self.units[number] = again = self.unit(unit.entries, may_be_set=own)
+                self._scripts |= {path: again for path, _ in unit.entries}
 
     def add_code(self, language: str, seeds: Sequence[str]) -> None:
         """Functions that hand their parameters to a tool make their callers matter, and so on outwards."""

@@ -40,8 +40,6 @@ def _has_effect(source: str) -> bool:
 
 
 class _Picker(Observer):
-    most_turns = 64  # a loop over releases is short, and a long one only lists files or flags
-
     def __init__(self) -> None:
         self.picked: list[tuple[Picked, Position]] = []
 
