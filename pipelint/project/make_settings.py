@@ -1,13 +1,14 @@
 """The settings of `make FLAGS=...` that were followed to no site.
 
 Such a `make` may run in a folder that is not known, or hand its settings on to another. So they may be meant
-for any Makefile of the project.
+for any Makefile of the project. With `-e` the environment is a setting too, so each variable of the file is.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from pipelint.flow.uses import SpanIndex
 from pipelint.languages import SCRIPTS
@@ -18,10 +19,16 @@ from pipelint.sites.variants import spelled
 
 # `make`, `gmake`, `/usr/bin/make`, `$(MAKE)` or CMake's variable. It starts with plain text, to be quick.
 _MAKE = r"""(?:make(?:(?<![\w./-]make)|(?<=\bgmake)|(?<=bin/make))|MAKE(?:_PROGRAM)?[)}])(?=[\s"'])"""
+_MAKEFLAGS = r"""MAKEFLAGS["'\]]*[ \t]*[+:?]?[=:]"""  # it holds more words for every `make`
 _SHELL_WORDS = r"(?:\\\r?\n|[^\n;&|]){0,2000}"
 # Here a command goes on over several lines, up to a bracket.
 _WORDS = {"python": r"[^\])]{0,2000}", "cmake": r"[^)]{0,2000}"}
-_SETTING = re.compile(r"""(?<=[\s"'])([A-Za-z_]\w*)=["']?(\S?)""")
+_SETTING = re.compile(r"""(?:(?<=[\s"'])|(?<=MAKEFLAGS=))([A-Za-z_]\w*)=["']?(\S?)""")
+_ENVIRONMENT_WINS = re.compile(
+    rf"""(?:[\s"'=]-|{_MAKEFLAGS}\s*["']?)[BikrRsw]*e[BikrRsw]*(?![\w=-])|--environment-overrides"""
+)
+# In a shell, YAML, a Dockerfile, a Makefile or a Python table.
+_VARIABLE = re.compile(r"""(?<![\w$.-])([A-Za-z_]\w*)["'\]]*[ \t]*[+:?]?[=:][ \t]*["']?(\S?)""")
 _COMPUTED = ("$", "{", "%", "+", "")  # how a value starts that is filled in, or is added after the quotes
 _TESTS = (".lit", ".test")
 
@@ -32,26 +39,36 @@ def unfollowed(workspace: Workspace, started: Sequence[Site]) -> dict[str, Unkno
     for span in {span for site in started for span in (*site.route[:-1], *spelled(site))}:
         reached.add(span, None)
     found: dict[str, Unknown] = {}
-    for name, span in _settings(workspace):
-        if name not in found and not any(reached.touching(span)):
+    for name, span in _settings(workspace, reached):
+        if name not in found:
             reason = f"it sets `{name}` for a `make` that is not followed"
             found[name] = Unknown(reason, span, source="setting", identity=name)
     return found
 
 
-def _settings(workspace: Workspace) -> Iterator[tuple[str, Span]]:
+def _settings(workspace: Workspace, reached: SpanIndex[None]) -> Iterator[tuple[str, Span]]:
     """Those that may hold passes, as a search of the text shows them."""
     tests = ((path, workspace.text(path) or "") for path in workspace.listing.paths if path.endswith(_TESTS))
     for path, text in (*workspace.files(*sorted(SCRIPTS), "python"), *tests):
         if "make" not in text and "MAKE" not in text:
             continue
-        language = workspace.language(path) or ""
-        for command in re.finditer(_MAKE + _WORDS.get(language, _SHELL_WORDS), text):
-            line = text[max(command.start() - 200, 0) : command.start()].rpartition("\n")[2]
-            is_comment = line.lstrip().startswith("#") and "RUN:" not in line
-            if is_comment or (language == "markdown" and re.search(r"[a-z,] $", line)):  # or prose
-                continue
-            for setting in _SETTING.finditer(text, *command.span()):
-                if MAY_HOLD_PASSES.match(f"{setting[1]}={setting[2]}") or setting[2] in _COMPUTED:
-                    base = workspace.base(path)
-                    yield setting[1], Span(base + setting.start(), base + setting.end())
+        spans, base = list(_commands(text, workspace.language(path) or "")), workspace.base(path)
+        given = (setting for span in spans for setting in _named(_SETTING.finditer(text, *span), base))
+        yield from ((name, span) for name, span in given if not any(reached.touching(span)))
+        if any(_ENVIRONMENT_WINS.search(text, *span) for span in spans):
+            yield from _named(_VARIABLE.finditer(text), base)
+
+
+def _named(settings: Iterator[re.Match[str]], base: int) -> Iterator[tuple[str, Span]]:
+    for setting in settings:
+        if MAY_HOLD_PASSES.match(f"{setting[1]}={setting[2]}") or setting[2] in _COMPUTED:
+            yield setting[1], Span(base + setting.start(), base + setting.end())
+
+
+def _commands(text: str, language: str) -> Iterator[Span]:
+    words = _WORDS.get(language, _SHELL_WORDS)
+    for command in chain(re.finditer(_MAKE + words, text), re.finditer(_MAKEFLAGS + _SHELL_WORDS, text)):
+        line = text[max(command.start() - 200, 0) : command.start()].rpartition("\n")[2]
+        is_comment = line.lstrip().startswith("#") and "RUN:" not in line
+        if not (is_comment or (language == "markdown" and re.search(r"[a-z,] $", line))):  # or prose
+            yield Span(*command.span())

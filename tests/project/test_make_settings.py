@@ -17,6 +17,13 @@ UNFOLLOWED = {
     "an unknown folder": {"a.sh": 'cd "$1"\nmake EXTRA=-gvn\n'},
     "lit": {"a.test": "# RUN: make -C %S/sub EXTRA=-gvn\n"},
     "handed on": {"a.sh": "make EXTRA=-gvn\n", "Makefile": "all:\n\t$(MAKE) -C sub\n\techo $(EXTRA)\n"},
+    "-e": {"a.sh": "EXTRA=-gvn make -e -C sub\n"},
+    "-e among other letters": {"a.sh": "export EXTRA='-gvn'\ncd sub\nmake -se all\n"},
+    "-e in full": {"ci.yml": "env:\n  EXTRA: -gvn\nsteps:\n  - run: make --environment-overrides -C sub\n"},
+    "-e from Python": {"run.py": RUN + 'subprocess.run(["make", "-e", "-Csub"], env={"EXTRA": "-gvn"})\n'},
+    "-e in MAKEFLAGS": {"a.sh": "export MAKEFLAGS=e EXTRA=-gvn\nmake -C sub\n"},
+    "a bare setting in MAKEFLAGS": {"a.sh": "MAKEFLAGS=EXTRA=-gvn make -C sub\n"},
+    "a setting in MAKEFLAGS": {"a.sh": "export MAKEFLAGS='-s EXTRA=-gvn'\nmake -C sub\n"},
 }
 HARMLESS = {
     "another variable": {"a.sh": 'cd "$1"\nmake OTHER=-gvn\n'},
@@ -25,6 +32,7 @@ HARMLESS = {
     "prose": {"README.md": "Run it with make and set EXTRA=-gvn.\n"},
     "another program": {"a.sh": "cmake EXTRA=-gvn\n"},
     "the next command": {"a.sh": "make all; env EXTRA=-gvn ls\n"},
+    "the environment without -e": {"a.sh": "set -e\nEXTRA=-gvn make -C sub -fMakefile\n"},
     "override": {"a.sh": 'cd "$1"\nmake EXTRA=-gvn\n', "sub/Makefile": f"override {MAKEFILE}"},
     "the input": {
         "a.sh": 'cd "$1"\nmake IN=$2\n',
@@ -78,3 +86,14 @@ def test_a_setting_opens_no_arm_of_a_test(here, makefile):
     assert errors() == []
     pipelint("migrate", "--fix")
     assert (here / "sub/Makefile").read_text() == makefile
+
+
+def test_the_environment_counts_beside_a_setting_that_is_followed(here):
+    files = {
+        "a.sh": "EXTRA=-gvn make -e -C sub FLAGS=-S\n",
+        "sub/Makefile": MAKEFILE.replace("a.ll", "$(FLAGS) a.ll"),
+    }
+    plant(here, files)
+    assert ("sub/Makefile", "part") in [(site["path"], site["known"]) for site in records("sites")]
+    pipelint("migrate", "--fix")
+    assert contents(here, files) == files
