@@ -168,7 +168,9 @@ def _each(evaluator: Evaluator, each: ir.Each) -> Node:
             found = evaluate(evaluator, each.element), each.condition and evaluate(evaluator, each.condition)
         return found  # noqa: RET504 (`apart` swallows an abort)
 
-    return Mapped(items, turn, turn(hole(Unknown("", each.span)))[0])
+    node = Mapped(items, turn, turn(hole(Unknown("", each.span)))[0])
+    evaluator.ledger.mapped.setdefault(each.span, []).append(node)
+    return node
 
 
 def _run(evaluator: Evaluator, run: ir.Run) -> Node:

@@ -280,18 +280,20 @@ class Deferred(Node):
 class Mapped(Node):
     """A list that is made of another. `turn` gives the element for an item, and the condition for it."""
 
-    __slots__ = ("_items", "_turn", "_turns")
+    __slots__ = ("_items", "_turn", "_turns", "is_open")
 
     def __init__(self, items: Node, turn: Callable[[Value], tuple[Node, Node | None]], sample: Node) -> None:
         super().__init__((items, sample))
         self.marks &= ~LATE
         self._items, self._turn, self.is_list = items, turn, True
         self._turns: dict[Hashable, tuple[Item, Node, Node | None]] = {}
+        self.is_open = False  # on some way, the list was of unknown length
 
     def compute(self, world: World) -> Value:
         found: list[Item] = []
         for item in as_items(world.force(self._items)) if self.depth <= MAX_STEPS else as_items(None):
             if is_many(item):
+                self.is_open = True
                 found.append(item)
                 continue
             # Each way may give another copy of an item. Only the first few are told apart.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 from pipelint.flow.ir import Effect
-from pipelint.flow.nodes import Applied, Binding, Deferred, Node, Reader, Reading, peeked
+from pipelint.flow.nodes import Applied, Binding, Deferred, Mapped, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Closure, Kind, Scope
 from pipelint.flow.values import Item, Value, spans_of, unknown_of
 from pipelint.flow.worlds import Budget, outcomes
@@ -55,6 +55,7 @@ class Ledger:
         self.unresolved: dict[str, Span] = {}  # that no file, or more than one, was found to define
         self.postponed: list[tuple[Value, Callable[[], object]]] = []  # code with no site, and how to run it
         self.looped: list[Value] = []
+        self.mapped: dict[Span, list[Mapped]] = {}  # the lists that are made of others
         self.files: set[Span] = set()
         self.functions: dict[Span, Closure] = {}
         self.entered: set[Span] = set()

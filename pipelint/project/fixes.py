@@ -32,6 +32,7 @@ from pipelint.text import emptied
 from pipelint.text.views import Document
 
 if TYPE_CHECKING:
+    from pipelint.flow.uses import SpanIndex
     from pipelint.project.analysis import Analysis
     from pipelint.project.readers import Readers
 
@@ -97,6 +98,10 @@ class Planner:
         if outside := next((edit for edit in edits if not source.is_selected(edit.span.start)), None):
             path = source.file_at(outside.span.start)[0]
             raise Unwritable(f"the text to change is in {path}, which is not among the files given")
+        if any("passes=" in edit.text and self._is_repeated(edit.span) for edit in edits):
+            raise Unwritable(
+                "its flags are made from a list that may be longer, and `-passes` counts only once"
+            )
         risks = [rewrite.risk, *(gap.reason for gap in site.gaps)]
         is_list_of_flags = not site.command.words[0].strip("\0") and site.command.tool.name in (
             "LINKER",
@@ -123,6 +128,21 @@ class Planner:
             for edit in Document("", base).write(emptied.dropped(source.file_at(base)[1], own))
         ]
         return draft._replace(edits=tuple(tidy), risk="; ".join(dict.fromkeys(filter(None, risks))))
+
+    @cached_property
+    def _open_lists(self) -> SpanIndex[None]:
+        from pipelint.flow.uses import SpanIndex
+
+        index: SpanIndex[None] = SpanIndex()
+        for unit in self.source.analysis.units if self.source.analysis else ():
+            for span, lists in unit.evaluator.ledger.mapped.items():
+                if any(made.is_open for made in lists):
+                    index.add(span, None)
+        return index
+
+    def _is_repeated(self, text: Span) -> bool:
+        """Whether it is a part of what is made for each item of a list of unknown length."""
+        return any(span.start < text.start < span.end for span, _ in self._open_lists.touching(text))
 
     def _moves_tools(self, draft: Draft, edit: Edit) -> bool:
         is_retargeted = draft.words[0] != draft.site.command.words[0]
