@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -158,9 +157,9 @@ class Analysis(Scripts):
         settings = make_settings.unfollowed(self.workspace, started)
         for number in makefiles if settings else ():
             unit = self.units[number]
-            texts = (self.workspace.text_at(span) for span in unit.evaluator.ledger.files)
-            read = {name for text in texts for name in re.findall(r"\$[({](\w+)", text)}
-            if own := {FORM.format(name): settings[name] for name in sorted(read & settings.keys())}:
+            text = "\n".join(map(self.workspace.text_at, unit.evaluator.ledger.files))
+            if read := make_settings.read_by(text, settings):
+                own = {FORM.format(name): unknown for name, unknown in read.items()}
                 self.units[number] = again = self.unit(unit.entries, may_be_set=own)
                 self._scripts |= {path: again for path, _ in unit.entries}
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from pipelint.flow.uses import SpanIndex
 from pipelint.languages import SCRIPTS
@@ -30,39 +31,57 @@ _ENVIRONMENT_WINS = re.compile(
 # In a shell, YAML, a Dockerfile, a Makefile or a Python table.
 _VARIABLE = re.compile(r"""(?<![\w$.-])([A-Za-z_]\w*)["'\]]*[ \t]*[+:?]?[=:][ \t]*["']?(\S?)""")
 _COMPUTED = ("$", "{", "%", "+", "")  # how a value starts that is filled in, or is added after the quotes
+_READ = re.compile(r"\$[({](\w+)")
+# `-$(X)`, `-passes=sroa,$(X)`, `$(addprefix -,$(X))` or `PASSES += $(X)`.
+_NAMES_PASS = re.compile(
+    r"""(?<![^\s"'=])-(?:-?passes=\S*|-?\$\S*|,.*)|(?i:pass(?:es)?|pipeline)[ \t]*[+:?]?=.*"""
+)
 _TESTS = (".lit", ".test")
 
 
-def unfollowed(workspace: Workspace, started: Sequence[Site]) -> dict[str, Unknown]:
-    """By their names. `started` are the sites that one process has led to in another."""
+class Setting(NamedTuple):
+    name: str
+    span: Span
+    may_be_flag: bool  # if not, it is a plain word, which matters only as a part of one
+
+
+def unfollowed(workspace: Workspace, started: Sequence[Site]) -> list[Setting]:
+    """`started` are the sites that one process has led to in another."""
     reached: SpanIndex[None] = SpanIndex()
     for span in {span for site in started for span in (*site.route[:-1], *spelled(site))}:
         reached.add(span, None)
+    return list(_settings(workspace, reached))
+
+
+def read_by(makefile: str, settings: Sequence[Setting]) -> dict[str, Unknown]:
+    """Those that may give passes to a Makefile, by their names. Its text comes with all that it includes."""
+    read = set(_READ.findall(makefile))
+    in_flags = {name for flag in _NAMES_PASS.findall(makefile) for name in _READ.findall(flag)}
     found: dict[str, Unknown] = {}
-    for name, span in _settings(workspace, reached):
-        if name not in found:
+    for name, span, may_be_flag in settings:
+        if name not in found and name in (read if may_be_flag else in_flags):
             reason = f"it sets `{name}` for a `make` that is not followed"
             found[name] = Unknown(reason, span, source="setting", identity=name)
     return found
 
 
-def _settings(workspace: Workspace, reached: SpanIndex[None]) -> Iterator[tuple[str, Span]]:
-    """Those that may hold passes, as a search of the text shows them."""
+def _settings(workspace: Workspace, reached: SpanIndex[None]) -> Iterator[Setting]:
+    """As a search of the text shows them."""
     tests = ((path, workspace.text(path) or "") for path in workspace.listing.paths if path.endswith(_TESTS))
     for path, text in (*workspace.files(*sorted(SCRIPTS), "python"), *tests):
         if "make" not in text and "MAKE" not in text:
             continue
         spans, base = list(_commands(text, workspace.language(path) or "")), workspace.base(path)
         given = (setting for span in spans for setting in _named(_SETTING.finditer(text, *span), base))
-        yield from ((name, span) for name, span in given if not any(reached.touching(span)))
+        yield from (setting for setting in given if not any(reached.touching(setting.span)))
         if any(_ENVIRONMENT_WINS.search(text, *span) for span in spans):
             yield from _named(_VARIABLE.finditer(text), base)
 
 
-def _named(settings: Iterator[re.Match[str]], base: int) -> Iterator[tuple[str, Span]]:
-    for setting in settings:
-        if MAY_HOLD_PASSES.match(f"{setting[1]}={setting[2]}") or setting[2] in _COMPUTED:
-            yield setting[1], Span(base + setting.start(), base + setting.end())
+def _named(matches: Iterator[re.Match[str]], base: int) -> Iterator[Setting]:
+    for match in matches:
+        may_be_flag = bool(MAY_HOLD_PASSES.match(f"{match[1]}={match[2]}")) or match[2] in _COMPUTED
+        yield Setting(match[1], Span(base + match.start(), base + match.end()), may_be_flag)
 
 
 def _commands(text: str, language: str) -> Iterator[Span]:

@@ -8,12 +8,14 @@ from functools import lru_cache
 
 from pipelint.model import HOLE, Context, Shape, Span, Tool, Unknown
 
+NAMES_PASSES = re.compile(r"(?i:pass|flag|opt(?!ions\.)|arg(?!e)|pipeline|level)")
+"""Finds a sign, in the name of a variable, that it holds passes. `target` and `large` have none."""
+
 _TAKES_VALUE = re.compile(r"--?(?:o|load|load-pass-plugin|mtriple)")
 _NAMES_FILE = re.compile(
     r"(?i)(?:files?|(?<!opt_)path|dir|(?:in|out)put|src|source|dst|bitcode|(?<![a-z])(?:bc|ir|ll))$"
 )
 _NAMES_NUMBER = re.compile(r"(?i)(?:count|size|limit|threshold)$")
-_NAMES_PASSES = re.compile(r"(?i)pass|flag|opt(?!ions\.)|arg|pipeline|level")
 _EVERYWHERE = frozenset(["main", "lambda", "closure", "recipe", "function"])
 _DERIVES = re.compile(r"class\s+\w+\s*[(\[]")
 
@@ -86,7 +88,7 @@ def worth_following(
         unknown
         for unknown in (holes[n] for n in operands if n in holes and holes[n].shape is Shape.WORD)
         if (is_input or _NAMES_NUMBER.search("".join(unknown.names[:1])))
-        and not any(map(_NAMES_PASSES.search, unknown.names))
+        and not any(map(NAMES_PASSES.search, unknown.names))
     ]
     return [unknown for unknown in found if unknown not in passless]
 

@@ -15,14 +15,14 @@ from pipelint.flow.values import Items, Launch, Value, unknown_of
 from pipelint.languages import shell
 from pipelint.languages.shell.syntax import ASSIGNMENT
 from pipelint.model import HOLE, Span
-from pipelint.sites import launchers, search
+from pipelint.sites import callers, launchers, search
 from pipelint.text.views import Excerpt, part_of, unknown_at
 from pipelint.text.writer import Argument
 
 INTERPRETER = re.compile(r"(?:.*/)?(?:(?P<python>python[0-9.]*)|(?P<make>g?make))")
 
 _REACHES_OUT = re.compile(rf"make[ \t][^=\n]*(?:=|\\\r?\n)|{search.SOURCES}|\.sh\b")
-_SEEMS_TO_HOLD_PASSES = re.compile(r"(?i)[^=]*(?:pass|flag|opt|pipeline|arg)|[^=]*=\s*-")
+_SEEMS_TO_HOLD_PASSES = re.compile(rf"[^=]*(?:{callers.NAMES_PASSES.pattern})|[^=]*=\s*-")
 MAY_HOLD_PASSES = re.compile(rf"{_SEEMS_TO_HOLD_PASSES.pattern}|[^=]*=\s*\0")
 
 
@@ -176,7 +176,7 @@ def _make(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) -> 
     from pipelint.languages.make.references import FORM
 
     words, extent = launch.words[part], launch.place.extent
-    given = [word for word in launch.place.arguments[part] if MAY_HOLD_PASSES.match(word.value.text)]
+    given = [word for word in launch.place.arguments[part] if ASSIGNMENT.match(word.value.text)]
     settings = _settings(given, FORM)
     if not settings:
         return False
@@ -193,9 +193,10 @@ def _make(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) -> 
     found = (evaluator.loader.included(f"{at}/{name}", extent, "make") for at in folders for name in names)
     module = next(filter(None, found), None)
     if module and _may_read(evaluator.loader.text_at(module.span), _settings(given)):
-        # Many a setting is an unknown folder. That can matter only to a site that is there without it.
-        is_telling = any(_SEEMS_TO_HOLD_PASSES.match(w.value.text) for w in given if "=" in w.value.text)
+        # Many a setting is a folder or a size. That can matter only to a site that is there without it.
+        is_telling = any(_SEEMS_TO_HOLD_PASSES.match(word.value.text) for word in given)
         if is_telling or _hands_over(evaluator, launch) or starts.scripts.has_sites(module.span):
             return _start(evaluator, launch, module, (), settings, lock=True)
-    evaluator.ledger.overridden |= dict.fromkeys(_settings(given), extent)
+    doubtful = [word for word in given if MAY_HOLD_PASSES.match(word.value.text)]
+    evaluator.ledger.overridden |= dict.fromkeys(_settings(doubtful), extent)
     return False

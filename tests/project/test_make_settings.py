@@ -97,3 +97,50 @@ def test_the_environment_counts_beside_a_setting_that_is_followed(here):
     assert ("sub/Makefile", "part") in [(site["path"], site["known"]) for site in records("sites")]
     pipelint("migrate", "--fix")
     assert contents(here, files) == files
+
+
+NAMES_A_PASS = {
+    "a flag": "X = sroa\nall:\n\topt -$(X) a.ll\n",
+    "a pipeline": "X = sroa\nall:\n\topt -passes='dce,$(X)' a.ll\n",
+    "a list": "X = sroa\nPASSES = dce,$(X)\nall:\n\topt -passes=$(PASSES) a.ll\n",
+    "a prefix": "X = sroa\nall:\n\topt $(addprefix -,$(X)) a.ll\n",
+    "a default": "X ?= sroa\nall:\n\topt -passes=$(X) a.ll\n",
+}
+
+
+@cases(NAMES_A_PASS)
+def test_a_plain_word_is_followed_whatever_its_variable_is_called(here, files):
+    plant(here, {"a.sh": "make X=constprop\n", "Makefile": files})
+    assert "a.sh" in [site["path"] for site in records("sites")]
+    pipelint("migrate", "--fix")
+    assert (here / "Makefile").read_text() == files
+
+
+@cases(NAMES_A_PASS)
+def test_a_plain_word_that_is_not_followed_is_listed_where_it_names_a_pass(here, files):
+    plant(here, {"a.sh": 'cd "$1"\nmake X=constprop\n', "sub/Makefile": files})
+    assert [site["known"] for site in records("sites")] == ["part"]
+    pipelint("migrate", "--fix")
+    assert (here / "sub/Makefile").read_text() == files
+
+
+OPEN_LISTS = {
+    "Make": {"Makefile": "X ?= sroa\nall:\n\topt $(addprefix -,$(X)) a.ll\n"},
+    "foreach": {"Makefile": "X ?= sroa\nall:\n\topt $(foreach p,$(X),-$(p)) a.ll\n"},
+    "CMake": {
+        "CMakeLists.txt": 'set(X sroa CACHE STRING "")\nlist(TRANSFORM X PREPEND - OUTPUT_VARIABLE F)\n'
+        "add_custom_target(x COMMAND opt ${F} a.ll)\n"
+    },
+    "Python": {
+        "run.py": RUN + 'import os\nnames = os.environ.get("X", "sroa").split()\n'
+        'subprocess.run(["opt", *["-" + name for name in names], "a.ll"])\n'
+    },
+}
+
+
+@cases(OPEN_LISTS)
+def test_a_prefix_for_a_list_that_may_be_longer_does_not_become_passes(here, files):
+    plant(here, files)
+    assert [rule for _, rule in errors()] == ["legacy-flag"]
+    pipelint("migrate", "--fix")
+    assert contents(here, files) == files
