@@ -102,8 +102,8 @@ class Unknown(NamedTuple):
     span: Span
     names: tuple[str, ...] = ()  # of the variables that hold it, the nearest first
     shape: Shape = Shape.TEXT
-    # Who supplies it, where that is known: a caller, whoever overrides a default, or a `make X=...` that was
-    # not followed.
+    # Who supplies it, where that is known: a caller, whoever overrides a default, or code of the project
+    # that was not followed.
     source: Literal["", "caller", "override", "setting"] = ""
     identity: Hashable = None  # two tests of one identity go the same way; by default it is the span
 
@@ -303,6 +303,7 @@ class Site(NamedTuple):
     gaps: tuple[Unknown, ...] = ()  # why it is guarded, or why it may have values that were not worked out
     supposed: bool = False  # it takes a default to be overridden: a fix must suit it, but it is not judged
     direct: bool = True  # it is known how its words reach the process
+    setters: tuple[Unknown, ...] = ()  # the places that do override its defaults, and were not followed
 
 
 class Fix(NamedTuple):

@@ -98,6 +98,7 @@ class Evaluator:
         self.missing: list[Unknown] = []  # the includes of this entry that were not read
         self.troubles: dict[Span, str] = {}  # functions that could not be read
         self.may_be_set: Mapping[str, Unknown] = {}  # variables whose assignments a caller may overrule
+        self.overruled: set[Node] = set()  # variables that something not followed may have set
         self.followed = 0  # launches that were sites, or were gone into
         self.unknown_loops: Counter[tuple[Span, ...]] = Counter()
         self._kinds: dict[tuple[Span, ...], set[tuple[str, ...]]] = {}
@@ -156,6 +157,10 @@ class Evaluator:
         given = {ARGUMENTS: self.constant(Items(arguments))}
         given |= {name: self.constant(value) for name, value in settings.items()}
         scope.slots |= given
+        for name in settings:  # they are in the environment of all that it starts, also those of `make`
+            plain = name.partition("#")[0]
+            scope.slots[name] = scope.slots[plain] = Binding(plain, given[name], scope, span)
+            scope.exported[plain] = False
         scope.slots |= {name + LOCK: Constant(True) for name in settings if lock}
         inside = self.called(span, list(given.values()))._replace(
             scope=scope, output=None, defines_roots=True

@@ -281,6 +281,15 @@ class Include(NamedTuple):
     optional: bool = False
     own_scope: bool = False
     shares: str | None = None  # it runs once as a module, and its names with this prefix are taken over
+    overrules: bool = False  # if it is missing, it may be a file of settings
+
+
+class Overrule(NamedTuple):
+    """Code that is not followed may set any variable in sight, or any attribute of `owner`."""
+
+    reason: str
+    span: Span
+    owner: Expr | None = None
 
 
 class Interpret(NamedTuple):
@@ -318,7 +327,7 @@ Expr: TypeAlias = (
 ) | (Import | Function | Class | Watched | Positional)
 Stmt: TypeAlias = (
     Assign | Append | Export | If | ForEach | While | Attempt | Within | Return | Leave | Include
-) | (Interpret | Print | Do)
+) | (Overrule | Interpret | Print | Do)
 Body: TypeAlias = Sequence[Stmt]
 
 TRUE, FALSE, NOTHING = Literal(True), Literal(False), Literal(None)

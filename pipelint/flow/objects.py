@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from pipelint.flow import calls, ir, nodes, releases, statements
+from pipelint.flow import calls, ir, nodes, overruling, releases, statements
 from pipelint.flow.conditions import identity
 from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, peeked
 from pipelint.flow.scopes import Closure, Kind, Scope
@@ -114,6 +114,9 @@ def construct(evaluator: Evaluator, owner: Scope, given: calls.Given) -> Node:
     if constructor and isinstance(closure := peeked(constructor), Closure):
         calls.enter(evaluator, closure, given)
     elif owner.fields and not given.call.spread:
+        if "**" in given.keywords:
+            made.slots |= {name: owner.slots[name] for name in owner.fields if name in owner.slots}
+            overruling.all_in(evaluator, made, f"`**` may give any field of `{owner.name}`", span)
         for name, node in [*zip(owner.fields, given.positional, strict=False), *given.keywords.items()]:
             evaluator.bind(made, name, node, span)
     else:

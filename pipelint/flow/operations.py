@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import reduce
+from typing import NamedTuple, cast
 
 from pipelint.flow import ir
 from pipelint.flow.conditions import Equals, identity
@@ -24,6 +25,7 @@ from pipelint.flow.values import (
     item_of,
     known_text,
     reshaped,
+    texts_in,
     unknown_of,
 )
 from pipelint.model import HOLE, Shape, Span, Unknown
@@ -47,8 +49,14 @@ class Override(NamedTuple):
     name: str
 
 
+class Required(NamedTuple):
+    """Whether the conditions on the way rule the default out. That is never guessed, but found."""
+
+    variable: Override
+
+
 SETTING = Override("")
-"""Whether a `make` that was not followed is meant for this file. Conditions take it that none is."""
+"""Whether code that was not followed sets a variable here. Conditions take it that none does."""
 
 
 def constant(text: str, span: Span = NOWHERE) -> Excerpt:
@@ -120,6 +128,8 @@ def index(owner: Value, key: Value, missing: Value = UNKNOWN) -> Value:
     if isinstance(owner, Table):
         if text is not None:
             found = [value for name, value in owner.entries if known_text(name) == text]
+            if found and owner.changed and isinstance(found[-1], Excerpt | Items):
+                return Options([(SETTING, hole(owner.changed))], found[-1])
             return found[-1] if found else UNKNOWN if owner.partial else missing
         cases = [(Equals(subject, known_text(k) or f"#{n}"), v) for n, (k, v) in enumerate(owner.entries)]
         return _one_of(cases, UNKNOWN if owner.partial else missing, not owner.partial)
@@ -220,12 +230,26 @@ def _store(owner: Value, key: Value, value: Value) -> Value:
     position = _number(key)
     if isinstance(owner, Table):
         others = [e for e in owner.entries if known_text(key) is None or known_text(e[0]) != known_text(key)]
-        return Table([*others, (key, value)], owner.partial or known_text(key) is None)
+        stored = owner._replace(entries=[*others, (key, value)])
+        return stored if known_text(key) is not None else _updated(stored, key)
     items = list(as_items(owner))
     if position is not None and not any(map(is_many, items)) and -len(items) <= position < len(items):
         items[position] = item_of(value)
         return Items(items)
     return _spoiled(owner)
+
+
+def _updated(owner: Value, other: Value = None, *more: Value) -> Value:
+    """A table with the entries of another. An unknown one may replace any."""
+    if not isinstance(owner, Table):
+        return _spoiled(owner)
+    if isinstance(other, Table) and not (other.partial or more):
+        return reduce(lambda table, entry: _store(table, *entry), other.entries, cast("Value", owner))
+    first = next((text for key, _ in owner.entries for text in texts_in(key)), EMPTY)
+    cause = unknown_of(other)
+    span = cause.span if cause else first.locate(first.whole)
+    reason = "its table is changed in a way that is not followed"
+    return owner._replace(partial=True, changed=Unknown(reason, span, source="setting"))
 
 
 def _pairs(owner: Value) -> Value:
@@ -330,7 +354,8 @@ def defaulting(name: str, span: Span) -> Operation:
             # A folder is there to be overridden. The name of a program is kept.
             is_program = re.search(r"(?:^|/)[a-z-]*(?:opt|llc|lto2)(?:-[\w.\0]+)?$|\.(?:sh|mk|py)$", text)
             return default if is_program else hole(unknown._replace(shape=Shape.PATH))
-        return Options([(Override(name), hole(unknown._replace(source="override")))], default)
+        overridden = Override(name), hole(unknown._replace(source="override"))
+        return Options([(Required(Override(name)), hole(unknown._replace(source=""))), overridden], default)
 
     return Operation(chosen)
 
@@ -419,6 +444,7 @@ INSERT = Operation(_insert, Effect.LISTS)
 REMOVE = Operation(_remove, Effect.READS)
 WITHOUT = Operation(_without, Effect.SELECTS)
 SPOIL = Operation(_spoiled, Effect.READS)
+UPDATE = Operation(_updated, Effect.READS)
 STORE = Operation(_store, Effect.SELECTS)
 PAIRS = Operation(_pairs, Effect.LISTS)
 VALUES = Operation(_values, Effect.LISTS)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from pipelint.flow import releases
@@ -34,6 +34,9 @@ class Loader(Protocol):
 
     def with_method(self, name: str, origin: Span) -> Sequence[Module]: ...
 
+    def changes(self, origin: Span) -> Callable[[str], Span | None] | None:
+        """Finds where another file may change a variable of this module. None if no other can."""
+
     def text_at(self, span: Span) -> str: ...
 
 
@@ -47,6 +50,8 @@ class NoFiles:
     def imported(self, path: str, origin: Span) -> None: ...
 
     def defining(self, name: str, origin: Span) -> None: ...
+
+    def changes(self, origin: Span) -> None: ...
 
     def with_method(self, name: str, origin: Span) -> Sequence[Module]:
         return ()

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pipelint.flow import calls, ir, loops, nodes, operations
+from pipelint.flow import calls, ir, loops, nodes, operations, overruling
 from pipelint.flow.ir import Body, Effect, Leave, Operation, Target, Where
 from pipelint.flow.nodes import Binding, Constant, Deferred, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Aborted, Kind, Scope
@@ -102,6 +102,8 @@ def _owner(evaluator: Evaluator, target: ir.Attribute) -> Value:
 
 
 def _bind(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> None:
+    if scope.kind is Kind.MODULE and not scope.is_script and not isinstance(node, Binding | Deferred):
+        node = overruling.as_others_leave_it(evaluator, scope, name, node, span)
     binding = evaluator.bind(scope, name, node, span)
     if node.marks & nodes.LATE and node.marks & nodes.CARRIER:
         binding = Binding(binding.name, evaluator.evaluate(ir.Name(name, span)), scope, span)
@@ -212,12 +214,17 @@ def _leave(evaluator: Evaluator, way: Leave) -> None:
 
 def _include(evaluator: Evaluator, include: ir.Include) -> None:
     def read(outcome: Outcome) -> None:
+        if outcome.needs_setting:
+            return
         for text in (as_text(element(item)).text for item in as_items(outcome.value)):
             found = (
                 evaluator.loader.included(path.format(text), include.span, include.language)
                 for path in include.paths
             )
             module, scope = next(filter(None, found), None), evaluator.at.scope
+            if include.overrules and not module:
+                reason = f"`{text.replace(HOLE, '...')}` is not found in the project, and may set variables"
+                overruling.overrule(evaluator, ir.Overrule(reason, include.span))
             if module and include.shares is not None:
                 shared = evaluator.module_scope(module).slots
                 scope.slots |= {
@@ -335,6 +342,7 @@ _STATEMENTS: dict[type, Callable[[Evaluator, Any], object]] = {
     ir.Return: lambda e, statement: give(e, e.evaluate(statement.value or ir.NOTHING)),
     Leave: _leave,
     ir.Include: _include,
+    ir.Overrule: lambda e, statement: overruling.overrule(e, statement),
     ir.Interpret: _interpret,
     ir.Print: _print,
     ir.Do: _do,

@@ -22,6 +22,7 @@ class Items(NamedTuple):
 class Table(NamedTuple):
     entries: Sequence[tuple[Value, Value]]
     partial: bool = False  # it may have more
+    changed: Unknown | None = None  # what may have replaced any of its values
 
 
 class Test(NamedTuple):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from heapq import heappop, heappush
 from itertools import count, islice
 from typing import NamedTuple
 
 from pipelint.flow.conditions import Equals, truth
 from pipelint.flow.nodes import BRANCHES, VERSION, Assumed, Binding, Chosen, Infeasible, Node
-from pipelint.flow.operations import SETTING, Override
+from pipelint.flow.operations import SETTING, Override, Required
 from pipelint.flow.releases import EVERY, Doubt
 from pipelint.flow.values import Launch, Test, Value, texts_in
 from pipelint.model import Release
@@ -40,8 +40,10 @@ class Path(NamedTuple):
 class World:
     """One set of answers to the questions that conditions ask, given as they come up."""
 
-    def __init__(self, preset: Answers) -> None:
-        self._preset = preset
+    def __init__(self, preset: Answers, defaults: Collection[Hashable] = ()) -> None:
+        """The variables of `defaults` have their default in conditions too."""
+        self._preset, self._defaults = preset, defaults
+        self.tested: set[Override] = set()  # variables with a default, which a condition took to be set
         self.answers: dict[Hashable, bool] = {}
         self.forced: set[Hashable] = set()  # no other answer would let the statement run
         self.used: dict[Hashable, None] = {}
@@ -76,9 +78,16 @@ class World:
 
     def decide(self, question: Hashable, wanted: bool = True, forced: bool = False) -> bool:
         self._consulted += 1
-        if isinstance(question, Override):
+        if isinstance(question, Required):
+            if self._testing or not (forced or question in self.answers or question in self._preset):
+                return False
+            forced = True
+        elif isinstance(question, Override):
             if self._testing:
-                return question is not SETTING  # a switch with a default can be set to anything
+                if question is SETTING or question in self._defaults:
+                    return False
+                self.tested.add(question)
+                return True  # a switch with a default can be set to anything
             wanted = forced and wanted
         answer = self.answers.get(question)
         if answer is None:
@@ -230,6 +239,8 @@ def outcomes(
         tried += 1
         world = World(preset)
         outcome = _attempt(world, node, path)
+        if outcome and world.tested:
+            outcome = _with_possible_defaults(world, node, path, outcome)
         budget.left -= world.work + len(world.answers)
         in_vain += world.work
         answers = list(world.answers.items())
@@ -251,6 +262,18 @@ def outcomes(
                 tells = of_release or question in world.telling
                 heappush(pending, (_TELLING if tells else _OTHER, next(order), answers, position))
     return list(found.values()), True
+
+
+def _with_possible_defaults(world: World, node: Node, path: Path | None, outcome: Outcome) -> Outcome | None:
+    """A condition may keep a default, such as `none`, from the command. The value is then unknown."""
+    if not (defaults := [question for question in world.tested if world.answers.get(question) is False]):
+        return outcome
+    strict = World(world.answers, defaults)
+    again = _attempt(strict, node, path)
+    world.work += strict.work
+    if again and telling_words(again.value) == telling_words(outcome.value):
+        return outcome
+    return _attempt(World(world.answers | {Required(question): True for question in defaults}), node, path)
 
 
 def telling_words(value: Value) -> tuple[str, ...]:

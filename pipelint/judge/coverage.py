@@ -42,6 +42,8 @@ def coverage(site: Site, releases: Sequence[Release], library: Library) -> Cover
     if not (found and site.supposed):
         return found
     settings = tuple(unknown for unknown in found.unknown if unknown.source == "setting")
+    overridden = {unknown.names[-1:] for unknown in found.unknown if unknown.source == "override"}
+    settings += tuple(setter for setter in site.setters if setter.names in overridden)
     return found._replace(unknown=settings) if settings else None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from pipelint.flow import ir, operations
@@ -69,6 +69,15 @@ def _settings(instruction: _Instruction) -> Iterator[Stmt]:
         yield from (ir.Assign(Name(name, at), value), ir.Export(name, beyond_project=False))
 
 
+def _forgotten(settings: Iterable[Stmt], span: Span) -> Body:
+    """A stage starts with the variables of its own base, which is not known unless it is an earlier stage."""
+    names = (setting.name for setting in settings if isinstance(setting, ir.Export))
+    return [
+        ir.Assign(Name(name, span), ir.opaque(f"`{name}` is set only in another stage", span))
+        for name in names
+    ]
+
+
 def _script(view: View, instruction: _Instruction) -> View | None:
     _, operand, documents = instruction
     if documents is None:
@@ -110,14 +119,23 @@ def lower(view: View, names: Collection[str] = ()) -> Body:
     instructions = [] if _FOR_WINDOWS.search(view.text) else list(_instructions(view))
     defaults = _defaults(instructions)
     body: list[Stmt] = []
+    stages: dict[str, list[Stmt]] = {}  # by their names: the settings that a stage hands on
+    shared: list[Stmt] = []  # those before the first stage
+    own = shared
     for index, instruction in enumerate(instructions):
         keyword, operand, _ = instruction
         whole = Span(0, len(operand.text))
         at = outline(operand, whole)
         if keyword in ("ENV", "ARG"):
-            body += _settings(instruction)
+            settings = list(_settings(instruction))
+            body += settings
+            own += settings
         elif keyword not in ("RUN", "CMD", "ENTRYPOINT"):
             body.append(ir.Do(Words(operand, Script(""), lambda commands: ()).mentions(whole)))
+            if keyword == "FROM" and (words := operand.text.lower().split()):
+                inherited = stages.get(words[0], [])
+                body += [*_forgotten(own if own is not shared else (), at), *shared, *inherited]
+                own = stages[words[-1] if words[1:] else ""] = list(inherited)
         elif not _LIST.fullmatch(operand.text):
             script = _script(view, instruction)
             body += [ir.Do(ir.Block(shell.lower(script), ir.TRUE, isolated=True))] if script else []

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pipelint import languages
 from pipelint.flow.evaluator import Evaluator
 from pipelint.model import FILE_SPACE, HOLE, PipelintError, Site, Span, Unknown
-from pipelint.project import links, progress
+from pipelint.project import links, overrides, progress
 from pipelint.project.leads import Leads
 from pipelint.project.workspace import Workspace
 from pipelint.sites import search, variants
@@ -43,9 +43,8 @@ class Analysis(Scripts):
     @cached_property
     def sites(self) -> list[Site]:
         found = [entry for unit in self.units for entry in unit.collector.found]
-        return variants.settled(
-            found, {span for unit in self.units for span in unit.evaluator.ledger.escaped}
-        )
+        escaped = {span for unit in self.units for span in unit.evaluator.ledger.escaped}
+        return overrides.with_setters(self.workspace, variants.settled(found, escaped))
 
     def unit(
         self,

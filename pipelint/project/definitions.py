@@ -1,10 +1,11 @@
-"""Which files of a compiled language define a name, as far as a search of their text tells."""
+"""Which files define a name, or change its value, as far as a search of their text tells."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 
+from pipelint.model import Span
 from pipelint.text.searching import occurrences
 
 # What stands before and after the name, for each form of a definition.
@@ -21,6 +22,7 @@ _FORMS = {
 }
 LANGUAGES = frozenset(_FORMS)
 _LONGEST_LEAD = 200
+_ADDS = r"(?:\.(?:append|extend|insert)\(|\s*\+=)"
 _INCLUDED = r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)'
 
 
@@ -37,6 +39,17 @@ def defining(language: str, name: str, files: Iterable[tuple[str, str]]) -> list
             for before, after in forms
         )
     ]
+
+
+def changing(module: str, name: str, python: str) -> Span | None:
+    """Where code assigns to a variable of another module, or adds to its list."""
+    module, name = re.escape(module), re.escape(name)
+    owners = "|".join([module, *re.findall(rf"\b{module} as (\w+)", python)])
+    forms = [rf"\b(?:{owners})\.{name}(?:{_ADDS}|\s*=(?!=))"]
+    if re.search(rf"\b{module} import (?:\*|\([^)]*\b{name}\b|.*\b{name}\b)", python):
+        forms.append(rf"(?<![\w.]){name}{_ADDS}")
+    match = re.search("|".join(forms), python) if re.search(rf"\b{module}\b", python) else None
+    return Span(*match.span()) if match else None
 
 
 def own_headers(text: str) -> list[str]:

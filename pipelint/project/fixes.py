@@ -11,9 +11,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from pipelint.languages import SCRIPTS
 from pipelint.model import (
     FILE_SPACE,
     Edit,
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 _ROUNDS = 4  # each one evaluates the edited files again
 _SPECIAL = re.compile(r"""[()<>;'"\s]""")
+_PLAIN_NAME = re.compile(r"[\w./+\0-]+")
 SHARED = "the text to change is shared with another command, for which the change would be wrong"
 BRANCHED = "its flags differ from branch to branch, and no one edit gives each branch its pipeline"
 MISREAD = "written here, the change would not give the words that are meant"
@@ -211,7 +213,7 @@ class Planner:
             )
             if words != now and not (
                 set(map(_without_output, words)) == set(map(_without_output, now))
-                and _named_by_loop(analysis, sites)
+                and _named_by_loop(analysis, sites, now)
             ):
                 wrong += sites
         return wrong
@@ -248,21 +250,29 @@ def _without_output(words: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(word for before, word in zip(("", *words), words, strict=False) if before != "-o")
 
 
-def _named_by_loop(analysis: Analysis, sites: Sequence[Site]) -> bool:
-    """`for p in ...; do opt -passes=$p -o $p.ll`: an output named after its pass is renamed with it."""
+def _named_by_loop(analysis: Analysis, sites: Sequence[Site], after: Iterable[tuple[str, ...]]) -> bool:
+    """`for p in ...; do opt -passes=$p -o $p.ll`: an output named after its pass is renamed with it.
+
+    The new name must be plain. Nothing else may spell the old one, or the pass that it could be built from.
+    """
     from pipelint.flow.values import known_text
 
     turns = {known_text(value) for unit in analysis.units for value in unit.evaluator.ledger.looped}
-    outputs = {
-        word for site in sites for word in set(site.command.words) - set(_without_output(site.command.words))
-    }
-    texts = [analysis.workspace.text(path) or "" for path in analysis.workspace.paths]
-    is_named = all(any(turn and turn in output for turn in turns) for output in outputs)
-    return (
-        len(sites) > 1
-        and is_named
-        and not any(output.rpartition("/")[2] in text for output in outputs for text in texts)
-    )
+    before, now = _outputs(site.command.words for site in sites), _outputs(after)
+    if len(sites) < 2 or not all(_PLAIN_NAME.fullmatch(output) for output in now - before):
+        return False
+    texts = [text for _, text in analysis.workspace.files(*sorted(SCRIPTS), "python")]
+    for output in before - now:
+        name = max((turn for turn in turns if turn and turn in output), key=len, default="").lstrip("-")
+        if not name or any(output.rpartition("/")[2] in text for text in texts):
+            return False
+        if sum(len(re.findall(rf"(?<!\w){re.escape(name)}(?![\w-])", text)) for text in texts) > 1:
+            return False
+    return True
+
+
+def _outputs(commands: Iterable[tuple[str, ...]]) -> set[str]:
+    return {word for words in commands for flag, word in pairwise(words) if flag == "-o"}
 
 
 def _overlapping(drafts: Mapping[int, Draft]) -> dict[int, str]:

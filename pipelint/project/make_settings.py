@@ -2,10 +2,12 @@
 
 Such a `make` may run in a folder that is not known, or hand its settings on to another. So they may be meant
 for any Makefile of the project. With `-e` the environment is a setting too, so each variable of the file is.
+Where a word of the command is not known, each `NAME=value` in the file's lists and strings may be that word.
 """
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -16,7 +18,7 @@ from pipelint.languages import SCRIPTS
 from pipelint.model import Site, Span, Unknown
 from pipelint.project.workspace import Workspace
 from pipelint.sites.starting import MAY_HOLD_PASSES
-from pipelint.sites.variants import spelled
+from pipelint.sites.variants import followed
 
 # `make`, `gmake`, `/usr/bin/make`, `$(MAKE)` or CMake's variable. It starts with plain text, to be quick.
 _MAKE = r"""(?:make(?:(?<![\w./-]make)|(?<=\bgmake)|(?<=bin/make))|MAKE(?:_PROGRAM)?[)}])(?=[\s"'])"""
@@ -30,6 +32,10 @@ _ENVIRONMENT_WINS = re.compile(
 )
 # In a shell, YAML, a Dockerfile, a Makefile or a Python table.
 _VARIABLE = re.compile(r"""(?<![\w$.-])([A-Za-z_]\w*)["'\]]*[ \t]*[+:?]?[=:][ \t]*["']?(\S?)""")
+_UNKNOWN_WORD = re.compile(r"""(?<!-[Cfj])[ \t]["']?\$(?![({]?\w+[)}]?/)""")  # but for a folder or a count
+_ARGUMENTS = re.compile(r"\$\{?[@*1-9]")
+# A setting that is data, in a list or a string, and no statement.
+_WORD = re.compile(rf"""(?:["']|(?<=\S)[ \t]+){_SETTING.pattern}""")
 _COMPUTED = ("$", "{", "%", "+", "")  # how a value starts that is filled in, or is added after the quotes
 _READ = re.compile(r"\$[({](\w+)")
 # `-$(X)`, `-passes=sroa,$(X)`, `$(addprefix -,$(X))` or `PASSES += $(X)`.
@@ -47,10 +53,7 @@ class Setting(NamedTuple):
 
 def unfollowed(workspace: Workspace, started: Sequence[Site]) -> list[Setting]:
     """`started` are the sites that one process has led to in another."""
-    reached: SpanIndex[None] = SpanIndex()
-    for span in {span for site in started for span in (*site.route[:-1], *spelled(site))}:
-        reached.add(span, None)
-    return list(_settings(workspace, reached))
+    return list(_settings(workspace, followed(started)))
 
 
 def read_by(makefile: str, settings: Sequence[Setting]) -> dict[str, Unknown]:
@@ -76,6 +79,16 @@ def _settings(workspace: Workspace, reached: SpanIndex[None]) -> Iterator[Settin
         yield from (setting for setting in given if not any(reached.touching(setting.span)))
         if any(_ENVIRONMENT_WINS.search(text, *span) for span in spans):
             yield from _named(_VARIABLE.finditer(text), base)
+        elif any(_UNKNOWN_WORD.search(text, *span) for span in spans):
+            yield from _named(_WORD.finditer(text), base)
+        if any(_ARGUMENTS.search(text, *span) for span in spans):
+            yield from _given_to(workspace, os.path.basename(path))
+
+
+def _given_to(workspace: Workspace, script: str) -> Iterator[Setting]:
+    for path, text in workspace.files(*sorted(SCRIPTS), "python"):
+        for call in re.finditer(re.escape(script) + _SHELL_WORDS, text) if script in text else ():
+            yield from _named(_SETTING.finditer(text, *call.span()), workspace.base(path))
 
 
 def _named(matches: Iterator[re.Match[str]], base: int) -> Iterator[Setting]:

@@ -35,6 +35,7 @@ class Readers:
         self._analysis, self._workspace = analysis, analysis.workspace
         self._doubts: dict[tuple[str, int], str] = {}  # of each name that was looked for, by its file
         self._looked: dict[object, int] = {}  # how many functions were searched for a name
+        self._inheritors: dict[tuple[int, str], str | None] = {}
         self._noticed: set[tuple[Edit, bool]] = set()
         self._by_file: dict[int, list[Unit]] = {}
         for unit in analysis.units:
@@ -166,9 +167,12 @@ class Readers:
         name, scope, ledger = binding.name, binding.scope, unit.evaluator.ledger
         if scope.exported.get(name):
             return f"`{name}` is exported, so programs outside the project may read it"
+        if name in scope.exported and (path := self._inheritor(unit, name)):
+            return f"`{name}` is in the environment, from which {os.path.basename(path)} may read it"
         if scope.kind is Kind.FUNCTION:
             return ""
-        if scope.kind in (Kind.CLASS, Kind.OBJECT) and name in ledger.attributes:
+        # A module can be an unknown object too, but only a name in capitals is likely to be its variable.
+        if (scope.kind is not Kind.MODULE or name.isupper()) and name in ledger.attributes:
             line = self._line(ledger.attributes[name], binding.span)
             return f"{line} reads `{name}` of an object that is not known"
         if scope.kind is Kind.MODULE and name in ledger.unresolved:
@@ -188,6 +192,27 @@ class Readers:
                     f"{self._line(span, binding.span)} reads `{name}` after an include that is not followed"
                 )
         return self._doubts.get((name, binding.span.start // FILE_SPACE), "")
+
+    def _inheritor(self, unit: Unit, name: str) -> str | None:
+        """A program that reads the variable without setting it, and that was not run with it."""
+        if (key := (id(unit), name)) not in self._inheritors:
+            reads = re.compile(rf"""(?:\$[({{]?|env(?:iron)?(?:\[|\(|\.get\()["']){re.escape(name)}\b""")
+            sets = re.compile(rf"(?m)^[ \t]*(?:export +)?{re.escape(name)} *:?=(?!.*\b{re.escape(name)}\b)")
+            readers = (
+                path
+                for path, text in self._workspace.files("shell", "make", "python")
+                if name in text and reads.search(text) and not sets.search(text)
+            )
+            self._inheritors[key] = next(
+                (
+                    path
+                    for path in readers
+                    if self._workspace.language(path) == "python"  # whose environment is never followed
+                    or self._workspace.base(path) // FILE_SPACE not in unit.numbers
+                ),
+                None,
+            )
+        return self._inheritors[key]
 
     def _line(self, span: Span, seen_from: Span) -> str:
         path = self._workspace.path_at(span.start)

@@ -6,8 +6,9 @@ import copy
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from pipelint import languages
@@ -226,6 +227,17 @@ class Workspace:
                         found.append(header)
             self._included[start] = found[1:]
         return self._included[start]
+
+    def changes(self, origin: Span) -> Callable[[str], Span | None] | None:
+        home = self.path_at(origin.start)
+        return cache(partial(self._change, home)) if self.language(home) == "python" else None
+
+    def _change(self, home: str, name: str) -> Span | None:
+        module = os.path.basename(home.removesuffix(f"{os.sep}__init__.py")).partition(".")[0]
+        for path, text in self.files("python"):
+            if name in text and path != home and (span := definitions.changing(module, name, text)):
+                return Span(self.base(path) + span.start, self.base(path) + span.end)
+        return None
 
     def with_method(self, name: str, origin: Span) -> list[Module]:
         if self.language(self.path_at(origin.start)) != "python":

@@ -137,7 +137,7 @@ def _by_evaluator(line: str, wrappers: tuple[str, ...]) -> tuple[Found, ...]:
             command.context.input is not None,
             direct and not gaps and len(route) == 1 and "$" not in line,
         )
-        for command, _, route, gaps, _, direct in _evaluated(Document(line), wrappers)
+        for command, _, route, gaps, _, direct, _ in _evaluated(Document(line), wrappers)
     )
 
 

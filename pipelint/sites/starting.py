@@ -139,7 +139,7 @@ def _hands_over(evaluator: Evaluator, launch: Launch) -> bool:
     unknowns = (unknown_of(argument.value) for argument in launch.place.arguments)
     return bool(
         any(observer.is_tool(word.rpartition("/")[2].rpartition("=")[2]) for word in launch.words)
-        or any(observer.marks(word) & nodes.TOOL for word in launch.words[1:] if " " in word)
+        or any(observer.marks(word) & nodes.TOOL for word in launch.words if " " in word)
         or any(observer.is_tool(name) for unknown in unknowns if unknown for name in unknown.names)
         or _exports_tool(evaluator.at.scope)
     )

@@ -57,6 +57,14 @@ def spelled(site: Site, only_flags: bool = False) -> list[Span]:
     ]
 
 
+def followed(sites: Iterable[Site]) -> SpanIndex[None]:
+    """The calls that have led to these sites, and the text of their words."""
+    index: SpanIndex[None] = SpanIndex()
+    for span in {span for site in sites for span in (*site.route[:-1], *spelled(site))}:
+        index.add(span, None)
+    return index
+
+
 def _is_flag(word: str) -> bool:
     return word.startswith(("-", "passes=")) and len(word) > 2
 

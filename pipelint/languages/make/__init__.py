@@ -27,6 +27,7 @@ _ASSIGNMENT = re.compile(
     rf"{_MODIFIERS}(?P<name>[^\s:=#+?!\ufeff]+)[ \t]*(?P<operator>:{{0,3}}=|[+?!]=)(?:[ \t]|\\\r?\n)*"
 )
 _DIRECTIVE = re.compile(r"[\s\ufeff]*(-?s?include|export)[ \t]+")
+_DEPENDENCIES = re.compile(r"(?i)\.d\b|dep|d_?files")
 _RULE = re.compile(r"((?:[^:$]|\$[({][^)}]*[)}]|\$)*)::?(?!=)")
 _MARKS = re.compile(r"(?:\A|(?<=\n)(?<!\\\n)(?<!\\\r\n))[ \t]*[@+-][ \t@+-]*")
 _ONE_SHELL = re.compile(r"^\ufeff?\.ONESHELL[ \t]*:", re.MULTILINE)
@@ -190,7 +191,10 @@ class _Makefile:
             self._exported += self.text[span.start : span.end].split()
         else:
             names = Apply(operations.SPLIT, [self._value(span)], at)
-            self._body.append(ir.Include(names, at, "make", optional=keyword != "include"))
+            is_for_headers = _DEPENDENCIES.search(self.text, *span) is not None
+            self._body.append(
+                ir.Include(names, at, "make", optional=keyword != "include", overrules=not is_for_headers)
+            )
 
     def _conditional(self, match: re.Match[str], end: int) -> None:
         if match[2] == "endif":

@@ -75,7 +75,7 @@ _METHODS = {
     ("get", 1): Operation(lambda owner, key: operations.index(owner, key, None), Effect.SELECTS),
     ("get", 2): Operation(_get, Effect.SELECTS),
 }
-_SPOILERS = frozenset(["pop", "clear", "sort", "reverse", "update", "setdefault", "add", "discard"])
+_SPOILERS = frozenset(["pop", "clear", "sort", "reverse", "setdefault", "add", "discard"])
 
 
 def positional(call: cst.Call) -> list[cst.CSTNode]:
@@ -148,6 +148,10 @@ def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
             if default
             else given
         )
+    if qualified in ("exec", "setattr") and arguments:
+        owner = expressions.lower(arguments[0]) if qualified == "setattr" else None
+        overruled = ir.Overrule(f"`{qualified}` is not followed", at, owner)
+        return ir.Block([overruled], ir.opaque("", at, [expressions.lower(arg) for arg in call.args]))
     if qualified == "dict" and not arguments and all(arg.keyword for arg in call.args):
         keys = [Literal(operations.constant(arg.keyword.value, at)) for arg in call.args if arg.keyword]
         return Apply(
@@ -198,6 +202,16 @@ def _mapped(
     )
 
 
+def _attributes_of(table: cst.BaseExpression) -> Sequence[cst.BaseExpression] | None:
+    """The object of `x.__dict__` or `vars(x)`, and none for `globals()`. None for any other table."""
+    match table:
+        case cst.Attribute(value=subject, attr=cst.Name(value="__dict__")):
+            return [subject]
+        case cst.Call(func=cst.Name(value="vars" | "globals"), args=arguments):
+            return [argument.value for argument in arguments]
+    return None
+
+
 def method(expressions: Expressions, call: cst.Call, owner: cst.BaseExpression, name: str) -> Expr | None:
     arguments, at = positional(call), expressions.at(call)
     if any(arg.star for arg in call.args):
@@ -226,6 +240,14 @@ def method(expressions: Expressions, call: cst.Call, owner: cst.BaseExpression, 
                 operations.INSERT,
                 [expressions.lower(position), expressions.apply(operations.listing(None), call, added)],
             )
+        case "update", _ if (subject := _attributes_of(owner)) is not None:
+            reason = "`update` may set any of the variables"
+            overruled = ir.Overrule(reason, at, expressions.lower(subject[0]) if subject else None)
+            return ir.Block([overruled], ir.opaque("", at, [expressions.lower(arg) for arg in call.args]))
+        case "update", _:
+            # A keyword is an entry, and no table to take them from.
+            values = [ir.NOTHING] * (len(arguments) < len(call.args))
+            operation, values = operations.UPDATE, [*values, *map(expressions.lower, call.args)]
         case _ if name in _SPOILERS or name == "remove":
             operation, values = (
                 operations.REMOVE if name == "remove" else operations.SPOIL,

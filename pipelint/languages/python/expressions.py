@@ -79,7 +79,8 @@ class Names:
             text, cut = self._text, at.start % FILE_SPACE
             new = set(_UPPER_CASE.findall(text, cut)) - set(_UPPER_CASE.findall(text, 0, cut))
             bound = [ir.Assign(Name(name, at), ir.Import(self.stars, name, at)) for name in sorted(new)]
-            return [ir.Assign(Name("*", at), ir.TRUE), *bound]
+            overruled = ir.Overrule("`import *` may replace what is set before it", at)
+            return [overruled, ir.Assign(Name("*", at), ir.TRUE), *bound]
         body: list[Stmt] = []
         for alias in node.names:
             name, local = alias.evaluated_name, alias.evaluated_alias

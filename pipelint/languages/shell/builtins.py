@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Where
@@ -22,6 +23,8 @@ _DECLARES = {"export": Where.NEAREST, "readonly": Where.NEAREST} | dict.fromkeys
 )
 _READS = frozenset(["read", "mapfile", "readarray", "getopts", "let"])
 _NAME = re.compile(r"[A-Za-z_]\w*")
+_COMPUTED = re.compile(r'"?[$`]')
+_SETS_UNKNOWN = re.compile(rf"(?:^|;|\bexport )\s*{HOLE}+(?:\+?=|\s*$)")
 _MESSAGE = re.compile(
     r'(?:echo(?: -[en]+)?|printf) +"(?![^\s"]*opt\b)(?=[^"$]*[A-Za-z][ :])'
     r'(?:[^"`$\\]|\\n|\$[\w@<^*]|\$[{(]\w+[)}])*"(?: +"\$\{?\w+\}?")*(?: ?1?>&2)?'
@@ -66,6 +69,14 @@ def forget(name: str, span: Span, reason: str) -> Stmt:
     return ir.Assign(Name(name, span), ir.opaque(reason, span), Where.NEAREST)
 
 
+def _overruled(span: Span) -> Stmt:
+    return ir.Overrule("it sets a variable whose name is not known", span)
+
+
+def _evaluated(script: _Lower, span: Span, text: View, names: Collection[str]) -> Body:
+    return [*script(text, names), *[_overruled(span)] * bool(_SETS_UNKNOWN.search(text.text))]
+
+
 def assignment(words: Words, span: Span, where: Where) -> Stmt:
     match = ASSIGNMENT.match(words.view.text, *span)
     assert match
@@ -100,6 +111,8 @@ def _declaration(words: Words, command: Simple, spelled: Sequence[str]) -> list[
             body.append(assignment(words, span, where))
         elif not _NAME.fullmatch(word):
             body.append(ir.Do(words.mentions(span)))
+            if _COMPUTED.match(word) or (word == "-n" and spelled[0] != "export"):
+                body.append(_overruled(words.at(command.span)))
             continue
         elif where is Where.OWN:
             empty: Value = (
@@ -130,12 +143,16 @@ def lower(
         case "export" | "readonly" | "local" | "declare" | "typeset" if not first:
             body = _declaration(words, command, spelled)
         case "source" | "." if rest:
+            is_foreign = re.search(r'^"?/|activate"?$', operands[0]) is not None
             body = [
-                ir.Include(words.fields(rest[:1]), at, "shell"),
+                ir.Include(words.fields(rest[:1]), at, "shell", overrules=not is_foreign),
                 ir.Do(ir.opaque("", at, [words.fields(rest[1:])])),
             ]
         case "eval":
-            body = [ir.Interpret(Apply(_FLATTEN, [words.fields(rest)], at), script, at, isolated=False)]
+            # What a program prints for `eval`, such as `opam env`, sets up its own environment.
+            is_printed = re.match(r'"?(?:\$\(|`)', " ".join(operands)) is not None
+            read = script if is_printed else partial(_evaluated, script, at)
+            body = [ir.Interpret(Apply(_FLATTEN, [words.fields(rest)], at), read, at, isolated=False)]
         case "set" if "--" in operands or (operands and operands[0][0] not in "-+"):
             given = words.fields(rest[operands.index("--") + 1 :] if "--" in operands else rest)
             given = Apply(Operation(_open_ended, ir.Effect.LISTS), [given], at)
@@ -169,7 +186,11 @@ def lower(
         case "break" | "continue":
             body = [ir.Leave.BREAK if head == "break" else ir.Leave.CONTINUE]
         case "printf" if operands[:1] == ["-v"] and len(rest) > 2:
-            body = [forget(operands[1], at, "`printf -v` sets it"), ir.Do(words.mentions(command.span))]
+            is_named = not _COMPUTED.match(operands[1])
+            body = [
+                forget(operands[1], at, "`printf -v` sets it") if is_named else _overruled(at),
+                ir.Do(words.mentions(command.span)),
+            ]
         case "echo" | "printf":
             return _output(words, command, rest, head, is_captured)
         case "which" | "command" | "type" | "xcrun" if operands and (

@@ -111,7 +111,9 @@ class _Reader:
     def _matrix(self, strategy: Node) -> list[Stmt]:
         """Its lists of passes or flags. One of releases stays unknown: a move adds to it."""
         body: list[Stmt] = []
-        for name, value in self.entries(dict(self.entries(strategy)).get("matrix")):
+        matrix = dict(self.entries(dict(self.entries(strategy)).get("matrix")))
+        changes = [item for key in ("include", "exclude") if key in matrix for item in _items(matrix[key])]
+        for name, value in matrix.items():
             if re.search("(?i)pass|flag|pipeline|args", name) and (
                 items := list(filter(_is_scalar, _items(value)))
             ):
@@ -122,6 +124,9 @@ class _Reader:
                         Name(f"matrix.{name}", at), Apply(operations.INDEX, [listed, ir.opaque("", at)], at)
                     )
                 )
+                # An entry that adds to some jobs, or leaves them out, names them by their values.
+                if any(key == name for item in changes for key, _ in self.entries(item)):
+                    body.append(ir.Do(ir.opaque("", at, [Name(f"matrix.{name}", at)])))
         return body
 
     def _test(self, node: Node) -> Expr:

@@ -1,0 +1,72 @@
+"""Variables that code which is not followed may set.
+
+Each keeps its own value, with which its commands are judged. It gets an unknown as a second one, so that the
+commands are listed, and a fix has to suit any flags.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from pipelint.flow import ir, nodes, operations
+from pipelint.flow.ir import Operation
+from pipelint.flow.nodes import Binding, Node, peeked
+from pipelint.flow.scopes import Scope
+from pipelint.flow.values import Items, Value, texts_in
+from pipelint.model import Span, Unknown
+from pipelint.text.views import Excerpt
+
+if TYPE_CHECKING:
+    from pipelint.flow.evaluator import Evaluator
+
+_VARIABLE = re.compile(r"[A-Za-z_]\w*(?:#make)?")
+_LIKE_PASSES = re.compile(r"\s*(?:-|[a-z][\w,()<>;=-]*(?!\S)|$)")
+
+
+def _is_like_passes(value: Value) -> bool:
+    """It is empty, or starts with a flag or a name. A path, a number or an unknown is left as it is."""
+    if not isinstance(value, Excerpt | Items):
+        return False
+    first = next(iter(texts_in(value)), None)
+    return first is None or _LIKE_PASSES.match(first.text) is not None
+
+
+def _may_hold_passes(node: Node, scope: Scope) -> bool:
+    """As far as shows with no work."""
+    if node.marks & (nodes.ANY_TOOL | nodes.VERSION) and not node.marks & nodes.FLAG:
+        return False
+    if (value := peeked(node)) is not None:
+        return _is_like_passes(value)
+    return scope.is_script or node.is_list or bool(node.marks & nodes.FLAG)
+
+
+def overrule(evaluator: Evaluator, statement: ir.Overrule) -> None:
+    reason, span, owner = statement
+    for scope in [peeked(evaluator.evaluate(owner))] if owner else evaluator.at.scope.chain():
+        if isinstance(scope, Scope):
+            all_in(evaluator, scope, reason, span)
+
+
+def all_in(evaluator: Evaluator, scope: Scope, reason: str, span: Span) -> None:
+    overruled = operations.overruled(Unknown(reason, span, source="setting"))
+    operation = Operation(lambda own: overruled.function(own) if _is_like_passes(own) else own)
+    evaluator.budget.left -= len(scope.slots) // 50
+    for name, node in list(scope.slots.items()) if evaluator.budget.left > 0 else ():
+        if node not in evaluator.overruled and _VARIABLE.fullmatch(name) and _may_hold_passes(node, scope):
+            at = node.span if isinstance(node, Binding) else span
+            evaluator.overruled.add(evaluator.bind(scope, name, evaluator.apply(operation, [node], at), at))
+
+
+def as_others_leave_it(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> Node:
+    """For a variable of a module, which any other may change. They are searched once its value is needed."""
+    if not (_may_hold_passes(node, scope) and (search := evaluator.loader.changes(span))):
+        return node
+
+    def value(own: Value) -> Value:
+        if not (_is_like_passes(own) and (found := search(name))):
+            return own
+        unknown = Unknown(f"`{name}` is also changed in another module", found, source="setting")
+        return operations.overruled(unknown).function(own)
+
+    return evaluator.apply(Operation(value), [node], span)
