@@ -202,7 +202,7 @@ def _as_set_by_methods(
         if is_for_passes is False and not constructs:
             unfollowed = function
         elif (is_for_passes or constructs) and function.span not in (*shadow.entered, *evaluator.at.active):
-            shadow.entered.add(function.span)
+            shadow.entered += (function.span,)
             _run_on(evaluator, closure.bound(shadow), constructs)
     found = shadow.slots.get(name, shared)
     if found and unfollowed:

@@ -33,7 +33,7 @@ class Scope(Entity):
         self.bases: Sequence[Node] = ()  # of a class, or the class of an object
         self.fields: Sequence[str] = ()
         self.shadow: Scope | None = None  # for an object that was not seen to be made: what its methods set
-        self.entered: set[Span] = set()  # the methods that have run on a shadow
+        self.entered: tuple[Span, ...] = ()  # the methods that have run on a shadow
 
     def chain(self) -> Iterator[Scope]:
         scope: Scope | None = self
