@@ -71,6 +71,7 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
         results = [_apply(evaluator, found, given, owner, name, True) for found in targets]
         return _any_of(evaluator, results, call.span)
     evaluator.observer.called(name, False)
+    _let_escape(evaluator, given)
 
     def later(found: Value) -> Node:
         result = nodes.never()
@@ -130,8 +131,7 @@ def _apply(
     else:
         evaluator.use(given.every, call.span)
     evaluator.use([owner] if owner else [], call.span)
-    for closure in (found for node in given.every if isinstance(found := peeked(node), Closure)):
-        evaluator.ledger.escaped.add(closure.function.span)
+    _let_escape(evaluator, given)
     unknown = Unknown(f"what `{name or 'the call'}` gives is not known", call.span, (name,))
     about_version = _PARSES.search(name) and any(node.marks & nodes.VERSION for node in given.every)
     is_asked = owner and not eager and _PARSES_OR_SPLITS.search(name)
@@ -143,6 +143,13 @@ def _apply(
     return _any_of(
         evaluator, [*results, evaluator.unknown(unknown._replace(identity=same), marks)], call.span
     )
+
+
+def _let_escape(evaluator: Evaluator, given: Given) -> None:
+    """A function that is handed to another may be called with anything."""
+    for node in given.every:
+        if isinstance(found := peeked(node), Closure):
+            evaluator.ledger.escaped.add(found.function.span)
 
 
 def _is_version(value: Value) -> bool:

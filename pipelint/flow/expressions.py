@@ -99,12 +99,9 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
 
 def _fitting(evaluator: Evaluator, name: str) -> list[Node]:
     """The variables that a name with holes may be, as `FLAGS_${file}` may be `FLAGS_a.c`."""
-    head, tail = name.partition(HOLE)[0], name.rpartition(HOLE)[2]
     slots = [scope.slots for scope in evaluator.at.scope.chain()]
     evaluator.budget.left -= sum(map(len, slots)) // 50
-    found = (
-        node for own in slots for key, node in own.items() if key.startswith(head) and key.endswith(tail)
-    )
+    found = (node for own in slots for key, node in own.items() if operations.may_be(key, name))
     return [_expanded(evaluator, node) for node in list(found)]
 
 

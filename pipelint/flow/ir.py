@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
 from pipelint.flow.values import NOWHERE, Value
-from pipelint.model import Context, Span, Unknown
+from pipelint.model import HOLE, Context, Span, Unknown
 from pipelint.text.rows import Display
 from pipelint.text.views import Excerpt, View
 
@@ -290,6 +290,7 @@ class Overrule(NamedTuple):
     reason: str
     span: Span
     owner: Expr | None = None
+    names: str = HOLE  # where something is known of the name
 
 
 class Interpret(NamedTuple):

@@ -13,8 +13,20 @@ from pipelint.flow import ir, nodes, operations, statements
 from pipelint.flow.conditions import subject_of
 from pipelint.flow.ir import Operation
 from pipelint.flow.nodes import Assumed, Binding, Chosen, Constant, Node, Reader, Reading
-from pipelint.flow.scopes import Aborted, Kind, Scope
-from pipelint.flow.values import Item, Items, Value, as_items, as_text, element, is_many, reshaped, spans_of
+from pipelint.flow.scopes import Aborted, Kind, Scope, Variable
+from pipelint.flow.values import (
+    Item,
+    Items,
+    Value,
+    as_items,
+    as_text,
+    element,
+    is_many,
+    known_text,
+    reshaped,
+    spans_of,
+    unknown_of,
+)
 from pipelint.flow.worlds import Outcome, outcomes
 from pipelint.model import Shape, Span, Unknown
 from pipelint.text.strings import concatenated
@@ -71,12 +83,19 @@ def _looping(evaluator: Evaluator, loop: Callable[[], object]) -> None:
 
 
 def _repeatedly(evaluator: Evaluator, span: Span, action: Callable[[], object]) -> None:
-    """A body that runs an unknown number of times is run once."""
+    """A body that runs an unknown number of times is run once, and again if it changes its own commands."""
+    followed = evaluator.followed
     evaluator.store.open()
     try:
         _turn(evaluator, action)
     finally:
         changes = evaluator.store.close()
+    if evaluator.followed > followed and any(map(_carries_flags, changes.items())):
+        with evaluator.apart(evaluator.at):
+            for (scope, name), node in changes.items():
+                if scope is not evaluator.at.control:
+                    evaluator.store.write(scope, name, node)
+            _turn(evaluator, action)
     for (scope, name), node in changes.items():
         before = scope.slots.get(name)
         if name == ir.ARGUMENTS:
@@ -91,6 +110,14 @@ def _repeatedly(evaluator: Evaluator, span: Span, action: Callable[[], object]) 
             node = Binding(before.name, grown, scope, before.span)
             node.aliases = aliases
         evaluator.store.write(scope, name, node)
+
+
+def _carries_flags(change: tuple[Variable, Node]) -> bool:
+    """Whether a turn leaves flags or a name in a variable that was there before it, and has been read."""
+    (scope, name), node = change
+    before = scope.slots.get(name)
+    is_telling = node.marks & nodes.FLAG or re.match("[a-z]", known_text(nodes.peeked(node)) or "")
+    return bool(is_telling and isinstance(before, Binding) and before.users and name != ir.ARGUMENTS)
 
 
 def _grown(evaluator: Evaluator, span: Span, before: Value, after: Value) -> Value:
@@ -118,7 +145,10 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
                 else:
                     value = evaluator.constant(element(item))
                     evaluator.ledger.looped.append(element(item))
-                    _turn(evaluator, partial(body, value, number))
+                    if evaluator.at.scope.is_script and _may_be_several(element(item)):
+                        _repeatedly(evaluator, loop.span, partial(body, value, number))
+                    else:
+                        _turn(evaluator, partial(body, value, number))
 
     def each_list() -> None:
         with evaluator.with_gaps(gaps):
@@ -145,6 +175,13 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
     elif not evaluator.at.route:
         with evaluator.apart(evaluator.at):
             _looping(evaluator, once)
+
+
+def _may_be_several(word: Value) -> bool:
+    """In a script: a pattern for files, a range, or an unknown that is split."""
+    if unknown := unknown_of(word):
+        return unknown.shape is Shape.TEXT
+    return isinstance(word, Excerpt) and re.search(r"\*|\{.*\.\.", word.text) is not None
 
 
 def _lists(evaluator: Evaluator, items: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import reduce
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from pipelint.flow import ir
 from pipelint.flow.conditions import Equals, identity
@@ -231,7 +230,10 @@ def _store(owner: Value, key: Value, value: Value) -> Value:
     if isinstance(owner, Table):
         others = [e for e in owner.entries if known_text(key) is None or known_text(e[0]) != known_text(key)]
         stored = owner._replace(entries=[*others, (key, value)])
-        return stored if known_text(key) is not None else _updated(stored, key)
+        if known_text(key) is not None:
+            return stored
+        may_replace = any(may_be(known_text(old) or "", as_text(key).text) for old, _ in others)
+        return _unsure(stored, key) if may_replace else stored._replace(partial=True)
     items = list(as_items(owner))
     if position is not None and not any(map(is_many, items)) and -len(items) <= position < len(items):
         items[position] = item_of(value)
@@ -239,17 +241,30 @@ def _store(owner: Value, key: Value, value: Value) -> Value:
     return _spoiled(owner)
 
 
-def _updated(owner: Value, other: Value = None, *more: Value) -> Value:
-    """A table with the entries of another. An unknown one may replace any."""
-    if not isinstance(owner, Table):
-        return _spoiled(owner)
-    if isinstance(other, Table) and not (other.partial or more):
-        return reduce(lambda table, entry: _store(table, *entry), other.entries, cast("Value", owner))
-    first = next((text for key, _ in owner.entries for text in texts_in(key)), EMPTY)
-    cause = unknown_of(other)
-    span = cause.span if cause else first.locate(first.whole)
+def _updated(owner: Value, *others: Value) -> Value:
+    """A table with the entries of others. An unknown one may replace any."""
+    for other in others:
+        if not isinstance(owner, Table):
+            return _spoiled(owner)
+        if not isinstance(other, Table) or other.partial:
+            owner = _unsure(owner, other)
+        for key, value in other.entries if isinstance(other, Table) else ():
+            owner = _store(owner, key, value)
+    return owner
+
+
+def _unsure(table: Table, cause: Value) -> Table:
+    first = next((text for key, _ in table.entries for text in texts_in(key)), EMPTY)
+    span = unknown.span if (unknown := unknown_of(cause)) else first.locate(first.whole)
     reason = "its table is changed in a way that is not followed"
-    return owner._replace(partial=True, changed=Unknown(reason, span, source="setting"))
+    return table._replace(partial=True, changed=Unknown(reason, span, source="setting"))
+
+
+def may_be(name: str, pattern: str) -> bool:
+    """Whether a text with holes may stand for a name, as `FLAGS_${file}` may for `FLAGS_a.c`."""
+    if HOLE not in pattern:
+        return name == pattern
+    return name.startswith(pattern.partition(HOLE)[0]) and name.endswith(pattern.rpartition(HOLE)[2])
 
 
 def _pairs(owner: Value) -> Value:

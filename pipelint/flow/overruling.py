@@ -7,20 +7,22 @@ commands are listed, and a fix has to suit any flags.
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pipelint.flow import ir, nodes, operations
 from pipelint.flow.ir import Operation
 from pipelint.flow.nodes import Binding, Node, peeked
 from pipelint.flow.scopes import Scope
-from pipelint.flow.values import Items, Value, texts_in
-from pipelint.model import Span, Unknown
-from pipelint.text.views import Excerpt
+from pipelint.flow.values import Items, Options, Value, as_items, as_text, element, texts_in
+from pipelint.model import HOLE, Span, Unknown
+from pipelint.text.strings import concatenated
+from pipelint.text.views import Excerpt, hole
 
 if TYPE_CHECKING:
     from pipelint.flow.evaluator import Evaluator
 
-_VARIABLE = re.compile(r"[A-Za-z_]\w*(?:#make)?")
+_VARIABLE = re.compile(r"[A-Za-z_][\w.-]*(?:#make)?")
 _LIKE_PASSES = re.compile(r"\s*(?:-|[a-z][\w,()<>;=-]*(?!\S)|$)")
 
 
@@ -41,19 +43,31 @@ def _may_hold_passes(node: Node, scope: Scope) -> bool:
     return scope.is_script or node.is_list or bool(node.marks & nodes.FLAG)
 
 
+def _changed(cause: Unknown, is_script: bool, own: Value) -> Value:
+    """Flags may be added to, so a fix of these has to suit more. A name can only be replaced."""
+    if not _is_like_passes(own):
+        return own
+    other: Value = hole(cause)
+    if isinstance(own, Items) and own.items and as_text(element(own.items[0])).text.startswith("-"):
+        other = Items([*own.items, *as_items(other)])
+    elif is_script and isinstance(own, Excerpt) and own.text.lstrip().startswith("-"):
+        other = concatenated([own, operations.constant(" "), hole(cause)])
+    return Options([(operations.SETTING, other)], own)
+
+
 def overrule(evaluator: Evaluator, statement: ir.Overrule) -> None:
-    reason, span, owner = statement
+    reason, span, owner, names = statement
     for scope in [peeked(evaluator.evaluate(owner))] if owner else evaluator.at.scope.chain():
         if isinstance(scope, Scope):
-            all_in(evaluator, scope, reason, span)
+            all_in(evaluator, scope, reason, span, names)
 
 
-def all_in(evaluator: Evaluator, scope: Scope, reason: str, span: Span) -> None:
-    overruled = operations.overruled(Unknown(reason, span, source="setting"))
-    operation = Operation(lambda own: overruled.function(own) if _is_like_passes(own) else own)
+def all_in(evaluator: Evaluator, scope: Scope, reason: str, span: Span, names: str = HOLE) -> None:
+    operation = Operation(partial(_changed, Unknown(reason, span, source="setting"), scope.is_script))
     evaluator.budget.left -= len(scope.slots) // 50
     for name, node in list(scope.slots.items()) if evaluator.budget.left > 0 else ():
-        if node not in evaluator.overruled and _VARIABLE.fullmatch(name) and _may_hold_passes(node, scope):
+        is_meant = operations.may_be(name, names) and _VARIABLE.fullmatch(name)
+        if is_meant and node not in evaluator.overruled and _may_hold_passes(node, scope):
             at = node.span if isinstance(node, Binding) else span
             evaluator.overruled.add(evaluator.bind(scope, name, evaluator.apply(operation, [node], at), at))
 
@@ -67,6 +81,6 @@ def as_others_leave_it(evaluator: Evaluator, scope: Scope, name: str, node: Node
         if not (_is_like_passes(own) and (found := search(name))):
             return own
         unknown = Unknown(f"`{name}` is also changed in another module", found, source="setting")
-        return operations.overruled(unknown).function(own)
+        return _changed(unknown, False, own)
 
     return evaluator.apply(Operation(value), [node], span)

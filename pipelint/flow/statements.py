@@ -11,7 +11,7 @@ from pipelint.flow import calls, ir, loops, nodes, operations, overruling
 from pipelint.flow.ir import Body, Effect, Leave, Operation, Target, Where
 from pipelint.flow.nodes import Binding, Constant, Deferred, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Aborted, Kind, Scope
-from pipelint.flow.values import Value, as_items, as_text, element, known_text
+from pipelint.flow.values import Items, Value, as_items, as_text, element, known_text
 from pipelint.flow.worlds import Outcome, Path
 from pipelint.model import HOLE, Context, PipelintError, Span, Unknown
 from pipelint.text.strings import concatenated
@@ -79,6 +79,7 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
                 assign(evaluator, ir.Name(target.form.format(name), target.span), node, where)
             else:
                 evaluator.use([node], target.span)
+                _overrule_named(evaluator, target, outcome.value)
 
         evaluator.each_name(evaluator.evaluate(target.name), target.span, named)
     elif isinstance(target, ir.Attribute) and isinstance(owner := _owner(evaluator, target), Scope):
@@ -97,12 +98,20 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
         evaluator.use([node, evaluator.evaluate(target)], target.unknown.span)
 
 
+def _overrule_named(evaluator: Evaluator, target: ir.Computed, name: Value) -> None:
+    """For a name that is known in part. One that is all unknown is mostly that of a function's result."""
+    if isinstance(name, Excerpt) and HOLE in name.text and name.text.strip(HOLE):
+        reason = "it sets a variable whose name is known only in part"
+        overruling.overrule(evaluator, ir.Overrule(reason, target.span, names=target.form.format(name.text)))
+
+
 def _owner(evaluator: Evaluator, target: ir.Attribute) -> Value:
     return peeked(evaluator.evaluate(target.owner))
 
 
 def _bind(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> None:
-    if scope.kind is Kind.MODULE and not scope.is_script and not isinstance(node, Binding | Deferred):
+    is_shared = scope.kind is Kind.MODULE and not scope.is_script
+    if is_shared and not (isinstance(node, Binding | Deferred) or _is_element(node)):
         node = overruling.as_others_leave_it(evaluator, scope, name, node, span)
     binding = evaluator.bind(scope, name, node, span)
     if node.marks & nodes.LATE and node.marks & nodes.CARRIER:
@@ -117,6 +126,7 @@ def _append(evaluator: Evaluator, statement: ir.Append) -> None:
 
         def named(outcome: Outcome) -> None:
             name = ir.Name(target.form.format(known_text(outcome.value) or HOLE), target.span)
+            _overrule_named(evaluator, target, outcome.value)
             _append(evaluator, statement._replace(target=name))
 
         return evaluator.each_name(evaluator.evaluate(target.name), target.span, named)
@@ -135,6 +145,8 @@ def _append(evaluator: Evaluator, statement: ir.Append) -> None:
     if not (in_place and isinstance(old, Binding) and not scope.is_script):
         return assign(evaluator, target, new, where)
     _changed_at_home(evaluator, old, target.span)
+    if _is_element(old):
+        evaluator.use([old], target.span)  # what holds the list does not see the change
     for holder, name in dict.fromkeys(old.aliases):
         current = holder.slots.get(name)
         if isinstance(current, Binding) and current.aliases is old.aliases:
@@ -144,6 +156,15 @@ def _append(evaluator: Evaluator, statement: ir.Append) -> None:
     if new.marks & nodes.CARRIER:
         evaluator.observer.assigned(evaluator, Binding(target.name, new, Scope(Kind.FUNCTION), target.span))
     return None
+
+
+def _is_element(node: Node) -> bool:
+    """Whether a list was taken out of a table or another list, by a key or by a loop."""
+    while isinstance(node, Binding):
+        node = node.held
+    if isinstance(node, nodes.Applied):
+        return node.operation.effect is Effect.SELECTS and node.operation is not operations.SLICE
+    return isinstance(node, Constant) and isinstance(node.value, Items) and bool(node.marks & nodes.FLAG)
 
 
 def _import_in(node: Node) -> Deferred | None:

@@ -172,7 +172,7 @@ def notices(reader: Reader, text: Span, edit: Edit, replaces_words: bool) -> boo
     if reader.reading is Reading.QUOTES:
         return '"' in edit.text and not (edit.span.start < text.start or edit.span.end > text.end)
     if reader.reading is Reading.REPETITION:
-        return replaces_words
+        return replaces_words or "passes=" in edit.text
     if reader.reading is Reading.ORDER:
         inside = text.start - 1 <= edit.span.start and edit.span.end <= text.end + 1
         return not inside or not edit.text.strip() or " " in edit.text

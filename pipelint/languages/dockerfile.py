@@ -69,13 +69,31 @@ def _settings(instruction: _Instruction) -> Iterator[Stmt]:
         yield from (ir.Assign(Name(name, at), value), ir.Export(name, beyond_project=False))
 
 
-def _forgotten(settings: Iterable[Stmt], span: Span) -> Body:
-    """A stage starts with the variables of its own base, which is not known unless it is an earlier stage."""
-    names = (setting.name for setting in settings if isinstance(setting, ir.Export))
-    return [
-        ir.Assign(Name(name, span), ir.opaque(f"`{name}` is set only in another stage", span))
-        for name in names
-    ]
+class _Stages:
+    """A stage starts with the variables of its base, which are known only if that is an earlier stage."""
+
+    def __init__(self) -> None:
+        # Each variable, with another that keeps the value which it was given.
+        self._own: dict[str, Name] = {}
+        self._shared = self._own  # those before the first stage
+        self._named: dict[str, dict[str, Name]] = {}
+
+    def kept(self, settings: Iterable[Stmt], at: Span) -> Iterator[Stmt]:
+        for setting in settings:
+            yield setting
+            if isinstance(setting, ir.Export):
+                self._own[setting.name] = copy = Name(f"{setting.name}#{at.start}", at)
+                yield ir.Assign(copy, Name(setting.name, at))
+
+    def start(self, operand: str, at: Span) -> Iterator[Stmt]:
+        base, *rest = operand.lower().split() or [""]
+        # A base that a variable names may be the stage before.
+        before, inherited = self._own, self._own if "$" in base else self._named.get(base, self._shared)
+        self._own = self._named[rest[-1] if rest else ""] = dict(inherited)
+        for name in {**before, **inherited} if inherited is not before else ():
+            if before.get(name) is not inherited.get(name):
+                unknown = ir.opaque(f"`{name}` is set only in another stage", at)
+                yield ir.Assign(Name(name, at), inherited.get(name) or unknown)
 
 
 def _script(view: View, instruction: _Instruction) -> View | None:
@@ -119,23 +137,16 @@ def lower(view: View, names: Collection[str] = ()) -> Body:
     instructions = [] if _FOR_WINDOWS.search(view.text) else list(_instructions(view))
     defaults = _defaults(instructions)
     body: list[Stmt] = []
-    stages: dict[str, list[Stmt]] = {}  # by their names: the settings that a stage hands on
-    shared: list[Stmt] = []  # those before the first stage
-    own = shared
+    stages = _Stages()
     for index, instruction in enumerate(instructions):
         keyword, operand, _ = instruction
         whole = Span(0, len(operand.text))
         at = outline(operand, whole)
         if keyword in ("ENV", "ARG"):
-            settings = list(_settings(instruction))
-            body += settings
-            own += settings
+            body += stages.kept(_settings(instruction), at)
         elif keyword not in ("RUN", "CMD", "ENTRYPOINT"):
             body.append(ir.Do(Words(operand, Script(""), lambda commands: ()).mentions(whole)))
-            if keyword == "FROM" and (words := operand.text.lower().split()):
-                inherited = stages.get(words[0], [])
-                body += [*_forgotten(own if own is not shared else (), at), *shared, *inherited]
-                own = stages[words[-1] if words[1:] else ""] = list(inherited)
+            body += stages.start(operand.text, at) if keyword == "FROM" else ()
         elif not _LIST.fullmatch(operand.text):
             script = _script(view, instruction)
             body += [ir.Do(ir.Block(shell.lower(script), ir.TRUE, isolated=True))] if script else []

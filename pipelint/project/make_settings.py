@@ -26,7 +26,7 @@ _MAKEFLAGS = r"""MAKEFLAGS["'\]]*[ \t]*[+:?]?[=:]"""  # it holds more words for 
 _SHELL_WORDS = r"(?:\\\r?\n|[^\n;&|]){0,2000}"
 # Here a command goes on over several lines, up to a bracket.
 _WORDS = {"python": r"[^\])]{0,2000}", "cmake": r"[^)]{0,2000}"}
-_SETTING = re.compile(r"""(?:(?<=[\s"'])|(?<=MAKEFLAGS=))([A-Za-z_]\w*)=["']?(\S?)""")
+_SETTING = re.compile(r"""(?:(?<=[\s"'(])|(?<=MAKEFLAGS=))([A-Za-z_]\w*)=["']?(\S?)""")
 _ENVIRONMENT_WINS = re.compile(
     rf"""(?:[\s"'=]-|{_MAKEFLAGS}\s*["']?)[BikrRsw]*e[BikrRsw]*(?![\w=-])|--environment-overrides"""
 )
@@ -35,7 +35,7 @@ _VARIABLE = re.compile(r"""(?<![\w$.-])([A-Za-z_]\w*)["'\]]*[ \t]*[+:?]?[=:][ \t
 _UNKNOWN_WORD = re.compile(r"""(?<!-[Cfj])[ \t]["']?\$(?![({]?\w+[)}]?/)""")  # but for a folder or a count
 _ARGUMENTS = re.compile(r"\$\{?[@*1-9]")
 # A setting that is data, in a list or a string, and no statement.
-_WORD = re.compile(rf"""(?:["']|(?<=\S)[ \t]+){_SETTING.pattern}""")
+_WORD = re.compile(rf"""(?:["'(]|(?<=\S)[ \t]+){_SETTING.pattern}""")
 _COMPUTED = ("$", "{", "%", "+", "")  # how a value starts that is filled in, or is added after the quotes
 _READ = re.compile(r"\$[({](\w+)")
 # `-$(X)`, `-passes=sroa,$(X)`, `$(addprefix -,$(X))` or `PASSES += $(X)`.

@@ -54,7 +54,7 @@ def _settings(workspace: Workspace, name: str) -> Iterator[Span]:
         found = (*occurrences(name, text), *occurrences(f"D{name}", text)) if name in text else ()
         for _, end in found:
             start = end - len(name)
-            before = text[max(start - _LONGEST_LINE, 0) : start].rpartition("\n")[2]
+            before = text[max(start - _LONGEST_LINE, 0) : start].rpartition("\n")[2].lstrip("\ufeff")
             after = text[end : end + _LONGEST_LINE].partition("\n")[0]
             is_own = before.lstrip().startswith("#") or re.match(rf"""=["']?\$\{{{name}:?[-=]""", after)
             if not is_own and any(re.search(f"{a}$", before) and re.match(b, after) for a, b in _FORMS):

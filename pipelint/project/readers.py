@@ -23,6 +23,15 @@ _MOST_FILES = 40  # that are evaluated only to see what they do with one name
 _INCLUDES = re.compile(rf"{SOURCES}|(?i:\b(?:s?include|add_subdirectory|find_package)[ \t(])")
 
 
+def _changes(function: str, name: str, is_script: bool) -> bool:
+    """Whether it adds to a variable that it does not declare."""
+    name = re.escape(name)
+    adds = rf"\b{name}\+=|\b{name}=[\"(]*\$\{{?{name}\b|APPEND {name}\b|\({name} \"?\$\{{{name}\}}"
+    own = rf"\blocal\b.*\b{name}\b" if is_script else rf"\b{name}\b ?(?:=|[,):].*:$)"
+    found = re.search(adds if is_script else rf"(?<![\w.]){name}\.(?:append|extend|insert)\(", function)
+    return bool(found) and not re.search(own, function, re.MULTILINE)
+
+
 class Objection(NamedTuple):
     reason: str
     is_certain: bool  # the fix would break something; if not, it only may
@@ -36,6 +45,7 @@ class Readers:
         self._doubts: dict[tuple[str, int], str] = {}  # of each name that was looked for, by its file
         self._looked: dict[object, int] = {}  # how many functions were searched for a name
         self._inheritors: dict[tuple[int, str], str | None] = {}
+        self._changers: dict[tuple[int, str], str] = {}  # functions that were not seen to be called
         self._noticed: set[tuple[Edit, bool]] = set()
         self._by_file: dict[int, list[Unit]] = {}
         for unit in analysis.units:
@@ -103,6 +113,8 @@ class Readers:
                 and name in closure.function.source
                 and mention.search(closure.function.source)
             ):
+                if _changes(closure.function.source, name, scope.is_script):
+                    self._changers[id(unit), name] = closure.function.name
                 ledger.entered.add(span)
                 calls.run_root(unit.evaluator, closure, None)
                 ran = True
@@ -167,6 +179,8 @@ class Readers:
         name, scope, ledger = binding.name, binding.scope, unit.evaluator.ledger
         if scope.exported.get(name):
             return f"`{name}` is exported, so programs outside the project may read it"
+        if changer := self._changers.get((id(unit), name)):
+            return f"`{name}` is also changed in `{changer}`, whose calls are not in view"
         if name in scope.exported and (path := self._inheritor(unit, name)):
             return f"`{name}` is in the environment, from which {os.path.basename(path)} may read it"
         if scope.kind is Kind.FUNCTION:

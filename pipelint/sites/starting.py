@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -111,7 +112,7 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
         return _make(evaluator, starts, launch, part)
     if defined := evaluator.at.scope.find(ir.COMMAND + words[0]):
         closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)]
-        with evaluator.apart(evaluator.at):
+        with evaluator.apart(evaluator.at) if part.start else nullcontext():
             for name, value in _settings(launch.place.arguments[: part.start]).items():
                 evaluator.bind(evaluator.at.scope, name, evaluator.constant(value), extent)
             calls.call_command(

@@ -30,7 +30,7 @@ REPLACED = {
     "exec": {"a.py": PYTHON.format("exec(open(name).read())")},
     "globals": {"a.py": PYTHON.format("globals().update(load())")},
     "update": {"a.py": TABLE.format("c.update(json.load(file))")},
-    "update by keyword": {"a.py": TABLE.format("c.update(x=more)")},
+    "update by keyword": {"a.py": TABLE.format("c.update(**more)")},
     "an unknown key": {"a.py": TABLE.format("c[key] = value")},
     "__dict__": {"a.py": OBJECT.format("s.__dict__.update(d)")},
     "setattr": {"a.py": OBJECT.format("setattr(s, d.key, d.value)")},
@@ -47,6 +47,8 @@ KEPT = {
     "an include before": {"a.sh": 'source "$1"\n' + SHELL.format("")},
     "dependencies": {"Makefile": MAKE.format("-include $(OBJECTS:.o=.d)")},
     "a module of CMake": {"CMakeLists.txt": CMAKE.format("include(AddLLVM)")},
+    "a key that cannot be it": {"a.py": TABLE.format('c["n_" + key] = 1')},
+    "setattr of another name": {"a.py": OBJECT.format('setattr(s, "verbose", True)')},
     "another key": {"a.py": TABLE.format('c.update({"y": more})')},
     "another module's variable": {"lib.py": LIBRARY, "b.py": "import lib, other\nother.X = more\n"},
     "a statement": {"Makefile": MAKE.format(""), "b.sh": "X=-gvn\nmake $1\n"},
@@ -96,6 +98,7 @@ SETTERS = {
     "Makefile": "export X = gvn\n",
     "ci.yml": "variables:\n  X: gvn\n",
     "b.py": 'environment = {"X":"gvn"}\n',
+    "marked.sh": "\ufeffX=gvn ./elsewhere\n",
     "own.env": "X=gvn\n",
 }
 
@@ -154,10 +157,10 @@ def test_what_does_reach_the_command_is_still_judged(here, script):
 STAGES = "FROM base AS one\nENV X=constprop\nFROM {}\nRUN opt -passes=${{X:-dce}} a.ll\n"
 
 
-@pytest.mark.parametrize(("base", "found"), [("base", []), ("one", [("Dockerfile", "unknown-pass")])])
+@pytest.mark.parametrize(("base", "found"), [("base", 0), ("one", 1), ("${BASE}", 1), ("base\nFROM one", 1)])
 def test_a_stage_has_only_the_variables_of_its_base(here, base, found):
     plant(here, {"Dockerfile": STAGES.format(base)})
-    assert errors() == found
+    assert errors() == [("Dockerfile", "unknown-pass")] * found
 
 
 READ_ELSEWHERE = {

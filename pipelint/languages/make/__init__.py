@@ -28,6 +28,7 @@ _ASSIGNMENT = re.compile(
 )
 _DIRECTIVE = re.compile(r"[\s\ufeff]*(-?s?include|export)[ \t]+")
 _DEPENDENCIES = re.compile(r"(?i)\.d\b|dep|d_?files")
+_LATE_ASSIGNMENT = re.compile(r"\$[({]eval +(?P<target>[^\s:=]+ *: +)?(?P<name>[\w-]+) *[:+]?=")
 _RULE = re.compile(r"((?:[^:$]|\$[({][^)}]*[)}]|\$)*)::?(?!=)")
 _MARKS = re.compile(r"(?:\A|(?<=\n)(?<!\\\n)(?<!\\\r\n))[ \t]*[@+-][ \t@+-]*")
 _ONE_SHELL = re.compile(r"^\ufeff?\.ONESHELL[ \t]*:", re.MULTILINE)
@@ -124,6 +125,11 @@ class _Makefile:
         while self._open:
             self._close()
         whole = outline(self.view, Span(0, len(text)))
+        for match in _LATE_ASSIGNMENT.finditer(text):
+            at, name = outline(self.view, Span(*match.span())), match["name"]
+            if match["target"] or text.startswith("\t", text.rfind("\n", 0, match.start()) + 1):
+                reason = f"`$(eval ...)` sets `{name}` for some recipes"
+                self._body.append(ir.Overrule(reason, at, names=FORM.format(name)))
         for name in self._exported:
             self._body += [
                 ir.Assign(Name(name, whole), variable(name, whole), Where.OUTERMOST),

@@ -20,6 +20,7 @@ from pipelint.text.views import Document
 
 _GROWS = r"^[ \t]+{}(?:\.(?:append|extend|insert)\(|\[[^\]\n]*\] ?=[^=])"
 _AS_KEY = Operation(lambda key: key, ir.Effect.READS)
+_AUGMENTED: dict[type, Operation] = {cst.AddAssign: operations.ADD, cst.BitOrAssign: operations.UPDATE}
 
 
 def lower(document: Document) -> Body:
@@ -164,7 +165,7 @@ class _Statements:
                 self.expressions.statement = node
                 if last_name(target) == "substitutions":
                     return lit_configuration.substitutions(self.expressions, value, several=True)
-                operation = operations.ADD if isinstance(node.operator, cst.AddAssign) else operations.SPOIL
+                operation = _AUGMENTED.get(type(node.operator), operations.SPOIL)
                 return [
                     builtins.change(
                         self.expressions,

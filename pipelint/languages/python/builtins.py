@@ -30,7 +30,6 @@ _SAME = frozenset(
         "normpath",
         "expanduser",
         "dedent",
-        "deepcopy",
         "Version",
         "LooseVersion",
         "parse_version",
@@ -41,6 +40,7 @@ _FUNCTIONS = {
     "list": operations.COPY,
     "tuple": operations.COPY,
     "copy.copy": operations.SAME,
+    "copy.deepcopy": operations.SAME,
     "itertools.chain": operations.EXTEND,
     "zip": operations.ZIP,
     "enumerate": operations.ENUMERATE,
@@ -59,8 +59,9 @@ def _get(owner: Value, key: Value, default: Value) -> Value:
     return Options([(question, default)], found)
 
 
-_SAME_RECEIVER = frozenset(["encode", "decode", "copy", "resolve", "absolute", "as_posix", "expanduser"])
+_SAME_RECEIVER = frozenset(["encode", "decode", "resolve", "absolute", "as_posix", "expanduser"])
 _METHODS = {
+    ("copy", 0): operations.SAME,  # a new value, which later changes of the old one leave alone
     ("join", 1): operations.JOIN,
     ("split", 0): operations.SPLIT,
     ("split", 1): operations.SPLIT,
@@ -148,17 +149,15 @@ def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
             if default
             else given
         )
+    if qualified == "setattr" and len(arguments) == 3 and isinstance(named := arguments[1], cst.SimpleString):
+        target = ir.Attribute(expressions.lower(arguments[0]), named.raw_value, at)
+        return ir.Block([ir.Assign(target, expressions.lower(arguments[2]))], ir.NOTHING)
     if qualified in ("exec", "setattr") and arguments:
         owner = expressions.lower(arguments[0]) if qualified == "setattr" else None
         overruled = ir.Overrule(f"`{qualified}` is not followed", at, owner)
         return ir.Block([overruled], ir.opaque("", at, [expressions.lower(arg) for arg in call.args]))
     if qualified == "dict" and not arguments and all(arg.keyword for arg in call.args):
-        keys = [Literal(operations.constant(arg.keyword.value, at)) for arg in call.args if arg.keyword]
-        return Apply(
-            operations.table(),
-            [part for k, a in zip(keys, call.args, strict=True) for part in (k, expressions.lower(a))],
-            at,
-        )
+        return _keywords(expressions, call)
     if any(isinstance(argument, cst.Arg) for argument in arguments) or name in expressions.names.functions:
         return None
     if qualified in ("map", "filter") and len(arguments) == 2:
@@ -183,6 +182,17 @@ def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
     if (name in _SAME and arguments) or (qualified.endswith("ffi.new") and len(arguments) == 2):
         return expressions.lower(arguments[name == "new"])
     return None
+
+
+def _keywords(expressions: Expressions, call: cst.Call) -> Expr:
+    """The table of a call's keywords."""
+    at = expressions.at(call)
+    pairs = [
+        (Literal(operations.constant(arg.keyword.value, at)), expressions.lower(arg))
+        for arg in call.args
+        if arg.keyword
+    ]
+    return Apply(operations.table(), [part for pair in pairs for part in pair], at)
 
 
 def _mapped(
@@ -214,7 +224,7 @@ def _attributes_of(table: cst.BaseExpression) -> Sequence[cst.BaseExpression] | 
 
 def method(expressions: Expressions, call: cst.Call, owner: cst.BaseExpression, name: str) -> Expr | None:
     arguments, at = positional(call), expressions.at(call)
-    if any(arg.star for arg in call.args):
+    if any(arg.star for arg in call.args) and name != "update":
         return None
     if name == "format":
         keywords = [arg.keyword.value for arg in call.args if arg.keyword]
@@ -245,9 +255,9 @@ def method(expressions: Expressions, call: cst.Call, owner: cst.BaseExpression, 
             overruled = ir.Overrule(reason, at, expressions.lower(subject[0]) if subject else None)
             return ir.Block([overruled], ir.opaque("", at, [expressions.lower(arg) for arg in call.args]))
         case "update", _:
-            # A keyword is an entry, and no table to take them from.
-            values = [ir.NOTHING] * (len(arguments) < len(call.args))
-            operation, values = operations.UPDATE, [*values, *map(expressions.lower, call.args)]
+            operation = operations.UPDATE
+            values = [expressions.lower(arg.value) for arg in call.args if not arg.keyword]
+            values.append(_keywords(expressions, call))
         case _ if name in _SPOILERS or name == "remove":
             operation, values = (
                 operations.REMOVE if name == "remove" else operations.SPOIL,

@@ -40,6 +40,7 @@ def lower(expressions: Expressions, call: cst.Call) -> Expr:
     ):
         return ir.opaque("", at)  # its default is read where the option is
     found = _process(expressions, call, qualified) or _binding(expressions, call, qualified)
+    expressions.launches += found is not None
     found = (
         found
         or lit_configuration.call(expressions, call, qualified)

@@ -116,6 +116,7 @@ class Expressions:
     def __init__(self, document: Document, part: Part, names: Names) -> None:
         self.document, self.part, self.names = document, part, names
         self.statement: cst.CSTNode | None = None  # the last one that is a call or `+=`
+        self.launches = 0  # how many calls that start a program it has lowered
         self.current: cst.CSTNode | None = None  # the statement that is being lowered
         self.around = Around(document.locate(Span(0, len(document.text))))
         self._interpolating = False
@@ -356,14 +357,14 @@ class Expressions:
     def _comprehension(self, node: cst.ListComp | cst.GeneratorExp | cst.SetComp) -> Expr:
         """One whose element calls a function of its own may run commands, so it is a loop."""
         loop, at = node.for_in, self.at(node)
-        made = self.lower(node.elt)
+        launches, made = self.launches, self.lower(node.elt)
+        test = self.lower(loop.ifs[0].test) if loop.ifs else None
         if not (
             loop.inner_for_in
             or loop.ifs[1:]
-            or isinstance(made, ir.Run)
+            or self.launches > launches
             or (isinstance(made, ir.Call) and not made.builtin)
         ):
-            test = self.lower(loop.ifs[0].test) if loop.ifs else None
             return ir.Each(self.target(loop.target), self.lower(loop.iter), made, test, at)
         result, loops = Name("#result", at), [loop]
         while loops[-1].inner_for_in:

@@ -70,16 +70,8 @@ class _Shell:
             case syntax.If(clauses, otherwise):
                 arms = [(self._sequence(test, tested), self.body(body, position)) for test, body in clauses]
                 return Block(ir.cascade(arms, self.body(otherwise, position)), _ANY)
-            case syntax.Case(subject, cases):
-                value, at = Name("#case", self.words.at(subject)), self.words.at(subject)
-                arms = [
-                    (
-                        Apply(conditions.GLOBS, [value, *map(self.words.scalar, patterns)], at),
-                        self.body(body, position),
-                    )
-                    for patterns, body in cases
-                ]
-                return Block([ir.Assign(value, self.words.scalar(subject)), *ir.cascade(arms, [])], _ANY)
+            case syntax.Case():
+                return Block(self._case(command, position), _ANY)
             case syntax.Loop():
                 return Block([self._loop(command, position)], _ANY)
             case syntax.Group(body, is_subshell, redirects):
@@ -89,6 +81,27 @@ class _Shell:
                 at, lowered = self.words.at(span), cache(lambda: [ir.Return(self.status(body, _Position()))])
                 function = ir.Function(name, (), lowered, at, self.words.source(span), ir.Scoping.DYNAMIC)
                 return Block([ir.Assign(Name(ir.COMMAND + name, at), function, ir.Where.OUTERMOST)], ir.TRUE)
+
+    def _case(self, case: syntax.Case, position: _Position) -> list[Stmt]:
+        at = self.words.at(case.subject)
+        value, goes_on = Name("#case", at), Name(f"#case{at.start}", at)
+        arms = [
+            (
+                Apply(conditions.GLOBS, [value, *map(self.words.scalar, patterns)], at),
+                self.body(body, position),
+            )
+            for patterns, body, _ in case.arms
+        ]
+        body: list[Stmt] = [ir.Assign(value, self.words.scalar(case.subject))]
+        if not any("&" in end for _, _, end in case.arms):
+            return [*body, *ir.cascade(arms, [])]
+        # After `;&` the next arm runs whatever its pattern is. After `;;&` the next patterns are tried.
+        falls = Name(f"#falls{at.start}", at)
+        body += [ir.Assign(goes_on, ir.TRUE), ir.Assign(falls, ir.FALSE)]
+        for (test, arm), (_, _, end) in zip(arms, case.arms, strict=True):
+            after = [ir.Assign(falls, Literal(end == ";&")), ir.Assign(goes_on, Literal(end == ";;&"))]
+            body.append(ir.If(ir.Choice(falls, ir.TRUE, ir.Choice(goes_on, test, ir.FALSE)), [*arm, *after]))
+        return body
 
     def _loop(self, loop: syntax.Loop, position: _Position) -> Stmt:
         body, at = self.body(loop.body, position), self.words.at(loop.span)

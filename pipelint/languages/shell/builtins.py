@@ -109,6 +109,9 @@ def _declaration(words: Words, command: Simple, spelled: Sequence[str]) -> list[
         match = ASSIGNMENT.match(word)
         if match:
             body.append(assignment(words, span, where))
+            if {"-l", "-u"}.intersection(spelled):
+                name = Name(match[1], words.at(span))
+                body.append(ir.Assign(name, ir.opaque("its case is changed", name.span, [name]), where))
         elif not _NAME.fullmatch(word):
             body.append(ir.Do(words.mentions(span)))
             if _COMPUTED.match(word) or (word == "-n" and spelled[0] != "export"):
@@ -153,6 +156,10 @@ def lower(
             is_printed = re.match(r'"?(?:\$\(|`)', " ".join(operands)) is not None
             read = script if is_printed else partial(_evaluated, script, at)
             body = [ir.Interpret(Apply(_FLATTEN, [words.fields(rest)], at), read, at, isolated=False)]
+        case "trap" if len(rest) > 1 and " " in operands[0]:
+            code, later = Name("#trap", at), ir.Overrule("a trap runs later, when it may have changed", at)
+            handler = Block([later, ir.Interpret(code, script, at)], ir.TRUE, isolated=True)
+            body = [ir.Assign(code, words.scalar(rest[0])), ir.Do(handler)]
         case "set" if "--" in operands or (operands and operands[0][0] not in "-+"):
             given = words.fields(rest[operands.index("--") + 1 :] if "--" in operands else rest)
             given = Apply(Operation(_open_ended, ir.Effect.LISTS), [given], at)

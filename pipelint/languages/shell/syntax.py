@@ -76,7 +76,7 @@ class Loop(NamedTuple):
 
 class Case(NamedTuple):
     subject: Span
-    arms: Sequence[tuple[Sequence[Span], Sequence[Command]]]
+    arms: Sequence[tuple[Sequence[Span], Sequence[Command], str]]  # each with the `;;` or `;&` that ends it
 
 
 class Group(NamedTuple):
@@ -342,7 +342,7 @@ class Script:
                 patterns += [Span(self._start, self._end)] * (self._kind == "word")
                 self._advance()
             if self._take(")"):
-                arms.append((patterns, self._list({";;", ";&", ";;&", "esac"})))
+                arms.append((patterns, self._list({";;", ";&", ";;&", "esac"}), self._word))
         return Case(subject, arms)
 
     def _arithmetic(self) -> None:

@@ -1,0 +1,77 @@
+"""Values that change between their assignment and the command: in a loop, a copy, or an arm of `case`."""
+
+import subprocess
+
+from tests.planting import plant
+from tests.project.test_across_files import RUN, cases, contents, errors, pipelint, records
+
+
+def python(code, flags):
+    return {"a.py": f'{RUN}{code}\nsubprocess.run(["opt", {flags}, "a.ll"])\n'}
+
+
+FALLS = 'case $1 in\n a) F=-sroa {}\n {}) F="$F -dce" ;;\nesac\nopt $F a.ll\n'
+LEFT = {
+    "a copy": python('B = ["-sroa"]\nC = B.copy()\nC.append("-dce")\nsubprocess.run(["opt", *C])', "*B"),
+    "a comprehension": python('F = ["-sroa"]\n[subprocess.call(["opt", *F, "-dce", f]) for f in g]', "*F"),
+    "a value of a table": python('C = {"p": ["-sroa"]}\nfor v in C.values(): v.append("-gvn")', '*C["p"]'),
+    "an element": python('C = {"p": ["-sroa"]}\nv = C["p"]\nv.append("-gvn")', '*C["p"]'),
+    "the next turn": {"a.sh": 'F=-sroa\nfor i in $(seq 3); do opt $F a.ll; F="$F -dce"; done\n'},
+    "a turn for each word": {"a.sh": 'F=\nfor i in $(seq $1); do F="$F -dce"; done\nopt $F a.ll\n'},
+    "a turn for each file": {"a.sh": "F=()\nfor f in *.ll; do F+=(-dce); done\nopt ${F[@]} a.ll\n"},
+    "falling through": {"a.sh": FALLS.format(";&", "b")},
+    "testing on": {"a.sh": FALLS.format(";;&", "*")},
+    "a computed function": {"a.sh": 'F=-sroa\nuse_a() { F="$F -dce"; }\n"use_$1"\nopt $F a.ll\n'},
+    "a function in a variable": {"a.sh": 'F=-sroa\nadd() { F="$F $1"; }\nh=add\n$h -dce\nopt $F a.ll\n'},
+    "a trap": {"a.sh": "F=-sroa\ntrap 'opt $F -dce a.ll' EXIT\nF=-gvn\n"},
+    "a computed variable": {"Makefile": "F-y = -sroa\nD ?= n\nF-$(D) += -dce\nall:\n\topt $(F-y) a.ll\n"},
+    "eval in a recipe": {"Makefile": "F = -sroa\nall:\n\t$(eval F += -gvn)\n\topt $(F) a.ll\n"},
+    "a setting in an array": {
+        "a.sh": 'A=(F=-gvn)\nmake "${A[@]}"\n',
+        "Makefile": "F = -sroa\nall:\n\topt $(F) -dce a.ll\n",
+    },
+}
+
+
+@cases(LEFT)
+def test_a_fix_that_would_not_suit_every_run_is_not_made(here, files):
+    plant(here, files)
+    assert errors()
+    pipelint("migrate", "--fix", "--from", "12")
+    assert contents(here, files) == files
+
+
+TABLE = 'T = {{"p": "{}"}}\n{}'
+CHANGES = {
+    "update": ('T.update({{"p": "{}"}})', True),
+    "keywords": ('T.update(p="{}")', True),
+    "|=": ('T |= {{"p": "{}"}}', True),
+    "of a copy": ('U = T.copy()\nU.update({{"p": "{}"}})', False),
+    "of a deep copy": ('import copy\nU = copy.deepcopy(T)\nU["p"] = "{}"', False),
+}
+
+
+@cases(CHANGES)
+def test_a_table_has_the_value_that_it_was_given_last(here, files):
+    change, is_changed = files
+    for first, second in ("dce", "constprop"), ("constprop", "dce"):
+        plant(here, python(TABLE.format(first, change.format(second)), '"-passes=" + T["p"]'))
+        assert bool(errors()) == ((second if is_changed else first) == "constprop")
+
+
+def test_a_name_that_is_left_for_the_next_turn_is_judged(here):
+    plant(here, {"a.sh": "P=dce\nwhile read f; do opt -passes=$P $f; P=constprop; done\n"})
+    assert errors() == [("a.sh", "unknown-pass")]
+
+
+def test_a_function_that_is_handed_on_may_be_called_with_anything(here):
+    code = 'def go(p="dce"): subprocess.run(["opt", "-passes=" + p])\ngo()\npool.submit(go, p=other)\n'
+    plant(here, {"a.py": RUN + code})
+    assert "part" in [site["known"] for site in records("sites")]
+
+
+def test_a_command_in_a_trap_is_rewritten_with_its_quoting(here):
+    plant(here, {"a.sh": "opt() { printf '%s\\n' \"$@\"; }\n", "b.sh": "trap 'opt -licm a.ll' EXIT\n"})
+    pipelint("migrate", "--fix", "--from", "14")
+    run = subprocess.run(["bash", "-c", ". ./a.sh; . ./b.sh"], cwd=here, capture_output=True, text=True)
+    assert "licm" in run.stdout.split()[-2].removeprefix("-passes=") and errors() == []
