@@ -50,6 +50,7 @@ class Position(NamedTuple):
     muted: bool = False
     runner: Runner = Runner.KNOWN
     spare: bool = False
+    is_second_turn: bool = False  # of a loop of unknown length
     processes: int = 0  # how many of the calls on the route start one
 
 
@@ -98,7 +99,7 @@ class Evaluator:
         self.missing: list[Unknown] = []  # the includes of this entry that were not read
         self.troubles: dict[Span, str] = {}  # functions that could not be read
         self.may_be_set: Mapping[str, Unknown] = {}  # variables whose assignments a caller may overrule
-        self.overruled: set[Node] = set()  # variables that something not followed may have set
+        self.overruled: set[Node] = set()  # variables that have been allowed an unknown value, or need none
         self.followed = 0  # launches that were sites, or were gone into
         self.unknown_loops: Counter[tuple[Span, ...]] = Counter()
         self._kinds: dict[tuple[Span, ...], set[tuple[str, ...]]] = {}

@@ -90,8 +90,12 @@ def _repeatedly(evaluator: Evaluator, span: Span, action: Callable[[], object]) 
         _turn(evaluator, action)
     finally:
         changes = evaluator.store.close()
-    if evaluator.followed > followed and any(map(_carries_flags, changes.items())):
-        with evaluator.apart(evaluator.at):
+    if (
+        evaluator.followed > followed
+        and not evaluator.at.is_second_turn
+        and any(map(_carries_flags, changes.items()))
+    ):
+        with evaluator.apart(evaluator.at._replace(is_second_turn=True)):
             for (scope, name), node in changes.items():
                 if scope is not evaluator.at.control:
                     evaluator.store.write(scope, name, node)

@@ -246,10 +246,12 @@ def _updated(owner: Value, *others: Value) -> Value:
     for other in others:
         if not isinstance(owner, Table):
             return _spoiled(owner)
-        if not isinstance(other, Table) or other.partial:
+        added = other.entries if isinstance(other, Table) else ()
+        keys = {known_text(key) for key, _ in added}
+        kept = [e for e in owner.entries if (key := known_text(e[0])) is None or key not in keys]
+        owner = owner._replace(entries=[*kept, *added])
+        if not isinstance(other, Table) or other.partial or None in keys:
             owner = _unsure(owner, other)
-        for key, value in other.entries if isinstance(other, Table) else ():
-            owner = _store(owner, key, value)
     return owner
 
 
@@ -262,8 +264,6 @@ def _unsure(table: Table, cause: Value) -> Table:
 
 def may_be(name: str, pattern: str) -> bool:
     """Whether a text with holes may stand for a name, as `FLAGS_${file}` may for `FLAGS_a.c`."""
-    if HOLE not in pattern:
-        return name == pattern
     return name.startswith(pattern.partition(HOLE)[0]) and name.endswith(pattern.rpartition(HOLE)[2])
 
 

@@ -64,12 +64,18 @@ def overrule(evaluator: Evaluator, statement: ir.Overrule) -> None:
 
 def all_in(evaluator: Evaluator, scope: Scope, reason: str, span: Span, names: str = HOLE) -> None:
     operation = Operation(partial(_changed, Unknown(reason, span, source="setting"), scope.is_script))
-    evaluator.budget.left -= len(scope.slots) // 50
-    for name, node in list(scope.slots.items()) if evaluator.budget.left > 0 else ():
-        is_meant = operations.may_be(name, names) and _VARIABLE.fullmatch(name)
-        if is_meant and node not in evaluator.overruled and _may_hold_passes(node, scope):
+    slots, done = scope.slots, evaluator.overruled
+    if HOLE in names:
+        evaluator.budget.left -= len(slots) // 200
+        meant = [name for name, node in slots.items() if node not in done and operations.may_be(name, names)]
+    else:
+        meant = [names] * (names in slots)
+    for name, node in [(name, slots[name]) for name in meant]:
+        if _VARIABLE.fullmatch(name) and _may_hold_passes(node, scope):
             at = node.span if isinstance(node, Binding) else span
-            evaluator.overruled.add(evaluator.bind(scope, name, evaluator.apply(operation, [node], at), at))
+            done.add(evaluator.bind(scope, name, evaluator.apply(operation, [node], at), at))
+        else:
+            done.add(node)
 
 
 def as_others_leave_it(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> Node:

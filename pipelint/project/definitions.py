@@ -41,15 +41,16 @@ def defining(language: str, name: str, files: Iterable[tuple[str, str]]) -> list
     ]
 
 
-def changing(module: str, name: str, python: str) -> Span | None:
-    """Where code assigns to a variable of another module, or adds to its list."""
-    module, name = re.escape(module), re.escape(name)
+def changes(module: str, python: str) -> dict[str, Span]:
+    """By their names: where code assigns to the variables of another module, or adds to their lists."""
+    module = re.escape(module)
     owners = "|".join([module, *re.findall(rf"\b{module} as (\w+)", python)])
-    forms = [rf"\b(?:{owners})\.{name}(?:{_ADDS}|\s*=(?!=))"]
-    if re.search(rf"\b{module} import (?:\*|\([^)]*\b{name}\b|.*\b{name}\b)", python):
-        forms.append(rf"(?<![\w.]){name}{_ADDS}")
-    match = re.search("|".join(forms), python) if re.search(rf"\b{module}\b", python) else None
-    return Span(*match.span()) if match else None
+    found = list(re.finditer(rf"\b(?:{owners})\.(\w+)(?:{_ADDS}|\s*=(?!=))", python))
+    lists = re.findall(rf"\b{module} import (\([^)]*|.*)", python)
+    if imported := set(re.findall(r"\w+|\*", " ".join(lists))):
+        added = re.finditer(rf"(?<![\w.])(\w+){_ADDS}", python)
+        found += [match for match in added if match[1] in imported or "*" in imported]
+    return {match[1]: Span(*match.span()) for match in reversed(found)}
 
 
 def own_headers(text: str) -> list[str]:

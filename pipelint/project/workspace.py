@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pipelint import languages
@@ -40,6 +40,7 @@ class Workspace:
         self._modules: dict[tuple[str, str], Module | None] = {}
         self._found: dict[tuple[str, ...], str | None] = {}
         self._with_method: dict[str, list[str]] = {}
+        self._changes: dict[str, dict[str, Span]] = {}  # of each module's variables, in other files
         self._included: dict[str, list[str]] = {}
         self._listed: list[Listing] = []  # at most one, shared with its copies
         self._languages: dict[str, str | None] = {}  # of the files whose first line had to tell
@@ -51,7 +52,7 @@ class Workspace:
         other = copy.copy(self)
         different = {path for path, text in texts.items() if self.given.get(path) != text}
         other.given, other.troubles = {**self.given, **texts}, {}
-        other._with_method, other._included = {}, {}
+        other._with_method, other._included, other._changes = {}, {}, {}
         other._modules = {
             key: module for key, module in self._modules.items() if key[0] not in different and module
         }
@@ -230,14 +231,18 @@ class Workspace:
 
     def changes(self, origin: Span) -> Callable[[str], Span | None] | None:
         home = self.path_at(origin.start)
-        return cache(partial(self._change, home)) if self.language(home) == "python" else None
+        return partial(self._change, home) if self.language(home) == "python" else None
 
     def _change(self, home: str, name: str) -> Span | None:
-        module = os.path.basename(home.removesuffix(f"{os.sep}__init__.py")).partition(".")[0]
-        for path, text in self.files("python"):
-            if name in text and path != home and (span := definitions.changing(module, name, text)):
-                return Span(self.base(path) + span.start, self.base(path) + span.end)
-        return None
+        if home not in self._changes:
+            module = os.path.basename(home.removesuffix(f"{os.sep}__init__.py")).partition(".")[0]
+            self._changes[home] = {
+                changed: Span(self.base(path) + start, self.base(path) + end)
+                for path, text in self.files("python")
+                if path != home and module in text and any(occurrences(module, text))
+                for changed, (start, end) in definitions.changes(module, text).items()
+            }
+        return self._changes[home].get(name)
 
     def with_method(self, name: str, origin: Span) -> list[Module]:
         if self.language(self.path_at(origin.start)) != "python":
