@@ -59,6 +59,14 @@ def test_a_table_has_the_value_that_it_was_given_last(here, files):
         assert bool(errors()) == ((second if is_changed else first) == "constprop")
 
 
+def test_a_chain_of_calls_is_followed(here):
+    code = 'class R:\n  def __init__(self): self.f = ["-S"]\n'
+    code += "  def add(self, x):\n    self.f.append(x)\n    return self\n"
+    code += '  def go(self): subprocess.run(["opt", *self.f, "a.ll"])\nR().add("-gvn").go()\n'
+    plant(here, {"a.py": RUN + code})
+    assert errors() == [("a.py", "legacy-flag")]
+
+
 def test_a_name_that_is_left_for_the_next_turn_is_judged(here):
     plant(here, {"a.sh": "P=dce\nwhile read f; do opt -passes=$P $f; P=constprop; done\n"})
     assert errors() == [("a.sh", "unknown-pass")]

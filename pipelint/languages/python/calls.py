@@ -57,7 +57,8 @@ def lower(expressions: Expressions, call: cst.Call) -> Expr:
         printed = [ir.Print(expressions.lower(arg), at, is_message) for arg in call.args]
         return ir.Block(printed, ir.opaque("it is a message", at))
     builtin = None
-    if isinstance(call.func, cst.Attribute):
+    # `add` on the result of a call is a link in a chain, and no method of a set.
+    if isinstance(call.func, cst.Attribute) and not (name == "add" and isinstance(call.func.value, cst.Call)):
         builtin = builtins.method(expressions, call, call.func.value, name)
         # Only an object with a name may be one of the project's that has a method such as `append` or `get`.
         if builtin and not (
