@@ -261,7 +261,9 @@ def _named_by_loop(analysis: Analysis, sites: Sequence[Site], after: Iterable[tu
     before, now = _outputs(site.command.words for site in sites), _outputs(after)
     if len(sites) < 2 or not all(_PLAIN_NAME.fullmatch(output) for output in now - before):
         return False
-    texts = [text for _, text in analysis.workspace.files(*sorted(SCRIPTS), "python")]
+    workspace = analysis.workspace
+    paths = {*workspace.paths, *(path for path, _ in workspace.files(*sorted(SCRIPTS), "python"))}
+    texts = [workspace.text(path) or "" for path in paths]
     for output in before - now:
         name = max((turn for turn in turns if turn and turn in output), key=len, default="").lstrip("-")
         if not name or any(output.rpartition("/")[2] in text for text in texts):
