@@ -24,7 +24,7 @@ from pipelint.lsp.hover import hover
 from pipelint.lsp.protocol import Protocol
 from pipelint.lsp.worker import Worker
 from pipelint.model import PipelintError
-from pipelint.project import files, links, source
+from pipelint.project import files, source
 
 Result = TypeVar("Result")
 
@@ -159,7 +159,7 @@ class Server(LanguageServer):
         """Those that its text has reached, and those that it names, which it may reach now."""
         for other in self.around(buffer) if buffer.is_file else ():
             if other.whole and (
-                buffer.path in other.whole.workspace.paths or links.stem(other.path) in buffer.text
+                buffer.path in other.whole.workspace.paths or files.stem(other.path) in buffer.text
             ):
                 self.check(other, _PAUSE)
 

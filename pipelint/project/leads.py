@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from pipelint.project import links
+from pipelint.project import files, links
 from pipelint.project.workspace import Workspace
 from pipelint.sites import search
 
@@ -63,5 +63,5 @@ class Leads:
     def _packages(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self._workspace.named("__init__.py"):
-            found.setdefault(links.stem(path), []).append(path)
+            found.setdefault(files.stem(path), []).append(path)
         return found

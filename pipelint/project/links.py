@@ -30,16 +30,6 @@ _LOADS = re.compile(r"""(?i)\b(?:include|find_package)\s*\(\s*"?(?:[^\s")]*/)?([
 _KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
 
 
-def stem(path: str) -> str:
-    """The word by which other files name one."""
-    folder, name = os.path.split(path)
-    return (
-        os.path.basename(folder)
-        if name in ("__init__.py", "mod.rs") or name.endswith(".go")
-        else name.partition(".")[0]
-    )
-
-
 def file_words(text: str) -> set[str]:
     """The words by which a script may name other files. `make` names a Makefile if it sets a variable."""
     words = set(_TOKEN.findall(text))
@@ -151,16 +141,16 @@ def code(workspace: Workspace, wrappers: Collection[str], language: str, own: Se
     if set(seeds) <= set(own):
         return seeds
     imports = {
-        path: {stem(path) if language == "go" else ""} | imported_words(text)
+        path: {files.stem(path) if language == "go" else ""} | imported_words(text)
         for path, text in workspace.files(language)
     }
     near = set(own)
     for _ in range(2):  # those that import them
-        stems = set(map(stem, near))
+        stems = set(map(files.stem, near))
         near |= {path for path, words in imports.items() if not stems.isdisjoint(words)}
     for _ in range(2):  # and what all of these import
         words = {word for path in near for word in imports.get(path, ())}
-        near |= {path for path in imports if stem(path) in words}
+        near |= {path for path in imports if files.stem(path) in words}
     called = {name for text in texts.values() for name in re.findall(r"\.(\w+_\w+)\(", text)}
     return [
         path
@@ -185,7 +175,7 @@ def mentioning(
             sees = (
                 "_" in name.strip("_")
                 or len(name) >= 8
-                or any(stem(home) in text or stem(home) == stem(path) for home in homes)
+                or any(files.stem(home) in text or files.stem(home) == files.stem(path) for home in homes)
             )
             if (sees or path in homes) and uses[name].search(text) and callers.matters(text, interests[name]):
                 found.append(path)

@@ -16,8 +16,8 @@ from pipelint.languages.pass_api import Picked
 from pipelint.model import HOLE, Span
 from pipelint.project import files
 from pipelint.project.analysis import Analysis
+from pipelint.project.files import stem
 from pipelint.project.gitignore import upwards
-from pipelint.project.links import stem
 from pipelint.sites.sequences import When, when
 
 _LISTFILE = "CMakeLists.txt"

@@ -14,7 +14,7 @@ from pipelint.flow.scopes import Kind
 from pipelint.flow.uses import Reach, notices
 from pipelint.languages.lit import PREFIX
 from pipelint.model import FILE_SPACE, Edit, Span
-from pipelint.project import links
+from pipelint.project import files, links
 from pipelint.project.analysis import Analysis, Unit
 from pipelint.sites.search import SOURCES
 from pipelint.text.searching import word
@@ -170,7 +170,7 @@ class Readers:
                 if (
                     language != "python"
                     or binding.scope.kind is not Kind.MODULE
-                    or links.stem(home) in text
+                    or files.stem(home) in text
                     or "import" in text
                 ):
                     yield path, workspace.language(path) or language

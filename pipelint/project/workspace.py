@@ -235,7 +235,7 @@ class Workspace:
 
     def _change(self, home: str, name: str) -> Span | None:
         if home not in self._changes:
-            module = os.path.basename(home.removesuffix(f"{os.sep}__init__.py")).partition(".")[0]
+            module = files.stem(home)
             self._changes[home] = {
                 changed: Span(self.base(path) + start, self.base(path) + end)
                 for path, text in self.files("python")

@@ -31,9 +31,37 @@ LEFT = {
         "Makefile": "F = -sroa\nall:\n\topt $(F) -dce a.ll\n",
     },
 }
+READ_ELSEWHERE = {
+    "the environment of a recipe": {
+        "Makefile": "all:\n\topt $(X) a.ll\n\t./after.sh\n",
+        "a.sh": "make X=-sroa\n",
+        "after.sh": 'case "$X" in -sroa) touch done;; esac\n',
+    },
+    "the environment of Python": {
+        "a.sh": "X=-sroa ./run.sh\n",
+        "run.sh": "opt $X a.ll\npython3 after.py\n",
+        "after.py": 'import os\nprint(os.environ["X"][1:])\n',
+    },
+    "a module that is loaded": {
+        "config.py": 'P = ["-sroa", "-dce"]\n',
+        "a.py": RUN + 'import config\nsubprocess.run(["opt", *config.P, "a.ll"])\n',
+        "b.py": 'import importlib\nfor p in importlib.import_module("config").P: use(p)\n',
+    },
+    "the tool's variable": {"a.sh": 'OPT="opt -mem2reg" ./run.sh\n', "run.sh": "$OPT -sroa a.ll\n"},
+    "an output that is read": {
+        "a.sh": "for p in simplify-cfg dce; do opt -passes=$p a.ll -o $p.bc; done\n",
+        "b.sh": "for n in simplify-cfg dce; do wc $n.bc; done\n",
+    },
+    "an output with an odd name": {"a.sh": "for p in -sroa -dce; do opt $p a.ll -o out$p.bc; done\n"},
+    "a job that is left out": {
+        "ci.yml": "jobs:\n  a:\n    strategy:\n      matrix:\n        pass: [simplify-cfg, gvn]\n"
+        "        exclude:\n          - pass: simplify-cfg\n"
+        "    steps:\n      - run: opt -passes=${{ matrix.pass }} a.ll\n"
+    },
+}
 
 
-@cases(LEFT)
+@cases(LEFT | READ_ELSEWHERE)
 def test_a_fix_that_would_not_suit_every_run_is_not_made(here, files):
     plant(here, files)
     assert errors()
