@@ -51,7 +51,8 @@ def parse_pipeline(pipeline: str) -> tuple[Element, ...]:
 
 def check_pipeline(pipeline: str, *, llvm: int | str | None = None) -> list[Finding]:
     """The findings of the default rules, in order. Here `llvm` may be a range, such as `"14..22"`."""
-    from pipelint.project import checking, source
+    from pipelint.findings import checking
+    from pipelint.project import source
 
     return checking.check(source.of_pipeline(pipeline, llvm))
 
@@ -60,8 +61,9 @@ def format_pipeline(
     pipeline: str, *, llvm: int | str | None = None, style: Literal["explicit", "short"] = "explicit"
 ) -> str:
     """The canonical text. Raises `PipelineError` for a pipeline that the release refuses."""
+    from pipelint.findings import rewriting
     from pipelint.model import apply_edits
-    from pipelint.project import rewriting, source
+    from pipelint.project import source
 
     if style not in ("explicit", "short"):
         raise PipelintError(f"there is no style {style!r}: use 'explicit' or 'short'")
@@ -79,8 +81,9 @@ def migrate_pipeline(
     unsafe: bool = False,
 ) -> str:
     """The pipeline for the release `llvm`. Raises `PipelineError` where that takes a person, or `unsafe`."""
+    from pipelint.findings import rewriting
     from pipelint.model import Release, apply_edits
-    from pipelint.project import rewriting, source
+    from pipelint.project import source
 
     origin = None if written_for is None else Release.parse(str(written_for))
     revision = rewriting.migrate(source.of_pipeline(pipeline, llvm), origin, unsafe=unsafe)

@@ -1,8 +1,8 @@
 """The sites of a text or of a small project, apart from catalogs and rules."""
 
+from pipelint.fixes.plan import Planner
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import HOLE, Release, Rewrite, Unwritable, apply_changes, apply_edits
-from pipelint.project.fixes import Planner
 from pipelint.project.settings import Settings
 from pipelint.project.source import scan
 

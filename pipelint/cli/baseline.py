@@ -11,8 +11,9 @@ import typer
 from pipelint.cli import console
 from pipelint.cli.inputs import Inputs, overrides_of
 from pipelint.cli.options import Config, Exclude, Paths, Releases
+from pipelint.findings import checking
 from pipelint.model import PipelintError
-from pipelint.project import checking, files
+from pipelint.project import files
 from pipelint.project.baseline import Baseline, Known
 from pipelint.report.terminal import counted
 

@@ -69,7 +69,7 @@ def _rules(values: list[str]) -> frozenset[str]:
 def _fix(paths: list[str] | None, overrides: Overrides, unsafe: bool) -> bool:
     """False where a file could not be written. Trouble with reading one is left for the check to tell."""
     from pipelint.cli.revise import Mode, revise
-    from pipelint.project import autofix
+    from pipelint.findings import autofix
 
     made = 0
     for _ in range(autofix.ROUNDS):

@@ -102,8 +102,8 @@ _SAMPLED = (
 
 def _refusal(given: _Given, is_mlir: bool) -> str:
     """The errors that `check` would show, whichever rules the project has chosen to hear."""
-    from pipelint.project import checking
-    from pipelint.project.location import diagnose
+    from pipelint.findings import checking
+    from pipelint.findings.location import diagnose
     from pipelint.project.source import PIPELINE, scan
     from pipelint.report import text
 
@@ -122,7 +122,7 @@ def _require_taken(given: _Given, is_mlir: bool) -> None:
 
 
 def _migrated(given: _Given, origin: Release, project: str) -> _Given:
-    from pipelint.project import rewriting
+    from pipelint.findings import rewriting
     from pipelint.project.source import PIPELINE, scan
 
     revision = rewriting.migrate(scan(PIPELINE, given.pipeline, given.settings), origin, unsafe=True)

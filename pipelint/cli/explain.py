@@ -38,8 +38,8 @@ def explain(
     ] = False,
 ) -> None:
     """Show what a release builds from a pipeline."""
-    from pipelint.project import checking
-    from pipelint.project.location import diagnose
+    from pipelint.findings import checking
+    from pipelint.findings.location import diagnose
     from pipelint.project.source import PIPELINE, scan
     from pipelint.report import records, text
 

@@ -14,12 +14,12 @@ from typing import Any
 
 from pipelint.cli import console, visits
 from pipelint.cli.visits import Job, Result, Selection, Visit
+from pipelint.findings.inventory import Tally
 from pipelint.languages.lit_directives import TEST_ENDINGS
 from pipelint.llvm.catalog.library import stand_in
 from pipelint.model import PipelintError, Release
 from pipelint.project import batch, files, progress
 from pipelint.project.discovery import Discovery, Entry
-from pipelint.project.inventory import Tally
 from pipelint.project.projects import Project, Projects
 from pipelint.project.settings import Overrides, Settings, parse_releases
 from pipelint.project.source import PIPELINE, STDIN, Waiting

@@ -11,8 +11,8 @@ from functools import partial
 
 from pipelint.cli import console
 from pipelint.cli.inputs import Inputs, overrides_of
-from pipelint.project import checking
-from pipelint.project.location import Diagnostic, diagnosed
+from pipelint.findings import checking
+from pipelint.findings.location import Diagnostic, diagnosed
 from pipelint.project.source import Source
 from pipelint.report import text
 from pipelint.report.terminal import counted

@@ -8,12 +8,12 @@ import typer
 
 from pipelint import judge
 from pipelint.cli import console
+from pipelint.findings import checking
+from pipelint.findings.location import diagnosed
 from pipelint.judge.upgrade import rewritten
 from pipelint.llvm.catalog.library import NEWEST
 from pipelint.llvm.command.reading import read
 from pipelint.model import Command, PipelintError
-from pipelint.project import checking
-from pipelint.project.location import diagnosed
 from pipelint.project.settings import Settings
 from pipelint.project.source import Source
 from pipelint.report import text

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from pipelint.cli import console
 from pipelint.cli.inputs import Inputs
+from pipelint.findings.location import Diagnostic, Region, diagnosed, positions
+from pipelint.fixes.plan import by_file
+from pipelint.fixes.revision import Revision, Tried
 from pipelint.model import FILE_SPACE, Edit, PipelintError, apply_edits
 from pipelint.project import files
-from pipelint.project.fixes import by_file
-from pipelint.project.location import Diagnostic, Region, diagnosed, positions
-from pipelint.project.revision import Revision, Tried
 from pipelint.project.source import PIPELINE, Source
 from pipelint.report import diff, text
 from pipelint.report.terminal import visible

@@ -75,8 +75,8 @@ def migrate(
 ) -> None:
     """Rewrite what is legacy or broken on the target release."""
     from pipelint.cli.revise import Mode, revise
-    from pipelint.project import rewriting
-    from pipelint.project.revision import Revision, Verdict
+    from pipelint.findings import rewriting
+    from pipelint.fixes.revision import Revision, Verdict
     from pipelint.report import migration, text
 
     if verify:
@@ -171,7 +171,7 @@ def fmt(
 ) -> None:
     """Write pipelines as canonical text, in place."""
     from pipelint.cli.revise import Mode, revise
-    from pipelint.project import rewriting
+    from pipelint.findings import rewriting
 
     inputs = Inputs(paths, pipeline, stdin_filename, _overrides(llvm, config, exclude))
     mode = Mode.DIFF if diff else Mode.LIST if check else Mode.WRITE

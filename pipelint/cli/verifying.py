@@ -11,8 +11,8 @@ from pipelint.binaries import lit_tests
 from pipelint.binaries.binary import Opt
 from pipelint.binaries.verify import Binaries, Verification
 from pipelint.cli import console
+from pipelint.fixes.revision import Revision, Verdict
 from pipelint.model import PipelintError, Release
-from pipelint.project.revision import Revision, Verdict
 from pipelint.project.source import Source
 from pipelint.report.terminal import visible
 

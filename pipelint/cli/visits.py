@@ -10,11 +10,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from pipelint.findings.inventory import Tally, tally
 from pipelint.languages import COMPILED, language_of
 from pipelint.model import PipelintError, Release
 from pipelint.project import batch, files, progress, source
 from pipelint.project.discovery import Entry
-from pipelint.project.inventory import Tally, tally
 from pipelint.project.source import PIPELINE, STDIN, Source, Waiting
 from pipelint.project.workspace import Workspace
 

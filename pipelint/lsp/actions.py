@@ -7,10 +7,10 @@ from itertools import takewhile
 
 from lsprotocol import types
 
+from pipelint.findings import autofix
 from pipelint.lsp.buffers import Checked
 from pipelint.lsp.diagnostics import Shown, is_here
 from pipelint.model import Edit, Finding, Fix, Span, apply_edits
-from pipelint.project import autofix
 from pipelint.project.source import Source
 from pipelint.sequences import verdict
 

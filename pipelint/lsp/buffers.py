@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from pipelint.findings import checking
 from pipelint.lsp import unclosed
 from pipelint.lsp.diagnostics import Shown, shown
 from pipelint.lsp.positions import Positions
 from pipelint.model import PipelintError
-from pipelint.project import checking
 from pipelint.project.settings import Settings
 from pipelint.project.source import Source, Sources, scan
 from pipelint.project.workspace import Workspace

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from pipelint import judge
+from pipelint.findings import checking
 from pipelint.lsp.positions import Positions
 from pipelint.model import FILE_SPACE, Finding, Site, Span, local
-from pipelint.project import checking
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 from pipelint.report.text import remarks

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from pipelint.findings import porting
 from pipelint.llvm.command.reading import read
 from pipelint.lsp.diagnostics import is_here
 from pipelint.mlir.catalog import for_command
 from pipelint.model import HOLE, Site, Span
 from pipelint.pipeline.printer import NOWHERE
-from pipelint.project import porting
 from pipelint.project.settings import Settings
 from pipelint.project.source import Source
 from pipelint.report import api_cards, llvm_cards, mlir_cards

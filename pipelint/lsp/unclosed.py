@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from itertools import islice
 
+from pipelint.findings import checking
 from pipelint.model import Finding, PipelintError, Span
-from pipelint.project import checking
 from pipelint.project.source import Source
 
 _OPEN = re.compile(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from pipelint.project.location import Diagnostic
+from pipelint.findings.location import Diagnostic
 from pipelint.report.terminal import visible
 from pipelint.report.text import remarks
 

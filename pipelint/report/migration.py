@@ -6,7 +6,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from pipelint.project.revision import Tried, Verdict
+from pipelint.fixes.revision import Tried, Verdict
 from pipelint.report.terminal import counted, visible
 
 _TOTALS = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 
-from pipelint.project.location import Diagnostic, Region
+from pipelint.findings.location import Diagnostic, Region
 from pipelint.report.text import remarks, tally
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pipelint import __version__, judge
-from pipelint.project.location import Diagnostic, Region
+from pipelint.findings.location import Diagnostic, Region
 from pipelint.report import manual
 from pipelint.report.records import array, dumps, whole_message
 from pipelint.report.terminal import well_formed

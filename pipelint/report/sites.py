@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from pipelint.findings.inventory import inventory
+from pipelint.findings.location import Position, Region, positions
 from pipelint.model import FILE_SPACE, HOLE
-from pipelint.project.inventory import inventory
-from pipelint.project.location import Position, Region, positions
 from pipelint.project.source import Source
 from pipelint.report.records import array, place
 from pipelint.report.terminal import BOLD, GREEN, RED, YELLOW, paint, visible

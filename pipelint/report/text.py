@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from pipelint.findings.location import Diagnostic
 from pipelint.model import Finding
-from pipelint.project.location import Diagnostic
 from pipelint.report.terminal import BLUE, BOLD, RED, YELLOW, paint, visible, width
 
 _LINE = 140  # characters of a source line; a longer one is cut around the finding

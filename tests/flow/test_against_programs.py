@@ -18,11 +18,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipelint.findings import rewriting
+from pipelint.fixes.plan import by_file
 from pipelint.judge.coverage import coverage
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import HOLE, Release, apply_edits
-from pipelint.project import rewriting
-from pipelint.project.fixes import by_file
 from pipelint.project.settings import Settings
 from pipelint.project.source import of_project
 from pipelint.project.workspace import Workspace

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from pipelint.binaries.binary import execute, sample
+from pipelint.findings import checking, rewriting
 from pipelint.judge import all_rules
-from pipelint.project import checking, rewriting
 from pipelint.project.settings import Settings, parse_rules
 from pipelint.project.source import scan
 from tests.commands import LIBRARY, release

@@ -1,8 +1,8 @@
 import pytest
 
+from pipelint.findings.checking import check
+from pipelint.findings.rewriting import migrate
 from pipelint.model import apply_edits
-from pipelint.project.checking import check
-from pipelint.project.rewriting import migrate
 from tests.scanning import source_of
 
 

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tree_sitter import Language, Parser
 
+from pipelint.fixes.plan import Planner
 from pipelint.model import (
     HOLE,
     Insert,
@@ -23,7 +24,6 @@ from pipelint.model import (
     Unwritable,
     apply_changes,
 )
-from pipelint.project.fixes import Planner
 from pipelint.project.settings import Settings
 from pipelint.project.source import scan
 from pipelint.project.workspace import Workspace

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
+from pipelint.findings.checking import check
+from pipelint.findings.rewriting import migrate
 from pipelint.model import apply_edits
-from pipelint.project.checking import check
-from pipelint.project.rewriting import migrate
 from tests.planting import plant
 from tests.scanning import commands, source_of
 

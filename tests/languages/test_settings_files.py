@@ -2,8 +2,8 @@
 
 import pytest
 
+from pipelint.findings.rewriting import migrate
 from pipelint.model import apply_edits
-from pipelint.project.rewriting import migrate
 from tests.scanning import source_of
 
 ARGPARSE = """import argparse, subprocess

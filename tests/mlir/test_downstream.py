@@ -2,11 +2,11 @@
 
 import pytest
 
+from pipelint.findings.checking import check
+from pipelint.findings.rewriting import migrate
 from pipelint.judge.coverage import coverage
 from pipelint.model import Release, apply_edits
-from pipelint.project.checking import check
 from pipelint.project.projects import Projects
-from pipelint.project.rewriting import migrate
 from pipelint.project.source import scan
 from tests.mlir_commands import run
 from tests.planting import plant

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelint.project.location import positions
+from pipelint.findings.location import positions
 
 
 @given(st.text("a\t\r\n\x0c\u2028é😀"), st.booleans(), st.data())

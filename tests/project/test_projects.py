@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from pipelint.project.checking import check
+from pipelint.findings.checking import check
 from pipelint.project.projects import Projects
 from pipelint.project.source import scan
 from tests.planting import plant

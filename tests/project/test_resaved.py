@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from pipelint.findings.checking import check
+from pipelint.findings.location import diagnose
+from pipelint.findings.rewriting import migrate
 from pipelint.model import apply_edits
-from pipelint.project.checking import check
 from pipelint.project.files import decode
-from pipelint.project.location import diagnose
-from pipelint.project.rewriting import migrate
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 FILES = sorted(path for path in FIXTURES.rglob("*") if path.is_file() and "__pycache__" not in path.parts)

@@ -1,9 +1,9 @@
 import pytest
 
+from pipelint.findings.checking import check
+from pipelint.findings.rewriting import migrate
+from pipelint.fixes.plan import SHARED, Draft, Planner
 from pipelint.model import Edit, Release, Replace, Rewrite, Span, Unwritable, apply_edits
-from pipelint.project.checking import check
-from pipelint.project.fixes import SHARED, Draft, Planner
-from pipelint.project.rewriting import migrate
 from pipelint.project.source import PIPELINE
 
 

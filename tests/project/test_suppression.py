@@ -1,7 +1,7 @@
 import pytest
 
-from pipelint.project.checking import check
-from pipelint.project.rewriting import migrate, reformat
+from pipelint.findings.checking import check
+from pipelint.findings.rewriting import migrate, reformat
 
 BAD = "opt -passes=simplify-cfg in.ll"
 CALL = 'LLVMRunPasses(M, "simplify-cfg", TM, Options);'

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipelint.findings.location import diagnose
 from pipelint.model import Edit, Finding, Fix, Span
-from pipelint.project.location import diagnose
 from pipelint.report import github, records, sarif, text
 
 FORMATS = {

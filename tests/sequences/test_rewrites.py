@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from pipelint.binaries.binary import sample
+from pipelint.findings import checking, rewriting
 from pipelint.model import Release, apply_edits
-from pipelint.project import checking, rewriting
 from pipelint.project.settings import Settings
 from pipelint.project.source import scan
 from tests.llvm.test_api_catalog import canonical

@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from pipelint import judge
+from pipelint.findings.inventory import inventory
+from pipelint.findings.unused_comments import UNUSED, unused_comments
+from pipelint.fixes.plan import Draft, Planner
 from pipelint.languages import SCRIPTS, language_of
 from pipelint.model import (
     Edit,
@@ -21,11 +24,8 @@ from pipelint.model import (
     same_file,
 )
 from pipelint.project.baseline import Baseline, Known
-from pipelint.project.fixes import Draft, Planner
-from pipelint.project.inventory import inventory
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
-from pipelint.project.unused_comments import UNUSED, unused_comments
 
 _CARRIERS = 20  # findings that repeat one fix; without a bound, a report is quadratic in a pipeline's length
 _SHARED_FIXES = 8  # for one command; proving each of them evaluates its files again
@@ -106,7 +106,7 @@ def check(source: Source, with_fixes: bool = True) -> list[Finding]:
         is_local = fix and all(same_file(edit.span.start, finding.span.start) for edit in fix.edits)
         findings += [finding._replace(fix=fix if is_local else None)] * (not source.sites[index].supposed)
     if source.sequences:
-        from pipelint.project import porting
+        from pipelint.findings import porting
 
         findings += porting.check(source, with_fixes, comments)
     findings += _unchecked(source, comments) if settings.reports("unchecked") else []

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from pipelint.fixes.plan import Draft, Planner
 from pipelint.languages import language_of
 from pipelint.model import FILE_SPACE, Edit, Span
-from pipelint.project.fixes import Draft, Planner
 from pipelint.text.statements import Page
 
 _FEWEST_LINES = 3

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 
+from pipelint.fixes import toolchain
+from pipelint.fixes.plan import Draft
 from pipelint.model import Edit, Finding, Release, Span, starts_within
-from pipelint.project import toolchain
-from pipelint.project.fixes import Draft
 from pipelint.project.source import Source
 
 

@@ -47,7 +47,7 @@ def inventory(source: Source) -> list[Listed]:
     listed = [Listed(site, each[0] if len(each) == 1 else combined(each)) for site, each in groups.values()]
     if not source.sequences:
         return listed
-    from pipelint.project import porting
+    from pipelint.findings import porting
 
     listed += [
         Listed(None, known, (sequence.extent, text)) for sequence, known, text in porting.listed(source)

@@ -14,6 +14,7 @@ from functools import cache, cached_property
 from itertools import accumulate, groupby, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from pipelint.fixes import toolchain
 from pipelint.languages import SCRIPTS
 from pipelint.languages.lit_directives import TEST_ENDINGS
 from pipelint.model import (
@@ -28,15 +29,14 @@ from pipelint.model import (
     apply_changes,
     apply_edits,
 )
-from pipelint.project import toolchain
 from pipelint.project.source import Source
 from pipelint.text import emptied
 from pipelint.text.views import Document
 
 if TYPE_CHECKING:
+    from pipelint.fixes.uses import Readers
     from pipelint.flow.uses import SpanIndex
     from pipelint.project.analysis import Analysis
-    from pipelint.project.readers import Readers
 
 _ROUNDS = 4  # each one evaluates the edited files again
 _SPECIAL = re.compile(r"""[()<>;'"\s]""")
@@ -86,7 +86,7 @@ class Planner:
 
     @cached_property
     def _readers(self) -> Readers:
-        from pipelint.project.readers import Readers
+        from pipelint.fixes.uses import Readers
 
         assert self.source.analysis
         return Readers(self.source.analysis, self._explains)

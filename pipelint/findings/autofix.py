@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from pipelint import judge
+from pipelint.findings import checking
+from pipelint.fixes import plan as fixes
+from pipelint.fixes import wrapping
+from pipelint.fixes.revision import Revision
 from pipelint.model import Finding, Unwritable
-from pipelint.project import checking, fixes, wrapping
-from pipelint.project.revision import Revision
 from pipelint.project.source import Source
 
 ROUNDS = 8
@@ -23,7 +25,7 @@ def fixed(source: Source, unsafe: bool = False, findings: Sequence[Finding] | No
     refused = planner.refusals(drafts)
     kept = wrapping.wrapped(planner, {index: d for index, d in drafts.items() if index not in refused})
     if not kept and source.sequences and findings:
-        from pipelint.project import porting
+        from pipelint.findings import porting
 
         ported = porting.migrate(source, None, unsafe, None, {finding.span for finding in findings})
         edits = sorted((edit for file in ported for edit in file.edits), key=lambda edit: edit.span)

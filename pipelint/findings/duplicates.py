@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pipelint.findings.location import positions
+from pipelint.fixes.plan import by_file
 from pipelint.languages.lit_directives import Directive, directives
 from pipelint.model import Edit, Finding, Span, apply_edits
-from pipelint.project.fixes import by_file
-from pipelint.project.location import positions
 from pipelint.project.source import Source
 from pipelint.text.shell_words import split_quoted
 from pipelint.text.statements import Page

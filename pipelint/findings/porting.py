@@ -7,6 +7,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from pipelint.findings.checking import is_put_off
+from pipelint.fixes.revision import Verifier
 from pipelint.judge.coverage import Coverage
 from pipelint.languages import language_of
 from pipelint.languages.pass_api import Role
@@ -26,8 +28,6 @@ from pipelint.model import (
     local,
 )
 from pipelint.project.bindings import Pin, pin
-from pipelint.project.checking import is_put_off
-from pipelint.project.revision import Verifier
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 from pipelint.sequences import porting, verdict

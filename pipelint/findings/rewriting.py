@@ -8,6 +8,11 @@ from functools import partial
 
 from pipelint import judge
 from pipelint.dialect.outcome import Migration, Style
+from pipelint.findings.checking import check, in_order, is_put_off, joining, placed
+from pipelint.findings.duplicates import duplicates
+from pipelint.fixes import plan as fixes
+from pipelint.fixes import retargeting, wrapping
+from pipelint.fixes.revision import Revision, Verifier
 from pipelint.judge.upgrade import rewritten, styled
 from pipelint.model import (
     FILE_SPACE,
@@ -28,10 +33,6 @@ from pipelint.model import (
     apply_changes,
     starts_within,
 )
-from pipelint.project import fixes, retargeting, wrapping
-from pipelint.project.checking import check, in_order, is_put_off, joining, placed
-from pipelint.project.duplicates import duplicates
-from pipelint.project.revision import Revision, Verifier
 from pipelint.project.settings import Settings
 from pipelint.project.source import PIPELINE, Source
 from pipelint.project.suppression import EVERY_RULE, Comments
@@ -81,7 +82,7 @@ def migrate(
 def _with_sequences(
     revision: Revision, source: Source, origin: Release | None, unsafe: bool, verify: Verifier | None
 ) -> Revision:
-    from pipelint.project import porting
+    from pipelint.findings import porting
 
     ported = porting.migrate(source, origin, unsafe, verify)
     edits = [*revision.edits, *(edit for file in ported for edit in file.edits)]

@@ -1,0 +1,1 @@
+"""What a source comes to: the findings of `check`, and the revisions of `migrate` and `fmt`."""

@@ -1,0 +1,1 @@
+"""Where a word stands in the files of a tree, whatever their language."""
