@@ -13,7 +13,7 @@ from typing import TextIO, TypeVar
 from pipelint.model import PipelintError
 from pipelint.project import progress
 from pipelint.project.files import encode
-from pipelint.report.terminal import BOLD, CYAN, RED, YELLOW, paint, visible
+from pipelint.report.terminal import BOLD, CYAN, RED, YELLOW, inert, paint, visible
 
 Item = TypeVar("Item")
 
@@ -37,9 +37,9 @@ def has_colour(stream: TextIO | None) -> bool:
 def out(text: str) -> None:
     """As bytes, so that a file or a diff passes through with its own line endings and encoding."""
     try:
-        _write(sys.stdout, text)
+        _write(sys.stdout, inert(text) if is_terminal(sys.stdout) else text)
     except BrokenPipeError:
-        raise SystemExit(0) from None  # the reader has what it wanted, as with `| head`
+        return  # The reader has what it wanted, as with `| head`. The work and its status still count.
     except OSError as error:
         raise PipelintError(f"cannot write to standard output: {error.strerror}") from None
 

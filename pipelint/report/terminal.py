@@ -23,6 +23,13 @@ def visible(text: str) -> str:
     return text.replace("::", r":\x3a", 1) if text.lstrip().startswith("::") else text
 
 
+def inert(report: str) -> str:
+    """For a terminal: of all control characters, only line breaks, tabs and the codes of `paint` are left."""
+    code = "|".join(["0?", RED, GREEN, YELLOW, BLUE, CYAN, BOLD])
+    kept = rf"(\n|\t|\x1b\[(?:{code})(?:;(?:{code}))*m)"
+    return re.sub(f"{kept}|{_ACTIVE}", lambda match: match[1] or _escape(match), report)
+
+
 def well_formed(text: str) -> str:
     """With an escape in the place of each byte that was not UTF-8."""
     return re.sub(r"[\ud800-\udfff]", _escape, text)

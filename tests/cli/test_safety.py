@@ -74,12 +74,28 @@ def test_a_stopped_run_leaves_each_file_whole_and_no_process_behind(start, tmp_p
     assert number == signal.SIGKILL or len(os.listdir(tmp_path)) == 2000
 
 
-def test_a_closed_pipe_ends_the_run_quietly(run, tmp_path):
-    plant(tmp_path, {"a.sh": LEGACY})
+@pytest.fixture
+def closed_pipe():
     reader, writer = os.pipe()
     os.close(reader)
-    assert run("check", stdout=writer) == (0, "", "")
+    yield writer
     os.close(writer)
+
+
+@pytest.mark.parametrize(
+    "command", ["check", "check --output-format json", "migrate", "sites", "explain nosuch", "diff dce gvn"]
+)
+def test_a_closed_pipe_changes_neither_the_status_nor_the_summary(run, tmp_path, closed_pipe, command):
+    plant(tmp_path, {"a.sh": LEGACY})
+    status, _, err = run(*command.split())
+    assert run(*command.split(), stdout=closed_pipe) == (status, "", err)
+    assert status == (command != "sites")
+
+
+def test_a_closed_pipe_does_not_stop_a_fix_half_way(start, tmp_path, closed_pipe):
+    plant(tmp_path, {f"{count}.ll": f"; RUN: {LEGACY}; RUN: opt -passes=nosuch %s\n" for count in range(5)})
+    assert start("migrate", "--fix", stdout=closed_pipe, stderr=closed_pipe).wait() == 1
+    assert all(MIGRATED in path.read_text() for path in tmp_path.glob("*.ll"))
 
 
 def test_colour_is_for_a_terminal_without_no_color(run, on_terminal):
@@ -95,6 +111,19 @@ def test_no_control_character_reaches_a_terminal(on_terminal, tmp_path, command)
     screen = on_terminal(command)
     assert "\x1b[2J" not in screen
     assert r"in.ll # \x1b[2J" in screen
+
+
+@pytest.mark.parametrize(
+    "words", [("fmt", "--diff", "--style", "explicit"), ("explain", "--as", "text"), ("explain",)]
+)
+def test_a_pipe_gets_the_bytes_that_a_terminal_is_spared(run, on_terminal, tmp_path, words):
+    plant(tmp_path, {"a.sh": "opt -passes=dce in.ll # \x1b[8m\n"})
+    if words[0] == "explain":
+        words = (*words, "builtin.module(canonicalize{disable-patterns=\x1b[8m})")
+    screen = on_terminal(*words)
+    assert "\x1b[8m" not in screen
+    assert r"\x1b[8m" in screen
+    assert words[1] not in ("--diff", "--as") or "\x1b[8m" in run(*words)[1]
 
 
 @pytest.mark.parametrize(("terminal", "written"), [(True, "1/2 files\r\x1b[K2/2 files\r\x1b[K"), (False, "")])
