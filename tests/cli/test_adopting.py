@@ -1,6 +1,7 @@
 """The baseline, and the flags and settings with which an old repository takes pipelint on."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -57,12 +58,80 @@ def test_pruning_drops_what_is_gone_and_adds_nothing(run, found, tmp_path):
     assert found() == ["a.sh:2 legacy-flag"]
 
 
+SAMPLE = {
+    ".gitignore": "local.sh\n",
+    "local.sh": "export TOKEN=hush P=-sroa\n",
+    "r.sh": ". ./local.sh\nopt $P a.ll\nopt $P -gvn b.ll\n",
+    "a.sh": """opt -mem2reg a.ll
+opt -mem2reg a.ll
+opt -passes=nosuch,other a.ll
+mlir-opt --nosuch --cse --canonicalize="k=hush" a.mlir
+mlir-opt --pass-pipeline="builtin.module(cse{key=hush})"
+opt -passes="sroa<hush>" -disable-inlining --token=hush a
+""",
+    "t.ll": b"; RUN: opt -dce %s ; caf\xe9\n",
+    "c.c": """#include <llvm-c/Core.h>
+void f(LLVMModuleRef m) {
+  LLVMPassManagerRef p = LLVMCreatePassManager();
+  LLVMAddGVNPass(p);
+  LLVMRunPassManager(p, m);
+}
+""",
+}
+FORMAT_1 = Path(__file__).with_name("baseline-format-1.json").read_text()
+"""What pipelint 0.1.0 wrote for the sample."""
+
+
+def test_the_file_holds_no_other_text_of_a_line(run, found, tmp_path):
+    plant(tmp_path, SAMPLE)
+    run("baseline")
+    assert "hush" not in (tmp_path / BASELINE).read_text()
+    assert found() == found("r.sh") == found("local.sh") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "reported"),
+    [
+        ("a.sh", "a.ll", "other.ll -S", []),
+        ("r.sh", "-gvn", "-gvn \\\n  -dce", ["local.sh:1 legacy-flag"]),
+        ("r.sh", "b.ll", "b.ll\nopt $P c.ll", ["local.sh:1 legacy-flag"]),
+        ("a.sh", "-disable-inlining", "-disable-opt", ["a.sh:6 unavailable-option"]),
+        ("a.sh", "--cse", "--cse --sccp", ["a.sh:4 mlir-unknown-option"]),
+        ("c.c", "GVNPass(p);", "GVNPass(p);\n  LLVMAddLICMPass(p);", ["c.c:4 removed-pass-api"]),
+    ],
+)
+def test_other_passes_and_other_uses_are_new(run, found, tmp_path, path, old, new, reported):
+    plant(tmp_path, SAMPLE)
+    run("baseline")
+    plant(tmp_path, {path: SAMPLE[path].replace(old, new)})
+    assert found() == reported
+
+
+def test_format_1_puts_off_the_same_findings(found, tmp_path):
+    plant(tmp_path, {**SAMPLE, BASELINE: FORMAT_1})
+    assert found() == []
+    plant(tmp_path, {"a.sh": f"opt -mem2reg new.ll\n{SAMPLE['a.sh']}opt -mem2reg a.ll\n"})
+    assert found() == ["a.sh:1 legacy-flag", "a.sh:8 legacy-flag"]
+
+
+@pytest.mark.parametrize(
+    "words", ["--prune", "t.ll", "--prune r.sh", "--exclude a.sh,new.sh", "--llvm 12 --prune .gitignore"]
+)
+def test_an_upgrade_loses_no_entry_and_adds_none(run, found, tmp_path, words):
+    plant(tmp_path, {**SAMPLE, BASELINE: FORMAT_1, "new.sh": LEGACY})
+    assert "holds 12 findings: 0 added, 0 dropped" in run("baseline", *words.split())[2]
+    text = (tmp_path / BASELINE).read_text()
+    assert json.loads(text)["format"] == 2
+    assert "hush" not in text
+    assert found() == ["new.sh:1 legacy-flag"]
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [
         ("<<<<<<< HEAD", "is damaged"),
         ('{"format": 1, "findings": [1]}', "is damaged"),
-        ('{"format": 2}', "format 2"),
+        ('{"format": 3}', "format 3"),
     ],
 )
 def test_a_baseline_that_cannot_be_read_is_one_error(run, tmp_path, text, said):
