@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from pipelint import judge
 from pipelint.findings.inventory import inventory
@@ -20,10 +21,9 @@ from pipelint.model import (
     Site,
     Span,
     Unwritable,
-    local,
     same_file,
 )
-from pipelint.project.baseline import Baseline, Known
+from pipelint.project import baseline
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 
@@ -85,6 +85,11 @@ def in_order(findings: list[Finding]) -> list[Finding]:
 
 
 def check(source: Source, with_fixes: bool = True) -> list[Finding]:
+    return in_order(baseline.new(source, with_sites(source, with_fixes)))
+
+
+def with_sites(source: Source, with_fixes: bool) -> list[tuple[Finding, Site | None]]:
+    """Each finding once for every site that has it, those of the baseline too."""
     settings, comments = source.settings, Comments(source)
     found: list[tuple[int, Rewrite | None, Finding]] = []
     carriers: Counter[tuple[int, int]] = Counter()
@@ -99,49 +104,35 @@ def check(source: Source, with_fixes: bool = True) -> list[Finding]:
                 found.append((index, problem.rewrite if carriers[key] <= _CARRIERS else None, finding))
     wanted = list(dict.fromkeys((index, rewrite) for index, rewrite, _ in found if rewrite and with_fixes))
     fixes = _fixes(source, wanted) if wanted else {}
-    findings = []
+    findings: list[tuple[Finding, Site | None]] = []
     for index, rewrite, finding in found:
         fix = fixes.get((index, rewrite))
         # Reports and editors take the edits of a finding to be in its own file.
         is_local = fix and all(same_file(edit.span.start, finding.span.start) for edit in fix.edits)
-        findings += [finding._replace(fix=fix if is_local else None)] * (not source.sites[index].supposed)
+        if not source.sites[index].supposed:
+            findings.append((finding._replace(fix=fix if is_local else None), source.sites[index]))
     if source.sequences:
         from pipelint.findings import porting
 
-        findings += porting.check(source, with_fixes, comments)
+        findings += [(finding, None) for finding in porting.check(source, with_fixes, comments)]
     findings += _unchecked(source, comments) if settings.reports("unchecked") else []
-    findings += unused_comments(source, comments) if settings.reports(UNUSED) else []
-    return _new(source, in_order(findings))
+    findings += (
+        [(each, None) for each in unused_comments(source, comments)] if settings.reports(UNUSED) else []
+    )
+    return findings
 
 
-def known(source: Source, baseline: Baseline, rule: str, span: Span) -> Known:
-    path, text = source.file_at(span.start)
-    return baseline.known(path, rule, text, local(span))
+def is_put_off(source: Source, subject: Site | Span) -> bool:
+    """Whether the baseline has a finding on this site, or at this place."""
+    return source.settings.puts_off and subject in _put_off(source)
 
 
-def is_put_off(source: Source, span: Span) -> bool:
-    """Whether the baseline has a finding on this line."""
-    baseline = source.settings.baseline
-    if not (baseline and source.settings.puts_off):
-        return False
-    found = known(source, baseline, "", span)
-    return (found.path, found.line) in baseline.lines
+@lru_cache(maxsize=1)
+def _put_off(source: Source) -> set[Site | Span]:
+    return baseline.put_off(source, with_sites(source, with_fixes=False))
 
 
-def _new(source: Source, findings: list[Finding]) -> list[Finding]:
-    """Without those of the baseline. Of several that are alike, the last are the new ones."""
-    baseline = source.settings.baseline
-    if not (findings and baseline and source.settings.puts_off):
-        return findings
-    seen: Counter[Known] = Counter()
-    new = []
-    for finding in findings:
-        seen[key := known(source, baseline, finding.rule, finding.span)] += 1
-        new += [finding] * (seen[key] > baseline.counts.get(key, 0))
-    return new
-
-
-def _unchecked(source: Source, comments: Comments) -> list[Finding]:
+def _unchecked(source: Source, comments: Comments) -> list[tuple[Finding, Site | None]]:
     findings = []
     for listed in inventory(source):
         (known, unknown), span, site = listed.coverage, listed.extent, listed.site
@@ -153,7 +144,7 @@ def _unchecked(source: Source, comments: Comments) -> list[Finding]:
             advice = (
                 "write the passes out where pipelint can follow them, or add `pipelint: ignore[unchecked]`"
             )
-            findings.append(Finding("unchecked", "error", span, message, notes, advice))
+            findings.append((Finding("unchecked", "error", span, message, notes, advice), site))
     return findings
 
 

@@ -153,7 +153,7 @@ class _Reviser:
                 continue
             if comments and comments.silence(EVERY_RULE, site, _changed(site, migration)):
                 continue
-            if has_baseline and is_put_off(self.source, _changed(site, migration)):
+            if has_baseline and is_put_off(self.source, site):
                 continue
             if any(problem.severity == "error" for problem in migration.problems) or not migration.rewrite:
                 self._report(site, migration.problems)
