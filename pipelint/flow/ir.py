@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from pipelint.flow.values import NOWHERE, Value
 from pipelint.model import HOLE, Context, Span, Unknown
@@ -303,6 +303,13 @@ class Interpret(NamedTuple):
     is_process: bool = False  # a shell of its own runs the text as it stands, and nothing reads the output
 
 
+class Consult(NamedTuple):
+    """Adds to a record that all files of one program share, or lowers what depends on all that is in it."""
+
+    record: Callable[[], Any]  # makes it when it is first needed, and is its key
+    lower: Callable[[Any], Body | None]
+
+
 class Print(NamedTuple):
     """Output, which a `Block` may capture. Otherwise, a message is for a person alone, and may change."""
 
@@ -328,7 +335,7 @@ Expr: TypeAlias = (
 ) | (Import | Function | Class | Watched | Positional)
 Stmt: TypeAlias = (
     Assign | Append | Export | If | ForEach | While | Attempt | Within | Return | Leave | Include
-) | (Overrule | Interpret | Print | Do)
+) | (Overrule | Interpret | Consult | Print | Do)
 Body: TypeAlias = Sequence[Stmt]
 
 TRUE, FALSE, NOTHING = Literal(True), Literal(False), Literal(None)

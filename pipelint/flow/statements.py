@@ -317,6 +317,13 @@ def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
         evaluator.each_of(*evaluator.outcomes(node, statement.span), run)
 
 
+def _consult(evaluator: Evaluator, statement: ir.Consult) -> None:
+    records = evaluator.at.scope.outermost.records
+    if statement.record not in records:
+        records[statement.record] = statement.record()
+    execute(evaluator, statement.lower(records[statement.record]) or ())
+
+
 def _lines(before: Value, line: Value) -> Value:
     if before is None or known_text(before) == "":
         return line
@@ -369,6 +376,7 @@ _STATEMENTS: dict[type, Callable[[Evaluator, Any], object]] = {
     ir.Include: _include,
     ir.Overrule: lambda e, statement: overruling.overrule(e, statement),
     ir.Interpret: _interpret,
+    ir.Consult: _consult,
     ir.Print: _print,
     ir.Do: _do,
 }
