@@ -286,10 +286,6 @@ class Place(Protocol):
     def extent(self) -> Span:
         """The command in its file, continuation lines included. Its words may be defined elsewhere."""
 
-    @property
-    def surroundings(self) -> str:
-        """The rest of its RUN line, with white space folded; empty outside a lit test."""
-
 
 class Site(NamedTuple):
     """A command at its place, with one value of each word.
@@ -303,6 +299,7 @@ class Site(NamedTuple):
     gaps: tuple[Unknown, ...] = ()  # why it is guarded, or why it may have values that were not worked out
     supposed: bool = False  # it takes a default to be overridden: a fix must suit it, but it is not judged
     direct: bool = True  # it is known how its words reach the process
+    is_guess: bool = False  # it only looks like a command of the tool, so it is listed and not judged
     setters: tuple[Unknown, ...] = ()  # the places that do override its defaults, and were not followed
 
 

@@ -12,7 +12,7 @@ from pipelint.binaries.binary import Opt, execute
 from pipelint.binaries.harmless import Unverifiable
 from pipelint.binaries.run_lines import Failure, Programs, complaint, failures
 from pipelint.binaries.verify import Verification
-from pipelint.fixes.plan import by_file
+from pipelint.fixes.drafts import by_file
 from pipelint.fixes.revision import Revision, Tried, Verdict
 from pipelint.llvm.catalog.library import RELEASES
 from pipelint.model import FILE_SPACE, Command, Tool, apply_edits

@@ -156,7 +156,7 @@ class Inputs:
         with closing(batch.run(partial(visits.of_file, job, for_findings), self.entries, light)) as done:
             shown = console.with_progress(done, len(self.entries))
             for entry, visit in zip(self.entries, shown, strict=True):
-                if visit and visit.waits:
+                if visit and visit.waits is not None:
                     waiting[entry.absolute] = visit.waits
                 yield from self._taken(visit)
         by_project: dict[Project, list[Entry]] = {}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import partial
 from itertools import groupby
@@ -12,10 +12,11 @@ from typing import NamedTuple
 from pipelint.cli import console
 from pipelint.cli.inputs import Inputs
 from pipelint.findings.location import Diagnostic, Region, diagnosed, positions
-from pipelint.fixes.plan import by_file
+from pipelint.fixes import writing
+from pipelint.fixes.drafts import by_file
 from pipelint.fixes.revision import Revision, Tried
-from pipelint.model import FILE_SPACE, Edit, PipelintError, apply_edits
-from pipelint.project import files
+from pipelint.fixes.writing import Edited
+from pipelint.model import FILE_SPACE, Edit, apply_edits
 from pipelint.project.source import PIPELINE, Source
 from pipelint.report import diff, text
 from pipelint.report.terminal import visible
@@ -93,18 +94,13 @@ def revise(inputs: Inputs, reviser: Callable[[Source], Revision], mode: Mode, sh
 def _revise(
     reviser: Callable[[Source], Revision], mode: Mode, shown: bool, colour: bool, source: Source, root: str
 ) -> list[_Outcome]:
-    edits, findings, fixed, unsafe, left, linked, risky, tests = reviser(source)
-    planned = {base: (*source.file_at(base), own) for base, own in by_file(edits)}
-    blocked = _blocked(planned, linked, root) if mode is Mode.WRITE else {}
+    edits, findings, made, unsafe, left, tests = reviser(source)
+    planned = {base // FILE_SPACE: Edited(*source.file_at(base), own) for base, own in by_file(edits)}
+    unwritten = writing.write(planned, made, root) if mode is Mode.WRITE else {}
     outcomes = []
-    for base, (path, old, own) in planned.items():
-        output, trouble = "", blocked.get(base, "")
-        if mode is Mode.WRITE and not trouble:
-            try:
-                files.write(path, old, own, root)
-            except PipelintError as error:
-                trouble = str(error)
-        elif mode is Mode.DIFF and shown:
+    for number, (path, old, own) in planned.items():
+        output, trouble = "", unwritten.get(number, "")
+        if mode is Mode.DIFF and shown:
             output = diff.unified(path, old, own)
         elif mode is Mode.LIST:
             output = f"Would reformat: {visible(path)}\n"
@@ -117,32 +113,11 @@ def _revise(
         found = list(group)
         remarks = "".join(text.full(found, colour)) if shown else ""
         outcomes.append(_Outcome(path, remarks=remarks, diagnostics=() if shown else found))
-    is_written = any(outcome.totals.files for outcome in outcomes)
-    totals = Totals(0, fixed * is_written, unsafe, left, risky * is_written)
+    written = [fix for fix in made if fix.files.isdisjoint(unwritten)]
+    totals = Totals(0, len(written), unsafe, left, sum(fix.is_risky for fix in written))
     return [*outcomes, _Outcome(source.path, totals=totals, tests=tests)] if outcomes or tests else []
 
 
 def _placed(path: str, old: str, edits: Sequence[Edit]) -> list[tuple[str, Region, str]]:
     at = positions(old, [offset for edit in edits for offset in edit.span])
     return [(path, Region(at[start], at[end]), new) for (start, end), new in edits]
-
-
-def _blocked(
-    planned: Mapping[int, tuple[str, str, object]], linked: Sequence[frozenset[int]], root: str
-) -> dict[int, str]:
-    """Half of a fix that spans files would break the project, so an unwritable file holds the others."""
-    blocked = {}
-    for base, (path, _, _) in planned.items():
-        try:
-            files.writable(path, root)
-        except PipelintError as error:
-            blocked[base] = str(error)
-    groups = [{number * FILE_SPACE for number in numbers} for numbers in linked]
-    while held := next(
-        (group for group in groups if group & blocked.keys() and group - blocked.keys()), None
-    ):
-        cause = planned[min(held & blocked.keys())][0]
-        blocked |= dict.fromkeys(
-            held - blocked.keys(), f"a fix in it also changes {cause}, which is not written"
-        )
-    return blocked

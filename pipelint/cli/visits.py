@@ -55,7 +55,9 @@ def of_text(job: Job[Any], text: str, entry: Entry) -> Visit | None:
     root = "" if entry.path in (STDIN, PIPELINE) else entry.project.root
     try:
         try:
-            found = source.scan(entry.path, text, entry.project.settings, Workspace(root))
+            found = source.scan(
+                entry.path, text, entry.project.settings, Workspace(root, entry.project.settings.tree)
+            )
         except PipelintError as error:
             return _skipped(entry, error)
         return _done(job, found, root)
@@ -66,7 +68,7 @@ def of_text(job: Job[Any], text: str, entry: Entry) -> Visit | None:
 def of_file(job: Job[Any], for_findings: bool, entry: Entry) -> Visit | None:
     path, absolute, (root, settings), _ = entry
     try:
-        text = files.read(path, partial(source.may_matter, path, settings))
+        text = files.read(path, partial(source.may_matter, path))
     except PipelintError as error:
         return _skipped(entry, error)
     if text is None:
@@ -94,7 +96,11 @@ def of_project(job: Job[Any], selection: Selection, for_findings: bool) -> list[
 def _halves(selection: Selection) -> tuple[Selection, Selection] | None:
     """The other files and the compiled code, if each has work and no file is a part of both."""
     linked = selection.linked
-    code = [p for p, w in linked.items() if (w.is_seed or w.calls_api) and language_of(p) in COMPILED]
+    code = [
+        p
+        for p, w in linked.items()
+        if language_of(p) in COMPILED and (w.is_seed or w.calls_api or not w.is_test)
+    ]
     if not 0 < len(code) < len(linked) or any(linked[path].is_test for path in code):
         return None
     other_work = linked.keys() - code
@@ -108,15 +114,12 @@ def _halves(selection: Selection) -> tuple[Selection, Selection] | None:
 def _together(job: Job[Any], selection: Selection) -> list[Visit | None]:
     linked, (root, settings) = selection.linked, selection.entries[0].project
     selected = {entry.absolute: entry for entry in selection.entries}
-    seeds = dict.fromkeys(path for path, waits in linked.items() if waits.is_seed)
-    tests = [path for path, waits in linked.items() if waits.is_test]
-    callers = [path for path, waits in linked.items() if waits.calls_api]
     shown = {path: entry.path for path, entry in selected.items()}
-    workspace, visits = Workspace(root), list[Visit | None]()
+    workspace, visits = Workspace(root, settings.tree), list[Visit | None]()
     try:
-        found = source.of_project(workspace, settings, shown, seeds, tests, selection.is_whole, callers)
+        found = source.of_project(workspace, settings, shown, linked, selection.is_whole)
         for path, reason in workspace.troubles.items():
-            if path in linked:
+            if any(linked.get(path, ())):
                 # A hook hands over every changed file, and one that is a template is no fault of the commit.
                 is_fatal = selected[path].named and "PRE_COMMIT" not in os.environ
                 visits.append(Visit(trouble=f"{shown[path]} is skipped: {reason}", fatal=is_fatal))
@@ -137,7 +140,7 @@ def _of_clean(sites: int) -> Visit:
 
 
 def _done(job: Job[Any], found: Source, root: str) -> Visit | None:
-    if not (found.sites or found.sequences or _may_have_comments(found)):
+    if not (found.sites or found.sequences or found.suspected or _may_have_comments(found)):
         return _of_clean(found.clean) if found.clean else None
     named = frozenset(release for site in found.sites if (release := site.command.context.release))
     return Visit(job(found, root), named, tally(found))

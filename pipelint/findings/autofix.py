@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from pipelint import judge
 from pipelint.findings import checking
-from pipelint.fixes import plan as fixes
-from pipelint.fixes import wrapping
-from pipelint.fixes.revision import Revision
+from pipelint.fixes.drafts import Draft, Key, merged
+from pipelint.fixes.plan import Planner
+from pipelint.fixes.revision import Made, Revision
 from pipelint.model import Finding, Unwritable
 from pipelint.project.source import Source
 
@@ -20,31 +20,34 @@ ROUNDS = 8
 def fixed(source: Source, unsafe: bool = False, findings: Sequence[Finding] | None = None) -> Revision:
     """One round. `findings` are those of the source, where the caller has them."""
     findings = checking.check(source, with_fixes=False) if findings is None else findings
-    planner = fixes.Planner(source)
-    drafts = dict(_drafts(planner, findings, unsafe))
-    refused = planner.refusals(drafts)
-    kept = wrapping.wrapped(planner, {index: d for index, d in drafts.items() if index not in refused})
-    if not kept and source.sequences and findings:
-        from pipelint.findings import porting
+    planner = Planner(source)
+    drafts, ports = dict(_drafts(planner, findings)), None
+    if source.sequences and findings:
+        from pipelint.findings.porting import Ports
 
-        ported = porting.migrate(source, None, unsafe, None, {finding.span for finding in findings})
-        edits = sorted((edit for file in ported for edit in file.edits), key=lambda edit: edit.span)
-        return Revision(tuple(edits), fixed=sum(file.fixed for file in ported))
-    groups = {draft.edits for draft in kept.values()}
-    return Revision(fixes.merged(kept.values()), fixed=len(groups), linked=fixes.linked(groups))
+        ports = Ports(planner, None, {finding.span for finding in findings})
+    plan = planner.plan(drafts | (ports.drafts if ports else {}), unsafe)
+    commands = {draft.edits: draft for draft in plan.made.values() if draft.site}
+    made = tuple(Made(draft.files, bool(draft.risk)) for draft in commands.values())
+    revision = Revision(merged(edit for edits in commands for edit in edits), made=made)
+    return revision.beside(ports.revision(plan)._replace(findings=())) if ports else revision
 
 
-def _drafts(
-    planner: fixes.Planner, findings: Sequence[Finding], unsafe: bool
-) -> Iterator[tuple[int, fixes.Draft]]:
-    """For each command, the first fix of a finding that is reported."""
+def _drafts(planner: Planner, findings: Sequence[Finding]) -> Iterator[tuple[Key, Draft]]:
+    """For each site, the first safe fix of a finding that is reported, or else the first of any kind."""
     source = planner.source
     reported = {(finding.rule, finding.span) for finding in findings}
     for index, site in enumerate(source.sites if reported else ()):
-        for problem in judge.check(site.command, source.settings.releases, source.settings.library):
-            if problem.rewrite and (problem.rule, checking.placed(problem, site, source).span) in reported:
-                with suppress(Unwritable):
-                    draft = planner.draft(site, problem.rewrite)
-                    if draft.edits and (unsafe or not draft.risk):
-                        yield index, draft
-                        break
+        problems = judge.check(site.command, source.settings.releases, source.settings.library)
+        heard = (
+            p for p in problems if p.rewrite and (p.rule, checking.placed(p, site, source).span) in reported
+        )
+        first = None
+        for rewrite in dict.fromkeys(filter(None, (problem.rewrite for problem in heard))):
+            with suppress(Unwritable):
+                if (draft := planner.draft(site, rewrite)).edits and not (first and draft.risk):
+                    first = draft
+            if first and not first.risk:
+                break
+        if first:
+            yield index, first

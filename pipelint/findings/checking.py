@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 
 from pipelint import judge
 from pipelint.findings.inventory import inventory
+from pipelint.findings.unjudged import lost_names
 from pipelint.findings.unused_comments import UNUSED, unused_comments
-from pipelint.fixes.plan import Draft, Planner
+from pipelint.fixes.plan import Planner
 from pipelint.languages import SCRIPTS, language_of
 from pipelint.model import (
-    Edit,
     Finding,
-    Fix,
     Problem,
     Rewrite,
     Site,
     Span,
-    Unwritable,
     same_file,
 )
 from pipelint.project import baseline
@@ -28,7 +25,6 @@ from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 
 _CARRIERS = 20  # findings that repeat one fix; without a bound, a report is quadratic in a pipeline's length
-_SHARED_FIXES = 8  # for one command; proving each of them evaluates its files again
 _JOINING = {
     "python": '"-passes=" + ",".join(names)',
     "make": "-passes=$(subst $(space),$(comma),$(strip $(NAMES))), with `comma := ,` and `space := $() $()`",
@@ -103,18 +99,19 @@ def with_sites(source: Source, with_fixes: bool) -> list[tuple[Finding, Site | N
                 carriers[key := (index, id(problem.rewrite))] += 1
                 found.append((index, problem.rewrite if carriers[key] <= _CARRIERS else None, finding))
     wanted = list(dict.fromkeys((index, rewrite) for index, rewrite, _ in found if rewrite and with_fixes))
-    fixes = _fixes(source, wanted) if wanted else {}
+    fixes = Planner(source, explains=False).offers(wanted) if wanted else {}
     findings: list[tuple[Finding, Site | None]] = []
     for index, rewrite, finding in found:
-        fix = fixes.get((index, rewrite))
+        fix = rewrite and fixes.get((index, rewrite))
         # Reports and editors take the edits of a finding to be in its own file.
         is_local = fix and all(same_file(edit.span.start, finding.span.start) for edit in fix.edits)
         if not source.sites[index].supposed:
-            findings.append((finding._replace(fix=fix if is_local else None), source.sites[index]))
+            findings.append((finding._replace(fix=fix if fix and is_local else None), source.sites[index]))
     if source.sequences:
         from pipelint.findings import porting
 
         findings += [(finding, None) for finding in porting.check(source, with_fixes, comments)]
+    findings += [(finding, None) for finding in lost_names(source, comments)]
     findings += _unchecked(source, comments) if settings.reports("unchecked") else []
     findings += (
         [(each, None) for each in unused_comments(source, comments)] if settings.reports(UNUSED) else []
@@ -146,33 +143,3 @@ def _unchecked(source: Source, comments: Comments) -> list[tuple[Finding, Site |
             )
             findings.append((Finding("unchecked", "error", span, message, notes, advice), site))
     return findings
-
-
-def _fixes(source: Source, wanted: list[tuple[int, Rewrite]]) -> dict[tuple[int, Rewrite | None], Fix]:
-    """The fix for each rewrite that can be written, and is right when it is the only one made."""
-    planner = Planner(source, explains=False)
-    fixes: dict[tuple[int, Rewrite | None], Fix] = {}
-    shared: dict[int, list[tuple[Rewrite, Draft]]] = {}
-    for index, rewrite in wanted:
-        with suppress(Unwritable):
-            draft = planner.draft(source.sites[index], rewrite)
-            if planner.stands_alone(draft):
-                fixes[index, rewrite] = Fix(not draft.risk, draft.edits)
-            else:
-                shared.setdefault(index, []).append((rewrite, draft))
-    for turn in range(min(_SHARED_FIXES, max(map(len, shared.values()), default=0))):
-        drafts = {index: pairs[turn][1] for index, pairs in shared.items() if turn < len(pairs)}
-        refused = planner.refusals(drafts)
-        companions: dict[Edit, list[Draft]] = {}
-        for draft in drafts.values():
-            for edit in draft.edits:
-                companions.setdefault(edit, []).append(draft)
-        for index, draft in drafts.items():
-            others = [other for edit in draft.edits[:1] for other in companions[edit][:50]]
-            if index not in refused and all(
-                other.edits == draft.edits for edit in draft.edits for other in companions[edit][:50]
-            ):
-                fixes[index, shared[index][turn][0]] = Fix(
-                    not any(other.risk for other in others), draft.edits
-                )
-    return fixes

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pipelint.findings.location import positions
-from pipelint.fixes.plan import by_file
+from pipelint.fixes.drafts import by_file
 from pipelint.languages.lit_directives import Directive, directives
 from pipelint.model import Edit, Finding, Span, apply_edits
 from pipelint.project.source import Source

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
 from pipelint.findings.checking import is_put_off
-from pipelint.fixes.revision import Verifier
+from pipelint.fixes.drafts import Draft, Key
+from pipelint.fixes.plan import Plan, Planner
+from pipelint.fixes.revision import Made, Revision, Verifier
 from pipelint.judge.coverage import Coverage
 from pipelint.languages import language_of
 from pipelint.languages.pass_api import Role
@@ -51,14 +54,9 @@ class Case(NamedTuple):
     port: Port | None = None
     reason: str = ""  # why there is none
 
-
-class Ported(NamedTuple):
-    edits: list[Edit]
-    findings: list[Finding]
-    fixed: int
-    unsafe: int
-    left: int
-    risky: int
+    @property
+    def key(self) -> Span:
+        return self.findings[0].span
 
 
 def releases_of(source: Source, sequence: PassSequence) -> Sequence[Release]:
@@ -110,6 +108,10 @@ class _File:
             except Unwritable as error:
                 case = case._replace(reason=str(error))
         self.cases.append(case)
+
+    def draft(self, planner: Planner, port: Port) -> Draft:
+        """Raises `Unwritable`."""
+        return planner.port(Document("", self.base).write(list(port.edits)), port.risk)
 
     def edits(self, ports: Sequence[Port]) -> list[Edit]:
         """With the imports, and without the headers that are gone once nothing needs them."""
@@ -220,13 +222,14 @@ def _files(
 
 
 def check(source: Source, with_fixes: bool, comments: Comments) -> Iterator[Finding]:
+    planner = Planner(source, explains=False)
     for file in _files(source, comments, lambda sequence: releases_of(source, sequence)):
         for number, case in enumerate(file.cases):
             # The edits of each fix take a reading of the file's imports.
-            is_offered = case.port and with_fixes and number < _MOST_FIXES and source.is_selected(file.base)
-            fix = (
-                Fix(not case.port.risk, tuple(file.edits([case.port]))) if case.port and is_offered else None
-            )
+            fix = None
+            with suppress(Unwritable):
+                if case.port and with_fixes and number < _MOST_FIXES:
+                    fix = Fix(not file.draft(planner, case.port).risk, tuple(file.edits([case.port])))
             advised = file.advised(case, releases_of(source, case.group[0]))
             yield from (finding._replace(fix=fix) for finding in advised)
 
@@ -248,52 +251,71 @@ def _objection(verify: Verifier, case: Case, file: _File) -> str | None:
     return None
 
 
-def migrate(
-    source: Source,
-    origin: Release | None,
-    unsafe: bool,
-    verify: Verifier | None,
-    only: Collection[Span] | None = None,
-) -> list[Ported]:
-    """One for each file. With `only`, it mends the findings of `check` that are at these places."""
+class Ports:
+    """The drafts of a source's ports, for the planner, and what is to be said once it has decided."""
 
-    def releases(sequence: PassSequence) -> Sequence[Release]:
-        return source.settings.releases if only is None else releases_of(source, sequence)
+    def __init__(
+        self, planner: Planner, origin: Release | None, only: Collection[Span] | None = None
+    ) -> None:
+        """With `only`, they mend the findings of `check` that are at these places."""
+        source = planner.source
 
-    files = _files(source, Comments(source), releases, origin, only)
-    return [_migrated(file, unsafe, verify) for file in files]
+        def releases(sequence: PassSequence) -> Sequence[Release]:
+            return source.settings.releases if only is None else releases_of(source, sequence)
+
+        self._files = list(_files(source, Comments(source), releases, origin, only))
+        self._cases: dict[Key, tuple[Case, _File]] = {
+            case.key: (case, file) for file in self._files for case in file.cases
+        }
+        self._refused: dict[Key, str] = {}
+        self.drafts: dict[Key, Draft] = {}
+        for case, file in self._cases.values():
+            try:
+                if any(is_put_off(source, finding.span) for finding in case.findings):
+                    raise Unwritable("the baseline holds it")
+                if case.port:
+                    self.drafts[case.key] = file.draft(planner, case.port)
+            except Unwritable as error:
+                self._refused[case.key] = str(error)
+
+    def objection(self, verify: Verifier, key: Key) -> str | None:
+        return _objection(verify, *self._cases[key])
+
+    def revision(self, plan: Plan) -> Revision:
+        parts = [_revision(file, plan._replace(refused=self._refused | plan.refused)) for file in self._files]
+        return Revision(
+            tuple(edit for part in parts for edit in part.edits),
+            tuple(finding for part in parts for finding in part.findings),
+            tuple(fix for part in parts for fix in part.made),
+            sum(part.unsafe for part in parts),
+            sum(part.left for part in parts),
+        )
 
 
-def _migrated(file: _File, unsafe: bool, verify: Verifier | None) -> Ported:
-    is_selected = file.source.is_selected(file.base)
+def _revision(file: _File, plan: Plan) -> Revision:
+    source, numbers = file.source, frozenset([file.base // FILE_SPACE])
     spans = (finding.span for case in file.cases for finding in case.findings)
-    put_off = {span for span in spans if is_put_off(file.source, span)}
+    put_off = {span for span in spans if is_put_off(source, span)}
     for number, case in enumerate(file.cases):
-        if any(finding.span in put_off for finding in case.findings):
-            case = file.cases[number] = case._replace(port=None, reason="the baseline holds it")
-        reason = "" if is_selected else "its file is not among those given"
-        if case.port and verify and is_selected and (unsafe or not case.port.risk):
-            reason = _objection(verify, case, file) or ""
-        if case.port and reason:
-            file.cases[number] = case._replace(port=None, reason=reason)
-    ports = [case.port for case in file.cases if case.port and (unsafe or not case.port.risk)]
-    edits = file.edits(ports) if is_selected and (ports or not put_off) else []
-    waiting = sum(bool(case.port) for case in file.cases) - len(ports)
+        if case.key in plan.refused:
+            file.cases[number] = case._replace(port=None, reason=plan.refused[case.key])
+    ports = [case.port for case in file.cases if case.port and case.key in plan.made]
+    edits = file.edits(ports) if source.is_selected(file.base) and (ports or not put_off) else []
+    waiting = sum(case.key in plan.waiting for case in file.cases)
     goes_with_unsafe = waiting and not any(case.reason for case in file.cases)
     findings, left = [], 0
     for case in file.cases:
         first, role = case.findings[0], case.group[0].steps[0].call.role
         is_mended = verdict.is_lone(case.group[0]) and any(holds(edit.span, first.span) for edit in edits)
         if case.port and case.port.risk:
-            message = (
-                f"{'review this rewrite' if unsafe else 'this rewrite needs --unsafe'}: {case.port.risk}"
-            )
+            lead = "review this rewrite" if case.key in plan.made else "this rewrite needs --unsafe"
+            message = f"{lead}: {case.port.risk}"
             findings.append(Finding("unsafe-rewrite", "warning", first.span, message, first.notes))
         elif first.span in put_off:
             continue
         elif not (case.port or is_mended or (role is Role.HEADER and goes_with_unsafe)):
-            findings += file.advised(case, file.source.settings.releases)
+            findings += file.advised(case, source.settings.releases)
             left += 1
-    return Ported(
-        edits, findings, len(ports) or bool(edits), waiting, left, sum(bool(port.risk) for port in ports)
-    )
+    made = tuple(Made(numbers, bool(port.risk)) for port in ports) or (Made(numbers),) * bool(edits)
+    heard = tuple(finding for finding in findings if finding.rule not in source.settings.ignore)
+    return Revision(tuple(edits), heard, made, waiting, left)

@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from pipelint import judge
 from pipelint.dialect.outcome import Migration, Style
 from pipelint.findings.checking import check, in_order, is_put_off, joining, placed
 from pipelint.findings.duplicates import duplicates
-from pipelint.fixes import plan as fixes
-from pipelint.fixes import retargeting, wrapping
-from pipelint.fixes.revision import Revision, Verifier
+from pipelint.findings.unjudged import lost_names
+from pipelint.fixes import retargeting
+from pipelint.fixes.drafts import Draft, Key, merged, subject
+from pipelint.fixes.plan import Planner
+from pipelint.fixes.revision import Revision, Verifier, made
 from pipelint.judge.upgrade import rewritten, styled
 from pipelint.model import (
     FILE_SPACE,
@@ -39,6 +42,9 @@ from pipelint.project.suppression import EVERY_RULE, Comments
 from pipelint.text.shell_words import spell
 from pipelint.text.writer import BUILT
 
+if TYPE_CHECKING:
+    from pipelint.findings.porting import Ports
+
 _REDIRECTION = re.compile(r"(?<=\s)[0-9]?(?:<|>>?|>&)[ \t]*[^\s<>|;]+")
 
 
@@ -63,37 +69,24 @@ def migrate(
 
     reviser = _Reviser(source, unsafe, verify)
     reviser.draft_all(plan, reviser.spare)
-    revision = reviser.finish()
+    ports = None
+    if source.sequences:
+        from pipelint.findings.porting import Ports
+
+        ports = Ports(reviser.planner, origin)
+    revision = reviser.finish(ports)
+    lost = (each for each in lost_names(source, reviser.comments) if not is_put_off(source, each.span))
     copies = list(duplicates(source, revision.edits))
     copies = [copy for copy in copies if not reviser.is_ignored(copy.finding.rule, None, copy.finding.span)]
     gone = sorted({copy.lines for copy in copies if copy.lines and drop_duplicates})
     kept = [edit for edit in revision.edits if not starts_within(edit.span, gone)]
-    revision = revision._replace(
+    return revision._replace(
         edits=tuple(sorted([*kept, *(Edit(span, "") for span in gone)], key=lambda edit: edit.span)),
         findings=tuple(
             finding
-            for finding in in_order([*revision.findings, *(copy.finding for copy in copies)])
+            for finding in in_order([*revision.findings, *lost, *(copy.finding for copy in copies)])
             if not starts_within(finding.span, gone)
         ),
-    )
-    return _with_sequences(revision, source, origin, unsafe, verify) if source.sequences else revision
-
-
-def _with_sequences(
-    revision: Revision, source: Source, origin: Release | None, unsafe: bool, verify: Verifier | None
-) -> Revision:
-    from pipelint.findings import porting
-
-    ported = porting.migrate(source, origin, unsafe, verify)
-    edits = [*revision.edits, *(edit for file in ported for edit in file.edits)]
-    findings = [each for file in ported for each in file.findings if each.rule not in source.settings.ignore]
-    return revision._replace(
-        edits=tuple(sorted(edits, key=lambda edit: edit.span)),
-        findings=tuple(in_order([*revision.findings, *findings])),
-        fixed=revision.fixed + sum(file.fixed for file in ported),
-        unsafe=revision.unsafe + sum(file.unsafe for file in ported),
-        left=revision.left + sum(file.left for file in ported),
-        risky=revision.risky + sum(file.risky for file in ported),
     )
 
 
@@ -130,10 +123,10 @@ def reformat(source: Source, style: Style | None = None) -> Revision:
 class _Reviser:
     def __init__(self, source: Source, unsafe: bool = False, verify: Verifier | None = None) -> None:
         self.source = source
-        self.drafts: dict[int, fixes.Draft] = {}
+        self._drafts: dict[Key, Draft] = {}
         self._allow_unsafe = unsafe
         self._verify = verify
-        self.comments, self._planner = Comments(source), fixes.Planner(source)
+        self.comments, self.planner = Comments(source), Planner(source)
         self._migrations: dict[int, Migration] = {}
         self._findings: list[Finding] = []
         # A command has several sites where its words have several values, and is counted once.
@@ -212,26 +205,24 @@ class _Reviser:
         heard = [finding for finding in found if not self.is_ignored(finding.rule, site, finding.span)]
         self._findings += heard
         if any(finding.severity == "error" for finding in heard):
-            self._left.add(_command(site))
+            self._left.add(subject(site))
 
     def _draft(self, index: int, site: Site, rewrite: Rewrite) -> None:
         try:
-            draft = self._planner.draft(site, rewrite)
+            draft = self.planner.draft(site, rewrite)
         except Unwritable as error:
-            return self._leave(index, str(error))
-        after = site.command._replace(words=draft.words)
+            self._leave(index, str(error))
+        else:
+            self._drafts |= {index: draft} if draft.edits else {}
+
+    def _objection(self, ports: Ports | None, key: Key, draft: Draft) -> str | None:
+        """What the binaries have against a draft."""
+        assert self._verify
+        if (site := draft.site) is None:
+            return ports.objection(self._verify, key) if ports else None
         path = self.source.file_at(site.route[0].start if site.route else 0)[0]
-        may_go = self._allow_unsafe or not draft.risk
-        if (
-            may_go
-            and self._verify
-            and not site.supposed
-            and (reason := self._verify(site.command, after, path))
-        ):
-            return self._leave(index, reason)
-        if draft.edits:
-            self.drafts[index] = draft
-        return None
+        after = site.command._replace(words=draft.words)
+        return None if site.supposed else self._verify(site.command, after, path)
 
     def _leave(self, index: int, reason: str) -> None:
         site, message = self.source.sites[index], f"this command is left as it is: {reason}"
@@ -245,9 +236,9 @@ class _Reviser:
             self._findings.append(
                 Finding("not-rewritten", "error", built, message, notes, joining(self.source, built.start))
             )
-            self._left.add(_command(site))
+            self._left.add(subject(site))
         elif not built and self._say(index, "not-rewritten", "error", message, "by hand, make it"):
-            self._left.add(_command(site))
+            self._left.add(subject(site))
 
     def _advice(self, index: int, lead: str) -> str:
         rewrite = self._migrations[index].rewrite
@@ -259,67 +250,41 @@ class _Reviser:
         span = _changed(site, self._migrations[index])
         if self.is_ignored(rule, site, span):
             return False
-        if (said := (rule, _command(site), message)) not in self._said:
+        if (said := (rule, subject(site), message)) not in self._said:
             self._said.add(said)
             self._findings.append(Finding(rule, severity, span, message, (), self._advice(index, lead)))
         return True
 
-    def _hold_back_unsafe(self) -> None:
-        """With each go the other values of its command, and the commands that share an edit with it."""
-        risks = {
-            part: draft.risk
-            for draft in self.drafts.values()
-            if draft.risk
-            for part in (_command(draft.site), *draft.edits)
-        }
-        for index, draft in list(self.drafts.items()):
-            if risk := draft.risk or next(
-                (risks[part] for part in (_command(draft.site), *draft.edits) if part in risks), ""
-            ):
-                del self.drafts[index]
-                if self._say(
-                    index,
-                    "unsafe-rewrite",
-                    "warning",
-                    f"this rewrite needs --unsafe: {risk}",
-                    "with --unsafe, it writes",
-                ):
-                    self._unsafe.add(_command(draft.site))
-
-    def _refuse(self) -> None:
-        for index, reason in self._planner.refusals(self.drafts).items():
-            del self.drafts[index]
-            self._leave(index, reason)
-
-    def finish(self) -> Revision:
-        if retargeting.moved(self.drafts):
-            self._refuse()
-            self.drafts |= retargeting.doubted(self.source, self.drafts)
-        if not self._allow_unsafe and any(draft.risk for draft in self.drafts.values()):
-            self._refuse()  # so that --unsafe is not offered for what it would not write
-            self._hold_back_unsafe()
-        self._refuse()
-        for index, draft in self.drafts.items():
-            self._report(draft.site, self._migrations[index].problems)
-            if draft.risk:
-                self._say(index, "unsafe-rewrite", "warning", f"review this rewrite: {draft.risk}")
-        drafts = wrapping.wrapped(self._planner, self.drafts).values()
-        edits = fixes.merged(drafts)
-        groups = [draft.edits for draft in drafts]
-        if retargeting.moved(self.drafts):
+    def finish(self, ports: Ports | None = None) -> Revision:
+        verify = partial(self._objection, ports) if self._verify else None
+        plan = self.planner.plan(self._drafts | (ports.drafts if ports else {}), self._allow_unsafe, verify)
+        for index in self._migrations:
+            if index in plan.refused:
+                self._leave(index, plan.refused[index])
+            elif draft := plan.waiting.get(index):
+                message = f"this rewrite needs --unsafe: {draft.risk}"
+                if self._say(index, "unsafe-rewrite", "warning", message, "with --unsafe, it writes"):
+                    self._unsafe.add(draft.subject)
+            elif draft := plan.made.get(index):
+                self._report(self.source.sites[index], self._migrations[index].problems)
+                if draft.risk:
+                    self._say(index, "unsafe-rewrite", "warning", f"review this rewrite: {draft.risk}")
+        commands = {key: draft for key, draft in plan.made.items() if draft.site}
+        edits, fixes = (
+            merged(edit for draft in commands.values() for edit in draft.edits),
+            made(commands.values()),
+        )
+        if retargeting.moved(commands):
             is_ignored = partial(self.is_ignored, "not-rewritten", None)
-            others, remarks = retargeting.other_tools(self.source, self.drafts, edits, is_ignored)
-            edits = tuple(sorted([*edits, *others], key=lambda edit: edit.span))
+            others, remarks = retargeting.other_tools(self.source, commands, edits, is_ignored)
             self._findings += remarks
-            groups.append(edits)
-        risky = len({_command(draft.site) for draft in drafts if draft.risk})
-        fixed = {_command(draft.site) for draft in drafts}
-        counts = len(fixed), len(self._unsafe - self._left), len(self._left)
-        return Revision(edits, tuple(in_order(self._findings)), *counts, fixes.linked(groups), risky)
-
-
-def _command(site: Site) -> object:
-    return site.place.extent if site.route else id(site)
+            edits = merged([*edits, *others])
+            # A release's tools read each other's output, so their files move together.
+            files = frozenset(edit.span.start // FILE_SPACE for edit in edits)
+            fixes = tuple(fix._replace(files=files) for fix in fixes)
+        counts = len(self._unsafe - self._left), len(self._left)
+        revision = Revision(edits, tuple(in_order(self._findings)), fixes, *counts)
+        return revision.beside(ports.revision(plan)) if ports else revision
 
 
 def _changed(site: Site, migration: Migration) -> Span:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from pipelint.fixes import toolchain
-from pipelint.fixes.plan import Draft
+from pipelint.fixes.drafts import Drafts, Key
 from pipelint.model import Edit, Finding, Release, Span, starts_within
 from pipelint.project.source import Source
 
 
-def moved(drafts: Mapping[int, Draft]) -> dict[int, Release]:
+def moved(drafts: Drafts) -> dict[Key, Release]:
     """The drafts that move a command to the target, each with the release that it names."""
-    named = ((index, draft, draft.site.command) for index, draft in drafts.items())
+    named = ((index, draft, draft.site.command) for index, draft in drafts.items() if draft.site)
     return {
         n: old.context.release
         for n, new, old in named
@@ -20,9 +20,10 @@ def moved(drafts: Mapping[int, Draft]) -> dict[int, Release]:
     }
 
 
-def doubted(source: Source, drafts: Mapping[int, Draft]) -> dict[int, Draft]:
+def doubted(source: Source, drafts: Drafts) -> Drafts:
     """A release's tools read each other's output, so moving only some of them is not safe."""
-    moves = moved(drafts)
+    if not (moves := moved(drafts)):
+        return drafts
     doubts = {
         mention.release: f"a plugin that a tool of LLVM {mention.release} loads must be rebuilt"
         for mention in toolchain.mentions(source, set(moves.values()))
@@ -33,11 +34,12 @@ def doubted(source: Source, drafts: Mapping[int, Draft]) -> dict[int, Draft]:
             doubts[named] = (
                 f"another command of LLVM {named} cannot be moved safely, and they belong together"
             )
-    return {n: drafts[n]._replace(risk=drafts[n].risk or doubts.get(named, "")) for n, named in moves.items()}
+    risks = {key: drafts[key].risk or doubts.get(named, "") for key, named in moves.items()}
+    return {key: draft._replace(risk=risks.get(key, draft.risk)) for key, draft in drafts.items()}
 
 
 def other_tools(
-    source: Source, drafts: Mapping[int, Draft], edits: Sequence[Edit], is_ignored: Callable[[Span], bool]
+    source: Source, drafts: Drafts, edits: Sequence[Edit], is_ignored: Callable[[Span], bool]
 ) -> tuple[list[Edit], list[Finding]]:
     """The edits that move the tools which run no pipeline, and a warning for each that stays."""
     moves, target = moved(drafts), source.settings.releases[-1]

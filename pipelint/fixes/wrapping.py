@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from pipelint.fixes.plan import Draft, Planner
+from pipelint.fixes.drafts import Draft, Drafts, Key
 from pipelint.languages import language_of
 from pipelint.model import FILE_SPACE, Edit, Span
+from pipelint.project.source import Source
 from pipelint.text.statements import Page
 
 _FEWEST_LINES = 3
@@ -18,26 +19,29 @@ _COMMENT = re.compile(r"""["']?,?([ \t]+#[^\r\n]*)""")
 _WAYS = 3
 
 
-def wrapped(planner: Planner, drafts: Mapping[int, Draft]) -> dict[int, Draft]:
+def wrapped(
+    source: Source, drafts: Drafts, refusals: Callable[[Drafts], Mapping[Key, str]]
+) -> dict[Key, Draft]:
     """Each way to break the line is evaluated, and the first that gives the same words is taken."""
     done = dict(drafts)
-    ways = {index: found for index, draft in drafts.items() if (found := list(_ways(planner, draft)))}
+    ways = {index: found for index, draft in drafts.items() if (found := list(_ways(source, draft)))}
     for turn in range(_WAYS):
         tried = {index: found[turn] for index, found in ways.items() if turn < len(found)}
-        refused = planner.refusals(done | tried) if tried else {}
+        refused = refusals(done | tried) if tried else {}
         good = {index: draft for index, draft in tried.items() if index not in refused}
-        if good and refused and planner.refusals(done | good):
+        if good and refused and refusals(done | good):
             continue
         done |= good
         ways = {index: found for index, found in ways.items() if index not in good}
     return done
 
 
-def _ways(planner: Planner, draft: Draft) -> Iterator[Draft]:
-    site, source = draft.site, planner.source
+def _ways(source: Source, draft: Draft) -> Iterator[Draft]:
+    if not ((site := draft.site) and source.analysis):
+        return
     new = (_PIPELINE_FLAG.fullmatch(word) for word in draft.words if word not in site.command.words)
     pipeline = next((match[1] for match in new if match), "")
-    if not source.analysis or site.command.context.test or len(pipeline) <= _SHORT:
+    if site.command.context.test or len(pipeline) <= _SHORT:
         return
     edit = next((edit for edit in draft.edits if edit.text.count(pipeline) == 1), None)
     if edit is None or re.search(r"""[\\"'$`!]""", pipeline):

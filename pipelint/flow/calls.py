@@ -54,6 +54,8 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
         callee = evaluator.evaluate(call.callee)
     positional = [evaluator.evaluate(argument) for argument in call.arguments]
     given = Given(positional, {key: evaluator.evaluate(value) for key, value in call.keywords}, call)
+    for key in given.keywords:
+        evaluator.ledger.names.defined[key].add(call.span)
     if not given.every and releases.names_version(name):
         return evaluator.unknown(Unknown("it is the version of LLVM", call.span, (name,), Shape.RELEASE))
     if _LOOKS_UP.search(name) and len(given.every) < 4 and not any(n.marks & nodes.FLAG for n in given.every):

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from pipelint.flow import calls, expressions, nodes, operations, statements
+from pipelint.flow import calls, expressions, names, nodes, operations, statements
 from pipelint.flow.ir import ARGUMENTS, LOCK, Body, Effect, Expr, Function, Module, Operation
 from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Node, Reader, peeked
 from pipelint.flow.protocols import Loader, Observer
@@ -162,6 +162,7 @@ class Evaluator:
             plain = name.partition("#")[0]
             scope.slots[name] = scope.slots[plain] = Binding(plain, given[name], scope, span)
             scope.exported[plain] = False
+            self.ledger.names.defined[plain].add(span)
         scope.slots |= {name + LOCK: Constant(True) for name in settings if lock}
         inside = self.called(span, list(given.values()))._replace(
             scope=scope, output=None, defines_roots=True
@@ -233,6 +234,7 @@ class Evaluator:
 
     def bind(self, scope: Scope, name: str, node: Node, span: Span) -> Binding:
         label = name.partition("#")[0] or name
+        self.ledger.names.defined[names.label(name)].add(span)
         if name in self.may_be_set and name + LOCK not in scope.slots:
             node = self.apply(operations.overruled(self.may_be_set[name]), [node], span)
         binding = Binding(label, node, scope, span, self.observer.name_marks(label))

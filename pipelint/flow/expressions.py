@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pipelint.flow import arguments, calls, ir, nodes, objects, operations, statements
+from pipelint.flow import arguments, calls, ir, names, nodes, objects, operations, statements
 from pipelint.flow.ir import Expr
 from pipelint.flow.nodes import Applied, Binding, Chosen, Constant, Deferred, Mapped, Node, Reader, Thunk
 from pipelint.flow.scopes import Closure, Kind, Scope
-from pipelint.flow.values import Items, Launch, Value, known_text
+from pipelint.flow.values import Items, Launch, Value, known_text, spans_of
 from pipelint.flow.worlds import Outcome
 from pipelint.model import HOLE, Shape, Unknown
 from pipelint.text.views import Excerpt, hole
@@ -33,15 +33,16 @@ def _literal(evaluator: Evaluator, literal: ir.Literal) -> Node:
 
 
 def _name(evaluator: Evaluator, name: ir.Name) -> Node:
+    label = names.label(name.name)
     if node := evaluator.at.scope.find(name.name):
+        evaluator.ledger.names.read[label].add(name.span)
         return _expanded(evaluator, node) if node.marks & nodes.LATE else node
     if name.unset:
         return evaluate(evaluator, name.unset)
-    label = name.name.partition("#")[0]
     reason = f"`{label}` is not set in the project"
     if evaluator.missing:
         reason = f"`{label}` may be set in an included file, and {evaluator.missing[-1].reason}"
-    evaluator.ledger.unset.setdefault(label, []).append((name.span, bool(evaluator.missing)))
+    evaluator.ledger.names.lost[label].add(name.span)
     return evaluator.unknown(
         Unknown(reason, name.span, (label,), identity=label), evaluator.observer.name_marks(label)
     )
@@ -87,13 +88,19 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
 
     def read(outcome: Outcome) -> None:
         if text := known_text(outcome.value):
+            evaluator.ledger.names.read[text].update(spans_of(outcome.value))
             node = _name(evaluator, ir.Name(computed.form.format(text), computed.span))
             found.append(Chosen(nodes.Assumed(outcome.answers), node, found[-1]) if outcome.answers else node)
         elif isinstance(outcome.value, Excerpt) and outcome.value.text.strip(HOLE):
             evaluator.use(_fitting(evaluator, computed.form.format(outcome.value.text)), computed.span)
+        else:
+            unknown.append(outcome)
 
+    unknown: list[Outcome] = []
     evaluator.use([name], computed.span)
     evaluator.each_name(name, computed.span, read)
+    if not unknown:
+        evaluator.ledger.names.read[names.ANY].add(computed.span)
     return found[-1]
 
 
@@ -180,6 +187,8 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         node = evaluate(evaluator, command)
     defined = at.scope.find(ir.COMMAND + run.head) if run.head else None
     closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)] if defined else []
+    if closures:
+        evaluator.ledger.names.defined[run.head].add(run.span)
     if closures and all(evaluator.observer.skips(closure.function) for closure in closures):
         return evaluator.unknown(Unknown("", run.span, identity=object()))
     if isinstance(command, ir.Sketch):
@@ -261,13 +270,14 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
         ):
             scope = module and evaluator.module_scope(module)
             if scope and (found := scope.slots.get(name) if name else Constant(scope)):
+                evaluator.ledger.names.read[name].add(span)
                 with evaluator.moved(evaluator.at._replace(scope=scope)):
                     return _expanded(evaluator, found)
         for path in paths if name else ():
             if module := loader.imported(f"{path}/{name}", span):
+                evaluator.ledger.names.read[name].add(span)
                 return Constant(evaluator.module_scope(module))
-        if not paths:
-            evaluator.ledger.unresolved.setdefault(name, span)
+        evaluator.ledger.names.lost[name].add(span)
         label = name or paths[0].rpartition("/")[2]
         unknown = Unknown(
             f"`{label}` is not defined in the project", span, (label,), identity=(objects.LIBRARY, label)

@@ -58,6 +58,7 @@ class Reading(Enum):
     TEXT = auto()
     ORDER = auto()  # that an item is added to its list, or deleted
     REPETITION = auto()  # that a flag is no longer one that can be given twice
+    OUTPUT = auto()  # any change, if a caller captures what is printed
     QUOTES = auto()  # a double quote, which would end the message that holds it
 
 

@@ -148,6 +148,12 @@ def _attribute_of(
         return owner  # of an enum's member
     with evaluator.moved(at):
         found = _member(evaluator, value, name, span) if isinstance(value, Scope | Inherited) else None
+    cause, names = unknown_of(value), evaluator.ledger.names
+    # What a string, a list or a library has under this name is no definition of the project's.
+    is_settled = found or (is_library(cause) if cause else not isinstance(value, Scope))
+    (names.read if is_settled else names.lost)[name].add(
+        Span(max(span.end - len(name), span.start), span.end)
+    )
     if found:
         if not isinstance(peeked(found), Closure) and getattr(value, "kind", None) is not Kind.MODULE:
             evaluator.ledger.members.append((name, found))
@@ -156,9 +162,6 @@ def _attribute_of(
     if package and (module := evaluator.loader.imported(f"./{name}", package.span)):
         return Constant(evaluator.module_scope(module))
     evaluator.use([owner], span)
-    cause = unknown_of(value)
-    if cause is None or not is_library(cause):
-        evaluator.ledger.attributes.setdefault(name, span)
     unknown = Unknown(f"the attribute `{name}` is not known", span, (name,), identity=(id(value), name))
     if cause is None:
         return evaluator.unknown(unknown, marks)

@@ -57,6 +57,7 @@ def _changed(cause: Unknown, is_script: bool, own: Value) -> Value:
 
 def overrule(evaluator: Evaluator, statement: ir.Overrule) -> None:
     reason, span, owner, names = statement
+    evaluator.ledger.is_sealed &= HOLE not in names
     for scope in [peeked(evaluator.evaluate(owner))] if owner else evaluator.at.scope.chain():
         if isinstance(scope, Scope):
             all_in(evaluator, scope, reason, span, names)

@@ -71,6 +71,12 @@ def chooses_release(name: str) -> bool:
     return _may_choose(name) and bool(re.search(_CHOOSES_RELEASE, name)) and not re.search(_OF_OTHERS, name)
 
 
+def tells_release(name: str, test: str) -> bool:
+    """Whether a name in the text of a test stands for the release. `version` does beside a fitting number."""
+    number = re.search(r"(?<![\w.])[0-9]+", test)
+    return chooses_release(name) or is_version(Unknown("", Span(0, 0), (name,)), number and number[0])
+
+
 def numbers_release(text: str) -> bool:
     """`/usr/lib/llvm-14`, `opt-14`."""
     return re.search(r"(?i)(?:llvm|clang|(?<![a-z])opt)[-@_]?(?!32|64)[0-9]", text) is not None

@@ -7,11 +7,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pipelint.flow import calls, ir, loops, nodes, operations, overruling
+from pipelint.flow import calls, ir, loops, names, nodes, operations, overruling
 from pipelint.flow.ir import Body, Effect, Leave, Operation, Target, Where
 from pipelint.flow.nodes import Binding, Constant, Deferred, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Aborted, Kind, Scope
-from pipelint.flow.values import Items, Value, as_items, as_text, element, known_text
+from pipelint.flow.values import Items, Value, as_items, as_text, element, known_text, spans_of
 from pipelint.flow.worlds import Outcome, Path
 from pipelint.model import HOLE, Context, PipelintError, Span, Unknown
 from pipelint.text.strings import concatenated
@@ -76,6 +76,7 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
 
         def named(outcome: Outcome) -> None:
             if name := known_text(outcome.value):
+                evaluator.ledger.names.read[name].update(spans_of(outcome.value))
                 assign(evaluator, ir.Name(target.form.format(name), target.span), node, where)
             else:
                 evaluator.use([node], target.span)
@@ -114,6 +115,7 @@ def _bind(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span)
     is_shared = scope.kind is Kind.MODULE and not scope.is_script
     if is_shared and not (isinstance(node, Binding | Deferred) or _is_element(node)):
         node = overruling.as_others_leave_it(evaluator, scope, name, node, span)
+    _note_change(evaluator, scope.slots.get(name))
     binding = evaluator.bind(scope, name, node, span)
     if node.marks & nodes.LATE and node.marks & nodes.CARRIER:
         binding = Binding(binding.name, evaluator.evaluate(ir.Name(name, span)), scope, span)
@@ -139,7 +141,10 @@ def _append(evaluator: Evaluator, statement: ir.Append) -> None:
     scope = evaluator.at.scope
     old = scope.find(target.name) if isinstance(target, ir.Name) else None
     if old is None and scope.is_script and not evaluator.missing:
-        old = Constant(None)
+        old = _inherited(evaluator, target)
+    if isinstance(old, Binding):
+        evaluator.ledger.names.defined[old.name].add(target.span)
+        _note_change(evaluator, old)
     old = old or evaluator.evaluate(target)
     new = evaluator.apply(operation, [old, *values], target.span)
     in_place = operation.effect is not Effect.KEEPS or new.is_list
@@ -157,6 +162,25 @@ def _append(evaluator: Evaluator, statement: ir.Append) -> None:
     if new.marks & nodes.CARRIER:
         evaluator.observer.assigned(evaluator, Binding(target.name, new, Scope(Kind.FUNCTION), target.span))
     return None
+
+
+def _inherited(evaluator: Evaluator, target: ir.Name | ir.Attribute) -> Node:
+    """What a script only adds to starts out empty, unless the environment or a caller has set it."""
+    name = names.label(target.name)
+    evaluator.ledger.names.lost[name].add(target.span)
+    unknown = Unknown(f"`{name}` is only added to, so it may be set outside", target.span, (name,))
+    return evaluator.apply(
+        operations.overruled(unknown._replace(source="override")), [Constant(None)], target.span
+    )
+
+
+def _note_change(evaluator: Evaluator, old: Node | None) -> None:
+    """What a function does to an outer variable is lost if it is run only to see what it mentions."""
+    root = evaluator.at.root if evaluator.ledger.closed else None
+    if not (root and isinstance(old, Binding) and old.scope.kind is Kind.MODULE):
+        return
+    if not root.span.start <= old.span.start < root.span.end:
+        evaluator.ledger.names.changed[old.name] = root.name
 
 
 def _is_element(node: Node) -> bool:
@@ -244,6 +268,7 @@ def _include(evaluator: Evaluator, include: ir.Include) -> None:
                 for path in include.paths
             )
             module, scope = next(filter(None, found), None), evaluator.at.scope
+            evaluator.ledger.is_sealed &= bool(module) or (include.optional and HOLE not in text)
             if include.overrules and not module:
                 reason = f"`{text.replace(HOLE, '...')}` is not found in the project, and may set variables"
                 overruling.overrule(evaluator, ir.Overrule(reason, include.span))
@@ -291,6 +316,8 @@ def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
         except PipelintError:
             evaluator.ledger.note(text, Reader(statement.span))
             raise
+        if HOLE not in text.text and not statement.is_process:
+            evaluator.ledger.names.read[names.ANY].add(statement.span)
         inside = at._replace(active=(*at.active, statement.span))
         if statement.isolated:
             with evaluator.apart(inside._replace(control=new_control())):
@@ -339,8 +366,12 @@ def _print(evaluator: Evaluator, statement: ir.Print) -> None:
     node = evaluator.evaluate(statement.value)
     if evaluator.at.output:
         output(evaluator, node, statement.span)
-    elif statement.fragile or not statement.is_message:
-        node.users.append(Reader(statement.span, Reading.QUOTES if statement.is_message else Reading.TEXT))
+    elif not statement.is_message:
+        node.users.append(Reader(statement.span, Reading.OUTPUT))
+    else:
+        evaluator.ledger.names.messages.add(statement.span)
+        if statement.fragile:
+            node.users.append(Reader(statement.span, Reading.QUOTES))
 
 
 def _export(evaluator: Evaluator, statement: ir.Export) -> None:

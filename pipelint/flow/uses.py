@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 from pipelint.flow.ir import Effect
+from pipelint.flow.names import Names
 from pipelint.flow.nodes import Applied, Binding, Deferred, Mapped, Node, Reader, Reading, peeked
 from pipelint.flow.scopes import Closure, Kind, Scope
 from pipelint.flow.values import Item, Value, spans_of, unknown_of
@@ -46,13 +47,11 @@ class Ledger:
         self.closed = False  # no more sites are taken
         self.leaves: list[tuple[Node, Value]] = []
         self.deferred: dict[str, list[Node]] = {}  # by the name that they will look up
-        self.unset: dict[str, list[tuple[Span, bool]]] = {}  # with whether an include was missing
-        self.attributes: dict[str, Span] = {}  # that were read of an unknown object
+        self.names = Names()
+        self.is_sealed = True  # no code that was not followed can set or read its variables
         self.members: list[tuple[str, Node]] = []  # the data that was read of known objects and classes
         self._known_members: frozenset[str] = frozenset()
         self.missing: list[tuple[Scope, dict[str, Node], Unknown]] = []  # with the variables set by then
-        self.overridden: dict[str, Span] = {}  # on the command line of a `make` that is not in view
-        self.unresolved: dict[str, Span] = {}  # that no file, or more than one, was found to define
         self.postponed: list[tuple[Value, Callable[[], object]]] = []  # code with no site, and how to run it
         self.looped: list[Value] = []
         self.mapped: dict[Span, list[Mapped]] = {}  # the lists that are made of others

@@ -44,6 +44,18 @@ RULES = (
         default=False,
     ),
     _label(
+        "lost-name",
+        "warning",
+        """A flag, a pass, a function or a header that the release has lost stands where no site is seen.
+
+    pipelint reads only some languages, and follows only some ways to start a tool. So it searches every text
+    file for such names, and reports one if its line or list has a second sign of LLVM: the tool, another
+    pass, or a name that only LLVM has. Comments, prose and code that a test of the release keeps away are
+    left out. There is no fix, since what becomes of the words is not known.
+    """,
+        Example("22", "queue-job '-mem2reg -dce' in.ll", "queue-job -passes=mem2reg,dce in.ll"),
+    ),
+    _label(
         "unchecked",
         "error",
         """Some or all of the passes of a site are not known, so they are not checked.

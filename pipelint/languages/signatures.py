@@ -58,3 +58,21 @@ def pipeline_call(
         return launch([Argument(as_text(value)), *more], span, context)._replace(tool=tool)
 
     return ir.Run(ir.Apply(ir.Operation(given), [text], span), span)
+
+
+_TO_OUTPUT = re.compile(r"(?i)(?:\w+(?:\.|::))*(?:[fp]?print|puts|echo|stdout|cout|outs\()")
+_TO_ERRORS = re.compile(r"(?i)\bstderr\b|\berr=True|^log")
+_QUOTED = re.compile(r"""(["'])((?:\\.|(?!\1).)*)\1""")
+OWN_WORDS = re.compile(
+    r"(?:\s|\\n)*(?:[+$#>*=]+ |\[\w+\]|\W*(?:[A-Z][a-z]+\b(?!=)|[A-Za-z ]{2,40}:|[a-z]+(?:ing|ed)\b"
+    r"|(?!opt |export )[a-z]{2,} [a-z]{2,}(?![\w.=/-])|\w+ = ))"
+)
+"""How a text starts that is for a person, and that no shell would run."""
+
+
+def is_message(call: str) -> bool:
+    """For the source of a call that prints. Standard output is a message only with words of its own."""
+    if not _TO_OUTPUT.match(call) or _TO_ERRORS.search(call):
+        return True
+    texts = (match[2] for match in _QUOTED.finditer(call[:2000]))
+    return any(OWN_WORDS.match(text) and not text.startswith("-") for text in texts)

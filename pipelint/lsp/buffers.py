@@ -37,7 +37,7 @@ class View:
 
     def __init__(self, path: str, settings: Settings, root: str, encoding: str) -> None:
         self.path, self.settings, self.encoding = path, settings, encoding
-        self.workspace = Workspace(root)
+        self.workspace = Workspace(root, settings.tree)
         self.workspace.base(path)
         self.cost = 0.0  # seconds that the last check took
         self._last: tuple[Mapping[str, str], Checked] | None = None

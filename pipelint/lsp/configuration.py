@@ -6,6 +6,7 @@ import copy
 import os
 from collections.abc import Collection, Iterable
 
+from pipelint.index.tree import is_too_wide
 from pipelint.languages import language_of
 from pipelint.llvm.catalog.library import Library, no_sources
 from pipelint.project import files
@@ -33,7 +34,7 @@ class Configuration:
         """
         folder = os.path.dirname(path)
         self._watch_settings(folder)
-        if not opened or opened in (os.path.expanduser("~"), os.path.dirname(opened)):
+        if not opened or is_too_wide(opened):
             opened = folder
         project = self._projects.of_folder(folder, opened if files.is_within(folder, opened) else folder)
         self.watch([project.settings.baseline.path] if project.settings.baseline else [])

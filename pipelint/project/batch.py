@@ -29,13 +29,13 @@ _assignment: tuple[Callable[[Any], Any], Sequence[Any]]
 
 
 def exit_on_termination() -> None:
-    """Turn SIGTERM and SIGHUP into exceptions, so that a write in progress takes its scratch file away."""
+    """Turn the signals that end a process into exceptions, so that a write in progress is undone."""
 
     def leave(number: int, _: object) -> NoReturn:
         signal.signal(number, signal.SIG_IGN)
         raise SystemExit(128 + number)
 
-    for name in ("SIGTERM", "SIGHUP"):
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), leave)
 

@@ -6,7 +6,7 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from pipelint.model import Edit, PipelintError
@@ -104,22 +104,27 @@ def writable(path: str, root: str) -> str:
 def write(path: str, text: str, edits: Sequence[Edit], root: str) -> None:
     """Make these edits, which are in order, in the file that `text` was read from."""
     path = writable(path, root)
+    try:
+        with staged(path, text, edits) as scratch:
+            require_unchanged(path, text)
+            os.replace(scratch, path)
+    except OSError as error:
+        raise PipelintError(f"{error.strerror}") from None
+
+
+@contextmanager
+def staged(path: str, text: str, edits: Sequence[Edit]) -> Iterator[str]:
+    """A file beside this one that is ready to take its place. It is taken away again unless it has."""
     scratch = os.path.join(os.path.dirname(path), f".pipelint-{os.urandom(6).hex()}.tmp")
     try:
         status = os.stat(path)
-        try:
-            with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.writelines(_edited(text, edits))
-            _copy_attributes(path, status, scratch)
-            if not _holds(path, text):
-                raise PipelintError("it has changed since it was read: run pipelint again")
-            os.replace(scratch, path)
-        except BaseException:
-            with suppress(OSError):
-                os.unlink(scratch)
-            raise
-    except OSError as error:
-        raise PipelintError(f"{error.strerror}") from None
+        with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.writelines(_edited(text, edits))
+        _copy_attributes(path, status, scratch)
+        yield scratch
+    finally:
+        with suppress(OSError):
+            os.unlink(scratch)
 
 
 def _blocks(text: str, start: int, end: int) -> Iterator[bytes]:
@@ -136,11 +141,10 @@ def _edited(text: str, edits: Sequence[Edit]) -> Iterator[bytes]:
     yield from _blocks(text, position, len(text))
 
 
-def _holds(path: str, text: str) -> bool:
+def require_unchanged(path: str, text: str) -> None:
     with open(path, "rb") as file:
-        return all(file.read(len(block)) == block for block in _blocks(text, 0, len(text))) and not file.read(
-            1
-        )
+        if any(file.read(len(block)) != block for block in _blocks(text, 0, len(text))) or file.read(1):
+            raise PipelintError("it has changed since it was read: run pipelint again")
 
 
 def _copy_attributes(path: str, status: os.stat_result, scratch: str) -> None:

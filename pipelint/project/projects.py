@@ -6,6 +6,7 @@ import os
 from functools import cache
 from typing import NamedTuple
 
+from pipelint.index.tree import is_too_wide
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import PipelintError
 from pipelint.project import baseline, files, gitignore
@@ -50,9 +51,8 @@ class Projects:
         """Where nothing marks a root, `test/a.ll` belongs to a project in the current folder."""
         folder = os.path.dirname(os.path.abspath(path))
         here = os.getcwd()
-        too_wide = here in (os.path.expanduser("~"), os.path.dirname(here))
         below = not os.path.isabs(path) and files.is_within(folder, here)
-        return self.of_folder(folder, here if below and not too_wide else folder)
+        return self.of_folder(folder, here if below and not is_too_wide(here) else folder)
 
     def of_pipeline(self) -> Project:
         """That of the current folder. With no root marked, there is no source to learn passes from."""
@@ -74,9 +74,20 @@ class Projects:
             learn = sources.registered_passes
             settings = from_table(found[1], found[0], learn) if found else Settings(Library(learn=learn))
             settings.library.sources, settings.library.find_legacy = sources.texts, sources.legacy_passes
-            settings = settings._replace(baseline=self._baseline(root) if root else None)
+            if root:
+                settings = settings._replace(
+                    baseline=self._baseline(root), tree=self._tree(root, unmarked_root)
+                )
             self._projects[key] = Project(root, self._overrides.over(settings))
         return self._projects[key]
+
+    def _tree(self, root: str, given: str) -> str:
+        """The outermost project around a root. With no repository, the current and the given folder count."""
+        around = [folder for folder in gitignore.upwards(root) if not is_too_wide(folder)]
+        marked = list(filter(self._is_repository, around))
+        marked = marked or [folder for folder in around if folder in (given, os.getcwd())]
+        marked += [folder for folder in around if os.path.isfile(os.path.join(folder, FILES[0]))]
+        return min([root, *marked], key=len)
 
     def _baseline(self, root: str) -> Baseline:
         """The nearest in the repository, or else one that is yet to be written at the root."""

@@ -34,6 +34,7 @@ class Settings(NamedTuple):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     folder: str = ""  # of the settings file, which `include` and `exclude` start from
+    tree: str = ""  # the outermost project around this one, which may use what this one defines
     names_release: bool = False  # `releases` is what the user asked for, and no default
     origin: Release | None = None  # that the commands were written for
     style: Style | None = None

@@ -10,6 +10,8 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint import judge, languages
+from pipelint.index.passages import IR_ENDINGS, Passages
+from pipelint.judge.lost_names import RULE, LostNames
 from pipelint.languages.lit_directives import Directive, directives, names_passes
 from pipelint.languages.pass_api import SIGNS, uses_api
 from pipelint.llvm.catalog.library import Library
@@ -53,6 +55,7 @@ class Source:
 
     analysis: Analysis | None = None
     sequences: Sequence[PassSequence] = ()
+    suspected: Sequence[str] = ()  # the files that may spell a lost name which no site accounts for
     selected: Collection[str] = ()  # of a project: the absolute paths of the files that the user asked for
 
     def __init__(
@@ -128,16 +131,12 @@ class Waiting(NamedTuple):
 
     is_seed: bool = False
     is_test: bool = False
-    calls_api: bool = False
+    calls_api: bool = False  # with none of the three, it only spells a lost name
 
 
-def may_matter(path: str, settings: Settings, data: bytes) -> bool:
-    """False for the bytes of most files, and never where `alone` would find something."""
-    has_comments = settings.reports("unused-suppression") and b"pipelint:" in data
-    if b"RUN:" in data or has_comments:
-        return True
-    may_have_language = languages.language_of(path) or b"#!" in data[:5] or path.endswith(".mlir")
-    return bool(may_have_language) and search.may_hold_sites(data, settings.wrappers)
+def may_matter(path: str, data: bytes) -> bool:
+    """False for IR with no directive, of which a tree may have a great deal."""
+    return not path.endswith(IR_ENDINGS) or any(sign in data for sign in (b"RUN:", b"pass", b"pipeli"))
 
 
 def alone(
@@ -153,7 +152,7 @@ def alone(
         return Source(path, text, settings, [pasted.flags(text) or Site(_pipeline(text), _Whole(text))])
     language = languages.language_of(path, text)
     listed = directives(text, path)
-    if language:
+    if language and search.may_hold_sites(text, settings.wrappers):
         waiting = Waiting(
             _is_seed(language, text, settings), bool(listed), _calls_api(language, text, settings)
         )
@@ -161,13 +160,29 @@ def alone(
             return waiting
     if names_passes(text, path):
         return Waiting(is_test=True)
+    # Whether some other file's site accounts for a word can be told only with the project around it.
+    if not path.endswith(IR_ENDINGS) and _spells_lost_name(Passages(path, text, language), settings):
+        return Waiting(is_test=bool(listed))
     if not listed:
         return Source(path, text, settings, [])
     if root and _needs_project(listed, absolute, root):
         return Waiting(is_test=True)
-    is_clean = partial(judge.is_clean, settings.releases, settings.library) if for_findings else None
-    found = plain_tests.sites(text, listed, settings.wrappers, is_clean)
-    return Waiting(is_test=True) if found is None else Source(path, text, settings, *found)
+    unusual = "\n".join([each.text for each in listed if not plain_tests.is_plain(each.text)])
+    is_suspect = bool(unusual) and _spells_lost_name(Passages(path, text, language), settings, unusual)
+    is_clean = partial(judge.is_clean, settings.releases, settings.library)
+    found = plain_tests.sites(
+        text, listed, settings.wrappers, is_clean if for_findings and not is_suspect else None
+    )
+    if found is None:
+        return Waiting(is_test=True)
+    source = Source(path, text, settings, *found)
+    source.suspected = [path] * is_suspect
+    return source
+
+
+def _spells_lost_name(file: Passages, settings: Settings, searched: str | None = None) -> bool:
+    names = LostNames(file, settings.releases, settings.library, lambda offset: False)
+    return settings.reports(RULE) and any(names.findings(searched))
 
 
 def _is_seed(language: str, text: str, settings: Settings) -> bool:
@@ -228,21 +243,20 @@ def of_project(
     workspace: Workspace,
     settings: Settings,
     shown: Mapping[str, str],
-    seeds: Collection[str],
-    tests: Sequence[str],
+    waiting: Mapping[str, Waiting],
     is_whole: bool,
-    callers: Sequence[str] = (),
 ) -> Sources:
-    """`shown` has the selected files, each with its path as the user would write it.
-
-    `callers` are those that may call the legacy pass API.
-    """
+    """`shown` has the selected files, each with its path as the user would write it."""
     from pipelint.project.analysis import analyse
 
+    seeds = dict.fromkeys(path for path, waits in waiting.items() if waits.is_seed)
+    tests = [path for path, waits in waiting.items() if waits.is_test]
     # A value that is built in many steps is worked out, located and written through as many frames.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK))
     analysis = analyse(workspace, settings.wrappers, shown, seeds, tests, is_whole)
-    return Sources(analysis, settings, shown, callers)
+    found = Sources(analysis, settings, shown, [path for path, waits in waiting.items() if waits.calls_api])
+    found.suspected = list(waiting)
+    return found
 
 
 def scan(path: str, text: str, settings: Settings, workspace: Workspace | None = None) -> Source:
@@ -274,8 +288,7 @@ def _scanned(name: str, path: str, text: str, settings: Settings, workspace: Wor
         found = Waiting()
     workspace = (workspace or Workspace("")).changed({absolute: text})
     workspace.base(absolute)
-    seeds, tests, callers = ([absolute] * is_among for is_among in found)
-    source = of_project(workspace, settings, {absolute: path}, seeds, tests, False, callers)
+    source = of_project(workspace, settings, {absolute: path}, {absolute: found}, False)
     if absolute in workspace.troubles and any(found):
         raise PipelintError(workspace.troubles[absolute])
     return source
@@ -303,8 +316,6 @@ def _pipeline(text: str) -> Command:
 
 class _Whole:
     """The place of a pipeline that stands alone, where nothing needs quoting."""
-
-    surroundings = ""
 
     def __init__(self, text: str) -> None:
         self._text = text

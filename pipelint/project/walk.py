@@ -7,10 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from pipelint.index.tree import is_environment, is_too_wide, own_names
 from pipelint.project import gitignore
-
-_SKIPPED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
 class _Contents(NamedTuple):
@@ -60,12 +58,12 @@ def _contents(folder: str, ignores: gitignore.Ignores | None) -> _Contents | Non
         entries = {entry.name: entry for entry in listing}
     if ignores is None:
         ignores = gitignore.around(folder)
-    elif not entries.keys().isdisjoint(_ENVIRONMENT_MARKS):
+    elif is_environment(entries):
         return None
     if ".git" in entries or ".gitignore" in entries:
         ignores = ignores.inside(folder)
     contents = _Contents([], [])
-    for name in sorted(entries.keys() - _SKIPPED):
+    for name in own_names(entries):
         entry = entries[name]
         is_folder = entry.is_dir(follow_symlinks=False)
         ignored = ignores.match(entry.path, is_folder)
@@ -88,7 +86,7 @@ class Listing(NamedTuple):
 
 def listing(root: str, wanted: Callable[[str], bool] = lambda folder: True) -> Listing:
     """The files of a project, for a search of it. The home folder and `/` are no project."""
-    if not root or root in (os.path.expanduser("~"), os.path.dirname(root)):
+    if not root or is_too_wide(root):
         return Listing([], not root)
     paths: list[str] = []
     for count, (_, entries) in enumerate(walk(root, wanted)):

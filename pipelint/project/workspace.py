@@ -12,6 +12,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from pipelint import languages
+from pipelint.index.passages import Passages
+from pipelint.index.tree import Index
 from pipelint.model import FILE_SPACE, HOLE, PipelintError, Span
 from pipelint.project import definitions, files
 from pipelint.project.gitignore import upwards
@@ -27,16 +29,20 @@ _LARGEST_SEARCHED = 4 * 2**20
 
 
 class Workspace:
-    """With no root, there are only the texts that it is given. Paths are absolute."""
+    """With no root, there are only the texts that it is given. Paths are absolute.
 
-    def __init__(self, root: str, texts: Mapping[str, str] | None = None) -> None:
-        self.root = root
+    `tree` is the folder, at or around the root, in which other code may use what the project defines.
+    """
+
+    def __init__(self, root: str, tree: str = "") -> None:
+        self.root, self.index = root, Index(root and (tree or root))
         self.paths: list[str] = []  # by their number in the offsets of the run
         self.troubles: dict[str, str] = {}
-        self.given = dict(texts or {})  # which win over the files on disk
+        self.given: dict[str, str] = {}  # which win over the files on disk
         self._numbers: dict[str, int] = {}
         self._texts: dict[str, str | None] = {}
         self._kept = 0
+        self._passages: dict[str, Passages] = {}
         self._modules: dict[tuple[str, str], Module | None] = {}
         self._found: dict[tuple[str, ...], str | None] = {}
         self._with_method: dict[str, list[str]] = {}
@@ -53,6 +59,7 @@ class Workspace:
         different = {path for path, text in texts.items() if self.given.get(path) != text}
         other.given, other.troubles = {**self.given, **texts}, {}
         other._with_method, other._included, other._changes = {}, {}, {}
+        other._passages = {path: known for path, known in self._passages.items() if path not in different}
         other._modules = {
             key: module for key, module in self._modules.items() if key[0] not in different and module
         }
@@ -70,6 +77,17 @@ class Workspace:
         if self._kept < _MOST_KEPT or path in self._numbers:
             self._texts[path] = text
         return text
+
+    def holding(self, word: str) -> list[str]:
+        """The files of the whole tree that have these characters."""
+        given = [path for path, text in self.given.items() if word in text]
+        return [*given, *(path for path in self.index.holding(word) if path not in self.given)]
+
+    def passages(self, path: str) -> Passages:
+        if path not in self._passages:
+            text = self.index.text(path) if (text := self.text(path)) is None else text
+            self._passages[path] = Passages(path, text, self.language(path))
+        return self._passages[path]
 
     def base(self, path: str) -> int:
         if path not in self._numbers:

@@ -268,7 +268,7 @@ class Collector(Observer):
                     command.words[1].startswith(lookalikes.PIPELINE_FLAGS) and command.words[0] == HOLE
                 )
                 if found := self._program(command, 0) or (is_pipeline and Program(Tool.OPT)):
-                    self._add(evaluator, command, slice(None), found, outcome)
+                    self._add(evaluator, command, slice(None), found, outcome, is_guess=True)
 
     def _flags(self, evaluator: Evaluator, flags: Launch | None, outcome: Outcome) -> None:
         if flags and (found := recognize(flags.words)) and found.tool in (Tool.LINKER, Tool.RUSTC):
@@ -326,7 +326,7 @@ class Collector(Observer):
                 outcome, unknown._replace(reason=f"its program is not known: {unknown.reason}")
             )
             self._note_callers(evaluator, callers.named_as_passes([unknown]))
-            return self._add(evaluator, launch, part, Program(Tool.OPT), outcome)
+            return self._add(evaluator, launch, part, Program(Tool.OPT), outcome, is_guess=True)
         return False
 
     def _program(self, launch: Launch, index: int) -> Program | None:
@@ -354,7 +354,13 @@ class Collector(Observer):
             self.callers.offer(closure.scope.name, root.span, attributes)
 
     def _add(
-        self, evaluator: Evaluator, launch: Launch, part: slice, found: Program, outcome: Outcome
+        self,
+        evaluator: Evaluator,
+        launch: Launch,
+        part: slice,
+        found: Program,
+        outcome: Outcome,
+        is_guess: bool = False,
     ) -> bool:
         at, words, place = evaluator.at, launch.words[part], launch.place
         runner = max(at.runner, launch.runner)
@@ -406,7 +412,7 @@ class Collector(Observer):
             arguments = place.arguments[part]
             place = Words(lambda: arguments, _anchor(route, at.arguments, arguments), place.merge)
         supposed = outcome.needs_setting or any(unknown.source == "override" for unknown in holes.values())
-        site = Site(command, place, route, at.gaps, supposed, runner is Runner.KNOWN)
+        site = Site(command, place, route, at.gaps, supposed, runner is Runner.KNOWN, is_guess)
         evaluator.budget.reward()
         self.found.append(
             Found(

@@ -7,13 +7,12 @@ words of a line are worked out once for its text, and where they stand in a file
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pipelint.languages.lit_directives import Directive, facts, module_in
-from pipelint.model import HOLE, Change, Command, Context, Edit, Input, Site, Span, Unknown
+from pipelint.model import Change, Command, Context, Edit, Input, Site, Span, Unknown
 from pipelint.sites import plain_lines
 from pipelint.sites.plain_lines import Found
 from pipelint.sites.tools import MARKERS, MLIR_FLAG
@@ -64,17 +63,10 @@ class RunPlace(NamedTuple):
     def extent(self) -> Span:
         return self._site().place.extent
 
-    @property
-    def surroundings(self) -> str:
-        site, line = self._site(), self.line.joined
-        own = sorted(site.place.locate(i) for i, word in enumerate(site.command.words) if HOLE not in word)
-        kept = []
-        for match in re.finditer(r"\S+", line.text):
-            start = line.locate(Span(match.start(), match.start() + 1)).start
-            index = bisect_left(own, (start + 1,))
-            if not index or own[index - 1].end <= start:
-                kept.append(match[0])
-        return " ".join(kept)
+
+def is_plain(line: str) -> bool:
+    """Whether a RUN line is opt and filters of its output, so that its sites account for all of it."""
+    return line.lstrip().startswith("opt ") and plain_lines.read(line) is not None
 
 
 def sites(
@@ -137,7 +129,7 @@ def _by_evaluator(line: str, wrappers: tuple[str, ...]) -> tuple[Found, ...]:
             command.context.input is not None,
             direct and not gaps and len(route) == 1 and "$" not in line,
         )
-        for command, _, route, gaps, _, direct, _ in _evaluated(Document(line), wrappers)
+        for command, _, route, gaps, _, direct, *_ in _evaluated(Document(line), wrappers)
     )
 
 

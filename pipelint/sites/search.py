@@ -10,9 +10,7 @@ from pipelint.sites.tools import MARKERS, MLIR_FLAG, MLIR_MARKERS, OPT_ONLY
 from pipelint.text.searching import lines_with
 
 # Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline.
-_BYTE_MARKERS = tuple(
-    marker.encode() for marker in (*MARKERS, *MLIR_MARKERS, "RUN:", "Pass", "ipeline", "_pass", "Transforms/")
-)
+_MARKERS = (*MARKERS, *MLIR_MARKERS, "pipelint:", "initialize()", "Pass", "ipeline", "_pass", "Transforms/")
 
 # These are left for `re` to compile on first use: most runs meet only some languages.
 TOOL_WORD = r"(?i:(?:(?<![a-z])|(?<=\\n)|(?<=llvm))opt(?![a-z/]))|passes|PASSES|pass-pipeline|lto-aa-pipeline"
@@ -92,9 +90,9 @@ _NAMED_IN_CODE = (
 _STARTS_PROCESS = r"subprocess|os\.(?:system|popen|exec)|substitutions"
 
 
-def may_hold_sites(data: bytes, wrappers: Collection[str] = ()) -> bool:
+def may_hold_sites(text: str, wrappers: Collection[str] = ()) -> bool:
     """False for most files, and never for one that names a tool or holds a pipeline."""
-    return any(marker in data for marker in _BYTE_MARKERS) or any(name.encode() in data for name in wrappers)
+    return any(marker in text for marker in (*_MARKERS, *wrappers))
 
 
 def is_seed(language: str, text: str, wrappers: Collection[str] = ()) -> bool:

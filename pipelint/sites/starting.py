@@ -198,6 +198,4 @@ def _make(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) -> 
         is_telling = any(_SEEMS_TO_HOLD_PASSES.match(word.value.text) for word in given)
         if is_telling or _hands_over(evaluator, launch) or starts.scripts.has_sites(module.span):
             return _start(evaluator, launch, module, (), settings, lock=True)
-    doubtful = [word for word in given if MAY_HOLD_PASSES.match(word.value.text)]
-    evaluator.ledger.overridden |= dict.fromkeys(_settings(doubtful), extent)
     return False

@@ -147,13 +147,13 @@ Merge = Callable[[], list[Edit]]
 class Words:
     """The place of a command. Its arguments are made when they are asked for: most never are."""
 
-    __slots__ = ("_arguments", "extent", "merge", "surroundings")
+    __slots__ = ("_arguments", "extent", "merge")
 
     def __init__(
         self, arguments: Callable[[], Sequence[Argument]], extent: Span, merge: Merge | None = None
     ) -> None:
         self._arguments: Callable[[], Sequence[Argument]] | Sequence[Argument] = arguments
-        self.extent, self.merge, self.surroundings = extent, merge, ""
+        self.extent, self.merge = extent, merge
 
     @property
     def arguments(self) -> Sequence[Argument]:

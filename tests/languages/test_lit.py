@@ -110,11 +110,6 @@ def test_a_definition_with_another_use_is_left():
         fixed("t.ll", "; DEFINE: %{f} = -dce\n; RUN: opt %{f}\n; RUN: echo %{f}")
 
 
-def test_surroundings_keep_what_the_words_leave_out():
-    (site,) = sites("t.ll", "; RUN: opt  -dce -o %t1 < %s \\\n; RUN:   | FileCheck %s")
-    assert site.place.surroundings == "%t1 < %s | FileCheck %s"
-
-
 SCRAPS = """-dce -o %s %t %t1 %S/x %x %% < > >> 2> 2>&1 | || ; 'a<b>' '=a<b>' =a<b> "a|b" '' '%s' = A= 12 x
     opt llc not FileCheck --check-prefix=OPT %opt mlir-opt env"""
 FRAGMENTS = [*[" "] * 12, *SCRAPS.split(), " | ", " < %s"]

@@ -239,7 +239,6 @@ def test_no_text_crashes_a_lowering(path, scraps, opened):
         for command, place, *_ in sites(path, text):
             for span in (place.extent, *map(place.locate, range(len(command.words)))):
                 assert 0 <= span.start <= span.end <= len(text)
-            assert "\n" not in place.surroundings
             with suppress(Unwritable):
                 edits = place.write([*changes_for(command.words), MergeStderr()][: 1 if opened else None])
                 assert all(0 <= start <= end <= len(text) for (start, end), _ in edits)
@@ -286,6 +285,6 @@ def test_the_language_is_picked_by_name_and_content(path, text, count):
     assert starts == sorted(starts)
 
 
-@pytest.mark.parametrize("call", [b"PB.parsePassPipeline(", b"PB.parseAAPipeline(", b"PassManager.parse("])
+@pytest.mark.parametrize("call", ["PB.parsePassPipeline(", "PB.parseAAPipeline(", "PassManager.parse("])
 def test_the_byte_search_lets_calls_through(call):
     assert search.may_hold_sites(call)

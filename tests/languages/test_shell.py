@@ -197,8 +197,8 @@ def test_release_tests_are_evaluated(script, expected):
 
 def test_wrappers_count_as_opt():
     assert commands("a.sh", "./tidy -dce", ("tidy",)) == ["./tidy -dce"]
-    assert search.may_hold_sites(b"./tidy -dce", ("tidy",))
-    assert not search.may_hold_sites(b"./tidy -dce")
+    assert search.may_hold_sites("./tidy -dce", ("tidy",))
+    assert not search.may_hold_sites("./tidy -dce")
 
 
 @pytest.mark.parametrize(

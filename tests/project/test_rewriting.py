@@ -2,7 +2,8 @@ import pytest
 
 from pipelint.findings.checking import check
 from pipelint.findings.rewriting import migrate
-from pipelint.fixes.plan import SHARED, Draft, Planner
+from pipelint.fixes.drafts import Draft
+from pipelint.fixes.plan import SHARED, Planner
 from pipelint.model import Edit, Release, Replace, Rewrite, Span, Unwritable, apply_edits
 from pipelint.project.source import PIPELINE
 
@@ -71,16 +72,16 @@ def test_a_fix_that_cannot_be_written_is_left_with_the_reason(source):
 def test_an_unsafe_fix_waits_to_be_asked_for(source):
     text = "opt -load lib/Greeter.so -greet in.ll\n"
     after, revision = migrated(source, text)
-    assert (after, revision[2:5]) == (text, (0, 1, 0))
+    assert (after, (revision.fixed, revision.unsafe, revision.left)) == (text, (0, 1, 0))
     after, revision = migrated(source, text, unsafe=True)
     assert "-load-pass-plugin" in after
-    assert revision[2:5] == (1, 0, 0)
+    assert (revision.fixed, revision.unsafe, revision.left) == (1, 0, 0)
 
 
 def test_a_command_is_never_half_migrated(source):
     text = "opt -passes=simplify-cfg,no-such-thing in.ll\n"
     after, revision = migrated(source, text, unsafe=True)
-    assert (after, revision[2:5]) == (text, (0, 0, 1))
+    assert (after, (revision.fixed, revision.unsafe, revision.left)) == (text, (0, 0, 1))
 
 
 def test_a_command_that_names_its_release_moves_only_with_retarget(source):
@@ -119,7 +120,10 @@ def test_a_verifier_keeps_back_what_it_objects_to(source):
         return f"{before.words[1]} and {after.words[1]} differ in {path}" if "-dce" in before.words else None
 
     after, revision = migrated(source, "opt -dce a.ll\nopt -sroa b.ll\n", verify=verify)
-    assert (after, revision[2:5]) == ("opt -dce a.ll\nopt -passes=sroa b.ll\n", (1, 0, 1))
+    assert (after, (revision.fixed, revision.unsafe, revision.left)) == (
+        "opt -dce a.ll\nopt -passes=sroa b.ll\n",
+        (1, 0, 1),
+    )
     assert "-dce and -passes=dce differ in build.sh" in revision.findings[0].message
 
 

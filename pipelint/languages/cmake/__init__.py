@@ -196,7 +196,11 @@ class _Listfile:
                     span for span, word in zip(spans, words, strict=True) if "$" in word and word[0] != '"'
                 ]
                 printed: list[Stmt] = [ir.Print(listed(bare), at, is_message=False)] if bare else []
-                return [*printed, *[ir.Leave.ABORT] * (words[:1] == ["FATAL_ERROR"])]
+                return [
+                    ir.Print(ir.NOTHING, at),
+                    *printed,
+                    *[ir.Leave.ABORT] * (words[:1] == ["FATAL_ERROR"]),
+                ]
             case "include" if spans:
                 is_module = re.fullmatch(r'[\w"-]+', words[0]) is not None  # it may be one of CMake's own
                 return [

@@ -16,7 +16,7 @@ from pipelint.languages.compiled import processes
 from pipelint.languages.compiled.api_calls import watching
 from pipelint.languages.compiled.trees import NO_ITEMS, TreeLowering, field, parts
 from pipelint.languages.pass_api import ApiCall, Around, Picked, Role
-from pipelint.languages.signatures import PRINTS, RUN_PASSES, SET_AA_PIPELINE, Signature
+from pipelint.languages.signatures import PRINTS, RUN_PASSES, SET_AA_PIPELINE, Signature, is_message
 from pipelint.model import Level, Span
 from pipelint.text.literals import HEX
 from pipelint.text.templates import BRACES
@@ -317,8 +317,8 @@ class _Rust(TreeLowering):
             return tests_in_text.lower(self.document, self.span(tokens))
         if name in ("unreachable", "unimplemented", "todo", "bail"):
             return Block([ir.Leave.ABORT], ir.NOTHING)
-        if PRINTS.search(name.rpartition(":")[2]):
-            return ir.NOTHING
+        if PRINTS.search(name.rpartition(":")[2]) and is_message(self.source(node)):
+            return Block([ir.Print(ir.NOTHING, at)], ir.NOTHING)
         names = [self.named(word, at) for word in dict.fromkeys(re.findall(r"\w+", self.source(tokens)))]
         uses = [found for found in names if found.unset is None or found.name.isupper()]
         spoiled = [

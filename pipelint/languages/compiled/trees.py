@@ -16,7 +16,7 @@ from tree_sitter import Language, Node, Parser
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Target, Where
 from pipelint.flow.values import Items, Table, Test, Value, as_text, known_text
-from pipelint.languages.signatures import C_API, PRINTS, USES_LLVM, Signature, pipeline_call
+from pipelint.languages.signatures import C_API, PRINTS, USES_LLVM, Signature, is_message, pipeline_call
 from pipelint.model import Context, Level, Span, Unknown
 from pipelint.text import literals
 from pipelint.text.rows import Display, Push
@@ -544,7 +544,8 @@ class TreeLowering(ABC):
         return self.unknown(node)
 
     def printed(self, node: Node, values: Sequence[Node]) -> Expr:
-        return self.effect(node, *(ir.Print(self.expression(value), self.at(node)) for value in values))
+        at, is_prose = self.at(node), is_message(self.source(node))
+        return self.effect(node, *(ir.Print(self.expression(value), at, is_prose) for value in values))
 
     def _call(self, call: Node) -> Expr:
         function, arguments = field(call, "function"), parts(field(call, "arguments"))

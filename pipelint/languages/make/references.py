@@ -11,6 +11,7 @@ from pipelint.flow.ir import Apply, Block, Body, Effect, Expr, Literal, Name, Op
 from pipelint.flow.operations import EMPTY, UNKNOWN, constant
 from pipelint.flow.values import Items, Options, Test, Value, as_arguments, as_text, known_text, reshaped
 from pipelint.languages import expansions, shell
+from pipelint.languages.signatures import OWN_WORDS
 from pipelint.model import HOLE, PipelintError, Shape, Span, Unknown
 from pipelint.text.strings import concatenated
 from pipelint.text.views import View, outline, part_of
@@ -230,9 +231,10 @@ class References:
                     [ir.Interpret(argument(0, True), self._lower, at, isolated=False)], Literal(EMPTY)
                 )
             case "info" | "warning" | "error", _:
-                return Block(
-                    [ir.Print(argument(0, True), at), *[ir.Leave.ABORT] * (name == "error")], Literal(EMPTY)
-                )
+                # `$(info ...)` writes to standard output, so it needs words of its own to be a message.
+                is_message = name != "info" or OWN_WORDS.match(self.view.text, spans[0].start) is not None
+                printed = ir.Print(argument(0, True), at, is_message)
+                return Block([printed, *[ir.Leave.ABORT] * (name == "error")], Literal(EMPTY))
         shape = Shape.PATH if name in ("dir", "notdir", "basename") else Shape.TEXT
         uses = [self.named(spans[0]) if name == "value" else argument(0, True)]
         return ir.Opaque(Unknown(f"`$({name} ...)` is not followed", at, shape=shape), uses)

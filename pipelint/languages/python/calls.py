@@ -21,6 +21,7 @@ from pipelint.flow.values import (
     launch,
     script_launch,
 )
+from pipelint.languages import signatures
 from pipelint.languages.python import builtins, command_line, lit_configuration, mlir_bindings
 from pipelint.languages.python.builtins import keyword, positional
 from pipelint.languages.python.expressions import Expressions, last_name
@@ -60,10 +61,7 @@ def lower(expressions: Expressions, call: cst.Call) -> Expr:
         return found
     is_wrapper = _WRAPPER.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()) is not None
     if (PRINTS.search(name) and not is_wrapper) or qualified.endswith(("stderr.write", "stdout.write")):
-        # With no words of its own, `print(FLAGS)` may be read by a program.
-        is_message = qualified != "print" or not re.fullmatch(
-            r"print\(\*?(?:\w+\.)?[A-Z_]+(?:\[.*\])?\)|print\(len\(.*", expressions.source(call)
-        )
+        is_message = signatures.is_message(expressions.source(call))
         printed = [ir.Print(expressions.lower(arg), at, is_message) for arg in call.args]
         return ir.Block(printed, ir.opaque("it is a message", at))
     builtin = None

@@ -77,6 +77,7 @@ class History:
         self.module_writers: Sequence[str] = facts["function passes that add to the module"]
         self.scope_makers: Sequence[str] = facts["passes that make alias scopes"]
         self.debug_options: Sequence[str] = facts["options of debug builds"]
+        self.common_words: Sequence[str] = facts["names that are plain words, or other programs' flags"]
         self.is_optional = re.compile(facts["names of components that a build may lack"]).match
         self.call_arguments: Sequence[Mapping[str, str]] = facts["dropped arguments of parsePassPipeline"]
 

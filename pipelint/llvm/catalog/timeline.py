@@ -90,6 +90,10 @@ def is_gap(having: Sequence[Release], release: Release) -> bool:
     return bool(having) and having[0] < release < having[-1]
 
 
+def up_to(last: Release) -> tuple[Release, ...]:
+    return tuple(release for release in RELEASES if release <= last)
+
+
 def following(release: Release) -> Release:
     return next((later for later in RELEASES if later > release), Release(max(release, NEWEST).major + 1))
 

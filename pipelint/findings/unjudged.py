@@ -1,0 +1,59 @@
+"""The warnings for lost names in a source's files, where none of its sites accounts for them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from pipelint.index.passages import Passages
+from pipelint.judge.lost_names import RULE, LostNames
+from pipelint.model import Finding, Span, starts_within
+from pipelint.project import definitions
+from pipelint.project.source import Source
+from pipelint.project.suppression import Comments
+
+
+def lost_names(source: Source, comments: Comments) -> Iterator[Finding]:
+    settings, judged = source.settings, cache(lambda: _judged(source))
+    for base, file in _files(source) if settings.reports(RULE) else ():
+
+        def is_judged(offset: int, base: int = base) -> bool:
+            return starts_within(Span(base + offset, base + offset), judged())
+
+        for name, finding in LostNames(file, settings.releases, settings.library, is_judged).findings():
+            span = Span(base + finding.span.start, base + finding.span.end)
+            if not (_is_own(source, name) or comments.silence(RULE, None, span)):
+                yield finding._replace(span=span)
+
+
+def _files(source: Source) -> Iterator[tuple[int, Passages]]:
+    for path in source.suspected:
+        if source.analysis:
+            yield source.analysis.workspace.base(path), source.analysis.workspace.passages(path)
+        else:
+            yield 0, Passages(path, source.text, None)
+
+
+def _judged(source: Source) -> list[Span]:
+    """The text of the sites, in order and with no overlap."""
+    if source.analysis:
+        from pipelint.sites.variants import spelled
+
+        spans = {span for site in source.analysis.sites if not site.is_guess for span in spelled(site)}
+    else:
+        spans = {site.place.extent for site in source.sites if not site.is_guess}
+    spans |= {step.call.span for sequence in source.sequences for step in sequence.every_step}
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if merged and span.start <= merged[-1].end:
+            merged[-1] = Span(merged[-1].start, max(merged[-1].end, span.end))
+        else:
+            merged.append(span)
+    return merged
+
+
+def _is_own(source: Source, name: str) -> bool:
+    """Whether the project's C or C++ defines a function that LLVM has lost, for its other code to call."""
+    if not (source.analysis and name.isidentifier() and not name.islower()):
+        return False
+    return bool(definitions.defining("cpp", name, source.analysis.workspace.files("cpp")))

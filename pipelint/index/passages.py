@@ -1,0 +1,91 @@
+"""Whether a place in a file is code, a string, a comment or prose.
+
+It goes by the marks that most languages share, so that it can be asked of a file in any of them.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from bisect import bisect_right
+from enum import Enum, auto
+from functools import cached_property
+
+from pipelint.languages import COMPILED
+from pipelint.model import Span
+
+_REACH = 1000  # of a long line, on each side of a place
+_DOCUMENT = re.compile(
+    r".*\.(?:rst|txt|adoc|asciidoc|org|tex|html?|textile|wiki|pod|dox)"
+    r"|readme|notes|news|change(?:s|log)|history|todo|licen[cs]e|faq"
+)
+IR_ENDINGS = (".ll", ".mlir", ".mir", ".s")
+"""Files of which only lit's directives can run anything."""
+DIRECTIVE = re.compile(r"(?:RUN|DEFINE):")
+
+# Each closer is optional, so that a mark which is never closed costs one pass and no more.
+_DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\[\s\S])*"?', r"'(?:[^'\\\n]|\\[\s\S])*'?"
+_TRIPLE = r'"""[\s\S]*?(?:"""|\Z)' + r"|'''[\s\S]*?(?:'''|\Z)"
+_HASH = r"(?<![^\s\ufeff])#(?!define|cmakedefine|include|if|el|SBATCH|PBS)[^\n]*"
+_C_LIKE = rf"(?P<comment>//[^\n]*|/\*[\s\S]*?(?:\*/|\Z))|(?P<string>{_DOUBLE}|`[^`]*`)|'\\?.'"
+_SCRIPT = rf"(?P<comment>{_HASH})|(?P<string>{_DOUBLE}|(?<!\w){_SINGLE})"
+_PYTHON = rf"(?P<comment>#[^\n]*|(?:\A\s*|:\s*\n\s*)[rR]?(?:{_TRIPLE}))"
+_TOKENS: dict[str | None, str] = {
+    "python": rf"{_PYTHON}|(?P<string>{_TRIPLE}|{_DOUBLE}|{_SINGLE})",
+    **dict[str | None, str].fromkeys(COMPILED, _C_LIKE),
+    None: rf"(?m)(?P<comment>{_HASH}|(?<!\S)//[/!]?\s[^\n]*|^[ \t]*(?://|;|(?:--|%+|(?i:rem|dnl))\s)[^\n]*"
+    r"|(?<!\S)(?:/\*|\(\*|<!--)[\s*][\s\S]*?(?:(?P<closed>\*/|\*\)|-->)|\Z))"
+    rf"|(?P<string>{_DOUBLE}|(?<!\w){_SINGLE})",
+}
+_FENCED = r"(?m)^[ \t>]*(```|~~~)[^`\n]*\n(?P<code>[\s\S]*?)(?:^[ \t>]*\1|\Z)|(?P<string>`[^`\n]+`)"
+
+
+class Passage(Enum):
+    CODE = auto()
+    STRING = auto()  # in a document, what stands between backticks
+    COMMENT = auto()  # or a docstring, or IR
+    PROSE = auto()
+
+
+def line_at(text: str, offset: int) -> Span:
+    start = max(text.rfind("\n", max(offset - _REACH, 0), offset) + 1, offset - _REACH)
+    end = text.find("\n", offset, offset + _REACH)
+    return Span(start, min(offset + _REACH, len(text)) if end < 0 else end)
+
+
+class Passages:
+    """`language` is None for one that pipelint does not read."""
+
+    def __init__(self, path: str, text: str, language: str | None) -> None:
+        self.path, self.text, self.language = path, text, language
+        is_named_so = _DOCUMENT.fullmatch(os.path.basename(path).lower()) is not None
+        self.is_document = language == "markdown" or (language is None and is_named_so)
+
+    @cached_property
+    def _runs(self) -> list[tuple[int, int, Passage]]:
+        pattern = _FENCED if self.is_document else _TOKENS.get(self.language, _SCRIPT)
+        runs = []
+        for match in re.finditer(pattern, self.text):
+            kinds = [name for name, text in match.groupdict().items() if text is not None]
+            # In an unknown language, a mark that is never closed was no comment.
+            is_open = self.language is None and match[0][:2] in ("/*", "(*", "<!") and "closed" not in kinds
+            if kinds and not is_open:
+                runs.append((*match.span(kinds[0]), Passage[kinds[0].upper()]))
+        return runs
+
+    def at(self, offset: int) -> Passage:
+        if not self.is_document and DIRECTIVE.search(self.text, line_at(self.text, offset).start, offset):
+            return Passage.CODE
+        if self.path.endswith(IR_ENDINGS):
+            return Passage.COMMENT
+        return self._run_at(offset)[2]
+
+    def run(self, offset: int) -> Span:
+        """The string or the comment that a place is in."""
+        return Span(*self._run_at(offset)[:2])
+
+    def _run_at(self, offset: int) -> tuple[int, int, Passage]:
+        index = bisect_right(self._runs, offset, key=lambda run: run[0])
+        if index and offset < self._runs[index - 1][1]:
+            return self._runs[index - 1]
+        return offset, offset, Passage.PROSE if self.is_document else Passage.CODE

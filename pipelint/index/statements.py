@@ -1,0 +1,88 @@
+"""What stands around a word, in a file of any language: its command or list, and the tests that guard it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from pipelint.flow import releases
+from pipelint.index.passages import line_at
+from pipelint.model import Release, Span
+
+_MOST_LINES = 12  # of one list, on each side of a word
+_FARTHEST_TEST = 300  # lines
+_GOES_ON = re.compile(r"(?:[\\,(\[+]|^[\s*+-]*[^\s;]+)\s*(?:\s(?:#|//).*)?\Z")
+_BETWEEN_COMMANDS = re.compile(r"&&|\|\|?|;\s")
+
+_ELSE = re.compile(r"[\s}#%]*(?:else|elif|elsif|elseif)\b")
+_IF = re.compile(r"[\s}#%@]*(?:static )?(?:else ?|els?)?(?:ifn?(?:def|eq)?)\b")
+_FLAT = re.compile(r"\s*(?:[#%]\s*(?P<opens>if)|(?P<make>ifn?(?:eq|def)\b)|[#%]?\s*(?P<closes>endif)\b)")
+_LEAVES = re.compile(r"\s*(?:return|exit|continue)\b")
+_COMPARISON = re.compile(r"""(?:([<>=!]=|[<>])|-(lt|le|gt|ge|eq|ne))\s*[v"'(\[]{0,2}([0-9]+(?:\.[0-9]+)*)""")
+_COMPOUND = re.compile(r"!(?!=)|\b(?:not|unless|and|or|NOT|AND|OR)\b|&&|\|\||\?")
+
+
+def statement(text: str, offset: int) -> Span:
+    """The command or the list that a word is in, over as many lines as it goes on."""
+    first = last = line_at(text, offset)
+    for _ in range(_MOST_LINES):
+        above = line_at(text, max(first.start - 1, 0))
+        if above != first and _GOES_ON.search(text[above.start : above.end][-200:]):
+            first = above
+        if last.end < len(text) and _GOES_ON.search(text[last.start : last.end][-200:]):
+            last = line_at(text, last.end + 1)
+    cuts = [match.span() for match in _BETWEEN_COMMANDS.finditer(text, first.start, last.end)]
+    start = max((end for _, end in cuts if end <= offset), default=first.start)
+    return Span(start, min((start for start, _ in cuts if start > offset), default=last.end))
+
+
+def reaching(text: str, offset: int) -> frozenset[Release]:
+    """The releases that surely get to a place. A test of the release that is not a plain one lets none."""
+    found = releases.EVERY
+    for line, holds in _conditions(text, offset):
+        names = [name for name in re.findall(r"[\w.:-]+", line) if releases.tells_release(name, line)]
+        comparisons = _COMPARISON.findall(line) if names and not _COMPOUND.search(line) else []
+        if len(comparisons) == 1 and holds is not None:
+            sign, spelled, number = comparisons[0]
+            test = releases.compared(sign or releases.SPELLED[spelled], number)
+            passing = test.question if test and isinstance(test.question, frozenset) else found
+            found = found & passing if holds or not test else found - passing
+        elif names:
+            return frozenset()
+    return found
+
+
+def _conditions(text: str, offset: int) -> Iterator[tuple[str, bool | None]]:
+    """The lines that head the blocks around a place, each with whether its test holds there.
+
+    Blocks are told by their indentation, and those of a preprocessor or of Make by their keywords.
+    """
+    own = line_at(text, offset)
+    if re.search(r"\bif\b|\?|&&", line := text[own.start : own.end]):
+        yield line, None
+    depth, flat, is_other_arm, leaves = _indent(line), 0, False, False
+    in_else = _ELSE.match(line) is not None
+    for line in reversed(
+        text[max(own.start - 100 * _FARTHEST_TEST, 0) : own.start].split("\n")[-_FARTHEST_TEST:]
+    ):
+        if marker := _FLAT.match(line):
+            flat += 1 if marker["closes"] else -1
+            if flat < 0:
+                yield line, not is_other_arm
+                flat, is_other_arm = 0, False
+        elif not flat and re.match(r"\s*[#%]\s*el|else\s*$", line) and depth + line.count("#"):
+            yield line, not is_other_arm
+            is_other_arm = True
+        elif line.strip(" \t\r{}") and not line.lstrip().startswith(("#", "//")):
+            indent = _indent(line)
+            if indent < depth:
+                yield line, True
+                depth, in_else = indent, _ELSE.match(line) is not None
+            elif indent == depth and _IF.match(line) and (in_else or leaves):
+                yield line, False
+                in_else = in_else and _ELSE.match(line) is not None
+            leaves = indent > depth and (leaves or _LEAVES.match(line) is not None)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

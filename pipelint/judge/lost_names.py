@@ -1,0 +1,230 @@
+"""Names that a release has lost, and that no site accounts for.
+
+This needs no reader for the file's language. Each such word is taken with the command or the list that it
+stands in. If that gives a second sign of LLVM, the words are judged as a command of the tool would be.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from pipelint.index.passages import Passage, Passages, line_at
+from pipelint.judge.verdict import check
+from pipelint.judge.vocabulary import Weight, api_names, vocabulary
+from pipelint.languages import COMPILED
+from pipelint.llvm.catalog import timeline
+from pipelint.llvm.catalog.library import Library
+from pipelint.model import HOLE, Command, Context, Finding, Release, Span, Tool
+from pipelint.sites.tools import program
+
+RULE = "lost-name"
+_OF_NAMES = ("legacy-flag", "legacy-plugin", "unknown-pass", "unavailable-option")
+_MOST_SUSPECTS = 5000  # that are looked at in one file
+_HELP = "pipelint cannot see how this is run, so change it by hand"
+
+_WORD = re.compile(
+    r"(?<![\w./$-])(?P<dashes>-{0,2})(?P<name>[a-zA-Z][\w-]*)(?![\w/-]|\.\w)(?P<value>=[01]?)?"
+)
+_STRING = re.compile(r'"[^"\n]*"')
+# The name of opt, or of a variable for it, where a command's program would stand.
+_OPT = re.compile(
+    r"(?:opt|OPT)(?<![^\W_]...)(?<![-.]...)(?<!-c ...)"
+    r"(?P<release>-[0-9.]+)?(?i:_?(?:bin|exe|path|tool|cmd))?"
+    r"""(?:["')}]*(?: *[,+] *| +)\s*(?:[\[(]|f?["'] ?)*"""
+    r"""(?:--?[a-zO]|\\\r?\n|[$%<{@]|\S+\.(?:ll|bc)\b)|["'],)"""
+)
+_ANOTHER_OPT = re.compile(r"[a-z]-opt\b|(?i:mlir)")
+_ANOTHER_TOOL = re.compile(r"(?<![\w-])(?:llc|lli|bugpoint|-mllvm|-Xllvm|-?cc1)\b|(?:wasm|spirv|sil)-opt")
+_HINT = re.compile(r"(?i)llvm|mlir|pass(?:es|_?list)|pipeline|opt_?(?:flags|args)|\.(?:ll|bc)\b")
+_TAKES_PASSES = re.compile(r"(?:passes|pipeline)=\S*\Z")
+_BETWEEN_ITEMS = re.compile(r"""[\s"',;()\[\]\\-]*(?:<[^>]*>|\{[^}]*\})?[\s"',;()\[\]\\-]*""")
+_OPERAND = re.compile(r"\.(?:ll|bc|mlir)\b|%s|\$")
+_SENTENCE = re.compile(r"(?<![^\s\"'(])[A-Za-z][a-z]+,? [a-z]+,? [a-z]{2,}(?![\w./=-])")
+
+
+class _Word(NamedTuple):
+    span: Span
+    name: str
+    is_flag: bool
+    value: str
+
+
+class LostNames:
+    """Of one file. `is_judged` says whether a site accounts for the word at an offset."""
+
+    def __init__(
+        self, file: Passages, releases: Sequence[Release], library: Library, is_judged: Callable[[int], bool]
+    ) -> None:
+        self._file, self._text = file, file.text
+        self._releases, self._library, self._is_judged = releases, library, is_judged
+
+    def findings(self, searched: str | None = None) -> Iterator[tuple[str, Finding]]:
+        """Each with the name that it is about. `searched` is a part of the text that has all the words."""
+        if searched is None:
+            searched = (
+                "\n".join(_STRING.findall(self._text)) if self._file.language in COMPILED else self._text
+            )
+        words = vocabulary().words_in(searched)
+        suspects = vocabulary().suspects(words)
+        # A common word such as `unroll` needs a second pass beside it, and most texts have none.
+        if not any(name[0] == "-" or vocabulary().weight(name) > Weight.COMMON for name in suspects):
+            suspects = suspects if _HINT.search(searched) and suspects and "," in searched else []
+        offsets = [start for name in suspects for start in self._starts(name)]
+        if any(sign in searched for sign in ("opt", "OPT")) and "-" in searched:
+            offsets += [match.start() for match in _OPT.finditer(self._text)]
+        yield from self._of_passes([offset for offset in sorted(offsets) if not self._is_judged(offset)])
+        if any(sign in searched for sign in ("LLVM", "llvm", "Llvm")):
+            yield from self._of_api(api_names(searched, words))
+
+    def _starts(self, word: str) -> Iterator[int]:
+        word = re.escape(word)
+        return (match.start() for match in re.finditer(rf"{word}(?![\w-])(?<![\w-]{word})", self._text))
+
+    def _reaching(self, offset: int) -> tuple[Release, ...]:
+        from pipelint.index.statements import reaching
+
+        reached = reaching(self._text, offset)
+        return tuple(release for release in self._releases if release in reached)
+
+    def _of_api(self, names: dict[str, tuple[Release, ...]]) -> Iterator[tuple[str, Finding]]:
+        end = 0
+        for start, name in sorted((at, word) for word in names for at in self._starts(word))[:_MOST_SUSPECTS]:
+            having, passage = names[name], self._file.at(start)
+            is_code = passage is Passage.CODE or (passage is Passage.STRING and self._is_alone(start, name))
+            if start < end or not is_code or self._file.is_document or self._is_judged(start):
+                continue
+            if gone := [r for r in self._reaching(start) if r > having[0] and r not in having]:
+                end, message = (
+                    line_at(self._text, start).end,
+                    f"`{name}` was {timeline.absence(having, gone[-1])}",
+                )
+                advice = "run the passes as a pipeline, with `LLVMRunPasses` or its binding"
+                yield name, Finding(RULE, "warning", Span(start, start + len(name)), message, (), advice)
+
+    def _is_alone(self, start: int, name: str) -> bool:
+        """Whether a string is just this name, as one for `dlsym` or an include is."""
+        return all(self._text[at : at + 1] in "\"'" for at in (start - 1, start + len(name)))
+
+    def _of_passes(self, offsets: Sequence[int]) -> Iterator[tuple[str, Finding]]:
+        """One finding for each command or list, however long it is."""
+        done = reported = 0
+        for offset in offsets[:_MOST_SUSPECTS]:
+            if offset < done or self._file.at(offset) is Passage.COMMENT:
+                continue
+            from pipelint.index.statements import statement
+
+            around = statement(self._text, offset)
+            done = min(around.end, line_at(self._text, offset).end)
+            if around.start < reported:
+                reported = around.end
+            elif found := next(self._judged(self._words(around), around), None):
+                reported = around.end
+                yield found
+
+    def _words(self, around: Span) -> list[_Word]:
+        return [
+            _Word(
+                Span(match.start(), match.end("name")),
+                match["name"],
+                bool(match["dashes"]),
+                match["value"] or "",
+            )
+            for match in _WORD.finditer(self._text, *around)
+            if (match["dashes"] or vocabulary().weight(match["name"]))
+            and self._file.at(match.start()) is not Passage.COMMENT
+            and not self._is_judged(match.start())
+        ]
+
+    def _judged(self, words: Sequence[_Word], around: Span) -> Iterator[tuple[str, Finding]]:
+        for command, places in self._commands(words, around):
+            releases = self._reaching(places[-1].span.start)
+            for problem in check(command, releases, self._library) if releases else ():
+                word = places[problem.word]
+                if (
+                    problem.rule in _OF_NAMES
+                    and problem.severity == "error"
+                    and not self._is_prose(word, around)
+                ):
+                    notes = (*problem.notes, _HELP)
+                    yield word.name, Finding(RULE, "warning", word.span, problem.message, notes, problem.help)
+
+    def _commands(self, words: Sequence[_Word], around: Span) -> Iterator[tuple[Command, Sequence[_Word]]]:
+        """What the words would be to LLVM's tools, each with the word behind each of its arguments."""
+        known, text = vocabulary(), self._text[around.start : around.end]
+        flags = [word for word in words if word.is_flag]
+        is_mlir = _ANOTHER_OPT.search(text) is not None or any(
+            word.name in known.in_mlir and not known.is_llvm(word.name) for word in flags
+        )
+        tool = None if is_mlir else _OPT.search(self._text, *around)
+        if tool:
+            flags = [flag for flag in flags if flag.span.start > tool.start()]
+        elif is_mlir or _ANOTHER_TOOL.search(text) or not self._has_sign(flags, text):
+            flags = []
+        else:
+            flags = [
+                flag for flag in flags if known.is_llvm(flag.name) or flag.name in ("load", "enable-new-pm")
+            ]
+        if flags := [flag for flag in flags if flag.value != "=" or flag.name == "load"]:
+            named = program(f"opt{tool['release'] or ''}") if tool else None
+            spelled = [(f"-{flag.name}{flag.value}", flag) for flag in flags]
+            spelled = [(f"-load={HOLE}" if flag.name == "load" else word, flag) for word, flag in spelled]
+            command = Command(
+                Tool.OPT, ("opt", *(word for word, _ in spelled)), Context(named and named.release)
+            )
+            if named or not tool:
+                yield command, [flags[0], *flags]
+        for number, word in enumerate(words):
+            if word.name in known.lost_in_mlir and (word.is_flag or self._is_listed(words, number)):
+                yield Command(Tool.MLIR_OPT, ("mlir-opt", f"--{word.name}")), [word, word]
+            elif (
+                not (word.is_flag or is_mlir)
+                and known.is_lost_pass(word.name)
+                and self._is_listed(words, number)
+            ):
+                yield Command(Tool.PIPELINE, (word.name,)), [word]
+
+    def _has_sign(self, flags: Sequence[_Word], text: str) -> bool:
+        """Whether flags with no tool in sight are LLVM's."""
+        known = vocabulary()
+        weights = sorted(
+            known.weight(name) for name in {flag.name for flag in flags if known.is_llvm(flag.name)}
+        )
+        if flags and all(flag.name in known.in_mlir for flag in flags) and "mlir" in self._text.lower():
+            return False
+        has_second = len(weights) > 1 or _HINT.search(text) is not None
+        return bool(weights) and weights[-1] >= (Weight.LIKELY if has_second else Weight.SURE)
+
+    def _is_listed(self, words: Sequence[_Word], number: int) -> bool:
+        """Whether a name with no dashes stands in a pipeline, or beside another pass in a list."""
+        word, weight = words[number], vocabulary().weight
+        if _TAKES_PASSES.search(self._text, max(word.span.start - 300, 0), word.span.start):
+            return True
+        for other in (*words[max(number - 1, 0) : number], *words[number + 1 : number + 2]):
+            first, second = sorted((word.span, other.span))
+            is_next = not other.is_flag and _BETWEEN_ITEMS.fullmatch(self._text, first.end, second.start)
+            if (
+                is_next
+                and other.name != word.name
+                and max(weight(other.name), weight(word.name)) > Weight.COMMON
+            ):
+                return True
+        return False
+
+    def _is_prose(self, word: _Word, around: Span) -> bool:
+        """A document's command counts if it is whole. A string with a sentence in it is a message."""
+        passage, (start, end) = self._file.at(word.span.start), line_at(self._text, word.span.start)
+        if passage is Passage.CODE:
+            return False
+        if passage is Passage.STRING:
+            start, end = self._file.run(word.span.start)
+        text = self._text[start:end]
+        if not self._file.is_document:
+            return _SENTENCE.search(text) is not None
+        if passage is Passage.PROSE and _SENTENCE.search(text):
+            return True
+        if passage is Passage.PROSE and self._file.path.endswith(".txt"):
+            return False  # it may be a list of passes that a script reads
+        whole = text if passage is Passage.STRING else self._text[around.start : around.end]
+        return not (_OPERAND.search(whole) and (_OPT.search(whole) or _ANOTHER_OPT.search(whole)))
