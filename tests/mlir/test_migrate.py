@@ -19,6 +19,11 @@ def moved(before, source, target=22):
     return migrate(before, source and Release(source), Release(target), LIBRARY)
 
 
+def assert_settled(after, source, target=22):
+    rewrite, problems = moved(after, source, target)
+    assert rewrite is None and all(problem.severity != "error" for problem in problems)
+
+
 def inside(text):
     return f"{P}'builtin.module({text})'"
 
@@ -42,8 +47,13 @@ SAFE = [
     (None, "--convert-memref-to-llvm=use-opaque-pointers", "--finalize-memref-to-llvm"),
     (
         17,
-        inside("convert-func-to-llvm{use-opaque-pointers=1 index-bitwidth=32 use-opaque-pointers}"),
-        inside("convert-func-to-llvm{index-bitwidth=32}"),
+        inside("convert-cf-to-llvm{use-opaque-pointers=1 index-bitwidth=32 use-opaque-pointers}"),
+        inside("convert-cf-to-llvm{index-bitwidth=32}"),
+    ),
+    (
+        15,
+        "-convert-arith-to-llvm -convert-memref-to-llvm -convert-func-to-llvm -convert-cf-to-llvm",
+        "-convert-arith-to-llvm -finalize-memref-to-llvm -convert-func-to-llvm -convert-cf-to-llvm",
     ),
     (
         14,
@@ -55,7 +65,22 @@ SAFE = [
     (15, "'func.func(cse)'", "'builtin.module(func.func(cse))'"),
 ]
 BOUNDARIES = "bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
+LOWERINGS = "convert-func-to-llvm,convert-arith-to-llvm,convert-cf-to-llvm,reconcile-unrealized-casts"
+AS_FLAGS = "--" + LOWERINGS.replace(",", " --")
 UNSAFE = [
+    (None, "--convert-std-to-llvm", AS_FLAGS),
+    (None, "$ --convert-std-to-llvm", f"$ {AS_FLAGS}"),
+    (None, "--convert-std-to-llvm=index-bitwidth=32", AS_FLAGS.replace("llvm", "llvm=index-bitwidth=32")),
+    (None, "--convert-std-to-llvm --sroa", f"{AS_FLAGS} --sroa"),  # no release takes both
+    (15, "--convert-func-to-llvm --reconcile-unrealized-casts", AS_FLAGS),
+    (15, "--convert-memref-to-llvm --convert-func-to-llvm", f"--finalize-memref-to-llvm {AS_FLAGS}"),
+    (15, f"{P}convert-func-to-llvm", inside(LOWERINGS)),
+    (15, inside("convert-func-to-llvm"), inside(LOWERINGS)),
+    (
+        19,
+        "--convert-arith-to-llvm --convert-vector-to-llvm --convert-func-to-llvm",
+        f"--convert-arith-to-llvm --convert-vector-to-llvm {AS_FLAGS}",
+    ),
     (None, inside("builtin.func(cse)"), inside("func.func(cse)")),
     (None, inside("convert-scf-to-std"), inside("convert-scf-to-cf")),
     (None, f"{P}'module(cse)'", inside("cse")),
@@ -99,11 +124,11 @@ UNSAFE = [
         17,
         "--convert-arith-to-llvm --convert-func-to-llvm='use-opaque-pointers=0 data-layout=e'",
         "--convert-arith-to-llvm --set-llvm-module-datalayout=data-layout=e --convert-func-to-llvm "
-        "--convert-cf-to-llvm",
+        "--convert-cf-to-llvm --reconcile-unrealized-casts",
     ),
     (
         19,
-        "--convert-func-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts",
+        "--convert-func-to-llvm --convert-arith-to-llvm",
         "--convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts",
     ),
     (14, "in.mlir $ -tosa-to-linalg", "in.mlir $ " + inside("func.func(tosa-to-linalg)")),
@@ -117,7 +142,7 @@ def test_rewrites(source, before, after):
     before, after = (command(f"-o - {t}" if t[0] in "$i" and "-opt" not in t else t) for t in (before, after))
     rewrite = moved(before, source).rewrite
     assert (rewritten(before, rewrite).words, rewrite.safe) == (after.words, safe)
-    assert moved(after, source).rewrite is None
+    assert_settled(after, source)
 
 
 @pytest.mark.parametrize(("target", "after"), [(14, "builtin.func(cse)"), (15, "func.func(cse)")])
@@ -129,14 +154,14 @@ def test_an_older_target_gets_its_own_names(target, after):
 @pytest.mark.parametrize(
     ("source", "text", "severity", "says"),
     [
-        (15, inside("cse"), "error", "different meanings"),
-        (15, f"{P}'any(cse)'", "error", "different meanings"),
+        (15, inside("cse"), "warning", "different meanings"),
+        (15, f"{P}'any(cse)'", "warning", "different meanings"),
         (14, inside("builtin.func(cse)"), "error", "different meanings"),
         (14, inside("func.func(cse)"), "warning", "different meanings"),
         (17, "--one-shot-bufferize=dialect-filter=scf --linalg-bufferize", "error", "one-shot-bufferize"),
         (17, "'func.func(linalg-bufferize)'", "error", "not anchored on one"),
         (17, inside("gpu.module(gpu-to-cubin)"), "error", "not probed"),
-        (19, "--convert-func-to-llvm --convert-arith-to-llvm", "warning", "add `convert-cf-to-llvm` after"),
+        (19, "--convert-func-to-llvm=index-bitwidth=$", "warning", "`convert-cf-to-llvm` after it"),
         (21, "--affine-loop-unroll='unroll-full unroll-factor=2'", "error", "unroll-factor"),
         (17, inside("sparse-compiler{s2s-strategy=1}"), "error", "s2s-strategy"),
         (15, f"{P}cse,$", "error", "not written out"),
@@ -202,6 +227,8 @@ def test_a_command_is_migrated_whole_or_reported(source, data):
     assert left or not read(after, Release(target), LIBRARY).refusals
     assert passes(after, target) == passes(before, source) or left or not rewrite.safe
     assert moved(after, stated, target).rewrite is None
+    if rewrite:
+        assert_settled(after, stated, target)
 
 
 @given(noise, st.sampled_from([None, 13, 14, 15]), st.sampled_from([(), ("-cse",), ("--pass-pipeline=cse",)]))
@@ -245,6 +272,20 @@ def test_formatting_is_idempotent_and_keeps_the_verdict(text):
     assert verdict(once) == verdict(pipeline(text))
 
 
-def test_a_safe_rewrite_stays_safe_and_names_the_passes_that_took_over_some_work():
-    rewrite, (remark,) = moved(command("--convert-memref-to-llvm --convert-func-to-llvm"), 15)
-    assert rewrite.safe and remark.help == "add `convert-arith-to-llvm` and `convert-cf-to-llvm` after it"
+def test_the_rename_of_std_is_safe_while_one_pass_still_does_its_work():
+    assert moved(command("--convert-std-to-llvm"), 14, 19).rewrite.safe
+
+
+@pytest.mark.parametrize("target", [20, 22])
+def test_a_completed_lowering_leaves_only_the_llvm_dialect(real, target):
+    module = """func.func @f(%a: index) -> index {
+      cf.br ^next(%a : index)
+    ^next(%b: index):
+      %c = arith.addi %b, %a : index
+      return %c : index
+    }"""
+    before = command("--convert-func-to-llvm=index-bitwidth=32")
+    after = rewritten(before, moved(before, 19, target).rewrite)
+    assert run(real("mlir-opt", target), after.words, module).stdout == (
+        run(real("mlir-opt", 19), before.words, module).stdout
+    )

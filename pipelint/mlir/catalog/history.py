@@ -23,6 +23,7 @@ class Change(NamedTuple):
     values: Mapping[str, str]  # of an option: the new spelling of each old value; of a pass, of each option
     unprobed: bool = False  # some builds lack the pass, and its history is from LLVM's source
     into: tuple[str, ...] = ()  # the passes that do its work, where that is not one pass under a new name
+    neutral: tuple[str, ...] = ()  # the passes that make no new work for those of `into`
     on_module: bool = False  # they run on the module, wherever it ran
     merges: bool = False  # it is one of a run of passes that one successor replaces
     leads: bool = False  # the passes after it count on its work, so that successor takes its place
@@ -62,6 +63,7 @@ def changes(section: Section) -> dict[str, Change]:
             entry.get("values", {}),
             entry.get("unprobed", False),
             tuple(entry.get("into", ())),
+            tuple(entry.get("neutral", ())),
             *(entry.get(key, False) for key in ("on_module", "merges", "leads")),
         )
         for name, entry in storage.shipped("mlir-history")[section].items()

@@ -18,7 +18,9 @@ from pipelint.mlir.migrate.names import Renamer
 from pipelint.mlir.migrate.stages import Stages
 from pipelint.mlir.migrate.successors import Plan, unfinished
 from pipelint.mlir.resolve.tree import Fault, walk
-from pipelint.model import Command, Problem, Release, Rewrite, Severity, Unwritable, apply_changes
+from pipelint.model import Command, Problem, Release, Rewrite, Unwritable, apply_changes
+
+_FIRST_WRAPPED = Release(16)
 
 
 @lru_cache(maxsize=4096)
@@ -29,7 +31,7 @@ def migrate(command: Command, source: Release | None, target: Release, library: 
         stated = None  # it was not written for that release, or has been migrated
     if stated and shape.crosses(stated, now) and (part := _wrapped_already(stated, now)):
         if not now.refusals:
-            return Migration(None, (_two_meanings(stated, now, part),))
+            return _with_two_meanings(stated, now, part, library)
         if _idle_anchors(stated):
             stated = None  # it names operations of a later release
     if stated is None and not now.faults:
@@ -44,7 +46,7 @@ def migrate(command: Command, source: Release | None, target: Release, library: 
         shape.reshape(renamer, now, trusted=stated is not None)
         rewrite = _with_successors(draft, then, now, library)
     except Unwritable as error:
-        return _left(now, now, str(error))
+        return _left(now, now, str(error)) if now.refusals else Migration(None, _to_complete(then, target))
     if rewrite is None:
         return _left(now, now) if now.refusals else Migration(None, tuple(draft.remarks))
     result = read(command._replace(words=apply_changes(command.words, rewrite.changes)), target, library)
@@ -53,22 +55,13 @@ def migrate(command: Command, source: Release | None, target: Release, library: 
 
 def _with_successors(draft: Draft, then: Reading, now: Reading, library: Library) -> Rewrite | None:
     """The draft has the new names and the new shape. What is lost even so may have several successors."""
-    rewrite, source, target = draft.rewrite(), then.catalog.release, now.catalog.release
+    rewrite, target = draft.rewrite(), now.catalog.release
     stages = Stages(now.command)
     stages.apply(rewrite.changes if rewrite else ())
-    plan = Plan(read(stages.command, target, library) if rewrite else now)
-    # A whole lowering is of no use with a part missing. Unless it is completed now, a second run would take
-    # it for unmigrated, where the source takes its text too.
-    is_old = not (shape.crosses(then, now) or read(stages.command, source, library).refusals)
-    if draft.risks or plan.risks or (is_old and plan.ends_lowering):
-        plan.complete(source)
-    else:  # a safe rewrite stays safe
-        for part, node, change in unfinished(then, source, target):
-            help = "add " + " and ".join(f"`{name}`" for name in change.into) + " after it"
-            span = node.element.span
-            draft.remarks.append(
-                Problem("changed-behaviour", "warning", part.word, span, change.risk, help=help)
-            )
+    # Where no release takes the whole command, a pass that is lost still shows how old a part of it is.
+    lost = (history.of_pass(f.name, now.catalog) for f in now.faults if f.kind == "unknown-pass")
+    source = min([then.catalog.release, *(Release(fate.changes[0].gone.major - 1) for fate in lost if fate)])
+    plan = Plan(read(stages.command, target, library) if rewrite else now, source)
     if not plan.risks:
         return rewrite
     stages.apply(list(plan.changes()))
@@ -80,6 +73,16 @@ def _with_successors(draft: Draft, then: Reading, now: Reading, library: Library
     whole = stages.draft({part.word for part in then.parts if part.text})
     whole.risks = [*draft.risks, *plan.risks, *placing.risks]
     return whole.rewrite()
+
+
+def _to_complete(then: Reading, target: Release) -> tuple[Problem, ...]:
+    """For a command to which the missing passes cannot be added."""
+    problems = []
+    for part, node, change in unfinished(then, then.catalog.release, target):
+        help = "add " + " and ".join(f"`{name}`" for name in change.into) + " after it"
+        span = node.element.span
+        problems.append(Problem("changed-behaviour", "warning", part.word, span, change.risk, help=help))
+    return tuple(problems)
 
 
 def reformat(
@@ -105,11 +108,15 @@ def _wrapped_already(then: Reading, now: Reading) -> Part | None:
     return next((p for p, node in outer if node and node.element.name in (now.catalog.top, "any")), None)
 
 
-def _idle_anchors(reading: Reading) -> bool:
-    """Whether some anchor names nothing in this release. The history knows that of downstream tools too."""
+def _lost_anchors(reading: Reading) -> bool:
+    """Whether some anchor is of an earlier release. The history knows that of downstream tools too."""
     nodes = walk(node for part in reading.parts for node in part.nodes)
-    gone = any(n.is_anchor and history.of_operation(n.element.name, reading.catalog) for n in nodes)
-    return gone or any(fault.kind == "unknown-anchor" for fault in reading.faults)
+    return any(n.is_anchor and history.of_operation(n.element.name, reading.catalog) for n in nodes)
+
+
+def _idle_anchors(reading: Reading) -> bool:
+    """Whether some anchor names nothing in this release."""
+    return _lost_anchors(reading) or any(fault.kind == "unknown-anchor" for fault in reading.faults)
 
 
 def _newest_to_accept(now: Reading, library: Library) -> Reading:
@@ -126,19 +133,23 @@ def _newest_to_accept(now: Reading, library: Library) -> Reading:
     return accepting[0] if accepting else now
 
 
-def _two_meanings(then: Reading, now: Reading, part: Part) -> Problem:
+def _with_two_meanings(then: Reading, now: Reading, part: Part, library: Library) -> Migration:
+    """Every migrated pipeline has this shape, so it is an error only where it cannot be one of those."""
     element, old, new = part.nodes[0].element, then.catalog.release, now.catalog.release
-    # Where an anchor names nothing on the source, the text is very likely meant for the target already.
-    severity: Severity = "warning" if _idle_anchors(then) and not _idle_anchors(now) else "error"
-    return Problem(
+    problem = Problem(
         "mlir-outer-anchor",
-        severity,
+        "error" if _lost_anchors(now) else "warning",
         part.word,
         element.span,
         f"MLIR {old} and MLIR {new} both take this pipeline, with different meanings",
         (f"{old} runs it on each `{element.name}` in the top module, and {new} on the top module",),
         f"leave it if the top module is meant; to keep what {old} did, wrap it in `{now.catalog.top}(...)`",
     )
+    if problem.severity == "error":
+        return Migration(None, (problem,))
+    # The shape stays, and the passes that it lacks are missing under either meaning.
+    rewrite, problems = migrate(now.command, _FIRST_WRAPPED, new, library)
+    return Migration(rewrite, (problem, *problems))
 
 
 def _problem(fault: Fault, catalog: Catalog) -> Problem:

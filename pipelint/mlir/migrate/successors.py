@@ -15,6 +15,7 @@ from pipelint.model import Release, Replace, Unwritable
 from pipelint.pipeline.tree import Element, Option
 
 ITSELF, VALUE = "*", "$"  # among the successors of an option: the pass that had it, and its value
+_RECONCILE = "reconcile-unrealized-casts"
 
 
 class Step(NamedTuple):
@@ -45,30 +46,29 @@ def unfinished(
     reading: Reading, source: Release, target: Release
 ) -> Iterator[tuple[Part, Node, history.Change]]:
     """The passes that have left some of their work to others since `source`, with those that are missing."""
-    if reading.command.context.form or reading.hidden:
-        return  # they may be named elsewhere
     listed = [(part, node) for part in reading.parts for node in _passes(part.nodes)]
-    last = {node.element.name: index for index, (_, node) in enumerate(listed)}
     for name, change in history.changes("narrowed").items():
-        if name in last and source < change.gone <= target:
-            names = [node.element.name for _, node in listed]
-            # Any other pass in between may make more of what these lower.
-            before = takewhile(lambda other: other.endswith("-to-llvm"), reversed(names[: last[name]]))
-            present = {*before, *names[last[name] :]}
-            if missing := tuple(part for part in change.into if part not in present):
-                yield *listed[last[name]], change._replace(into=missing)
+        for index, (part, node) in enumerate(listed):
+            if node.element.name != name or not source < change.gone <= target:
+                continue
+            earlier = (other.element.name for _, other in reversed(listed[:index]))
+            before = takewhile({*change.into, *change.neutral}.__contains__, earlier)
+            after = [other.element.name for _, other in listed[index + 1 :] if other.anchor == node.anchor]
+            present = {*before, *after}
+            missing = tuple(other for other in change.into if other not in present)
+            if missing and name not in after:
+                yield part, node, change._replace(into=missing)
 
 
 class Plan:
     """What is to stand in the place of each pass. Raises `Unwritable`."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, source: Release) -> None:
         self.reading, self.catalog = reading, reading.catalog
         self.risks: list[str] = []
         self._steps: dict[int, list[Step]] = {}  # by the identity of a node: two flags may be alike
         nodes = [node for part in reading.parts for node in _passes(part.nodes)]
         self._last = {node.element.name: index for index, node in enumerate(nodes)}
-        self.ends_lowering = "reconcile-unrealized-casts" in self._last
         lost = {fault.name for fault in reading.faults if fault.kind == "unknown-pass"}
         merging = False
         for index, node in enumerate(nodes):
@@ -81,12 +81,22 @@ class Plan:
                 self._from_options(node)
         if merging and not reading.command.context.form:  # else the rest of the run is in other calls
             self._merge(nodes, lost)
+        for _, node, change in unfinished(reading, source, self.catalog.release):
+            self._complete(node, nodes[list(map(id, nodes)).index(id(node)) :], change)
 
-    def complete(self, source: Release) -> None:
-        for _, node, change in unfinished(self.reading, source, self.catalog.release):
-            itself = Step(node.element.name, node.element.options)
-            self._steps.setdefault(id(node), [itself]).extend(map(Step, change.into))
-            self.risks.append(change.risk)
+    def _complete(self, node: Node, rest: Sequence[Node], change: history.Change) -> None:
+        for name in change.into:
+            known = self.catalog.passes[name].options if name in self.catalog.passes else ()
+            self._append(node, Step(name, tuple(o for o in node.element.options if o.key in known)))
+        self.risks.append(change.risk)
+        # Conversions that run one after the other leave casts between them, which the one pass did not.
+        beside = [other for other in rest if other.anchor == node.anchor]
+        if all(other.element.name != _RECONCILE for other in beside):
+            last = [other for other in beside if other.element.name.endswith("-to-llvm")][-1]
+            self._append(last, Step(_RECONCILE))
+
+    def _append(self, node: Node, step: Step) -> None:
+        self._steps.setdefault(id(node), [Step(node.element.name, node.element.options)]).append(step)
 
     def _split(self, index: int, node: Node, change: history.Change) -> None:
         steps = [
