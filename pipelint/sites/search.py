@@ -9,7 +9,8 @@ from pipelint.languages import COMPILED
 from pipelint.sites.tools import MARKERS, MLIR_FLAG, MLIR_MARKERS, OPT_ONLY
 from pipelint.text.searching import lines_with
 
-# Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline.
+# Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline,
+# the `initialize()` of llvmlite, and a comment that may silence nothing.
 _MARKERS = (*MARKERS, *MLIR_MARKERS, "pipelint:", "initialize()", "Pass", "ipeline", "_pass", "Transforms/")
 
 # These are left for `re` to compile on first use: most runs meet only some languages.
