@@ -241,7 +241,10 @@ class _Statements:
                 fails = any(
                     re.match(r"[\w.]*[rR]aises", self.expressions.source(item.item)) for item in items
                 )
-                return [*entered, ir.Within(Context(expects_failure=fails), self.block(body.body))]
+                inner = self.block(body.body)
+                if any(re.match(r"[\w.]*suppress\(", self.expressions.source(item.item)) for item in items):
+                    inner = [ir.Attempt(at, 0, inner)]
+                return [*entered, ir.Within(Context(expects_failure=fails), inner)]
             case cst.Match(subject=subject, cases=cases):
                 value = Name("#subject", at)
                 arms = [(self._pattern(case.pattern, value), self.block(case.body.body)) for case in cases]
