@@ -27,7 +27,7 @@ SIGNS = {
     "rust": r"LLVMAdd\w+Pass|PassManagerBuilder|LLVMCreate\w*PassManager|PassManager::|\.add_\w+_pass\b"
     r"|transforms::|LLVMGetGlobalPassRegistry",
     "go": r"LLVMAdd\w+Pass|PassManagerBuilder|New\w*PassManager|\.Add\w+Pass\w*\(",
-    "python": r"create_\w*pass_manager|PassManager(?:Builder)?\(|\.add_\w+_pass\(",
+    "python": r"create_\w*pass_manager|PassManager(?:Builder)?\(|\.add_\w+_pass\(|\binitialize\(\)",
 }
 """Text without which a file, or a function, holds none of these calls."""
 _USES_LLVM = {"cpp": "llvm|LLVM|legacy::", "rust": "inkwell|llvm|LLVM", "go": "llvm", "python": "llvm"}
@@ -37,6 +37,8 @@ _OF_LLVMLITE = r"create_\w*pass_manager|(?:Module|Function)PassManager|PassManag
 
 def uses_api(language: str | None, text: str) -> bool:
     if language == "python":
+        if "initialize()" in text and ("llvmlite" in text or "initialize_native_target" in text):
+            return True
         lines = (line for sign in ("_pass", "PassM") for line in lines_with(sign, text))
         return "llvm" in text and any(re.search(_OF_LLVMLITE, line) for line in lines)
     return language in SIGNS and all(re.search(signs[language], text) for signs in (_USES_LLVM, SIGNS))
@@ -52,6 +54,7 @@ class Role(Enum):
     RUN = auto()
     EMIT = auto()  # it adds the code generator
     IDLE = auto()  # it declares, initializes, finalizes or frees
+    SETUP = auto()  # it prepares LLVM for the legacy manager, and nothing takes its place
     NAME = auto()  # a name that has to exist for its file to compile
     HEADER = auto()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,6 +11,7 @@ from pipelint.flow.evaluator import Evaluator
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
 from pipelint.languages.pass_api import ApiCall, Role
 from pipelint.llvm.catalog import api
+from pipelint.project import bindings
 from pipelint.project.analysis import Analysis
 from pipelint.project.picking import Picking
 from pipelint.sequences.contents import catalogued
@@ -25,13 +27,20 @@ _DEFINES = {
     "go": r"\bfunc\s+(?:\([^()]*\)\s*)?(?P<name>Add\w+Pass\w*|NewPassManagerBuilder)\(",
     "python": r"\bdef\s+(?P<name>add_\w+_pass)\(",
 }
+_LONGEST_WRAPPER = 3000
+_DEFINITION = re.compile(r"(?m)^[ \t]*(?:pub\S* )?(?:unsafe )?(?:fn|func|def|impl) ")
+_WRAPS = re.compile(r"\bLLVM(?:Add|PassManagerBuilder|PY_)")
+_RUNS_NEW = re.compile(r"\bLLVM(?:RunPasses|PY_RunNew)")
+_LOADS_LAZILY = re.compile(
+    r"(?<!fn )(?<!LLVMBool )\b(LLVMGetBitcodeModule\w*|get(?:Owning)?Lazy\w*Module)\s*\("
+)
 _BRACES = re.compile(
     rf"{COMMENT}|{LITERAL}|(?:\bnamespace\s+(?P<space>[\w:]+)\s*)?(?P<open>\{{)|\}}", re.DOTALL
 )
 
 
 def sequences(analysis: Analysis, paths: Sequence[str]) -> list[PassSequence]:
-    workspace, found = analysis.workspace, []
+    workspace, found = analysis.workspace, list[PassSequence]()
     picking = Picking(analysis)
     for language in _DEFINES:
         if own := [path for path in paths if workspace.language(path) == language]:
@@ -40,7 +49,7 @@ def sequences(analysis: Analysis, paths: Sequence[str]) -> list[PassSequence]:
             for path in own:
                 analysis.run(evaluator, path, language)
             project = _Project(analysis, language, picking)
-            found += [each._replace(steps=project.placed(each.steps)) for each in collector.sequences()]
+            found += map(project.informed, collector.sequences())
     return found
 
 
@@ -49,7 +58,32 @@ class _Project:
         self._workspace, self._language, self._picking = analysis.workspace, language, picking
         self._spaces: dict[str, set[str]] = {}
         self._defined: dict[str, dict[str, set[str]]] = {}  # by the file
+        self._wrapped: dict[str, str] = {}  # the names that a copy of the binding defines, with its file
         self._included: dict[str, bool] = {}  # whether a header of the project names this one of LLVM's
+
+    def informed(self, sequence: PassSequence) -> PassSequence:
+        steps, first, risks = self.placed(sequence.steps), sequence.steps[0].call, []
+        path = self._workspace.path_at(first.span.start)
+        # The port in C++ loads each function itself, and llvmlite reads every module whole.
+        if first.on_functions and first.api not in ("cpp", "llvmlite"):
+            own = _LOADS_LAZILY.search(self._workspace.text(path) or "")
+            if loader := own[1] if own else self._lazy_loader:
+                risks.append(
+                    f"`{loader}` loads functions lazily, and the new code crashes on one that is not loaded"
+                )
+        copy = next(filter(None, (self._wrapped.get(step.call.name) for step in steps)), None)
+        if copy and not any(_RUNS_NEW.search(text) for _, text in self._texts):
+            folder = os.path.relpath(os.path.dirname(copy), self._workspace.root or None)
+            risks.append(f"the copy of the binding in {folder} is too old for the new code")
+        version = bindings.inkwell(self._workspace, path) if first.api == "inkwell" else ()
+        return sequence._replace(steps=steps, risks=tuple(risks), inkwell=version)
+
+    @cached_property
+    def _lazy_loader(self) -> str:
+        """A module may come from any file, in any of the languages."""
+        texts = (text for _, text in self._workspace.files(*_DEFINES))
+        found = (_LOADS_LAZILY.search(text) for text in texts if "Lazy" in text or "GetBitcodeModule" in text)
+        return next((match[1] for match in found if match), "")
 
     def placed(self, steps: Sequence[Step]) -> tuple[Step, ...]:
         """Each under the conditions on which its file is built, and marked if its name is the project's."""
@@ -91,7 +125,8 @@ class _Project:
         """The namespaces in which the project defines a name."""
         for path, text in self._texts:
             if name in text and path not in self._defined:
-                self._defined[path] = _definitions(self._language, text)
+                self._defined[path], wrapped = _definitions(self._language, text)
+                self._wrapped |= dict.fromkeys(wrapped, path)
         return {space for defined in self._defined.values() for space in defined.get(name, ())}
 
     @cached_property
@@ -109,14 +144,25 @@ def _is_copy(path: str) -> bool:
     return bool(match and api.header(match[1]))
 
 
-def _definitions(language: str, text: str) -> dict[str, set[str]]:
-    """The names of the API's shape that a file defines, each with its namespaces."""
+def _definitions(language: str, text: str) -> tuple[dict[str, set[str]], set[str]]:
+    """The names of the API that a file defines, each with its namespaces, and those that it only binds."""
     found: dict[str, set[str]] = {}
+    wrapped = set()
     matches = [match for match in re.finditer(_DEFINES[language], text) if _is_catalogued(match)]
     for match, space in zip(matches, _namespaces(text, [m.start() for m in matches]), strict=True):
-        written = match.groupdict().get("space") or ""
-        found.setdefault(match[match.lastgroup or 0], set()).add(written.removesuffix("::") or space)
-    return found
+        name, written = match[match.lastgroup or 0], match.groupdict().get("space") or ""
+        if language != "cpp" and match.lastgroup != "c" and _wraps(match):
+            wrapped.add(name)
+        else:
+            found.setdefault(name, set()).add(written.removesuffix("::") or space)
+    return found, wrapped
+
+
+def _wraps(definition: re.Match[str]) -> bool:
+    """A method that calls LLVM's own function goes when that does, wherever its source is kept."""
+    start = definition.end()
+    code = re.sub(COMMENT, "", definition.string[start : start + _LONGEST_WRAPPER], flags=re.DOTALL)
+    return _WRAPS.search(_DEFINITION.split(code, maxsplit=1)[0]) is not None
 
 
 def _is_catalogued(match: re.Match[str]) -> bool:

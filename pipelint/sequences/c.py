@@ -15,6 +15,7 @@ SETTERS = {
     "no-unrolling": "LLVMPassBuilderOptionsSetLoopUnrolling",
     "inlining": "LLVMPassBuilderOptionsSetInlinerThreshold",
 }
+ALIAS_SETTER = "LLVMPassBuilderOptionsSetAAPipeline"
 _DIGITS = 10  # of a level that is printed into the string
 _FIRST_THRESHOLD = Release(17)
 
@@ -62,6 +63,7 @@ def including(page: Page, headers: Sequence[str], places: Sequence[int]) -> list
 
 
 class CWriter(Writer):
+    FIRST_ALIAS_PIPELINE = Release(20)
     EVERY_FUNCTION = (
         r"for ?\((?:LLVMValueRef|auto) (\w+) ?= ?LLVMGetFirstFunction\((?P<module>[\w.>-]+)\); ?"
         r"\1(?: ?!= ?(?:NULL|nullptr|0))?; ?\1 ?= ?LLVMGetNextFunction\(\1\)\) ?\{? ?"
@@ -97,9 +99,12 @@ class CWriter(Writer):
         options, error, message = map(self.fresh, ("options", "error", "message"))
         self.imports += ["llvm-c/Transforms/PassBuilder.h", "stdio.h", "stdlib.h"]
         given = ", ".join([target, self.fresh("passes"), setting.machine or "NULL", options])
+        tuned = self.tuned(setters(setting.release))
+        if setting.alias_pipeline:
+            tuned.append((ALIAS_SETTER, f'"{setting.alias_pipeline}"'))
         lines = [
             f"LLVMPassBuilderOptionsRef {options} = LLVMCreatePassBuilderOptions();",
-            *(f"{setter}({options}, {value});" for setter, value in self.tuned(setters(setting.release))),
+            *(f"{setter}({options}, {value});" for setter, value in tuned),
             f"LLVMErrorRef {error} = {runner(setting.on_functions, setting.release)}({given});",
             f"LLVMDisposePassBuilderOptions({options});",
             f"if ({error}) {{",

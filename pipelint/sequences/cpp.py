@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from pipelint.model import HOLE, Edit
 from pipelint.sequences.c import including
+from pipelint.sequences.verdict import FIRST_RUNNING_TEXT
 from pipelint.sequences.writer import Passes, Writer, around_level, grouped, quoted
 from pipelint.text.statements import INDENT, Page
 
@@ -22,6 +23,8 @@ _CLASHING = re.compile(r"\b(?<!::)(?:OptimizationLevel|PassBuilder|PipelineTunin
 
 
 class CppWriter(Writer):
+    FIRST_ALIAS_PIPELINE = FIRST_RUNNING_TEXT
+
     @property
     def _llvm(self) -> str:
         text = self.page.text
@@ -58,10 +61,21 @@ class CppWriter(Writer):
             *(f"{tuning}.{member} = {value};" for member, value in tuned),
             f"{llvm}PassBuilder {builder}({self._machine()}, {tuning}, {{}}, &{callbacks});",
             *(f"{llvm}{unit}AnalysisManager {name};" for unit, name in managers.items()),
+            *(self._aliasing() if setting.alias_pipeline else ()),
             *(f"{builder}.register{unit}Analyses({name});" for unit, name in reversed(managers.items())),
             f"{builder}.crossRegisterProxies({', '.join(managers.values())});",
             f"{llvm}{'Function' if setting.on_functions else 'Module'}PassManager {setting.name};",
             *(self.add(first) if first else ()),
+        ]
+
+    def _aliasing(self) -> list[str]:
+        """The first that is registered stays, so this has to come before the builder's default."""
+        llvm, name, text = self._llvm, self.fresh("AAM"), self.setting.alias_pipeline
+        self.imports.append("llvm/Analysis/AliasAnalysis.h")
+        return [
+            f"{llvm}AAManager {name};",
+            f'{llvm}cantFail({self.fresh("PB")}.parseAAPipeline({name}, "{text}"));',
+            f"{self.fresh('FAM')}.registerPass([&] {{ return std::move({name}); }});",
         ]
 
     def add(self, passes: Passes) -> list[str]:
@@ -78,9 +92,17 @@ class CppWriter(Writer):
 
     def run(self, target: str, is_last: bool) -> list[str]:
         analyses = self.fresh("FAM" if self.setting.on_functions else "MAM")
-        run = f"{self.setting.name}.run({target}, {analyses});"
-        member = f"{grouped(target[1:])}->" if target.startswith("*") else f"{grouped(target)}."
-        lines = [f"if (!{member}isDeclaration())", INDENT + run] if self.setting.on_functions else [run]
+        lines = [f"{self.setting.name}.run({target}, {analyses});"]
+        if self.setting.on_functions:
+            # The legacy manager read the body of a lazily loaded function, and passed over one that has none.
+            member = f"{grouped(target[1:])}->" if target.startswith("*") else f"{grouped(target)}."
+            error = self.fresh("Err")
+            lines = [
+                f"if (llvm::Error {error} = {member}materialize())",
+                f"{INDENT}{self._llvm}report_fatal_error(std::move({error}));",
+                f"if (!{member}isDeclaration())",
+                INDENT + lines[0],
+            ]
         # The legacy manager kept no analysis from one run to the next, and other code may change the IR.
         return [*lines, f"{analyses}.clear();"]
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL, preprocess
 from pipelint.languages.pass_api import Role
 from pipelint.llvm.catalog.library import Library
-from pipelint.llvm.resolve.nodes import Node
+from pipelint.llvm.migrate.aliasing import BASIC, OF_METADATA
+from pipelint.llvm.resolve.nodes import Node, leaves
 from pipelint.llvm.rules.wording import listed
 from pipelint.model import Release, Span, Unwritable, local
-from pipelint.sequences.contents import Contents, adding, contents, option_name, tuning
+from pipelint.sequences.contents import Contents, adding, contents, function_of, option_name, tuning
 from pipelint.sequences.verdict import reaches
 from pipelint.sites.sequences import PassSequence, Step
 from pipelint.text.statements import Page
@@ -38,6 +39,7 @@ class Layout(NamedTuple):
     runs: Sequence[Step]
     machine: Step | None
     options: dict[str, Step]
+    alias_pipeline: str  # what the legacy manager had; empty where the new one's default does as well
     risks: Sequence[str]
 
 
@@ -145,7 +147,28 @@ def layout(
     between = code(page, Span(statement(manager).start, statement(runs[-1]).start))
     if manager.call.api in ("c", "cpp") and (macro := _MACRO.search(between)):
         risks.append(f"`{macro[1]}` may be a macro that adds a pass")
-    return Layout(manager, fragments, runs, next(iter(machines), None), options, risks)
+    aliases, left_out = alias_pipeline(steps, [node for part in fragments for node in part.contents.nodes])
+    risks += [f"`{name}` is left out, since not every run comes after it" for name in left_out]
+    return Layout(manager, fragments, runs, next(iter(machines), None), options, aliases, risks)
+
+
+def alias_pipeline(steps: Sequence[Step], nodes: Sequence[Node]) -> tuple[str, list[str]]:
+    """The legacy manager's alias analyses, and the calls that add one for only some of its runs.
+
+    Unlike the new manager, it trusted the metadata on aliasing only where a call or a builder told it to.
+    """
+    is_asked = any(leaf.entry and leaf.entry.alias_analysis for leaf in leaves(nodes))
+    if not is_asked or any(step.call.role is Role.POPULATE for step in steps):
+        return "", []
+    named, left_out, has_run = set(), [], False
+    for step in steps:
+        has_run |= step.call.role is Role.RUN
+        if (function := function_of(step)) and function.flag in OF_METADATA:
+            if step.conditional or has_run:
+                left_out.append(step.call.name)
+            else:
+                named.add(function.flag)
+    return "" if named == {*OF_METADATA} else ",".join([BASIC, *sorted(named)]), left_out
 
 
 def _runs(steps: Sequence[Step], page: Page, joins: bool) -> list[list[Step]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from pipelint.sequences.c import CWriter
 from pipelint.sequences.contents import Contents, bare, contents, number
 from pipelint.sequences.cpp import CppWriter
 from pipelint.sequences.go import GoWriter
-from pipelint.sequences.layout import Fragment, code, layout, require_local, statement
+from pipelint.sequences.layout import Fragment, alias_pipeline, code, layout, require_local, statement
 from pipelint.sequences.llvmlite import LlvmliteWriter
 from pipelint.sequences.rust import InkwellWriter, SysWriter
 from pipelint.sequences.verdict import FIRST_RUNNING_TEXT, pipeline, reaches
@@ -33,6 +33,7 @@ WRITERS: dict[Api, type[Writer]] = {
     "llvm-sys": SysWriter,
     "llvmlite": LlvmliteWriter,
 }
+_NOT_KEPT = re.compile(r"\s|[\w.]*\binitialize\(\)")  # another port may delete that call
 
 
 class Target(NamedTuple):
@@ -53,6 +54,8 @@ class Port(NamedTuple):
 def port(group: Sequence[PassSequence], page: Page, target: Target, taken: set[str]) -> Port:
     """`taken` are the names in use in the function, and gains the new ones. Raises `Unwritable`."""
     first = group[0].steps[0]
+    if first.call.role is Role.SETUP:
+        return _deletion(first, page)
     releases = [release for release in target.releases if reaches(first, release)] or target.releases
     require_local(group, page, releases[-1])
     if releases[0] < FIRST_RUNNING_TEXT:
@@ -62,12 +65,39 @@ def port(group: Sequence[PassSequence], page: Page, target: Target, taken: set[s
     ports = [_Porting(sequence, page, target._replace(releases=releases), taken).port() for sequence in group]
     edits = {edit.span: edit for each in ports for edit in each.edits}
     risks = [risk for each in ports for risk in each.risk.split("; ") if risk]
+    risks += [risk for sequence in group for risk in sequence.risks]
     if Release(FIRST_RUNNING_TEXT.major - 1) in first.when.releases and first.when != When():
         risks.append(
             f"its release test also lets LLVM {FIRST_RUNNING_TEXT.major - 1} through, where this fails"
         )
     imports = tuple(name for each in ports for name in each.imports)
     return Port(ports[0].writer, tuple(edits.values()), imports, "; ".join(dict.fromkeys(risks)))
+
+
+def _deletion(step: Step, page: Page) -> Port:
+    if step.call.around.statement is None:
+        raise Unwritable(f"the result of `{step.call.name}` is used")
+    at = statement(step)
+    edits = {at: page.replace(at, [], step.call.around.block is None, step.call.name)}
+    return Port(WRITERS[step.call.api], _filled([step], edits, page), (), "")
+
+
+def _filled(steps: Sequence[Step], edits: Mapping[Span, Edit], page: Page) -> tuple[Edit, ...]:
+    """A block of Python that loses all of its statements gets `pass`."""
+
+    def size(span: Span) -> int:
+        return len(_NOT_KEPT.sub("", code(page, span)))
+
+    blocks: dict[Span, list[Span]] = {}
+    for step in steps if not page.braces else ():
+        if step.call.around.block:
+            blocks.setdefault(local(step.call.around.block), []).append(statement(step))
+    filled = dict(edits)
+    for block, spans in blocks.items():
+        is_emptied = not any(re.sub("#.*", "", edits[span].text).strip() for span in spans)
+        if is_emptied and sum(map(size, set(spans))) == size(block):
+            filled[spans[0]] = Edit(spans[0], "pass")
+    return tuple(filled.values())
 
 
 class _Porting:
@@ -84,7 +114,16 @@ class _Porting:
         namespace = call.namespace or "".join(re.findall(r"(\w+)\.$", before))
         again = len(self.layout.runs) > 1 or self.layout.runs[0].call.around.loop != call.around.loop
         setting = Setting(
-            call.holder, target.releases[0], self.on_functions, machine, options, namespace, again
+            name=call.holder,
+            release=target.releases[0],
+            newest=target.releases[-1],
+            on_functions=self.on_functions,
+            machine=machine,
+            options=options,
+            alias_pipeline=self.layout.alias_pipeline,
+            namespace=namespace,
+            runs_again=again,
+            inkwell=sequence.inkwell,
         )
         self.writer = kind(page, setting, taken)
         self.edits: dict[Span, Edit] = {}
@@ -156,7 +195,8 @@ class _Porting:
         for run in layout.runs:
             self._run(run)
         risks = [*layout.risks, *writer.risks]
-        return Port(type(writer), tuple(self._filled()), tuple(writer.imports), "; ".join(risks))
+        edits = _filled(self.sequence.every_step, self.edits, self.page)
+        return Port(type(writer), edits, tuple(writer.imports), "; ".join(risks))
 
     def _run(self, run: Step) -> None:
         is_last = len(self.layout.runs) == 1
@@ -184,19 +224,6 @@ class _Porting:
         nodes = contents([step], self.target.releases[-1], self.target.library).nodes
         return next((leaf.name.partition("<")[0] for leaf in reversed(list(leaves(nodes)))), step.call.name)
 
-    def _filled(self) -> Iterator[Edit]:
-        """A block of Python that loses all of its statements gets `pass`."""
-        blocks: dict[Span, list[Span]] = {}
-        for step in self.sequence.every_step if not self.page.braces else ():
-            if step.call.around.block:
-                blocks.setdefault(local(step.call.around.block), []).append(statement(step))
-        for block, spans in blocks.items():
-            size = sum(len("".join(code(self.page, span).split())) for span in set(spans))
-            is_emptied = not any(re.sub("#.*", "", self.edits[span].text).strip() for span in spans)
-            if is_emptied and size == len("".join(code(self.page, block).split())):
-                self.edits[spans[0]] = Edit(spans[0], "pass")
-        yield from self.edits.values()
-
 
 def _value(option: str, step: Step) -> str:
     text = step.call.arguments[0]
@@ -216,8 +243,11 @@ def example(sequence: PassSequence, page: Page, release: Release, library: Libra
     has_function_text = (
         call.on_functions and all(node.name == "function" for node in known) and "[" not in text
     )
+    aliases, _ = alias_pipeline(steps, known)
     for on_functions in dict.fromkeys([has_function_text, False]) if text else ():
-        setting = Setting(name or "pm", release, on_functions, namespace="llvm")
+        setting = Setting(
+            name or "pm", release, on_functions, namespace="llvm", alias_pipeline=aliases, newest=release
+        )
         writer = WRITERS[call.api](page, setting, set())
         given = (
             target

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from pipelint.model import HOLE, Edit, Span, apply_edits
-from pipelint.sequences.c import runner, setters
+from pipelint.sequences.c import ALIAS_SETTER, CWriter, runner, setters
 from pipelint.sequences.writer import Passes, Writer, around_level, grouped, host_risks
 from pipelint.text.statements import INDENT, Page
 
@@ -86,6 +86,7 @@ class _RustWriter(Writer):
 
 class SysWriter(_RustWriter):
     CRATE = "llvm_sys"
+    FIRST_ALIAS_PIPELINE = CWriter.FIRST_ALIAS_PIPELINE
 
     def run(self, target: str, is_last: bool) -> list[str]:
         setting = self.setting
@@ -95,13 +96,13 @@ class SysWriter(_RustWriter):
             return self.path("transforms::pass_builder", name)
 
         given = ", ".join([target, f"{text}.as_ptr()", setting.machine or "std::ptr::null_mut()", options])
+        tuned = self.tuned(setters(setting.release))
+        if setting.alias_pipeline:
+            tuned.append((ALIAS_SETTER, f'b"{setting.alias_pipeline}\\0".as_ptr()'))
         lines = [
             f"let {text} = std::ffi::CString::new({self.fresh('passes')}.as_bytes()).unwrap();",
             f"let {options} = {builder('LLVMCreatePassBuilderOptions')}();",
-            *(
-                f"{builder(name)}({options}, {value} as _);"
-                for name, value in self.tuned(setters(setting.release))
-            ),
+            *(f"{builder(name)}({options}, {value} as _);" for name, value in tuned),
             f"let {error} = {builder(runner(setting.on_functions, setting.release))}({given});",
             f"{builder('LLVMDisposePassBuilderOptions')}({options});",
             f"if !{error}.is_null() {{",
@@ -158,5 +159,9 @@ class InkwellWriter(_RustWriter):
             f'{target}.run_passes({given}).expect("LLVM refuses the pipeline");',
         ]
         if setting.on_functions:
+            if setting.inkwell < (0, 9):
+                self.risks.append(
+                    "`run_passes` on a function needs inkwell 0.9, which no Cargo.toml asks for"
+                )
             return [f"if {target}.count_basic_blocks() > 0 {{", *(INDENT + line for line in lines), "}"]
         return lines

@@ -64,7 +64,7 @@ def is_site(sequence: PassSequence, releases: Sequence[Release]) -> bool:
     steps = sequence.every_step
     if not is_legacy(sequence) or not any(reaches(step, r) for step in steps for r in releases):
         return False
-    if is_lone(sequence):
+    if is_lone(sequence) or steps[0].call.role is Role.SETUP:
         having = releases_with(steps[0], sequence) or ()
         return any(reaches(steps[0], r) and not api.has(having, r) for r in releases)
     return all(step.call.role is not Role.EMIT for step in steps) or bool(lacking(sequence, releases))

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
+from pipelint.llvm.catalog.library import NEWEST
 from pipelint.llvm.resolve.nodes import Node, leaves
 from pipelint.model import HOLE, Edit, Release, Unwritable
 from pipelint.text.statements import INDENT, Page
@@ -25,6 +26,9 @@ class Setting(NamedTuple):
     options: Mapping[str, str] = {}  # the builder's, each with its expression
     namespace: str = ""
     runs_again: bool = False
+    alias_pipeline: str = ""
+    newest: Release = NEWEST  # that has to take the code
+    inkwell: tuple[int, ...] = ()  # the version that the project asks for, if that is known
 
 
 class Passes(NamedTuple):
@@ -37,12 +41,21 @@ class Writer(ABC):
 
     JOINS: ClassVar = True  # it can add several passes in one statement
     EVERY_FUNCTION: ClassVar = ""  # a loop that does nothing but run the manager, where `@` stands
+    FIRST_ALIAS_PIPELINE: ClassVar[Release | None] = None  # from here on, it can choose the alias analyses
 
     def __init__(self, page: Page, setting: Setting, taken: set[str]) -> None:
         self.page, self.setting, self._taken = page, setting, taken
         self.imports: list[str] = []
         self.risks: list[str] = []
         self._names: dict[str, str] = {}
+        first = self.FIRST_ALIAS_PIPELINE
+        if setting.alias_pipeline and not (first and first <= setting.release):
+            self.setting = setting._replace(alias_pipeline="")
+            who = f"before LLVM {first}, the C API" if first else "the binding"
+            self.risks.append(
+                "its passes will trust the metadata on aliasing, such as `!tbaa`, "
+                f"since {who} cannot keep to `{setting.alias_pipeline}`"
+            )
 
     @abstractmethod
     def start(self, first: Passes | None, later: Sequence[Passes]) -> list[str]: ...
@@ -54,11 +67,11 @@ class Writer(ABC):
     def run(self, target: str, is_last: bool) -> list[str]: ...
 
     @classmethod
-    @abstractmethod
     def importing(
         cls, page: Page, imports: Sequence[str], edits: Sequence[Edit], places: Sequence[int]
     ) -> list[Edit]:
         """The changes to the imports that go with these edits, which put new code at these places."""
+        return []
 
     def fresh(self, name: str) -> str:
         """The name for a new variable, which hides no other."""

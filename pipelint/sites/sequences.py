@@ -42,6 +42,8 @@ class PassSequence(NamedTuple):
 
     steps: tuple[Step, ...]
     gaps: tuple[Unknown, ...] = ()  # why the manager may hold more
+    risks: tuple[str, ...] = ()  # what the rest of the project holds against a port
+    inkwell: tuple[int, ...] = ()  # the version that the project asks for, if that is known
 
     @property
     def every_step(self) -> list[Step]:
@@ -97,10 +99,10 @@ class SequenceCollector(Observer):
         if id(path) not in self._whens:
             self._whens[id(path)] = path, when(evaluator, call.span)
         step = Step(call, self._whens[id(path)][1])
-        if self._language == "python" and evaluator.at.attempts and _falls_back(evaluator):
+        if self._language == "python" and evaluator.at.attempts and _falls_back(evaluator, call):
             reason = "it is one of several ways that are tried until one works"
             step = step._replace(when=step.when._replace(doubt=Unknown(reason, call.span)))
-        if call.role in (Role.NAME, Role.HEADER):
+        if call.role in (Role.NAME, Role.HEADER, Role.SETUP):
             self._names[call.span] = step
         elif call.role in (Role.MANAGER, Role.BUILDER):
             return self._make(step, path)
@@ -167,10 +169,13 @@ class SequenceCollector(Observer):
         return PassSequence(self._steps(held), tuple(gaps[:3]))
 
 
-def _falls_back(evaluator: Evaluator) -> bool:
-    """Whether the code stands in a `try` that is there for a name which llvmlite may lack."""
+def _falls_back(evaluator: Evaluator, call: ApiCall) -> bool:
+    """Whether the code stands in a `try` or a `suppress` that is there for what a later llvmlite raises."""
+    caught = r"[^:\n]*(?:Attribute|Import)Error"
+    if call.role is Role.SETUP:
+        caught = r"\s*:|[^:\n]*(?:RuntimeError|Exception)"
     texts = (evaluator.loader.text_at(span) for span, _ in evaluator.at.attempts)
-    return any(re.search(r"except\b[^:\n]*(?:Attribute|Import)Error", text) for text in texts)
+    return any(re.search(rf"(?:except|suppress)\b(?:{caught})", text) for text in texts)
 
 
 def _key(call: ApiCall) -> object:

@@ -1,5 +1,7 @@
 """Looking up the legacy pass API, and turning its calls into a pipeline."""
 
+from functools import partial
+
 import pytest
 
 from pipelint.llvm.catalog import api
@@ -52,8 +54,10 @@ def test_bindings():
     assert api.bound("go", "Dispose") is None
     assert ranges(api.bound("llvmlite", "add_gvn_pass").releases) == "3.8-19"
     assert ranges(api.bound("llvmlite", "add_sroa_pass").releases) == "3.8-22"
-    assert api.llvmlite_method("instcombine<no-verify-fixpoint>", True) == "add_instruction_combine_pass"
-    assert api.llvmlite_method("loop-unroll<O3>", True) is api.llvmlite_method("globaldce", True) is None
+    method = partial(api.llvmlite_method, on_function_manager=True, release=Release(20))
+    assert method("instcombine<no-verify-fixpoint>") == "add_instruction_combine_pass"
+    assert method("loop-unroll<O3>") is method("globaldce") is None
+    assert (method("lint"), method("lint", release=Release(22))) == ("add_lint_pass", None)
     assert (api.LLVMLITE[43], api.LLVMLITE.get(1)) == (Release(14), None)
 
 

@@ -3,10 +3,7 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
 
-from pipelint.cli.app import app
-from tests.planting import plant
 from tests.sequences.test_rewrites import PROGRAMS
 
 CMAKE = "find_package(LLVM)\nif(LLVM_VERSION_MAJOR LESS 17)\n  add_library(a old.c)\nendif()\n"
@@ -24,20 +21,6 @@ def in_cpp(body, before=""):
 MADE = "LLVMPassManagerRef pm = LLVMCreatePassManager();\n"
 RUN = "\nLLVMRunPassManager(pm, m);"
 GVN = f"{MADE}LLVMAddGVNPass(pm);{RUN}"
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    def invoke(files, *words):
-        monkeypatch.chdir(plant(tmp_path, {".git/HEAD": "", **files}))
-        return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
-
-    return invoke
-
-
-@pytest.fixture
-def check(run):
-    return lambda files, *words: json.loads(run(files, "check", "--output-format", "json", *words).stdout)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +44,7 @@ def check(run):
         ({"a.cpp": in_cpp("PM.add(createGVNPass(false));\nPM.run(M);")}, "gvn"),
         ({"a.rs": PROGRAMS["inkwell.rs"]}, "mem2reg,gvn,simplifycfg"),
         ({"a.go": PROGRAMS["optimize.go"]}, "mem2reg,gvn,simplifycfg"),
-        ({"a.py": PROGRAMS["jit.py"]}, "sroa,dce,simplifycfg"),
+        ({"a.py": PROGRAMS["jit.py"].replace("llvm.initialize()", "")}, "sroa,dce,simplifycfg"),
         ({"old.c": in_c(GVN), "CMakeLists.txt": CMAKE.replace("LESS", "GREATER")}, "gvn"),
     ],
 )
@@ -161,7 +144,9 @@ def test_each_manager_of_one_builder_gets_its_own_code(check):
 
 def test_verify_runs_the_flags_against_the_pipeline(run, real, tmp_path):
     tools = ["--from-opt", real("opt", 14), "--to-opt", real("opt", 17)]
-    result = run({"a.c": in_c(GVN)}, "migrate", "--fix", "--verify", "--from", 14, "--to", 17, *tools)
+    result = run(
+        {"a.c": in_c(GVN)}, "migrate", "--fix", "--unsafe", "--verify", "--from", 14, "--to", 17, *tools
+    )
     assert result.exit_code == 0 and "LLVMRunPasses(" in (tmp_path / "a.c").read_text()
     assert "verify: a.c: same module from opt 14 and opt 17" in result.output
 

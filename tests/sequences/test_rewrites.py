@@ -1,7 +1,6 @@
 """The new code: as a user reads it, and as the real LLVM runs it."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -67,33 +66,16 @@ def test_files_as_people_save_them(name, saved):
     assert migrated(name, saved(PROGRAMS[name])) == saved(migrated(name))
 
 
-@pytest.fixture
-def built(real, tmp_path):
-    """A function that runs the program at a level, and gives the IR."""
-
-    def build(name, text, release):
-        config, program = real("llvm-config", release), tmp_path / f"main{len(list(tmp_path.iterdir()))}"
-        (tmp_path / name).write_text(text)
-        is_c = name.endswith(".c")
-        flags = subprocess.check_output(
-            [config, "--cflags" if is_c else "--cxxflags", "--ldflags", "--libs"], text=True
-        ).split()
-        strict = ["cc", "-Werror=implicit-function-declaration"] if is_c else ["c++"]
-        subprocess.run([*strict, HERE / "driver.c", tmp_path / name, *flags, "-o", program], check=True)
-        return lambda level: subprocess.check_output([program, str(level)], input=MODULE).decode()
-
-    return build
-
-
 @pytest.mark.parametrize("name", ["conditions.c", "functions.c", "early.c", "factories.cpp"])
 def test_the_new_code_gives_the_ir_of_the_old(name, built):
-    old, new = (built(name, text, 14) for text in (PROGRAMS[name], migrated(name)))
+    old, new = (built(name, text, 14) for text in (PROGRAMS[name], migrated(name, release=17)))
     for level in (0, 1):
-        assert canonical(old(level)) == canonical(new(level))
-        assert "%dead = add" in new(level) and new(level).count("alloca") < MODULE.count(b"alloca")
+        ported = new(MODULE, level)
+        assert canonical(old(MODULE, level)) == canonical(ported)
+        assert "%dead = add" in ported and ported.count("alloca") < MODULE.count(b"alloca")
 
 
 def test_a_builder_becomes_the_default_pipeline_of_its_level(built):
     run = built("builder.cpp", migrated("builder.cpp"), 22)
-    allocas = [len(re.findall(r"= alloca", run(level))) for level in (0, 2)]
+    allocas = [len(re.findall(r"= alloca", run(MODULE, level))) for level in (0, 2)]
     assert allocas[0] > allocas[1]

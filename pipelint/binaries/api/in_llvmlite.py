@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import tempfile
+from contextlib import suppress
 from typing import Any
 
 llvm: Any = importlib.import_module("llvmlite.binding")
@@ -62,10 +63,14 @@ if __name__ == "__main__":
     if LEGACY:
         # Some passes abort unless another has registered the analyses that they require.
         llvm.create_pass_manager_builder().populate(llvm.ModulePassManager())
+    names = [name for name in dir(llvm) if "passmanager" in name.lower().replace("_", "")]
+    with suppress(RuntimeError):  # later versions keep the function, only to raise this
+        llvm.initialize()
+        names.append("initialize")
     answer = {
         "minor": int(importlib.import_module("llvmlite").__version__.split(".")[1]),
         "llvm": llvm.llvm_version_info[0],
-        "names": [name for name in dir(llvm) if "passmanager" in name.lower().replace("_", "")],
+        "names": names,
         "empty": log(llvm.ModulePassManager, "", []) if LEGACY else None,
         "module": added(llvm.ModulePassManager),
         "function": {} if LEGACY else added(llvm.FunctionPassManager),

@@ -29,23 +29,28 @@ def sections(answers: Sequence[Document]) -> Document:
     """The oldest llvmlite without the legacy manager says what was lost, and what there is instead."""
     answers = sorted(answers, key=lambda answer: answer["minor"])
     new = next(answer for answer in answers if answer["empty"] is None)
-    kept = {*new["names"], *new["module"], *new["function"]}
-    before = ranges(release for release in RELEASES if release.major < new["llvm"])
     functions: Document = {}
     for old in answers[: answers.index(new)]:
         names = [name for name in old["names"] if "new" not in name.lower() and "passmanagers" not in name]
         for name in [*names, *old["module"]]:
-            releases = ranges(RELEASES) if name in kept else before
             method = old["module"].get(name, {"signature": "", "logs": {}})
             entry = functions.setdefault(name, {})
-            entry["signatures"] = {method["signature"]: releases}
+            entry["signatures"] = {method["signature"]: _having(name, answers)}
             for section, value in _flags(method, old["empty"]):
                 entry.setdefault(section, {}).setdefault(value, str(old["llvm"]))
     return {
         "llvmlite": functions,
-        "llvmlite_methods": _new_methods(new),
+        "llvmlite_methods": _new_methods(new, answers),
         "llvmlite_releases": {str(answer["minor"]): answer["llvm"] for answer in answers},
     }
+
+
+def _having(name: str, answers: Sequence[Document]) -> str:
+    """The releases up to the one in the first llvmlite that has lost the name for good."""
+    last = max(
+        n for n, each in enumerate(answers) if name in {*each["names"], *each["module"], *each["function"]}
+    )
+    return ranges(r for r in RELEASES if all(r.major < later["llvm"] for later in answers[last + 1 :]))
 
 
 def _flags(method: Document, empty: str) -> list[tuple[str, str]]:
@@ -63,7 +68,7 @@ def _flags(method: Document, empty: str) -> list[tuple[str, str]]:
     return [("flags", last[""]), *chosen] if "" in last else []
 
 
-def _new_methods(new: Document) -> Document:
+def _new_methods(new: Document, answers: Sequence[Document]) -> Document:
     """A method adds the pass for which `opt` times the same classes."""
     opt = Opt(f"opt-{new['llvm']}")
 
@@ -76,7 +81,7 @@ def _new_methods(new: Document) -> Document:
         for method, entry in new[level].items():
             classes = _classes(entry["logs"][""])
             for name in (name for name in passes if classes and passes[name] == classes):
-                found.setdefault(name, {})[level] = method
+                found.setdefault(name, {}).update({level: method, "releases": _having(method, answers)})
     return found
 
 

@@ -16,9 +16,10 @@ _OPTION = re.compile(r"(?:opt|size)_level|inlining_threshold|disable_unroll_loop
 _NEW_OR_OLD = re.compile(r"(?i)pass_?(?:manager|builder)|pipeline_?tuning|add_\w+_pass")
 
 
-def _around(expressions: Expressions, node: cst.CSTNode) -> Around:
-    statement = expressions.current
-    is_whole = statement is node or (isinstance(statement, cst.Expr | cst.Assign) and statement.value is node)
+def _around(expressions: Expressions, node: cst.CSTNode, makes: bool = False) -> Around:
+    """An assignment is replaced with its call only if that `makes` a manager or a builder."""
+    statement, kinds = expressions.current, (cst.Expr, cst.Assign) if makes else (cst.Expr,)
+    is_whole = statement is node or (isinstance(statement, kinds) and statement.value is node)
     return expressions.around._replace(
         statement=expressions.at(statement) if statement and is_whole else None
     )
@@ -39,10 +40,14 @@ def call(expressions: Expressions, node: cst.Call, plain: Expr) -> Expr:
         return plain
     receiver = node.func.value if isinstance(node.func, cst.Attribute) else None
     span = expressions.at(node.func.attr if isinstance(node.func, cst.Attribute) else node.func)
-    found = ApiCall("llvmlite", form.role, name, span, _around(expressions, node))
-    if form.role in (Role.MANAGER, Role.BUILDER):
-        is_starred = name == qualified and any("llvmlite" in star for star in expressions.names.stars)
-        if not (_BINDING.fullmatch(qualified) or is_starred):
+    makes = form.role in (Role.MANAGER, Role.BUILDER)
+    found = ApiCall("llvmlite", form.role, name, span, _around(expressions, node, makes))
+    is_starred = name == qualified and any("llvmlite" in star for star in expressions.names.stars)
+    is_of_module = _BINDING.fullmatch(qualified) or is_starred
+    if name == "initialize" and is_of_module and not node.args:  # a function pass manager has one too
+        return ir.Watched(found._replace(role=Role.SETUP), (), plain)
+    if makes:
+        if not is_of_module:
             return plain
         statement = expressions.current
         targets = statement.targets if isinstance(statement, cst.Assign) and found.around.statement else ()

@@ -5,7 +5,7 @@
   with each boolean default turned round.
 - `inkwell`, `go`: the C function behind each method, read from their source.
 - `llvmlite`: the flag of each legacy method, from `-debug-pass=Arguments`. `llvmlite_methods`: the new
-  manager's method for each pass, matched by the classes that it times.
+  manager's method for each pass, matched by the classes that it times, and the releases that have it.
 
 `data/api-history.json` is model-labelled. It has the pipeline parameter for a literal argument (`arguments`,
 where `N` is any number and `any` any text), the `parameters` that a factory always sets, the `flags` of
@@ -129,12 +129,14 @@ def bound(binding: str, method: str) -> Function | None:
     return _function(binding, method) if binding == "llvmlite" else function(_section(binding)[method])
 
 
-def llvmlite_method(passes: str, on_function_manager: bool) -> str | None:
+def llvmlite_method(passes: str, on_function_manager: bool, release: Release) -> str | None:
     """The method of llvmlite's new manager that adds the pass of this name."""
     name, parameters = split_name(passes)
     # Only the text of a pipeline has the default that a migration pins. A class has the old one.
     pinned = parameters == history().pinned_defaults.get(name, {}).get("parameter")
     methods: Mapping[str, str] = _section("llvmlite_methods").get(name if pinned else passes, {})
+    if not methods or not has(_releases(methods["releases"]), release):
+        return None
     return methods.get("function" if on_function_manager else "module")
 
 
