@@ -154,8 +154,6 @@ class _File:
         else:
             advice = ""
             notes = (f"pipelint cannot rewrite it: {case.reason}",) * bool(case.reason)
-        if first.api == "llvmlite" and ".initialize()" not in self.page.text:
-            notes += ("from llvmlite 0.45 on, `binding.initialize()` raises: remove any call of it",)
         if (found := _pin(self.source, case.group[0])) and found.release not in releases:
             notes += (f"{found.file} names the binding for LLVM {found.release}, and has to move too",)
         return [
