@@ -95,6 +95,24 @@ class Shape(Enum):
     __hash__ = object.__hash__  # that of Enum is written in Python, and unknowns are hashed often
 
 
+Cause = Literal[
+    "",  # code that is not followed computes it
+    "caller",
+    "override",  # it has a default, and is supposed to be given another value
+    "setting",  # code of the project that was not followed may set it
+    "outside",  # the environment, a template's filler, or a file that is not found
+    "output",
+    "release test",
+    "limit",
+    "not run",
+    "manager",
+    "tool",
+    "name",
+    "older release",
+]
+"""Why something is not known. Each has a remedy of its own."""
+
+
 class Unknown(NamedTuple):
     """What a hole stands for."""
 
@@ -102,9 +120,7 @@ class Unknown(NamedTuple):
     span: Span
     names: tuple[str, ...] = ()  # of the variables that hold it, the nearest first
     shape: Shape = Shape.TEXT
-    # Who supplies it, where that is known: a caller, whoever overrides a default, or code of the project
-    # that was not followed.
-    source: Literal["", "caller", "override", "setting"] = ""
+    cause: Cause = ""
     identity: Hashable = None  # two tests of one identity go the same way; by default it is the span
 
 

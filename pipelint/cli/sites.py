@@ -19,7 +19,7 @@ def sites(
         typer.Option(metavar="N|A..B", help="List the sites that this release, or range, reaches."),
     ] = None,
     partial: Annotated[
-        bool, typer.Option("--partial", help="List only those whose passes are not all known.")
+        bool, typer.Option("--partial", help="List only those whose passes are not all known, by cause.")
     ] = False,
     output_format: Annotated[Form, typer.Option(help="How to write the list.")] = Form.TEXT,
     config: Config = None,
@@ -34,6 +34,8 @@ def sites(
     if output_format is Form.JSON:
         console.out("".join(report.as_json(rows)))
     else:
-        console.out("".join(report.as_text(rows, console.has_colour(sys.stdout))))
+        console.out(
+            "".join((report.by_cause if partial else report.as_text)(rows, console.has_colour(sys.stdout)))
+        )
         console.err(f"{inputs.summary}\n")
     raise typer.Exit(2 if inputs.failed else 0)

@@ -68,7 +68,7 @@ class Planner:
 
     def _is_whole(self, site: Site) -> bool:
         found = coverage(site, self.source.settings.releases, self.source.settings.library)
-        return found is None or found.known == "whole"
+        return found is None or all(unknown.cause == "older release" for unknown in found.unknown)
 
     def draft(self, site: Site, rewrite: Rewrite) -> Draft:
         """Raises `Unwritable`."""

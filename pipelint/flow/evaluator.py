@@ -260,7 +260,7 @@ class Evaluator:
             return found, ()
         ways = min(most, MOST_COMBINATIONS)
         reason = f"its branches combine in more than {ways} ways, and not all of these were tried"
-        return found or outcomes(node, None, self.budget, most)[0], (Unknown(reason, span),)
+        return found or outcomes(node, None, self.budget, most)[0], (Unknown(reason, span, cause="limit"),)
 
     def each(self, node: Node, span: Span, action: Callable[[Outcome], object]) -> None:
         self.each_of(*self.outcomes(node, span), action)
@@ -396,7 +396,7 @@ class Evaluator:
             return nodes.never()
         span = sibling.span if isinstance(sibling, Binding) else scope.span
         reason = f"`{name.partition('#')[0] or name}` is not set on every way here"
-        return self.unknown(Unknown(reason, span, (name,), identity=variable))
+        return self.unknown(Unknown(reason, span, (name,), cause="outside", identity=variable))
 
 
 def _parts(value: Value) -> Sequence[Item]:

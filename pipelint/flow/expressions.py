@@ -44,7 +44,8 @@ def _name(evaluator: Evaluator, name: ir.Name) -> Node:
         reason = f"`{label}` may be set in an included file, and {evaluator.missing[-1].reason}"
     evaluator.ledger.names.lost[label].add(name.span)
     return evaluator.unknown(
-        Unknown(reason, name.span, (label,), identity=label), evaluator.observer.name_marks(label)
+        Unknown(reason, name.span, (label,), cause="outside", identity=label),
+        evaluator.observer.name_marks(label),
     )
 
 
@@ -280,7 +281,11 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
         evaluator.ledger.names.lost[name].add(span)
         label = name or paths[0].rpartition("/")[2]
         unknown = Unknown(
-            f"`{label}` is not defined in the project", span, (label,), identity=(objects.LIBRARY, label)
+            f"`{label}` is not defined in the project",
+            span,
+            (label,),
+            cause="outside",
+            identity=(objects.LIBRARY, label),
         )
         return evaluator.unknown(unknown)
 

@@ -109,7 +109,7 @@ def never() -> Node:
 
 
 def _too_deep(span: Span) -> Value:
-    return hole(Unknown(f"it is put together in more than {MAX_STEPS // 2} steps", span))
+    return hole(Unknown(f"it is put together in more than {MAX_STEPS // 2} steps", span, cause="limit"))
 
 
 class Applied(Node):
@@ -164,7 +164,9 @@ class Applied(Node):
         for given in values:
             self.on_use(given, Reader(self.span))
         if value is not UNKNOWN:
-            return hole(Unknown(f"it is longer than the limit of {MAX_LENGTH:,} characters", self.span))
+            return hole(
+                Unknown(f"it is longer than the limit of {MAX_LENGTH:,} characters", self.span, cause="limit")
+            )
         cause = first_unknown(values) or Unknown("this operation is not followed", self.span)
         is_version = cause.shape is Shape.RELEASE or any(map(releases.names_version, cause.names))
         shape = Shape.RELEASE if is_version else Shape.PATH if cause.shape is Shape.PATH else Shape.TEXT

@@ -167,7 +167,7 @@ def _attribute_of(
         return evaluator.unknown(unknown, marks)
     qualified = f"{cause.names[0]}.{name}" if cause.names else name
     is_version = cause.shape is Shape.RELEASE or releases.names_version(qualified)
-    unknown = unknown._replace(names=(name, qualified), source=cause.source, identity=(identity(cause), name))
+    unknown = unknown._replace(names=(name, qualified), cause=cause.cause, identity=(identity(cause), name))
     return evaluator.unknown(unknown._replace(shape=Shape.RELEASE) if is_version else unknown, marks)
 
 
@@ -225,9 +225,7 @@ def _as_set_by_methods(
 
 def _run_on(evaluator: Evaluator, closure: Closure, surely: bool) -> None:
     span, at = closure.function.span, evaluator.at
-    unknown = evaluator.unknown(
-        Unknown("it is given by a caller that is not followed", span, source="caller")
-    )
+    unknown = evaluator.unknown(Unknown("it is given by a caller that is not followed", span, cause="caller"))
     given = calls.Given([unknown], {}, ir.Call(ir.NOTHING, (), span, spread=(0,)))
     quiet = at._replace(control=statements.new_control(), path=None, muted=True, output=None)
     with evaluator.apart(quiet):

@@ -259,7 +259,7 @@ def _unsure(table: Table, cause: Value) -> Table:
     first = next((text for key, _ in table.entries for text in texts_in(key)), EMPTY)
     span = unknown.span if (unknown := unknown_of(cause)) else first.locate(first.whole)
     reason = "its table is changed in a way that is not followed"
-    return table._replace(partial=True, changed=Unknown(reason, span, source="setting"))
+    return table._replace(partial=True, changed=Unknown(reason, span, cause="setting"))
 
 
 def may_be(name: str, pattern: str) -> bool:
@@ -369,8 +369,8 @@ def defaulting(name: str, span: Span) -> Operation:
             # A folder is there to be overridden. The name of a program is kept.
             is_program = re.search(r"(?:^|/)[a-z-]*(?:opt|llc|lto2)(?:-[\w.\0]+)?$|\.(?:sh|mk|py)$", text)
             return default if is_program else hole(unknown._replace(shape=Shape.PATH))
-        overridden = Override(name), hole(unknown._replace(source="override"))
-        return Options([(Required(Override(name)), hole(unknown._replace(source=""))), overridden], default)
+        overridden = Override(name), hole(unknown._replace(cause="override"))
+        return Options([(Required(Override(name)), hole(unknown._replace(cause=""))), overridden], default)
 
     return Operation(chosen)
 

@@ -64,7 +64,7 @@ def overrule(evaluator: Evaluator, statement: ir.Overrule) -> None:
 
 
 def all_in(evaluator: Evaluator, scope: Scope, reason: str, span: Span, names: str = HOLE) -> None:
-    operation = Operation(partial(_changed, Unknown(reason, span, source="setting"), scope.is_script))
+    operation = Operation(partial(_changed, Unknown(reason, span, cause="setting"), scope.is_script))
     slots, done = scope.slots, evaluator.overruled
     if HOLE in names:
         evaluator.budget.left -= len(slots) // 200
@@ -89,7 +89,7 @@ def as_others_leave_it(evaluator: Evaluator, scope: Scope, name: str, node: Node
     def value(own: Value) -> Value:
         if not (_is_like_passes(own) and (found := search(name))):
             return own
-        unknown = Unknown(f"`{name}` is also changed in another {where}", found, source="setting")
+        unknown = Unknown(f"`{name}` is also changed in another {where}", found, cause="setting")
         return _changed(unknown, scope.is_script, own)
 
     return evaluator.apply(Operation(value), [node], span)

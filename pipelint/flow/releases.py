@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipelint.flow.values import Test
-from pipelint.model import Release, Shape, Span, Unknown
+from pipelint.model import Cause, Release, Shape, Span, Unknown
 
 EVERY = frozenset([Release(3, 7), Release(3, 8), Release(3, 9), *map(Release, range(4, 37))])
 """A question that is a subset of this asks whether the release is in it."""
@@ -54,9 +54,9 @@ class Doubt(NamedTuple):
     unknown: Unknown
 
 
-def doubt(span: Span, reason: str = "") -> Test:
+def doubt(span: Span, reason: str = "", cause: Cause = "release test") -> Test:
     reason = reason or "it is under a test of the LLVM version that pipelint cannot work out"
-    return Test(Doubt(Unknown(reason, span)))
+    return Test(Doubt(Unknown(reason, span, cause=cause)))
 
 
 @lru_cache(maxsize=4096)
@@ -93,7 +93,7 @@ def result_of(source: str, span: Span, reason: str) -> Unknown:
         return Unknown(reason, span, ("llvm_version",), Shape.RELEASE)
     if ("/dev/null" in source or "-help" in source or "-print-" in source) and re.search(_PROBE, source):
         return Unknown(reason, span, shape=Shape.RELEASE)
-    return Unknown(reason, span)
+    return Unknown(reason, span, cause="output")
 
 
 def is_version(unknown: Unknown, other: str | None) -> bool:

@@ -170,7 +170,7 @@ def _inherited(evaluator: Evaluator, target: ir.Name | ir.Attribute) -> Node:
     evaluator.ledger.names.lost[name].add(target.span)
     unknown = Unknown(f"`{name}` is only added to, so it may be set outside", target.span, (name,))
     return evaluator.apply(
-        operations.overruled(unknown._replace(source="override")), [Constant(None)], target.span
+        operations.overruled(unknown._replace(cause="override")), [Constant(None)], target.span
     )
 
 

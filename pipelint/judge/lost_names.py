@@ -20,7 +20,7 @@ from pipelint.model import HOLE, Command, Context, Finding, Release, Span, Tool
 from pipelint.sites.tools import program
 
 RULE = "lost-name"
-_OF_NAMES = ("legacy-flag", "legacy-plugin", "unknown-pass", "unavailable-option")
+_OF_NAMES = ("legacy-flag", "legacy-plugin", "unknown-pass", "mlir-unknown-pass", "unavailable-option")
 _MOST_SUSPECTS = 5000  # that are looked at in one file
 _HELP = "pipelint cannot see how this is run, so change it by hand"
 

@@ -58,7 +58,9 @@ def combined(tokens: Sequence[tuple[str, Token]], term: Callable[[Sequence[Token
 
 def flag(name: str, span: Span) -> Expr:
     """A feature or a setting that is known by its name alone."""
-    return ir.Opaque(Unknown(f"`{name}` is set outside the project", span, (name,), identity=name))
+    return ir.Opaque(
+        Unknown(f"`{name}` is set outside the project", span, (name,), cause="outside", identity=name)
+    )
 
 
 def lower(view: View, span: Span, variable: Variable = flag) -> Expr:

@@ -70,6 +70,7 @@ def reformat(command: Command, release: Release, style: Style, library: Library)
 
 
 def gaps(command: Command, release: Release, library: Library) -> Gaps:
+    from pipelint.mlir.catalog import program_name
     from pipelint.mlir.command import read
     from pipelint.mlir.resolve.tree import walk
 
@@ -92,6 +93,7 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
             node.entry or part.word not in doubted for part in reading.parts for node in walk(part.nodes)
         )
         return Gaps(tuple(holes), known if names else has_passes, names=names)
+    tool = program_name(command.words[0]).replace(HOLE, "...")
     return Gaps(
-        tuple(holes), has_passes, "nothing shows that its tool is built on MLIR, so no name is looked up"
+        tuple(holes), has_passes, f"nothing shows that `{tool}` is built on MLIR, so no name is looked up"
     )

@@ -64,7 +64,7 @@ def read_by(makefile: str, settings: Sequence[Setting]) -> dict[str, Unknown]:
     for name, span, may_be_flag in settings:
         if name not in found and name in (read if may_be_flag else in_flags):
             reason = f"it sets `{name}` for a `make` that is not followed"
-            found[name] = Unknown(reason, span, source="setting", identity=name)
+            found[name] = Unknown(reason, span, cause="setting", identity=name)
     return found
 
 

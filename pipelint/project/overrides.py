@@ -30,7 +30,7 @@ def with_setters(workspace: Workspace, sites: Sequence[Site]) -> list[Site]:
     def setter(name: str) -> Unknown | None:
         spans = (span for span in _settings(workspace, name) if not any(reached().touching(span)))
         reason = f"it overrides `{name}` in a way that is not followed"
-        return next((Unknown(reason, span, (name,), source="setting") for span in spans), None)
+        return next((Unknown(reason, span, (name,), cause="setting") for span in spans), None)
 
     return [
         site._replace(setters=tuple(filter(None, map(setter, _overridden(site))))) if site.supposed else site
@@ -42,7 +42,7 @@ def _overridden(site: Site) -> list[str]:
     """The variables of the environment or of a build, which have capitals for a name."""
     words = enumerate(site.command.words)
     holes = (site.place.unknown(n, hole.start()) for n, word in words for hole in re.finditer(HOLE, word))
-    names = (hole.names[-1] for hole in holes if hole.source == "override" and hole.names)
+    names = (hole.names[-1] for hole in holes if hole.cause == "override" and hole.names)
     return [name for name in dict.fromkeys(names) if name.isupper()]
 
 

@@ -75,7 +75,9 @@ def unknowns(sequence: PassSequence, release: Release, library: Library) -> list
     for step in adding(step for step in sequence.steps if reaches(step, release)):
         inside = contents([step], release, library)
         if inside.foreign and inside.nodes:
-            found.append(Unknown(f"`{step.call.name}` is not one of LLVM's passes", step.call.span))
+            found.append(
+                Unknown(f"`{step.call.name}` is not one of LLVM's passes", step.call.span, cause="manager")
+            )
         elif any(HOLE in node.name for node in inside.nodes):
             found.append(Unknown("the builder's level is not known", step.call.span))
     return [*found, *sequence.gaps]

@@ -246,7 +246,13 @@ class Collector(Observer):
             return
         self.callers.offer(function.name, function.span)
         rest = hole(
-            Unknown(f"a caller of `{function.name}` may add to the command", function.span, (), Shape.WORDS)
+            Unknown(
+                f"a caller of `{function.name}` may add to the command",
+                function.span,
+                (),
+                Shape.WORDS,
+                "not run",
+            )
         )
         for outcome in evaluator.outcomes(result, function.span)[0] if result.is_list else ():
             if isinstance(outcome.value, Items) and (words := as_arguments(outcome.value)):
@@ -258,7 +264,7 @@ class Collector(Observer):
         if self._lost[span] >= _MOST_LOST or evaluator.ledger.closed:
             return
         self._lost[span] += 1
-        doubt = Unknown("it looks like a command, but is not seen to be run", span)
+        doubt = Unknown("it looks like a command, but is not seen to be run", span, cause="not run")
         outcome = _doubted(Outcome(None, (), releases.EVERY, frozenset()), doubt)
         with evaluator.moved(evaluator.at._replace(root=None, route=(), arguments=(), attempts=())):
             for command in (
@@ -343,7 +349,7 @@ class Collector(Observer):
 
     def _note_callers(self, evaluator: Evaluator, unknowns: Sequence[Unknown]) -> None:
         root = evaluator.at.root
-        if root and any(unknown.source == "caller" for unknown in unknowns):
+        if root and any(unknown.cause == "caller" for unknown in unknowns):
             self.callers.offer(root.name, root.span)
         # A subclass may override an attribute, also one whose value is known here.
         is_open = root and root.binds and (unknowns or re.search(r"\b(?:self|cls)\.", root.source))
@@ -375,15 +381,16 @@ class Collector(Observer):
         )
         if evaluator.budget.left < 0 and sum(map(len, words)) > 200:
             outcome = _doubted(
-                outcome, Unknown("its file has used up the work that its length allows", place.extent)
+                outcome,
+                Unknown("its file has used up the work that its length allows", place.extent, cause="limit"),
             )
         first = part.start or 0
         holes = {
             n: place.unknown(first + n, word.index(HOLE)) for n, word in enumerate(words) if HOLE in word
         }
-        if 0 in holes and holes[0].source == "override" and not launch.tool and words[0].strip(HOLE):
+        if 0 in holes and holes[0].cause == "override" and not launch.tool and words[0].strip(HOLE):
             return True  # `opt-${V:-14}` is judged for its default
-        if outcome.needs_setting and (0 in holes and holes[0].source == "setting"):
+        if outcome.needs_setting and (0 in holes and holes[0].cause == "setting"):
             return True  # and so is `$(OPT)`
         loose = callers.may_hold_passes(words, holes, bool(launch.tool))
         context = within(at.context, launch.context)
@@ -411,7 +418,7 @@ class Collector(Observer):
         if len(words) < len(launch.words) or at.route:
             arguments = place.arguments[part]
             place = Words(lambda: arguments, _anchor(route, at.arguments, arguments), place.merge)
-        supposed = outcome.needs_setting or any(unknown.source == "override" for unknown in holes.values())
+        supposed = outcome.needs_setting or any(unknown.cause == "override" for unknown in holes.values())
         site = Site(command, place, route, at.gaps, supposed, runner is Runner.KNOWN, is_guess)
         evaluator.budget.reward()
         self.found.append(

@@ -161,10 +161,17 @@ class SequenceCollector(Observer):
     def _sequence(self, held: _Held) -> PassSequence:
         first = held.steps[0][0].call
         if held.node is None:
-            gaps = [Unknown(f"`{first.holder}` is made elsewhere, and may hold more passes", first.span)]
+            gaps = [
+                Unknown(
+                    f"`{first.holder}` is made elsewhere, and may hold more passes",
+                    first.span,
+                    cause="manager",
+                )
+            ]
         else:
             gaps = [
-                Unknown("the manager is handed to code that is not followed", s) for s in _uses(held.node)
+                Unknown("the manager is handed to code that is not followed", s, cause="manager")
+                for s in _uses(held.node)
             ]
         return PassSequence(self._steps(held), tuple(gaps[:3]))
 

@@ -134,7 +134,7 @@ def _site(entry: Found, alike: Collection[tuple[Doubt, bool]], retried: Collecti
         (d.unknown for d, answer in entry.doubts if (d, not answer) not in alike), key=lambda u: u.span
     )
     reasons += [
-        Unknown("it is one of several commands that are tried until one works", span)
+        Unknown("it is one of several commands that are tried until one works", span, cause="release test")
         for span, _ in entry.attempts
         if span in retried
     ]

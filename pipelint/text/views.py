@@ -284,4 +284,6 @@ def unknown_at(view: View, offset: int) -> Unknown:
         view, span = piece.below, piece.spelling(start, end)
     spelled = view.text[span.start : span.end][:60].replace(HOLE, "...")
     names = tuple(name.replace("-", "_") for name in _NAME.findall(spelled)[:1])
-    return Unknown(f"`{spelled}` is filled in elsewhere", view.locate(span), names, identity=spelled)
+    return Unknown(
+        f"`{spelled}` is filled in elsewhere", view.locate(span), names, cause="outside", identity=spelled
+    )

@@ -221,7 +221,7 @@ class ApiCalls:
             for match in pattern.finditer(text, *body):
                 at = Span(base + match.start(), base + match.end())
                 found = ApiCall(self._api(match[0]), Role.NAME, match[0], at, Around(at))
-                doubt = releases.doubt(at, "it stands in a macro, whose uses are not followed")
+                doubt = releases.doubt(at, "it stands in a macro, whose uses are not followed", "not run")
                 yield (
                     self._lowering.root,
                     ir.Choice(ir.Literal(doubt), ir.Watched(found, (), ir.NOTHING), ir.NOTHING),

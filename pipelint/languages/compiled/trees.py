@@ -445,7 +445,7 @@ class TreeLowering(ABC):
 
     def default(self, node: Node, value: Expr) -> Expr:
         """The value of an option that the user does not give."""
-        given = Unknown("the user can give another value than the default", self.at(node), source="override")
+        given = Unknown("the user can give another value than the default", self.at(node), cause="override")
         return ir.Choice(ir.opaque("", self.at(node)), value, ir.Opaque(given))
 
     def unknown(self, node: Node) -> ir.Opaque:

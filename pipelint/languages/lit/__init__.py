@@ -100,7 +100,7 @@ def lower_line(line: View) -> Body:
             unknown = Unknown("commands inside `%if` are not read", at, shape=Shape.WORDS)
             words = [Argument(part_of(line, Span(*match.span(1)))), Argument(hole(unknown))]
             run = ir.Do(ir.Run(Literal(launch(words, at)), at))
-            body.append(ir.If(Literal(releases.doubt(at, unknown.reason)), [run]))
+            body.append(ir.If(Literal(releases.doubt(at, unknown.reason, "not run")), [run]))
     return body
 
 
@@ -123,6 +123,8 @@ def with_holes(line: View) -> Excerpt:
         span, spelled = Span(start, position), match[0].split()[0]
         shape = Shape.PATH if BUILT_IN.match(spelled) else Shape.TEXT
         names = (spelled.strip("%{}").replace("-", "_"), spelled)
-        unknown = Unknown(f"the substitution `{spelled}` is not known", outline(line, span), names, shape)
+        unknown = Unknown(
+            f"the substitution `{spelled}` is not known", outline(line, span), names, shape, "outside"
+        )
         pieces.append(Piece("%" if spelled == "%%" else HOLE, line, span, _percent, unknown))
     return Excerpt([*pieces, Piece(text[position:], line, Span(position, len(text)), _percent)])

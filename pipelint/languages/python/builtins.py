@@ -141,7 +141,9 @@ def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
     if qualified in ("os.environ.get", "os.getenv") and arguments:
         key = expressions.source(arguments[0]).strip("\"'")
         given = ir.Opaque(
-            ir.opaque(f"`{key}` comes from the environment", at).unknown._replace(names=(key,), identity=key)
+            ir.opaque(f"`{key}` comes from the environment", at).unknown._replace(
+                names=(key,), cause="outside", identity=key
+            )
         )
         default = keyword(call, "default") or next(iter(arguments[1:]), None)
         return (

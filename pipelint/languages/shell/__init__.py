@@ -155,7 +155,9 @@ class _Shell:
                 outputs.append(Block([ir.Do(self.status(command, inner))]))
         spans = [command.span for command in commands if isinstance(command, Simple)] or [Span(0, 0)]
         at, result = self.words.at(Span(spans[0].start, spans[-1].end)), Name("#output", Span(0, 0))
-        output = ir.Assign(result, ir.opaque("it is the output of a pipe", at, outputs))
+        output = ir.Assign(
+            result, ir.Opaque(Unknown("it is the output of a pipe", at, cause="output"), outputs)
+        )
         status = Block([output, ir.Print(result, at)], Apply(_SUCCEEDS, [result], at))
         return ir.negated(status) if pipeline.negated else status
 
