@@ -37,7 +37,7 @@ _TOKENS: dict[str | None, str] = {
     r"|(?<!\S)(?:/\*|\(\*|<!--)[\s*][\s\S]*?(?:(?P<closed>\*/|\*\)|-->)|\Z))"
     rf"|(?P<string>{_DOUBLE}|(?<!\w){_SINGLE})",
 }
-_FENCED = r"(?m)^[ \t>]*(```|~~~)[^`\n]*\n(?P<code>[\s\S]*?)(?:^[ \t>]*\1|\Z)|(?P<string>`[^`\n]+`)"
+_FENCED = r"(?m)^[ \t>]*(```|~~~(?!~))[^`\n]*\n(?P<code>[\s\S]*?)(?:^[ \t>]*\1|\Z)|(?P<string>`[^`\n]+`)"
 
 
 class Passage(Enum):

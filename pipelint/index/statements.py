@@ -17,6 +17,7 @@ _BETWEEN_COMMANDS = re.compile(r"&&|\|\|?|;\s")
 _ELSE = re.compile(r"[\s}#%]*(?:else|elif|elsif|elseif)\b")
 _IF = re.compile(r"[\s}#%@]*(?:static )?(?:else ?|els?)?(?:ifn?(?:def|eq)?)\b")
 _FLAT = re.compile(r"\s*(?:[#%]\s*(?P<opens>if)|(?P<make>ifn?(?:eq|def)\b)|[#%]?\s*(?P<closes>endif)\b)")
+_NEVER = re.compile(r"\s*#\s*if\s+0\b")
 _LEAVES = re.compile(r"\s*(?:return|exit|continue)\b")
 _COMPARISON = re.compile(r"""(?:([<>=!]=|[<>])|-(lt|le|gt|ge|eq|ne))\s*[v"'(\[]{0,2}([0-9]+(?:\.[0-9]+)*)""")
 _COMPOUND = re.compile(r"!(?!=)|\b(?:not|unless|and|or|NOT|AND|OR)\b|&&|\|\||\?")
@@ -47,7 +48,7 @@ def reaching(text: str, offset: int) -> frozenset[Release]:
             test = releases.compared(sign or releases.SPELLED[spelled], number)
             passing = test.question if test and isinstance(test.question, frozenset) else found
             found = found & passing if holds or not test else found - passing
-        elif names:
+        elif names or (holds and _NEVER.match(line)):
             return frozenset()
     return found
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from pipelint.index.passages import Passage, Passages, line_at
@@ -18,10 +19,16 @@ from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import HOLE, Command, Context, Finding, Release, Span, Tool
 from pipelint.sites.tools import program
+from pipelint.text.searching import occurrences
 
 RULE = "lost-name"
 _OF_NAMES = ("legacy-flag", "legacy-plugin", "unknown-pass", "mlir-unknown-pass", "unavailable-option")
 _MOST_SUSPECTS = 5000  # that are looked at in one file
+_MOST_FINDINGS = 100  # in one file
+_TABLES = (".csv", ".tsv")  # whose rows are all alike
+_RECORD = re.compile(
+    r"(?i)\.(?:log|diff|patch)$|(?:^|[/\\])(?:change(?:s|log)|news|history)(?:\.(?:md|rst|txt))?$"
+)
 _HELP = "pipelint cannot see how this is run, so change it by hand"
 
 _WORD = re.compile(
@@ -44,6 +51,12 @@ _OPERAND = re.compile(r"\.(?:ll|bc|mlir)\b|%s|\$")
 _SENTENCE = re.compile(r"(?<![^\s\"'(])[A-Za-z][a-z]+,? [a-z]+,? [a-z]{2,}(?![\w./=-])")
 
 
+def _tools(text: str) -> Iterator[int]:
+    """Where opt may be started. A search for plain text is many times quicker than one for the pattern."""
+    starts = (match.start() for name in ("opt(?![a-z])", "OPT(?![A-Z])") for match in re.finditer(name, text))
+    return (start for start in starts if _OPT.match(text, start))
+
+
 class _Word(NamedTuple):
     span: Span
     name: str
@@ -62,25 +75,35 @@ class LostNames:
 
     def findings(self, searched: str | None = None) -> Iterator[tuple[str, Finding]]:
         """Each with the name that it is about. `searched` is a part of the text that has all the words."""
+        if not _RECORD.search(self._file.path):
+            is_table = self._file.path.endswith(_TABLES)
+            yield from islice(self._findings(searched), 1 if is_table else _MOST_FINDINGS)
+
+    def _findings(self, searched: str | None) -> Iterator[tuple[str, Finding]]:
         if searched is None:
             searched = (
                 "\n".join(_STRING.findall(self._text)) if self._file.language in COMPILED else self._text
             )
         words = vocabulary().words_in(searched)
-        suspects = vocabulary().suspects(words)
-        # A common word such as `unroll` needs a second pass beside it, and most texts have none.
-        if not any(name[0] == "-" or vocabulary().weight(name) > Weight.COMMON for name in suspects):
-            suspects = suspects if _HINT.search(searched) and suspects and "," in searched else []
+        suspects = vocabulary().suspects(words, "passes=" in searched)
         offsets = [start for name in suspects for start in self._starts(name)]
-        if any(sign in searched for sign in ("opt", "OPT")) and "-" in searched:
-            offsets += [match.start() for match in _OPT.finditer(self._text)]
+        if next(_tools(searched), None) is not None:
+            offsets += _tools(self._text)
         yield from self._of_passes([offset for offset in sorted(offsets) if not self._is_judged(offset)])
-        if any(sign in searched for sign in ("LLVM", "llvm", "Llvm")):
-            yield from self._of_api(api_names(searched, words))
+        if "LLVM" in searched or "llvm" in searched or "Llvm" in searched:
+            names = api_names(searched, words)
+            # The readers of these languages tell the names of C++ from a program's own that look like them.
+            if self._file.language in (*COMPILED, "python"):
+                names = {name: having for name, having in names.items() if name.startswith(("LLVM", "llvm"))}
+            yield from self._of_api(names)
 
     def _starts(self, word: str) -> Iterator[int]:
-        word = re.escape(word)
-        return (match.start() for match in re.finditer(rf"{word}(?![\w-])(?<![\w-]{word})", self._text))
+        found = occurrences(word, self._text)
+        return (
+            start
+            for start, end in found
+            if "-" not in self._text[start - 1 : start] + self._text[end : end + 1]
+        )
 
     def _reaching(self, offset: int) -> tuple[Release, ...]:
         from pipelint.index.statements import reaching
@@ -215,16 +238,13 @@ class LostNames:
     def _is_prose(self, word: _Word, around: Span) -> bool:
         """A document's command counts if it is whole. A string with a sentence in it is a message."""
         passage, (start, end) = self._file.at(word.span.start), line_at(self._text, word.span.start)
-        if passage is Passage.CODE:
-            return False
         if passage is Passage.STRING:
             start, end = self._file.run(word.span.start)
-        text = self._text[start:end]
-        if not self._file.is_document:
-            return _SENTENCE.search(text) is not None
-        if passage is Passage.PROSE and _SENTENCE.search(text):
+        if passage is not Passage.CODE and _SENTENCE.search(self._text, start, end):
             return True
-        if passage is Passage.PROSE and self._file.path.endswith(".txt"):
-            return False  # it may be a list of passes that a script reads
-        whole = text if passage is Passage.STRING else self._text[around.start : around.end]
-        return not (_OPERAND.search(whole) and (_OPT.search(whole) or _ANOTHER_OPT.search(whole)))
+        # A `.txt` may be a list of passes that a script reads.
+        if not self._file.is_document or (passage is Passage.PROSE and self._file.path.endswith(".txt")):
+            return False
+        text = self._text[start:end] if passage is Passage.STRING else self._text[around.start : around.end]
+        has_tool = _OPT.search(text) or re.search(r"[a-z]-opt\b", text)
+        return not (has_tool and (passage is Passage.CODE or _OPERAND.search(text)))

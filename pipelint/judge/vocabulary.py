@@ -48,12 +48,20 @@ class Vocabulary:
         flags = (f"{dashes}{name}" for name in self._lost_flags | self.lost_in_mlir for dashes in ("-", "--"))
         return frozenset(word.encode() for word in (*flags, *self._lost_passes, *self.lost_in_mlir))
 
+    @cached_property
+    def _telling(self) -> frozenset[bytes]:
+        return frozenset(name.encode() for name in (self._passes | self._flags.keys()) - self._common)
+
     def words_in(self, text: str) -> set[bytes]:
         return set(text.encode(errors="replace").translate(_BLANKS).split())
 
-    def suspects(self, words: set[bytes]) -> list[str]:
+    def suspects(self, words: set[bytes], has_pipeline: bool) -> list[str]:
         """Those of a text's words that the newest release has lost, as a flag or as the name of a pass."""
-        return [word.decode() for word in words & self._suspects]
+        found = [word.decode() for word in words & self._suspects]
+        # A common word such as `unroll` needs a second pass beside it, and most texts have none.
+        if self._common.isdisjoint(found) or has_pipeline or not words.isdisjoint(self._telling):
+            return found
+        return [word for word in found if word not in self._common]
 
     def is_lost_pass(self, name: str) -> bool:
         return name in self._lost_passes
@@ -73,6 +81,13 @@ class Vocabulary:
 vocabulary = cache(Vocabulary)
 
 
+@cache
+def _api_words() -> frozenset[bytes]:
+    names = storage.shipped("api")["functions"]
+    bare = (name.removeprefix("LLVM") for name in names if name.startswith("LLVMAdd"))
+    return frozenset(name.encode() for name in (*names, *bare))
+
+
 def api_names(text: str, words: set[bytes]) -> dict[str, tuple[Release, ...]]:
     """The functions and headers of the pass API that a text spells, each with the releases that have it.
 
@@ -81,8 +96,8 @@ def api_names(text: str, words: set[bytes]) -> dict[str, tuple[Release, ...]]:
     from pipelint.llvm.catalog import api
 
     found = {}
-    for name in (word.decode() for word in words if b"Pass" in word or word.startswith(b"LLVM")):
-        if function := api.function(name) or (name.startswith("Add") and api.function(f"LLVM{name}")):
+    for name in (word.decode() for word in words & _api_words()):
+        if function := api.function(name) or api.function(f"LLVM{name}"):
             found[name] = function.releases
     if b"Transforms" in words:
         found |= {path: api.header(path) or () for path in storage.shipped("api")["headers"] if path in text}
