@@ -1,8 +1,11 @@
+import shutil
+import subprocess
+
 import pytest
 
 from pipelint.model import Insert, Unwritable
 from tests.languages.trial import fixed
-from tests.scanning import commands, reach, sites
+from tests.scanning import commands, reach, sites, source_of
 
 
 @pytest.mark.parametrize(
@@ -32,6 +35,59 @@ from tests.scanning import commands, reach, sites
 )
 def test_finds(text, found):
     assert commands("Makefile", text) == found
+
+
+RECIPE = "\topt $(F)\n"
+TARGETS = [
+    ("F = -a\nx: F = -b\nx y:\n" + RECIPE, "-a | -b"),
+    ("F = -a\nx: F += -b\ny: F += -c\nx y z:\n" + RECIPE, "-a | -a -b | -a -c"),
+    ("x: F = -a\ny: G = -b\nF =\nG =\nx y:\n\topt $(F) $(G)\n", "-a | -b"),
+    ("F = -a\nx%.bc: F = -c\n%.bc: F = -b\nx1.bc y.bc z:\n" + RECIPE, "-a | -b | -c"),
+    ("F = -a\nx.bc: F += -c\n%.bc: F += -b\nall: x.bc y.bc\n%.bc:\n" + RECIPE, "-a -b | -a -b -c"),
+    ("F = -a\n%.o: F = -b\n%.bc:\n" + RECIPE, "-a"),
+    ("F = -a\nx: F += -b\ny: F += -c\nx y: z\nz:\n" + RECIPE, "-a | -a -b | -a -c"),
+    ("F = -a\nx: F += -b\ny: F += -c\nx y: $(addsuffix .bc,x)\n%.bc:\n" + RECIPE, "-a | -a -b | -a -c"),
+    ("F = -a\nx: F = -b\nall: F = -c\nall: | x\nx:\n" + RECIPE, "-b"),
+    ("F = -a\nx: F += -b\nall: F = -c\nall: x\nx:\n" + RECIPE, "-a -b | -c -b"),
+    ("F = -a\nx.o: F = -b\n%.o: %.bc\n\t@:\n%.bc:\n" + RECIPE, "-a | -b"),
+    ("F = -a\n%.bc: F += -b\ny.bc: x.bc\nx.bc:\n" + RECIPE, "-a -b | -a -b -b"),
+    ("F = -a\nA = x.bc y.bc\nx.bc: F = -b\n$(A): %.bc: %.ll\nx.ll:\n" + RECIPE, "-a | -b"),
+    ("F = -a\nA = x y\n$(A): F = -b\nx:\n" + RECIPE, "-b"),
+    ("F = -a\nx: F = -b\nx: y\ny: x\n" + RECIPE, "-a | -b"),
+    ("F = -a\nG = $(F) -c\nx: F = -b\nx y:\n\topt $(G)\n", "-a -c | -b -c"),
+    ("G = -a\nx: F = -c\nx: F := $(F) $(G)\nG = -b\nx:\n" + RECIPE, "-c -a"),
+    ("F = -a\nx: F ?= -b\nx:\n" + RECIPE, "-a"),
+    ("override F = -a\nx: F = -b\ny: F += -c\nx y:\n" + RECIPE, "-a -c | -b"),
+    ("export F = -a\nx: F = -b\nx y:\n\topt $$F\n", "-a | -b"),
+    ("F = -a\nT = $1: F = -$1\n$(foreach t,x y,$(eval $(call T,$t)))\nx y z:\n" + RECIPE, "-a | -x | -y"),
+    ("F = -a\nx: private F = -b\nx: y\ny:\n" + RECIPE, "-a"),
+    ("private F = -a\nG := $(F)\nx:\n\topt $(F) -b $(G)\n", "-b -a"),
+    ("F = -a\nundefine F\nF ?= -b\nx:\n" + RECIPE, "-b"),
+    ("override F = -a\nundefine F\nx:\n" + RECIPE, "-a"),
+    ("override F = -a\noverride undefine F\nF += -b\nx:\n" + RECIPE, "-b"),
+    ("F = a # c\nG = b  \nH = # c\nx: I = c #d\nx:\n\topt $(F),$(G),$(H),$(I),\n", "a ,b ,,c ,"),
+]
+
+
+@pytest.mark.parametrize(("text", "found"), TARGETS)
+def test_the_variables_of_each_target(text, found):
+    assert set(commands("Makefile", text)) == {f"opt {words}" for words in found.split(" | ")}
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="it takes GNU Make")
+@pytest.mark.parametrize(("text", "found"), TARGETS)
+def test_make_gives_each_target_the_same(tmp_path, text, found):
+    (tmp_path / "Makefile").write_text(text.replace("\topt ", "\techo "))
+    printed = set()
+    for goal in ("all", "x", "y", "z", "x.bc", "x1.bc", "y.bc", "x.o", "x.ll"):
+        done = subprocess.run(["make", "-s", goal], cwd=tmp_path, capture_output=True, text=True, check=False)
+        printed.update(done.stdout.splitlines())
+    assert printed == set(found.split(" | "))
+
+
+def test_lists_of_targets_that_may_overlap_make_a_fix_unsafe():
+    text = "X =\nY =\n$(wildcard a*): X = -dce\n$(wildcard b*): Y = -gvn\n%.bc:\n\topt $(X) $(Y)\n"
+    assert any(site.supposed for site in source_of("Makefile", text).sites)
 
 
 def test_every_branch_of_a_version_test_is_for_its_releases():

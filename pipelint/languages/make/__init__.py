@@ -5,24 +5,29 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from functools import cache, partial
-from typing import NamedTuple
+from itertools import count
 
 from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Body, Expr, Literal, Name, Operation, Stmt, Where
 from pipelint.flow.values import Value
 from pipelint.languages import shell
-from pipelint.languages.make.references import FORM, References, variable
+from pipelint.languages.make.references import FORM, References, exported, variable
+from pipelint.languages.make.rules import Rule, Rules, Specific
 from pipelint.model import PipelintError, Span, Unwritable
 from pipelint.text.lines import decoded, joined, physical, stacked
 from pipelint.text.views import Excerpt, Piece, View, outline
 
 MAX_NESTING = 100
+_MOST_EARLIER = 50
+
+_numbers = count()  # Text under `$(eval ...)` is read many times, so its place makes no unique name.
 
 _LINE = re.compile(r"(?:[^\\\n]+|\\\r?\n|\\.?)*")
 _BEFORE_COMMENT = re.compile(r"(?:[^\\#]+|\\.?)*", re.DOTALL)
 _CONDITIONAL = re.compile(r"[\s\ufeff]*(?:(else)(?![\w-])\s*)?(ifn?eq|ifn?def|endif)?(?![\w-])\s*")
 _MODIFIERS = r"[\s\ufeff]*(?P<modifiers>(?:(?:export|override|private)[ \t]+)*)"
 _DEFINE = re.compile(rf"{_MODIFIERS}define[ \t]+(?P<name>[^\s=:+?]+)")
+_UNDEFINE = re.compile(rf"{_MODIFIERS}undefine[ \t]+(?P<name>[^\s=:+?]+)$")
 _ASSIGNMENT = re.compile(
     rf"{_MODIFIERS}(?P<name>[^\s:=#+?!\ufeff]+)[ \t]*(?P<operator>:{{0,3}}=|[+?!]=)(?:[ \t]|\\\r?\n)*"
 )
@@ -32,13 +37,6 @@ _LATE_ASSIGNMENT = re.compile(r"\$[({]eval +(?P<target>[^\s:=]+ *: +)?(?P<name>[
 _RULE = re.compile(r"((?:[^:$]|\$[({][^)}]*[)}]|\$)*)::?(?!=)")
 _MARKS = re.compile(r"(?:\A|(?<=\n)(?<!\\\n)(?<!\\\r\n))[ \t]*[@+-][ \t@+-]*")
 _ONE_SHELL = re.compile(r"^\ufeff?\.ONESHELL[ \t]*:", re.MULTILINE)
-
-
-class _Specific(NamedTuple):
-    """An assignment that holds for some targets, and for what they need."""
-
-    targets: Collection[str]
-    body: Body
 
 
 def lower(view: View, names: Collection[str] = ()) -> Body:
@@ -70,9 +68,9 @@ class _Makefile:
     def __init__(self, view: View) -> None:
         self.view, self.text = view, view.text
         self._one_shell = bool(_ONE_SHELL.search(view.text))
-        self._specific: list[_Specific] = []
-        self._needed: dict[str, set[str]] = {}  # the prerequisites of each target
-        self._exported: list[str] = []
+        self._rules = Rules()
+        self._guards: list[Name] = []  # each says whether Make has read one target-specific assignment
+        self._earlier: dict[str, list[Stmt]] = {}  # these assignments, by their targets
         # Each open conditional: its arms so far, and the body that it is in.
         self._open: list[tuple[list[tuple[Expr, list[Stmt]]], list[Stmt]]] = []
         self._body: list[Stmt] = []
@@ -80,36 +78,41 @@ class _Makefile:
     def _lines(self) -> Iterator[Span]:
         position = 0
         while position < len(self.text) and (line := _LINE.match(self.text, position)):
-            yield Span(line.start(), line.start() + len(line[0].rstrip()))
+            yield Span(line.start(), line.start() + len(line[0].removesuffix("\r")))
             position = line.end() + 1
 
     def lower(self) -> Body:
         text, lines = self.text, self._lines()
-        targets: list[str] | None = None
+        rule: Rule | None = None
         prefix, script = "\t", None
         for start, end in lines:
-            if targets is not None and text.startswith(prefix, start, end):
+            if rule and text.startswith(prefix, start, end):
                 script = Span(script.start if script else start + 1, end)
                 if self._one_shell:
                     continue
-            if script:
-                self._add_recipe(script, targets or [])
+            if rule and script:
+                self._add_recipe(script, rule)
                 script, done = None, not self._one_shell
                 if done:
                     continue
             code = _BEFORE_COMMENT.match(text, start, end)
-            if not code or not code[0].strip("\ufeff \t"):
+            if not code or not code[0].lstrip("\ufeff").strip():
                 continue
-            line = Span(start, start + len(code[0].rstrip()))
+            # The blanks at the end of a value are a part of it, also in front of a comment.
+            line, value_end = Span(start, start + len(code[0].rstrip())), code.end()
             if match := _DEFINE.match(text, *line):
                 self._define(match, lines)
-                targets = None
-            elif match := _ASSIGNMENT.match(text, *line):
+                rule = None
+            elif match := _UNDEFINE.match(text, *line):
+                self._undefine(match)
+                rule = None
+            elif match := _ASSIGNMENT.match(text, start, value_end):
                 prefix = (
                     (text[match.end() : line.end][:1] or "\t") if match["name"] == ".RECIPEPREFIX" else prefix
                 )
-                self._body += self._assignment(match, line.end, Where.OUTERMOST)
-                targets = None
+                self._body += self._assignment(match, value_end, Where.OUTERMOST)
+                self._hide(match)
+                rule = None
             elif (match := _CONDITIONAL.match(text, *line)) and (match[1] or match[2]):
                 self._conditional(match, line.end)
             elif match := _DIRECTIVE.match(text, *line):
@@ -117,11 +120,11 @@ class _Makefile:
             elif not text.startswith(("$(eval", "$(foreach", "$(if", "$(error", "$(info"), start) and (
                 match := _RULE.match(text, *line)
             ):
-                targets = self._rule(match, line.end)
+                rule = self._rule(match, value_end)
             else:
                 self._body.append(ir.Do(self._value(line)))
-        if script:
-            self._add_recipe(script, targets or [])
+        if rule and script:
+            self._add_recipe(script, rule)
         while self._open:
             self._close()
         whole = outline(self.view, Span(0, len(text)))
@@ -130,12 +133,10 @@ class _Makefile:
             if match["target"] or text.startswith("\t", text.rfind("\n", 0, match.start()) + 1):
                 reason = f"`$(eval ...)` sets `{name}` for some recipes"
                 self._body.append(ir.Overrule(reason, at, names=FORM.format(name)))
-        for name in self._exported:
-            self._body += [
-                ir.Assign(Name(name, whole), variable(name, whole), Where.OUTERMOST),
-                ir.Export(name),
-            ]
-        return self._body
+        for name in self._rules.exported:
+            self._body += exported(name, whole, Where.OUTERMOST)
+        unread = [ir.Assign(guard, ir.FALSE, Where.OUTERMOST) for guard in self._guards]
+        return [ir.Consult(Rules, lambda rules: rules.include(self._rules)), *unread, *self._body]
 
     def _references(self, span: Span) -> References:
         lines = physical(self.text, span)
@@ -159,6 +160,13 @@ class _Makefile:
         span = Span(body[0].start, body[-1].end) if body else Span(match.end(), match.end())
         value = References(stacked(self.view, physical(self.text, span)), lower, in_recipe=True).whole()
         self._body.append(ir.Assign(self._target(match), self._late(value, span), Where.OUTERMOST))
+        self._rules.definitions.setdefault(match["name"], []).append(self.text[span.start : span.end])
+        self._hide(match)
+
+    def _undefine(self, match: re.Match[str]) -> None:
+        if "override" in match["modifiers"]:
+            self._body.append(ir.Assign(self._locks(match)[0], ir.FALSE, Where.OUTERMOST))
+        self._body.append(ir.Assign(self._target(match), Literal(operations.EMPTY), Where.OUTERMOST))
 
     def _target(self, match: re.Match[str]) -> Name | ir.Computed:
         span = Span(*match.span("name"))
@@ -168,17 +176,32 @@ class _Makefile:
         )
 
     def _assignment(self, match: re.Match[str], end: int, where: Where) -> Body:
+        self._rules.definitions.setdefault(match["name"], []).append(self.text[match.end() : end])
         body = self._plain_assignment(match, end, where)
         # Make ignores a `+=` that adds nothing, and its `override` with it.
-        if "override" not in match["modifiers"] or (match["operator"] == "+=" and match.end() >= end):
+        is_idle = match["operator"] == "+=" and match.end() >= end
+        return body if is_idle else self._overriding(match, body, where)
+
+    def _overriding(self, match: re.Match[str], body: Body, where: Where) -> Body:
+        if "override" not in match["modifiers"]:
             return body
-        lock = Name(FORM.format(match["name"]) + ir.LOCK, self._target(match).span)
-        return [ir.Assign(lock, ir.FALSE, where), *body, ir.Assign(lock, ir.TRUE, where)]
+        lock, is_own = self._locks(match)
+        return [
+            ir.Assign(lock, ir.FALSE, where),
+            *body,
+            *(ir.Assign(n, ir.TRUE, where) for n in (lock, is_own)),
+        ]
+
+    def _locks(self, match: re.Match[str]) -> tuple[Name, Name]:
+        """Whether assignments are ignored, and whether `override` is the cause, and not the command line."""
+        name, at = FORM.format(match["name"]), self._target(match).span
+        return Name(name + ir.LOCK, at, ir.FALSE), Name(f"{name}#override", at, ir.FALSE)
 
     def _plain_assignment(self, match: re.Match[str], end: int, where: Where) -> Body:
         span, operator, target = Span(min(match.end(), end), end), match["operator"], self._target(match)
         value = self._value(span)
-        self._exported += [match["name"]] * ("export" in match["modifiers"])
+        if "export" in match["modifiers"] and where is Where.OUTERMOST:
+            self._rules.exported.append(match["name"])
         if operator == "+=":
             return [ir.Append(target, Operation(_appended), [self._late(value, span)], where)]
         if operator == "!=":
@@ -194,7 +217,7 @@ class _Makefile:
     def _directive(self, keyword: str, span: Span) -> None:
         at = outline(self.view, span)
         if keyword == "export":
-            self._exported += self.text[span.start : span.end].split()
+            self._rules.exported += self.text[span.start : span.end].split()
         else:
             names = Apply(operations.SPLIT, [self._value(span)], at)
             is_for_headers = _DEPENDENCIES.search(self.text, *span) is not None
@@ -227,48 +250,64 @@ class _Makefile:
             test = Apply(conditions.comparison("=="), references.operands(), at)
         return ir.negated(test) if keyword.startswith("ifn") else test
 
-    def _rule(self, rule: re.Match[str], end: int) -> list[str]:
-        targets = rule[1].split()
-        if match := _ASSIGNMENT.match(self.text, rule.end(), end):
-            self._specific.append(_Specific(targets, self._assignment(match, end, Where.OWN)))
-            return targets
-        semicolon = self.text.find(";", rule.end(), end)
-        head = Span(rule.start(), end if semicolon < 0 else semicolon)
-        for target in targets:
-            self._needed.setdefault(target, set()).update(self.text[rule.end() : head.end].split())
+    def _rule(self, match: re.Match[str], end: int) -> Rule | None:
+        if assignment := _ASSIGNMENT.match(self.text, match.end(), end):
+            self._specific(match[1].strip(), assignment, end)
+            return None
+        semicolon = self.text.find(";", match.end(), end)
+        head = Span(match.start(), end if semicolon < 0 else semicolon)
+        rule = Rule(match[1], self.text[match.end() : head.end], outline(self.view, head))
+        self._rules.rules.append(rule)
         if self.text.find("$", *head) >= 0:
-            self._body.append(ir.Do(ir.opaque("", outline(self.view, head), [self._value(head)])))
+            self._body.append(ir.Do(ir.opaque("", rule.span, [self._value(head)])))
         if semicolon >= 0:
-            self._add_recipe(Span(semicolon + 1, end), targets)
-        return targets
+            self._add_recipe(Span(semicolon + 1, end), rule)
+        return rule
 
-    def _add_recipe(self, span: Span, targets: Collection[str]) -> None:
-        at = outline(self.view, span)
-        body = cache(partial(self._recipe, span, at, targets))
-        source = self.text[span.start : span.end]
-        self._body.append(ir.Do(ir.Function("recipe", (), body, at, source, always=True)))
+    def _specific(self, targets: str, match: re.Match[str], end: int) -> None:
+        target, body = self._target(match), self._assignment(match, end, Where.OWN)
+        earlier = self._earlier.setdefault(targets, [])
+        if match["operator"] in ("=", "+=", "?="):
+            # A built-in rule may use it, so its link options are looked at even if no recipe here does.
+            self._body.append(ir.Do(ir.Block(body, ir.TRUE, isolated=True)))
+        else:
+            # Make works out the value where it reads the line, with what the same targets have so far.
+            kept = Name(f"#value{next(_numbers)}", target.span)
+            value = ir.Block([*earlier[-_MOST_EARLIER:], *body], target, isolated=True)
+            self._body.append(ir.Assign(kept, value, Where.OUTERMOST))
+            body = self._overriding(match, [ir.Assign(target, kept)], Where.OWN)
+        earlier += body
+        if "override" not in match["modifiers"]:
+            body = [ir.If(ir.Choice(*self._locks(match), ir.TRUE), body)]
+        modifiers, appends = match["modifiers"], match["operator"] == "+="
+        self._declare(
+            Specific(targets, match["name"], body, "private" in modifiers, appends, "export" in modifiers)
+        )
 
-    def _recipe(self, span: Span, at: Span, targets: Collection[str]) -> Body:
+    def _hide(self, match: re.Match[str]) -> None:
+        """No recipe sees a global variable that is `private`."""
+        if "private" in match["modifiers"]:
+            hidden = ir.Assign(self._target(match), Literal(operations.EMPTY))
+            self._declare(Specific("", match["name"], [hidden]))
+
+    def _declare(self, specific: Specific) -> None:
+        self._guards.append(guard := Name(f"#read{next(_numbers)}", Span(0, 0)))
+        guarded = specific._replace(body=[ir.If(guard, specific.body)])
+        self._body += [
+            ir.Assign(guard, ir.TRUE, Where.OUTERMOST),
+            ir.Consult(Rules, lambda r: r.add(guarded)),
+        ]
+
+    def _add_recipe(self, span: Span, rule: Rule) -> None:
+        at, source = outline(self.view, span), self.text[span.start : span.end]
+        run = cache(partial(self._recipe, span, at))
+        body = [ir.Consult(Rules, lambda rules: rules.recipe(rule, source, run()))]
+        self._rules.with_recipe.add(rule)
+        self._body.append(ir.Do(ir.Function("recipe", (), lambda: body, at, source, always=True)))
+
+    def _recipe(self, span: Span, at: Span) -> Stmt:
         lines = physical(self.text, span)
         # Make leaves a recipe's continuations to the shell, and takes one tab from the next line.
         lines[1:] = [Span(a + self.text.startswith("\t", a, b), b) for a, b in lines[1:]]
         script = References(stacked(self.view, lines), lower, in_recipe=True).whole()
-        body: list[Stmt] = []
-        for specific in self._specific[:200]:
-            if any(target in specific.targets for target in targets):
-                body += specific.body
-            elif self._may_need(specific.targets, targets):
-                body.append(ir.If(ir.opaque("", at), specific.body))
-        return [*body, ir.Interpret(script, _recipe, at, is_process=True)]
-
-    def _may_need(self, these: Collection[str], those: Collection[str]) -> bool:
-        """Whether one of those may be made for one of these. Patterns and variables may match anything."""
-        needed, pending = set(these), list(these)
-        while pending:
-            new = self._needed.get(pending.pop(), set()) - needed
-            needed |= new
-            pending += new
-        vague = any("%" in name or "$" in name for name in (*needed, *those))
-        return not needed.isdisjoint(those) or (
-            vague and (len(needed) > len(these) or any("%" in name for name in (*these, *those)))
-        )
+        return ir.Interpret(script, _recipe, at, is_process=True)

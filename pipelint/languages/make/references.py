@@ -32,6 +32,10 @@ def variable(name: str, span: Span) -> Name:
     return Name(FORM.format(name), span, Name(name, span))
 
 
+def exported(name: str, at: Span, where: ir.Where = ir.Where.OWN) -> Body:
+    return [ir.Assign(Name(name, at), variable(name, at), where), ir.Export(name)]
+
+
 def _dollars(text: str) -> str:
     return text.replace("$", "$$")
 
