@@ -7,7 +7,7 @@ from pipelint.model import HOLE
 from pipelint.sites.tools import program
 
 # Not `[options]`, `...` or a glob, which a page of usage writes in the place of other words.
-_FILE = re.compile(rf"-|(?!.*\.\.\.)[\w./][\w./+,()<>;{HOLE}-]*")
+_FILE = re.compile(rf"-|(?!.*\.\.\.)[\w./,][\w./+,()<>;{HOLE}-]*")
 
 
 @rule(
