@@ -195,6 +195,7 @@ class Where(Enum):
     OWN = auto()
     NEAREST = auto()  # that which has the name, or else the outermost
     PARENT = auto()
+    CALLER = auto()  # the parent of the function or the file, past any `Scoped`
     OUTERMOST = auto()
 
 
@@ -259,6 +260,14 @@ class Within(NamedTuple):
 
     context: Context
     body: Body
+
+
+class Scoped(NamedTuple):
+    """Statements with variables of their own. However they are left, those that are `kept` go to the parent."""
+
+    body: Body
+    kept: Sequence[Name | Computed]
+    span: Span
 
 
 class Return(NamedTuple):
@@ -335,7 +344,7 @@ Expr: TypeAlias = (
 ) | (Import | Function | Class | Watched | Positional)
 Stmt: TypeAlias = (
     Assign | Append | Export | If | ForEach | While | Attempt | Within | Return | Leave | Include
-) | (Overrule | Interpret | Consult | Print | Do)
+) | (Overrule | Scoped | Interpret | Consult | Print | Do)
 Body: TypeAlias = Sequence[Stmt]
 
 TRUE, FALSE, NOTHING = Literal(True), Literal(False), Literal(None)

@@ -19,6 +19,7 @@ _clock = count()
 class Kind(Enum):
     MODULE = auto()
     FUNCTION = auto()
+    BLOCK = auto()
     CLASS = auto()
     OBJECT = auto()
 
@@ -55,6 +56,8 @@ class Scope(Entity):
         return self.parent.outermost if self.parent else self
 
     def holder(self, name: str, where: Where) -> Scope:
+        if where is Where.CALLER:
+            return next(s for s in self.chain() if s.kind is not Kind.BLOCK).holder(name, Where.PARENT)
         if where is Where.NEAREST:
             return next((scope for scope in self.chain() if name in scope.slots), None) or self.outermost
         return (

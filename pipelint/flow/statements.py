@@ -245,6 +245,13 @@ def _within(evaluator: Evaluator, statement: ir.Within) -> None:
         execute(evaluator, statement.body)
 
 
+def _scoped(evaluator: Evaluator, statement: ir.Scoped) -> None:
+    with evaluator.moved(evaluator.at._replace(scope=Scope(Kind.BLOCK, evaluator.at.scope, statement.span))):
+        execute(evaluator, statement.body)
+        for target in statement.kept:
+            assign(evaluator, target, evaluator.evaluate(target), Where.PARENT)
+
+
 def give(evaluator: Evaluator, node: Node) -> None:
     control = evaluator.at.control
     for name, value in ((RESULT, node), (RETURNED, Constant(True)), (STOPPED, Constant(True))):
@@ -402,6 +409,7 @@ _STATEMENTS: dict[type, Callable[[Evaluator, Any], object]] = {
     ir.While: lambda e, loop: loops.repeat(e, loop),
     ir.Attempt: _attempt,
     ir.Within: _within,
+    ir.Scoped: _scoped,
     ir.Return: lambda e, statement: give(e, e.evaluate(statement.value or ir.NOTHING)),
     Leave: _leave,
     ir.Include: _include,
