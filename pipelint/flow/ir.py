@@ -263,7 +263,7 @@ class Within(NamedTuple):
 
 
 class Scoped(NamedTuple):
-    """Statements with variables of their own. However they are left, those that are `kept` go to the parent."""
+    """Statements with variables of their own. However they end, those that are `kept` go up."""
 
     body: Body
     kept: Sequence[Name | Computed]
