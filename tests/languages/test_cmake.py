@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import pytest
 
 from pipelint.model import MergeStderr, Unwritable
@@ -100,3 +103,42 @@ def test_stderr_is_merged_only_where_there_is_a_shell():
     assert fixed(FILE, target("opt x > y | z"), [MergeStderr()]) == target("opt x > y 2>&1 | z")
     with pytest.raises(Unwritable, match="no shell"):
         fixed(FILE, "execute_process(COMMAND opt x)", [MergeStderr()])
+
+
+BLOCKS = [
+    ("block()\nset(F -b)\nendblock()\nRUN", "-a"),
+    ("block()\nlist(APPEND F -b)\nRUN\nendblock()\nRUN", "-a -b | -a"),
+    ("BLOCK(SCOPE_FOR VARIABLES POLICIES)\nunset(F)\nENDBLOCK()\nRUN", "-a"),
+    ("block(SCOPE_FOR POLICIES)\nset(F -b)\nendblock()\nRUN", "-b"),
+    ("block(PROPAGATE F)\nset(F -b)\nendblock()\nRUN", "-b"),
+    ("block(SCOPE_FOR VARIABLES PROPAGATE G)\nset(F -b)\nset(G -c)\nendblock()\nRUN", "-a"),
+    ("block()\nblock(PROPAGATE F)\nset(F -b)\nendblock()\nRUN\nendblock()\nRUN", "-b | -a"),
+    ("block()\nset(F -b PARENT_SCOPE)\nRUN\nendblock()\nRUN", "-a | -b"),
+    ("foreach(x -b -c)\nblock(PROPAGATE F)\nset(F ${x})\nbreak()\nendblock()\nendforeach()\nRUN", "-b"),
+    ("function(f)\nblock()\nset(F -b PARENT_SCOPE)\nendblock()\nendfunction()\nf()\nRUN", "-a"),
+    ("function(f)\nblock()\nset(F -b)\nreturn(PROPAGATE F)\nendblock()\nendfunction()\nf()\nRUN", "-b"),
+    ("function(f o)\nset(${o} -b)\nreturn(PROPAGATE ${o})\nendfunction()\nf(F)\nRUN", "-b"),
+    ("block()\nmacro(m)\nset(F -b)\nendmacro()\nm()\nendblock()\nRUN\nm()\nRUN", "-a | -b"),
+]
+
+
+def script(text, program):
+    run = f"execute_process(COMMAND {program} ${{F}})"
+    return "cmake_minimum_required(VERSION 3.25)\nset(F -a)\n" + text.replace("RUN", run)
+
+
+@pytest.mark.parametrize(("text", "found"), BLOCKS)
+def test_a_block_has_its_own_variables(text, found):
+    assert commands(FILE, script(text, "opt")) == [f"opt {words}" for words in found.split(" | ")]
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="it takes CMake")
+@pytest.mark.parametrize(("text", "found"), BLOCKS)
+def test_cmake_scopes_a_block_the_same(tmp_path, text, found):
+    (tmp_path / "a.cmake").write_text(script(text, "echo"))
+    done = subprocess.run(
+        ["cmake", "-P", "a.cmake"], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    if "or higher is required" in done.stderr:
+        pytest.skip("block() takes CMake 3.25")
+    assert done.stdout.splitlines() == found.split(" | ")

@@ -77,11 +77,24 @@ class _Listfile:
                 body += self._if(call, pending, depth + 1)
             elif call.name in ("foreach", "while") and call.arguments:
                 body.append(self._loop(call, self.block(pending, [f"end{call.name}"], depth + 1)[0]))
+            elif call.name == "block":
+                body += self._scoped(call, self.block(pending, ["endblock"], depth + 1)[0])
             elif call.name in ("function", "macro") and call.arguments:
                 body.append(self._function(call, pending, depth + 1))
             elif call.name not in _SILENT:
                 body += [*self._picked(call), *self._command(call)]
         return body, None
+
+    def _scoped(self, call: Call, body: Body) -> Body:
+        words = [word.strip('"') for word in self._words(call)]
+        if "POLICIES" in words and "VARIABLES" not in words:
+            return body
+        return [ir.Scoped(body, self._propagated(call), self._at(call))]
+
+    def _propagated(self, call: Call) -> list[Name | ir.Computed]:
+        words = self._words(call)
+        start = words.index("PROPAGATE") + 1 if "PROPAGATE" in words else len(words)
+        return [self.arguments.variable(span) for span in call.arguments[start:]]
 
     def _picked(self, call: Call) -> Body:
         source = self.arguments.source(Span(call.start, call.arguments[-1].end)) if call.arguments else ""
@@ -188,8 +201,13 @@ class _Listfile:
         if (found := variables.lower(self.arguments, call.name, words, spans, at)) is not None:
             return found
         match call.name:
-            case "return" | "break" | "continue":
-                return [ir.Return() if call.name == "return" else ir.Leave[call.name.upper()]]
+            case "return":
+                return [
+                    *(ir.Assign(name, name, Where.CALLER) for name in self._propagated(call)),
+                    ir.Return(),
+                ]
+            case "break" | "continue":
+                return [ir.Leave[call.name.upper()]]
             case "message":
                 # What stands in quotes is for a person alone, and may change.
                 bare = [

@@ -60,6 +60,10 @@ def lower(arguments: Arguments, name: str, words: list[str], spans: Sequence[Spa
         value = arguments.listed(spans[1:end])
         if "CACHE" in words and "FORCE" not in words and "INTERNAL" not in words:
             value = Apply(operations.defaulting(words[0], at), [target, value], at)
+        if "PARENT_SCOPE" in words and isinstance(target, Name):
+            # The scope that sets it has a copy of its own, which stays as it was.
+            own = Name("#own", at)
+            return [ir.Assign(own, target), ir.Assign(target, value, Where.PARENT), ir.Assign(target, own)]
         where = (
             Where.OUTERMOST if "CACHE" in words else Where.PARENT if "PARENT_SCOPE" in words else Where.OWN
         )
