@@ -11,18 +11,19 @@ from pipelint.flow import ir, operations
 from pipelint.flow.ir import Apply, Body, Literal, Name, Stmt
 from pipelint.flow.values import launch
 from pipelint.languages import shell
-from pipelint.languages.shell.syntax import ASSIGNMENT, Script, Simple
+from pipelint.languages.shell.syntax import Script
 from pipelint.languages.shell.words import Words
 from pipelint.model import Span
 from pipelint.text.lines import double_quoted, joined, physical
-from pipelint.text.views import Excerpt, Piece, View, outline, part_of
+from pipelint.text.views import Excerpt, Piece, View, outline
 from pipelint.text.writer import Argument, Slot
 
 _INSTRUCTION = re.compile(r"[\s\ufeff]*(?:ONBUILD\s+)?([A-Z]+)\s+(?:--\S+\s+)*", re.IGNORECASE)
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?["']?([A-Za-z_]\w*)["']?""")
+# BuildKit parts words at blanks alone, and a here-document is a word that starts with `<<`.
+_WORD = re.compile(r"""(?:[0-9]*<<-?[ \t]*)?(?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+""")
+_HERE_DOCUMENT = re.compile(r"[0-9]*<<(-?)[ \t]*([^<]+)")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _LIST = re.compile(rf"\[\s*{_STRING.pattern}(?:\s*,\s*{_STRING.pattern})*\s*\]\s*")
-_OLD_ENV = re.compile(r"""(\w+)\s+([^"'$\\]*)""")
 _FOR_WINDOWS = re.compile(r"^\ufeff?#[ \t]*escape[ \t]*=[ \t]*`", re.IGNORECASE | re.MULTILINE)
 
 
@@ -30,6 +31,13 @@ class _Instruction(NamedTuple):
     keyword: str
     operand: View
     documents: Span | None  # the lines of its here-documents, with their last delimiter
+
+
+def _delimiters(keyword: str, operand: str) -> Iterator[tuple[str, str]]:
+    """Of each here-document: what may stand in front of its last line, and that line."""
+    for word in _WORD.findall(operand) if keyword in ("RUN", "COPY", "ADD") else ():
+        if match := _HERE_DOCUMENT.fullmatch(word):
+            yield "\t" if match[1] else "", re.sub(r"""["'\\]""", "", match[2])
 
 
 def _instructions(view: View) -> Iterator[_Instruction]:
@@ -45,10 +53,10 @@ def _instructions(view: View) -> Iterator[_Instruction]:
         whole, continued = joined(view, continued), []
         if match := _INSTRUCTION.match(whole.text):
             body = []
-            for delimiter in _HERE_DOCUMENT.findall(whole.text):
+            for indent, delimiter in _delimiters(match[1].upper(), whole.text[match.end() :]):
                 for span in lines:
                     body.append(span)
-                    if text[span.start : span.end].strip() == delimiter:
+                    if text[span.start : span.end].lstrip(indent) == delimiter:
                         break
             operand = Excerpt([Piece(whole.text[match.end() :], whole, Span(match.end(), len(whole.text)))])
             yield _Instruction(match[1].upper(), operand, Span(body[0].start, body[-1].end) if body else None)
@@ -56,17 +64,28 @@ def _instructions(view: View) -> Iterator[_Instruction]:
 
 def _settings(instruction: _Instruction) -> Iterator[Stmt]:
     keyword, operand, _ = instruction
-    words = Words(operand, Script(operand.text), lambda commands: ())
-    spans = [span for found in words.script.commands if isinstance(found, Simple) for span in found.words]
-    matches = (ASSIGNMENT.match(operand.text, *span) for span in spans)
-    settings = [(m[1], words.scalar(Span(m.end(), s.end))) for m, s in zip(matches, spans, strict=True) if m]
-    if old := _OLD_ENV.fullmatch(operand.text):
-        settings = [(old[1], Literal(part_of(operand, Span(*old.span(2)))))]
+    words, found = _words(operand), list(_WORD.finditer(operand.text))
+    spans = {
+        word[0].partition("=")[0]: Span(word.start() + word[0].index("=") + 1, word.end())
+        for word in found
+        if "=" in word[0]
+    }
+    if keyword == "ENV" and found[1:] and "=" not in found[0][0]:  # the value is the rest of the line
+        spans = {found[0][0]: Span(found[1].start(), len(operand.text))}
     at = words.at(Span(0, len(operand.text)))
-    for name, value in settings:
+    # Each value sees the variables as they were before the instruction.
+    for name, span in spans.items():
+        value = words.scalar(span)
         if keyword == "ARG":
             value = Apply(operations.defaulting(name, at), [ir.opaque("", at), value], at)
-        yield from (ir.Assign(Name(name, at), value), ir.Export(name, beyond_project=False))
+        yield ir.Assign(Name(f"{name}#new", at), value)
+    for name in spans:
+        yield from (ir.Assign(Name(name, at), Name(f"{name}#new", at)), ir.Export(name, beyond_project=False))
+
+
+def _words(view: View) -> Words:
+    """Docker knows the shell's quotes and variables, and none of its commands."""
+    return Words(view, Script(""), lambda commands: ())
 
 
 class _Stages:
@@ -101,10 +120,10 @@ def _script(view: View, instruction: _Instruction) -> View | None:
     if documents is None:
         return operand
     body = Piece(view.text[documents.start : documents.end], view, documents)
-    if not _HERE_DOCUMENT.fullmatch(operand.text):
+    if not _WORD.fullmatch(operand.text):
         line = Piece(operand.text, operand, Span(0, len(operand.text)))
         return Excerpt([line, Piece("\n", view, Span(documents.start - 1, documents.start), None), body])
-    first = body.text.partition("\n")[0]
+    first = body.text.partition("\n")[0].lstrip("\t")
     return (
         None
         if first.startswith("#!") and not re.search(r"\b(?:ba|da|z|k|a)?sh\b", first)
@@ -139,13 +158,14 @@ def lower(view: View, names: Collection[str] = ()) -> Body:
     body: list[Stmt] = []
     stages = _Stages()
     for index, instruction in enumerate(instructions):
-        keyword, operand, _ = instruction
+        keyword, operand, documents = instruction
         whole = Span(0, len(operand.text))
         at = outline(operand, whole)
         if keyword in ("ENV", "ARG"):
             body += stages.kept(_settings(instruction), at)
         elif keyword not in ("RUN", "CMD", "ENTRYPOINT"):
-            body.append(ir.Do(Words(operand, Script(""), lambda commands: ()).mentions(whole)))
+            body.append(ir.Do(_words(operand).mentions(whole)))
+            body += [ir.Do(_words(view).mentions(documents))] if documents else []
             body += stages.start(operand.text, at) if keyword == "FROM" else ()
         elif not _LIST.fullmatch(operand.text):
             script = _script(view, instruction)

@@ -16,6 +16,16 @@ from tests.scanning import commands
         ("ENV F=-a\nENV F=-b\nRUN opt $F", ["opt -b"]),
         ('ENV RUSTFLAGS="-C passes=a"', ["? -C passes=a"]),
         ("WORKDIR /opt\nCOPY opt -dce\nCOPY <<E f\nRUN opt -dce\nE\nRUN cat <<E\nopt -dce\nE", []),
+        ("ENV F -a\nENV F $F '-b'  -c\nRUN opt $F", ["opt -a -b -c"]),
+        ('ENV F "-a -b"\nRUN opt $F', ["opt -a -b"]),
+        ("ENV F -p=a(b;c) -q=#\nRUN opt $F", ["opt -p=a(b;c) -q=#"]),
+        ("ENV F=-p=a<b>(c) G=-d\\ -e\nRUN opt $F $G", ["opt -p=a<b>(c) -d -e"]),
+        ("ENV F=-a\nENV F=-b G=$F\nRUN opt $F $G", ["opt -b -a"]),
+        ("ARG F=-a\nENV G ${F:--b} -c\nRUN opt $G", ["opt -a -c"]),
+        ("RUN echo \"a<<b\" 'c <<d' $((1<<e))\nLABEL a <<b\nRUN opt -dce", ["opt -dce"]),
+        ("RUN << E\nopt -a\nE\nRUN <<-'E-F'\n\topt -b\n\tE-F\nRUN opt -c", ["opt -a", "opt -b", "opt -c"]),
+        ("RUN --network=none bash << E\r\nopt -a\r\nE\r\nRUN opt -b\r\n", ["opt -a", "opt -b"]),
+        ("COPY <<E <<F d/\n  E\nRUN opt -a\nE\nRUN opt -b\nF\nRUN opt -c", ["opt -c"]),
         ("RUN <<E\n#!/usr/bin/env python3\nopt -dce\nE", []),
     ],
 )
@@ -28,6 +38,11 @@ def test_finds(text, found):
     [
         ("RUN opt -dce \\\n  -licm \\\n  -S", "RUN opt -passes='dce,loop(licm)' \\\n  -S"),
         ('CMD ["opt", "-dce", "-licm", "-cfg"]', 'CMD ["opt", "-passes=dce,loop(licm),cfg<a;b>"]'),
+        ("ENV F -dce -licm -S\nRUN opt $F", "ENV F '-passes=dce,loop(licm) -S'\nRUN opt $F"),
+        (
+            "ENV F -mem2reg\nENV F $F -dce -S\nRUN opt $F",
+            "ENV F -passes=mem2reg,dce\nENV F $F -S\nRUN opt $F",
+        ),
         ("ENV F=-licm\nRUN opt $F", "ENV F='-passes=loop(licm)'\nRUN opt $F"),
     ],
 )
@@ -35,6 +50,7 @@ def test_writes(before, after):
     assert fixed("Dockerfile", before) == after
 
 
-def test_a_variable_with_another_use_is_left():
+@pytest.mark.parametrize("use", ["LABEL flags=$F", "COPY <<E /run.sh\nopt $F -gvn\nE"])
+def test_a_variable_with_another_use_is_left(use):
     with pytest.raises(Unwritable, match="also used"):
-        fixed("Dockerfile", "ENV F=-dce\nRUN opt $F\nLABEL flags=$F")
+        fixed("Dockerfile", f"ENV F=-dce\nRUN opt $F\n{use}")
