@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from functools import partial
 
 from tree_sitter import Node
 
 from pipelint.flow import ir, operations
 from pipelint.flow.ir import Body, Expr, Name, Stmt
+from pipelint.flow.values import launch
 from pipelint.languages import expansions, shell, tests_in_text
-from pipelint.languages.yaml import matrices
+from pipelint.languages.yaml import matrices, processes, windows
 from pipelint.languages.yaml.tree import Entries, Tree, is_scalar, require_shallow
 from pipelint.model import HOLE, PipelintError, Span
 from pipelint.text.searching import lines_with
@@ -23,11 +25,10 @@ _SCRIPT_KEY = re.compile(
 )
 _VARIABLE_KEYS = ("env", "environment", "variables")
 _CONDITION_KEYS = ("if", "rules", "condition", "when", "only_if")
-_OTHER_SHELL = re.compile(r"python|pwsh|powershell|cmd|node|perl|ruby|Rscript|julia")
 _PLAINLY_A_COMMAND = re.compile(r"(?<![\w-])(?:mlir-)?opt(?:-[0-9.]+)? +--?[a-zO]")
 _EXPRESSION = re.compile(
     r"\$\{\{ *(?:env\.(?P<variable>\w+)|(?P<matrix>matrix\.[\w-]+)) *\}\}"
-    r"|\$?\{\{[^\n]{0,300}?\}\}|<< ?[\w.]+ ?>>|\$\[\[[^\n]{0,300}?\]\]"
+    rf"|{processes.EXPRESSION}"
 )
 _IN_VARIABLE = re.compile(rf"{_EXPRESSION.pattern}|\$\$|\$(?:(?P<bare>\w+)|[{{(](?P<enclosed>\w+)[)}}])")
 _MENTION = re.compile(r"(?:\benv\.|\$\{?|\b(?=matrix\.))((?:matrix\.[\w-]*)?\w+)")
@@ -61,7 +62,9 @@ class _Reader:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
 
-    def lower(self, node: Node, depth: int = 0, is_template: bool = False) -> list[Stmt]:
+    def lower(
+        self, node: Node, depth: int = 0, outer: str = processes.UNSAID, is_template: bool = False
+    ) -> list[Stmt]:
         """The variables of a mapping hold for all that is in it. Other files' jobs may extend a template."""
         require_shallow(depth)
         tree = self.tree
@@ -71,8 +74,11 @@ class _Reader:
         settings, entries = self._extended(node, depth)
         body: list[Stmt] = []
         for item in tree.items(node):
-            body += [*self.lower(item, depth + 1), *self._set_for_later(item)]
-        is_shell = not any(key == "shell" and _OTHER_SHELL.match(tree.written(v)) for key, v in entries)
+            body += [*self.lower(item, depth + 1, outer), *self._set_for_later(item)]
+        settings = [*self._not_inherited(entries, node), *settings]
+        own_shell, words = processes.shell_of(tree, entries, outer), processes.words_of(tree, entries)
+        if words:
+            body.append(ir.Do(ir.Run(ir.Literal(launch(words, tree.at(node))), tree.at(node))))
         tests: list[Expr] = []
         has_matrix = False
         # GitLab's templates come last, when it is known which of them a job of this file uses.
@@ -85,20 +91,40 @@ class _Reader:
             elif key in _CONDITION_KEYS:
                 tests.append(self._test(value))
                 settings += self._of_rules(value)
-            elif _SCRIPT_KEY.fullmatch(key) and is_shell and (lines := tree.scalars(value)):
-                if lines := self._with_earlier(key, lines, entries):
-                    script = _expanded(self._script(lines))
-                    body.append(ir.Interpret(script, shell.lower, tree.at(node), is_process=True))
-            elif not (key.startswith(".") and depth == 1):
+            elif words and key in processes.WORD_KEYS:
                 body += self.lower(value, depth + 1)
+            elif _SCRIPT_KEY.fullmatch(key) and (lines := tree.scalars(value)):
+                body += self._run(self._with_earlier(key, lines, entries), key, own_shell, node)
+            elif not (key.startswith(".") and depth == 1):
+                # What an action is given is not run by the job's shell.
+                body += self.lower(value, depth + 1, processes.UNSAID if key == "with" else own_shell)
             elif value.id not in tree.used:
-                body += self.lower(value, depth + 1, is_template=True)
+                body += self.lower(value, depth + 1, own_shell, is_template=True)
         settings += [ir.Overrule("a job that extends this one may set it", tree.at(node))] * is_template
         for test in tests if body else ():
             body = [ir.If(test, body)]
         # In a loop, a test of a known value is obeyed, and not taken for a user's switch.
         body = [operations.once(body, tree.at(node))] if has_matrix else body
         return [ir.Do(ir.Block([*settings, *body], ir.TRUE, isolated=True))] if settings else body
+
+    def _run(self, lines: list[Node], key: str, named: str, step: Node) -> Body:
+        if not lines:
+            return []
+        script = self._script(lines)
+        reader = processes.reader_of(named, key, script.text)
+        if reader == processes.OTHER:
+            return [use for line in lines for use in self.lower(line)]
+        if reader != processes.POSIX:
+            return [ir.Interpret(_expanded(script), partial(windows.lower, reader), self.tree.at(step))]
+        return [ir.Interpret(_expanded(script), shell.lower, self.tree.at(step), is_process=True)]
+
+    def _not_inherited(self, entries: Entries, job: Node) -> Body:
+        at = self.tree.at(job)
+        return [
+            ir.Assign(Name(name, at), ir.opaque(f"the job does not inherit `{name}`", at))
+            for name in (self.tree.global_variables if "inherit" in dict(entries) else ())
+            if not self.tree.inherits(entries, "variables", name)
+        ]
 
     def _extended(self, node: Node, depth: int) -> tuple[list[Stmt], Entries]:
         """The assignments of a mapping and its other entries, after those of the jobs that it extends."""
@@ -143,7 +169,8 @@ class _Reader:
             return lines
         if key != "script":
             return []
-        if "before_script" not in own and (default := self.tree.by_default("before_script")):
+        takes_default = "before_script" not in own and self.tree.inherits(entries, "default", "before_script")
+        if takes_default and (default := self.tree.by_default("before_script")):
             own["before_script"] = default
         return [line for name in _ONE_SHELL if name in own for line in self.tree.scalars(own[name])]
 

@@ -48,9 +48,11 @@ class Tree:
         return outline(self.view, Span(node.start_byte, node.end_byte))
 
     def value(self, node: Node) -> Excerpt:
+        return scalar(self.view, Span(node.start_byte, node.end_byte), self.is_in_flow(node))
+
+    def is_in_flow(self, node: Node) -> bool:
         holder = node.parent and node.parent.parent
-        in_flow = holder is not None and holder.type in ("flow_sequence", "flow_pair")
-        return scalar(self.view, Span(node.start_byte, node.end_byte), in_flow)
+        return holder is not None and holder.type in ("flow_sequence", "flow_pair")
 
     def items(self, node: Node | None) -> list[Node]:
         if node is None or not node.type.endswith(("_sequence", "stream")):
@@ -81,6 +83,18 @@ class Tree:
     def by_default(self, key: str) -> Node | None:
         """What GitLab gives to each job that lacks the key."""
         return self._use(dict(self.entries(self._top.get("default"))).get(key) or self._top.get(key))
+
+    def inherits(self, entries: Entries, kind: str, name: str) -> bool:
+        """Whether a job of GitLab takes this one of the global `variables`, or this key of `default`."""
+        kept = dict(self.entries(dict(entries).get("inherit"))).get(kind)
+        texts = [self.value(node).text for node in self.scalars(kept)] if kept else []
+        return not kept or (texts[0].lower() != "false" if is_scalar(kept) else name in texts)
+
+    @cached_property
+    def global_variables(self) -> list[str]:
+        rules = self.items(dict(self.entries(self._top.get("workflow"))).get("rules"))
+        tables = [self._top.get("variables"), *(dict(self.entries(rule)).get("variables") for rule in rules)]
+        return [name for table in tables for name, _ in self.entries(table)]
 
     def _pairs(self, node: Node | None, follows: bool = True) -> Entries:
         pairs = node.named_children if node and node.type.endswith("_mapping") else []
