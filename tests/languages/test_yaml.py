@@ -113,6 +113,7 @@ def test_new_text_is_quoted_for_the_shell_of_the_step(where, mark):
             "& $env:OPT -p='f($a)' `\n \"-b=$x\" 2>&1 # opt -c\nls; opt -d",
             ["? -p=f($a) -b=?", "opt -d"],
         ),
+        ("pwsh", "Write-Host opt -dce\n$x = opt -a", ["opt -a"]),
         ("python", "opt -a", []),
     ],
 )
@@ -142,6 +143,10 @@ def test_a_step_for_some_releases_is_judged_for_those():
         ("run: >\n  opt -mem2reg\n  -dce\n  -S\n", "run: >\n  opt -passes=mem2reg,dce\n  -S\n"),
         ("run: |\n  opt -mem2reg \\\n    -dce\n  ls\n", "run: |\n  opt -passes=mem2reg,dce\n  ls\n"),
         ("shell: cmd\nrun: opt -passes=dce,licm", 'shell: cmd\nrun: opt -passes="dce,loop(licm)"'),
+        (
+            "shell: cmd\nrun: |\n  opt -dce ^\n  -licm ^\n  a\n",
+            'shell: cmd\nrun: |\n  opt -passes="dce,loop(licm)" ^\n  a\n',
+        ),
         ("shell: pwsh\nrun: opt '-passes=licm'", "shell: pwsh\nrun: opt '-passes=loop(licm)'"),
         ('command: ["opt", "-dce", "-licm", "a"]', 'command: ["opt", "-passes=dce,loop(licm)", "a"]'),
         ("command: [opt, -dce, -licm]", 'command: [opt, "-passes=dce,loop(licm)"]'),

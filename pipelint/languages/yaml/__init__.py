@@ -78,7 +78,9 @@ class _Reader:
         settings = [*self._not_inherited(entries, node), *settings]
         own_shell, words = processes.shell_of(tree, entries, outer), processes.words_of(tree, entries)
         if words:
-            body.append(ir.Do(ir.Run(ir.Literal(launch(words, tree.at(node))), tree.at(node))))
+            parts = sorted(tree.at(value) for key, value in entries if key in processes.WORD_KEYS)
+            at = Span(parts[0].start, parts[-1].end)
+            body.append(ir.Do(ir.Run(ir.Literal(launch(words, at)), at)))
         tests: list[Expr] = []
         has_matrix = False
         # GitLab's templates come last, when it is known which of them a job of this file uses.

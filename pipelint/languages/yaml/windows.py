@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pipelint.flow import ir, releases
 from pipelint.flow.values import launch
 from pipelint.model import HOLE, Context, Edit, Span, Unknown, Unwritable, apply_edits
+from pipelint.text.lines import joined
 from pipelint.text.shell_words import FLAG
 from pipelint.text.views import Excerpt, Piece, View, is_contiguous, outline
 from pipelint.text.writer import Argument, Slot
@@ -19,13 +20,14 @@ from pipelint.text.writer import Argument, Slot
 CMD, POWERSHELL = "cmd", "pwsh"
 
 _REDIRECTION = r"(?P<input><\s*\S+)|[0-9*]?>>?(?:&[0-9]|\s*(?:\"[^\"]*\"|[^\s|&;]+))"
+_CONTINUED = {CMD: re.compile(r"\^\r?\n"), POWERSHELL: re.compile(r"(?<=\s)`\r?\n")}
 _TOKEN = {
     CMD: re.compile(
-        rf"\^\r?\n|(?i:(?<!\S)(?:@?rem\b|::)).*|{_REDIRECTION}|(?P<end>\n|&&?|\|\|?|(?<!\S)[()](?!\S))"
+        rf"(?i:(?<!\S)(?:@?rem\b|::)).*|{_REDIRECTION}|(?P<end>\n|&&?|\|\|?|(?<!\S)[()](?!\S))"
         r'|@?(?P<word>(?:"[^"\n]*"|\^.|[^\s"&|<>^])+)'
     ),
     POWERSHELL: re.compile(
-        rf"`\r?\n|(?s:<#.*?#>)|#.*|{_REDIRECTION}|(?P<end>[\n;{{}}]|&&?|\|\|?)"
+        rf"`\r?\n|(?s:<#.*?#>)|#.*|\$\w+ +=|{_REDIRECTION}|(?P<end>[\n;{{}}]|&&?|\|\|?)"
         r"""|(?P<word>(?:"[^"]*"|'[^']*'|\$\{[^}]*\}|\([^()\n]*\)|`.|[^\s"'&|;{}`])+)"""
     ),
 }
@@ -34,6 +36,7 @@ _SPECIAL = {
     POWERSHELL: re.compile(r"""(?P<mark>["'])|\$\{?(?i:env:)?(?P<name>\w+)\}?|\$\([^)]*\)|`."""),
 }
 _MENTION = re.compile(r"(?i)(?:[%!]|\benv:)(\w+)")
+_PRINTS = re.compile(r"(?i)echo\b|write-")
 _NEEDS_QUOTES = re.compile(r"[^\w=:/\\+-]")
 
 
@@ -89,6 +92,12 @@ def _argument(shell: str, view: View, span: Span) -> Argument:
 
 
 def lower(shell: str, view: View, names: Collection[str] = ()) -> ir.Body:
+    cuts = [
+        0,
+        *(at for match in _CONTINUED[shell].finditer(view.text) for at in match.span()),
+        len(view.text),
+    ]
+    view = joined(view, list(map(Span, cuts[::2], cuts[1::2])))
     whole = outline(view, Span(0, len(view.text)))
     body: list[ir.Stmt] = [
         ir.Do(ir.opaque("", whole, [ir.Name(name, whole) for name in _MENTION.findall(view.text)]))
@@ -101,7 +110,7 @@ def lower(shell: str, view: View, names: Collection[str] = ()) -> ir.Body:
             words.append(Span(match.start("word"), min(match.end(), len(view.text))))
         if not match["end"]:
             continue
-        if words:
+        if words and not _PRINTS.match(view.text, words[0].start):
             at = outline(view, Span(words[0].start, words[-1].end))
             arguments = [_argument(shell, view, span) for span in words]
             run = ir.Do(ir.Run(ir.Literal(launch(arguments, at)), at, context=Context(piped=is_piped)))
