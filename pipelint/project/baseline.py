@@ -12,10 +12,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint.judge.passes import passes_of
-from pipelint.model import Edit, Finding, PipelintError, Site, Span, local
+from pipelint.model import Edit, Finding, PipelintError, Site, Span, local, same_file
 from pipelint.project import files
 
 if TYPE_CHECKING:
@@ -92,11 +93,20 @@ def matches(
             baseline.name(path), finding.rule, baseline.name(source.file_at(command.start)[0]), passes
         )
         said = finding.span, finding.rule != "legacy-flag" and finding.message
+        use = command, _calls(site, finding.span)
         key = _line(known, text, span) if baseline.is_old else known
         alike = ranks.setdefault(key, {})
-        rank = alike.setdefault(said if baseline.is_old else (said, command), len(alike))
+        rank = alike.setdefault(said if baseline.is_old else (said, use), len(alike))
         entry = (key, rank) if rank < baseline.counts.get(key, 0) else None
-        yield Match(finding, site, known, (known, said, command), entry)
+        yield Match(finding, site, known, (known, said, use), entry)
+
+
+def _calls(site: Site | None, span: Span) -> tuple[Span, ...]:
+    """Those that take a variable to its command. A run on a few files may miss those in other files."""
+    calls = takewhile(
+        lambda call: not call.start <= span.start < call.end, reversed(site.route if site else ())
+    )
+    return tuple(call for call in calls if same_file(call.start, span.start))
 
 
 def _passes(source: Source, site: Site, text: str, span: Span) -> str:

@@ -107,6 +107,24 @@ def test_other_passes_and_other_uses_are_new(run, found, tmp_path, path, old, ne
     assert found() == reported
 
 
+def test_a_call_is_a_use_of_a_variable_but_not_of_a_command(run, found, tmp_path):
+    text = 'P=-sroa\nany() { opt "$@"; }\none() { opt -dce "$1"; }\nany $P a.ll\none a.ll\n'
+    plant(tmp_path, {"a.sh": text})
+    run("baseline")
+    plant(tmp_path, {"a.sh": f"{text}any $P b.ll\none b.ll\n"})
+    assert found() == ["a.sh:1 legacy-flag"]
+
+
+@pytest.mark.parametrize("path", ["flags.sh", "lib.sh", "a.sh"])
+def test_a_run_on_one_file_keeps_the_findings_that_span_several(run, found, tmp_path, path):
+    script = ". ./flags.sh\n. ./lib.sh\nany $P a.ll\nany -gvn a.ll\n"
+    files = {"flags.sh": "P=-sroa\n", "lib.sh": 'any() { opt "$@"; }\nopt $P c.ll\n', "a.sh": script}
+    plant(tmp_path, {**files, "b.sh": script})
+    run("baseline")
+    assert found(path) == []
+    assert "0 added, 0 dropped" in run("baseline", path)[2]
+
+
 def test_format_1_puts_off_the_same_findings(found, tmp_path):
     plant(tmp_path, {**SAMPLE, BASELINE: FORMAT_1})
     assert found() == []
