@@ -206,7 +206,7 @@ class Accounts:
             file, base = workspace.passages(path), workspace.base(path)
             span = local(definition.scope.span) if definition.is_local else Span(0, len(file.text))
             signs = {
-                base + match.start(): match[0].strip()
+                base + match.end() - 1: match[0].strip()
                 for match in pattern.finditer(file.text, *span)
                 if file.at(match.start()) not in (Passage.COMMENT, Passage.PROSE)
                 and (definition.scope.is_script or path == home or module in match[0])

@@ -16,6 +16,7 @@ from itertools import accumulate, pairwise
 from pipelint.fixes.drafts import Drafts, Key, by_file, merged
 from pipelint.flow.uses import SpanIndex
 from pipelint.flow.values import known_text
+from pipelint.index.passages import Passage
 from pipelint.model import FILE_SPACE, Edit, Site, Span, apply_edits
 from pipelint.project.analysis import Analysis
 from pipelint.sites.variants import spelled
@@ -91,13 +92,15 @@ def _named_by_loop(analysis: Analysis, sites: Sequence[Site], after: Iterable[tu
     before, now = _outputs(site.command.words for site in sites), _outputs(after)
     if len(sites) < 2 or not all(_PLAIN_NAME.fullmatch(output) for output in now - before):
         return False
-    workspace = analysis.workspace
+
+    def count(word: str, after: str) -> int:
+        files = map(analysis.workspace.passages, analysis.workspace.holding(word))
+        found = ((file, m.start()) for file in files for m in re.finditer(re.escape(word) + after, file.text))
+        return sum(file.at(start) is not Passage.COMMENT for file, start in found)
+
     for output in before - now:
         name = max((turn for turn in turns if turn and turn in output), key=len, default="").lstrip("-")
-        if not name or workspace.holding(output.rpartition("/")[2]):
-            return False
-        texts = (workspace.passages(path).text for path in workspace.holding(name))
-        if sum(len(re.findall(rf"(?<!\w){re.escape(name)}(?![\w-])", text)) for text in texts) > 1:
+        if not name or count(output.rpartition("/")[2], "") or count(name, r"(?![\w-])") > 1:
             return False
     return True
 

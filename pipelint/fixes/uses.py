@@ -78,7 +78,7 @@ class Uses:
             if doubt := self._accounts.doubt(definition):
                 return doubt
         start, end = site.route[-1]
-        for span in (span for span in spelled(site, only_flags=True) if not start <= span.start < end):
+        for span in (span for span in spelled(site, True, shortest=2) if not start <= span.start < end):
             if span not in self._doubts:
                 self._doubts[span] = self._doubt(self._reaches(Edit(span, "")))
             if self._doubts[span]:

@@ -40,35 +40,43 @@ def _write_together(group: Sequence[Edited], root: str) -> tuple[str, str] | Non
     Those are undone if they are. Where the process is killed outright they cannot be, so the edits that add
     text go in before those that take any away: a pass may then stand twice, but it is never lost.
     """
-    file, undoing = group[0], list[tuple[str, str]]()
+    file = group[0]
     try:
         if len(group) == 1:
             files.write(*file, root)
             return None
         with ExitStack() as stack:
-            first, last = list[tuple[Edited, str]](), list[tuple[Edited, str]]()
-            targets, copies = {}, {}
-            for file in group:
-                targets[file.path] = target = files.writable(file.path, root)
-                adding = [edit for edit in file.edits if len(edit.text) > edit.span.end - edit.span.start]
-                copies[file.path] = stack.enter_context(files.staged(target, file.text, ()))
-                if adding:
-                    first.append((file, stack.enter_context(files.staged(target, file.text, adding))))
-                if len(adding) < len(file.edits):
-                    last.append((file, stack.enter_context(files.staged(target, file.text, file.edits))))
-            for file in group:
-                files.require_unchanged(targets[file.path], file.text)
-            try:
-                for file, scratch in first + last:
-                    undoing.append((copies[file.path], targets[file.path]))
-                    os.replace(scratch, targets[file.path])
-            except BaseException:
-                for copy, target in reversed(undoing):
-                    with suppress(OSError):
-                        os.replace(copy, target)
-                raise
+            steps = []
+            for file, before, after in _steps(group):
+                target = files.writable(file.path, root)
+                old, new = (stack.enter_context(files.staged(target, file.text, e)) for e in (before, after))
+                steps.append((file, target, old, new))
+            for file, target, _, _ in steps:
+                files.require_unchanged(target, file.text)
+            with ExitStack() as undoing:
+                for file, target, old, new in steps:  # noqa: B007 (`file` is the one to blame)
+                    undoing.callback(_put_back, old, target)
+                    os.replace(new, target)
+                undoing.pop_all()
     except OSError as error:
         return file.path, f"{error.strerror}"
     except PipelintError as error:
         return file.path, str(error)
     return None
+
+
+def _steps(group: Sequence[Edited]) -> list[tuple[Edited, Sequence[Edit], Sequence[Edit]]]:
+    """Each with the edits that its file has before the step, and after it."""
+    adding = [
+        [edit for edit in file.edits if len(edit.text) > edit.span.end - edit.span.start] for file in group
+    ]
+    pairs = list(zip(group, adding, strict=True))
+    return [
+        *((file, (), added) for file, added in pairs if added),
+        *((file, added, file.edits) for file, added in pairs if len(added) < len(file.edits)),
+    ]
+
+
+def _put_back(old: str, target: str) -> None:
+    with suppress(OSError):
+        os.replace(old, target)

@@ -14,7 +14,7 @@ from pipelint.flow import ir, nodes, operations
 from pipelint.flow.ir import Operation
 from pipelint.flow.nodes import Binding, Node, peeked
 from pipelint.flow.scopes import Scope
-from pipelint.flow.values import Items, Options, Value, as_items, as_text, element, texts_in
+from pipelint.flow.values import Items, Options, Value, as_items, as_text, element, texts_in, unknown_of
 from pipelint.model import HOLE, Span, Unknown
 from pipelint.text.strings import concatenated
 from pipelint.text.views import Excerpt, hole
@@ -45,7 +45,8 @@ def _may_hold_passes(node: Node, scope: Scope) -> bool:
 
 def _changed(cause: Unknown, is_script: bool, own: Value) -> Value:
     """Flags may be added to, so a fix of these has to suit more. A name can only be replaced."""
-    if not _is_like_passes(own):
+    unknown = unknown_of(own)
+    if not (_is_like_passes(own) or (unknown and unknown.cause == "override")):
         return own
     other: Value = hole(cause)
     if isinstance(own, Items) and own.items and as_text(element(own.items[0])).text.startswith("-"):

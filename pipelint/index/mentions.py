@@ -28,22 +28,20 @@ def mentions(name: str, file: Passages, language: str | None, home: str, span: S
         has_sigil = _SIGIL_BEFORE.search(before) is not None
         if not has_sigil and (_IN_FLAG_OR_PATH.search(before) or _FILE_ENDING.match(after)):
             continue
-        is_bare = not (has_sigil or _SIGIL_AFTER.match(after))
-        match file.at(match.start()):
-            case Passage.CODE:
-                # A program has no way to name another language's variable but in a string or as a member.
-                is_foreign = file.language in ("python", *COMPILED) and file.language != language
-                if file.language == "cpp" and _TYPE_BEFORE.match(before) and _DECLARED.match(after):
-                    continue
-                may_refer = not is_foreign or before.endswith(".") or "RUN:" in text[start:end]
-            case Passage.STRING if not file.is_document:
-                is_in_phrase = is_bare and (_WORD_BEFORE.search(before) or _WORD_AFTER.match(after))
-                may_refer = (
-                    not is_in_phrase or re.search(rf"\b{re.escape(home)}\b", before + after) is not None
-                )
-            case Passage.PROSE:
-                may_refer = not is_bare
-            case _:
-                may_refer = False
+        passage = file.at(match.start())
+        if passage is Passage.COMMENT or (passage is Passage.STRING and file.is_document):
+            continue
+        names_home = passage is not Passage.PROSE and re.search(rf"\b{re.escape(home)}\b", before + after)
+        if file.is_document:
+            may_refer = has_sigil or names_home
+        elif passage is Passage.STRING:
+            is_in_phrase = _WORD_BEFORE.search(before) or _WORD_AFTER.match(after)
+            may_refer = has_sigil or _SIGIL_AFTER.match(after) or names_home or not is_in_phrase
+        elif file.language in ("python", *COMPILED) and "RUN:" not in text[start:end]:
+            # A program can name another language's variable only in a string, or as a member.
+            is_declared = file.language == "cpp" and _TYPE_BEFORE.match(before) and _DECLARED.match(after)
+            may_refer = not is_declared if file.language == language else before.endswith(".")
+        else:
+            may_refer = True
         if may_refer:
             yield match.start()

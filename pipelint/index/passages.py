@@ -22,6 +22,7 @@ _DOCUMENT = re.compile(
 IR_ENDINGS = (".ll", ".mlir", ".mir", ".s")
 """Files of which only lit's directives can run anything."""
 DIRECTIVE = re.compile(r"(?:RUN|DEFINE):")
+_OWN_DATA = re.compile(r'[\s\ufeff]*\{\s*"format": *[0-9]+,\s*"(?:findings|tool)"')  # a baseline or a catalog
 
 # Each closer is optional, so that a mark which is never closed costs one pass and no more.
 _DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\[\s\S])*"?', r"'(?:[^'\\\n]|\\[\s\S])*'?"
@@ -43,7 +44,7 @@ _FENCED = r"(?m)^[ \t>]*(```|~~~(?!~))[^`\n]*\n(?P<code>[\s\S]*?)(?:^[ \t>]*\1|\
 class Passage(Enum):
     CODE = auto()
     STRING = auto()  # in a document, what stands between backticks
-    COMMENT = auto()  # or a docstring, or IR
+    COMMENT = auto()  # or other text that never runs: a docstring, IR, or a file of pipelint's own
     PROSE = auto()
 
 
@@ -76,7 +77,7 @@ class Passages:
     def at(self, offset: int) -> Passage:
         if not self.is_document and DIRECTIVE.search(self.text, line_at(self.text, offset).start, offset):
             return Passage.CODE
-        if self.path.endswith(IR_ENDINGS):
+        if self.path.endswith((*IR_ENDINGS, "pipelint.toml")) or _OWN_DATA.match(self.text):
             return Passage.COMMENT
         return self._run_at(offset)[2]
 

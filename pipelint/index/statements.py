@@ -71,10 +71,11 @@ def _conditions(text: str, offset: int) -> Iterator[tuple[str, bool | None]]:
             if flat < 0:
                 yield line, not is_other_arm
                 flat, is_other_arm = 0, False
-        elif not flat and re.match(r"\s*[#%]\s*el|else\s*$", line) and depth + line.count("#"):
+        elif not flat and re.match(r"\s*[#%]\s*el", line):
             yield line, not is_other_arm
             is_other_arm = True
         elif line.strip(" \t\r{}") and not line.lstrip().startswith(("#", "//")):
+            is_other_arm |= not flat and line.rstrip() == "else"
             indent = _indent(line)
             if indent < depth:
                 yield line, True

@@ -27,7 +27,7 @@ _MOST_SUSPECTS = 5000  # that are looked at in one file
 _MOST_FINDINGS = 100  # in one file
 _TABLES = (".csv", ".tsv")  # whose rows are all alike
 _RECORD = re.compile(
-    r"(?i)\.(?:log|diff|patch)$|(?:^|[/\\])(?:change(?:s|log)|news|history)(?:\.(?:md|rst|txt))?$"
+    r"(?i)\.(?:log|diff|patch|sarif)$|(?:^|[/\\])(?:change(?:s|log)|news|history)(?:\.(?:md|rst|txt))?$"
 )
 _HELP = "pipelint cannot see how this is run, so change it by hand"
 
@@ -240,7 +240,9 @@ class LostNames:
         passage, (start, end) = self._file.at(word.span.start), line_at(self._text, word.span.start)
         if passage is Passage.STRING:
             start, end = self._file.run(word.span.start)
-        if passage is not Passage.CODE and _SENTENCE.search(self._text, start, end):
+        if (passage is not Passage.CODE or self._file.is_document) and _SENTENCE.search(
+            self._text, start, end
+        ):
             return True
         # A `.txt` may be a list of passes that a script reads.
         if not self._file.is_document or (passage is Passage.PROSE and self._file.path.endswith(".txt")):

@@ -88,7 +88,7 @@ def matches(
         command = site.place.extent if site else finding.span
         path, text = source.file_at(finding.span.start)
         span = local(finding.span)
-        passes = _passes(source, site, text, span) if site else calls.get(finding.span, "")
+        passes = _passes(source, site, text, span) if site else calls.get(finding.span) or _lost(finding)
         known = Known(
             baseline.name(path), finding.rule, baseline.name(source.file_at(command.start)[0]), passes
         )
@@ -117,6 +117,11 @@ def _passes(source: Source, site: Site, text: str, span: Span) -> str:
         name = "-" + flag[0].lstrip("-")
         passes = passes if name in _names(passes) else (*passes, name)
     return _folded(" ".join(passes))
+
+
+def _lost(finding: Finding) -> str:
+    """A lost name has no command, and its message has the names that it is about."""
+    return " ".join(re.findall(r"`[\w./-]+`|[0-9]+ more", finding.message)) * (finding.rule == "lost-name")
 
 
 def _names(words: Sequence[str]) -> Iterator[str]:

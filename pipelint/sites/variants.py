@@ -49,11 +49,14 @@ def _without_stand_ins(found: Sequence[Found], escaped: Collection[Span]) -> lis
     ]
 
 
-def spelled(site: Site, only_flags: bool = False) -> list[Span]:
-    """The runs of the files that the words of a site come from."""
+def spelled(site: Site, only_flags: bool = False, shortest: int = 3) -> list[Span]:
+    """The runs of the files that the words of a site come from. A flag of two characters is no pass."""
     arguments = site.place.arguments if isinstance(site.place, Words) else ()
     return [
-        span for word in arguments if not only_flags or _is_flag(word.value.text) for span in spans_of(word)
+        span
+        for word in arguments
+        if not only_flags or _is_flag(word.value.text, shortest)
+        for span in spans_of(word)
     ]
 
 
@@ -65,8 +68,8 @@ def followed(sites: Iterable[Site]) -> SpanIndex[None]:
     return index
 
 
-def _is_flag(word: str) -> bool:
-    return word.startswith(("-", "passes=")) and len(word) > 2
+def _is_flag(word: str, shortest: int) -> bool:
+    return word.startswith(("-", "passes=")) and len(word) >= shortest
 
 
 def _without_spares(found: list[Found]) -> list[Found]:

@@ -85,7 +85,7 @@ def test_past_a_limit_comes_a_short_refusal(run, pipeline):
 
 def test_a_stand_in_catalog_is_mentioned_once(run, tmp_path):
     plant(tmp_path, dict.fromkeys(["a.sh", "b.sh"], MIGRATED + "opt-30 -passes=sroa\nopt-3.7 -sroa\n"))
-    status, _, err = run("check", "--llvm", "30")
+    status, _, err = run("check", "--llvm", "30", "--output-format", "json")
     assert (status, [line.split()[2] for line in err.splitlines()]) == (0, ["30", "3.7"])
 
 

@@ -90,7 +90,7 @@ def test_writes(before, after):
     [
         ("my_rule(COMMAND opt -cfg)", "whether a shell"),
         (target("opt ${G}", "set(F -cfg)\nset(G ${F})\n"), "split"),
-        (target("opt ${F}", "set(F -dce)\nmessage(${F})\n"), "also used|exported"),
+        (target("opt ${F}", "set(F -dce)\nmessage(${F})\n"), "also used|exported|is printed"),
         ('add_custom_target(t sh -c "opt -licm")', "VERBATIM"),
     ],
 )

@@ -196,7 +196,7 @@ def test_a_change_across_literals_leaves_each_pass_in_its_own():
 
 
 def test_a_constant_that_is_also_printed_is_fixed():
-    text = unit(call() + 'errs() << P; printf("%s", P);', 'const char *P = "rotate";')
+    text = unit(call() + 'errs() << P; printf("Running %s", P);', 'const char *P = "rotate";')
     assert respelled("a.cpp", text, "rotate", "loop-rotate") == text.replace("rotate", "loop-rotate")
 
 

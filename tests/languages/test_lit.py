@@ -106,7 +106,7 @@ def test_stderr_is_merged_before_the_pipe():
 
 
 def test_a_definition_with_another_use_is_left():
-    with pytest.raises(Unwritable, match="also used"):
+    with pytest.raises(Unwritable, match="is printed"):
         fixed("t.ll", "; DEFINE: %{f} = -dce\n; RUN: opt %{f}\n; RUN: echo %{f}")
 
 

@@ -132,7 +132,7 @@ def test_a_word_added_after_a_variable_stays_out_of_it():
     ],
 )
 def test_a_variable_with_another_use_is_left(other):
-    with pytest.raises(Unwritable, match=r"also used|exported"):
+    with pytest.raises(Unwritable, match=r"also used|exported|is printed"):
         fixed("Makefile", f"F = -dce\nx:\n\topt $(F)\n{other}")
 
 

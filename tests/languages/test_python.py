@@ -208,7 +208,10 @@ def test_release_tests_are_evaluated(text, expected):
         ('os.system("opt -a \\\n    -b")', 'os.system("opt QUOTED")'),
         ('F = ("-a", "-b")\nrun(["opt", *F])', 'F = ("NEW",)\nrun(["opt", *F])'),
         ('c = ["opt"]\nc.append("-a")\nc.append("-b")\nrun(c)', 'c = ["opt"]\nc.append("NEW")\nrun(c)'),
-        ('c = ["opt", "-a"]\nc += ["-b"]\nprint(*c)\nrun(c)', 'c = ["opt", "NEW"]\nprint(*c)\nrun(c)'),
+        (
+            'c = ["opt", "-a"]\nc += ["-b"]\nprint("Running", *c)\nrun(c)',
+            'c = ["opt", "NEW"]\nprint("Running", *c)\nrun(c)',
+        ),
         (
             'c = ["opt", "-a"]\nif x:\n  c += ["-o", y]\nrun(c)',
             'c = ["opt", "NEW"]\nif x:\n  c += ["-o", y]\nrun(c)',

@@ -263,11 +263,11 @@ def test_writes(before, after):
 @pytest.mark.parametrize(
     ("script", "reason"),
     [
-        ("F=-dce\nopt $F\necho $F", "also used|exported"),
-        ("F=-dce\nopt $F > log$F", "also used|exported"),
-        ("F=-dce\nopt $F\nopt ${F%e}", "also used|exported"),
-        ('F=-dce\nG="$F -S"\nopt $G\nls $G', "also used|exported"),
-        ("export F=-dce\nopt $F\n./more.sh", "also used|exported"),
+        ("F=-dce\nopt $F\necho $F", "also used|exported|is printed"),
+        ("F=-dce\nopt $F > log$F", "also used|exported|is printed"),
+        ("F=-dce\nopt $F\nopt ${F%e}", "also used|exported|is printed"),
+        ('F=-dce\nG="$F -S"\nopt $G\nls $G', "also used|exported|is printed"),
+        ("export F=-dce\nopt $F\n./more.sh", "also used|exported|is printed"),
         ('F=-dce\nopt -licm "$F"', "put together"),
         ("P=licm\nopt -$P", "put together"),
         ("opt -passes=$@,licm", "array"),

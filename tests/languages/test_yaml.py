@@ -168,7 +168,7 @@ def test_writes(before, after):
     [
         ("script: [opt -mem2reg -dce]", "quoted"),
         ("env: {F: -dce}\nrun: opt $F\na: {shell: cmd, run: echo %F%}", "also used"),
-        ("env: {F: -dce}\nrun: opt $F\nname: ${{ env.F }}", "also used|exported"),
+        ("env: {F: -dce}\nrun: opt $F\nname: ${{ env.F }}", "also used|exported|is printed"),
     ],
 )
 def test_refuses(text, reason):

@@ -73,7 +73,7 @@ def test_commands(source, line, findings):
     [
         ("demo-opt --demo-fuse --demo-lower", "whole", ""),
         ("demo-opt --demo-fuse --elsewhere", "part", "known to define `elsewhere`"),
-        ("sil-opt -inline", "none", "nothing shows that its tool is built on MLIR"),
+        ("sil-opt -inline", "none", "nothing shows that `sil-opt` is built on MLIR"),
     ],
 )
 def test_what_goes_unchecked_is_said(source, line, known, reason):

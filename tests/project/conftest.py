@@ -13,14 +13,3 @@ def source():
         return scan(path, text, Settings(library, parse_releases(llvm), **settings))
 
     return make
-
-
-@pytest.fixture
-def here(tmp_path, monkeypatch):
-    """An empty current folder, for a user with no git configuration."""
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    for name in ("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_DIR"):
-        monkeypatch.delenv(name, raising=False)
-    (tmp_path / "project").mkdir()
-    monkeypatch.chdir(tmp_path / "project")
-    return tmp_path / "project"

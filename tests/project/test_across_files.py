@@ -156,7 +156,13 @@ def test_sites_as_json(example):
             "kind": "command",
             "known": "none",
             "unknown": [
-                {"path": "build.sh", "line": 11, "column": 25, "reason": "it is what a command prints"}
+                {
+                    "path": "build.sh",
+                    "line": 11,
+                    "column": 25,
+                    "reason": "it is what a command prints",
+                    "help": 'check them as they are made: `pipelint check -p "$(cat passes.txt)"`',
+                }
             ],
         }
     ]

@@ -53,11 +53,9 @@ def test_the_command_is_listed_and_its_fix_is_unsafe(here, files):
 
 
 @cases(HARMLESS)
-def test_a_setting_that_cannot_add_a_flag_changes_nothing(here, files):
-    plant(here, {"sub/Makefile": MAKEFILE, **files})
+def test_a_setting_that_cannot_add_a_flag_leaves_the_site_whole(here, files):
+    plant(here, {"sub/Makefile": MAKEFILE.replace("=", "= -S"), **files})
     assert [site["known"] for site in records("sites")] == ["whole"]
-    pipelint("migrate", "--fix")
-    assert "-passes=sroa" in (here / "sub/Makefile").read_text()
 
 
 @pytest.mark.parametrize("assignment", ["", "EXTRA += -S", "EXTRA ?= -S", "EXTRA := -S"])

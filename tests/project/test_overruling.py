@@ -6,7 +6,7 @@ from tests.planting import plant
 from tests.project.test_across_files import RUN, cases, contents, errors, pipelint, records
 
 SHELL = "X=\n{}\nopt -sroa $X a.ll\n"
-MAKE = "X =\n{}\nall:\n\topt -sroa $(X) a.ll\n"
+MAKE = "X = -S\n{}\nall:\n\topt -sroa $(X) a.ll\n"
 CMAKE = 'set(X "")\n{}\nadd_custom_target(o COMMAND opt -sroa ${{X}} a.ll)\n'
 PYTHON = RUN + 'X = []\n{}\nsubprocess.run(["opt", "-sroa", *X, "a.ll"])\n'
 TABLE = RUN + 'import json\nc = {{"x": []}}\n{}\nsubprocess.run(["opt", "-sroa", *c["x"], "a.ll"])\n'

@@ -86,7 +86,7 @@ def stored(tree: TreeLowering, assignment: Node, value: Expr) -> Expr | None:
     if match is None or not (tree.type_of(match[1]) or "").endswith("char"):
         return None
     if value == ir.NOTHING:
-        return tree.effect(assignment)
+        return tree.effect(assignment, ir.Do(tree.expression(parts(left)[0])))
     added = Apply(operations.listing(None), [value], tree.at(assignment))
     return (
         tree.effect(assignment, tree.change(parts(left)[0], operations.EXTEND, [added])) if match[2] else None

@@ -13,7 +13,7 @@ from pipelint.flow.values import Value
 from pipelint.languages import shell
 from pipelint.languages.make.references import FORM, References, exported, variable
 from pipelint.languages.make.rules import Rule, Rules, Specific
-from pipelint.model import PipelintError, Span, Unwritable
+from pipelint.model import PipelintError, Span, Unknown, Unwritable
 from pipelint.text.lines import decoded, joined, physical, stacked
 from pipelint.text.views import Excerpt, Piece, View, outline
 
@@ -36,6 +36,8 @@ _DEPENDENCIES = re.compile(r"(?i)\.d\b|dep|d_?files")
 _LATE_ASSIGNMENT = re.compile(r"\$[({]eval +(?P<target>[^\s:=]+ *: +)?(?P<name>[\w-]+) *[:+]?=")
 _RULE = re.compile(r"((?:[^:$]|\$[({][^)}]*[)}]|\$)*)::?(?!=)")
 _MARKS = re.compile(r"(?:\A|(?<=\n)(?<!\\\n)(?<!\\\r\n))[ \t]*[@+-][ \t@+-]*")
+# An empty variable is there to be set on the command line, unless it starts a list or spells a blank.
+_MEANT_EMPTY = re.compile(r"(?<![\w.-])([\w.-]+)[ \t]*\+=|\$[({](\w+)[)}] +(?:\$[({]\2[)}]|#)")
 _ONE_SHELL = re.compile(r"^\ufeff?\.ONESHELL[ \t]*:", re.MULTILINE)
 
 
@@ -67,6 +69,7 @@ def _appended(old: Value, new: Value) -> Value:
 class _Makefile:
     def __init__(self, view: View) -> None:
         self.view, self.text = view, view.text
+        self._meant_empty = {start or blank for start, blank in _MEANT_EMPTY.findall(view.text)}
         self._one_shell = bool(_ONE_SHELL.search(view.text))
         self._rules = Rules()
         self._guards: list[Name] = []  # each says whether Make has read one target-specific assignment
@@ -212,6 +215,12 @@ class _Makefile:
                 [target, self._late(value, span)],
                 target.span,
             )
+        elif span.start == span.end and not match["modifiers"] and match["name"] not in self._meant_empty:
+            unknown = Unknown(
+                f"`{match['name']}` is left empty, to be set outside", target.span, cause="override"
+            )
+            outside = operations.overruled(unknown._replace(names=(match["name"],)))
+            return [ir.Assign(target, Apply(outside, [value], target.span), where)]
         return [ir.Assign(target, self._late(value, span) if operator == "=" else value, where)]
 
     def _directive(self, keyword: str, span: Span) -> None:

@@ -13,7 +13,7 @@ from pipelint.flow.ir import Body, Expr, Name, Stmt
 from pipelint.flow.values import launch
 from pipelint.languages import expansions, shell, tests_in_text
 from pipelint.languages.yaml import matrices, processes, windows
-from pipelint.languages.yaml.tree import Entries, Tree, is_scalar, require_shallow
+from pipelint.languages.yaml.tree import Entries, Tree, is_scalar, pair_of, require_shallow
 from pipelint.model import HOLE, PipelintError, Span
 from pipelint.text.searching import lines_with
 from pipelint.text.views import Excerpt, Piece, View, outline
@@ -151,7 +151,7 @@ class _Reader:
         for name, given in tree.entries(node):
             long_form = dict(tree.entries(given))
             if is_scalar(value := long_form.get("value", given)):
-                target = Name(name, tree.at(value))
+                target = Name(name, tree.at(pair_of(given)))
                 text = _expanded(tree.value(value), _IN_VARIABLE if nests else _EXPRESSION)
                 is_late = nests and not isinstance(text, ir.Literal)
                 body.append(ir.Assign(target, ir.Late(text, tree.written(value)) if is_late else text))

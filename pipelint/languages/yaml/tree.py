@@ -150,3 +150,11 @@ class Tree:
             if node and node.type == "anchor":
                 found.setdefault(match[1], []).append(node)
         return found
+
+
+def pair_of(value: Node) -> Node:
+    """The entry of a mapping, with its key, that has this value."""
+    node = value
+    while node.parent and not node.type.endswith("_pair"):
+        node = node.parent
+    return node if node.parent else value

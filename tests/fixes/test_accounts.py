@@ -1,0 +1,185 @@
+"""Every use is accounted for, or the fix is not safe."""
+
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pipelint.index import tree
+from tests.planting import plant
+from tests.project.test_across_files import RUN, cases, contents, pipelint, records
+
+SHELL = {"env.sh": 'NAME="-mem2reg -dce"\n', "run.sh": ". ./env.sh\nopt $NAME in.ll\n"}
+MAKE = {"env.mk": "NAME = -mem2reg -dce\n", "Makefile": "include env.mk\nall:\n\topt $(NAME) in.ll\n"}
+CMAKE = {
+    "env.cmake": "set(NAME -mem2reg -dce)\n",
+    "CMakeLists.txt": "include(env.cmake)\nadd_custom_target(o COMMAND opt ${NAME} in.ll)\n",
+}
+PYTHON = {
+    "env.py": 'NAME = ["-mem2reg", "-dce"]\n',
+    "run.py": RUN + 'from env import NAME\nsubprocess.run(["opt", *NAME, "in.ll"])\n',
+}
+# Each project, with ways in which a second command can spell a use of its definition.
+USES = [
+    (SHELL, [". ./env.sh; opt $NAME -gvn in.ll", "opt ${NAME} -gvn in.ll", "opt $(grep NAME env.sh) -gvn"]),
+    (MAKE, ["opt $(NAME) -gvn in.ll", "opt ${NAME} -gvn in.ll"]),
+    (CMAKE, ["opt ${NAME} -gvn in.ll", "opt @NAME@ -gvn in.ll"]),
+    (PYTHON, ["python3 -c 'import env; go(env.NAME)'", "opt $(python3 -c 'print(*m.NAME)') -gvn in.ll"]),
+]
+# Each kind of file, with how it holds a command.
+KINDS = {
+    "justfile": "all:\n    {}\n",
+    "meson.build": 'run_command("sh", "-c", "{}")\n',
+    "BUILD.bazel": 'genrule(name = "a", cmd = "{}")\n',
+    "Jenkinsfile": 'sh "{}"\n',
+    "tasks.json": '{{"command": "{}"}}\n',
+    "tox.ini": "[testenv]\ncommands = {}\n",
+    "Run.java": 'class Run {{ String c = "{}"; }}\n',
+    "run.c": 'int main() {{ return system("{}"); }}\n',
+    "run.rs": 'fn main() {{ sh("{}"); }}\n',
+    "other.py": 'queue("{}")\n',
+    "other.sh": 'ssh host "{}"\n',
+    "later.sh": "cat <<'END' | batch\n{}\nEND\n",
+    "job.yml": 'job:\n  cmds: ["{}"]\n',
+    "noshebang": "{}\n",
+    "run.ps1": "{}\n",
+    "run.tmpl.in": "{}\n",
+    "commands.txt": "{}\n",
+    "test.ll": '; RUN: queue "{}"\n',
+}
+PLACES = ["", "deep/er/", "ignored/", "nested/"]
+
+
+def named(files, name):
+    return {path: text.replace("NAME", name) for path, text in files.items()}
+
+
+def is_rewritten(root, files, *words):
+    pipelint(*(words or ("migrate", "--fix")))
+    return contents(root, files) != files
+
+
+@pytest.mark.filterwarnings("ignore:The recursion limit will not be reset")
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from(USES).flatmap(lambda uses: st.tuples(st.just(uses[0]), st.sampled_from(uses[1]))),
+    st.sampled_from(sorted(KINDS)),
+    st.sampled_from(PLACES),
+    st.sampled_from(["P", "PASSES", "flags", "my_list2"]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from([("migrate", "--fix"), ("check", "--fix")]),
+)
+def test_a_second_use_in_a_file_of_any_kind_is_never_safe(here, project, kind, place, name, newline, command):
+    for old in here.iterdir():
+        shutil.rmtree(old) if old.is_dir() else old.unlink()
+    files, use = named(project[0], name), project[1].replace("NAME", name)
+    second = {place + kind: KINDS[kind].format(use).replace("\n", newline)}
+    plant(here, {**files, **second, ".git/HEAD": "", "nested/.git/HEAD": "", ".gitignore": "ignored/\n"})
+    assert not is_rewritten(here, files, *command)
+
+
+@pytest.mark.parametrize("project", [SHELL, MAKE, CMAKE, PYTHON], ids=["shell", "Make", "CMake", "Python"])
+@pytest.mark.parametrize(
+    "other",
+    [
+        {},
+        {"README.md": "Set `passes` as you like. The passes run in order.\n"},
+        {"notes.sh": "# $passes is set in env.sh\n"},
+        {"a.c": "/* uses $passes */\nint passes = 2;\n"},
+        {"own.sh": 'passes=2\necho "Made $passes passes"\nseq $passes\n'},
+        {"say.sh": 'echo "All passes have run"\n'},
+        {"t.ll": "; RUN: opt -passes=dce %s\n@passes = global i32 0\n"},
+        {"paths.sh": "ls lib/passes passes/ passes.txt\n"},
+    ],
+    ids=lambda files: "".join(files),
+)
+def test_what_cannot_be_a_use_leaves_the_fix_safe(here, project, other):
+    files = named(project, "passes")
+    plant(here, files | other)
+    assert is_rewritten(here, files)
+
+
+CALLED = RUN + 'def tidy(f, more=[]):\n    subprocess.run(["opt", "-mem2reg", *more, f])\ntidy("a.ll")\n'
+ONE = "all:\n\topt $(P) a.ll\n"
+PRINTED = RUN + 'c = ["opt", "-mem2reg", "a.ll"]\nsubprocess.run(c)\n'
+# Each with a part of the reason that is given.
+UNSAFE = {
+    "the use is named": (
+        named(SHELL, "P") | {"justfile": "a:\n    opt $P -gvn\n"},
+        "`P` is also named on line 2 of justfile",
+    ),
+    "an outer project": (
+        {"lib/pipelint.toml": "", "lib/a.sh": "P=-dce\nopt $P a.ll\n", "justfile": "opt $P -gvn\n"},
+        "line 1 of ../justfile",
+    ),
+    "a caller that is not read": ({"t.py": CALLED, "a.sh": "python -c 'import t; t.tidy(1, 2)'\n"}, "`tidy`"),
+    "a flag that is set elsewhere": (
+        {"Makefile": "P = -S\nall:\n\topt -dce $(P) a.ll\n", "justfile": "a:\n    make P=-gvn\n"},
+        "`P` is also named",
+    ),
+    "only added to, in a shell": ({"a.sh": 'P+=" -dce"\nopt $P a.ll\n'}, "not known"),
+    "only added to, in Make": ({"Makefile": "P += -dce\n" + ONE}, "not known"),
+    "left empty": ({"Makefile": "P =\nall:\n\topt -dce $(P) a.ll\n"}, "not known"),
+    "set -a": ({"a.sh": "set -a\nP=-dce\nopt $P a.ll\n"}, "`set -a` on line 1"),
+    "eval": ({"a.sh": 'P=-dce\nopt $P a.ll\neval "echo \\$$1"\n'}, "`eval` on line 3"),
+    "a bare export": ({"Makefile": "P = -dce\nexport\n" + ONE}, "`export` on line 2"),
+    "a rule that prints any variable": ({"Makefile": f"P = -dce\n{ONE}p-%:\n\t@echo $($*)\n"}, "line 5"),
+    "locals()": ({"a.py": PRINTED + "show(locals())\n"}, "`locals()` on line 4"),
+    "standard output": ({"a.py": PRINTED + 'print(" ".join(c))\n'}, "is printed on line 4"),
+    "the headings of -analyze": ({"a.sh": "opt -analyze -loops a.ll | tail -n +2\n"}, "headings"),
+    "a test of these headings": (
+        {"a.ll": "; RUN: opt -analyze -loops %s | FileCheck %s\n; CHECK: Printing analysis\n"},
+        "headings",
+    ),
+}
+SAFE = {
+    "a list that starts empty": {"Makefile": "P :=\nP += -dce\n" + ONE},
+    "an array that starts empty": {"a.sh": 'p=()\np+=(-dce)\nopt "${p[@]}" a.ll\n'},
+    "a helper with no other caller": {"t.py": CALLED},
+    "a message": {"a.py": PRINTED + 'print("Running", " ".join(c))\n'},
+    "a name that is computed and known": {"Makefile": "N = P\nP = -dce\nall:\n\topt $($(N)) a.ll\n"},
+    "two defaults of one name": {"Makefile": "P ?= -dce\n" + ONE, "b/Makefile": "P ?= -gvn\n" + ONE},
+    "a test of an analysis": {"a.ll": "; RUN: opt -analyze -loops %s | FileCheck %s\n; CHECK: Loop\n"},
+}
+
+
+@cases(UNSAFE)
+def test_the_fix_waits_for_unsafe_and_says_why(here, files):
+    files, reason = files
+    plant(here, files)
+    said = [found["message"] for found in records("migrate")["findings"] if found["rule"] == "unsafe-rewrite"]
+    assert any(reason in message for message in said), said
+    assert not any(found["fix"]["safe"] for found in records("check") if found["fix"])
+    assert not is_rewritten(here, files)
+    assert not is_rewritten(here, files, "check", "--fix")
+    assert is_rewritten(here, files, "migrate", "--fix", "--unsafe")
+
+
+@cases(SAFE)
+def test_a_fix_that_is_plainly_right_stays_safe(here, files):
+    plant(here, files)
+    assert records("migrate")["need_unsafe"] == 0
+    assert is_rewritten(here, files)
+
+
+def test_fmt_is_planned_as_any_other_fix(here):
+    files = {"a.sh": 'P=sroa\nopt -passes="$P" a.ll\n', "justfile": "a:\n    . ./a.sh; opt -$P a.ll\n"}
+    plant(here, files)
+    assert not is_rewritten(here, files, "fmt")
+    (here / "justfile").write_text("")
+    assert is_rewritten(here, {"a.sh": files["a.sh"]}, "fmt")
+
+
+def test_a_tree_past_the_limit_makes_a_shared_fix_unsafe(here, monkeypatch):
+    monkeypatch.setattr(tree, "MOST_FILES", 1)
+    plant(here, named(SHELL, "P") | {"own.sh": "opt -dce a.ll\n"})
+    result = records("migrate")
+    assert (result["safe"], result["need_unsafe"]) == (1, 1)
+    assert "cannot be searched" in result["findings"][0]["message"]
+
+
+def test_a_script_that_is_saved_as_utf_16_is_searched(here):
+    plant(here, files := named(SHELL, "P"))
+    (here / "a.ps1").write_bytes("bash -c '. ./env.sh; opt $P -gvn'\n".encode("utf-16"))
+    assert not is_rewritten(here, files)
