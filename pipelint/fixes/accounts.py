@@ -138,7 +138,8 @@ class Accounts:
             if holder is scope and name in map(names.label, slots):
                 yield f"{missing.reason}, and may use or change `{name}`"
         for offset, spelled in self._nameless_reads(definition):
-            yield f"`{spelled}` on {self.line(offset, home)} may read `{name}` without naming it"
+            what = "the computed name" if spelled[0] == "$" else f"`{spelled.strip()}`"
+            yield f"{what} on {self.line(offset, home)} may read `{name}` without naming it"
         if name in self._crowded:
             yield f"`{name}` is named in too many files to follow"
         for path in self._paths(definition):
@@ -198,18 +199,14 @@ class Accounts:
             paths = [workspace.paths[number] for number in sorted(definition.unit.numbers)]
         else:
             paths = [home, *(() if definition.is_local else workspace.holding(module))]
-        for path in paths:
-            language = workspace.language(path)
-            pattern = nameless_reads(language, module) if language in self._family(definition) else None
-            if pattern is None:
-                continue
+        for path in (path for path in paths if workspace.language(path) in self._family(definition)):
             file, base = workspace.passages(path), workspace.base(path)
             span = local(definition.scope.span) if definition.is_local else Span(0, len(file.text))
             signs = {
-                base + match.end() - 1: match[0].strip()
-                for match in pattern.finditer(file.text, *span)
-                if file.at(match.start()) not in (Passage.COMMENT, Passage.PROSE)
-                and (definition.scope.is_script or path == home or module in match[0])
+                base + end - 1: file.text[start:end]
+                for start, end in nameless_reads(definition.name, module, file.language, file.text, span)
+                if file.at(start) not in (Passage.COMMENT, Passage.PROSE)
+                and (definition.scope.is_script or path == home or module in file.text[start:end])
             }
             # A script's function that nothing calls reads nothing.
             idle = ledger.functions.keys() - ledger.entered if signs and definition.scope.is_script else ()

@@ -8,8 +8,8 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cached_property
 
 from pipelint.languages import COMPILED
 from pipelint.model import Span
@@ -54,6 +54,16 @@ def line_at(text: str, offset: int) -> Span:
     return Span(start, min(offset + _REACH, len(text)) if end < 0 else end)
 
 
+def _runs(text: str, pattern: str) -> Iterator[tuple[int, int, Passage]]:
+    for match in re.finditer(pattern, text):
+        found = match.groupdict()
+        kinds = [name for name, part in found.items() if part is not None]
+        # In an unknown language, a mark that is never closed was no comment.
+        is_open = match[0][:2] in ("/*", "(*", "<!") and found.get("closed", "") is None
+        if kinds and not is_open:
+            yield *match.span(kinds[0]), Passage[kinds[0].upper()]
+
+
 class Passages:
     """`language` is None for one that pipelint does not read."""
 
@@ -61,18 +71,8 @@ class Passages:
         self.path, self.text, self.language = path, text, language
         is_named_so = _DOCUMENT.fullmatch(os.path.basename(path).lower()) is not None
         self.is_document = language == "markdown" or (language is None and is_named_so)
-
-    @cached_property
-    def _runs(self) -> list[tuple[int, int, Passage]]:
-        pattern = _FENCED if self.is_document else _TOKENS.get(self.language, _SCRIPT)
-        runs = []
-        for match in re.finditer(pattern, self.text):
-            kinds = [name for name, text in match.groupdict().items() if text is not None]
-            # In an unknown language, a mark that is never closed was no comment.
-            is_open = self.language is None and match[0][:2] in ("/*", "(*", "<!") and "closed" not in kinds
-            if kinds and not is_open:
-                runs.append((*match.span(kinds[0]), Passage[kinds[0].upper()]))
-        return runs
+        self._runs: list[tuple[int, int, Passage]] = []
+        self._unread = _runs(text, _FENCED if self.is_document else _TOKENS.get(language, _SCRIPT))
 
     def at(self, offset: int) -> Passage:
         if not self.is_document and DIRECTIVE.search(self.text, line_at(self.text, offset).start, offset):
@@ -86,6 +86,8 @@ class Passages:
         return Span(*self._run_at(offset)[:2])
 
     def _run_at(self, offset: int) -> tuple[int, int, Passage]:
+        while not (self._runs and self._runs[-1][1] > offset) and (run := next(self._unread, None)):
+            self._runs.append(run)
         index = bisect_right(self._runs, offset, key=lambda run: run[0])
         if index and offset < self._runs[index - 1][1]:
             return self._runs[index - 1]

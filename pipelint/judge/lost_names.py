@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
@@ -31,8 +32,10 @@ _RECORD = re.compile(
 )
 _HELP = "pipelint cannot see how this is run, so change it by hand"
 
+# In `${X:-verify}`, the dash is the shell's.
 _WORD = re.compile(
-    r"(?<![\w./$-])(?P<dashes>-{0,2})(?P<name>[a-zA-Z][\w-]*)(?![\w/-]|\.\w)(?P<value>=[01]?)?"
+    r"(?:(?<=:-)|(?<![\w./$-])(?!(?<=:)-))"
+    r"(?P<dashes>-{0,2})(?P<name>[a-zA-Z][\w-]*)(?![\w/-]|\.\w)(?P<value>=[01]?)?"
 )
 _STRING = re.compile(r'"[^"\n]*"')
 # The name of opt, or of a variable for it, where a command's program would stand.
@@ -53,8 +56,8 @@ _SENTENCE = re.compile(r"(?<![^\s\"'(])[A-Za-z][a-z]+,? [a-z]+,? [a-z]{2,}(?![\w
 
 def _tools(text: str) -> Iterator[int]:
     """Where opt may be started. A search for plain text is many times quicker than one for the pattern."""
-    starts = (match.start() for name in ("opt(?![a-z])", "OPT(?![A-Z])") for match in re.finditer(name, text))
-    return (start for start in starts if _OPT.match(text, start))
+    found = (map(re.Match.start, re.finditer(name, text)) for name in ("opt(?![a-z])", "OPT(?![A-Z])"))
+    return (start for start in merge(*found) if _OPT.match(text, start))
 
 
 class _Word(NamedTuple):
@@ -86,10 +89,10 @@ class LostNames:
             )
         words = vocabulary().words_in(searched)
         suspects = vocabulary().suspects(words, "passes=" in searched)
-        offsets = [start for name in suspects for start in self._starts(name)]
+        starts = [self._starts(name) for name in suspects]
         if next(_tools(searched), None) is not None:
-            offsets += _tools(self._text)
-        yield from self._of_passes([offset for offset in sorted(offsets) if not self._is_judged(offset)])
+            starts.append(_tools(self._text))
+        yield from self._of_passes(offset for offset in merge(*starts) if not self._is_judged(offset))
         if "LLVM" in searched or "llvm" in searched or "Llvm" in searched:
             names = api_names(searched, words)
             # The readers of these languages tell the names of C++ from a program's own that look like them.
@@ -130,10 +133,10 @@ class LostNames:
         """Whether a string is just this name, as one for `dlsym` or an include is."""
         return all(self._text[at : at + 1] in "\"'" for at in (start - 1, start + len(name)))
 
-    def _of_passes(self, offsets: Sequence[int]) -> Iterator[tuple[str, Finding]]:
+    def _of_passes(self, offsets: Iterator[int]) -> Iterator[tuple[str, Finding]]:
         """One finding for each command or list, however long it is."""
         done = reported = 0
-        for offset in offsets[:_MOST_SUSPECTS]:
+        for offset in islice(offsets, _MOST_SUSPECTS):
             if offset < done or self._file.at(offset) is Passage.COMMENT:
                 continue
             from pipelint.index.statements import statement
@@ -157,7 +160,7 @@ class LostNames:
             for match in _WORD.finditer(self._text, *around)
             if (match["dashes"] or vocabulary().weight(match["name"]))
             and self._file.at(match.start()) is not Passage.COMMENT
-            and not self._is_judged(match.start())
+            and not self._is_judged(match.start("name"))
         ]
 
     def _judged(self, words: Sequence[_Word], around: Span) -> Iterator[tuple[str, Finding]]:

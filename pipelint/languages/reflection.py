@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+
+from pipelint.model import Span
 
 _SHELL = (
     r"\bset +(?:-[a-z]*a[a-z]*\b|-o +allexport)|(?<![\w-])eval[ \t]|\$\{!(?!\w+\[)"
     r"|\b(?:declare|local|typeset) +-[a-zA-Z]*[np]|\bcompgen +-[vA]|(?<![\w-])(?:set|declare|typeset) *[|>)]"
 )
+# A name with a variable in it, such as `$(TOOL)_FLAGS`, and what is known of its two ends.
+_COMPUTED = r"(?P<first>[\w.-]*)\$(?=(?:[({][\w.-]*[)}]|[^({])(?P<last>[\w.-]*)[)}]|)"
 _NAMELESS = {
     "make": r"(?m)^[ \t\ufeff]*export[ \t]*(?:#.*)?\r?$|\.EXPORT_ALL_VARIABLES|\.VARIABLES"
-    r"|\$[({](?:(?:value|call) +)?[\w.-]*\$",
-    "cmake": r"\$\{[\w.-]*\$\{|(?i:\b(?:get_cmake_property|cmake_language)\b)|\bVARIABLES\b",
+    rf"|\$[({{](?:(?:value|call) +)?{_COMPUTED}",
+    "cmake": rf"\$\{{{_COMPUTED}|(?i:\b(?:get_cmake_property|cmake_language)\b)|\bVARIABLES\b",
     "yaml": rf"{_SHELL}|\btoJSON\(",
     "python": r"(?<![\w.])(?:(?:locals|globals|vars)\(\s*\)|(?:eval|exec)\()|\bsys\.modules\b"
     r"|\b(?:getattr|vars|getmembers)\(\s*(?:\w+\.)*MODULE\b(?!\.)|\bMODULE\.__dict__",
@@ -19,7 +24,10 @@ _NAMELESS = {
 }
 
 
-def nameless_reads(language: str | None, module: str) -> re.Pattern[str] | None:
-    """`module` is the word by which other files name the one that has the variable."""
-    pattern = _NAMELESS.get(language or "")
-    return re.compile(pattern.replace("MODULE", re.escape(module))) if pattern else None
+def nameless_reads(name: str, module: str, language: str | None, text: str, span: Span) -> Iterator[Span]:
+    """Where code may read this variable so. `module` is the word by which other files name its file."""
+    if pattern := _NAMELESS.get(language or ""):
+        for match in re.compile(pattern.replace("MODULE", re.escape(module))).finditer(text, *span):
+            ends = match.groupdict("")
+            if name.startswith(ends.get("first", "")) and name.endswith(ends.get("last", "")):
+                yield Span(*match.span())

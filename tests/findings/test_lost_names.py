@@ -72,6 +72,7 @@ SILENT = {
     "a preprocessor": ("a.pyx.in", "#if LLVM_VERSION_MAJOR < 17\nLLVMAddGVNPass(pm)\n#endif\n"),
     "a test that is not plain": ("a.rb", "unless new_llvm?\n  sh 'opt -dce a.ll'\nend\n"),
     "#if 0": ("a.c", '#if 0\nconst char *p = "-mem2reg";\n#endif\n'),
+    "a default": ("a.sh", 'opt -passes="${P:-verify}" a.ll\nopt ${F:--dce} a.ll\n'),
     "a site": ("a.py", RUN + 'subprocess.run(["opt", "-mem2reg", "a.ll"])\n'),
     "a command that is to fail": ("a.ll", "; RUN: not opt -mem2reg %s 2>&1 | grep x\n"),
     "a comment that silences it": ("justfile", "a:\n    opt -dce a.ll # pipelint: ignore[lost-name]\n"),

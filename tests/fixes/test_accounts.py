@@ -139,6 +139,7 @@ SAFE = {
     "a helper with no other caller": {"t.py": CALLED},
     "a message": {"a.py": PRINTED + 'print("Running", " ".join(c))\n'},
     "a name that is computed and known": {"Makefile": "N = P\nP = -dce\nall:\n\topt $($(N)) a.ll\n"},
+    "a computed name that cannot be it": {"Makefile": f"P = -dce\n{ONE}define T\n$$($(1)_SIZE)\nendef\n"},
     "two defaults of one name": {"Makefile": "P ?= -dce\n" + ONE, "b/Makefile": "P ?= -gvn\n" + ONE},
     "a test of an analysis": {"a.ll": "; RUN: opt -analyze -loops %s | FileCheck %s\n; CHECK: Loop\n"},
 }
