@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 
-from pipelint.index.passages import Passages
+from pipelint.index.passages import Passage, Passages
 from pipelint.judge.lost_names import RULE, LostNames
 from pipelint.model import Finding, Span, starts_within
 from pipelint.project import definitions
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
+from pipelint.text.searching import occurrences
+
+_MOST_NAMERS = 20
 
 
 def lost_names(source: Source, comments: Comments) -> Iterator[Finding]:
     settings, judged = source.settings, cache(lambda: _judged(source))
+    is_left_out = cache(partial(_is_left_out, source))
     for base, file in _files(source) if settings.reports(RULE) else ():
 
         def is_judged(offset: int, base: int = base) -> bool:
             return starts_within(Span(base + offset, base + offset), judged())
 
         for name, finding in LostNames(file, settings.releases, settings.library, is_judged).findings():
+            if is_left_out(file.path):
+                break
             span = Span(base + finding.span.start, base + finding.span.end)
             if not (_is_own(source, name) or comments.silence(RULE, None, span)):
                 yield finding._replace(span=span)
@@ -50,6 +58,24 @@ def _judged(source: Source) -> list[Span]:
         else:
             merged.append(span)
     return merged
+
+
+def _is_left_out(source: Source, path: str) -> bool:
+    """Whether other code names a file only where a test keeps these releases away."""
+    from pipelint.index.statements import reaching
+
+    name, workspace = os.path.basename(path), source.analysis and source.analysis.workspace
+    if not workspace or "." not in name:
+        return False
+    files = (workspace.passages(other) for other in workspace.holding(name) if other != path)
+    places = (
+        (file.text, start)
+        for file in files
+        for start, _ in occurrences(name, file.text)
+        if not file.is_document and file.at(start) is not Passage.COMMENT
+    )
+    away = [reaching(*place).isdisjoint(source.settings.releases) for place in islice(places, _MOST_NAMERS)]
+    return bool(away) and all(away)
 
 
 def _is_own(source: Source, name: str) -> bool:

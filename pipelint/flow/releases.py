@@ -74,6 +74,8 @@ def chooses_release(name: str) -> bool:
 def tells_release(name: str, test: str) -> bool:
     """Whether a name in the text of a test stands for the release. `version` does beside a fitting number."""
     number = re.search(r"(?<![\w.])[0-9]+", test)
+    if re.search(r"(?i)llvm.*_(?!32|64)[0-9]", name):
+        return True
     return chooses_release(name) or is_version(Unknown("", Span(0, 0), (name,)), number and number[0])
 
 

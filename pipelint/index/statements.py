@@ -14,8 +14,14 @@ _FARTHEST_TEST = 300  # lines
 _GOES_ON = re.compile(r"(?:[\\,(\[+]|^[\s*+-]*[^\s;]+)\s*(?:\s(?:#|//).*)?\Z")
 _BETWEEN_COMMANDS = re.compile(r"&&|\|\|?|;\s")
 
-_ELSE = re.compile(r"[\s}#%]*(?:else|elif|elsif|elseif)\b")
-_IF = re.compile(r"[\s}#%@]*(?:static )?(?:else ?|els?)?(?:ifn?(?:def|eq)?)\b")
+_NAME = re.compile(r"[\w.:-]+")
+_TESTS = re.compile(
+    r"(?i)\b(?:(?:el(?:se?)?)?if\w*|unless|when|case|switch|match|cfg|build|requires)\b|&&|\?"
+)
+_HEADING = 5  # lines, in which a test may speak for its whole file
+_FOR_FILE = re.compile(r"(?i)skip|go:build|#!\[cfg|requires")
+_ELSE = re.compile(r"[\s{}#%]*(?:else|elif|elsif|elseif)\b")
+_IF = re.compile(r"[\s{}#%@]*(?:static )?(?:else ?|els?)?(?:ifn?(?:def|eq)?)\b")
 _FLAT = re.compile(r"\s*(?:[#%]\s*(?P<opens>if)|(?P<make>ifn?(?:eq|def)\b)|[#%]?\s*(?P<closes>endif)\b)")
 _NEVER = re.compile(r"\s*#\s*if\s+0\b")
 _LEAVES = re.compile(r"\s*(?:return|exit|continue)\b")
@@ -41,7 +47,9 @@ def reaching(text: str, offset: int) -> frozenset[Release]:
     """The releases that surely get to a place. A test of the release that is not a plain one lets none."""
     found = releases.EVERY
     for line, holds in _conditions(text, offset):
-        names = [name for name in re.findall(r"[\w.:-]+", line) if releases.tells_release(name, line)]
+        names = _TESTS.search(line) and any(
+            releases.tells_release(name, line) for name in _NAME.findall(line)
+        )
         comparisons = _COMPARISON.findall(line) if names and not _COMPOUND.search(line) else []
         if len(comparisons) == 1 and holds is not None:
             sign, spelled, number = comparisons[0]
@@ -58,7 +66,8 @@ def _conditions(text: str, offset: int) -> Iterator[tuple[str, bool | None]]:
 
     Blocks are told by their indentation, and those of a preprocessor or of Make by their keywords.
     """
-    own = line_at(text, offset)
+    own, heading = line_at(text, offset), text[: min(offset, 1000)].split("\n")[:_HEADING]
+    yield from ((line, None) for line in heading if _FOR_FILE.search(line))
     if re.search(r"\bif\b|\?|&&", line := text[own.start : own.end]):
         yield line, None
     depth, flat, is_other_arm, leaves = _indent(line), 0, False, False

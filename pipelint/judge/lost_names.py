@@ -30,6 +30,7 @@ _TABLES = (".csv", ".tsv")  # whose rows are all alike
 _RECORD = re.compile(
     r"(?i)\.(?:log|diff|patch|sarif)$|(?:^|[/\\])(?:change(?:s|log)|news|history)(?:\.(?:md|rst|txt))?$"
 )
+_FOLDER = re.compile(r"(?i)[/\\](?:llvm[-_]?)?([4-9]|[12][0-9])(?:\.[0-9]){0,2}[/\\][^/\\]*$")
 _HELP = "pipelint cannot see how this is run, so change it by hand"
 
 # In `${X:-verify}`, the dash is the shell's.
@@ -40,13 +41,17 @@ _WORD = re.compile(
 _STRING = re.compile(r'"[^"\n]*"')
 # The name of opt, or of a variable for it, where a command's program would stand.
 _OPT = re.compile(
-    r"(?:opt|OPT)(?<![^\W_]...)(?<![-.]...)(?<!-c ...)"
+    r"(?:opt|OPT)(?:(?<![\w.-]...)|(?<=(?i:llvm_)...)|(?<=(?:env|elf)\....))(?<!-c ...)"
     r"(?P<release>-[0-9.]+)?(?i:_?(?:bin|exe|path|tool|cmd))?"
     r"""(?:["')}]*(?: *[,+] *| +)\s*(?:[\[(]|f?["'] ?)*"""
     r"""(?:--?[a-zO]|\\\r?\n|[$%<{@]|\S+\.(?:ll|bc)\b)|["'],)"""
 )
 _ANOTHER_OPT = re.compile(r"[a-z]-opt\b|(?i:mlir)")
-_ANOTHER_TOOL = re.compile(r"(?<![\w-])(?:llc|lli|bugpoint|-mllvm|-Xllvm|-?cc1)\b|(?:wasm|spirv|sil)-opt")
+# Programs that have flags of the same names, and code that defines a flag of its own.
+_ANOTHER_TOOL = re.compile(
+    r"(?<![\w-])(?:llc|lli|llvm-(?!config)[a-z]+|bugpoint|-mllvm|-Xllvm|-?cc1)(?![\w/-])"
+    r"|(?i:(?:wasm|spirv|sil)[-_]opt|add_?(?:argument|option|flag))"
+)
 _HINT = re.compile(r"(?i)llvm|mlir|pass(?:es|_?list)|pipeline|opt_?(?:flags|args)|\.(?:ll|bc)\b")
 _TAKES_PASSES = re.compile(r"(?:passes|pipeline)=\S*\Z")
 _BETWEEN_ITEMS = re.compile(r"""[\s"',;()\[\]\\-]*(?:<[^>]*>|\{[^}]*\})?[\s"',;()\[\]\\-]*""")
@@ -78,9 +83,14 @@ class LostNames:
 
     def findings(self, searched: str | None = None) -> Iterator[tuple[str, Finding]]:
         """Each with the name that it is about. `searched` is a part of the text that has all the words."""
-        if not _RECORD.search(self._file.path):
+        if not (_RECORD.search(self._file.path) or self._is_of_another_release()):
             is_table = self._file.path.endswith(_TABLES)
             yield from islice(self._findings(searched), 1 if is_table else _MOST_FINDINGS)
+
+    def _is_of_another_release(self) -> bool:
+        """A binding often keeps a folder for each release."""
+        named = _FOLDER.search(self._file.path)
+        return named is not None and all(release.major != int(named[1]) for release in self._releases)
 
     def _findings(self, searched: str | None) -> Iterator[tuple[str, Finding]]:
         if searched is None:
@@ -220,7 +230,14 @@ class LostNames:
         if flags and all(flag.name in known.in_mlir for flag in flags) and "mlir" in self._text.lower():
             return False
         has_second = len(weights) > 1 or _HINT.search(text) is not None
-        return bool(weights) and weights[-1] >= (Weight.LIKELY if has_second else Weight.SURE)
+        is_plain = any(
+            flag.span.end - flag.span.start == len(flag.name) + 1 for flag in flags
+        )  # has one dash
+        return (
+            bool(weights)
+            and weights[-1] >= Weight.LIKELY
+            and (has_second or (weights[-1] is Weight.SURE and is_plain))
+        )
 
     def _is_listed(self, words: Sequence[_Word], number: int) -> bool:
         """Whether a name with no dashes stands in a pipeline, or beside another pass in a list."""

@@ -83,9 +83,10 @@ vocabulary = cache(Vocabulary)
 
 @cache
 def _api_words() -> frozenset[bytes]:
+    """Without the builder's class, since every binding has one of its own by that name."""
     names = storage.shipped("api")["functions"]
     bare = (name.removeprefix("LLVM") for name in names if name.startswith("LLVMAdd"))
-    return frozenset(name.encode() for name in (*names, *bare))
+    return frozenset(name.encode() for name in (*names, *bare) if name != "PassManagerBuilder")
 
 
 def api_names(text: str, words: set[bytes]) -> dict[str, tuple[Release, ...]]:

@@ -45,6 +45,7 @@ REPORTED = {
     "a literal block": ("a.rst", "Run it::\n\n  $ opt -mem2reg a.ll\n", 3),
     "the arm for this release": ("a.rb", "if llvm_version >= 13\n  sh 'opt -dce a.ll'\nend\n", 2),
     "the other arm": ("a.rb", "if llvm_version < 13\n  x\nelse\n  sh 'opt -dce a.ll'\nend\n", 4),
+    "a parameter that is no test": ("a.rb", "def f(llvm_version)\n  sh 'opt -dce a.ll'\nend\n", 2),
     "a table, once": ("a.csv", "a,opt -dce a.ll\nb,opt -gvn b.ll\n", 1),
 }
 SILENT = {
@@ -71,6 +72,12 @@ SILENT = {
     "an early return": ("A.java", "  if (llvmMajor > 16) {\n    return;\n  }\n  LLVMAddGVNPass(pm);\n"),
     "a preprocessor": ("a.pyx.in", "#if LLVM_VERSION_MAJOR < 17\nLLVMAddGVNPass(pm)\n#endif\n"),
     "a test that is not plain": ("a.rb", "unless new_llvm?\n  sh 'opt -dce a.ll'\nend\n"),
+    "a test for the whole file": ("a.cr", "{% skip_file unless LLVM::IS_LT_170 %}\n\nLLVMAddGVNPass(pm)\n"),
+    "a folder for another release": ("lib/15/api.jl", "LLVMAddGVNPass(pm)\n"),
+    "a variable for another tool": ("a.rb", "run(WASM_OPT + ['-q', '--dce'])\n"),
+    "another tool of LLVM": ("justfile", "a:\n    llvm-link -internalize -globaldce a.bc\n"),
+    "a flag that a program defines": ("a.py", "parser.add_argument('-mem2reg')\n"),
+    "a binding's own class": ("a.cr", "class LLVM::PassManagerBuilder\nend\n"),
     "#if 0": ("a.c", '#if 0\nconst char *p = "-mem2reg";\n#endif\n'),
     "a default": ("a.sh", 'opt -passes="${P:-verify}" a.ll\nopt ${F:--dce} a.ll\n'),
     "a site": ("a.py", RUN + 'subprocess.run(["opt", "-mem2reg", "a.ll"])\n'),
@@ -98,6 +105,15 @@ def test_a_name_is_lost_only_from_some_release_on(here):
     assert warned(here, files, "--llvm", "15") == []
     assert warned(here, files, "--llvm", "16") == [("a.ml", 3), ("justfile", 2)]
     assert warned(here, files, "--llvm", "17") == [("a.ml", 1), ("a.ml", 3), ("justfile", 2)]
+
+
+def test_a_file_that_only_older_releases_load_gets_none(here):
+    files = {
+        "old.jl": "LLVMAddGVNPass(pm)\n",
+        "main.jl": 'if llvm_version() < 17\n  include("old.jl")\nend\n',
+    }
+    assert warned(here, files) == []
+    assert warned(here, {"other.jl": 'include("old.jl")\n'}) == [("old.jl", 1)]
 
 
 def test_a_site_in_another_file_accounts_for_a_name(here):
