@@ -260,6 +260,8 @@ class LostNames:
         passage, (start, end) = self._file.at(word.span.start), line_at(self._text, word.span.start)
         if passage is Passage.STRING:
             start, end = self._file.run(word.span.start)
+        else:
+            start, end = max(start, around.start), min(end, around.end)
         if (passage is not Passage.CODE or self._file.is_document) and _SENTENCE.search(
             self._text, start, end
         ):

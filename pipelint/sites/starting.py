@@ -110,8 +110,10 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
         return all([script(evaluator, launch, document) for document in launch.documents] or [False])
     if interpreter and interpreter["make"]:
         return _make(evaluator, starts, launch, part)
-    if defined := evaluator.at.scope.find(ir.COMMAND + words[0]):
-        closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)]
+    defined = evaluator.at.scope.find(ir.COMMAND + words[0])
+    if closures := [
+        found for found in (evaluator.values(defined) if defined else ()) if isinstance(found, Closure)
+    ]:
         with evaluator.apart(evaluator.at) if part.start else nullcontext():
             for name, value in _settings(launch.place.arguments[: part.start]).items():
                 evaluator.bind(evaluator.at.scope, name, evaluator.constant(value), extent)
