@@ -13,8 +13,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from pipelint.binaries.api import bindings, llvmlite, merged, probe
-from pipelint.binaries.api.installation import Installation
+from probes.api import bindings, llvmlite, merged, probe
+from probes.api.installation import Installation
+
 from pipelint.dialect import storage
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

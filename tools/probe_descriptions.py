@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
+from probes.descriptions import probe
+
 from pipelint.binaries.binary import Opt
-from pipelint.binaries.descriptions import probe
 from pipelint.dialect import storage
 
 parser = argparse.ArgumentParser(description=__doc__)

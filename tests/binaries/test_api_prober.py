@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
+from probes.api import bindings, merged, probe
+from probes.api.installation import Installation
 
-from pipelint.binaries.api import bindings, merged, probe
-from pipelint.binaries.api.installation import Installation
 from pipelint.dialect import storage
 from pipelint.llvm.catalog import api
 from pipelint.model import Release

@@ -1,5 +1,6 @@
+from probes.descriptions import probe
+
 from pipelint.binaries.binary import Opt
-from pipelint.binaries.descriptions import probe
 from pipelint.report.descriptions import described
 
 

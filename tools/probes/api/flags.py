@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pipelint.binaries.api.headers import BUILDER, Declaration, Parameter
-from pipelint.binaries.api.installation import Installation
 from pipelint.binaries.binary import execute
 from pipelint.model import PipelintError
+from probes.api.headers import BUILDER, Declaration, Parameter
+from probes.api.installation import Installation
 
 _DRIVER = Path(__file__).with_name("driver.cpp")
 _VALUES = {

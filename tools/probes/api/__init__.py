@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from pipelint.binaries.api.flags import flags
-from pipelint.binaries.api.headers import Declaration, declarations, shipped_headers
-from pipelint.binaries.api.installation import Installation
 from pipelint.dialect.storage import Document
 from pipelint.llvm.catalog.library import RELEASES
 from pipelint.llvm.catalog.timeline import ranges
 from pipelint.model import Release
+from probes.api.flags import flags
+from probes.api.headers import Declaration, declarations, shipped_headers
+from probes.api.installation import Installation
 
 
 class Probe(NamedTuple):
