@@ -75,9 +75,11 @@ class Passages:
         self._unread = _runs(text, _FENCED if self.is_document else _TOKENS.get(language, _SCRIPT))
 
     def at(self, offset: int) -> Passage:
+        if self.path.endswith("pipelint.toml") or _OWN_DATA.match(self.text):
+            return Passage.COMMENT
         if not self.is_document and DIRECTIVE.search(self.text, line_at(self.text, offset).start, offset):
             return Passage.CODE
-        if self.path.endswith((*IR_ENDINGS, "pipelint.toml")) or _OWN_DATA.match(self.text):
+        if self.path.endswith(IR_ENDINGS):
             return Passage.COMMENT
         return self._run_at(offset)[2]
 

@@ -10,10 +10,13 @@ from typing import NamedTuple
 from pipelint.index.tree import is_environment, is_too_wide, own_names
 from pipelint.project import gitignore
 
+Ignored = frozenset[str] | None
+"""The paths that git ignores in and below a folder. None where no repository or `.gitignore` was met yet."""
+
 
 class _Contents(NamedTuple):
     files: list[os.DirEntry[str]]
-    folders: list[tuple[str, gitignore.Ignores]]
+    folders: list[tuple[str, Ignored]]
 
 
 _remembered: dict[tuple[str, str], _Contents | None] | None = None  # by the top of the walk and the folder
@@ -37,12 +40,12 @@ def walk(
 ) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
     """Each folder under an absolute path, with all in it that is no folder, sorted. No link is followed."""
     known = {} if _remembered is None else _remembered
-    stack: list[tuple[str, gitignore.Ignores | None]] = [(top, None)]
+    stack: list[tuple[str, Ignored]] = [(top, None)]
     while stack:
-        folder, ignores = stack.pop()
+        folder, ignored = stack.pop()
         if (top, folder) not in known:
             try:
-                known[top, folder] = _contents(folder, ignores)
+                known[top, folder] = _contents(folder, ignored, folder == top)
             except OSError as error:
                 trouble(folder, f"cannot be listed: {error.strerror}")
                 continue
@@ -52,25 +55,21 @@ def walk(
             stack += reversed(folders)
 
 
-def _contents(folder: str, ignores: gitignore.Ignores | None) -> _Contents | None:
-    """`ignores` is None for the top of a walk. The result is None for a virtual environment below that."""
+def _contents(folder: str, ignored: Ignored, is_top: bool) -> _Contents | None:
+    """None for a virtual environment below the top of a walk."""
     with os.scandir(folder) as listing:
         entries = {entry.name: entry for entry in listing}
-    if ignores is None:
-        ignores = gitignore.around(folder)
-    elif is_environment(entries):
+    if not is_top and is_environment(entries):
         return None
-    if ".git" in entries or ".gitignore" in entries:
-        ignores = ignores.inside(folder)
+    is_inside = is_top and any(map(gitignore.is_repository, gitignore.upwards(folder)))
+    if is_inside or ".git" in entries or (ignored is None and ".gitignore" in entries):
+        ignored = gitignore.ignored(folder)
     contents = _Contents([], [])
-    for name in own_names(entries):
-        entry = entries[name]
-        is_folder = entry.is_dir(follow_symlinks=False)
-        ignored = ignores.match(entry.path, is_folder)
-        if ignored and not ignores.tracks(entry.path):
+    for entry in (entries[name] for name in own_names(entries)):
+        if ignored and entry.path in ignored:
             continue
-        if is_folder:
-            contents.folders.append((entry.path, ignores._replace(everything=True) if ignored else ignores))
+        if entry.is_dir(follow_symlinks=False):
+            contents.folders.append((entry.path, ignored))
         else:
             contents.files.append(entry)
     return contents

@@ -125,6 +125,11 @@ def test_excludes_hold_for_named_paths_too(here, paths):
     assert found(*paths) == ["a.sh"]
 
 
+def test_a_line_that_is_no_pattern_excludes_nothing(here):
+    plant(here, scripts("a.sh", "b.sh") | {"pipelint.toml": "exclude = ['!', '[z-a]', 'a.sh\\', 'b.sh']"})
+    assert found() == ["a.sh"]
+
+
 def test_include_narrows_the_files(here):
     plant(here, scripts("a.sh", "ci/deep/b.sh", "ci/old.sh"))
     plant(here, {"pipelint.toml": 'include = ["ci/"]\nexclude = ["old.sh"]'})
