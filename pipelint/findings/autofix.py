@@ -25,7 +25,7 @@ def fixed(source: Source, unsafe: bool = False, findings: Sequence[Finding] | No
     if source.sequences and findings:
         from pipelint.findings.porting import Ports
 
-        ports = Ports(planner, None, {finding.span for finding in findings})
+        ports = Ports(source, None, {finding.span for finding in findings})
     plan = planner.plan(drafts | (ports.drafts if ports else {}), unsafe)
     commands = {draft.edits: draft for draft in plan.made.values() if draft.site}
     made = tuple(Made(draft.files, bool(draft.risk)) for draft in commands.values())

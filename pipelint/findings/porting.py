@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
@@ -53,6 +52,7 @@ class Case(NamedTuple):
     findings: Sequence[Finding]
     port: Port | None = None
     reason: str = ""  # why there is none
+    draft: Draft | None = None
 
     @property
     def key(self) -> Span:
@@ -93,6 +93,7 @@ class _File:
         self.path, text = source.file_at(base)
         self.page = Page(text, braces=language_of(self.path, text) != "python")
         self.cases: list[Case] = []
+        self._planner = Planner(source)
         self._taken: dict[Span, set[str]] = {}
 
     def add(
@@ -104,14 +105,13 @@ class _File:
                 self._taken[function] = set(re.findall(r"\w+", code(self.page, function)))
             target = Target(releases, self.source.settings.library, self.origin)
             try:
-                case = case._replace(port=porting.port(group, self.page, target, self._taken[function]))
+                port = porting.port(group, self.page, target, self._taken[function])
+                edits = Document("", self.base).write(list(port.edits))
+                draft = self._planner.port(edits, port.risk, group[0].steps[0].call.around.function)
+                case = case._replace(port=port._replace(risk=draft.risk), draft=draft)
             except Unwritable as error:
                 case = case._replace(reason=str(error))
         self.cases.append(case)
-
-    def draft(self, planner: Planner, port: Port) -> Draft:
-        """Raises `Unwritable`."""
-        return planner.port(Document("", self.base).write(list(port.edits)), port.risk)
 
     def edits(self, ports: Sequence[Port]) -> list[Edit]:
         """With the imports, and without the headers that are gone once nothing needs them."""
@@ -220,14 +220,11 @@ def _files(
 
 
 def check(source: Source, with_fixes: bool, comments: Comments) -> Iterator[Finding]:
-    planner = Planner(source, explains=False)
     for file in _files(source, comments, lambda sequence: releases_of(source, sequence)):
         for number, case in enumerate(file.cases):
             # The edits of each fix take a reading of the file's imports.
-            fix = None
-            with suppress(Unwritable):
-                if case.port and with_fixes and number < _MOST_FIXES:
-                    fix = Fix(not file.draft(planner, case.port).risk, tuple(file.edits([case.port])))
+            port = case.port if with_fixes and number < _MOST_FIXES else None
+            fix = Fix(not port.risk, tuple(file.edits([port]))) if port else None
             advised = file.advised(case, releases_of(source, case.group[0]))
             yield from (finding._replace(fix=fix) for finding in advised)
 
@@ -252,11 +249,8 @@ def _objection(verify: Verifier, case: Case, file: _File) -> str | None:
 class Ports:
     """The drafts of a source's ports, for the planner, and what is to be said once it has decided."""
 
-    def __init__(
-        self, planner: Planner, origin: Release | None, only: Collection[Span] | None = None
-    ) -> None:
+    def __init__(self, source: Source, origin: Release | None, only: Collection[Span] | None = None) -> None:
         """With `only`, they mend the findings of `check` that are at these places."""
-        source = planner.source
 
         def releases(sequence: PassSequence) -> Sequence[Release]:
             return source.settings.releases if only is None else releases_of(source, sequence)
@@ -267,14 +261,11 @@ class Ports:
         }
         self._refused: dict[Key, str] = {}
         self.drafts: dict[Key, Draft] = {}
-        for case, file in self._cases.values():
-            try:
-                if any(is_put_off(source, finding.span) for finding in case.findings):
-                    raise Unwritable("the baseline holds it")
-                if case.port:
-                    self.drafts[case.key] = file.draft(planner, case.port)
-            except Unwritable as error:
-                self._refused[case.key] = str(error)
+        for case, _ in self._cases.values():
+            if any(is_put_off(source, finding.span) for finding in case.findings):
+                self._refused[case.key] = "the baseline holds it"
+            elif case.draft:
+                self.drafts[case.key] = case.draft
 
     def objection(self, verify: Verifier, key: Key) -> str | None:
         return _objection(verify, *self._cases[key])

@@ -73,7 +73,7 @@ def migrate(
     if source.sequences:
         from pipelint.findings.porting import Ports
 
-        ports = Ports(reviser.planner, origin)
+        ports = Ports(source, origin)
     revision = reviser.finish(ports)
     lost = (each for each in lost_names(source, reviser.comments) if not is_put_off(source, each.span))
     copies = list(duplicates(source, revision.edits))
@@ -126,7 +126,7 @@ class _Reviser:
         self._drafts: dict[Key, Draft] = {}
         self._allow_unsafe = unsafe
         self._verify = verify
-        self.comments, self.planner = Comments(source), Planner(source)
+        self.comments, self._planner = Comments(source), Planner(source)
         self._migrations: dict[int, Migration] = {}
         self._findings: list[Finding] = []
         # A command has several sites where its words have several values, and is counted once.
@@ -209,7 +209,7 @@ class _Reviser:
 
     def _draft(self, index: int, site: Site, rewrite: Rewrite) -> None:
         try:
-            draft = self.planner.draft(site, rewrite)
+            draft = self._planner.draft(site, rewrite)
         except Unwritable as error:
             self._leave(index, str(error))
         else:
@@ -257,7 +257,7 @@ class _Reviser:
 
     def finish(self, ports: Ports | None = None) -> Revision:
         verify = partial(self._objection, ports) if self._verify else None
-        plan = self.planner.plan(self._drafts | (ports.drafts if ports else {}), self._allow_unsafe, verify)
+        plan = self._planner.plan(self._drafts | (ports.drafts if ports else {}), self._allow_unsafe, verify)
         for index in self._migrations:
             if index in plan.refused:
                 self._leave(index, plan.refused[index])

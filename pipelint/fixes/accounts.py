@@ -201,7 +201,7 @@ class Accounts:
             paths = [home, *(() if definition.is_local else workspace.holding(module))]
         for path in (path for path in paths if workspace.language(path) in self._family(definition)):
             file, base = workspace.passages(path), workspace.base(path)
-            span = local(definition.scope.span) if definition.is_local else Span(0, len(file.text))
+            span = local(definition.scope.span) if definition.is_local else None
             signs = {
                 base + end - 1: file.text[start:end]
                 for start, end in nameless_reads(definition.name, module, file.language, file.text, span)

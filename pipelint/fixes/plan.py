@@ -11,11 +11,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint.fixes import retargeting, toolchain, wrapping
 from pipelint.fixes.drafts import Draft, Drafts, Key, by_file, connected, reaches_out
+from pipelint.index.passages import Passage
 from pipelint.judge.coverage import coverage
+from pipelint.languages.reflection import nameless_reads
 from pipelint.model import (
     FILE_SPACE,
     HOLE,
@@ -29,7 +32,9 @@ from pipelint.model import (
     Tool,
     Unwritable,
     apply_changes,
+    local,
 )
+from pipelint.project import files
 from pipelint.project.source import Source
 from pipelint.text import emptied
 from pipelint.text.views import Document
@@ -86,10 +91,19 @@ class Planner:
             ]
         return draft._replace(edits=tuple(edits), risk="; ".join(dict.fromkeys(filter(None, risks))))
 
-    def port(self, edits: Sequence[Edit], risk: str) -> Draft:
-        """For new code in the place of pass API calls. Raises `Unwritable`."""
+    def port(self, edits: Sequence[Edit], risk: str, function: Span) -> Draft:
+        """For new code in the place of a function's pass API calls. Raises `Unwritable`.
+
+        Its writer has accounted for each mention of the manager, but not for reads without its name.
+        """
         self._require_selected(edits)
-        return Draft(None, (), tuple(edits), risk)
+        assert self.source.analysis
+        workspace = self.source.analysis.workspace
+        file = workspace.passages(workspace.path_at(function.start))
+        reads = nameless_reads("", files.stem(file.path), file.language, file.text, local(function))
+        code = (file.text[start:end] for start, end in reads if file.at(start) is Passage.CODE)
+        risks = [risk, *(f"`{spelled}` in its function may use the manager" for spelled in islice(code, 1))]
+        return Draft(None, (), tuple(edits), "; ".join(filter(None, risks)))
 
     def _require_selected(self, edits: Iterable[Edit]) -> None:
         if outside := next((edit for edit in edits if not self.source.is_selected(edit.span.start)), None):

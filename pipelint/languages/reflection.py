@@ -13,6 +13,7 @@ _SHELL = (
 )
 # A name with a variable in it, such as `$(TOOL)_FLAGS`, and what is known of its two ends.
 _COMPUTED = r"(?P<first>[\w.-]*)\$(?=(?:[({][\w.-]*[)}]|[^({])(?P<last>[\w.-]*)[)}]|)"
+_INCLUDE = r"#\s*include\b"  # inside a function, it brings in code that sees the function's variables
 _NAMELESS = {
     "make": r"(?m)^[ \t\ufeff]*export[ \t]*(?:#.*)?\r?$|\.EXPORT_ALL_VARIABLES|\.VARIABLES"
     rf"|\$[({{](?:(?:value|call) +)?{_COMPUTED}",
@@ -24,9 +25,10 @@ _NAMELESS = {
 }
 
 
-def nameless_reads(name: str, module: str, language: str | None, text: str, span: Span) -> Iterator[Span]:
-    """Where code may read this variable so. `module` is the word by which other files name its file."""
-    if pattern := _NAMELESS.get(language or ""):
+def nameless_reads(name: str, module: str, language: str | None, text: str, function: Span | None) -> Iterator[Span]:
+    """Where a file, or one function of it, may read a variable of the file `module` so."""
+    span = function or Span(0, len(text))
+    if pattern := _INCLUDE if function and language == "cpp" else _NAMELESS.get(language or ""):
         for match in re.compile(pattern.replace("MODULE", re.escape(module))).finditer(text, *span):
             ends = match.groupdict("")
             if name.startswith(ends.get("first", "")) and name.endswith(ends.get("last", "")):

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec, Pattern
+    from pathspec import GitIgnoreSpec
 
 
 class Patterns(NamedTuple):
@@ -28,8 +27,12 @@ class Patterns(NamedTuple):
 def _compiled(lines: tuple[str, ...]) -> GitIgnoreSpec:
     from pathspec import GitIgnoreSpec
 
-    patterns: list[Pattern] = []
-    for line in lines:
-        with suppress(ValueError, re.error):  # as git does, it leaves out a line that is no pattern
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return GitIgnoreSpec(patterns)
+    def is_pattern(line: str) -> bool:
+        """As git does, it leaves out a line that is none."""
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except (ValueError, re.error):
+            return False
+        return True
+
+    return GitIgnoreSpec.from_lines(filter(is_pattern, lines))

@@ -103,6 +103,13 @@ def test_what_cannot_be_a_use_leaves_the_fix_safe(here, project, other):
 CALLED = RUN + 'def tidy(f, more=[]):\n    subprocess.run(["opt", "-mem2reg", *more, f])\ntidy("a.ll")\n'
 ONE = "all:\n\topt $(P) a.ll\n"
 PRINTED = RUN + 'c = ["opt", "-mem2reg", "a.ll"]\nsubprocess.run(c)\n'
+MANAGER = """void f(LLVMModuleRef m) {{
+  LLVMPassManagerRef pm = LLVMCreatePassManager();
+  LLVMAddReassociatePass(pm);
+{}
+  LLVMRunPassManager(pm, m);
+}}
+"""
 # Each with a part of the reason that is given.
 UNSAFE = {
     "the use is named": (
@@ -126,6 +133,10 @@ UNSAFE = {
     "a bare export": ({"Makefile": "P = -dce\nexport\n" + ONE}, "`export` on line 2"),
     "a rule that prints any variable": ({"Makefile": f"P = -dce\n{ONE}p-%:\n\t@echo $($*)\n"}, "line 5"),
     "locals()": ({"a.py": PRINTED + "show(locals())\n"}, "`locals()` on line 4"),
+    "a manager in a function that includes code": (
+        {"a.c": MANAGER.format('#include "more.inc"'), "more.inc": "extra(pm);\n"},
+        "`#include` in its function",
+    ),
     "standard output": ({"a.py": PRINTED + 'print(" ".join(c))\n'}, "is printed on line 4"),
     "the headings of -analyze": ({"a.sh": "opt -analyze -loops a.ll | tail -n +2\n"}, "headings"),
     "a test of these headings": (
@@ -136,6 +147,7 @@ UNSAFE = {
 SAFE = {
     "a list that starts empty": {"Makefile": "P :=\nP += -dce\n" + ONE},
     "an array that starts empty": {"a.sh": 'p=()\np+=(-dce)\nopt "${p[@]}" a.ll\n'},
+    "a manager": {"a.c": MANAGER.format("")},
     "a helper with no other caller": {"t.py": CALLED},
     "a message": {"a.py": PRINTED + 'print("Running", " ".join(c))\n'},
     "a name that is computed and known": {"Makefile": "N = P\nP = -dce\nall:\n\topt $($(N)) a.ll\n"},
