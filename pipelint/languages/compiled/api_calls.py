@@ -10,7 +10,7 @@ from tree_sitter import Node
 from pipelint.flow import ir, releases
 from pipelint.flow.ir import Expr
 from pipelint.languages.compiled.preprocessor import preprocess
-from pipelint.languages.compiled.trees import TreeLowering, field, parts
+from pipelint.languages.compiled.trees import TreeLowering
 from pipelint.languages.pass_api import (
     FOREIGN,
     RECEIVER,
@@ -22,6 +22,7 @@ from pipelint.languages.pass_api import (
     others,
     uses_api,
 )
+from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import Span
 
 _C_NAME = r"LLVM(?:Add\w+Pass\w*|PassManagerBuilder\w*|Initialize[A-Z]\w+|GetGlobalPassRegistry)"

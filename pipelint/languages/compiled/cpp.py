@@ -17,9 +17,10 @@ from pipelint.languages import tests_in_text
 from pipelint.languages.compiled import processes
 from pipelint.languages.compiled.api_calls import watching
 from pipelint.languages.compiled.preprocessor import COMMENT, Branch, Branches, Macro, preprocess
-from pipelint.languages.compiled.trees import NO_ITEMS, TreeLowering, field, parts
+from pipelint.languages.compiled.trees import NO_ITEMS, TreeLowering
 from pipelint.languages.pass_api import ApiCall, Around, Picked, Role
 from pipelint.languages.signatures import MLIR_CALLS, PARSE_PASS_PIPELINE, PRINTS, Signature, pipeline_call
+from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import HOLE, Context, Edit, Form, Level, Span, Tool, Unwritable
 from pipelint.text import literals
 from pipelint.text.literals import HEX, UNICODE

@@ -15,8 +15,9 @@ from pipelint.flow.ir import Apply, Block, Body, Expr, Stmt
 from pipelint.languages import tests_in_text
 from pipelint.languages.compiled import processes
 from pipelint.languages.compiled.api_calls import watching
-from pipelint.languages.compiled.trees import NO_ITEMS, NUMBERED, ROW, TreeLowering, field, parts
+from pipelint.languages.compiled.trees import NO_ITEMS, NUMBERED, ROW, TreeLowering
 from pipelint.languages.signatures import RUN_PASSES, SET_AA_PIPELINE
+from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import Span
 from pipelint.text.literals import HEX, UNICODE
 from pipelint.text.templates import PERCENT

@@ -21,8 +21,9 @@ from pipelint.flow.values import (
     script_launch,
     unknown_of,
 )
-from pipelint.languages.compiled.trees import TreeLowering, field, parts
+from pipelint.languages.compiled.trees import TreeLowering
 from pipelint.languages.signatures import PRINTS
+from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import Context, Span
 from pipelint.text.rows import Link, Row
 from pipelint.text.views import Excerpt

@@ -14,9 +14,10 @@ from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Stmt
 from pipelint.languages import tests_in_text
 from pipelint.languages.compiled import processes
 from pipelint.languages.compiled.api_calls import watching
-from pipelint.languages.compiled.trees import NO_ITEMS, TreeLowering, field, parts
+from pipelint.languages.compiled.trees import NO_ITEMS, TreeLowering
 from pipelint.languages.pass_api import ApiCall, Around, Picked, Role
 from pipelint.languages.signatures import PRINTS, RUN_PASSES, SET_AA_PIPELINE, Signature, is_message
+from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import Level, Span
 from pipelint.text.literals import HEX
 from pipelint.text.templates import BRACES

@@ -11,12 +11,13 @@ from functools import cache, cached_property, partial
 from itertools import count
 from typing import TYPE_CHECKING, ClassVar
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Target, Where
 from pipelint.flow.values import Items, Table, Test, Value, as_text, known_text
 from pipelint.languages.signatures import C_API, PRINTS, USES_LLVM, Signature, is_message, pipeline_call
+from pipelint.languages.syntax_trees import as_ascii, field, parse, parts, span_of
 from pipelint.model import Context, Level, Span, Unknown
 from pipelint.text import literals
 from pipelint.text.rows import Display, Push
@@ -82,14 +83,6 @@ NUMBERED = Operation(_numbered, ir.Effect.LISTS)
 _ITEMS = Operation(lambda value: _numbered(value) if isinstance(value, Table) else value, ir.Effect.LISTS)
 
 
-def parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if "comment" not in child.type] if node else []
-
-
-def field(node: Node | None, name: str) -> Node | None:
-    return node.child_by_field_name(name) if node else None
-
-
 class TreeLowering(ABC):
     METHODS: ClassVar[Mapping[str, Signature]]
     BLOCKS: ClassVar[frozenset[str]]
@@ -98,9 +91,8 @@ class TreeLowering(ABC):
     def __init__(self, document: Document, grammar: object, code: str) -> None:
         """`code` is the document with what would mislead the parser written over, character for character."""
         self.document = document
-        # One byte a character, so that the parser's offsets are ours. Values are read from the document.
-        self._code = re.sub(r"[^\x01-\x7f]", "_", code.replace("\ufeff", " "))
-        self.root = Parser(Language(grammar)).parse(self._code.encode()).root_node
+        self._code = as_ascii(code)
+        self.root = parse(grammar, self._code)
         self.context = Context()
         self._uses_llvm = USES_LLVM.search(document.text) is not None
         self.locals: dict[str, tuple[str, str]] = {}  # with its name in the intermediate form, and its type
@@ -157,7 +149,7 @@ class TreeLowering(ABC):
         return ir.Assign(name, ir.Late(value, ""))
 
     def span(self, node: Node) -> Span:
-        return Span(node.start_byte, node.end_byte)
+        return span_of(node)
 
     def at(self, node: Node) -> Span:
         return self.document.locate(self.span(node))

@@ -7,8 +7,9 @@ from bisect import bisect_left
 from functools import cached_property
 
 import tree_sitter_yaml
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from pipelint.languages.syntax_trees import parse, span_of
 from pipelint.languages.yaml.scalars import scalar
 from pipelint.model import PipelintError, Span
 from pipelint.text.views import Excerpt, View, outline
@@ -35,9 +36,8 @@ def require_shallow(depth: int) -> None:
 class Tree:
     def __init__(self, view: View) -> None:
         self.view = view
-        # One byte a character, so that the tree's offsets are the text's.
-        source = _UNPRINTABLE.sub("x", re.sub("^\ufeff", "\n", view.text)).encode()
-        self.root = Parser(Language(tree_sitter_yaml.language())).parse(source).root_node
+        source = _UNPRINTABLE.sub("x", re.sub("^\ufeff", "\n", view.text))
+        self.root = parse(tree_sitter_yaml.language(), source)
         self._left = _MOST_GROWTH * len(source) + 1_000_000
         self.used: set[int] = set()  # the ids of the nodes that stand for something elsewhere too
 
@@ -45,10 +45,10 @@ class Tree:
         return self.view.text[node.start_byte : node.end_byte] if node else ""
 
     def at(self, node: Node) -> Span:
-        return outline(self.view, Span(node.start_byte, node.end_byte))
+        return outline(self.view, span_of(node))
 
     def value(self, node: Node) -> Excerpt:
-        return scalar(self.view, Span(node.start_byte, node.end_byte), self.is_in_flow(node))
+        return scalar(self.view, span_of(node), self.is_in_flow(node))
 
     def is_in_flow(self, node: Node) -> bool:
         holder = node.parent and node.parent.parent
