@@ -5,7 +5,6 @@ import signal
 import pytest
 
 from pipelint.cli import console
-from pipelint.cli.lint import plain_call
 from pipelint.project import progress
 from tests.planting import LEGACY, MIGRATED, plant
 
@@ -150,16 +149,3 @@ def test_a_long_step_is_named_on_a_terminal(monkeypatch, capfd):
             signal.raise_signal(signal.SIGALRM)
     line = "\r\x1b[K0 s: evaluating bui\r\x1b[K"
     assert capfd.readouterr().err == f"{line}said\n{line}"
-
-
-def test_an_interrupt_inside_the_python_parser_ends_quietly(tmp_path, monkeypatch):
-    def interrupted(*_):
-        try:
-            raise KeyboardInterrupt
-        finally:
-            raise KeyError("what libcst's clean-up makes of it")
-
-    plant(tmp_path, {"a.py": 'import os\nos.system("opt -dce")\n'})
-    monkeypatch.setattr("libcst.parse_module", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        plain_call(["check", str(tmp_path / "a.py")])()

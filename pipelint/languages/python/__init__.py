@@ -2,84 +2,57 @@
 
 from __future__ import annotations
 
+import keyword
 import re
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
-from typing import Any
+from collections.abc import Sequence
+from functools import cache
 
-import libcst as cst
+from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Where
 from pipelint.languages.pass_api import Around
-from pipelint.languages.python import api_calls, builtins, lit_configuration
-from pipelint.languages.python.expressions import Expressions, Names, last_name
-from pipelint.languages.python.tree import Head, Part, PythonFile
-from pipelint.model import Context, PipelintError, Span
+from pipelint.languages.python import api_calls, builtins, lit_configuration, variables
+from pipelint.languages.python.expressions import Expressions
+from pipelint.languages.python.names import Names
+from pipelint.languages.python.nodes import STRINGS, assigned, bare, child, inside, is_prose, jumps, of_type
+from pipelint.languages.python.tree import Call, Tree
+from pipelint.languages.syntax_trees import field, parts
+from pipelint.model import Context, Span
 from pipelint.text.views import Document
 
-_GROWS = r"^[ \t]+{}(?:\.(?:append|extend|insert)\(|\[[^\]\n]*\] ?=[^=])"
 _KEEPS_ARGUMENTS = re.compile(
     r"(?:\w+\.)*(?:(?:static|class|abstract)method|(?:cached_)?property|(?:lru_)?cache|wraps"
     r"|contextmanager|override|final|skip\w*|xfail|expectedFailure)\b"
 )
 """The decorators of the standard library and of pytest that call a function with what they were given."""
 _AS_KEY = Operation(lambda key: key, ir.Effect.READS)
-_AUGMENTED: dict[type, Operation] = {cst.AddAssign: operations.ADD, cst.BitOrAssign: operations.UPDATE}
+_AUGMENTED = {"+=": operations.ADD, "|=": operations.UPDATE}
+_VALUE_PATTERNS = ("integer", "float", *STRINGS)
 
 
 def lower(document: Document) -> Body:
-    file = PythonFile(document.text)
-    part = file.outline(_is_plain)
-    names = Names(document)
+    tree = Tree(document.text)
+    names = Names(document, tree)
     body: Body = [
-        *names.options.values(),
-        *_Statements(file, Expressions(document, part, names)).block(part.module.body),
+        *(default for _, default in names.options.values()),
+        *_Statements(Expressions(document, tree, names)).block(tree.root),
     ]
-    if "def " not in document.text:
-        return body
-    declared = set(
-        re.findall(r"\w+", " ".join(re.findall(r"^[ \t]+global (.*)", document.text, re.MULTILINE)))
-    )
+    values = [(s.target, s.value) for s in body if isinstance(s, ir.Assign) and isinstance(s.target, Name)]
+    grown = variables.grown(tree, {name.name for name, value in values if _may_be_list(value)})
+    declared = variables.declared(tree)
     lowered: list[Stmt] = []
     for statement in body:
         lowered.append(statement)
         if isinstance(statement, ir.Assign) and isinstance(name := statement.target, Name):
-            grows = isinstance(statement.value, Apply | ir.Choice | ir.Call | ir.Each) and _grows(
-                document.text, file, name.name
-            )
+            grows = name.name in grown and _may_be_list(statement.value)
             if grows or name.name in declared:
                 lowered.append(operations.changed_elsewhere(name, appends=name.name not in declared))
     return lowered
 
 
-def _is_plain(decorator: str) -> bool:
-    """Whether a function is defined whatever the release."""
-    return "skip" not in decorator.lower() and not releases.chooses_release(f"@{decorator}")
-
-
-class _Parameters(Sequence[ir.Parameter]):
-    """Lowered when they are first asked for. Where they do not parse, the body says so."""
-
-    def __init__(self, lowered: Callable[[], Sequence[ir.Parameter]]) -> None:
-        self._lowered = lowered
-
-    @cached_property
-    def _listed(self) -> Sequence[ir.Parameter]:
-        try:
-            return self._lowered()
-        except PipelintError:
-            return ()
-
-    def __len__(self) -> int:
-        return len(self._listed)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._listed[index]
-
-
-def _is_setter(decorators: Sequence[str]) -> bool:
-    return any(decorator.endswith(".setter") for decorator in decorators)
+def _may_be_list(value: Expr) -> bool:
+    return isinstance(value, Apply | ir.Choice | ir.Call | ir.Each)
 
 
 def _binds(decorators: Sequence[str], in_class: bool) -> str:
@@ -90,282 +63,269 @@ def _binds(decorators: Sequence[str], in_class: bool) -> str:
     return "self" if in_class and "staticmethod" not in decorators else ""
 
 
-def _grows(text: str, file: PythonFile, name: str) -> bool:
-    """Whether a function adds to a global list, and has no variable of that name itself."""
-    if f"{name}." not in text and f"{name}[" not in text:
-        return False
-    for match in re.finditer(_GROWS.format(re.escape(name)), text, re.MULTILINE):
-        if (function := file.function_at(match.start())) and not re.search(
-            rf"\b{re.escape(name)}\b ?(?:=[^=]|[,):].*:$)", text[function.start : match.start()], re.MULTILINE
-        ):
-            return True
-    return False
+def _alias(item: Node) -> Node | None:
+    """The parser may bind the `as` of a `with` to the last operand of what stands before it."""
+    while item.type != "as_pattern" and parts(item):
+        item = parts(item)[-1]
+    return field(item, "alias")
+
+
+def _tries_in_turn(body: Node) -> bool:
+    """Whether a loop stops at the first turn that works."""
+    attempt = min((node.start_byte for node in inside(body, "try_statement")), default=body.end_byte)
+    return any(
+        jump.type == "break_statement" or (jump.type == "return_statement" and jump.start_byte > attempt)
+        for jump in jumps(body)
+    )
 
 
 class _Statements:
-    def __init__(self, file: PythonFile, expressions: Expressions, in_class: bool = False) -> None:
-        self.file, self.expressions, self._in_class = file, expressions, in_class
+    def __init__(self, expressions: Expressions, in_class: bool = False) -> None:
+        self.expressions, self.tree, self._in_class = expressions, expressions.tree, in_class
         self.value, self.at = expressions.lower, expressions.at
         self._outer: dict[str, Where] = {}
 
-    def block(self, nodes: Sequence[cst.CSTNode]) -> list[Stmt]:
-        expressions, outer = self.expressions, self.expressions.around
-        if nodes and expressions.names.uses_api:
-            # Only a statement with a line of its own can have others put beside it.
-            is_line = isinstance(nodes[0], cst.BaseSmallStatement)
-            block = Span(self.at(nodes[0]).start, self.at(nodes[-1]).end)
-            is_alone = len(nodes) == 1 and isinstance(expressions.current, cst.SimpleStatementLine)
-            expressions.around = outer._replace(
-                block=block if not is_line else outer.block if is_alone else None
-            )
+    def block(self, block: Node | None) -> list[Stmt]:
+        expressions, outer, nodes = self.expressions, self.expressions.around, parts(block)
+        if not nodes:
+            return []
+        whole = Span(self.at(nodes[0]).start, self.at(nodes[-1]).end)
         body: list[Stmt] = []
         for node in nodes:
+            if expressions.names.uses_api:
+                # Only a statement with a line of its own can have others put beside it.
+                expressions.around = outer._replace(block=whole if self.tree.has_own_line(node) else None)
             expressions.current = node
             body += self._statement(node)
         expressions.around = outer
         return body
 
-    def _suite(self, node: cst.Else | cst.Finally | None) -> list[Stmt]:
-        return self.block(node.body.body) if node else []
+    def _suite(self, node: Node, clause: str) -> list[Stmt]:
+        return [statement for found in of_type(node, clause) for statement in self.block(parts(found)[-1])]
 
-    def _assign(self, node: cst.BaseExpression, value: Expr) -> Stmt:
-        if isinstance(node, cst.Subscript):
+    def _where(self, target: Node) -> Where:
+        return self._outer.get(self.tree.last_name(target), Where.OWN)
+
+    def _assign(self, node: Node, value: Expr) -> Stmt:
+        node = bare(node)
+        if node.type == "subscript":
             key = Apply(_AS_KEY, [self.expressions.key(node)], self.at(node))
             return self._change(node, operations.STORE, [key, value])
-        return ir.Assign(self.expressions.target(node), value, self._outer.get(last_name(node), Where.OWN))
+        return ir.Assign(self.expressions.target(node), value, self._where(node))
 
-    def _change(self, node: cst.Subscript, operation: Operation, values: Sequence[Expr]) -> Stmt:
-        if self.expressions.names.qualified(node.value) == "os.environ":
-            return ir.Do(ir.opaque("", self.at(node), values))
-        return builtins.change(self.expressions, node.value, operation, values)
+    def _change(self, subscript: Node, operation: Operation, values: Sequence[Expr]) -> Stmt:
+        owner = child(subscript, "value")
+        if self.expressions.names.qualified(owner) == "os.environ":
+            return ir.Do(ir.opaque("", self.at(subscript), values))
+        return builtins.change(self.expressions, owner, operation, values)
 
-    def _statement(self, node: cst.CSTNode) -> Sequence[Stmt]:
-        match node:
-            case cst.SimpleStatementLine(body=body):
-                return self.block(body)
-            case cst.Expr(value=cst.SimpleString() | cst.ConcatenatedString()):
-                return []
-            case cst.Pass():
-                heads = self.file.heads.get(self.expressions.part.line(node), ())
-                return [self._left_out(head) for head in heads if not _is_setter(head.decorators)]
-            case cst.Expr(value=value):
-                self.expressions.statement = node
-                return [ir.Do(self.value(value))]
-            case cst.Assign(targets=[target], value=value):
-                plain = self._assign(target.target, self.value(value))
-                return [
-                    api_calls.assigned(self.expressions, node, plain)
-                    if self.expressions.names.uses_api
-                    else plain
-                ]
-            case cst.Assign(targets=targets, value=value):
-                shared = Name("#value", self.at(node))
-                return [
-                    ir.Assign(shared, self.value(value)),
-                    *(self._assign(t.target, shared) for t in targets),
-                ]
-            case cst.AnnAssign(target=target, value=value):
-                return [self._assign(target, self.value(value))] if value else []
-            case cst.AugAssign(target=target, value=value):
-                self.expressions.statement = node
-                if last_name(target) == "substitutions":
-                    return lit_configuration.substitutions(self.expressions, value, several=True)
-                operation = _AUGMENTED.get(type(node.operator), operations.SPOIL)
-                return [
-                    builtins.change(
-                        self.expressions,
-                        target,
-                        operation,
-                        [self.value(value)],
-                        self._outer.get(last_name(target), Where.OWN),
-                    )
-                ]
-            case cst.Del(target=cst.Subscript() as target):
-                return [self._change(target, operations.SPOIL, [])]
-            case cst.Return(value=value):
-                return [ir.Return(self.value(value) if value else None)]
-            case cst.Raise(exc=error):
-                return [*([ir.Print(self.value(error), self.at(node))] if error else ()), ir.Leave.ABORT]
-            case cst.Assert(test=test):
-                return [ir.Do(self.value(test))]
-            case cst.Break() | cst.Continue():
-                return [ir.Leave.BREAK if isinstance(node, cst.Break) else ir.Leave.CONTINUE]
-            case cst.Global(names=names) | cst.Nonlocal(names=names):
-                where = Where.OUTERMOST if isinstance(node, cst.Global) else Where.NEAREST
-                self._outer.update((item.name.value, where) for item in names)
-                return []
-            case cst.Import() | cst.ImportFrom():
-                return self.expressions.names.imports(node, self.at(node))
-            case cst.FunctionDef():
-                return self._function(node)
-            case cst.ClassDef():
+    def _statement(self, node: Node) -> Sequence[Stmt]:
+        match node.type:
+            case "function_definition":
+                return self._function(node, [])
+            case "class_definition":
                 return [self._class(node)]
-        return self._compound(node)
-
-    def _compound(self, node: cst.CSTNode) -> Sequence[Stmt]:
-        at = self.at(node)
-        match node:
-            case cst.If():
-                arms: list[tuple[Expr, Body]] = []
-                branch: cst.If | cst.Else | None = node
-                while isinstance(branch, cst.If):
-                    arms.append((self.value(branch.test), self.block(branch.body.body)))
-                    branch = branch.orelse
-                return ir.cascade(arms, self._suite(branch))
-            case cst.For(target=target, iter=items, body=body):
-                tries = (
-                    re.search(r"\bbreak\b|\btry:[^\0]*\breturn\b", self.expressions.source(node)[:2000])
-                    is not None
-                )
-                loop = ir.ForEach(
-                    self.expressions.target(target),
-                    self.value(items),
-                    self.block(body.body),
-                    self.at(items),
-                    attempts=tries,
-                )
-                return [loop, *self._suite(node.orelse)]
-            case cst.While(test=test, body=body):
+            case "decorated_definition":
+                defined, decorators = child(node, "definition"), of_type(node, "decorator")
+                if defined.type == "class_definition":
+                    return [self._class(defined)]
+                return self._function(defined, [bare(parts(decorator)[0]) for decorator in decorators])
+            case "if_statement":
+                arms = [
+                    (self.value(child(arm, "condition")), self.block(child(arm, "consequence")))
+                    for arm in (node, *of_type(node, "elif_clause"))
+                ]
+                return ir.cascade(arms, self._suite(node, "else_clause"))
+            case "for_statement":
+                (target, items), body = self.expressions.iteration(node), child(node, "body")
+                at = self.at(child(node, "right"))
+                loop = ir.ForEach(target, items, self.block(body), at, attempts=_tries_in_turn(body))
+                return [loop, *self._suite(node, "else_clause")]
+            case "while_statement":
                 return [
-                    ir.Do(self.value(test)),
-                    ir.While(ir.TRUE, self.block(body.body), at),
-                    *self._suite(node.orelse),
+                    ir.Do(self.value(child(node, "condition"))),
+                    ir.While(ir.TRUE, self.block(child(node, "body")), self.at(node)),
+                    *self._suite(node, "else_clause"),
                 ]
-            case cst.Try() | cst.TryStar():
-                return self._try(node, at)
-            case cst.With(items=items, body=body):
-                entered = [
-                    self._assign(i.asname.name, self.value(i.item)) if i.asname else ir.Do(self.value(i.item))
-                    for i in items
-                ]
-                fails = any(
-                    re.match(r"[\w.]*[rR]aises", self.expressions.source(item.item)) for item in items
-                )
-                inner = self.block(body.body)
-                if any(re.match(r"[\w.]*suppress\(", self.expressions.source(item.item)) for item in items):
-                    inner = [ir.Attempt(at, 0, inner)]
-                return [*entered, ir.Within(Context(expects_failure=fails), inner)]
-            case cst.Match(subject=subject, cases=cases):
-                value = Name("#subject", at)
-                arms = [(self._pattern(case.pattern, value), self.block(case.body.body)) for case in cases]
-                return [ir.Assign(value, self.value(subject)), *ir.cascade(arms, ())]
+            case "try_statement":
+                return self._try(node)
+            case "with_statement":
+                return self._with(node)
+            case "match_statement":
+                return self._match(node)
+        self.tree.require_one_line(node)
+        return self._simple(node)
+
+    def _simple(self, node: Node) -> Sequence[Stmt]:
+        match node.type, parts(node):
+            case "expression_statement", [inner] if node.child_count == 1:
+                self.expressions.current = inner
+                return self._expression(bare(inner))
+            case "pass_statement" | "future_import_statement", _:
+                return []
+            case "delete_statement", [target] if target.type == "subscript":
+                return [self._change(target, operations.SPOIL, [])]
+            case "return_statement", values:
+                return [ir.Return(self.value(values[0]) if values else None)]
+            case "raise_statement", errors:
+                return [*(ir.Print(self.value(error), self.at(node)) for error in errors[:1]), ir.Leave.ABORT]
+            case "assert_statement", [test, *_]:
+                return [ir.Do(self.value(test))]
+            case "break_statement", _:
+                return [ir.Leave.BREAK]
+            case "continue_statement", _:
+                return [ir.Leave.CONTINUE]
+            case "global_statement" | "nonlocal_statement", names:
+                where = Where.OUTERMOST if node.type == "global_statement" else Where.NEAREST
+                self._outer.update((self.tree.source(name), where) for name in names)
+                return []
+            case "import_statement" | "import_from_statement", _:
+                return self.expressions.names.imports(node, self.at(node))
         return [ir.Do(self.expressions.unknown(node))]
 
-    def _try(self, node: cst.Try | cst.TryStar, at: Span) -> Body:
-        tried = ir.Attempt(at, 0, [*self.block(node.body.body), *self._suite(node.orelse)])
-        caught: Sequence[cst.ExceptHandler | cst.ExceptStarHandler] = node.handlers
+    def _expression(self, node: Node) -> Sequence[Stmt]:
+        if node.type == "assignment":
+            return self._assignment(node)
+        if node.type == "augmented_assignment":
+            target, value = child(node, "left"), bare(child(node, "right"))
+            if self.tree.last_name(target) == "substitutions":
+                return lit_configuration.substitutions(self.expressions, value, several=True)
+            operation = _AUGMENTED.get(child(node, "operator").type, operations.SPOIL)
+            values = [self.value(value)]
+            return [builtins.change(self.expressions, target, operation, values, self._where(target))]
+        return [] if is_prose(node) else [ir.Do(self.value(node))]
+
+    def _assignment(self, node: Node) -> Sequence[Stmt]:
+        targets, value = assigned(node)
+        if value is None:
+            return []
+        if targets[1:]:
+            shared = Name("#value", self.at(node))
+            return [ir.Assign(shared, self.value(value)), *(self._assign(t, shared) for t in targets)]
+        plain = self._assign(targets[0], self.value(value))
+        may_tune = self.expressions.names.uses_api and not field(node, "type")
+        return [api_calls.assigned(self.expressions, node, plain) if may_tune else plain]
+
+    def _try(self, node: Node) -> Body:
+        at, body = self.at(node), child(node, "body")
+        tried = ir.Attempt(at, 0, [*self.block(body), *self._suite(node, "else_clause")])
         handlers = [
-            (ir.opaque("", at), [ir.Attempt(at, n, self.block(h.body.body))]) for n, h in enumerate(caught, 1)
+            (ir.opaque("", at), [ir.Attempt(at, number, self.block(parts(handler)[-1]))])
+            for number, handler in enumerate(of_type(node, "except_clause"), 1)
         ]
-        end = self.expressions.part.span(caught[0]).start if caught else 0
-        start = max(self.expressions.part.span(node).start, end - 2000)
-        if re.search(r"\b(?:return|break|continue)\b", self.expressions.document.text[start:end]):
-            return [*ir.cascade(handlers, [tried]), *self._suite(node.finalbody)]
-        return [tried, *ir.cascade(handlers, ()), *self._suite(node.finalbody)]
+        if any(jumps(body)):
+            return [*ir.cascade(handlers, [tried]), *self._suite(node, "finally_clause")]
+        return [tried, *ir.cascade(handlers, ()), *self._suite(node, "finally_clause")]
 
-    def _pattern(self, pattern: cst.MatchPattern, subject: Name) -> Expr:
-        options = (
-            [option.pattern for option in pattern.patterns] if isinstance(pattern, cst.MatchOr) else [pattern]
-        )
-        values = [self.value(option.value) for option in options if isinstance(option, cst.MatchValue)]
-        if len(values) < len(options):
-            return (
-                ir.TRUE
-                if isinstance(pattern, cst.MatchAs) and not pattern.pattern
-                else ir.opaque("", subject.span, [subject])
-            )
+    def _with(self, node: Node) -> Body:
+        entered, called = list[Stmt](), list[str]()
+        for item in (child(item, "value") for item in parts(parts(node)[0])):
+            value, alias = self.value(item), _alias(item)
+            entered.append(self._assign(alias, value) if alias else ir.Do(value))
+            called.append(self.tree.dotted(field(bare(item), "function") or item))
+        inner = self.block(child(node, "body"))
+        if any(name.endswith("suppress") for name in called):
+            inner = [ir.Attempt(self.at(node), 0, inner)]
+        fails = any(re.search("[rR]aises", name) for name in called)
+        return [*entered, ir.Within(Context(expects_failure=fails), inner)]
+
+    def _match(self, node: Node) -> Body:
+        subject = Name("#subject", self.at(node))
+        values = [self.value(value) for value in node.children_by_field_name("subject")]
+        value = Apply(operations.listing(None), values, subject.span) if of_type(node, ",") else values[0]
+        arms = []
+        for case in parts(child(node, "body")):
+            test = self._pattern(case, subject)
+            if guard := field(case, "guard"):
+                test = ir.Choice(test, self.value(parts(guard)[0]), None)
+            arms.append((test, self.block(child(case, "consequence"))))
+        return [ir.Assign(subject, value), *ir.cascade(arms, ())]
+
+    def _pattern(self, case: Node, subject: Name) -> Expr:
+        unknown, at = ir.opaque("", subject.span, [subject]), subject.span
+        if of_type(case, ","):
+            return unknown
+        pattern = parts(case)[0]
+        if self.tree.source(pattern).isidentifier() and not keyword.iskeyword(self.tree.source(pattern)):
+            return ir.TRUE
+        values: list[Expr] = []
+        for option in next(iter(of_type(pattern, "union_pattern")), pattern).children:
+            if option.type in _VALUE_PATTERNS:
+                values.append(self.value(option))
+            elif option.type == "dotted_name" and parts(option)[1:]:
+                values.append(self._member(option))
+            elif option.type != "|":
+                return unknown
         if len(values) == 1:
-            return Apply(conditions.comparison("=="), [subject, *values], subject.span)
-        return Apply(
-            conditions.CONTAINS,
-            [subject, Apply(operations.listing(None), values, subject.span)],
-            subject.span,
-        )
+            return Apply(conditions.comparison("=="), [subject, *values], at)
+        return Apply(conditions.CONTAINS, [subject, Apply(operations.listing(None), values, at)], at)
 
-    def _body(self, span: Span, part: Part, nodes: Sequence[cst.CSTNode]) -> Body:
-        document = self.expressions.document
-        inside, at = Expressions(document, part, self.expressions.names), document.locate(span)
-        inside.around = Around(at)
-        lowered = _Statements(self.file, inside).block(nodes)
-        if re.search(r"\byield\b", document.text[span.start : span.end]):
+    def _member(self, dotted: Node) -> Expr:
+        first, *names = parts(dotted)
+        value = self.value(first)
+        for name in names:
+            value = ir.Attribute(value, self.tree.source(name), Span(self.at(first).start, self.at(name).end))
+        return value
+
+    def _body(self, function: Node) -> Body:
+        self.tree.require_parsed(function)
+        inner, at = (
+            Expressions(self.expressions.document, self.tree, self.expressions.names),
+            self.at(function),
+        )
+        inner.around = Around(at)
+        lowered = _Statements(inner).block(child(function, "body"))
+        if inner.yields:
             return [
                 ir.Do(ir.Block(lowered, ir.NOTHING, isolated=True)),
                 ir.Return(ir.opaque("it is a generator", at)),
             ]
         return lowered
 
-    def _defined(
-        self,
-        name: Span,
-        span: Span,
-        parameters: Sequence[ir.Parameter],
-        body: Callable[[], Body],
-        decorators: Sequence[str],
-    ) -> Stmt:
-        document, binds = self.expressions.document, _binds(decorators, self._in_class)
-        label, source = (document.text[start:end] for start, end in (name, span))
-        variable = Name(label, document.locate(name))
-
-        def with_decorators() -> Body:
-            if all(map(_KEEPS_ARGUMENTS.match, decorators)):
-                return body()
-            reason = f"a decorator of `{label}` may change its arguments"
-            return [*(ir.Overrule(reason, variable.span, names=given.name) for given in parameters), *body()]
-
-        lowered = cache(with_decorators)
-        return ir.Assign(
-            variable, ir.Function(label, parameters, lowered, document.locate(span), source, binds=binds)
-        )
-
-    def _left_out(self, head: Head) -> Stmt:
-        span = Span(head.start, self.file.end_of_function(head.line) or head.start)
+    def _function(self, node: Node, decorators: Sequence[Node]) -> Sequence[Stmt]:
+        spelled = [self.tree.code(decorator) for decorator in decorators]
+        if any(decorator.endswith(".setter") for decorator in spelled):
+            return []
+        label = self.tree.source(child(node, "name"))
+        variable = Name(label, self.at(child(node, "name")))
+        parameters = self.expressions.parameters(node)
 
         @cache
-        def parameters() -> Sequence[ir.Parameter]:
-            part, node = self.file.parameters(head.line)
-            return Expressions(self.expressions.document, part, self.expressions.names).parameters(node)
-
         def body() -> Body:
-            parameters()
-            return self._body(span, *self.file.body(head.line))
+            if all(map(_KEEPS_ARGUMENTS.match, spelled)):
+                return self._body(node)
+            reason = f"a decorator of `{label}` may change its arguments"
+            overruled = [ir.Overrule(reason, variable.span, names=given.name) for given in parameters]
+            return [*overruled, *self._body(node)]
 
-        return self._defined(head.name, span, _Parameters(parameters), body, head.decorators)
+        binds = _binds(spelled, self._in_class)
+        function = ir.Function(label, parameters, body, self.at(node), self.tree.code(node), binds=binds)
+        defined: Body = [ir.Assign(variable, function)]
+        for decorator in decorators:
+            if condition := self._condition(decorator):
+                defined = [ir.If(condition, defined)]
+        return defined
 
-    def _function(self, node: cst.FunctionDef) -> Sequence[Stmt]:
-        expressions, part = self.expressions, self.expressions.part
-        line, (start, end) = part.line(node), part.span(node)
-        cut_at = self.file.end_of_function(line)
-        span = Span(start, cut_at or end)
-        decorators = [expressions.source(decorator.decorator) for decorator in node.decorators]
+    def _condition(self, decorator: Node) -> Expr | None:
+        """What has to hold for a test with this decorator to run."""
+        if decorator.type == "call" and (call := Call(self.tree, decorator)).arguments:
+            name = self.tree.last_name(call.function)
+            if re.fullmatch(r"(?i)skip_?(if|unless)", name):
+                test = self.value(call.arguments[0])
+                return test if name.endswith("less") else ir.negated(test)
+        if releases.chooses_release(f"@{self.tree.code(decorator)}"):
+            return ir.Literal(releases.doubt(self.at(decorator)))
+        return None
 
-        def body() -> Body:
-            return self._body(span, *(self.file.body(line) if cut_at else (part, node.body.body)))
-
-        parameters = expressions.parameters(node.params)
-        defined: Body = [self._defined(part.span(node.name), span, parameters, body, decorators)]
-        for decorator in node.decorators:
-            call = decorator.decorator
-            if (
-                isinstance(call, cst.Call)
-                and call.args
-                and re.fullmatch(r"(?i)skip_?(if|unless)", last_name(call.func))
-            ):
-                test = self.value(call.args[0].value)
-                defined = [
-                    ir.If(test if last_name(call.func).endswith("less") else ir.negated(test), defined)
-                ]
-            elif releases.chooses_release(expressions.source(decorator)):
-                defined = [ir.If(ir.Literal(releases.doubt(self.at(decorator))), defined)]
-        return [] if _is_setter(decorators) else defined
-
-    def _class(self, node: cst.ClassDef) -> Stmt:
-        body = _Statements(self.file, self.expressions, in_class=True).block(node.body.body)
-        lines = [
-            small
-            for line in node.body.body
-            if isinstance(line, cst.SimpleStatementLine)
-            for small in line.body
+    def _class(self, node: Node) -> Stmt:
+        name, block = child(node, "name"), child(node, "body")
+        body = _Statements(self.expressions, in_class=True).block(block)
+        lines = (parts(line)[0] for line in of_type(block, "expression_statement"))
+        fields = [self.tree.last_name(child(line, "left")) for line in lines if field(line, "type")]
+        bases = [
+            self.value(base)
+            for base in parts(field(node, "superclasses"))
+            if base.type not in ("keyword_argument", "dictionary_splat")
         ]
-        fields = [last_name(line.target) for line in lines if isinstance(line, cst.AnnAssign)]
-        defined = ir.Class(node.name.value, [self.value(base.value) for base in node.bases], body, fields)
-        return ir.Assign(Name(node.name.value, self.at(node.name)), defined)
+        label = self.tree.source(name)
+        return ir.Assign(Name(label, self.at(name)), ir.Class(label, bases, body, fields))

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-import libcst as cst
+from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, objects, operations
 from pipelint.flow.ir import Apply, Effect, Expr, Literal, Name, Operation, Stmt, Where
 from pipelint.flow.values import Items, Options, Table, Value, as_items, known_text, unknown_of
 from pipelint.languages.python.expressions import Expressions
+from pipelint.languages.python.nodes import STRINGS, bare, child, inside, is_starred
+from pipelint.languages.python.tree import Call, Tree
 from pipelint.text.rows import Push
 from pipelint.text.templates import BRACES
 
@@ -79,15 +81,6 @@ _METHODS = {
 _SPOILERS = frozenset(["pop", "clear", "sort", "reverse", "setdefault", "add", "discard"])
 
 
-def positional(call: cst.Call) -> list[cst.CSTNode]:
-    """The arguments without a keyword. A starred one stays an `Arg`."""
-    return [arg if arg.star else arg.value for arg in call.args if not arg.keyword and arg.star != "**"]
-
-
-def keyword(call: cst.Call, *names: str) -> cst.BaseExpression | None:
-    return next((arg.value for arg in call.args if arg.keyword and arg.keyword.value in names), None)
-
-
 def _inside(operation: Operation, owner: Value, key: Value, *values: Value) -> Value:
     """A change of a list that a table holds."""
     held = operations.index(owner, key) if isinstance(owner, Table) else operations.UNKNOWN
@@ -101,20 +94,21 @@ def _inside(operation: Operation, owner: Value, key: Value, *values: Value) -> V
 
 def change(
     expressions: Expressions,
-    node: cst.BaseExpression,
+    node: Node,
     operation: Operation,
     values: Sequence[Expr],
     where: Where = Where.NEAREST,
 ) -> Stmt:
-    if isinstance(node, cst.Subscript):
+    node = bare(node)
+    if node.type == "subscript":
         inner = Operation(partial(_inside, operation), Effect.LISTS)
-        return change(expressions, node.value, inner, [expressions.key(node), *values])
+        return change(expressions, child(node, "value"), inner, [expressions.key(node), *values])
     return ir.Append(expressions.target(node), operation, values, where)
 
 
-def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr | None:
-    name, arguments, at = qualified.rpartition(".")[2], positional(call), expressions.at(call)
-    apply = expressions.apply
+def function(expressions: Expressions, call: Call, qualified: str) -> Expr | None:
+    name, arguments, at = qualified.rpartition(".")[2], call.positional, expressions.at(call.node)
+    apply, tree = expressions.apply, expressions.tree
     if qualified == "super":
         return Name(objects.SUPER, at)
     if qualified in ("len", "isinstance", "hasattr", "callable", "type") and arguments:
@@ -122,14 +116,14 @@ def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
             Operation(conditions.truth, Effect.SELECTS)
             if name == "len"
             else Operation(conditions.question(name).function),
-            call,
+            call.node,
             *arguments,
         )
     if qualified in ("sys.exit", "exit", "quit", "os._exit"):
         fails = (
             bool(arguments)
-            and isinstance(arguments[0], cst.Integer | cst.BaseString | cst.UnaryOperation)
-            and expressions.source(arguments[0]) != "0"
+            and arguments[0].type in ("integer", "unary_operator", "not_operator", *STRINGS)
+            and tree.code(arguments[0]) != "0"
         )
         return ir.Block(
             [
@@ -139,28 +133,28 @@ def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
             ir.NOTHING,
         )
     if qualified in ("os.environ.get", "os.getenv") and arguments:
-        key = expressions.source(arguments[0]).strip("\"'")
+        key = tree.code(arguments[0]).strip("\"'")
         given = ir.Opaque(
             ir.opaque(f"`{key}` comes from the environment", at).unknown._replace(
                 names=(key,), cause="outside", identity=key
             )
         )
-        default = keyword(call, "default") or next(iter(arguments[1:]), None)
+        default = call.keyword("default") or next(iter(arguments[1:]), None)
         return (
             Apply(operations.defaulting(key, at), [given, expressions.lower(default)], at)
             if default
             else given
         )
-    if qualified == "setattr" and len(arguments) == 3 and isinstance(named := arguments[1], cst.SimpleString):
-        target = ir.Attribute(expressions.lower(arguments[0]), named.raw_value, at)
+    if qualified == "setattr" and len(arguments) == 3 and (named := _attribute(tree, arguments[1])):
+        target = ir.Attribute(expressions.lower(arguments[0]), named, at)
         return ir.Block([ir.Assign(target, expressions.lower(arguments[2]))], ir.NOTHING)
     if qualified in ("exec", "setattr") and arguments:
         owner = expressions.lower(arguments[0]) if qualified == "setattr" else None
         overruled = ir.Overrule(f"`{qualified}` is not followed", at, owner)
-        return ir.Block([overruled], ir.opaque("", at, [expressions.lower(arg) for arg in call.args]))
-    if qualified == "dict" and not arguments and all(arg.keyword for arg in call.args):
+        return ir.Block([overruled], ir.opaque("", at, [expressions.lower(arg) for arg in call.arguments]))
+    if qualified == "dict" and not arguments and not call.keyword("**"):
         return _keywords(expressions, call)
-    if any(isinstance(argument, cst.Arg) for argument in arguments) or name in expressions.names.functions:
+    if any(map(is_starred, arguments)) or name in expressions.names.functions:
         return None
     if qualified in ("map", "filter") and len(arguments) == 2:
         return _mapped(expressions, call, qualified, *arguments)
@@ -169,101 +163,109 @@ def function(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
     if (
         qualified == "range"
         and len(arguments) == 1
-        and (count := expressions.source(arguments[0])) in set("123456789")
+        and (count := tree.code(arguments[0])) in set("123456789")
     ):
         numbers = [Literal(operations.constant(str(number), at)) for number in range(int(count))]
         return Apply(operations.listing(None), numbers, at)
     if qualified in _FUNCTIONS and arguments:
         return apply(
-            _FUNCTIONS[qualified], call, *arguments[: None if name in ("chain", "zip", "enumerate") else 1]
+            _FUNCTIONS[qualified],
+            call.node,
+            *arguments[: None if name in ("chain", "zip", "enumerate") else 1],
         )
     if (qualified.endswith("path.join") or name in ("Path", "PurePath")) and arguments:
-        return apply(operations.PATH, call, *arguments)
+        return apply(operations.PATH, call.node, *arguments)
     if qualified in ("shlex.quote", "pipes.quote") and arguments:
-        return apply(operations.SHELL_QUOTED, call, arguments[0])
+        return apply(operations.SHELL_QUOTED, call.node, arguments[0])
     if (name in _SAME and arguments) or (qualified.endswith("ffi.new") and len(arguments) == 2):
         return expressions.lower(arguments[name == "new"])
     return None
 
 
-def _keywords(expressions: Expressions, call: cst.Call) -> Expr:
+def _attribute(tree: Tree, name: Node) -> str:
+    """The name that a string spells out."""
+    if name.type != "string" or any(inside(name, "interpolation")):
+        return ""
+    return "".join(map(tree.source, inside(name, "string_content")))
+
+
+def _keywords(expressions: Expressions, call: Call) -> Expr:
     """The table of a call's keywords."""
-    at = expressions.at(call)
+    at = expressions.at(call.node)
     pairs = [
-        (Literal(operations.constant(arg.keyword.value, at)), expressions.lower(arg))
-        for arg in call.args
-        if arg.keyword
+        (Literal(operations.constant(name, at)), expressions.lower(value))
+        for name, value in call.keywords
+        if name != "**"
     ]
     return Apply(operations.table(), [part for pair in pairs for part in pair], at)
 
 
-def _mapped(
-    expressions: Expressions, call: cst.Call, how: str, applied: cst.CSTNode, items: cst.CSTNode
-) -> Expr:
-    at = expressions.at(call)
+def _mapped(expressions: Expressions, call: Call, how: str, applied: Node, items: Node) -> Expr:
+    at = expressions.at(call.node)
     item = Name("#item", at)
     result: Expr = ir.Call(expressions.lower(applied), [item], at)
-    if isinstance(applied, cst.Lambda) and len(applied.params.params) == 1:
-        item, result = Name(applied.params.params[0].name.value, at), expressions.lower(applied.body)
-    elif expressions.source(applied) in ("None", "str", "int", "shlex.quote"):
-        result = (
-            Apply(operations.SHELL_QUOTED, [item], at) if "quote" in expressions.source(applied) else item
-        )
+    if applied.type == "lambda" and len(parameters := expressions.parameters(applied)) == 1:
+        item, result = Name(parameters[0].name, at), expressions.lower(child(applied, "body"))
+    elif (name := expressions.tree.dotted(applied)) in ("None", "str", "int", "shlex.quote"):
+        result = Apply(operations.SHELL_QUOTED, [item], at) if name == "shlex.quote" else item
     return ir.Each(
         item, expressions.lower(items), result if how == "map" else item, None if how == "map" else result, at
     )
 
 
-def _attributes_of(table: cst.BaseExpression) -> Sequence[cst.BaseExpression] | None:
+def _attributes_of(tree: Tree, table: Node) -> Sequence[Node] | None:
     """The object of `x.__dict__` or `vars(x)`, and none for `globals()`. None for any other table."""
-    match table:
-        case cst.Attribute(value=subject, attr=cst.Name(value="__dict__")):
-            return [subject]
-        case cst.Call(func=cst.Name(value="vars" | "globals"), args=arguments):
-            return [argument.value for argument in arguments]
+    if table.type == "attribute" and tree.last_name(table) == "__dict__":
+        return [child(table, "object")]
+    if table.type == "call" and tree.dotted(child(table, "function")) in ("vars", "globals"):
+        return Call(tree, table).arguments
     return None
 
 
-def method(expressions: Expressions, call: cst.Call, owner: cst.BaseExpression, name: str) -> Expr | None:
-    arguments, at = positional(call), expressions.at(call)
-    if any(arg.star for arg in call.args) and name != "update":
+def method(expressions: Expressions, call: Call, owner: Node, name: str) -> Expr | None:
+    arguments, at = call.positional, expressions.at(call.node)
+    if any(map(is_starred, call.arguments)) and name != "update":
         return None
     if name == "format":
-        keywords = [arg.keyword.value for arg in call.args if arg.keyword]
-        return expressions.apply(operations.formatting(BRACES, keywords), call, owner, *call.args)
+        keywords = [keyword for keyword, _ in call.keywords]
+        return expressions.apply(operations.formatting(BRACES, keywords), call.node, owner, *call.arguments)
     if name in _SAME_RECEIVER:
         return expressions.lower(owner)
     if name == "joinpath":
-        return expressions.apply(operations.PATH, call, owner, *arguments)
-    if (name, len(call.args)) in _METHODS:
-        return expressions.apply(_METHODS[name, len(call.args)], call, owner, *call.args)
+        return expressions.apply(operations.PATH, call.node, owner, *arguments)
+    if (name, len(call.arguments)) in _METHODS:
+        return expressions.apply(_METHODS[name, len(call.arguments)], call.node, owner, *call.arguments)
     match name, arguments:
         case "append", [added]:
-            is_statement = isinstance(expressions.statement, cst.Expr) and expressions.statement.value is call
-            row = Push(expressions.document, expressions.part.span(call), expressions.part.outer_span(added))
+            is_statement = expressions.current == call.node
+            row = Push(
+                expressions.document, expressions.tree.span(call.node), expressions.item(call.arguments[0])
+            )
             operation, values = (
                 operations.EXTEND,
-                [expressions.apply(operations.listing(row if is_statement else None), call, added)],
+                [expressions.apply(operations.listing(row if is_statement else None), call.node, added)],
             )
         case "extend", [added]:
             operation, values = operations.EXTEND, [expressions.lower(added)]
         case "insert", [position, added]:
             operation, values = (
                 operations.INSERT,
-                [expressions.lower(position), expressions.apply(operations.listing(None), call, added)],
+                [expressions.lower(position), expressions.apply(operations.listing(None), call.node, added)],
             )
-        case "update", _ if (subject := _attributes_of(owner)) is not None:
+        case "update", _ if (subject := _attributes_of(expressions.tree, owner)) is not None:
             reason = "`update` may set any of the variables"
             overruled = ir.Overrule(reason, at, expressions.lower(subject[0]) if subject else None)
-            return ir.Block([overruled], ir.opaque("", at, [expressions.lower(arg) for arg in call.args]))
+            return ir.Block(
+                [overruled], ir.opaque("", at, [expressions.lower(arg) for arg in call.arguments])
+            )
         case "update", _:
             operation = operations.UPDATE
-            values = [expressions.lower(arg.value) for arg in call.args if not arg.keyword]
+            values = [expressions.lower(arg) for arg in call.arguments if arg.type != "keyword_argument"]
             values.append(_keywords(expressions, call))
         case _ if name in _SPOILERS or name == "remove":
             operation, values = (
                 operations.REMOVE if name == "remove" else operations.SPOIL,
-                [expressions.lower(arg) for arg in call.args],
+                [expressions.lower(arg) for arg in call.arguments],
             )
         case _:
             return None

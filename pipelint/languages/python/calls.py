@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-import libcst as cst
+from tree_sitter import Node
 
 from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Expr, Operation
@@ -22,9 +22,10 @@ from pipelint.flow.values import (
     script_launch,
 )
 from pipelint.languages import signatures
-from pipelint.languages.python import builtins, command_line, lit_configuration, mlir_bindings
-from pipelint.languages.python.builtins import keyword, positional
-from pipelint.languages.python.expressions import Expressions, last_name
+from pipelint.languages.python import builtins, lit_configuration, mlir_bindings
+from pipelint.languages.python.expressions import Expressions
+from pipelint.languages.python.nodes import STRINGS, bare, inside, is_starred, starred
+from pipelint.languages.python.tree import Call
 from pipelint.languages.signatures import C_API, PRINTS, pipeline_call
 from pipelint.model import Context, Span, Tool
 from pipelint.text.joins import Joined
@@ -40,15 +41,14 @@ _WRAPPER = re.compile(
     r"(?:^|_)(?:run|exec|execute|call|system|sh|shell|bash|spawn|popen|invoke|launch|check_output|subprocess)"
     r"(?:_|cmd|command|$)|^_?(?:do_?)?(?:cmd|command)$"
 )
+_MOST_NODES = 100
 _NEEDS_SHELL = re.compile(r"[|']|&&|\s[<>]|2>")
 
 
-def lower(expressions: Expressions, call: cst.Call) -> Expr:
-    qualified = expressions.names.qualified(call.func)
-    name, at = qualified.rpartition(".")[2], expressions.at(call)
-    if name in command_line.DEFINERS and any(
-        at.start < start < at.end for start in expressions.names.defaults
-    ):
+def lower(expressions: Expressions, call: Call) -> Expr:
+    tree, qualified = expressions.tree, expressions.names.qualified(call.function)
+    name, at = qualified.rpartition(".")[2], expressions.at(call.node)
+    if call.node in expressions.names.definers:
         return ir.opaque("", at)  # its default is read where the option is
     found = _process(expressions, call, qualified) or _binding(expressions, call, qualified)
     expressions.launches += found is not None
@@ -61,32 +61,20 @@ def lower(expressions: Expressions, call: cst.Call) -> Expr:
         return found
     is_wrapper = _WRAPPER.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()) is not None
     if (PRINTS.search(name) and not is_wrapper) or qualified.endswith(("stderr.write", "stdout.write")):
-        is_message = signatures.is_message(expressions.source(call))
-        printed = [ir.Print(expressions.lower(arg), at, is_message) for arg in call.args]
+        is_message = signatures.is_message(tree.code(call.node))
+        printed = [ir.Print(expressions.lower(arg), at, is_message) for arg in call.arguments]
         return ir.Block(printed, ir.opaque("it is a message", at))
     builtin = None
     # `add` on the result of a call is a link in a chain, and no method of a set.
-    if isinstance(call.func, cst.Attribute) and not (name == "add" and isinstance(call.func.value, cst.Call)):
-        builtin = builtins.method(expressions, call, call.func.value, name)
+    if call.receiver and not (name == "add" and call.receiver.type == "call"):
+        builtin = builtins.method(expressions, call, call.receiver, name)
         # Only an object with a name may be one of the project's that has a method such as `append` or `get`.
-        if builtin and not (
-            re.fullmatch(r"[\w.]+", expressions.source(call.func))
-            and len(expressions.source(call)) < 200
-            and "(" not in expressions.source(call)[len(expressions.source(call.func)) + 1 :]
-        ):
+        if builtin and not (tree.dotted(call.function) and _is_simple(call)):
             return builtin
-    arguments = positional(call)
-    keywords = [
-        (arg.keyword.value if arg.keyword else "**", expressions.lower(arg))
-        for arg in call.args
-        if arg.keyword or arg.star == "**"
-    ]
-    spread = [n for n, argument in enumerate(arguments) if isinstance(argument, cst.Arg)]
-    row = (
-        expressions.display(call.args)
-        if not keywords or all(not arg.keyword for arg in call.args[: len(arguments)])
-        else None
-    )
+    arguments, spread = call.positional, starred(call.positional)
+    keywords = [(keyword, expressions.lower(value)) for keyword, value in call.keywords]
+    is_in_order = all(argument.type != "keyword_argument" for argument in call.arguments[: len(arguments)])
+    row = expressions.display(call.arguments) if is_in_order else None
     outside = None
     if not re.search(r"assert|mock", qualified):
         outside = Operation(
@@ -96,7 +84,7 @@ def lower(expressions: Expressions, call: cst.Call) -> Expr:
                 at,
                 _context(call),
                 is_wrapper,
-                "map" in name and any(_SHELL.fullmatch(expressions.source(given)) for given in arguments[:1]),
+                "map" in name and any(_SHELL.fullmatch(tree.dotted(given)) for given in arguments[:1]),
                 _uses_shell(call),
                 row,
                 spread,
@@ -104,7 +92,7 @@ def lower(expressions: Expressions, call: cst.Call) -> Expr:
             )
         )
     return ir.Call(
-        expressions.lower(call.func),
+        expressions.lower(call.function),
         [expressions.lower(a) for a in arguments],
         at,
         keywords,
@@ -115,12 +103,18 @@ def lower(expressions: Expressions, call: cst.Call) -> Expr:
     )
 
 
-def _uses_shell(call: cst.Call) -> bool:
-    return (given := keyword(call, "shell")) is not None and last_name(given) != "False"
+def _is_simple(call: Call) -> bool:
+    """Its arguments are lowered once for each meaning, which would double the work at each inner call."""
+    is_small = call.node.descendant_count < _MOST_NODES
+    return is_small and not any(inner for argument in call.arguments for inner in inside(argument, "call"))
 
 
-def _context(call: cst.Call) -> Context:
-    return Context(piped=keyword(call, "stdin", "input") is not None)
+def _uses_shell(call: Call) -> bool:
+    return (given := call.keyword("shell")) is not None and given.type != "false"
+
+
+def _context(call: Call) -> Context:
+    return Context(piped=call.keyword("stdin", "input") is not None)
 
 
 def _in_double_quotes(text: str) -> str:
@@ -188,55 +182,59 @@ def _handed_over(
     return Items(found)
 
 
-def _process(expressions: Expressions, call: cst.Call, qualified: str) -> Expr | None:
-    arguments, at = positional(call), expressions.at(call)
+def _process(expressions: Expressions, call: Call, qualified: str) -> Expr | None:
+    arguments, at = call.positional, expressions.at(call.node)
     execs = _EXEC.fullmatch(qualified)
     start = 0 if not execs else 2 if execs["mode"] else 1
     command: Expr
     if (execs and execs["form"] == "l") or qualified.endswith("create_subprocess_exec"):
-        spread = [n for n, argument in enumerate(arguments[start:]) if isinstance(argument, cst.Arg)]
+        spread = starred(arguments[start:])
         command, used = (
             expressions.apply(
-                operations.listing(expressions.display(call.args), spread, start), call, *arguments[start:]
+                operations.listing(expressions.display(call.arguments), spread, start),
+                call.node,
+                *arguments[start:],
             ),
             arguments,
         )
     elif execs or _SUBPROCESS.fullmatch(qualified) or _SHELL.fullmatch(qualified):
-        given = keyword(call, "args", "cmd", "command") or next(iter(arguments[start:]), None)
+        given = call.keyword("args", "cmd", "command") or next(iter(arguments[start:]), None)
         if given is None:
             return None
         command, used = expressions.lower(given), [given]
-        if isinstance(given, cst.Arg):  # run(*args, **kwargs)
+        if is_starred(given):  # run(*args, **kwargs)
             command = Apply(operations.nth(0), [command], at)
     else:
         return None
-    others = [
-        expressions.lower(arg) for arg in call.args if not any(node in (arg, arg.value) for node in used)
-    ]
+    taken = set(map(bare, used))
+    others = [expressions.lower(arg) for arg in call.arguments if bare(arg) not in taken]
     shell = _uses_shell(call) or _SHELL.fullmatch(qualified) is not None
     started = Apply(
         Operation(partial(_started, expressions.document, at, _context(call), shell)), [command], at
     )
     run = ir.Run(
-        started, at, result=releases.result_of(expressions.source(call), at, "it is what a command gives")
+        started,
+        at,
+        result=releases.result_of(expressions.tree.code(call.node), at, "it is what a command gives"),
     )
     return ir.Block([ir.Do(ir.opaque("", at, others))], run)
 
 
-def _binding(expressions: Expressions, call: cst.Call, qualified: str) -> Expr | None:
-    name, arguments, at = qualified.rpartition(".")[2], positional(call), expressions.at(call)
-    text: cst.CSTNode | None = None
+def _binding(expressions: Expressions, call: Call, qualified: str) -> Expr | None:
+    name, arguments, at = qualified.rpartition(".")[2], call.positional, expressions.at(call.node)
+    text: Node | None = None
     tool, context = Tool.PIPELINE, Context()
     if qualified.endswith("PassManager.parse"):
         tool, context = Tool.MLIR_PIPELINE, Context(extensible=mlir_bindings.is_downstream(qualified))
-        text = keyword(call, "pipeline") or next(iter(arguments), None)
-    elif name == "add" and (
-        added := mlir_bindings.added_to(expressions.source(call.func)[:-4], expressions.document.text)
+        text = call.keyword("pipeline") or next(iter(arguments), None)
+    elif (
+        name == "add"
+        and call.receiver
+        and (added := expressions.names.managers.get(expressions.tree.dotted(call.receiver)))
     ):
-        first, dot, rest = added[0].partition(".")
-        maker = expressions.names.qualified(cst.Name(first)) + dot + rest
+        maker = expressions.names.resolved(added[0])
         tool, context = Tool.MLIR_PIPELINE, added[1]._replace(extensible=mlir_bindings.is_downstream(maker))
-        text = keyword(call, "pipeline") or next(iter(arguments), None)
+        text = call.keyword("pipeline") or next(iter(arguments), None)
     elif name in C_API and len(arguments) in C_API[name].arities:
         tool, context, text = (
             C_API[name].tool,
@@ -245,12 +243,12 @@ def _binding(expressions: Expressions, call: cst.Call, qualified: str) -> Expr |
         )
     elif name in ("run_passes", "RunPasses") and name not in expressions.names.functions:
         # MLIR's projects, among others, have a `run_passes` of their own.
-        source = expressions.document.text.lower()
+        source = expressions.tree.without_prose.lower()
         if "passbuilder" in source.replace("_", "") or ("llvm" in source and "mlir" not in source):
-            is_method = isinstance(call.func, cst.Attribute) and len(arguments) != 4
-            written = (argument for argument in arguments[:2] if isinstance(argument, cst.BaseString))
+            is_method = call.receiver is not None and len(arguments) != 4
+            written = (argument for argument in arguments[:2] if argument.type in STRINGS)
             text = (
-                keyword(call, "passes", "pipeline")
+                call.keyword("passes", "pipeline")
                 or next(written, None)
                 or next(iter(arguments[not is_method :]), None)
             )

@@ -5,22 +5,23 @@ from __future__ import annotations
 import re
 from functools import partial
 
-import libcst as cst
+from tree_sitter import Node
 
 from pipelint.flow import ir, operations
 from pipelint.flow.ir import Apply, Body, Effect, Expr, Name, Operation, Where
 from pipelint.flow.values import Items, Value, as_arguments, as_text, known_text, script_launch
 from pipelint.languages import lit
-from pipelint.languages.python.builtins import keyword, positional
 from pipelint.languages.python.expressions import Expressions
+from pipelint.languages.python.tree import Call
+from pipelint.languages.syntax_trees import parts
 from pipelint.model import Context, Shape, Span, Unknown
 from pipelint.text.strings import concatenated
 from pipelint.text.views import Excerpt, hole
 from pipelint.text.writer import Argument
 
 
-def call(expressions: Expressions, node: cst.Call, qualified: str) -> Expr | None:
-    arguments = positional(node)
+def call(expressions: Expressions, called: Call, qualified: str) -> Expr | None:
+    arguments = called.positional
     if not arguments:
         return None
     if match := re.search(r"\bsubstitutions\.(append|insert|extend)$", qualified):
@@ -28,9 +29,9 @@ def call(expressions: Expressions, node: cst.Call, qualified: str) -> Expr | Non
     if qualified.endswith(".add_tool_substitutions"):
         return ir.Block(substitutions(expressions, arguments[0], several=True), ir.NOTHING)
     if qualified.endswith("ToolSubst"):
-        command, more = keyword(node, "command") or arguments[:2][-1], keyword(node, "extra_args")
+        command, more = called.keyword("command") or arguments[:2][-1], called.keyword("extra_args")
         return expressions.apply(
-            Operation(_tool, Effect.LISTS), node, arguments[0], command, *([more] if more else ())
+            Operation(_tool, Effect.LISTS), called.node, arguments[0], command, *([more] if more else ())
         )
     return expressions.lower(arguments[0]) if qualified.endswith("FindTool") else None
 
@@ -63,16 +64,14 @@ def _alone(span: Span, value: Value) -> Value:
     return script_launch(script, span, Context(test=True))._replace(spare=True)
 
 
-def substitutions(expressions: Expressions, node: cst.CSTNode, several: bool) -> Body:
+def substitutions(expressions: Expressions, node: Node, several: bool) -> Body:
     at = expressions.at(node)
     pair = Name("#substitution", at)
     key, value = Apply(Operation(_key), [pair], at), Apply(operations.nth(1), [pair], at)
-    if isinstance(node, cst.Tuple) and len(node.elements) == 2 and not several:
-        key = Apply(
-            Operation(_key), [expressions.apply(operations.listing(None), node, node.elements[0].value)], at
-        )
+    if node.type == "tuple" and len(parts(node)) == 2 and not several:
+        key = Apply(Operation(_key), [expressions.apply(operations.listing(None), node, parts(node)[0])], at)
         first, value = (
-            ir.Assign(pair, expressions.lower(node.elements[1].value)),
+            ir.Assign(pair, expressions.lower(parts(node)[1])),
             Apply(operations.SAME, [pair], at),
         )
     else:

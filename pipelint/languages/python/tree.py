@@ -1,226 +1,207 @@
-"""A Python file as libcst parses it, a part at a time.
+"""A Python file as tree-sitter parses it, and which parts of it can be trusted.
 
-libcst takes about a tenth of a millisecond a line. So it is first shown the file without its functions, and
-the parameters and the body of each only when that function is run.
+The parser gets past an error by guessing, and may move statements into a block or out of it. So a tree with
+an error is never read. The functions that have one are emptied, and an error anywhere else refuses the file.
 """
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from functools import lru_cache
-from itertools import accumulate, pairwise
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-import libcst as cst
+import tree_sitter_python
+from tree_sitter import Language, Node, Query, QueryCursor
 
-from pipelint.languages.python.positions import LINE, positions
+from pipelint.languages.python.layout import Layout, blanked
+from pipelint.languages.python.nodes import bare, child, is_prose, is_starred, of_type
+from pipelint.languages.syntax_trees import parse, parts, span_of
 from pipelint.model import PipelintError, Span
 
 DEEPEST = 1000
-"""Brackets and chained operators in one expression. At several thousand, libcst overflows the C stack."""
-
-_LINE = re.compile(r"((?:\ufeff|[ \t]*\f)*)([^\r\n]*(?:\r\n?|\n|\Z))")
-_SKIPPED = (
-    r"""\#[^\r\n]*|\\\r?\n|(?P<mark>\"\"\"|\'\'\')(?:\\.|.)*?(?:(?P=mark)|\Z)"""
-    r"""|"(?:\\\r\n|\\.|[^"\n])*"?|'(?:\\\r\n|\\.|[^'\n])*'?"""
+"""Brackets and chained operators in one expression. The lowering and the evaluator recurse into each."""
+_NO_LEVEL = re.compile(
+    r".*(?:_statement|_clause|_definition)|block|module|argument_list|keyword_argument|pair"
 )
-_BRACKET = re.compile(rf"""(?=[#\\"'(\[{{)\]}}\n])(?:{_SKIPPED}|([(\[{{])|([)\]}}])|(\n))""", re.DOTALL)
-_OPENS, _CLOSES, _ENDS_LINE = 2, 3, 4
-_TOKEN = (
-    rf"(?s){_SKIPPED}|(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<next>[,;])"
-    r"|(?P<operator>[-+*/%&|^~@.<>]|\b(?:if|and|or|not|lambda|await|for)\b)"
-)
-_TOO_DEEP = f"its Python code nests deeper than pipelint's limit of {DEEPEST}"
 
-_DEFINES = re.compile(r"[ \t]*(?:async[ \t]+)?def[ \t]+(\w*)")
-_DECORATOR = re.compile(r"[ \t]*@([^#\\]+?)\s*")
-
-
-class Head(NamedTuple):
-    """A function that the outline leaves out."""
-
-    line: int
-    start: int  # of its `def`
-    name: Span
-    decorators: list[str]
+_OF_FILE = """
+(function_definition) @function
+(call) @call
+(assignment) @assignment
+(typed_parameter) @typed
+(typed_default_parameter) @typed
+(global_statement (identifier) @global)
+(expression_statement . [(string) (concatenated_string)] @text .)
+[(print_statement) (exec_statement) "<>"] @python2
+(parameters (tuple_pattern) @python2)
+(lambda_parameters (tuple_pattern) @python2)
+(default_parameter name: (tuple_pattern) @python2)
+"""
+_EMPTY = "():0"
+"""What follows the name of a function that is emptied."""
+_BLANKS_AND_STAR = re.compile(r"[*\s]*")
 
 
-def _statement_starts(code: str) -> list[int]:
-    """Where each logical line starts. Refuses an expression that is too deep."""
-    depth, starts = 0, [0]
-    for token in _BRACKET.finditer(code):
-        kind = token.lastindex
-        if kind == _OPENS:
-            depth += 1
-        elif kind == _CLOSES and depth:
-            depth -= 1
-        elif kind == _ENDS_LINE and not depth:
-            starts.append(token.end())
-    for start, end in pairwise([*starts, len(code)]):
-        if end - start > DEEPEST:
-            _require_shallow(code[start:end])
-    return starts
+@cache
+def _compiled(query: str) -> Query:
+    return Query(Language(tree_sitter_python.language()), query)
 
 
-def _require_shallow(statement: str) -> None:
-    depth, outer = 0, [0]
-    for token in re.finditer(_TOKEN, statement):
-        if token["open"]:
-            depth += 1
-            outer.append(depth)
-        elif token["close"] and len(outer) > 1:
-            depth = outer.pop()
-        elif token["next"]:
-            depth = outer[-1]
-        elif token["operator"]:
-            depth += 1
+def captures(query: str, node: Node) -> dict[str, list[Node]]:
+    """For each name in the query, its nodes in the order of the text."""
+    found = QueryCursor(_compiled(query)).captures(node)
+    return {name: sorted(nodes, key=span_of) for name, nodes in found.items()}
+
+
+def _require_shallow(root: Node) -> None:
+    pending = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
         if depth > DEEPEST:
-            raise PipelintError(_TOO_DEEP)
+            raise PipelintError(f"its Python code nests deeper than pipelint's limit of {DEEPEST}")
+        if depth + node.descendant_count > DEEPEST:
+            depth += not _NO_LEVEL.fullmatch(node.type)
+            pending += ((part, depth) for part in node.named_children if part.child_count)
 
 
-@lru_cache(maxsize=256)
-def _parsed(code: str) -> tuple[cst.Module, dict[cst.CSTNode, tuple[int, int]]]:
-    """A fix is tried on an edited file, in which most functions are as they were."""
-    module = cst.parse_module(code)
-    return module, positions(module)
+class _Parsed(NamedTuple):
+    root: Node
+    captured: dict[str, list[Node]]
+    fault: int | None  # the first
 
 
-class Part:
-    """Some lines of the file, parsed. Each comes with its number; `code` is what libcst is shown for it."""
-
-    def __init__(self, starts: Sequence[int], lines: Sequence[tuple[int, str]]) -> None:
-        self._numbers = [number for number, _ in lines]
-        # libcst may print a line ending that it was not shown.
-        self._offsets = [starts[number] for number in self._numbers + self._numbers[-1:] * 2]
-        try:
-            self.module, self._ranges = _parsed("".join(code for _, code in lines))
-        except cst.ParserSyntaxError as error:
-            raise PipelintError(
-                f"it does not parse as Python 3, near line {self._number(error.raw_line) + 1}"
-            ) from None
-        except (cst.CSTValidationError, cst.CSTLogicError) as error:
-            raise PipelintError(f"it does not parse as Python 3: {error}") from None
-        except RecursionError:
-            raise PipelintError(_TOO_DEEP) from None
-
-    def _number(self, line: int) -> int:
-        return self._numbers[min(line, len(self._numbers)) - 1]
-
-    def line(self, node: cst.CSTNode) -> int:
-        return self._number(self._ranges[node][0] // LINE + 1)
-
-    def span(self, node: cst.CSTNode) -> Span:
-        """Without the brackets that only group it."""
-        start, end = self._ranges[node]
-        return Span(self._offsets[start // LINE] + start % LINE, self._offsets[end // LINE] + end % LINE)
-
-    def outer_span(self, node: cst.CSTNode) -> Span:
-        """An item of a list or an argument, with its brackets and without its comma."""
-        if isinstance(node, cst.StarredElement | cst.Arg):
-            inner = self.outer_span(node.value)
-            return Span(min(self.span(node).start, inner.start), inner.end)
-        if isinstance(node, cst.BaseExpression) and node.lpar:
-            return Span(self.span(node.lpar[0]).start, self.span(node.rpar[-1]).end)
-        return self.span(node)
+def _parsed(code: str) -> _Parsed:
+    root = parse(tree_sitter_python.language(), code)
+    if root.has_error:
+        node = root
+        while inner := next((part for part in node.children if part.has_error), None):
+            node = inner
+        # An error that has no other in it may still start with statements that are sound.
+        rest = (part for part in node.children if not part.type.endswith(("_statement", "_definition")))
+        return _Parsed(root, {}, next(rest, node).start_byte)
+    _require_shallow(root)
+    captured = captures(_OF_FILE, root)
+    # The parser accepts Python 2. Python 3 itself takes `print >>file, text`, for a tuple.
+    old = (node.start_byte for node in captured.get("python2", ()) if not of_type(node, "chevron"))
+    return _Parsed(root, captured, next(old, None))
 
 
-def _margin(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
+def _broken_functions(layout: Layout) -> Iterator[tuple[Span, int]]:
+    """All that follows the name of each function that does not parse by itself, and its first fault."""
+    for head, rest in layout.functions():
+        start = head.start - len(head.margin)
+        faults = layout.faults[bisect_left(layout.faults, rest.start) : bisect_left(layout.faults, rest.end)]
+        if not faults and (fault := _parsed(layout.joined[start : rest.end] + "\n").fault) is not None:
+            faults = [start + fault]
+        if faults and rest.end - rest.start >= len(_EMPTY):
+            yield rest, faults[0]
 
 
-def _indent(line: str) -> int:
-    return len(_margin(line).expandtabs())
+def _emptied(code: str, functions: Iterable[Span]) -> str:
+    characters = list(code)
+    for start, end in functions:
+        characters[start:end] = _EMPTY.rjust(end - start)
+    return "".join(characters)
 
 
-class PythonFile:
+class Tree:
     def __init__(self, text: str) -> None:
-        # libcst drops a BOM and misplaces form feeds, so it is shown neither. Values are read from `text`.
-        found = list(_LINE.finditer(text))
-        self._starts = [*(line.start(2) for line in found), len(text)]
-        self._lines = [line[2].replace("\f", " ").encode(errors="replace").decode() for line in found]
-        self._above: dict[int, int] = {}  # for each logical line, the one before it
-        self._blank: set[int] = set()  # between statements, with at most a comment
-        self._bodies = self._find_bodies()
-        self.heads: dict[int, list[Head]] = {}
+        self.text, self._layout = text, Layout(text)
+        self.broken: dict[Span, int] = {}  # the emptied text of each function, with its first fault
+        self.root, self._captured, fault = _parsed(self._layout.joined)
+        if fault is not None or self._layout.faults:
+            self.broken = dict(_broken_functions(self._layout))
+            rest = Layout(_emptied(text, self.broken))
+            self.root, self._captured, fault = _parsed(rest.joined)
+            if (fault := next(iter(rest.faults), fault)) is not None:
+                raise self.refusal(fault)
+        self._outermost: list[Node] = []
+        for function in self.every("function"):
+            if not self._outermost or function.start_byte >= self._outermost[-1].end_byte:
+                self._outermost.append(function)
+        prose = [span_of(string) for string in self.every("text") if is_prose(string)]
+        self.without_prose = blanked(blanked(text, self._layout.comments), prose)
 
-    def _find_bodies(self) -> dict[int, range]:
-        """The lines of each function that is not inside another, by the line of its `def`."""
-        lines = self._lines
-        offsets = list(accumulate(map(len, lines), initial=0))
-        starts = _statement_starts(re.sub(r"\r(?!\n)", "\n", "".join(lines)))
-        numbers = [n for start in starts if (n := bisect_right(offsets, start) - 1) < len(lines)]
-        self._blank = {n for n in numbers if lines[n].strip()[:1] in ("", "#")}
-        logical = [n for n in numbers if n not in self._blank]
-        self._above = dict(zip(logical[1:], logical, strict=False))
-        bodies, index = {}, 0
-        while index < len(logical):
-            head, index = logical[index], index + 1
-            if _DEFINES.match(lines[head]):
-                first, indent = index, _indent(lines[head])
-                while index < len(logical) and _indent(lines[logical[index]]) > indent:
-                    index += 1
-                if index > first:
-                    bodies[head] = range(
-                        logical[first], logical[index] if index < len(logical) else len(lines)
-                    )
-        return bodies
+    def every(self, capture: str) -> list[Node]:
+        return self._captured.get(capture, [])
 
-    def outline(self, is_plain: Callable[[str], bool]) -> Part:
-        """One `pass` stands for a run of functions with plain decorators. `heads` has them by its line."""
-        lines: list[tuple[int, str]] = []
-        position, run = 0, -1
-        for line, body in self._bodies.items():
-            head = self._head(line, position)
-            if head and all(map(is_plain, head.decorators)):
-                first, margin = line - len(head.decorators), _margin(self._lines[line])
-                if first > position or run < 0 or margin != _margin(self._lines[run]):
-                    lines += [*enumerate(self._lines[position:first], position), (line, f"{margin}pass\n")]
-                    run = line
-                self.heads.setdefault(run, []).append(head)
+    def function_at(self, offset: int) -> Node | None:
+        """The outermost one."""
+        index = bisect_right(self._outermost, offset, key=lambda function: function.start_byte)
+        return self._outermost[index - 1] if index and offset < self._outermost[index - 1].end_byte else None
+
+    def require_parsed(self, function: Node) -> None:
+        rest = Span(child(function, "name").end_byte, function.end_byte)
+        if rest in self.broken:
+            raise self.refusal(self.broken[rest])
+
+    def require_one_line(self, statement: Node) -> None:
+        """The parser reads on in the next line where one ends too early, as `flags =` does."""
+        if statement.end_byte > self._layout.line_at(statement.start_byte).end:
+            raise self.refusal(statement.start_byte)
+
+    def has_own_line(self, statement: Node) -> bool:
+        start, end, _ = self._layout.line_at(statement.start_byte)
+        return statement.start_byte == start and self.text[statement.end_byte : end].strip() in ("", ";")
+
+    def refusal(self, fault: int) -> PipelintError:
+        line = self.text.count("\n", 0, fault) + 1
+        return PipelintError(f"it does not parse as Python 3, near line {line}")
+
+    def span(self, node: Node) -> Span:
+        """Without a star in front, or brackets that only group it."""
+        start, end = span_of(bare(node))
+        if self.text.startswith("*", start) and (star := _BLANKS_AND_STAR.match(self._layout.joined, start)):
+            start = star.end()
+        return Span(start, end)
+
+    def source(self, node: Node) -> str:
+        """As it is written, for what is copied into new code."""
+        return self.text[slice(*self.span(node))]
+
+    def code(self, node: Node) -> str:
+        """With no trace of comments and docstrings, for what is searched for words."""
+        lines = self.without_prose[slice(*self.span(node))].split("\n")
+        return "\n".join(filter(None, map(str.rstrip, lines)))
+
+    def last_name(self, node: Node) -> str:
+        """`run` for `run` and for `subprocess.run`."""
+        node = bare(node)
+        if node.type == "attribute":
+            return self.source(child(node, "attribute"))
+        return self.source(node) if node.type in ("identifier", "true", "false", "none") else ""
+
+    def names(self, node: Node) -> list[str]:
+        """The names in `a.b.c`. The first is empty where `a` is no name."""
+        names, node = [], bare(node)
+        while node.type == "attribute":
+            names.append(self.last_name(node))
+            node = bare(child(node, "object"))
+        return [self.last_name(node), *reversed(names)]
+
+    def dotted(self, node: Node) -> str:
+        """Empty unless it is all names."""
+        names = self.names(node)
+        return ".".join(names) if names[0] else ""
+
+
+class Call:
+    def __init__(self, tree: Tree, node: Node) -> None:
+        self.node, self.function = node, bare(child(node, "function"))
+        self.receiver = bare(child(self.function, "object")) if self.function.type == "attribute" else None
+        listed = child(node, "arguments")
+        self.arguments = parts(listed) if listed.type == "argument_list" else [listed]
+        self.positional: list[Node] = []
+        self.keywords: list[tuple[str, Node]] = []  # `**` is the keyword of a table of them
+        for argument in self.arguments:
+            if argument.type == "keyword_argument":
+                self.keywords.append((tree.source(child(argument, "name")), bare(argument)))
+            elif argument.type == "dictionary_splat":
+                self.keywords.append(("**", bare(argument)))
             else:
-                lines += enumerate(self._lines[position : body.start], position)
-                lines.append((body.start, _margin(self._lines[body.start]) + "pass\n"))
-                run = -1
-            position = body.stop
-        return self._part([*lines, *enumerate(self._lines[position:], position)])
+                self.positional.append(argument if is_starred(argument) else bare(argument))
 
-    def _part(self, lines: Sequence[tuple[int, str]]) -> Part:
-        return Part(self._starts, [line for line in lines if line[0] not in self._blank] or lines[:1])
-
-    def _head(self, line: int, limit: int) -> Head | None:
-        """None unless its name is on the line of `def`, and each decorator on one line just above."""
-        first, decorators = line, list[str]()
-        while (above := self._above.get(first, -1)) >= limit and self._lines[above].lstrip()[0] == "@":
-            if above != first - 1 or not (decorator := _DECORATOR.fullmatch(self._lines[above])):
-                return None
-            first, decorators = above, [decorator[1].strip(), *decorators]
-        text, start = self._lines[line], self._starts[line]
-        if not (match := _DEFINES.match(text)) or not match[1] or text[match.end() :].lstrip()[:1] != "(":
-            return None
-        return Head(
-            line, start + len(_margin(text)), Span(start + match.start(1), start + match.end(1)), decorators
-        )
-
-    def parameters(self, line: int) -> tuple[Part, cst.Parameters]:
-        margin, end = _margin(self._lines[line]), self._bodies[line].start
-        lines = [*enumerate(self._lines[line:end], line), (end, f"{margin} pass\n")]
-        part = Part(self._starts, [(line, "if 1:\n"), *lines] if margin else lines)
-        outer = part.module.body[0]
-        node = outer.body.body[0] if isinstance(outer, cst.If) else outer
-        return part, cst.ensure_type(node, cst.FunctionDef).params
-
-    def end_of_function(self, line: int) -> int | None:
-        """None for one whose body is in the part that holds its `def`."""
-        return self._starts[self._bodies[line].stop] if line in self._bodies else None
-
-    def function_at(self, offset: int) -> Span | None:
-        line = bisect_right(self._starts, offset) - 1
-        head = next((head for head, body in self._bodies.items() if line in body), None)
-        return None if head is None else Span(self._starts[head], self._starts[self._bodies[head].stop])
-
-    def body(self, line: int) -> tuple[Part, Sequence[cst.CSTNode]]:
-        numbers = self._bodies[line]
-        part = self._part([(line, "if 1:\n"), *((number, self._lines[number]) for number in numbers)])
-        return part, cst.ensure_type(part.module.body[0], cst.If).body.body
+    def keyword(self, *names: str) -> Node | None:
+        return next((value for name, value in self.keywords if name in names), None)
