@@ -154,11 +154,6 @@ def _skipped(entry: Entry, error: PipelintError) -> Visit:
 def _failed(path: str, error: Exception) -> Visit:
     if isinstance(error, PipelintError):
         return Visit(trouble=f"{path}: {error}", fatal=True)
-    cause = error.__context__
-    while cause:  # on its way out of libcst, Ctrl-C sets off other errors
-        if not isinstance(cause, Exception):
-            raise cause from None
-        cause = cause.__context__
     if os.environ.get("PYTHONDEVMODE"):
         raise error
     return Visit(trouble=f"{path}: a fault in pipelint itself: {error!r:.300}", fatal=True)

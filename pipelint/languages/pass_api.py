@@ -31,7 +31,7 @@ SIGNS = {
 }
 """Text without which a file, or a function, holds none of these calls."""
 _USES_LLVM = {"cpp": "llvm|LLVM|legacy::", "rust": "inkwell|llvm|LLVM", "go": "llvm", "python": "llvm"}
-# A compiler in Python often has a `PassManager` of its own, and libcst is slow.
+# A compiler in Python often has a `PassManager` of its own.
 _OF_LLVMLITE = r"create_\w*pass_manager|(?:Module|Function)PassManager|PassManagerBuilder|\.add_\w+_pass\("
 
 

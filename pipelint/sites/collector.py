@@ -97,7 +97,7 @@ def _name_marks(name: str) -> int:
 
 @lru_cache(maxsize=4096)
 def _names_tool(source: str) -> bool:
-    lines = lines_with(_MAY_NAME_TOOL, search.without_prose(source) if source[:4] == "def " else source)
+    lines = lines_with(_MAY_NAME_TOOL, source)
     code = (line for line in lines if not line.lstrip().startswith(("# ", "// ")))
     names = (re.search(_NAMES_TOOL, re.sub(search.LOOKS_LIKE_TOOL, "_", line)) for line in code)
     return any(names) or search.has_call(source)

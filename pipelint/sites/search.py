@@ -142,14 +142,14 @@ def _matches(patterns: Iterable[str], text: str) -> Iterator[re.Match[str]]:
     return (match for pattern in patterns for match in re.finditer(pattern, text))
 
 
-def without_prose(python: str) -> str:
+def _without_prose(python: str) -> str:
     """Without docstrings and lines of comment. "passes" is a common word there, and so is "LLC"."""
     # With `):` in front, a docstring at the top matches as one under `def` does.
     return re.sub(_DOCSTRING, r"\1:", re.sub(r"\n[ \t\ufeff]*#[^\n]*", "\n", f"):\n{python}"))
 
 
 def _python_may_hold_sites(source: str) -> bool:
-    """libcst is slow even to import, and `opt` is a common name for options and for optimizers."""
+    """`opt` is a common name for options and for optimizers."""
     if any(
         sign in source
         for sign in ("PassManager.parse(", "PassManager as ", "RunPasses", "SetAAPipeline", "-pass-pipeline")
@@ -163,7 +163,7 @@ def _python_may_hold_sites(source: str) -> bool:
         return True
     if not any(_matches(_MENTIONS, source)):
         return False
-    whole, source = source, without_prose(source)
+    whole, source = source, _without_prose(source)
     if re.search(_ONLY_FOR_OPT, source):
         return True
     mentions = sorted(match.start() for match in _matches(_MENTIONS, source))
