@@ -69,7 +69,7 @@ def _is_left_out(source: Source, path: str) -> bool:
         return False
     files = (workspace.passages(other) for other in workspace.holding(name) if other != path)
     places = (
-        (file.text, start)
+        (file.code, start)
         for file in files
         for start, _ in occurrences(name, file.text)
         if not file.is_document and file.at(start) is not Passage.COMMENT

@@ -10,14 +10,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cached_property
 
 from pipelint.languages import COMPILED
-from pipelint.model import Span
+from pipelint.model import Edit, Span, apply_edits
 
 _REACH = 1000  # of a long line, on each side of a place
 _DOCUMENT = re.compile(
     r".*\.(?:rst|txt|adoc|asciidoc|org|tex|html?|textile|wiki|pod|dox)"
-    r"|readme|notes|news|change(?:s|log)|history|todo|licen[cs]e|faq"
+    r"|readme|notes|news|change(?:s|log)|history|todo|licen[cs]e|faq|pkg-info|tags"
 )
 IR_ENDINGS = (".ll", ".mlir", ".mir", ".s")
 """Files of which only lit's directives can run anything."""
@@ -30,7 +31,9 @@ _TRIPLE = r'"""[\s\S]*?(?:"""|\Z)' + r"|'''[\s\S]*?(?:'''|\Z)"
 _HASH = r"(?<![^\s\ufeff])#(?!define|cmakedefine|include|if|el|SBATCH|PBS)[^\n]*"
 _C_LIKE = rf"(?P<comment>//[^\n]*|/\*[\s\S]*?(?:\*/|\Z))|(?P<string>{_DOUBLE}|`[^`]*`)|'\\?.'"
 _SCRIPT = rf"(?P<comment>{_HASH})|(?P<string>{_DOUBLE}|(?<!\w){_SINGLE})"
-_PYTHON = rf"(?P<comment>#[^\n]*|(?:\A\s*|:\s*\n\s*)[rR]?(?:{_TRIPLE}))"
+# A docstring stands at the top of a file, or under the head of a function or a class.
+_HEAD = r"(?:\A\ufeff?|\):|->[^\n:#]*:|\bclass \w+:)(?=[ \t]*[#\r\n]|(?<![:]))"
+_PYTHON = rf"{_HEAD}(?P<docstring>(?:\s*#[^\n]*\n)*\s*[rR]?(?:{_TRIPLE}))|(?P<comment>#[^\n]*)"
 _TOKENS: dict[str | None, str] = {
     "python": rf"{_PYTHON}|(?P<string>{_TRIPLE}|{_DOUBLE}|{_SINGLE})",
     **dict[str | None, str].fromkeys(COMPILED, _C_LIKE),
@@ -61,7 +64,12 @@ def _runs(text: str, pattern: str) -> Iterator[tuple[int, int, Passage]]:
         # In an unknown language, a mark that is never closed was no comment.
         is_open = match[0][:2] in ("/*", "(*", "<!") and found.get("closed", "") is None
         if kinds and not is_open:
-            yield *match.span(kinds[0]), Passage[kinds[0].upper()]
+            yield *match.span(kinds[0]), Passage[kinds[0].replace("docstring", "comment").upper()]
+
+
+def _blanked(comment: str) -> str:
+    lines = ((line, DIRECTIVE.search(line)) for line in comment.split("\n"))
+    return "\n".join((line[found.start() :] if found else "").rjust(len(line)) for line, found in lines)
 
 
 class Passages:
@@ -74,14 +82,21 @@ class Passages:
         self._runs: list[tuple[int, int, Passage]] = []
         self._unread = _runs(text, _FENCED if self.is_document else _TOKENS.get(language, _SCRIPT))
 
+    @cached_property
+    def code(self) -> str:
+        """The text with blanks in the place of its comments, but for lit's directives in them."""
+        self._run_at(len(self.text))
+        comments = [run[:2] for run in self._runs if run[2] is Passage.COMMENT]
+        spans = [(0, len(self.text))] if self.path.endswith(IR_ENDINGS) else comments
+        edits = [Edit(Span(start, end), _blanked(self.text[start:end])) for start, end in spans]
+        return apply_edits(self.text, edits)
+
     def at(self, offset: int) -> Passage:
         if self.path.endswith("pipelint.toml") or _OWN_DATA.match(self.text):
             return Passage.COMMENT
         if not self.is_document and DIRECTIVE.search(self.text, line_at(self.text, offset).start, offset):
             return Passage.CODE
-        if self.path.endswith(IR_ENDINGS):
-            return Passage.COMMENT
-        return self._run_at(offset)[2]
+        return Passage.COMMENT if self.path.endswith(IR_ENDINGS) else self._run_at(offset)[2]
 
     def run(self, offset: int) -> Span:
         """The string or the comment that a place is in."""

@@ -1,4 +1,7 @@
-"""What stands around a word, in a file of any language: its command or list, and the tests that guard it."""
+"""What stands around a word, in a file of any language: its command or list, and the tests that guard it.
+
+The text has blanks in the place of its comments.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,8 @@ from pipelint.model import Release, Span
 
 _MOST_LINES = 12  # of one list, on each side of a word
 _FARTHEST_TEST = 300  # lines
-_GOES_ON = re.compile(r"(?:[\\,(\[+]|^[\s*+-]*[^\s;]+)\s*(?:\s(?:#|//).*)?\Z")
+# A line goes on if it ends with a separator, is one item of a list, or was a comment.
+_GOES_ON = re.compile(r"(?:[\\,(\[+]|^[\s*+-]*[^\s;]+|^  )\s*\Z")
 _BETWEEN_COMMANDS = re.compile(r"&&|\|\|?|;\s")
 
 _NAME = re.compile(r"[\w.:-]+")
@@ -34,13 +38,19 @@ def statement(text: str, offset: int) -> Span:
     first = last = line_at(text, offset)
     for _ in range(_MOST_LINES):
         above = line_at(text, max(first.start - 1, 0))
-        if above != first and _GOES_ON.search(text[above.start : above.end][-200:]):
+        if above != first and _GOES_ON.search(_end_of(text, above)):
             first = above
-        if last.end < len(text) and _GOES_ON.search(text[last.start : last.end][-200:]):
+        if last.end < len(text) and _GOES_ON.search(_end_of(text, last)):
             last = line_at(text, last.end + 1)
     cuts = [match.span() for match in _BETWEEN_COMMANDS.finditer(text, first.start, last.end)]
     start = max((end for _, end in cuts if end <= offset), default=first.start)
     return Span(start, min((start for start, _ in cuts if start > offset), default=last.end))
+
+
+def _end_of(text: str, line: Span) -> str:
+    """Without the blanks of a comment at its end, so that the length of one does not matter."""
+    whole = text[line.start : line.end]
+    return (whole.rstrip() or whole)[-200:]
 
 
 def reaching(text: str, offset: int) -> frozenset[Release]:
@@ -83,7 +93,7 @@ def _conditions(text: str, offset: int) -> Iterator[tuple[str, bool | None]]:
         elif not flat and re.match(r"\s*[#%]\s*el", line):
             yield line, not is_other_arm
             is_other_arm = True
-        elif line.strip(" \t\r{}") and not line.lstrip().startswith(("#", "//")):
+        elif line.strip(" \t\r{}") and not line.lstrip().startswith("#"):
             is_other_arm |= not flat and line.rstrip() == "else"
             indent = _indent(line)
             if indent < depth:

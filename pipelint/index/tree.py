@@ -15,7 +15,7 @@ MOST_BYTES = 2**30
 _MOST_KEPT = 48 * 2**20  # bytes that stay in memory from one search to the next
 _HEAD = 8000  # where git looks for a NUL to tell a binary
 _SKIPPED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
-_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 
 
 def own_names(entries: Iterable[str]) -> list[str]:
@@ -24,7 +24,7 @@ def own_names(entries: Iterable[str]) -> list[str]:
 
 
 def is_environment(entries: Iterable[str]) -> bool:
-    """Whether a folder with these entries holds installed packages."""
+    """Whether a folder with these entries holds installed packages, or a tool's cache."""
     return not _ENVIRONMENT_MARKS.isdisjoint(entries)
 
 

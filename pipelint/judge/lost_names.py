@@ -78,7 +78,7 @@ class LostNames:
     def __init__(
         self, file: Passages, releases: Sequence[Release], library: Library, is_judged: Callable[[int], bool]
     ) -> None:
-        self._file, self._text = file, file.text
+        self._file = file
         self._releases, self._library, self._is_judged = releases, library, is_judged
 
     def findings(self, searched: str | None = None) -> Iterator[tuple[str, Finding]]:
@@ -95,13 +95,15 @@ class LostNames:
     def _findings(self, searched: str | None) -> Iterator[tuple[str, Finding]]:
         if searched is None:
             searched = (
-                "\n".join(_STRING.findall(self._text)) if self._file.language in COMPILED else self._text
+                "\n".join(_STRING.findall(self._file.text))
+                if self._file.language in COMPILED
+                else self._file.text
             )
         words = vocabulary().words_in(searched)
         suspects = vocabulary().suspects(words, "passes=" in searched)
         starts = [self._starts(name) for name in suspects]
         if next(_tools(searched), None) is not None:
-            starts.append(_tools(self._text))
+            starts.append(_tools(self._file.text))
         yield from self._of_passes(offset for offset in merge(*starts) if not self._is_judged(offset))
         if "LLVM" in searched or "llvm" in searched or "Llvm" in searched:
             names = api_names(searched, words)
@@ -111,17 +113,17 @@ class LostNames:
             yield from self._of_api(names)
 
     def _starts(self, word: str) -> Iterator[int]:
-        found = occurrences(word, self._text)
+        found = occurrences(word, self._file.text)
         return (
             start
             for start, end in found
-            if "-" not in self._text[start - 1 : start] + self._text[end : end + 1]
+            if "-" not in self._file.text[start - 1 : start] + self._file.text[end : end + 1]
         )
 
     def _reaching(self, offset: int) -> tuple[Release, ...]:
         from pipelint.index.statements import reaching
 
-        reached = reaching(self._text, offset)
+        reached = reaching(self._file.code, offset)
         return tuple(release for release in self._releases if release in reached)
 
     def _of_api(self, names: dict[str, tuple[Release, ...]]) -> Iterator[tuple[str, Finding]]:
@@ -133,7 +135,7 @@ class LostNames:
                 continue
             if gone := [r for r in self._reaching(start) if r > having[0] and r not in having]:
                 end, message = (
-                    line_at(self._text, start).end,
+                    line_at(self._file.code, start).end,
                     f"`{name}` was {timeline.absence(having, gone[-1])}",
                 )
                 advice = "run the passes as a pipeline, with `LLVMRunPasses` or its binding"
@@ -141,7 +143,7 @@ class LostNames:
 
     def _is_alone(self, start: int, name: str) -> bool:
         """Whether a string is just this name, as one for `dlsym` or an include is."""
-        return all(self._text[at : at + 1] in "\"'" for at in (start - 1, start + len(name)))
+        return all(self._file.code[at : at + 1] in "\"'" for at in (start - 1, start + len(name)))
 
     def _of_passes(self, offsets: Iterator[int]) -> Iterator[tuple[str, Finding]]:
         """One finding for each command or list, however long it is."""
@@ -151,8 +153,8 @@ class LostNames:
                 continue
             from pipelint.index.statements import statement
 
-            around = statement(self._text, offset)
-            done = min(around.end, line_at(self._text, offset).end)
+            around = statement(self._file.code, offset)
+            done = min(around.end, line_at(self._file.code, offset).end)
             if around.start < reported:
                 reported = around.end
             elif found := next(self._judged(self._words(around), around), None):
@@ -167,9 +169,8 @@ class LostNames:
                 bool(match["dashes"]),
                 match["value"] or "",
             )
-            for match in _WORD.finditer(self._text, *around)
+            for match in _WORD.finditer(self._file.code, *around)
             if (match["dashes"] or vocabulary().weight(match["name"]))
-            and self._file.at(match.start()) is not Passage.COMMENT
             and not self._is_judged(match.start("name"))
         ]
 
@@ -188,12 +189,12 @@ class LostNames:
 
     def _commands(self, words: Sequence[_Word], around: Span) -> Iterator[tuple[Command, Sequence[_Word]]]:
         """What the words would be to LLVM's tools, each with the word behind each of its arguments."""
-        known, text = vocabulary(), self._text[around.start : around.end]
+        known, text = vocabulary(), self._file.code[around.start : around.end]
         flags = [word for word in words if word.is_flag]
         is_mlir = _ANOTHER_OPT.search(text) is not None or any(
             word.name in known.in_mlir and not known.is_llvm(word.name) for word in flags
         )
-        tool = None if is_mlir else _OPT.search(self._text, *around)
+        tool = None if is_mlir else _OPT.search(self._file.code, *around)
         if tool:
             flags = [flag for flag in flags if flag.span.start > tool.start()]
         elif is_mlir or _ANOTHER_TOOL.search(text) or not self._has_sign(flags, text):
@@ -227,7 +228,7 @@ class LostNames:
         weights = sorted(
             known.weight(name) for name in {flag.name for flag in flags if known.is_llvm(flag.name)}
         )
-        if flags and all(flag.name in known.in_mlir for flag in flags) and "mlir" in self._text.lower():
+        if flags and all(flag.name in known.in_mlir for flag in flags) and "mlir" in self._file.code.lower():
             return False
         has_second = len(weights) > 1 or _HINT.search(text) is not None
         is_plain = any(
@@ -242,11 +243,11 @@ class LostNames:
     def _is_listed(self, words: Sequence[_Word], number: int) -> bool:
         """Whether a name with no dashes stands in a pipeline, or beside another pass in a list."""
         word, weight = words[number], vocabulary().weight
-        if _TAKES_PASSES.search(self._text, max(word.span.start - 300, 0), word.span.start):
+        if _TAKES_PASSES.search(self._file.code, max(word.span.start - 300, 0), word.span.start):
             return True
         for other in (*words[max(number - 1, 0) : number], *words[number + 1 : number + 2]):
             first, second = sorted((word.span, other.span))
-            is_next = not other.is_flag and _BETWEEN_ITEMS.fullmatch(self._text, first.end, second.start)
+            is_next = not other.is_flag and _BETWEEN_ITEMS.fullmatch(self._file.code, first.end, second.start)
             if (
                 is_next
                 and other.name != word.name
@@ -257,18 +258,22 @@ class LostNames:
 
     def _is_prose(self, word: _Word, around: Span) -> bool:
         """A document's command counts if it is whole. A string with a sentence in it is a message."""
-        passage, (start, end) = self._file.at(word.span.start), line_at(self._text, word.span.start)
+        passage, (start, end) = self._file.at(word.span.start), line_at(self._file.code, word.span.start)
         if passage is Passage.STRING:
             start, end = self._file.run(word.span.start)
         else:
             start, end = max(start, around.start), min(end, around.end)
         if (passage is not Passage.CODE or self._file.is_document) and _SENTENCE.search(
-            self._text, start, end
+            self._file.code, start, end
         ):
             return True
         # A `.txt` may be a list of passes that a script reads.
         if not self._file.is_document or (passage is Passage.PROSE and self._file.path.endswith(".txt")):
             return False
-        text = self._text[start:end] if passage is Passage.STRING else self._text[around.start : around.end]
+        text = (
+            self._file.code[start:end]
+            if passage is Passage.STRING
+            else self._file.code[around.start : around.end]
+        )
         has_tool = _OPT.search(text) or re.search(r"[a-z]-opt\b", text)
         return not (has_tool and (passage is Passage.CODE or _OPERAND.search(text)))

@@ -25,7 +25,9 @@ _NAMELESS = {
 }
 
 
-def nameless_reads(name: str, module: str, language: str | None, text: str, function: Span | None) -> Iterator[Span]:
+def nameless_reads(
+    name: str, module: str, language: str | None, text: str, function: Span | None
+) -> Iterator[Span]:
     """Where a file, or one function of it, may read a variable of the file `module` so."""
     span = function or Span(0, len(text))
     if pattern := _INCLUDE if function and language == "cpp" else _NAMELESS.get(language or ""):

@@ -90,6 +90,7 @@ def test_a_second_use_in_a_file_of_any_kind_is_never_safe(here, project, kind, p
         {"own.sh": 'passes=2\necho "Made $passes passes"\nseq $passes\n'},
         {"say.sh": 'echo "All passes have run"\n'},
         {"t.ll": "; RUN: opt -passes=dce %s\n@passes = global i32 0\n"},
+        {".mypy_cache/CACHEDIR.TAG": "", ".mypy_cache/env.json": '{"env.passes": 1}'},
         {"paths.sh": "ls lib/passes passes/ passes.txt\n"},
     ],
     ids=lambda files: "".join(files),
@@ -138,6 +139,11 @@ UNSAFE = {
         "`#include` in its function",
     ),
     "standard output": ({"a.py": PRINTED + 'print(" ".join(c))\n'}, "is printed on line 4"),
+    "CMake's output": (
+        {"a.cmake": "set(F -dce)\nexecute_process(COMMAND opt ${F} a.ll)\nmessage(STATUS ${F})\n"},
+        "is printed on line 3",
+    ),
+    "text that a later shell may expand": ({"a.sh": "P=-dce\nopt $P a.ll\nqueue '$P'\n"}, "line 3"),
     "the headings of -analyze": ({"a.sh": "opt -analyze -loops a.ll | tail -n +2\n"}, "headings"),
     "a test of these headings": (
         {"a.ll": "; RUN: opt -analyze -loops %s | FileCheck %s\n; CHECK: Printing analysis\n"},

@@ -86,9 +86,8 @@ def with_prose(text, pick):
 
 
 def outcome(text):
-    """`lost-name` is left out: it goes by the words of a line in any language, and not by the lowering."""
     source = source_of("run.py", text)
-    found = (finding for finding in check(source) if finding.rule != "lost-name")
+    found = (finding for finding in check(source))
     findings = [(f.rule, f.severity, re.sub(r"line \d+", "", f.message)) for f in found]
     return findings, [(site.command.words, site.supposed) for site in source.sites]
 

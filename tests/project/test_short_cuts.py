@@ -107,7 +107,7 @@ FILES = " ".join(f"f{n}.c" for n in range(40))
         ("Makefile", MAKEFILE, "echo $(F) " + "$$(" * 200 + ")" * 200, False),
         ("CMakeLists.txt", LISTFILE, "target_compile_options(a PRIVATE ${F})", False),
         ("CMakeLists.txt", LISTFILE, "set(N F)\ntarget_compile_options(a PRIVATE ${${N}})", False),
-        ("CMakeLists.txt", LISTFILE, "message(STATUS ${F})", False),
+        ("CMakeLists.txt", LISTFILE, "message(STATUS ${F})", True),
         ("CMakeLists.txt", LISTFILE, 'message(STATUS "running with ${F}")', True),
         ("a.sh", SCRIPT, "mkdir $F", False),
         ("a.sh", SCRIPT, "mkdir '$F'", True),
@@ -117,7 +117,7 @@ FILES = " ".join(f"f{n}.c" for n in range(40))
 def test_a_command_that_is_no_site_still_counts_as_a_use(here, name, template, line, is_fixed):
     text = template.format(line)
     plant(here, {name: text})
-    assert [bool(found["fix"] and found["fix"]["safe"]) for found in records("check")] == [is_fixed]
+    assert [bool(found["fix"]) for found in records("check")] == [is_fixed]
     pipelint("migrate", "--fix", "--unsafe")
     assert (contents(here, [name]) != {name: text}) == is_fixed
 
