@@ -31,7 +31,9 @@ def mentions(name: str, file: Passages, language: str | None, home: str, span: S
         passage = file.at(match.start())
         if passage is Passage.COMMENT or (passage is Passage.STRING and file.is_document):
             continue
-        names_home = passage is not Passage.PROSE and re.search(rf"\b{re.escape(home)}\b", before + after)
+        names_home = passage is not Passage.PROSE and re.search(
+            rf"(?<![\w-]){re.escape(home)}\b", before + after
+        )
         if file.is_document:
             may_refer = has_sigil or names_home
         elif passage is Passage.STRING:

@@ -149,13 +149,17 @@ class Workspace:
             if (text := self.text(path)) and len(text) < _LARGEST_SEARCHED:
                 yield path, text
 
-    def _exists(self, path: str) -> bool:
+    def _top(self, folder: str) -> str:
+        """How far a folder's code is followed. Code outside the project is run only to see what it uses."""
+        return self.root if files.is_within(folder, self.root) else self.index.top
+
+    def _exists(self, path: str, top: str) -> bool:
         if path in self.given:
             return True
         return (
-            bool(self.root)
+            bool(top)
             and os.path.isfile(path)
-            and files.is_within(os.path.realpath(path), os.path.realpath(self.root))
+            and files.is_within(os.path.realpath(path), os.path.realpath(top))
         )
 
     def find(self, name: str, origin: str, anywhere: bool = True) -> str | None:
@@ -177,9 +181,9 @@ class Workspace:
         tail = tail.lstrip("/") if hole else tail
         for parent in upwards(folder):
             for path in (os.path.normpath(os.path.join(parent, tail + suffix)) for suffix in ("", ".in")):
-                if self._exists(path):
+                if self._exists(path, self._top(folder)):
                     return path
-            if not files.is_within(os.path.dirname(parent), self.root or folder) or (
+            if not files.is_within(os.path.dirname(parent), self._top(folder) or folder) or (
                 tail.startswith("./") and not hole
             ):
                 break
@@ -216,7 +220,7 @@ class Workspace:
                 if is_relative
                 else self.find(name, start)
             )
-            if found and found != start and self._exists(found):
+            if found and found != start and self._exists(found, self._top(start)):
                 return self.module(found, "python")
         return None
 

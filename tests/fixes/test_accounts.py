@@ -182,6 +182,12 @@ def test_a_fix_that_is_plainly_right_stays_safe(here, files):
     assert is_rewritten(here, files)
 
 
+def test_a_neighbour_with_the_same_names_is_told_apart(here):
+    files = {f"{folder}/{path}": text for folder in "ab" for path, text in named(SHELL, "P").items()}
+    plant(here, files | {"a/run.sh": '. "$(dirname "$0")/env.sh"\nopt $P -gvn in.ll\n'})
+    assert records("migrate", "b")["safe"] == 1
+
+
 def test_fmt_is_planned_as_any_other_fix(here):
     files = {"a.sh": 'P=sroa\nopt -passes="$P" a.ll\n', "justfile": "a:\n    . ./a.sh; opt -$P a.ll\n"}
     plant(here, files)
