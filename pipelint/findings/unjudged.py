@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import islice
@@ -10,17 +11,23 @@ from itertools import islice
 from pipelint.index.passages import Passage, Passages
 from pipelint.judge.lost_names import RULE, LostNames
 from pipelint.model import Finding, Span, starts_within
-from pipelint.project import definitions
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 from pipelint.text.searching import occurrences
 
 _MOST_NAMERS = 20
+# A program compares its arguments with a flag, or declares it to a parser. A shell has it in a `case`.
+_DEFINES_FLAG = (
+    r"(?:cmp\([^()\n]{0,40}|== |\bcase |(?i:add_?(?:argument|option|flag)|\.option)\s*\(\s*)"
+    r"""["']--?NAME["']"""
+    r"""|cl::opt<bool>\s*\w+\(\s*"NAME"|(?m:^[ \t]*(?:[\w-]+\|)*--?NAME(?:\|[\w-]+)*\))"""
+)
 
 
 def lost_names(source: Source, comments: Comments) -> Iterator[Finding]:
     settings, judged = source.settings, cache(lambda: _judged(source))
     is_left_out = cache(partial(_is_left_out, source))
+    is_own = cache(partial(_is_own, source))
     for base, file in _files(source) if settings.reports(RULE) else ():
 
         def is_judged(offset: int, base: int = base) -> bool:
@@ -30,7 +37,7 @@ def lost_names(source: Source, comments: Comments) -> Iterator[Finding]:
             if is_left_out(file.path):
                 break
             span = Span(base + finding.span.start, base + finding.span.end)
-            if not (_is_own(source, name) or comments.silence(RULE, None, span)):
+            if not (is_own(name) or comments.silence(RULE, None, span)):
                 yield finding._replace(span=span)
 
 
@@ -79,7 +86,12 @@ def _is_left_out(source: Source, path: str) -> bool:
 
 
 def _is_own(source: Source, name: str) -> bool:
-    """Whether the project's C or C++ defines a function that LLVM has lost, for its other code to call."""
-    if not (source.analysis and name.isidentifier() and not name.islower()):
+    """Whether the project defines a function or a flag of this name for itself."""
+    if not (source.analysis and name):
         return False
-    return bool(definitions.defining("cpp", name, source.analysis.workspace.files("cpp")))
+    workspace = source.analysis.workspace
+    if name.startswith(("LLVM", "Add", "create")):
+        defines = re.compile(rf"\b(?:void|def|fun|func)\s+{re.escape(name)}\s*\([^;{{}}()]*\)\s*[{{:]")
+    else:
+        defines = re.compile(_DEFINES_FLAG.replace("NAME", re.escape(name)))
+    return any(defines.search(workspace.passages(path).code) for path in workspace.holding(name))

@@ -9,17 +9,18 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from pipelint import languages
+from pipelint.fixes.nameless import NamelessUses, Place
 from pipelint.flow import calls, names
 from pipelint.flow.scopes import Kind, Scope
-from pipelint.index.mentions import mentions
-from pipelint.index.passages import Passage, line_at
+from pipelint.index.mentions import Name, mentions
+from pipelint.index.passages import line_at
 from pipelint.languages.lit import PREFIX
-from pipelint.languages.reflection import nameless_reads
-from pipelint.model import FILE_SPACE, Span, local
-from pipelint.project import files, links
+from pipelint.model import FILE_SPACE, Span, local, same_file
+from pipelint.project import links
 from pipelint.project.analysis import Analysis, Unit
 
 _MOST_FILES = 40  # that are evaluated only to see what they do with one name
@@ -47,7 +48,8 @@ class Accounts:
         self._followed: set[object] = set()
         self._crowded: set[str] = set()
         self._doubts: dict[object, str] = {}
-        self._settled: set[tuple[str, str, str]] = set()  # a name, its language, and a file with no doubt
+        self._elsewhere: dict[object, list[int]] = {}
+        self._nameless = NamelessUses(analysis.workspace)
         for unit in analysis.units:
             self._enter(unit)
 
@@ -61,29 +63,34 @@ class Accounts:
 
     def follow(self, definition: Definition) -> bool:
         """Runs the code that mentions it and has not run yet. False if there was none."""
-        if (key := _key(definition)) in self._followed:
+        name, scope, span, unit = definition
+        # Where many files define one name, the tree is searched once and not once for each.
+        key = (
+            _key(definition)
+            if definition.is_local or name.startswith(PREFIX)
+            else (name, self._language(span))
+        )
+        if key in self._followed or not (_SPELLED.fullmatch(name) or name.startswith(PREFIX)):
             return False
         self._followed.add(key)
-        if definition.name.startswith(PREFIX):
+        if name.startswith(PREFIX):
             return self._run_tests(definition)
-        family = self._family(definition)
-        paths = [path for path in self._paths(definition) if self._workspace.language(path) in family]
-        places = {path: found for path in paths if (found := self._open(definition, path))}
+        workspace = self._workspace
+        family = languages.SCRIPTS if scope.is_script else {self._language(span)}
+        paths = [workspace.path_at(span.start)] if definition.is_local else workspace.holding(name)
+        paths = [path for path in paths if workspace.language(path) in family]
+        places = {path: found for path in paths if (found := self._open(definition, path, False))}
         unrun = [path for path in places if not self.units_at(self._workspace.base(path))]
         if len(unrun) > _MOST_FILES:
             self._crowded.add(definition.name)
             return False
         for path in unrun:
-            self._run_file(definition.unit, path, self._workspace.language(path) or "")
+            self._run_file(unit, path, self._workspace.language(path) or "")
         ran = [self._run_functions(offsets) for offsets in places.values()]
         return bool(unrun) or any(ran)
 
-    def _family(self, definition: Definition) -> frozenset[str]:
-        """The languages in which the evaluator can tell whether a mention means this definition."""
-        return languages.SCRIPTS if definition.scope.is_script else frozenset([self._language(definition)])
-
-    def _language(self, definition: Definition) -> str:
-        return self._workspace.language(self._workspace.path_at(definition.span.start)) or "shell"
+    def _language(self, span: Span) -> str:
+        return self._workspace.language(self._workspace.path_at(span.start)) or "shell"
 
     def _run_tests(self, substitution: Definition) -> bool:
         """Only the tests below a configuration can use its substitutions, and lit's lines are all read."""
@@ -129,7 +136,7 @@ class Accounts:
 
     def _reasons(self, definition: Definition) -> Iterator[str]:
         name, scope, home, unit = definition
-        workspace, ledger = self._workspace, unit.evaluator.ledger
+        workspace, ledger, path = self._workspace, unit.evaluator.ledger, self._workspace.path_at(home.start)
         if scope.exported.get(name):
             yield f"`{name}` is exported, so programs outside the project may read it"
         if not definition.is_local and (changer := ledger.names.changed.get(name)):
@@ -137,38 +144,50 @@ class Accounts:
         for holder, slots, missing in ledger.missing:
             if holder is scope and name in map(names.label, slots):
                 yield f"{missing.reason}, and may use or change `{name}`"
-        for offset, spelled in self._nameless_reads(definition):
-            what = "the computed name" if spelled[0] == "$" else f"`{spelled.strip()}`"
+        for offset, what in self._nameless_uses(definition):
             yield f"{what} on {self.line(offset, home)} may read `{name}` without naming it"
         if name in self._crowded:
             yield f"`{name}` is named in too many files to follow"
-        for path in self._paths(definition):
-            for offset in self._open(definition, path):
-                yield f"`{name}` is also named on {self.line(offset, home)}, in a use that is not followed"
+        for offset in self._unaccounted(definition):
+            yield f"`{name}` is also named on {self.line(offset, home)}, in a use that is not followed"
+        if not definition.is_local and (reader := self._nameless.of_file(os.path.basename(path))):
+            yield f"{reader[1]} on {self.line(reader[0], home)} may read `{name}` without naming it"
         if not definition.is_local and workspace.index.gap:
             yield f"the tree cannot be searched for other uses of `{name}`: {workspace.index.gap}"
         if not definition.is_local and (self._analysis.is_partial or not workspace.listing.is_whole):
             yield f"only a part of the project is in view, and the rest may use `{name}`"
 
-    def _paths(self, definition: Definition) -> Sequence[str]:
-        """Its own file comes first, since a doubt is most often found there."""
-        home = self._workspace.path_at(definition.span.start)
-        if not _SPELLED.fullmatch(definition.name):
-            return ()
-        others = () if definition.is_local else self._workspace.holding(definition.name)
-        return list(dict.fromkeys([home, *others]))
+    def _nameless_uses(self, definition: Definition) -> Iterator[Place]:
+        name, scope, span, unit = definition
+        if definition.is_local:
+            return self._nameless.of_local(scope.span)
+        home = self._workspace.path_at(span.start)
+        if scope.is_script:
+            return self._nameless.of_script(name, scope, home, unit)
+        return self._nameless.of_member(name, home)
 
-    def _open(self, definition: Definition, path: str) -> list[int]:
-        """The mentions in one file that are not accounted for, in order."""
-        workspace, name, language = self._workspace, definition.name, self._language(definition)
-        home = workspace.path_at(definition.span.start)
-        # Where each of many files defines the name for itself, each is looked at once and not once for each.
-        is_shared = path != home and name not in definition.scope.exported
-        if is_shared and (name, language, path) in self._settled:
-            return []
+    def _unaccounted(self, definition: Definition) -> Iterator[int]:
+        """Its own file comes first, since a doubt is most often found there."""
+        name, scope, span, unit = definition
+        yield from self._open(definition, self._workspace.path_at(span.start), True)
+        if definition.is_local:
+            return
+        is_kept = name not in scope.exported and unit.evaluator.ledger.is_sealed
+        if (key := (name, self._language(span), is_kept)) not in self._elsewhere:
+            found = (self._open(definition, path, False, is_kept) for path in self._workspace.holding(name))
+            # Of two files, at least one is not the definition's own.
+            self._elsewhere[key] = [offsets[0] for offsets in islice(filter(None, found), 2)]
+        yield from (offset for offset in self._elsewhere[key] if not same_file(offset, span.start))
+
+    def _open(self, definition: Definition, path: str, is_home: bool, is_kept: bool = False) -> list[int]:
+        """The mentions in one file that are not accounted for. `is_kept` if no other gets its value."""
+        workspace, name = self._workspace, definition.name
         file, base = workspace.passages(path), workspace.base(path)
-        span = local(definition.scope.span) if definition.is_local else Span(0, len(file.text))
-        found = [base + offset for offset in mentions(name, file, language, files.stem(home), span)]
+        is_of_file = not definition.is_local and name in workspace.index.stems
+        span = local(definition.scope.span) if definition.is_local else None
+        wanted = Name(name, self._language(definition.span), is_of_file)
+        if not (found := [base + offset for offset in mentions(wanted, file, span)]):
+            return []
         units = self.units_at(base)
         records = [unit.evaluator.ledger.names for unit in units]
         found = names.outside(found, (span for record in records for span in record.read.get(name, ())))
@@ -176,8 +195,7 @@ class Accounts:
         lost = sorted({*found} - {*rest})
         defined = {span for record in records for span in record.defined.get(name, ())}
         # `X=${X:-a}` reads what comes from outside, and that is this definition only if it is handed over.
-        ledgers = (unit.evaluator.ledger for unit in (definition.unit, *units))
-        if path == home or (is_shared and all(ledger.is_sealed for ledger in ledgers)):
+        if is_home or (is_kept and all(unit.evaluator.ledger.is_sealed for unit in units)):
             lost = names.outside(lost, defined)
         # In a table, the name stands in front of the value, which is all that its definition spans.
         lines = (
@@ -187,31 +205,7 @@ class Accounts:
         )
         rest = names.undefined(rest, lines)
         rest = names.outside(rest, (span for record in records if rest for span in record.messages))
-        if is_shared and not found and files.stem(home) not in file.text:
-            self._settled.add((name, language, path))
         return sorted(lost + rest)
-
-    def _nameless_reads(self, definition: Definition) -> Iterator[tuple[int, str]]:
-        workspace, ledger = self._workspace, definition.unit.evaluator.ledger
-        home = workspace.path_at(definition.span.start)
-        module = files.stem(home)
-        if definition.scope.is_script:
-            paths = [workspace.paths[number] for number in sorted(definition.unit.numbers)]
-        else:
-            paths = [home, *(() if definition.is_local else workspace.holding(module))]
-        for path in (path for path in paths if workspace.language(path) in self._family(definition)):
-            file, base = workspace.passages(path), workspace.base(path)
-            span = local(definition.scope.span) if definition.is_local else None
-            signs = {
-                base + end - 1: file.text[start:end]
-                for start, end in nameless_reads(definition.name, module, file.language, file.text, span)
-                if file.at(start) not in (Passage.COMMENT, Passage.PROSE)
-                and (definition.scope.is_script or path == home or module in file.text[start:end])
-            }
-            # A script's function that nothing calls reads nothing.
-            idle = ledger.functions.keys() - ledger.entered if signs and definition.scope.is_script else ()
-            for offset in names.outside(list(signs), [*ledger.names.read[names.ANY], *idle]):
-                yield offset, signs[offset]
 
     def line(self, offset: int, seen_from: Span) -> str:
         workspace = self._workspace

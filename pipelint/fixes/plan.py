@@ -16,9 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint.fixes import retargeting, toolchain, wrapping
 from pipelint.fixes.drafts import Draft, Drafts, Key, by_file, connected, reaches_out
-from pipelint.index.passages import Passage
 from pipelint.judge.coverage import coverage
-from pipelint.languages.reflection import nameless_reads
 from pipelint.model import (
     FILE_SPACE,
     HOLE,
@@ -32,9 +30,7 @@ from pipelint.model import (
     Tool,
     Unwritable,
     apply_changes,
-    local,
 )
-from pipelint.project import files
 from pipelint.project.source import Source
 from pipelint.text import emptied
 from pipelint.text.views import Document
@@ -98,11 +94,10 @@ class Planner:
         """
         self._require_selected(edits)
         assert self.source.analysis
-        workspace = self.source.analysis.workspace
-        file = workspace.passages(workspace.path_at(function.start))
-        reads = nameless_reads("", files.stem(file.path), file.language, file.text, local(function))
-        code = (file.text[start:end] for start, end in reads if file.at(start) is Passage.CODE)
-        risks = [risk, *(f"`{spelled}` in its function may use the manager" for spelled in islice(code, 1))]
+        from pipelint.fixes.nameless import NamelessUses
+
+        uses = NamelessUses(self.source.analysis.workspace).of_local(function)
+        risks = [risk, *(f"{what} in its function may use the manager" for _, what in islice(uses, 1))]
         return Draft(None, (), tuple(edits), "; ".join(filter(None, risks)))
 
     def _require_selected(self, edits: Iterable[Edit]) -> None:

@@ -74,7 +74,10 @@ class Uses:
     def doubt_of_words(self, site: Site, edits: Sequence[Edit]) -> str:
         """For a fix that has to know all of a command's flags: whether unseen code may give it others."""
         for definition in self._open_functions(edits):
-            self._accounts.follow(definition)
+            if self._accounts.follow(definition):  # it may have run another caller
+                self._objections.clear()
+            if objection := self.objection(edits, True):
+                return objection.reason
             if doubt := self._accounts.doubt(definition):
                 return doubt
         start, end = site.route[-1]

@@ -4,46 +4,64 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pipelint.index.passages import Passage, Passages, line_at
-from pipelint.languages import COMPILED
+from pipelint.languages import COMPILED, SCRIPTS
 from pipelint.model import Span
 
-# What stands before a word that is a part of a flag or of a path. `-DNAME` and `-$(NAME)` are neither.
-_IN_FLAG_OR_PATH = re.compile(r"(?:(?<![\w-])--?(?:\w+-)*|/(?:[\w.]+-)*)\Z")
-_FILE_ENDING = re.compile(r"/|\.(?:sh|py|mk|cmake|txt|ll|bc|log|h|c|cpp)\b")
-_SIGIL_BEFORE, _SIGIL_AFTER = re.compile(r"(?:[$@%{.]|\$[({] ?)\Z"), re.compile(r"[=(\[]|\+=|\.\w")
+_IN_FLAG = re.compile(r"(?<![\w-])--?(?:\w+-)*\Z")  # `-DNAME` and `-$(NAME)` are no flags of this name
+_IN_PATH, _FILE_ENDING = re.compile(r"/(?:[\w.]+-)*\Z"), re.compile(r"/|\.[a-z]{1,5}\b(?!\()")
+_SIGIL_BEFORE = re.compile(r"(?:[$@%{.]|\$[({] ?|\bimport (?:\w+, )*)\Z")
+_SIGIL_AFTER = re.compile(r"[=(\[]|\+=|\.\w")
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"(?<![^\s\"'(])[A-Za-z]+[,:.]? \Z"), re.compile(r"[,:.]? [A-Za-z]{2}")
+_TWO_WORDS_AFTER = re.compile(r",? [a-z]{2,},? [a-z]+\b")
 _TYPE_BEFORE = re.compile(r"(?!.*\b(?:return|else|do|throw|define)\b)[\w\s:<>*&]*[\w>][\s*&]+\Z")
 _DECLARED = re.compile(r"(?:\[\w*\])?\s*[;(]")  # a declaration in C gives no value and takes none
+_OWN_BEFORE, _OWN_AFTER = re.compile(r"\$[({]?\Z"), re.compile(r"[ \t]*[+:?]?=")
 
 
-def mentions(name: str, file: Passages, language: str | None, home: str, span: Span) -> Iterator[int]:
-    """The offsets within `span`. The name is defined in `language`, in a file whose stem is `home`."""
-    text = file.text
-    escaped = re.escape(name)
-    for match in re.compile(rf"{escaped}(?!\w)(?:(?<!\w{escaped})|(?<=-D{escaped}))").finditer(text, *span):
+class Name(NamedTuple):
+    text: str
+    language: str  # in which it is defined
+    is_of_file: bool  # a file or a folder of the tree has this name too
+
+
+def mentions(name: Name, file: Passages, span: Span | None = None) -> Iterator[int]:
+    """The offsets in a file, or in a part of it."""
+    text, escaped = file.text, re.escape(name.text)
+    pattern = re.compile(rf"{escaped}(?!\w)(?:(?<!\w{escaped})|(?<=-D{escaped}))")
+    for match in pattern.finditer(text, *span or ()):
         start, end = line_at(text, match.start())
-        before, after = text[max(start, match.start() - 80) : match.start()], text[match.end() : end]
-        has_sigil = _SIGIL_BEFORE.search(before) is not None
-        if not has_sigil and (_IN_FLAG_OR_PATH.search(before) or _FILE_ENDING.match(after)):
-            continue
-        passage = file.at(match.start())
-        if passage is Passage.COMMENT or (passage is Passage.STRING and file.is_document):
-            continue
-        names_home = passage is not Passage.PROSE and re.search(
-            rf"(?<![\w-]){re.escape(home)}\b", before + after
-        )
-        if file.is_document:
-            may_refer = has_sigil or names_home
-        elif passage is Passage.STRING:
-            is_in_phrase = _WORD_BEFORE.search(before) or _WORD_AFTER.match(after)
-            may_refer = has_sigil or _SIGIL_AFTER.match(after) or names_home or not is_in_phrase
-        elif file.language in ("python", *COMPILED) and "RUN:" not in text[start:end]:
-            # A program can name another language's variable only in a string, or as a member.
-            is_declared = file.language == "cpp" and _TYPE_BEFORE.match(before) and _DECLARED.match(after)
-            may_refer = not is_declared if file.language == language else before.endswith(".")
-        else:
-            may_refer = True
-        if may_refer:
+        before, after = text[max(start, match.start() - 80) : match.start()], text[match.end() : end][:80]
+        is_placeholder = before.endswith("@") and after.startswith("@")  # a template fills its comments too
+        if is_placeholder or _may_refer(name, file, file.at(match.start()), before, after):
             yield match.start()
+
+
+def _may_refer(name: Name, file: Passages, passage: Passage, before: str, after: str) -> bool:
+    has_sigil = _SIGIL_BEFORE.search(before) is not None
+    if passage is Passage.COMMENT:
+        return False
+    if file.is_document:
+        return has_sigil and passage is not Passage.STRING
+    is_path = name.is_of_file and (_IN_PATH.search(before) or _FILE_ENDING.match(after))
+    if not has_sigil and (is_path or _IN_FLAG.search(before)):
+        return False
+    if file.language in SCRIPTS and name.language not in SCRIPTS and _OWN_BEFORE.search(before):
+        return False  # a script's variable is never a program's
+    if passage is Passage.STRING:
+        is_in_phrase = _WORD_BEFORE.search(before) or _WORD_AFTER.match(after)
+        return has_sigil or _SIGIL_AFTER.match(after) is not None or not is_in_phrase
+    if file.language in ("python", *COMPILED) and "RUN:" not in before:
+        if file.language != name.language:  # it can name another language's variable only as a member
+            return before.endswith(".")
+        return not (file.language == "cpp" and _TYPE_BEFORE.match(before) and _DECLARED.match(after))
+    if (
+        file.language in SCRIPTS
+        and name.language not in SCRIPTS
+        and not before.strip()
+        and _OWN_AFTER.match(after)
+    ):
+        return False
+    return has_sigil or not (_WORD_BEFORE.search(before) and _TWO_WORDS_AFTER.match(after))

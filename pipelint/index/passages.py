@@ -17,19 +17,25 @@ from pipelint.model import Edit, Span, apply_edits
 
 _REACH = 1000  # of a long line, on each side of a place
 _DOCUMENT = re.compile(
-    r".*\.(?:rst|txt|adoc|asciidoc|org|tex|html?|textile|wiki|pod|dox)"
+    r".*\.(?:rst|txt|adoc|asciidoc|org|tex|html?|textile|wiki|pod|dox|rdoc|bib)"
     r"|readme|notes|news|change(?:s|log)|history|todo|licen[cs]e|faq|pkg-info|tags"
 )
 IR_ENDINGS = (".ll", ".mlir", ".mir", ".s")
 """Files of which only lit's directives can run anything."""
 DIRECTIVE = re.compile(r"(?:RUN|DEFINE):")
+# Files that tell of the past, or are pipelint's own.
+_RECORD = re.compile(
+    r"(?:\.(?:log|diff|patch|sarif|bak|orig|rej)|~|pipelint\.toml|\b(?:CHANGES|CHANGELOG|ChangeLog|NEWS|HISTORY)"
+    r"|(?i:\b(?:change(?:s|log)|news|history)\.(?:md|rst|txt)))\Z"
+)
 _OWN_DATA = re.compile(r'[\s\ufeff]*\{\s*"format": *[0-9]+,\s*"(?:findings|tool)"')  # a baseline or a catalog
 
 # Each closer is optional, so that a mark which is never closed costs one pass and no more.
 _DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\[\s\S])*"?', r"'(?:[^'\\\n]|\\[\s\S])*'?"
 _TRIPLE = r'"""[\s\S]*?(?:"""|\Z)' + r"|'''[\s\S]*?(?:'''|\Z)"
 _HASH = r"(?<![^\s\ufeff])#(?!define|cmakedefine|include|if|el|SBATCH|PBS)[^\n]*"
-_C_LIKE = rf"(?P<comment>//[^\n]*|/\*[\s\S]*?(?:\*/|\Z))|(?P<string>{_DOUBLE}|`[^`]*`)|'\\?.'"
+RAW = r"""R"\w*\([\s\S]*?(?:\)\w*"|\Z)|`[^`]*`"""
+_C_LIKE = rf"(?P<comment>//[^\n]*|/\*[\s\S]*?(?:\*/|\Z))|(?P<string>{RAW}|{_DOUBLE})|'\\?.'"
 _SCRIPT = rf"(?P<comment>{_HASH})|(?P<string>{_DOUBLE}|(?<!\w){_SINGLE})"
 # A docstring stands at the top of a file, or under the head of a function or a class.
 _HEAD = r"(?:\A\ufeff?|\):|->[^\n:#]*:|\bclass \w+:)(?=[ \t]*[#\r\n]|(?<![:]))"
@@ -37,8 +43,8 @@ _PYTHON = rf"{_HEAD}(?P<docstring>(?:\s*#[^\n]*\n)*\s*[rR]?(?:{_TRIPLE}))|(?P<co
 _TOKENS: dict[str | None, str] = {
     "python": rf"{_PYTHON}|(?P<string>{_TRIPLE}|{_DOUBLE}|{_SINGLE})",
     **dict[str | None, str].fromkeys(COMPILED, _C_LIKE),
-    None: rf"(?m)(?P<comment>{_HASH}|(?<!\S)//[/!]?\s[^\n]*|^[ \t]*(?://|;|(?:--|%+|(?i:rem|dnl))\s)[^\n]*"
-    r"|(?<!\S)(?:/\*|\(\*|<!--)[\s*][\s\S]*?(?:(?P<closed>\*/|\*\)|-->)|\Z))"
+    None: rf"(?m)(?P<comment>{_HASH}|(?<!\S)//[/!]?\s[^\n]*|^[ \t]*(?://|;|::|(?:--|%+|(?i:rem|dnl))\s)[^\n]*"
+    r"|(?<!\S)(?<![a-z] )(?:/\*|\(\*|<!--|--\[\[)[\s*][\s\S]*?(?:(?P<closed>\*/|\*\)|-->|\]\])|\Z))"
     rf"|(?P<string>{_DOUBLE}|(?<!\w){_SINGLE})",
 }
 _FENCED = r"(?m)^[ \t>]*(```|~~~(?!~))[^`\n]*\n(?P<code>[\s\S]*?)(?:^[ \t>]*\1|\Z)|(?P<string>`[^`\n]+`)"
@@ -47,7 +53,7 @@ _FENCED = r"(?m)^[ \t>]*(```|~~~(?!~))[^`\n]*\n(?P<code>[\s\S]*?)(?:^[ \t>]*\1|\
 class Passage(Enum):
     CODE = auto()
     STRING = auto()  # in a document, what stands between backticks
-    COMMENT = auto()  # or other text that never runs: a docstring, IR, or a file of pipelint's own
+    COMMENT = auto()  # or other text that never runs: a docstring, IR, or a record
     PROSE = auto()
 
 
@@ -79,6 +85,7 @@ class Passages:
         self.path, self.text, self.language = path, text, language
         is_named_so = _DOCUMENT.fullmatch(os.path.basename(path).lower()) is not None
         self.is_document = language == "markdown" or (language is None and is_named_so)
+        self.is_record = bool(_RECORD.search(path[-100:]) or _OWN_DATA.match(text))
         self._runs: list[tuple[int, int, Passage]] = []
         self._unread = _runs(text, _FENCED if self.is_document else _TOKENS.get(language, _SCRIPT))
 
@@ -92,7 +99,7 @@ class Passages:
         return apply_edits(self.text, edits)
 
     def at(self, offset: int) -> Passage:
-        if self.path.endswith("pipelint.toml") or _OWN_DATA.match(self.text):
+        if self.is_record:
             return Passage.COMMENT
         if not self.is_document and DIRECTIVE.search(self.text, line_at(self.text, offset).start, offset):
             return Passage.CODE

@@ -6,7 +6,7 @@ The text has blanks in the place of its comments.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pipelint.flow import releases
 from pipelint.index.passages import line_at
@@ -30,7 +30,13 @@ _FLAT = re.compile(r"\s*(?:[#%]\s*(?P<opens>if)|(?P<make>ifn?(?:eq|def)\b)|[#%]?
 _NEVER = re.compile(r"\s*#\s*if\s+0\b")
 _LEAVES = re.compile(r"\s*(?:return|exit|continue)\b")
 _COMPARISON = re.compile(r"""(?:([<>=!]=|[<>])|-(lt|le|gt|ge|eq|ne))\s*[v"'(\[]{0,2}([0-9]+(?:\.[0-9]+)*)""")
-_COMPOUND = re.compile(r"!(?!=)|\b(?:not|unless|and|or|NOT|AND|OR)\b|&&|\|\||\?")
+_EITHER = re.compile(r"!(?!=)|\b(?:not|unless|or|NOT|OR)\b|\|\||\?")
+_BOTH = re.compile(r"\b(?:and|AND)\b|&&")
+_VERSION = re.compile(r"(?i)(?:version|major|ver)\W*$")
+_DECIDES = re.compile(
+    r"(?i)[<>=] |[<>=]=|-[gl][te]\b|-eq\b|\b(?:case|switch|match(?:es)?|when|less|greater|in)\b"
+    r"|(?<![\w.-])[0-9]"
+)
 
 
 def statement(text: str, offset: int) -> Span:
@@ -57,18 +63,24 @@ def reaching(text: str, offset: int) -> frozenset[Release]:
     """The releases that surely get to a place. A test of the release that is not a plain one lets none."""
     found = releases.EVERY
     for line, holds in _conditions(text, offset):
-        names = _TESTS.search(line) and any(
-            releases.tells_release(name, line) for name in _NAME.findall(line)
-        )
-        comparisons = _COMPARISON.findall(line) if names and not _COMPOUND.search(line) else []
-        if len(comparisons) == 1 and holds is not None:
+        words = _NAME.findall(line) if _TESTS.search(line) else ()
+        names = [name for name in words if releases.tells_release(name, line)]
+        comparisons = _COMPARISON.findall(line) if names else []
+        # Where two tests are joined by `and`, each holds in their arm, and neither need fail in the other.
+        is_plain = not _EITHER.search(line) and (holds or not _BOTH.search(line))
+        if len(comparisons) == 1 and is_plain and holds is not None:
             sign, spelled, number = comparisons[0]
             test = releases.compared(sign or releases.SPELLED[spelled], number)
             passing = test.question if test and isinstance(test.question, frozenset) else found
             found = found & passing if holds or not test else found - passing
-        elif names or (holds and _NEVER.match(line)):
+        elif (holds and _NEVER.match(line)) or (names and _chooses(line, names)):
             return frozenset()
     return found
+
+
+def _chooses(line: str, names: Sequence[str]) -> bool:
+    """Whether a line tells releases apart, rather than only use the version or ask if it is set."""
+    return _DECIDES.search(line) is not None or not all(map(_VERSION.search, names))
 
 
 def _conditions(text: str, offset: int) -> Iterator[tuple[str, bool | None]]:

@@ -6,6 +6,7 @@ Ignored files and nested repositories are a part of it, since they run as well a
 from __future__ import annotations
 
 import os
+import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -48,6 +49,11 @@ class Index:
             wanted = word.encode(errors="surrogateescape")
             self._holding[word] = [path for path in self._text_files if wanted in self._data(path)]
         return self._holding[word]
+
+    @cached_property
+    def stems(self) -> set[str]:
+        """The names of its folders and text files, and the words in these."""
+        return set(re.findall(r"\w+", " ".join(path[len(self.top) :] for path in self._text_files)))
 
     def text(self, path: str) -> str:
         return self._data(path).decode(errors="surrogateescape")

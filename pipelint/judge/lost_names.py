@@ -12,7 +12,7 @@ from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
-from pipelint.index.passages import Passage, Passages, line_at
+from pipelint.index.passages import RAW, Passage, Passages, line_at
 from pipelint.judge.verdict import check
 from pipelint.judge.vocabulary import Weight, api_names, vocabulary
 from pipelint.languages import COMPILED
@@ -27,18 +27,15 @@ _OF_NAMES = ("legacy-flag", "legacy-plugin", "unknown-pass", "mlir-unknown-pass"
 _MOST_SUSPECTS = 5000  # that are looked at in one file
 _MOST_FINDINGS = 100  # in one file
 _TABLES = (".csv", ".tsv")  # whose rows are all alike
-_RECORD = re.compile(
-    r"(?i)\.(?:log|diff|patch|sarif)$|(?:^|[/\\])(?:change(?:s|log)|news|history)(?:\.(?:md|rst|txt))?$"
-)
-_FOLDER = re.compile(r"(?i)[/\\](?:llvm[-_]?)?([4-9]|[12][0-9])(?:\.[0-9]){0,2}[/\\][^/\\]*$")
+_FOLDER = re.compile(r"(?i)[/\\](?:llvm[-_]?)?([12][0-9])(?:\.[0-9]){0,2}[/\\][^/\\]*$")
 _HELP = "pipelint cannot see how this is run, so change it by hand"
 
 # In `${X:-verify}`, the dash is the shell's.
 _WORD = re.compile(
-    r"(?:(?<=:-)|(?<![\w./$-])(?!(?<=:)-))"
+    r"(?:(?<=:-)|(?<![\w./$)}-])(?!(?<=:)-))"
     r"(?P<dashes>-{0,2})(?P<name>[a-zA-Z][\w-]*)(?![\w/-]|\.\w)(?P<value>=[01]?)?"
 )
-_STRING = re.compile(r'"[^"\n]*"')
+_STRING = re.compile(rf'{RAW}|"[^"\n]*"')
 # The name of opt, or of a variable for it, where a command's program would stand.
 _OPT = re.compile(
     r"(?:opt|OPT)(?:(?<![\w.-]...)|(?<=(?i:llvm_)...)|(?<=(?:env|elf)\....))(?<!-c ...)"
@@ -46,16 +43,21 @@ _OPT = re.compile(
     r"""(?:["')}]*(?: *[,+] *| +)\s*(?:[\[(]|f?["'] ?)*"""
     r"""(?:--?[a-zO]|\\\r?\n|[$%<{@]|\S+\.(?:ll|bc)\b)|["'],)"""
 )
+_AFTER_FLAG = re.compile(r"""["']--?[\w-]+["'], *["']\Z""")  # in a list, where `opt` is then a value
 _ANOTHER_OPT = re.compile(r"[a-z]-opt\b|(?i:mlir)")
-# Programs that have flags of the same names, and code that defines a flag of its own.
+# Programs that have flags of the same names.
 _ANOTHER_TOOL = re.compile(
-    r"(?<![\w-])(?:llc|lli|llvm-(?!config)[a-z]+|bugpoint|-mllvm|-Xllvm|-?cc1)(?![\w/-])"
-    r"|(?i:(?:wasm|spirv|sil)[-_]opt|add_?(?:argument|option|flag))"
+    r"(?<![\w-])(?:llc|lli|llvm-(?:link|mc|extract|reduce|lto2?|strip|objcopy)|bugpoint|-mllvm|-Xllvm|-?cc1)(?![\w/-])"
+    r"|(?i:wasm|(?:spirv|sil)[-_]opt)"
 )
 _HINT = re.compile(r"(?i)llvm|mlir|pass(?:es|_?list)|pipeline|opt_?(?:flags|args)|\.(?:ll|bc)\b")
 _TAKES_PASSES = re.compile(r"(?:passes|pipeline)=\S*\Z")
+_HOLDS_PASSES = re.compile(
+    r"""(?:(?i:passes|pipeline)\b[^\n;]{0,40}["'\[]|\b(?:func|module|function|loop)\()\Z"""
+)
 _BETWEEN_ITEMS = re.compile(r"""[\s"',;()\[\]\\-]*(?:<[^>]*>|\{[^}]*\})?[\s"',;()\[\]\\-]*""")
 _OPERAND = re.compile(r"\.(?:ll|bc|mlir)\b|%s|\$")
+_WORDS_AFTER = re.compile(r"(?:,? [a-z]{2,}){2}(?![\w./=-])")
 _SENTENCE = re.compile(r"(?<![^\s\"'(])[A-Za-z][a-z]+,? [a-z]+,? [a-z]{2,}(?![\w./=-])")
 
 
@@ -82,8 +84,8 @@ class LostNames:
         self._releases, self._library, self._is_judged = releases, library, is_judged
 
     def findings(self, searched: str | None = None) -> Iterator[tuple[str, Finding]]:
-        """Each with the name that it is about. `searched` is a part of the text that has all the words."""
-        if not (_RECORD.search(self._file.path) or self._is_of_another_release()):
+        """Each with its name, unless the tool shows that to be LLVM's. They are sought in `searched`."""
+        if not self._file.is_record:
             is_table = self._file.path.endswith(_TABLES)
             yield from islice(self._findings(searched), 1 if is_table else _MOST_FINDINGS)
 
@@ -105,7 +107,7 @@ class LostNames:
         if next(_tools(searched), None) is not None:
             starts.append(_tools(self._file.text))
         yield from self._of_passes(offset for offset in merge(*starts) if not self._is_judged(offset))
-        if "LLVM" in searched or "llvm" in searched or "Llvm" in searched:
+        if any(sign in searched for sign in ("LLVM", "llvm", "Llvm")) and not self._is_of_another_release():
             names = api_names(searched, words)
             # The readers of these languages tell the names of C++ from a program's own that look like them.
             if self._file.language in (*COMPILED, "python"):
@@ -185,16 +187,24 @@ class LostNames:
                     and not self._is_prose(word, around)
                 ):
                     notes = (*problem.notes, _HELP)
-                    yield word.name, Finding(RULE, "warning", word.span, problem.message, notes, problem.help)
+                    is_of_tool = command.tool is Tool.OPT and _OPT.search(self._file.code, *around)
+                    yield (
+                        "" if is_of_tool else word.name,
+                        Finding(RULE, "warning", word.span, problem.message, notes, problem.help),
+                    )
 
     def _commands(self, words: Sequence[_Word], around: Span) -> Iterator[tuple[Command, Sequence[_Word]]]:
         """What the words would be to LLVM's tools, each with the word behind each of its arguments."""
         known, text = vocabulary(), self._file.code[around.start : around.end]
         flags = [word for word in words if word.is_flag]
-        is_mlir = _ANOTHER_OPT.search(text) is not None or any(
-            word.name in known.in_mlir and not known.is_llvm(word.name) for word in flags
+        tools = _OPT.finditer(self._file.code, *around)
+        tool = next(
+            (tool for tool in tools if not _AFTER_FLAG.search(text, 0, tool.start() - around.start)), None
         )
-        tool = None if is_mlir else _OPT.search(self._file.code, *around)
+        is_mlir = not tool and (
+            _ANOTHER_OPT.search(text) is not None
+            or any(word.name in known.in_mlir and not known.is_llvm(word.name) for word in flags)
+        )
         if tool:
             flags = [flag for flag in flags if flag.span.start > tool.start()]
         elif is_mlir or _ANOTHER_TOOL.search(text) or not self._has_sign(flags, text):
@@ -245,6 +255,10 @@ class LostNames:
         word, weight = words[number], vocabulary().weight
         if _TAKES_PASSES.search(self._file.code, max(word.span.start - 300, 0), word.span.start):
             return True
+        if weight(word.name) > Weight.COMMON and _HOLDS_PASSES.search(
+            self._file.code, max(word.span.start - 80, 0), word.span.start
+        ):
+            return True
         for other in (*words[max(number - 1, 0) : number], *words[number + 1 : number + 2]):
             first, second = sorted((word.span, other.span))
             is_next = not other.is_flag and _BETWEEN_ITEMS.fullmatch(self._file.code, first.end, second.start)
@@ -263,17 +277,16 @@ class LostNames:
             start, end = self._file.run(word.span.start)
         else:
             start, end = max(start, around.start), min(end, around.end)
-        if (passage is not Passage.CODE or self._file.is_document) and _SENTENCE.search(
-            self._file.code, start, end
-        ):
+        code = self._file.code
+        text = code[start:end] if passage is Passage.STRING else code[around.start : around.end]
+        has_tool = _OPT.search(text) or re.search(r"[a-z]-opt\b", text)
+        is_whole = has_tool and _OPERAND.search(text)
+        if not self._file.is_document:
+            if passage is Passage.CODE:
+                return not has_tool and _WORDS_AFTER.match(code, word.span.end) is not None
+            return not is_whole and _SENTENCE.search(code, start, end) is not None
+        if _SENTENCE.search(code, start, end):
             return True
         # A `.txt` may be a list of passes that a script reads.
-        if not self._file.is_document or (passage is Passage.PROSE and self._file.path.endswith(".txt")):
-            return False
-        text = (
-            self._file.code[start:end]
-            if passage is Passage.STRING
-            else self._file.code[around.start : around.end]
-        )
-        has_tool = _OPT.search(text) or re.search(r"[a-z]-opt\b", text)
-        return not (has_tool and (passage is Passage.CODE or _OPERAND.search(text)))
+        is_list = passage is Passage.PROSE and self._file.path.endswith(".txt")
+        return not (is_list or is_whole or (has_tool and passage is Passage.CODE))

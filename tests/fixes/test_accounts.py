@@ -91,7 +91,7 @@ def test_a_second_use_in_a_file_of_any_kind_is_never_safe(here, project, kind, p
         {"say.sh": 'echo "All passes have run"\n'},
         {"t.ll": "; RUN: opt -passes=dce %s\n@passes = global i32 0\n"},
         {".mypy_cache/CACHEDIR.TAG": "", ".mypy_cache/env.json": '{"env.passes": 1}'},
-        {"paths.sh": "ls lib/passes passes/ passes.txt\n"},
+        {"paths.sh": "ls lib/passes passes/ passes.txt\n", "passes.txt": "a"},
     ],
     ids=lambda files: "".join(files),
 )
@@ -144,6 +144,19 @@ UNSAFE = {
         "is printed on line 3",
     ),
     "text that a later shell may expand": ({"a.sh": "P=-dce\nopt $P a.ll\nqueue '$P'\n"}, "line 3"),
+    "a script that reads the file's text": (
+        named(SHELL, "P") | {"b.sh": "opt $(sed 's/.*=//' env.sh) -gvn a.ll\n"},
+        "`sed` of env.sh on line 1 of b.sh",
+    ),
+    "a function that its caller names": ({"a.sh": 'f() { opt -dce "$@"; }\nf a.ll\n"$@"\n'}, "line 3"),
+    "a computed include": (
+        named(SHELL, "P") | {"b.sh": '. "$1"\nfor v in $2; do opt ${!v} -gvn a.ll; done\n'},
+        "line 2 of b.sh",
+    ),
+    "a module that is looked into": (
+        named(PYTHON, "P") | {"b.py": "import env\ngo(getattr(env, input()))\n"},
+        "`getattr` on line 2 of b.py",
+    ),
     "the headings of -analyze": ({"a.sh": "opt -analyze -loops a.ll | tail -n +2\n"}, "headings"),
     "a test of these headings": (
         {"a.ll": "; RUN: opt -analyze -loops %s | FileCheck %s\n; CHECK: Printing analysis\n"},
@@ -180,6 +193,28 @@ def test_a_fix_that_is_plainly_right_stays_safe(here, files):
     plant(here, files)
     assert records("migrate")["need_unsafe"] == 0
     assert is_rewritten(here, files)
+
+
+HELD = {
+    "a caller behind a computed include": {
+        "lib.sh": 'ssa() { opt -mem2reg -S "$@"; }\nssa in.ll\n',
+        "t.sh": "f=lib\n. ./$f.sh\nssa -gvn in.ll\n",
+    },
+    "a decorator that adds to the result": {
+        "a.py": RUN
+        + '@more\ndef passes():\n    return ["-mem2reg"]\nsubprocess.run(["opt", *passes(), "a.ll"])\n'
+    },
+    "a decorator that adds an argument": {
+        "a.py": RUN + '@more\ndef f(*a):\n    subprocess.run(["opt", "-mem2reg", *a, "a.ll"])\nf()\n'
+    },
+}
+
+
+@cases(HELD)
+def test_flags_that_come_by_another_way_hold_the_fix_back(here, files):
+    plant(here, files)
+    assert not is_rewritten(here, files)
+    assert not is_rewritten(here, files, "check", "--fix")
 
 
 def test_a_neighbour_with_the_same_names_is_told_apart(here):

@@ -80,7 +80,9 @@ def _tries_in_turn(body: Node) -> bool:
 
 
 class _Statements:
-    def __init__(self, expressions: Expressions, in_class: bool = False) -> None:
+    def __init__(self, expressions: Expressions, in_class: bool = False, wrapped: str = "") -> None:
+        """`wrapped` says why the caller of these statements' function may not get what they return."""
+        self._wrapped = wrapped
         self.expressions, self.tree, self._in_class = expressions, expressions.tree, in_class
         self.value, self.at = expressions.lower, expressions.at
         self._outer: dict[str, Where] = {}
@@ -165,6 +167,8 @@ class _Statements:
                 return []
             case "delete_statement", [target] if target.type == "subscript":
                 return [self._change(target, operations.SPOIL, [])]
+            case "return_statement", [value] if self._wrapped:
+                return [ir.Return(ir.opaque(self._wrapped, self.at(node), [self.value(value)]))]
             case "return_statement", values:
                 return [ir.Return(self.value(values[0]) if values else None)]
             case "raise_statement", errors:
@@ -267,14 +271,14 @@ class _Statements:
             value = ir.Attribute(value, self.tree.source(name), Span(self.at(first).start, self.at(name).end))
         return value
 
-    def _body(self, function: Node) -> Body:
+    def _body(self, function: Node, wrapped: str = "") -> Body:
         self.tree.require_parsed(function)
         inner, at = (
             Expressions(self.expressions.document, self.tree, self.expressions.names),
             self.at(function),
         )
         inner.around = Around(at)
-        lowered = _Statements(inner).block(child(function, "body"))
+        lowered = _Statements(inner, wrapped=wrapped).block(child(function, "body"))
         if inner.yields:
             return [
                 ir.Do(ir.Block(lowered, ir.NOTHING, isolated=True)),
@@ -294,9 +298,9 @@ class _Statements:
         def body() -> Body:
             if all(map(_KEEPS_ARGUMENTS.match, spelled)):
                 return self._body(node)
-            reason = f"a decorator of `{label}` may change its arguments"
+            reason = f"a decorator of `{label}` may change its arguments or its result"
             overruled = [ir.Overrule(reason, variable.span, names=given.name) for given in parameters]
-            return [*overruled, *self._body(node)]
+            return [*overruled, *self._body(node, reason)]
 
         binds = _binds(spelled, self._in_class)
         function = ir.Function(label, parameters, body, self.at(node), self.tree.code(node), binds=binds)

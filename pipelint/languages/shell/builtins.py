@@ -13,6 +13,7 @@ from pipelint.languages import tests_in_text
 from pipelint.languages.shell import brackets, later
 from pipelint.languages.shell.syntax import ASSIGNMENT, Simple
 from pipelint.languages.shell.words import Words
+from pipelint.languages.signatures import OWN_WORDS
 from pipelint.model import HOLE, Shape, Span, Unknown
 from pipelint.text.views import Excerpt, View, nesting
 
@@ -26,7 +27,7 @@ _NAME = re.compile(r"[A-Za-z_]\w*")
 _COMPUTED = re.compile(r'"?[$`]')
 _SETS_UNKNOWN = re.compile(rf"(?:^|;|\bexport )\s*{HOLE}+(?:\+?=|\s*$)")
 _MESSAGE = re.compile(
-    r'(?:echo(?: -[en]+)?|printf) +"(?![^\s"]*opt\b)(?=[^"$]*[A-Za-z][ :])'
+    rf'(?:echo(?: -[en]+)?|printf) +"(?={OWN_WORDS.pattern})'
     r'(?:[^"`$\\]|\\n|\$[\w@<^*]|\$[{(]\w+[)}])*"(?: +"\$\{?\w+\}?")*(?: ?1?>&2)?'
 )
 """One string in double quotes that starts with words of its own, and is no command."""
