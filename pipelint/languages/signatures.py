@@ -64,8 +64,8 @@ _TO_OUTPUT = re.compile(r"(?i)(?:\w+(?:\.|::))*(?:[fp]?print|puts|echo|stdout|co
 _TO_ERRORS = re.compile(r"(?i)\bstderr\b|\berr=True|^log")
 _QUOTED = re.compile(r"""(["'])((?:\\.|(?!\1).)*)\1""")
 OWN_WORDS = re.compile(
-    r"(?:\s|\\n)*(?:[+$#>*=]+(?: |$)|\[\w+\]|\W*(?:[A-Z][A-Za-z]+\b(?!=)|[A-Za-z ]{2,40}:|[a-z]+(?:ing|ed)\b"
-    r"|(?!export |.*\bopt )[a-z]{2,} [a-z]{2,}(?![\w.=/-])|\w+ = ))"
+    r"(?:\s|\\n)*(?:[+$#>*=]+(?: |$)|\[\w+\]|[^\w${%]*(?:[A-Z][A-Za-z]+\b(?!=)|[A-Za-z ]{2,40}:"
+    r"|[a-z]+(?:ing|ed)\b|(?!export |.*\bopt )[a-z]{2,} [a-z]{2,}(?![\w.=/-])|\w+ = ))"
 )
 """How a text starts that is for a person, and that no shell would run."""
 

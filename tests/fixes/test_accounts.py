@@ -139,6 +139,10 @@ UNSAFE = {
         "`#include` in its function",
     ),
     "standard output": ({"a.py": PRINTED + 'print(" ".join(c))\n'}, "is printed on line 4"),
+    "a variable that is spelled as a word": (
+        {"a.sh": 'Pass=-dce\nopt $Pass a.ll\necho "$Pass"\n'},
+        "printed",
+    ),
     "CMake's output": (
         {"a.cmake": "set(F -dce)\nexecute_process(COMMAND opt ${F} a.ll)\nmessage(STATUS ${F})\n"},
         "is printed on line 3",
