@@ -102,6 +102,8 @@ def _version_in(value: Value, other: str | None) -> Unknown | None:
 
 def _of_release(value: Value, text: str | None) -> Test | None:
     """For a flag such as `NEW_PM` that is compared with something."""
+    if isinstance(value, Test) and isinstance(value.question, releases.Doubt):
+        return value
     unknown = unknown_of(value)
     return releases.doubt(unknown.span) if unknown and text != "" and releases.of_flag(unknown) else None
 

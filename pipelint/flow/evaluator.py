@@ -18,7 +18,16 @@ from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import Ledger
 from pipelint.flow.values import Item, Items, Launch, Runner, Value, known_text, texts_in
-from pipelint.flow.worlds import MOST_COMBINATIONS, MOST_WAYS, Budget, Outcome, Path, outcomes, telling_words
+from pipelint.flow.worlds import (
+    MOST_COMBINATIONS,
+    MOST_WAYS,
+    Budget,
+    Outcome,
+    Path,
+    outcomes,
+    release_tests,
+    telling_words,
+)
 from pipelint.model import Context, Shape, Span, Unknown
 from pipelint.text.views import Excerpt, hole
 from pipelint.text.writer import Argument
@@ -260,7 +269,9 @@ class Evaluator:
             return found, ()
         ways = min(most, MOST_COMBINATIONS)
         reason = f"its branches combine in more than {ways} ways, and not all of these were tried"
-        return found or outcomes(node, None, self.budget, most)[0], (Unknown(reason, span, cause="limit"),)
+        found = found or outcomes(node, release_tests(self.at.path), self.budget, most)[0]
+        found = found or outcomes(node, None, self.budget, most)[0]
+        return found, (Unknown(reason, span, cause="limit"),)
 
     def each(self, node: Node, span: Span, action: Callable[[Outcome], object]) -> None:
         self.each_of(*self.outcomes(node, span), action)

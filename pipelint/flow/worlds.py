@@ -37,6 +37,17 @@ class Path(NamedTuple):
     is_switch: bool = False  # if it is constant, it is one that a user flips by hand
 
 
+def release_tests(path: Path | None) -> Path | None:
+    """The path without its other conditions. It is taken where no way through these was found in time."""
+    steps = []
+    while path:
+        steps += [path] * bool(path.condition.marks & VERSION)
+        path = path.outer
+    for step in reversed(steps):
+        path = step._replace(outer=path)
+    return path
+
+
 class World:
     """One set of answers to the questions that conditions ask, given as they come up."""
 
@@ -233,9 +244,9 @@ def outcomes(
                 heappush(pending, (_COMBINED, next(order), answers, length))
                 continue
         if rank != _TELLING and in_vain > _MOST_IN_VAIN:
-            return list(found.values()), len(kinds) <= 2
+            return list(found.values()), 0 < len(kinds) <= 2
         if tried >= (1 if budget.left <= 0 else min(most, MOST_COMBINATIONS) if rank == _COMBINED else most):
-            return list(found.values()), rank == _COMBINED and len(kinds) <= 2
+            return list(found.values()), rank == _COMBINED and 0 < len(kinds) <= 2
         tried += 1
         world = World(preset)
         outcome = _attempt(world, node, path)

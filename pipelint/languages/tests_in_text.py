@@ -15,6 +15,7 @@ Token = TypeVar("Token")
 Variable = Callable[[str, Span], Expr]
 
 _MOST_TOKENS = 200
+_TO_CODE = re.compile(r"\s*\*\s*(?:10|100|10000)\b")
 _TOKEN = re.compile(
     r"""(?P<call>(?!(?:not|all|any)\b)[A-Za-z_][\w.]*\s?\([^()]*\))|(?P<group>\b(?:all|any|not)\s?\()"""
     r"""|(?P<mark>&&|\|\||!(?!=)|[(),])|[<>=!]=|"[^"]*"|'[^']*'|\$\{\w+\}|/\*.*?\*/|//.*"""
@@ -74,9 +75,16 @@ def lower(view: View, span: Span, variable: Variable = flag) -> Expr:
             tokens.append((commas[-1] if match[0] == "," else match["mark"] or "", match))
             commas = commas[:-1] if match[0] == ")" and commas[1:] else commas
 
+    def is_version(matches: Sequence[re.Match[str]]) -> bool:
+        return matches[0][0] != "defined" and any(releases.names_version(match[0]) for match in matches)
+
     def value(matches: Sequence[re.Match[str]]) -> Expr:
         part = Span(matches[0].start(), matches[-1].end())
         at, text = outline(view, part), matches[0][0]
+        if len(matches) > 1 and is_version(matches):
+            # `MAJOR * 100 + MINOR` is compared with a code that `releases` can read.
+            is_code = releases.names_version(text) and _TO_CODE.match(view.text, matches[0].end())
+            return variable(text, at) if is_code else Literal(releases.doubt(at))
         if len(matches) > 1:
             return ir.opaque(
                 "arithmetic is not followed", at, [value([m]) for m in matches if m[0][-1].isalnum()]
@@ -98,6 +106,8 @@ def lower(view: View, span: Span, variable: Variable = flag) -> Expr:
                 return Apply(
                     conditions.comparison(match[0]), [value(matches[:index]), value(matches[index + 1 :])], at
                 )
+        if is_version(matches):  # the value of a macro, which is compared elsewhere
+            return value(matches)
         return Apply(conditions.IS_ON, [value(matches[-1:] if matches[0][0] == "defined" else matches)], at)
 
     return combined(tokens, term)

@@ -233,8 +233,10 @@ class Workspace:
         if key not in self._found:
             near = [(p, self.text(p) or "") for p in self._headers(start)] if language == "cpp" else []
             found = definitions.defining(language, name, near)
-            # In C++, only what a header declares can be defined in another file.
-            if not found and (language != "cpp" or any(any(occurrences(name, text)) for _, text in near)):
+            # In C++, only what a header declares can be defined in another file. A file that includes
+            # nothing is itself included, and sees what its includer does.
+            is_open = language != "cpp" or (name.isupper() and "#include" not in (self.text(start) or ""))
+            if not found and (is_open or any(any(occurrences(name, text)) for _, text in near)):
                 found = [p for p in definitions.defining(language, name, self.files(language)) if p != start]
             beside = [path for path in found if os.path.dirname(path) == os.path.dirname(start)]
             self._found[key] = next((paths[0] for paths in (found, beside) if len(paths) == 1), None)

@@ -195,8 +195,8 @@ class Collector(Observer):
             self._program(launch, index)
             or evaluator.at.scope.find(ir.COMMAND + words[index])
             or self.may_start(evaluator, words[index], launch.place.extent)
-            for index in range(start, min(start + 3, len(words)))
-            if not words[index].startswith("-")
+            for index in (*range(start, start + 3), launchers.launched(words).start)
+            if index < len(words) and not words[index].startswith("-")
         )
 
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
@@ -307,10 +307,12 @@ class Collector(Observer):
         if not words:
             return False
         found, before = self._program(launch, part.start), len(self.found)
-        is_plain = found is not None and (words[0] in self.wrappers or not words[0].startswith("./"))
-        followed = not is_plain and starting.followed(evaluator, self._starts, launch, part)
-        if followed and len(self.found) > before:
-            return True
+        # A script of the project's own, such as `./opt`, is whatever its code says.
+        is_near = found and words[0] not in self.wrappers and re.fullmatch(r"[\w.-]+/[\w.-]+", words[0])
+        is_own = bool(is_near and evaluator.loader.program(words[0], launch.place.extent))
+        followed = (is_own or not found) and starting.followed(evaluator, self._starts, launch, part)
+        if is_own or (followed and len(self.found) > before):
+            return followed
         found = found or recognize(
             [word for word in words if word.startswith("passes=") or not _SETTING.match(word)]
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, partial
+from itertools import pairwise
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Effect, Expr, Literal, Name, Operation, Stmt, Where
@@ -13,7 +14,7 @@ from pipelint.languages import tests_in_text
 from pipelint.languages.cmake import processes, variables
 from pipelint.languages.cmake.syntax import LIST, Arguments, Call, as_string, calls
 from pipelint.languages.pass_api import Picked
-from pipelint.model import PipelintError, Span
+from pipelint.model import Context, PipelintError, Span
 from pipelint.text.views import View, part_of
 from pipelint.text.writer import Argument
 
@@ -24,6 +25,7 @@ _MARKS = {"NOT": "!", "AND": "&&", "OR": "||", "(": "(", ")": ")"}
 _SOURCES = (".c", ".cc", ".cpp", ".cxx")
 _UNPARSED, _ANY_NUMBER = "UNPARSED_ARGUMENTS", -1
 _HEAD = operations.listing(None)._replace(width=1)
+_TRUE = ("1", "ON", "YES", "TRUE", "Y")
 _SILENT = frozenset(
     ["mark_as_advanced", "add_dependencies", "project", "cmake_minimum_required", "cmake_policy"]
 )
@@ -57,6 +59,11 @@ def _section(keyword: Value, options: Value, singles: Value, lists: Value, argum
 class _Listfile:
     def __init__(self, view: View) -> None:
         self.arguments = Arguments(view)
+        self._failing: set[str] = set()  # the tests that are meant to fail; a variable may name others too
+        for call in calls(view.text) if "WILL_FAIL" in view.text else ():
+            words = [word.strip('"') for word in self._words(call)]
+            if any(key == "WILL_FAIL" and value.upper() in _TRUE for key, value in pairwise(words)):
+                self._failing.update(word for word in words if "$" not in word)
 
     def _words(self, call: Call) -> list[str]:
         return [self.arguments.source(span) for span in call.arguments]
@@ -248,7 +255,9 @@ class _Listfile:
             launches = Operation(partial(processes.link_options, at))
         elif call.name in processes.STARTS or any(word.endswith("COMMAND") for word in words):
             launches = Operation(partial(processes.launches, call.name, at))
-        body: list[Stmt] = [ir.Do(ir.Run(self._sketch(call, at), at, call.name, launches=launches))]
+        test = words[words[:1] == ["NAME"] :][:1] if call.name == "add_test" else ()
+        context = Context(expects_failure=any(name.strip('"') in self._failing for name in test))
+        body: list[Stmt] = [ir.Do(ir.Run(self._sketch(call, at), at, call.name, context, launches=launches))]
         for word, span in zip(words, spans[1:], strict=False):
             if word.endswith("_VARIABLE"):
                 source = " ".join(words).replace("}", "")

@@ -79,6 +79,14 @@ def _tries_in_turn(body: Node) -> bool:
     )
 
 
+def _has_failed(tree: Tree, node: Node) -> bool:
+    """Whether all of a statement runs only if a process has failed."""
+    if node.type != "if_statement" or field(node, "alternative"):
+        return False
+    test = bare(child(node, "condition"))
+    return test.type != "not_operator" and bool(re.search(r"\.returncode( *(!=|>) *0)?$", tree.code(test)))
+
+
 class _Statements:
     def __init__(self, expressions: Expressions, in_class: bool = False, wrapped: str = "") -> None:
         """`wrapped` says why the caller of these statements' function may not get what they return."""
@@ -98,7 +106,11 @@ class _Statements:
                 # Only a statement with a line of its own can have others put beside it.
                 expressions.around = outer._replace(block=whole if self.tree.has_own_line(node) else None)
             expressions.current = node
-            body += self._statement(node)
+            lowered = self._statement(node)
+            if body and _has_failed(self.tree, node):
+                at = self.at(node)
+                body[-1], lowered = ir.Attempt(at, 0, body[-1:]), [ir.Attempt(at, 1, lowered)]
+            body += lowered
         expressions.around = outer
         return body
 

@@ -59,7 +59,6 @@ class _Shell:
 
     def status(self, command: Command, position: _Position) -> Expr:
         """Runs a command, and gives whether it succeeds."""
-        tested = position._replace(is_tested=True)
         match command:
             case Simple():
                 return self._simple(command, position)
@@ -67,9 +66,8 @@ class _Shell:
                 return self._pipeline(command, position)
             case syntax.AndOr():
                 return self._and_or(command, position)
-            case syntax.If(clauses, otherwise):
-                arms = [(self._sequence(test, tested), self.body(body, position)) for test, body in clauses]
-                return Block(ir.cascade(arms, self.body(otherwise, position)), _ANY)
+            case syntax.If():
+                return Block(self._if(command, position), _ANY)
             case syntax.Case():
                 return Block(self._case(command, position), _ANY)
             case syntax.Loop():
@@ -81,6 +79,21 @@ class _Shell:
                 at, lowered = self.words.at(span), cache(lambda: [ir.Return(self.status(body, _Position()))])
                 function = ir.Function(name, (), lowered, at, self.words.source(span), ir.Scoping.DYNAMIC)
                 return Block([ir.Assign(Name(ir.COMMAND + name, at), function, ir.Where.OUTERMOST)], ir.TRUE)
+
+    def _if(self, choice: syntax.If, position: _Position) -> Body:
+        """What runs only after the first test has failed is another attempt at it, as after `||`."""
+        tested = position._replace(is_tested=True)
+        arms = [(self._sequence(test, tested), self.body(body, position)) for test, body in choice.clauses]
+        otherwise: Body = self.body(choice.otherwise, position)
+        tried = choice.clauses[0][0][-1] if choice.clauses[0][0] else None
+        is_negated = isinstance(tried, syntax.Pipeline) and tried.negated
+        tried = tried.commands[0] if isinstance(tried, syntax.Pipeline) else tried
+        if not isinstance(tried, Simple) or self.view.text.startswith(("[", "test ", "(("), tried.span.start):
+            return ir.cascade(arms, otherwise)
+        at, (test, then), others = self.words.at(tried.span), arms[0], ir.cascade(arms[1:], otherwise)
+        if is_negated:
+            return [ir.If(_attempt(at, 0, test), [ir.Attempt(at, 1, then)], others)]
+        return [ir.If(_attempt(at, 0, test), then, [ir.Attempt(at, 1, others)] if others else ())]
 
     def _case(self, case: syntax.Case, position: _Position) -> list[Stmt]:
         at = self.words.at(case.subject)
@@ -110,16 +123,13 @@ class _Shell:
             return ir.While(test if loop.keyword == "while" else ir.negated(test), body, at)
         name = self.words.source(loop.words[0]) if loop.words else "(("
         if name.startswith("(("):
-            counters = [
-                builtins.forget(found, at, "a loop counts it") for found in re.findall(r"(\w+) ?=", name)[:1]
-            ]
-            return ir.While(ir.TRUE, [*counters, *body], at)
-        items = self.words.fields(loop.words[2:]) if len(loop.words) > 1 else Name(ir.ARGUMENTS, at)
+            return ir.While(ir.TRUE, [*builtins.counters(name, at), *body], at)
+        items = self.words.fields(loop.words[2:], True) if len(loop.words) > 1 else Name(ir.ARGUMENTS, at)
         tries = any(_breaks(self.view.text, command) for command in loop.body)
         return ir.ForEach(Name(name, self.words.at(loop.words[0])), items, body, at, ir.Where.NEAREST, tries)
 
     def _and_or(self, chain: syntax.AndOr, position: _Position) -> Expr:
-        at, (operator, _), saved = self.words.at(chain.span), chain.rest[0], Name("#status", Span(0, 0))
+        at, (operator, _) = self.words.at(chain.span), chain.rest[0]
         if len(chain.rest) > _LONGEST_CHAIN:
             return self._sequence([chain.first, *(command for _, command in chain.rest)], position)
         status = self.status(chain.first, position._replace(is_tested=position.is_tested or operator == "&&"))
@@ -128,11 +138,7 @@ class _Shell:
             if operator == "&&":
                 status = ir.Choice(status, following, None)
             else:
-                status, following = (
-                    Block([ir.Assign(saved, ir.FALSE), ir.Attempt(at, n, [ir.Assign(saved, part)])], saved)
-                    for n, part in ((0, status), (number, following))
-                )
-                status = ir.Choice(status, None, following)
+                status = ir.Choice(_attempt(at, 0, status), None, _attempt(at, number, following))
         return status
 
     def _pipeline(self, pipeline: syntax.Pipeline, position: _Position) -> Expr:
@@ -251,6 +257,11 @@ class _Shell:
 
 _ANY = ir.Opaque(Unknown("", Span(0, 0)))
 _SUCCEEDS = Operation(lambda output: conditions.truth(operations.nameless(output)))
+
+
+def _attempt(at: Span, number: int, status: Expr) -> Expr:
+    saved = Name("#status", Span(0, 0))
+    return Block([ir.Assign(saved, ir.FALSE), ir.Attempt(at, number, [ir.Assign(saved, status)])], saved)
 
 
 def _breaks(text: str, command: Command) -> bool:

@@ -22,7 +22,7 @@ SILENT = frozenset(["mkdir", "rm", "mv", "cp", "touch", "set", "trap", "shopt", 
 _DECLARES = {"export": Where.NEAREST, "readonly": Where.NEAREST} | dict.fromkeys(
     ["local", "declare", "typeset"], Where.OWN
 )
-_READS = frozenset(["read", "mapfile", "readarray", "getopts", "let"])
+_READS = frozenset(["read", "mapfile", "readarray", "getopts"])
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _COMPUTED = re.compile(r'"?[$`]')
 _SETS_UNKNOWN = re.compile(rf"(?:^|;|\bexport )\s*{HOLE}+(?:\+?=|\s*$)")
@@ -70,6 +70,12 @@ def forget(name: str, span: Span, reason: str) -> Stmt:
     return ir.Assign(Name(name, span), ir.opaque(reason, span), Where.NEAREST)
 
 
+def counters(arithmetic: str, span: Span) -> list[Stmt]:
+    """What `(( ++i ))` or `let i+=2` changes."""
+    changed = re.findall(r"(\w+) ?(?:\+\+|--|[-+*/%]?=(?!=))|(?:\+\+|--) ?(\w+)", arithmetic)
+    return [forget("".join(name), span, "it is counted") for name in dict.fromkeys(changed)]
+
+
 def _overruled(span: Span) -> Stmt:
     return ir.Overrule("it sets a variable whose name is not known", span)
 
@@ -99,7 +105,7 @@ def assignment(words: Words, span: Span, where: Where) -> Stmt:
         return ir.Assign(
             name, Apply(operations.table(), [words.scalar(s) for pair in pairs for s in pair], at), where
         )
-    listed = words.fields(elements)
+    listed = words.fields(elements, True)
     return ir.Append(name, operations.EXTEND, [listed]) if suffix else ir.Assign(name, listed, where)
 
 
@@ -216,13 +222,11 @@ def lower(
         case "dirname" | "pwd" | "mktemp" if not is_captured:
             path = Unknown("it is a path", at, shape=Shape.PATH)
             body = [*(ir.Do(words.scalar(span)) for span in rest), ir.Print(ir.Opaque(path), at)]
+        case "let":
+            body = counters(" ".join(operands), at)
         case _ if head.startswith("(("):
-            counters = [
-                forget(name, at, "it is counted")
-                for name in re.findall(r"(\w+) ?(?:\+\+|--|[-+]?=(?!=))", head)
-            ]
             return Block(
-                counters,
+                counters(head, at),
                 tests_in_text.lower(words.view, Span(spans[0].start + 2, spans[0].end - 2), words.variable),
             )
         case _ if head in _READS:

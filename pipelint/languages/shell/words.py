@@ -21,6 +21,7 @@ from pipelint.flow.values import (
     unknown_of,
 )
 from pipelint.languages import expansions, tests_in_text
+from pipelint.languages.shell import patterns
 from pipelint.languages.shell.syntax import Command, Script
 from pipelint.model import HOLE, Shape, Span, Unwritable
 from pipelint.text import shell_words
@@ -91,8 +92,8 @@ class Words:
 
         return Apply(Operation(word), values, self.at(span), part_of(self.view, span))
 
-    def fields(self, spans: Sequence[Span]) -> Expr:
-        """The list of arguments that some words give."""
+    def fields(self, spans: Sequence[Span], globs: bool = False) -> Expr:
+        """The list of arguments that some words give. Without `globs`, a pattern stands for its files."""
         parts: list[Expr] = []
         whole = Span(spans[0].start, spans[-1].end) if spans else Span(0, 0)
         for span, run in expansions.runs(self.view.text, spans, shell_words.is_plain):
@@ -101,6 +102,10 @@ class Words:
                 parts.append(Apply(operation, (), NOWHERE, part_of(self.view, span)))
                 continue
             if span.start in self.script.arrays or _COMMENT.fullmatch(self.view.text, *span):
+                continue
+            word, where = self.source(span), self.at(span)
+            if made := patterns.braced(word, where) or (globs and patterns.globbed(word, where)):
+                parts.append(Literal(made))
                 continue
             template, fields, values = self._template(span, "")
             if any(is_unquoted(template[at]) for at in fields):

@@ -1,0 +1,118 @@
+"""Words that are worked out before the tool sees them, and commands that are there to fail."""
+
+import pytest
+
+from tests.planting import plant
+from tests.project.test_across_files import RUN, cases, contents, errors, pipelint, records
+
+NEW, OLD = "opt -passes=mem2reg a.ll", "opt -mem2reg a.ll"
+TRIED = RUN + f'r = subprocess.run("{NEW}", shell=True)\nif TEST:\n    subprocess.run("{OLD}", shell=True)\n'
+CTEST = (
+    "add_test(NAME a COMMAND opt -passes=none a.ll)\nset_tests_properties(WHICH PROPERTIES WILL_FAIL ON)\n"
+)
+VERSIONS = """#define OURS (LLVM_VERSION_MAJOR * 10000 + LLVM_VERSION_MINOR * 100)
+#define OURS_17 170000
+#define NEXT (LLVM_VERSION_MAJOR + 1)
+#define SAME (LLVM_VERSION_MAJOR)
+#if LLVM_VERSION_MAJOR >= 17
+#define PIPELINES 1
+#else
+#define PIPELINES 0
+#endif
+"""
+SWITCHES = "".join(f"  --f{n}) f{n}=1 ;;\n" for n in range(40))
+OPTIONS = f'ssa=0\nfor w in "$@"; do case $w in\n{SWITCHES}  --ssa) ssa=1 ;;\nesac; done\n'
+
+
+def under(test):
+    return {
+        "a.cpp": f'#include "v.h"\n#if {test}\n#include "llvm-c/Transforms/Scalar.h"\n#endif\n',
+        "v.h": VERSIONS,
+    }
+
+
+def unity(test):
+    part = f"void f(LLVMPassManagerRef pm) {{\n#if {test}\n  LLVMAddGVNPass(pm);\n#endif\n}}\n"
+    return {"part.cpp": part, "all.cpp": '#include "v.h"\n#include "part.cpp"\n', "v.h": VERSIONS}
+
+
+RIGHT = {
+    "a range": {"a.sh": 'for l in {0..3}; do opt -passes="default<O$l>" a.ll; done\n'},
+    "a range that is not followed": {
+        "a.sh": 'for l in {00..3..3}; do opt -passes="default<O$l>" a.ll; done\n'
+    },
+    "a long range": {"a.sh": "for n in {1..999999999}{1..99}; do opt -passes=p$n a.ll; done\n"},
+    "a glob": {"a.sh": "for d in *; do opt -passes=$d a.ll; done\n"},
+    "a glob in an array": {"a.sh": 'all=(loop-*)\nfor d in "${all[@]}"; do opt -passes=$d a.ll; done\n'},
+    "a counter": {"a.sh": 'l=-1\nwhile (( ++l < 4 )); do opt -passes="default<O$l>" a.ll; done\n'},
+    "a counter of let": {"a.sh": 'l=-1\nlet ++l\nopt -passes="default<O$l>" a.ll\n'},
+    "a fallback": {"a.sh": f"if ! {NEW}; then {OLD}; fi\n"},
+    "a fallback in the other arm": {"a.sh": f"if {NEW}; then echo done; else {OLD}; fi\n"},
+    "a fallback in Python": {"a.py": TRIED.replace("TEST", "r.returncode != 0")},
+    "a test that is meant to fail": {"CMakeLists.txt": CTEST.replace("WHICH", "b a")},
+    "the project's own opt": {
+        "a.sh": "./opt -inline -dce a.tig\n",
+        "opt": '#!/bin/sh\ntest "$1" = -inline\n',
+    },
+    "a version code": under("OURS < OURS_17"),
+    "the version under another name": under("SAME < 17"),
+    "other arithmetic on the version": under("NEXT < 18"),
+    "a switch that the version sets": under("!PIPELINES"),
+    "a file that is itself included": unity("!PIPELINES"),
+    "a switch under a release test": {
+        "a.sh": f"{OPTIONS}if [ $LLVM_VERSION -lt 13 ]; then if [[ $ssa -eq 1 ]]; then {OLD}; fi; fi\n"
+    },
+}
+BROKEN = {
+    "a range": {"a.sh": 'for l in {2..4}; do opt -passes="default<O$l>" a.ll; done\n'},
+    "flags in braces": {"a.sh": "opt -{mem2reg,dce} a.ll\n"},
+    "a quoted star": {"a.sh": "for d in '*'; do opt -passes=$d a.ll; done\n"},
+    "what follows a success": {"a.sh": f"if {NEW}; then {OLD}; fi\n"},
+    "a failure that is only told": {"a.sh": f"if ! {OLD}; then echo failed; fi\n"},
+    "what follows a success in Python": {"a.py": TRIED.replace("TEST", "not r.returncode")},
+    "another test is meant to fail": {"CMakeLists.txt": CTEST.replace("WHICH", "b")},
+    "a wrapper named opt": {
+        "a.sh": "bin/opt -mem2reg a.ll\n",
+        "bin/opt": '#!/bin/sh\nexec /usr/bin/opt "$@"\n',
+    },
+    "cmake -E chdir": {
+        "CMakeLists.txt": "add_custom_target(p ${CMAKE_COMMAND} -E chdir ${D} opt -sroa a.ll)\n"
+    },
+    "a version code": under("OURS >= OURS_17"),
+    "a file that is itself included": unity("PIPELINES"),
+    "a switch behind many others": {"a.sh": f"{OPTIONS}if [[ $ssa -eq 1 ]]; then {OLD}; fi\n"},
+}
+
+
+@cases(RIGHT)
+def test_there_is_no_error(here, files):
+    plant(here, files)
+    assert errors() == []
+
+
+@cases(BROKEN)
+def test_there_is_an_error(here, files):
+    plant(here, files)
+    assert [path for path, _ in errors()] == [next(iter(files))]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        BROKEN["flags in braces"],
+        RIGHT["a fallback"],
+        {"a.sh": "bin/opt -mem2reg a.ll\n", "bin/opt": '#!/bin/sh\nexec /usr/bin/opt -dce "$@"\n'},
+    ],
+    ids=["braces", "a fallback", "a wrapper that adds a flag"],
+)
+def test_it_is_not_rewritten(here, files):
+    plant(here, files)
+    pipelint("migrate", "--fix")
+    assert contents(here, files) == files
+
+
+def test_a_loop_over_files_keeps_its_safe_fix(here):
+    plant(here, {"a.sh": "for f in *.ll {a,b}.bc; do opt -mem2reg $f -o $f.bc; done\n"})
+    assert {site["known"] for site in records("sites")} == {"whole"}
+    pipelint("migrate", "--fix")
+    assert "opt -passes=mem2reg $f" in (here / "a.sh").read_text()
