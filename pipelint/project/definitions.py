@@ -76,6 +76,10 @@ def for_later_steps(script: str) -> dict[str, Span]:
     return {match[1]: Span(*match.span(1)) for match in matches}
 
 
+def includes(text: str) -> bool:
+    return re.search(_INCLUDED, text) is not None
+
+
 def own_headers(text: str) -> list[str]:
     """The headers that C++ code includes, without LLVM's and those of the standard library."""
     names = re.findall(_INCLUDED, text)

@@ -235,7 +235,9 @@ class Workspace:
             found = definitions.defining(language, name, near)
             # In C++, only what a header declares can be defined in another file. A file that includes
             # nothing is itself included, and sees what its includer does.
-            is_open = language != "cpp" or (name.isupper() and "#include" not in (self.text(start) or ""))
+            is_open = language != "cpp" or (
+                name.isupper() and not definitions.includes(self.text(start) or "")
+            )
             if not found and (is_open or any(any(occurrences(name, text)) for _, text in near)):
                 found = [p for p in definitions.defining(language, name, self.files(language)) if p != start]
             beside = [path for path in found if os.path.dirname(path) == os.path.dirname(start)]

@@ -163,7 +163,7 @@ def _python_may_hold_sites(source: str) -> bool:
         return True
     if not any(_matches(_MENTIONS, source)):
         return False
-    whole, source = source, _without_prose(source)
+    source = _without_prose(source)
     if re.search(_ONLY_FOR_OPT, source):
         return True
     mentions = sorted(match.start() for match in _matches(_MENTIONS, source))
@@ -179,4 +179,7 @@ def _python_may_hold_sites(source: str) -> bool:
         return True
     # A compiler has `opt` for its level of optimization: a variable, or a key in a table of options.
     is_word = re.search(_QUOTED, re.sub(_KEY, "", near)) or (leads and leads[0] != "OPT")
-    return bool((starts or is_word or re.search(_FLAG, source)) and re.search(_LLVM, whole.lower()))
+    has_flag = re.search(_FLAG, source)
+    return bool(
+        (is_word and has_flag) or ((starts or is_word or has_flag) and re.search(_LLVM, source.lower()))
+    )

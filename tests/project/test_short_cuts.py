@@ -44,9 +44,13 @@ REACHED = {
         "a.sh": "make F=-licm\n",
         "Makefile": "F :=\nall:\n\t$(if $(F),opt $(F) a.ll)\n",
     },
-    "LLVM named only in a docstring": {
-        "a.py": '"""Optimizes LLVM bitcode."""\nfrom b import run\nrun([OPT, src, "-licm", "-o", dst])\n',
+    "a helper that runs the words": {
+        "a.py": 'from b import run\nrun([OPT, src, "-licm", "-o", dst])\n',
         "b.py": RUN + "def run(words):\n    subprocess.run(words)\n",
+    },
+    "a helper that runs a string": {
+        "a.py": 'from b import run\nrun(f"opt {src} -licm -o {dst}")\n',
+        "b.py": RUN + "def run(line):\n    subprocess.run(line, shell=True)\n",
     },
     "sourced tool": {"a.sh": ". ./tools.sh\n$X -licm a.ll\n", "tools.sh": "X=opt\n"},
     "CMake module by a variable": {
