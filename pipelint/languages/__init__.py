@@ -50,7 +50,8 @@ _SHEBANG = re.compile(
     r"\ufeff?#![^\n]{0,200}?\b(?:(?P<shell>(?:ba|da|z|k|a)?sh)|(?P<python>python[0-9.]*)|(?P<make>make))\b"
 )
 _MODULES = {"cpp": "compiled.cpp", "rust": "compiled.rust", "go": "compiled.go"}
-_FILLED_IN = re.compile(r"@\w+@")
+# What CMake or autoconf fills in, in a template. Not `$@`, and not the pattern of `sed s@a@b@`.
+_FILLED_IN = re.compile(r"@(?<!\$@)(?<!\bs@)[A-Za-z_]\w*@")
 
 
 def language_of(path: str, text: str = "") -> str | None:
@@ -82,7 +83,7 @@ def lower(language: str, document: Document, path: str, configurations: Sequence
     if language == "lit":
         # A test may be a script too, and each of the two is a module of its own.
         return Module(lowering.lower(document, path, configurations), document.locate(Span(0, whole.end + 1)))
-    if language in ("shell", "make") and path.endswith((".in", ".am")):  # for CMake or autoconf to fill
+    if language in ("shell", "make") and _FILLED_IN.search(document.text):
         body = lowering.lower(Excerpt(decoded(document, whole, _FILLED_IN)))
     else:
         body = lowering.lower(document)

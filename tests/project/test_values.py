@@ -44,6 +44,7 @@ RIGHT = {
     "a long range": {"a.sh": "for n in {1..999999999}{1..99}; do opt -passes=p$n a.ll; done\n"},
     "a glob": {"a.sh": "for d in *; do opt -passes=$d a.ll; done\n"},
     "a glob in an array": {"a.sh": 'all=(loop-*)\nfor d in "${all[@]}"; do opt -passes=$d a.ll; done\n'},
+    "a template of any ending": {"run.tmpl": "#!/bin/sh\nopt -passes=@PASSES@ a.ll\n"},
     "a counter": {"a.sh": 'l=-1\nwhile (( ++l < 4 )); do opt -passes="default<O$l>" a.ll; done\n'},
     "a counter of let": {"a.sh": 'l=-1\nlet ++l\nopt -passes="default<O$l>" a.ll\n'},
     "a fallback": {"a.sh": f"if ! {NEW}; then {OLD}; fi\n"},
