@@ -36,7 +36,15 @@ def unity(test):
     return {"part.cpp": part, "all.cpp": '#include "v.h"\n#include "part.cpp"\n', "v.h": VERSIONS}
 
 
+def job(matrix, step):
+    text = f"jobs:\n  a:\n    strategy:\n      matrix: {matrix}\n    steps:\n      - {step}\n"
+    return {".github/workflows/ci.yml": text}
+
+
+EACH = "run: opt-${{ matrix.llvm }} -mem2reg a.ll"
 RIGHT = {
+    "a matrix of older releases": job("{llvm: [12, '14']}", EACH),
+    "a step for the older releases": job("{llvm: [12, 17]}", f"if: matrix.llvm < 13\n        {EACH}"),
     "a range": {"a.sh": 'for l in {0..3}; do opt -passes="default<O$l>" a.ll; done\n'},
     "a range that is not followed": {
         "a.sh": 'for l in {00..3..3}; do opt -passes="default<O$l>" a.ll; done\n'
@@ -65,6 +73,9 @@ RIGHT = {
     },
 }
 BROKEN = {
+    "a matrix with a newer release": job("{llvm: [12, 17]}", EACH),
+    "a release that the matrix includes": job("{llvm: [12], include: [{llvm: 17}]}", EACH),
+    "a matrix that is not all known": job("{llvm: [12, latest]}", EACH),
     "a range": {"a.sh": 'for l in {2..4}; do opt -passes="default<O$l>" a.ll; done\n'},
     "flags in braces": {"a.sh": "opt -{mem2reg,dce} a.ll\n"},
     "a quoted star": {"a.sh": "for d in '*'; do opt -passes=$d a.ll; done\n"},

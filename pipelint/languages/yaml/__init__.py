@@ -42,6 +42,8 @@ def _expanded(text: Excerpt, special: re.Pattern[str] = _EXPRESSION) -> Expr:
 
     def meaning(match: re.Match[str]) -> tuple[int, str | Expr]:
         name, at = match.lastgroup and match[match.lastgroup], outline(text, Span(*match.span()))
+        if match["matrix"] and text.text.endswith("opt-", 0, match.start()):
+            return match.end(), Name(match["matrix"] + matrices.AS_RELEASE, at, Name(match["matrix"], at))
         uses = [Name(found, at) for found in _MENTION.findall(match[0])]
         return match.end(), Name(name, at) if name else ir.opaque(
             "the CI service fills it in", at, uses

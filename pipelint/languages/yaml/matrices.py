@@ -1,26 +1,47 @@
-"""The passes and flags of a job's matrix. A list of releases stays unknown: a move adds to it."""
+"""The passes and flags of a job's matrix. Its releases are known only where they are in a tool's name."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Literal, Name, Stmt
 from pipelint.languages.yaml.tree import Tree, is_scalar
+from pipelint.model import Span
+from pipelint.text.views import Excerpt, fixed
 
+AS_RELEASE = "#release"
+"""Ends the variable that holds them. The plain one stays unknown, so that a test of it is a release test."""
 _NAMES_PASSES = re.compile("(?i)pass|flag|pipeline|args")
 _NAMES_RELEASE = re.compile("(?i)llvm|clang|version|image|container")
 
 
 def _passes(tree: Tree, name: str, values: Node) -> Expr | None:
-    """Any one of the values."""
     items, at = list(map(tree.value, tree.scalars(values))), tree.at(values)
     if not items or not (_NAMES_PASSES.search(name) or any(re.match("--?[a-zO]", i.text) for i in items)):
         return None
+    return _any_of(items, at)
+
+
+def _any_of(items: Sequence[Excerpt], at: Span) -> Expr:
     listed = Apply(operations.listing(None), list(map(Literal, items)), at)
     return Apply(operations.INDEX, [listed, ir.opaque("", at)], at) if items[1:] else Literal(items[0])
+
+
+def _releases(tree: Tree, entries: Sequence[Node | None]) -> Iterator[Stmt]:
+    """Of the matrix and of what it includes. No fix may edit them, since other steps use them too."""
+    lists: dict[str, dict[str, Span]] = {}
+    for name, values in (pair for entry in entries for pair in tree.entries(entry)):
+        for value in tree.scalars(values) or [values]:
+            text = tree.value(value).text if is_scalar(value) else ""
+            lists.setdefault(name, {}).setdefault(text, tree.at(value))
+    for name, places in lists.items():
+        if all(map(releases.is_number, places)):
+            at, items = min(places.values()), [fixed(text, span) for text, span in places.items()]
+            yield ir.Assign(Name(f"matrix.{name}{AS_RELEASE}", at), _any_of(items, at))
 
 
 def _is_chosen(tree: Tree, entry: Node) -> Expr:
@@ -51,7 +72,7 @@ def of_github(tree: Tree, strategy: Node) -> tuple[Body, list[Expr]]:
     node = dict(tree.entries(strategy)).get("matrix")
     matrix = dict(tree.entries(node))
     added, removed = (tree.items(matrix.pop(key, None)) for key in ("include", "exclude"))
-    body = _assigned(tree, node, "matrix.")
+    body = [*_assigned(tree, node, "matrix."), *_releases(tree, [node, *added])]
     known = {name for name, values in matrix.items() if _passes(tree, name, values)}
     tests = []
     for entry in removed:
