@@ -76,7 +76,8 @@ def lower(view: View, span: Span, variable: Variable = flag) -> Expr:
             commas = commas[:-1] if match[0] == ")" and commas[1:] else commas
 
     def is_version(matches: Sequence[re.Match[str]]) -> bool:
-        return matches[0][0] != "defined" and any(releases.names_version(match[0]) for match in matches)
+        names = [match[0].partition("(")[0].strip() for match in matches]
+        return names[0] != "defined" and any(map(releases.names_version, names))
 
     def value(matches: Sequence[re.Match[str]]) -> Expr:
         part = Span(matches[0].start(), matches[-1].end())

@@ -18,6 +18,7 @@ from pipelint.model import FILE_SPACE, HOLE, PipelintError, Span
 from pipelint.project import definitions, files
 from pipelint.project.gitignore import upwards
 from pipelint.project.walk import Listing, listing
+from pipelint.sites import tools
 from pipelint.text.searching import occurrences
 from pipelint.text.views import Document
 
@@ -202,9 +203,8 @@ class Workspace:
 
     def program(self, word: str, origin: Span) -> Module | None:
         start = self.path_at(origin.start)
-        path = self.find(word, start) or (
-            self.find(os.path.basename(word), start) if word.count("/") > 1 or HOLE in word else None
-        )
+        may_be_moved = (word.count("/") > 1 or HOLE in word) and not tools.program(word)
+        path = self.find(word, start) or (self.find(os.path.basename(word), start) if may_be_moved else None)
         language = path and path != start and (self.language(path) or "shell" * path.endswith(".sh"))
         if path and language == "python" and ".argv" not in (self.text(path) or ""):
             return None

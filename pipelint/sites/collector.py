@@ -49,6 +49,7 @@ _MOST_LOST = 8  # values that are searched for commands at one place
 _FLAG = re.compile(r"-(?<!\S-)-?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
+_MAY_BE_OWN = re.compile(rf"(?:{HOLE}/)?(?:[\w.-]+/)+[\w.-]+")
 _ONLY_FOR_OPT = re.compile(rf"--?(?:passes=[a-z\0].*|(?:{OPT_ONLY})(?:=.*)?)", re.DOTALL)
 _NAMES_FLAGS = re.compile(r"(?i)(?:pass(?:es)?|flags?|opts|options?|args|arguments|extra|optimi[sz]ations?)$")
 
@@ -308,11 +309,15 @@ class Collector(Observer):
             return False
         found, before = self._program(launch, part.start), len(self.found)
         # A script of the project's own, such as `./opt`, is whatever its code says.
-        is_near = found and words[0] not in self.wrappers and re.fullmatch(r"[\w.-]+/[\w.-]+", words[0])
-        is_own = bool(is_near and evaluator.loader.program(words[0], launch.place.extent))
-        followed = (is_own or not found) and starting.followed(evaluator, self._starts, launch, part)
-        if is_own or (followed and len(self.found) > before):
-            return followed
+        is_near = found and words[0] not in self.wrappers and _MAY_BE_OWN.fullmatch(words[0])
+        is_own = is_near and evaluator.loader.program(words[0], launch.place.extent)
+        followed = bool(is_own or not found) and starting.followed(evaluator, self._starts, launch, part)
+        if followed and len(self.found) > before:
+            return True
+        if found and is_own:
+            reason = "it starts a script of the project, which is not seen to hand its words to the tool"
+            outcome = _doubted(outcome, Unknown(reason, launch.place.extent, cause="not run"))
+            return self._add(evaluator, launch, part, found, outcome, is_guess=True)
         found = found or recognize(
             [word for word in words if word.startswith("passes=") or not _SETTING.match(word)]
         )

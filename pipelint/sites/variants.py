@@ -95,7 +95,7 @@ def _retried(found: Iterable[Found]) -> set[Span]:
     """Where other flags are tried when the first fail, each are there for the releases that take them."""
     tried: dict[Span, dict[int, set[tuple[str, ...]]]] = {}
     for entry in found:
-        for span, number in entry.attempts:
+        for span, number in () if _flags(entry) in (("--version",), ("-version",)) else entry.attempts:
             tried.setdefault(span, {}).setdefault(number, set()).add(_flags(entry))
     return {span for span, ways in tried.items() if len(set(map(frozenset, ways.values()))) > 1}
 

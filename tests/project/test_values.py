@@ -13,6 +13,8 @@ CTEST = (
 VERSIONS = """#define OURS (LLVM_VERSION_MAJOR * 10000 + LLVM_VERSION_MINOR * 100)
 #define OURS_17 170000
 #define NEXT (LLVM_VERSION_MAJOR + 1)
+#define LLVM_VERSION(a, b) (((a) << 8) | (b))
+#define LLVM_VERSION_CODE LLVM_VERSION(LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR)
 #define SAME (LLVM_VERSION_MAJOR)
 #if LLVM_VERSION_MAJOR >= 17
 #define PIPELINES 1
@@ -42,7 +44,17 @@ def job(matrix, step):
 
 
 EACH = "run: opt-${{ matrix.llvm }} -mem2reg a.ll"
+OWN = '#!/bin/sh\ncase $1 in -dce) P=dce ;; *) exit 2 ;; esac\nshift\nexec /usr/bin/opt -passes=$P "$@"\n'
 RIGHT = {
+    "a release that goes with a setting": job(
+        "{include: [{llvm: 14, pm: old}, {llvm: 22, pm: new}]}",
+        "if: matrix.pm == 'new'\n        run: opt-${{ matrix.llvm }} -passes='sroa<modify-cfg>' a.ll",
+    ),
+    "a macro that makes the code": under("LLVM_VERSION_CODE < LLVM_VERSION(12, 0)"),
+    **{
+        f"the project's own {path}": {"a.sh": f"{path} -dce a.ll\n", "tools/bin/opt": OWN}
+        for path in ("tools/bin/opt", "./tools/bin/opt", "$ROOT/bin/opt")
+    },
     "a matrix of older releases": job("{llvm: [12, '14']}", EACH),
     "a step for the older releases": job("{llvm: [12, 17]}", f"if: matrix.llvm < 13\n        {EACH}"),
     "a range": {"a.sh": 'for l in {0..3}; do opt -passes="default<O$l>" a.ll; done\n'},
@@ -56,6 +68,7 @@ RIGHT = {
     "a counter": {"a.sh": 'l=-1\nwhile (( ++l < 4 )); do opt -passes="default<O$l>" a.ll; done\n'},
     "a counter of let": {"a.sh": 'l=-1\nlet ++l\nopt -passes="default<O$l>" a.ll\n'},
     "a fallback": {"a.sh": f"if ! {NEW}; then {OLD}; fi\n"},
+    "a fallback on standard input": {"a.sh": "opt -passes=dce <a.ll || opt -dce <a.ll\n"},
     "a fallback in the other arm": {"a.sh": f"if {NEW}; then echo done; else {OLD}; fi\n"},
     "a fallback in Python": {"a.py": TRIED.replace("TEST", "r.returncode != 0")},
     "a test that is meant to fail": {"CMakeLists.txt": CTEST.replace("WHICH", "b a")},
@@ -75,6 +88,15 @@ RIGHT = {
 BROKEN = {
     "a matrix with a newer release": job("{llvm: [12, 17]}", EACH),
     "a release that the matrix includes": job("{llvm: [12], include: [{llvm: 17}]}", EACH),
+    "a macro that makes the code": under("LLVM_VERSION_CODE >= LLVM_VERSION(12, 0)"),
+    "another opt than the project's": {"a.sh": "build/llvm/opt -dce a.ll\n", "tools/bin/opt": OWN},
+    "a failure that shows the version": {"a.sh": f"if ! {OLD}; then opt --version; fi\n"},
+    "a failure that is looked into": {"a.sh": f"if ! {OLD}; then {NEW}; exit 1; fi\n"},
+    "the status of a pipe": {"a.sh": f"if {NEW} | grep -q alloca; then :; else {OLD}; fi\n"},
+    "a success among other tests": {"a.py": TRIED.replace("TEST", "ready and not r.returncode")},
+    "a test that the failing one needs": {
+        "CMakeLists.txt": CTEST.replace("WHICH", "b").replace(" ON", " ON DEPENDS a")
+    },
     "a matrix that is not all known": job("{llvm: [12, latest]}", EACH),
     "a range": {"a.sh": 'for l in {2..4}; do opt -passes="default<O$l>" a.ll; done\n'},
     "flags in braces": {"a.sh": "opt -{mem2reg,dce} a.ll\n"},
@@ -121,6 +143,11 @@ def test_it_is_not_rewritten(here, files):
     plant(here, files)
     pipelint("migrate", "--fix")
     assert contents(here, files) == files
+
+
+def test_an_own_opt_that_is_not_followed_is_listed(here):
+    plant(here, {"a.sh": "./opt -passes=none a.ll\n", "opt": '#!/bin/sh\nexec "$REAL" "$@"\n'})
+    assert [(site["path"], site["known"]) for site in records("sites")] == [("a.sh", "none")]
 
 
 def test_a_loop_over_files_keeps_its_safe_fix(here):

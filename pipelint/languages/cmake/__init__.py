@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Effect, Expr, Literal, Name, Operation, Stmt, Where
@@ -63,7 +63,8 @@ class _Listfile:
         for call in calls(view.text) if "WILL_FAIL" in view.text else ():
             words = [word.strip('"') for word in self._words(call)]
             if any(key == "WILL_FAIL" and value.upper() in _TRUE for key, value in pairwise(words)):
-                self._failing.update(word for word in words if "$" not in word)
+                tests = takewhile(lambda word: not word.startswith("PROPERT"), words)
+                self._failing.update(name for name in tests if "$" not in name)
 
     def _words(self, call: Call) -> list[str]:
         return [self.arguments.source(span) for span in call.arguments]

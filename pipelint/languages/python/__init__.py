@@ -80,11 +80,12 @@ def _tries_in_turn(body: Node) -> bool:
 
 
 def _has_failed(tree: Tree, node: Node) -> bool:
-    """Whether all of a statement runs only if a process has failed."""
+    """Whether all of a statement runs only if a process has failed, and does not then give up."""
     if node.type != "if_statement" or field(node, "alternative"):
         return False
-    test = bare(child(node, "condition"))
-    return test.type != "not_operator" and bool(re.search(r"\.returncode( *(!=|>) *0)?$", tree.code(test)))
+    test, last = tree.code(bare(child(node, "condition"))), parts(child(node, "consequence"))[-1]
+    has_failed = re.fullmatch(r"[\w.]+\.returncode(?: *(?:!=|>) *0)?", test)
+    return bool(has_failed and not re.match(r"raise\b|[\w.]*exit\(", tree.code(last)))
 
 
 class _Statements:

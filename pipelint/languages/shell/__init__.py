@@ -20,6 +20,7 @@ from pipelint.text.streams import needs_merging
 from pipelint.text.views import View, nesting, part_of, unknown_at
 
 _LONGEST_CHAIN = 200  # of `&&` and `||`: each link is one more level of nesting
+_ONLY_TESTS, _GIVES_UP = re.compile(r"\[|test |\(\("), re.compile(r"(?:exit|return) +[1-9]")
 _PLAIN, _PIPED = Context(), Context(piped=True)
 
 
@@ -87,8 +88,11 @@ class _Shell:
         otherwise: Body = self.body(choice.otherwise, position)
         tried = choice.clauses[0][0][-1] if choice.clauses[0][0] else None
         is_negated = isinstance(tried, syntax.Pipeline) and tried.negated
-        tried = tried.commands[0] if isinstance(tried, syntax.Pipeline) else tried
-        if not isinstance(tried, Simple) or self.view.text.startswith(("[", "test ", "(("), tried.span.start):
+        tried = tried.commands[0] if isinstance(tried, syntax.Pipeline) and not tried.commands[1:] else tried
+        failed = choice.clauses[0][1] if is_negated else choice.otherwise
+        spelled = [self.words.source(last.span) for last in failed[-1:] if isinstance(last, Simple)]
+        gives_up = any(map(_GIVES_UP.match, spelled))
+        if gives_up or not isinstance(tried, Simple) or _ONLY_TESTS.match(self.view.text, *tried.span):
             return ir.cascade(arms, otherwise)
         at, (test, then), others = self.words.at(tried.span), arms[0], ir.cascade(arms[1:], otherwise)
         if is_negated:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
@@ -31,16 +31,13 @@ def _any_of(items: Sequence[Excerpt], at: Span) -> Expr:
     return Apply(operations.INDEX, [listed, ir.opaque("", at)], at) if items[1:] else Literal(items[0])
 
 
-def _releases(tree: Tree, entries: Sequence[Node | None]) -> Iterator[Stmt]:
-    """Of the matrix and of what it includes. No fix may edit them, since other steps use them too."""
-    lists: dict[str, dict[str, Span]] = {}
-    for name, values in (pair for entry in entries for pair in tree.entries(entry)):
-        for value in tree.scalars(values) or [values]:
-            text = tree.value(value).text if is_scalar(value) else ""
-            lists.setdefault(name, {}).setdefault(text, tree.at(value))
-    for name, places in lists.items():
-        if all(map(releases.is_number, places)):
-            at, items = min(places.values()), [fixed(text, span) for text, span in places.items()]
+def _releases(tree: Tree, matrix: Mapping[str, Node], others: Sequence[Node]) -> Iterator[Stmt]:
+    """Unless `include` or `exclude` ties them to other values. No fix edits them: other steps use them."""
+    tied = {name for entry in others for name, _ in tree.entries(entry)}
+    for name, values in matrix.items():
+        items = [fixed(tree.value(value).text, tree.at(value)) for value in tree.scalars(values)]
+        if items and name not in tied and all(releases.is_number(item.text) for item in items):
+            at = tree.at(values)
             yield ir.Assign(Name(f"matrix.{name}{AS_RELEASE}", at), _any_of(items, at))
 
 
@@ -72,7 +69,7 @@ def of_github(tree: Tree, strategy: Node) -> tuple[Body, list[Expr]]:
     node = dict(tree.entries(strategy)).get("matrix")
     matrix = dict(tree.entries(node))
     added, removed = (tree.items(matrix.pop(key, None)) for key in ("include", "exclude"))
-    body = [*_assigned(tree, node, "matrix."), *_releases(tree, [node, *added])]
+    body = [*_assigned(tree, node, "matrix."), *_releases(tree, matrix, [*added, *removed])]
     known = {name for name, values in matrix.items() if _passes(tree, name, values)}
     tests = []
     for entry in removed:
