@@ -16,6 +16,7 @@ from pipelint.project.suppression import Comments
 from pipelint.text.searching import occurrences
 
 _MOST_NAMERS = 20
+_REACH = 120  # characters of a definition, on each side of its name
 # A program compares its arguments with a flag, or declares it to a parser. A shell has it in a `case`.
 _DEFINES_FLAG = (
     r"(?:cmp\([^()\n]{0,40}|== |\bcase |(?i:add_?(?:argument|option|flag)|\.option)\s*\(\s*)"
@@ -54,7 +55,11 @@ def _judged(source: Source) -> list[Span]:
     if source.analysis:
         from pipelint.sites.variants import spelled
 
-        spans = {span for site in source.analysis.sites if not site.is_guess for span in spelled(site)}
+        spans, text_at = set(), source.analysis.workspace.text_at
+        for site in (site for site in source.analysis.sites if not site.is_guess):
+            # Most commands are spelled as they read, and tracing each of their words takes much memory.
+            is_plain = text_at(site.place.extent) == " ".join(site.command.words)
+            spans.update([site.place.extent] if is_plain else spelled(site))
     else:
         spans = {site.place.extent for site in source.sites if not site.is_guess}
     spans |= {step.call.span for sequence in source.sequences for step in sequence.every_step}
@@ -94,4 +99,9 @@ def _is_own(source: Source, name: str) -> bool:
         defines = re.compile(rf"\b(?:void|def|fun|func)\s+{re.escape(name)}\s*\([^;{{}}()]*\)\s*[{{:]")
     else:
         defines = re.compile(_DEFINES_FLAG.replace("NAME", re.escape(name)))
-    return any(defines.search(workspace.passages(path).code) for path in workspace.holding(name))
+    return any(
+        defines.search(file.text, max(start - _REACH, 0), end + _REACH)
+        and file.at(start) is not Passage.COMMENT
+        for file in map(workspace.passages, workspace.holding(name))
+        for start, end in occurrences(name, file.text)
+    )

@@ -76,8 +76,10 @@ def for_later_steps(script: str) -> dict[str, Span]:
     return {match[1]: Span(*match.span(1)) for match in matches}
 
 
-def includes(text: str) -> bool:
-    return re.search(_INCLUDED, text) is not None
+def is_from_includer(macro: str, text: str) -> bool:
+    """Whether C++ code tests a macro and includes nothing. Such a file is itself included by another."""
+    tests = lines_with(r"#[ \t]*(?:el)?if", text) if macro.isupper() else ()
+    return any(macro in line for line in tests) and not re.search(_INCLUDED, text)
 
 
 def own_headers(text: str) -> list[str]:

@@ -233,11 +233,8 @@ class Workspace:
         if key not in self._found:
             near = [(p, self.text(p) or "") for p in self._headers(start)] if language == "cpp" else []
             found = definitions.defining(language, name, near)
-            # In C++, only what a header declares can be defined in another file. A file that includes
-            # nothing is itself included, and sees what its includer does.
-            is_open = language != "cpp" or (
-                name.isupper() and not definitions.includes(self.text(start) or "")
-            )
+            # In C++, only what a header declares can be defined in another file.
+            is_open = language != "cpp" or definitions.is_from_includer(name, self.text(start) or "")
             if not found and (is_open or any(any(occurrences(name, text)) for _, text in near)):
                 found = [p for p in definitions.defining(language, name, self.files(language)) if p != start]
             beside = [path for path in found if os.path.dirname(path) == os.path.dirname(start)]
