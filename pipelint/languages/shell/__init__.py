@@ -86,18 +86,24 @@ class _Shell:
         tested = position._replace(is_tested=True)
         arms = [(self._sequence(test, tested), self.body(body, position)) for test, body in choice.clauses]
         otherwise: Body = self.body(choice.otherwise, position)
-        tried = choice.clauses[0][0][-1] if choice.clauses[0][0] else None
-        is_negated = isinstance(tried, syntax.Pipeline) and tried.negated
-        tried = tried.commands[0] if isinstance(tried, syntax.Pipeline) and not tried.commands[1:] else tried
-        failed = choice.clauses[0][1] if is_negated else choice.otherwise
-        spelled = [self.words.source(last.span) for last in failed[-1:] if isinstance(last, Simple)]
-        gives_up = any(map(_GIVES_UP.match, spelled))
-        if gives_up or not isinstance(tried, Simple) or _ONLY_TESTS.match(self.view.text, *tried.span):
+        tests, consequence = choice.clauses[0]
+        tried, is_negated = tests[-1] if tests else None, False
+        if isinstance(tried, syntax.Pipeline) and len(tried.commands) == 1:
+            is_negated, tried = tried.negated, tried.commands[0]
+        if (
+            not isinstance(tried, Simple)
+            or _ONLY_TESTS.match(self.view.text, *tried.span)
+            or self._gives_up(consequence if is_negated else choice.otherwise)
+        ):
             return ir.cascade(arms, otherwise)
         at, (test, then), others = self.words.at(tried.span), arms[0], ir.cascade(arms[1:], otherwise)
         if is_negated:
             return [ir.If(_attempt(at, 0, test), [ir.Attempt(at, 1, then)], others)]
         return [ir.If(_attempt(at, 0, test), then, [ir.Attempt(at, 1, others)] if others else ())]
+
+    def _gives_up(self, arm: Sequence[Command]) -> bool:
+        last = arm[-1] if arm else None
+        return isinstance(last, Simple) and _GIVES_UP.match(self.view.text, *last.span) is not None
 
     def _case(self, case: syntax.Case, position: _Position) -> list[Stmt]:
         at = self.words.at(case.subject)
@@ -128,7 +134,9 @@ class _Shell:
         name = self.words.source(loop.words[0]) if loop.words else "(("
         if name.startswith("(("):
             return ir.While(ir.TRUE, [*builtins.counters(name, at), *body], at)
-        items = self.words.fields(loop.words[2:], True) if len(loop.words) > 1 else Name(ir.ARGUMENTS, at)
+        items = (
+            self.words.fields(loop.words[2:], globs=True) if len(loop.words) > 1 else Name(ir.ARGUMENTS, at)
+        )
         tries = any(_breaks(self.view.text, command) for command in loop.body)
         return ir.ForEach(Name(name, self.words.at(loop.words[0])), items, body, at, ir.Where.NEAREST, tries)
 

@@ -105,7 +105,7 @@ def assignment(words: Words, span: Span, where: Where) -> Stmt:
         return ir.Assign(
             name, Apply(operations.table(), [words.scalar(s) for pair in pairs for s in pair], at), where
         )
-    listed = words.fields(elements, True)
+    listed = words.fields(elements, globs=True)
     return ir.Append(name, operations.EXTEND, [listed]) if suffix else ir.Assign(name, listed, where)
 
 
