@@ -269,7 +269,8 @@ class Evaluator:
             return found, ()
         ways = min(most, MOST_COMBINATIONS)
         reason = f"its branches combine in more than {ways} ways, and not all of these were tried"
-        found = found or outcomes(node, release_tests(self.at.path), self.budget, most)[0]
+        if not found and (tests := release_tests(self.at.path)):
+            found = outcomes(node, tests, self.budget, most)[0]
         found = found or outcomes(node, None, self.budget, most)[0]
         return found, (Unknown(reason, span, cause="limit"),)
 

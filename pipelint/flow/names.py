@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from pipelint.flow.ir import COMMAND
 from pipelint.model import Span
 
 ANY = "*"
@@ -14,7 +15,7 @@ ANY = "*"
 
 def label(name: str) -> str:
     """A variable as its file spells it. After the `#` stands what keeps it apart from others of that name."""
-    return name.partition("#")[0].removeprefix("()")
+    return name.partition("#")[0].removeprefix(COMMAND)
 
 
 class Names:

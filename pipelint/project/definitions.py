@@ -78,8 +78,9 @@ def for_later_steps(script: str) -> dict[str, Span]:
 
 def is_from_includer(macro: str, text: str) -> bool:
     """Whether C++ code tests a macro and includes nothing. Such a file is itself included by another."""
-    tests = lines_with(r"#[ \t]*(?:el)?if", text) if macro.isupper() else ()
-    return any(macro in line for line in tests) and not re.search(_INCLUDED, text)
+    if not macro.isupper() or re.search(_INCLUDED, text):
+        return False
+    return any(macro in line for line in lines_with(r"#[ \t]*(?:el)?if", text))
 
 
 def own_headers(text: str) -> list[str]:

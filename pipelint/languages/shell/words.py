@@ -109,11 +109,11 @@ class Words:
                 continue
             template, fields, values = self._template(span, "")
             if any(is_unquoted(template[at]) for at in fields):
-                values.append(Name("IFS", self.at(span), _DEFAULT_SEPARATORS))
+                values.append(Name("IFS", where, _DEFAULT_SEPARATORS))
             operation = Operation(
                 partial(_arguments, Slot(self.view, span, spell), template, fields), Effect.LISTS
             )
-            parts.append(Apply(operation, values, self.at(span), part_of(self.view, span)))
+            parts.append(Apply(operation, values, where, part_of(self.view, span)))
         return Apply(operations.EXTEND, parts, self.at(whole))
 
     def sketch(self, spans: Sequence[Span], lower: Callable[[], Expr]) -> ir.Sketch | None:
