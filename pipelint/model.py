@@ -313,7 +313,9 @@ class Site(NamedTuple):
     place: Place
     route: tuple[Span, ...] = ()  # the calls that lead to it, then the command; empty for a plain lit test
     gaps: tuple[Unknown, ...] = ()  # why it is guarded, or why it may have values that were not worked out
-    supposed: bool = False  # it takes a default to be overridden: a fix must suit it, but it is not judged
+    assumes_external_write: bool = (
+        False  # it takes a default to be overridden: a fix must suit it, but it is not judged
+    )
     direct: bool = True  # it is known how its words reach the process
     is_guess: bool = False  # it only looks like a command of the tool, so it is listed and not judged
     setters: tuple[Unknown, ...] = ()  # the places that do override its defaults, and were not followed

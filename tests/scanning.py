@@ -15,7 +15,7 @@ def source_of(path, text, wrappers=()):
 
 def sites(path, text, wrappers=()):
     """Those that are judged: one for each value of each command."""
-    return [site for site in source_of(path, text, wrappers).sites if not site.supposed]
+    return [site for site in source_of(path, text, wrappers).sites if not site.assumes_external_write]
 
 
 def commands(path, text, wrappers=()):
@@ -40,7 +40,7 @@ def reach(path, text):
 def drafted(path, text, changes, index=0):
     """The plan for one site alone. Raises `Unwritable` where its place or another use forbids it."""
     source = source_of(path, text)
-    site = [site for site in source.sites if not site.supposed][index]
+    site = [site for site in source.sites if not site.assumes_external_write][index]
     return Planner(source).draft(site, Rewrite(tuple(changes)))
 
 

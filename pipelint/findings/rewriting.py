@@ -68,7 +68,7 @@ def migrate(
         )
 
     reviser = _Reviser(source, unsafe, verify)
-    reviser.draft_all(plan, reviser.spare)
+    reviser.draft_all(plan, reviser.is_exempt)
     ports = None
     if source.sequences:
         from pipelint.findings.porting import Ports
@@ -137,7 +137,7 @@ class _Reviser:
     def draft_all(
         self,
         plan: Callable[[Command, Release], Migration],
-        spare: Callable[[Site], bool] = lambda site: False,
+        is_exempt: Callable[[Site], bool] = lambda site: False,
     ) -> None:
         comments, has_baseline = self.comments, self.source.settings.puts_off
         for index, site in enumerate(self.source.sites):
@@ -150,7 +150,7 @@ class _Reviser:
                 continue
             if any(problem.severity == "error" for problem in migration.problems) or not migration.rewrite:
                 self._report(site, migration.problems)
-            elif not spare(site):
+            elif not is_exempt(site):
                 self._migrations[index] = migration
                 self._draft(index, site, migration.rewrite)
 
@@ -186,7 +186,7 @@ class _Reviser:
             problem.rule, site, site.place.locate(problem.word, problem.span)
         )
 
-    def spare(self, site: Site) -> bool:
+    def is_exempt(self, site: Site) -> bool:
         """Whether the user has silenced what the rewrite is there to mend. If so, other errors are left."""
         settings = self.source.settings
         if not (self.comments or settings.ignore):
@@ -201,7 +201,9 @@ class _Reviser:
         return True
 
     def _report(self, site: Site, problems: tuple[Problem, ...]) -> None:
-        found = (placed(problem, site, self.source) for problem in problems if not site.supposed)
+        found = (
+            placed(problem, site, self.source) for problem in problems if not site.assumes_external_write
+        )
         heard = [finding for finding in found if not self.is_ignored(finding.rule, site, finding.span)]
         self._findings += heard
         if any(finding.severity == "error" for finding in heard):
@@ -222,7 +224,7 @@ class _Reviser:
             return ports.objection(self._verify, key) if ports else None
         path = self.source.file_at(site.route[0].start if site.route else 0)[0]
         after = site.command._replace(words=draft.words)
-        return None if site.supposed else self._verify(site.command, after, path)
+        return None if site.assumes_external_write else self._verify(site.command, after, path)
 
     def _leave(self, index: int, reason: str) -> None:
         site, message = self.source.sites[index], f"this command is left as it is: {reason}"

@@ -113,17 +113,17 @@ class Accounts:
     def _run_functions(self, offsets: Sequence[int]) -> bool:
         ran = False
         for unit in self.units_at(offsets[0]):
-            ledger = unit.evaluator.ledger
-            ledger.closed = True
+            uses = unit.evaluator.uses
+            uses.closed = True
             # Running a function defines those inside it.
             while pending := [
                 span
-                for span in ledger.functions
-                if span not in ledger.entered and names.any_within(offsets, span)
+                for span in uses.functions
+                if span not in uses.entered and names.any_within(offsets, span)
             ]:
                 for span in pending:
-                    ledger.entered.add(span)
-                    calls.run_root(unit.evaluator, ledger.functions[span], None)
+                    uses.entered.add(span)
+                    calls.run_root(unit.evaluator, uses.functions[span], None)
                     ran = True
         return ran
 
@@ -136,12 +136,12 @@ class Accounts:
 
     def _reasons(self, definition: Definition) -> Iterator[str]:
         name, scope, home, unit = definition
-        workspace, ledger, path = self._workspace, unit.evaluator.ledger, self._workspace.path_at(home.start)
+        workspace, uses, path = self._workspace, unit.evaluator.uses, self._workspace.path_at(home.start)
         if scope.exported.get(name):
             yield f"`{name}` is exported, so programs outside the project may read it"
-        if not definition.is_local and (changer := ledger.names.changed.get(name)):
+        if not definition.is_local and (changer := uses.names.changed.get(name)):
             yield f"`{name}` is also changed in `{changer}`, whose calls are not in view"
-        for holder, slots, missing in ledger.missing:
+        for holder, slots, missing in uses.missing:
             if holder is scope and name in map(names.label, slots):
                 yield f"{missing.reason}, and may use or change `{name}`"
         for offset, what in self._nameless_uses(definition):
@@ -150,8 +150,8 @@ class Accounts:
             yield f"`{name}` is named in too many files to follow"
         for offset in self._unaccounted(definition):
             yield f"`{name}` is also named on {self.line(offset, home)}, in a use that is not followed"
-        if not definition.is_local and (reader := self._nameless.of_file(os.path.basename(path))):
-            yield f"{reader[1]} on {self.line(reader[0], home)} may read `{name}` without naming it"
+        if not definition.is_local and (use := self._nameless.of_file(os.path.basename(path))):
+            yield f"{use[1]} on {self.line(use[0], home)} may read `{name}` without naming it"
         if not definition.is_local and workspace.index.gap:
             yield f"the tree cannot be searched for other uses of `{name}`: {workspace.index.gap}"
         if not definition.is_local and (self._analysis.is_partial or not workspace.listing.is_whole):
@@ -172,7 +172,7 @@ class Accounts:
         yield from self._open(definition, self._workspace.path_at(span.start), True)
         if definition.is_local:
             return
-        is_kept = name not in scope.exported and unit.evaluator.ledger.is_sealed
+        is_kept = name not in scope.exported and unit.evaluator.uses.is_sealed
         if (key := (name, self._language(span), is_kept)) not in self._elsewhere:
             found = (self._open(definition, path, False, is_kept) for path in self._workspace.holding(name))
             # Of two files, at least one is not the definition's own.
@@ -189,13 +189,13 @@ class Accounts:
         if not (found := [base + offset for offset in mentions(wanted, file, span)]):
             return []
         units = self.units_at(base)
-        records = [unit.evaluator.ledger.names for unit in units]
+        records = [unit.evaluator.uses.names for unit in units]
         found = names.outside(found, (span for record in records for span in record.read.get(name, ())))
         rest = names.outside(found, (span for record in records for span in record.lost.get(name, ())))
         lost = sorted({*found} - {*rest})
         defined = {span for record in records for span in record.defined.get(name, ())}
         # `X=${X:-a}` reads what comes from outside, and that is this definition only if it is handed over.
-        if is_home or (is_kept and all(unit.evaluator.ledger.is_sealed for unit in units)):
+        if is_home or (is_kept and all(unit.evaluator.uses.is_sealed for unit in units)):
             lost = names.outside(lost, defined)
         # In a table, the name stands in front of the value, which is all that its definition spans.
         lines = (

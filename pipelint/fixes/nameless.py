@@ -36,14 +36,14 @@ class NamelessUses:
             yield from self._places(name, path)
 
     def of_script(self, name: str, scope: Scope, home: str, unit: Unit) -> Iterator[Place]:
-        workspace, ledger = self._workspace, unit.evaluator.ledger
+        workspace, uses = self._workspace, unit.evaluator.uses
         paths = [workspace.paths[number] for number in sorted(unit.numbers)]
         is_function = COMMAND + name in scope.outermost.slots
         for path in dict.fromkeys([*paths, *self._includers(workspace.language(home) or "shell")]):
             if found := dict(self._places(name, path, None, is_function)):
                 # A function that nothing calls reads nothing.
-                idle = ledger.functions.keys() - ledger.entered
-                offsets = names.outside(sorted(found), [*ledger.names.read[names.ANY], *idle])
+                idle = uses.functions.keys() - uses.entered
+                offsets = names.outside(sorted(found), [*uses.names.read[names.ANY], *idle])
                 yield from ((offset, found[offset]) for offset in offsets)
 
     def _places(

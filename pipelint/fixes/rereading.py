@@ -88,7 +88,7 @@ def _named_by_loop(analysis: Analysis, sites: Sequence[Site], after: Iterable[tu
 
     The new name must be plain. Nothing else may spell the old one, or the pass that it could be built from.
     """
-    turns = {known_text(value) for unit in analysis.units for value in unit.evaluator.ledger.looped}
+    turns = {known_text(value) for unit in analysis.units for value in unit.evaluator.uses.looped}
     before, now = _outputs(site.command.words for site in sites), _outputs(after)
     if len(sites) < 2 or not all(_PLAIN_NAME.fullmatch(output) for output in now - before):
         return False

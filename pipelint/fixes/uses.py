@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pipelint.fixes.accounts import Accounts, Definition
-from pipelint.flow.nodes import Reading
+from pipelint.flow.nodes import UseKind
 from pipelint.flow.uses import Reach, SpanIndex, notices
 from pipelint.languages.lit import PREFIX
 from pipelint.model import Edit, Site, Span
@@ -33,7 +33,7 @@ class Uses:
         self._doubts: dict[Span, str] = {}
 
     def objection(self, edits: Sequence[Edit], replaces_words: bool) -> Objection | None:
-        if not self._explains and any(self._has_known_reader(edit, replaces_words) for edit in edits):
+        if not self._explains and any(self._has_known_use(edit, replaces_words) for edit in edits):
             return Objection("its text has another use", True)
         doubt = None
         for edit in edits:
@@ -44,28 +44,28 @@ class Uses:
             doubt = doubt or found
         return doubt
 
-    def _has_known_reader(self, edit: Edit, replaces_words: bool) -> bool:
+    def _has_known_use(self, edit: Edit, replaces_words: bool) -> bool:
         if (edit, replaces_words) not in self._objections and any(
-            reader.reading is not Reading.OUTPUT and notices(reader, text, edit, replaces_words)
+            use.kind is not UseKind.OUTPUT and notices(use, text, edit, replaces_words)
             for unit in self._accounts.units_at(edit.span.start)
-            for reader, text in unit.evaluator.ledger.known_readers(edit)
+            for use, text in unit.evaluator.uses.known_uses(edit)
         ):
             self._objections[edit, replaces_words] = Objection("its text has another use", True)
         return bool((found := self._objections.get((edit, replaces_words))) and found.is_certain)
 
     def _objection(self, edit: Edit, replaces_words: bool) -> Objection | None:
         reaches, printed = self._reaches(edit), ""
-        for _, (readers, bindings) in reaches:
+        for _, (uses, bindings) in reaches:
             names = [
                 binding.name.removeprefix(PREFIX) for binding in bindings if binding.name[:1] not in "#@"
             ]
             subject = f"`{names[0]}`" if names else "its text"
-            for reader in (reader for reader, text in readers if notices(reader, text, edit, replaces_words)):
-                line = self._accounts.line(reader.span.start, edit.span)
-                if reader.reading is Reading.REPETITION:
+            for use in (use for use, text in uses if notices(use, text, edit, replaces_words)):
+                line = self._accounts.line(use.span.start, edit.span)
+                if use.kind is UseKind.REPETITION:
                     reason = f"the loop on {line} may add a flag several times"
                     return Objection(f"{reason}, and `-passes` can be given only once", True)
-                if reader.reading is not Reading.OUTPUT:
+                if use.kind is not UseKind.OUTPUT:
                     return Objection(f"{subject} is also used on {line}, which would change too", True)
                 printed = printed or f"{subject} is printed on {line}, and a caller may capture that"
         doubt = printed or self._doubt(reaches)
@@ -92,7 +92,7 @@ class Uses:
         for edit in edits:
             for _, (root, site) in self._stand_ins.touching(edit.span):
                 for unit in () if self._is_whole(site) else self._accounts.units_at(root.start):
-                    if closure := unit.evaluator.ledger.functions.get(root):
+                    if closure := unit.evaluator.uses.functions.get(root):
                         yield Definition(closure.function.name, closure.scope, root, unit)
 
     @cached_property
@@ -112,7 +112,7 @@ class Uses:
     def _open_lists(self) -> SpanIndex[None]:
         index: SpanIndex[None] = SpanIndex()
         for unit in self._analysis.units:
-            for span, lists in unit.evaluator.ledger.mapped.items():
+            for span, lists in unit.evaluator.uses.mapped.items():
                 if any(made.is_open for made in lists):
                     index.add(span, None)
         return index
@@ -124,7 +124,7 @@ class Uses:
         """Code that names a variable on the way and has not run yet is run now, which may show more."""
         while True:
             units = list(self._accounts.units_at(edit.span.start))
-            found = [(unit, unit.evaluator.ledger.reach(edit)) for unit in units]
+            found = [(unit, unit.evaluator.uses.reach(edit)) for unit in units]
             if not sum(map(self._accounts.follow, _definitions(found))):
                 return found
 

@@ -6,14 +6,11 @@ working out the list, an argument is taken from the words that spell it, where t
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from pipelint.flow import operations
-from pipelint.flow.nodes import Applied, Binding, Node
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.nodes import Applied, Node
+from pipelint.flow.scopes import Binding
 from pipelint.model import Span
-
-if TYPE_CHECKING:
-    from pipelint.flow.evaluator import Evaluator
 
 
 def nth(evaluator: Evaluator, listed: Node, position: int, span: Span) -> Node:

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
 
-from pipelint.flow import ir, nodes, objects, operations, releases, statements
-from pipelint.flow.arguments import parts_of
-from pipelint.flow.ir import Operation, Scoping
-from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, peeked
-from pipelint.flow.scopes import Aborted, Closure, Kind, Scope
+from pipelint.flow import ir, nodes, objects, operations, releases
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.frames import Frame, new_control
+from pipelint.flow.functions import Given, any_of, enter, run_body, scope_for
+from pipelint.flow.ir import Operation
+from pipelint.flow.nodes import Constant, Deferred, Node, Taint, peeked
+from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Items, Options, Table, Value, known_text, unknown_of
-from pipelint.model import PipelintError, Shape, Span, Unknown
+from pipelint.model import Shape, Unknown
 from pipelint.text.views import hole
 from pipelint.text.writer import Argument
-
-if TYPE_CHECKING:
-    from pipelint.flow.evaluator import Evaluator, Position
 
 _LOOKS_UP = re.compile(r"(?i)get|find|tool|path|bin|llvm|which|locate|resolve|require|exe(?!c)")
 _PARSES = re.compile(r"(?i)match|search|findall|compare|cmp|parse|version|atoi|stoi|group|at_?least")
@@ -26,19 +23,7 @@ _PARSES_OR_SPLITS = re.compile(r"group|split|partition|read|communicate|lower|fi
 _GIVES_PASSES = re.compile(r"(?i)pass|flag|opt|arg|pipeline|cmd|command")
 _ONLY_COMPARES = re.compile(r"(?i)assert|mock|^expect")
 _FARTHEST_LIST = 3
-_HOT = nodes.TOOL | nodes.NAMED_TOOL | nodes.FLAG | nodes.CARRIER
-
-
-class Given(NamedTuple):
-    """The arguments of a call."""
-
-    positional: Sequence[Node]
-    keywords: Mapping[str, Node]
-    call: ir.Call
-
-    @property
-    def every(self) -> list[Node]:
-        return [*self.positional, *self.keywords.values()]
+_HOT = Taint.TOOL | Taint.NAMED_TOOL | Taint.FLAG | Taint.CARRIER
 
 
 def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Node:
@@ -55,37 +40,37 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
     positional = [evaluator.evaluate(argument) for argument in call.arguments]
     given = Given(positional, {key: evaluator.evaluate(value) for key, value in call.keywords}, call)
     for key in given.keywords:
-        evaluator.ledger.names.defined[key].add(call.span)
+        evaluator.uses.names.defined[key].add(call.span)
     if not given.every and releases.names_version(name):
         return evaluator.unknown(Unknown("it is the version of LLVM", call.span, (name,), Shape.RELEASE))
-    if _LOOKS_UP.search(name) and len(given.every) < 4 and not any(n.marks & nodes.FLAG for n in given.every):
+    if _LOOKS_UP.search(name) and len(given.every) < 4 and not any(n.taint & Taint.FLAG for n in given.every):
         for node in reversed(given.every):
             if evaluator.observer.is_tool(text := known_text(peeked(node)) or ""):
-                tool = evaluator.unknown(Unknown("", call.span, (text,)), nodes.NAMED_TOOL)
+                tool = evaluator.unknown(Unknown("", call.span, (text,)), Taint.NAMED_TOOL)
                 return node if text.islower() and "_" not in text else tool
     target, at = peeked(callee), evaluator.at
     # Any list may be a command in the making. One with no flag in it is not followed far.
     is_near = len(at.route) < _FARTHEST_LIST
-    hot = any(node.marks & _HOT or (node.is_list and is_near) for node in given.every)
+    hot = any(node.taint & _HOT or (node.is_list and is_near) for node in given.every)
     hot = hot or (is_statement and _may_change(evaluator, callee, given))
-    if hot or callee.marks & nodes.WANTED or at.scope.is_script or objects.is_relevant(evaluator, target):
+    if hot or callee.taint & Taint.WANTED or at.scope.is_script or objects.is_relevant(evaluator, target):
         targets = _targets(evaluator, callee)
         evaluator.observer.called(name, all(isinstance(found, Closure | Scope) for found in targets))
         results = [_apply(evaluator, found, given, owner, name, True) for found in targets]
-        return _any_of(evaluator, results, call.span)
+        return any_of(evaluator, results, call.span)
     evaluator.observer.called(name, False)
     _let_escape(evaluator, given)
     later = partial(_on_demand, evaluator, at, given, owner, name)
-    node = Deferred(callee, later, given.every, evaluator.observer.name_marks(name) & ~nodes.WANTED)
-    node.marks = (
-        node.marks if _PARSES.search(name) or releases.chooses_release(name) else node.marks & ~nodes.VERSION
+    node = Deferred(callee, later, given.every, evaluator.observer.name_taint(name) & ~Taint.WANTED)
+    node.taint = (
+        node.taint if _PARSES.search(name) or releases.chooses_release(name) else node.taint & ~Taint.VERSION
     )
-    evaluator.ledger.deferred.setdefault(name, []).append(node)
+    evaluator.uses.deferred.setdefault(name, []).append(node)
     return node
 
 
 def _on_demand(
-    evaluator: Evaluator, at: Position, given: Given, owner: Node | None, name: str, target: Value
+    evaluator: Evaluator, at: Frame, given: Given, owner: Node | None, name: str, target: Value
 ) -> Node:
     result = nodes.never()
     with evaluator.apart(at):
@@ -97,23 +82,16 @@ def _may_change(evaluator: Evaluator, callee: Node, given: Given) -> bool:
     """Whether it may add to a list that an import or a call gave, and so is not yet known to be one."""
     if not any(isinstance(getattr(node, "held", node), Deferred | nodes.Applied) for node in given.every):
         return False
-    functions = (found.function for found in _targets(evaluator, callee) if isinstance(found, Closure))
+    found_functions = (found.function for found in _targets(evaluator, callee) if isinstance(found, Closure))
     return any(
         re.search(rf"\b{re.escape(name)}(?:\.(?:append|extend|insert|remove)\(| \+=)", function.source)
-        for function in functions
+        for function in found_functions
         for name, _, _ in function.parameters
     )
 
 
 def _targets(evaluator: Evaluator, callee: Node) -> list[Value]:
     return list({id(value): value for value in evaluator.values(callee, 6)}.values()) or [None]
-
-
-def _any_of(evaluator: Evaluator, results: Sequence[Node], span: Span) -> Node:
-    found = results[-1]
-    for result in reversed(results[:-1]):
-        found = Chosen(evaluator.unknown(Unknown("", span, identity=object())), result, found)
-    return found
 
 
 def _apply(
@@ -127,7 +105,7 @@ def _apply(
     results = []
     if owner and not objects.is_library(unknown_of(target)):
         # The class of the object is not known, so it may be any of the project's with such a method.
-        wanted = evaluator.observer.name_marks(name) & nodes.WANTED
+        wanted = evaluator.observer.name_taint(name) & Taint.WANTED
         if wanted if eager else _GIVES_PASSES.search(name):
             results = [
                 enter(evaluator, found, given) for found in objects.methods_named(evaluator, name, call.span)
@@ -141,23 +119,21 @@ def _apply(
     evaluator.use([owner] if owner else [], call.span)
     _let_escape(evaluator, given)
     unknown = Unknown(f"what `{name or 'the call'}` gives is not known", call.span, (name,))
-    about_version = _PARSES.search(name) and any(node.marks & nodes.VERSION for node in given.every)
+    about_version = _PARSES.search(name) and any(node.taint & Taint.VERSION for node in given.every)
     is_asked = owner and not eager and _PARSES_OR_SPLITS.search(name)
     if about_version or (owner and is_asked and any(map(_is_version, evaluator.values(owner, 1)))):
         unknown = unknown._replace(names=(), shape=Shape.RELEASE)
     # A test that is written twice, such as `options.debug()`, is taken to go the same way twice.
     same = (name, id(owner) if isinstance(owner, Binding) else None, *map(id, given.every))
-    marks = evaluator.observer.name_marks(name) & ~nodes.WANTED
-    return _any_of(
-        evaluator, [*results, evaluator.unknown(unknown._replace(identity=same), marks)], call.span
-    )
+    taint = evaluator.observer.name_taint(name) & ~Taint.WANTED
+    return any_of(evaluator, [*results, evaluator.unknown(unknown._replace(identity=same), taint)], call.span)
 
 
 def _unpacked(evaluator: Evaluator, given: Given) -> Given:
     """`**table` stands for keywords, if the table has the same ones on every way."""
     node = given.keywords.get("**")
     is_alone = len(given.keywords) == len(given.call.keywords)  # of several tables, only the last is kept
-    if node is None or not (is_alone and node.is_list) or node.marks & nodes.BRANCHES:
+    if node is None or not (is_alone and node.is_list) or node.taint & Taint.BRANCHES:
         return given
     match evaluator.values(node, 2):
         case [Table(entries, partial=False)] if all(known_text(key) for key, _ in entries):
@@ -173,102 +149,12 @@ def _let_escape(evaluator: Evaluator, given: Given) -> None:
     """A function that is handed to another may be called with anything."""
     for node in given.every:
         if isinstance(found := peeked(node), Closure):
-            evaluator.ledger.escaped.add(found.function.span)
+            evaluator.uses.escaped.add(found.function.span)
 
 
 def _is_version(value: Value) -> bool:
     unknown = unknown_of(value)
     return unknown is not None and releases.is_version(unknown, None)
-
-
-def enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
-    function, span = closure.function, given.call.span
-    if not evaluator.may_enter(function.span):
-        evaluator.use(given.every, span)
-        evaluator.ledger.escaped.add(function.span)  # so its sites are listed with unknown arguments too
-        return evaluator.unknown(Unknown(f"`{function.name}` calls itself, or is called too deep", span))
-    scope, parameters = _scope_for(evaluator, closure)
-    positional, spread = given.positional, given.call.spread
-    listed = evaluator.apply(operations.listing(given.call.row, spread), positional, span)
-    keywords, position = dict(given.keywords), 0
-    for name, default, rest in parameters:
-        if rest:
-            node = evaluator.apply(operations.rest(position), [listed], span)
-        elif name in keywords:
-            node = keywords.pop(name)
-        elif spread and position >= spread[0]:
-            node = evaluator.apply(operations.nth(position), [listed], span)
-        elif position < len(positional):
-            node = positional[position]
-        elif default and "**" not in keywords:
-            with evaluator.moved(evaluator.at._replace(scope=closure.scope)):
-                node = evaluator.evaluate(default)
-        else:
-            node = evaluator.unknown(Unknown(f"`{name}` is not given by name or by position", span))
-        position = 1 << 30 if rest else position + 1
-        evaluator.bind(scope, name, node, function.span)
-    evaluator.use(list(keywords.values()), span)
-    with evaluator.moved(evaluator.called(span, given.every)._replace(defines_roots=False)):
-        return _run(evaluator, closure, scope)
-
-
-def call_command(evaluator: Evaluator, closures: Sequence[Closure], arguments: Node, span: Span) -> Node:
-    """Calls a script's function, which may have been defined in several ways."""
-    results = []
-    for closure in closures:
-        if not evaluator.may_enter(closure.function.span):
-            evaluator.use([arguments], span)
-            evaluator.ledger.escaped.add(closure.function.span)
-            results.append(
-                evaluator.unknown(Unknown("the function calls itself, or is called too deep", span))
-            )
-            continue
-        scope, _ = _scope_for(evaluator, closure)
-        outer = scope.slots.get(ir.ARGUMENTS)
-        evaluator.bind(scope, ir.ARGUMENTS, arguments, span)
-        at = evaluator.called(span, parts_of(arguments) or [arguments])
-        # Each definition runs under the conditions that it was made under.
-        with evaluator.moved(at._replace(path=closure.path) if len(closures) > 1 and closure.path else at):
-            results.append(_run(evaluator, closure, scope))
-        if outer:
-            evaluator.store.write(scope, ir.ARGUMENTS, outer)
-    return _any_of(evaluator, results, span)
-
-
-def _scope_for(evaluator: Evaluator, closure: Closure) -> tuple[Scope, Sequence[ir.Parameter]]:
-    """With the object of a method bound, and the parameters that are left."""
-    function, outer = closure.function, closure.scope
-    if function.scoping is Scoping.MACRO:
-        return evaluator.at.scope, ()
-    around = outer.parent if outer.kind is Kind.CLASS else outer
-    scope = Scope(
-        Kind.FUNCTION, evaluator.at.scope if function.scoping is Scoping.DYNAMIC else around, function.span
-    )
-    if closure.subject is None or not function.parameters:
-        return scope, function.parameters
-    scope.slots[function.parameters[0].name] = Constant(closure.subject)
-    scope.slots[objects.SUPER] = Constant(objects.Inherited(closure.subject, outer))
-    return scope, function.parameters[1:]
-
-
-def _run(evaluator: Evaluator, closure: Closure, scope: Scope) -> Node:
-    function, at = closure.function, evaluator.at
-    evaluator.ledger.entered.add(function.span)
-    with evaluator.moved(at._replace(scope=scope, active=(*at.active, function.span))):
-        try:
-            evaluator.execute([*function.body(), ir.Return()])
-        except PipelintError as error:
-            evaluator.troubles[function.span] = str(error)
-            return evaluator.unknown(Unknown(f"`{function.name}` is not read: {error}", function.span))
-        except Aborted:
-            if scope.is_script:
-                raise
-            return evaluator.unknown(Unknown(f"`{function.name}` gives no value", function.span))
-    result = at.control.slots[statements.RESULT]
-    if not function.name or scope.is_script:
-        return result
-    marks = evaluator.observer.name_marks(function.name) & ~nodes.WANTED
-    return Binding(function.name, result, closure.scope, function.span, marks)
 
 
 def run_root(evaluator: Evaluator, closure: Closure, subject: Scope | None) -> None:
@@ -278,12 +164,12 @@ def run_root(evaluator: Evaluator, closure: Closure, subject: Scope | None) -> N
     if function.binds:
         owner = subject or closure.scope
         closure = closure.bound(owner if function.binds == "class" else objects.unseen_object(owner))
-    inside = at._replace(scope=closure.scope, control=statements.new_control(), path=closure.path)
+    inside = at._replace(scope=closure.scope, control=new_control(), path=closure.path)
     if at.route and not function.always:
         return  # the script that another one starts is also run by itself
     inside = inside if function.always else inside._replace(root=function, inherits=subject is not None)
     with evaluator.apart(inside):
-        scope, parameters = _scope_for(evaluator, closure)
+        scope, parameters = scope_for(evaluator, closure)
         for name, default, rest in [ir.Parameter(ir.ARGUMENTS, rest=True)] if scope.is_script else parameters:
             what = "the arguments" if name == ir.ARGUMENTS else f"`{name.partition('#')[0]}`"
             reason = f"{what} of `{function.name}` can be given by callers that are not in the project"
@@ -294,7 +180,7 @@ def run_root(evaluator: Evaluator, closure: Closure, subject: Scope | None) -> N
                 either = Operation(partial(_given_or_not, object()))
                 node = evaluator.apply(either, [node, evaluator.evaluate(default)], function.span)
             evaluator.bind(scope, name, node, function.span)
-        result = _run(evaluator, closure, scope)
+        result = run_body(evaluator, closure, scope)
         if not scope.is_script:
             evaluator.observer.returned(evaluator, function, result)
 

@@ -9,58 +9,28 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any
 
-from pipelint.flow import calls, expressions, names, nodes, operations, statements
-from pipelint.flow.ir import ARGUMENTS, LOCK, Body, Effect, Expr, Function, Module, Operation
-from pipelint.flow.nodes import Applied, Assumed, Binding, Chosen, Constant, Node, Reader, peeked
+from pipelint.flow import names, nodes, operations
+from pipelint.flow.cover import Budget, Outcome, flags_and_names, outcomes, release_tests
+from pipelint.flow.frames import STOPPED, Frame, new_control
+from pipelint.flow.ir import LOCK, Body, Effect, Expr, Module, Operation
+from pipelint.flow.limits import MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS
+from pipelint.flow.nodes import Applied, Assumed, Constant, Node, PathCondition, Phi, Taint, Use, peeked
 from pipelint.flow.protocols import Loader, Observer
-from pipelint.flow.scopes import Aborted, Changes, Closure, Kind, Scope, Store, Variable
-from pipelint.flow.uses import Ledger
-from pipelint.flow.values import Item, Items, Launch, Runner, Value, known_text, texts_in
-from pipelint.flow.worlds import (
-    MOST_COMBINATIONS,
-    MOST_WAYS,
-    Budget,
-    Outcome,
-    Path,
-    outcomes,
-    release_tests,
-    telling_words,
-)
-from pipelint.model import Context, Shape, Span, Unknown
+from pipelint.flow.scopes import Aborted, Binding, Changes, Closure, Kind, Scope, Store, Variable
+from pipelint.flow.uses import UseIndex
+from pipelint.flow.values import Item, Items, Launch, Value, known_text, texts_in
+from pipelint.model import Shape, Span, Unknown
 from pipelint.text.views import Excerpt, hole
-from pipelint.text.writer import Argument
 
-MAX_DEPTH = 16
-"""Of calls, includes and scripts inside scripts."""
 _MOST_REPEATS = 1
 _READING = Effect.READS, Effect.COMPARES
 _MOST_SAMPLES = 3, 12  # without and with the name of a tool somewhere in the command
 
 
-class Position(NamedTuple):
-    """Where evaluation stands."""
-
-    scope: Scope
-    control: Scope  # whether the function has returned, and what
-    path: Path | None = None
-    route: tuple[Span, ...] = ()
-    arguments: tuple[Sequence[Node], ...] = ()  # of each call on the route
-    active: tuple[Span, ...] = ()  # the functions and files that are running
-    context: Context = Context()
-    attempts: tuple[tuple[Span, int], ...] = ()
-    gaps: tuple[Unknown, ...] = ()
-    output: Scope | None = None  # what captures the output
-    turns: int = 1  # how often the loops round it repeat it
-    root: Function | None = None  # the function that is run with no caller
-    inherits: bool = False  # the root is run for a subclass of its own class
-    defines_roots: bool = True
-    muted: bool = False
-    runner: Runner = Runner.KNOWN
-    spare: bool = False
-    is_second_turn: bool = False  # of a loop of unknown length
-    processes: int = 0  # how many of the calls on the route start one
+Meanings = Mapping[type, Callable[["Evaluator", Any], Any]]
+"""What each kind of statement and expression does."""
 
 
 class _Move:
@@ -68,7 +38,7 @@ class _Move:
 
     __slots__ = ("_evaluator", "_other")
 
-    def __init__(self, evaluator: Evaluator, position: Position) -> None:
+    def __init__(self, evaluator: Evaluator, position: Frame) -> None:
         self._evaluator, self._other = evaluator, position
 
     def __enter__(self) -> None:
@@ -81,7 +51,7 @@ class _Move:
 class _Detour:
     __slots__ = ("_evaluator", "_other")
 
-    def __init__(self, evaluator: Evaluator, position: Position) -> None:
+    def __init__(self, evaluator: Evaluator, position: Frame) -> None:
         self._evaluator, self._other = evaluator, position
 
     def __enter__(self) -> None:
@@ -95,12 +65,13 @@ class _Detour:
 
 
 class Evaluator:
-    def __init__(self, loader: Loader, observer: Observer) -> None:
+    def __init__(self, loader: Loader, observer: Observer[Evaluator], meanings: Meanings) -> None:
+        self._meanings = meanings
         self.loader: Loader = loader
-        self.observer: Observer = observer
+        self.observer: Observer[Evaluator] = observer
         self.store, self.budget = Store(), Budget()
-        self.ledger = Ledger(self.budget)
-        self._note = self.ledger.note  # bound once, since each operation keeps it
+        self.uses = UseIndex(self.budget)
+        self._note = self.uses.note  # bound once, since each operation keeps it
         self.modules: dict[Span, Scope] = {}
         self.roots: list[tuple[Closure, Scope | None]] = []  # each with the class to run it for
         self.expanded: dict[Node, tuple[Scope, int, Node]] = {}
@@ -108,145 +79,115 @@ class Evaluator:
         self.missing: list[Unknown] = []  # the includes of this entry that were not read
         self.troubles: dict[Span, str] = {}  # functions that could not be read
         self.may_be_set: Mapping[str, Unknown] = {}  # variables whose assignments a caller may overrule
-        self.overruled: set[Node] = set()  # variables that have been allowed an unknown value, or need none
+        self.written: set[Node] = set()  # variables that have been allowed an unknown value, or need none
         self.followed = 0  # launches that were sites, or were gone into
         self.unknown_loops: Counter[tuple[Span, ...]] = Counter()
         self._kinds: dict[tuple[Span, ...], set[tuple[str, ...]]] = {}
         self._repeats: Counter[tuple[Span, ...]] = Counter()  # how often another caller showed nothing new
         self._with_flags: dict[Node, bool] = {}
         self._idle: Counter[tuple[Span, ...]] = Counter()  # how often a command started nothing of note
-        self.at = Position(Scope(Kind.MODULE), statements.new_control())
-
-    def run(self, module: Module) -> None:
-        """Runs a file as a program, and then each of its functions that may hold a site."""
-        self.missing = []
-        scope = Scope(Kind.MODULE, span=module.span)
-        scope.is_script = module.is_script
-        if module.is_script:
-            given = Unknown("it comes from the script's arguments", module.span, (), Shape.WORDS, "caller")
-            scope.slots[ARGUMENTS] = Constant(Items([Argument(hole(given))]))
-        else:
-            self.modules[module.span] = scope
-        with self.moved(Position(scope, statements.new_control())):
-            self.run_module(module)
-
-    def run_module(self, module: Module) -> None:
-        roots, self.roots = self.roots, []
-        try:
-            with suppress(Aborted):
-                self.include(module)
-            for closure, subject in self.roots:  # it grows as they define more
-                if self.observer.is_due(closure, subject):
-                    calls.run_root(self, closure, subject)
-        finally:
-            self.roots = roots
+        self.at = Frame(Scope(Kind.MODULE), new_control())
 
     def include(self, module: Module) -> None:
-        if module.span not in self.ledger.files:
-            self.ledger.files.add(module.span)
+        if module.span not in self.uses.files:
+            self.uses.files.add(module.span)
             self.budget.grant(module.span.end - module.span.start)
         with self.moved(self.at._replace(active=(*self.at.active, module.span))):
             self.execute(module.body)
-
-    def start(
-        self,
-        module: Module,
-        span: Span,
-        arguments: Sequence[Argument],
-        settings: Mapping[str, Value],
-        lock: bool,
-    ) -> bool:
-        """Runs a script of the project as a process of its own. False where that would go too deep."""
-        if not self.may_enter(module.span):
-            return False
-        scope = Scope(Kind.MODULE, span=module.span)
-        scope.is_script = module.is_script
-        for name in (name for outer in self.at.scope.chain() for name in outer.exported):
-            if node := self.at.scope.find(name):
-                scope.slots[name], scope.exported[name] = node, False
-        given = {ARGUMENTS: self.constant(Items(arguments))}
-        given |= {name: self.constant(value) for name, value in settings.items()}
-        scope.slots |= given
-        for name in settings:  # they are in the environment of all that it starts, also those of `make`
-            plain = name.partition("#")[0]
-            scope.slots[name] = scope.slots[plain] = Binding(plain, given[name], scope, span)
-            scope.exported[plain] = False
-            self.ledger.names.defined[plain].add(span)
-        scope.slots |= {name + LOCK: Constant(True) for name in settings if lock}
-        inside = self.called(span, list(given.values()))._replace(
-            scope=scope, output=None, defines_roots=True
-        )
-        missing, self.missing = self.missing, []
-        with self.moved(inside._replace(processes=inside.processes + 1)):
-            self.run_module(module)
-        self.missing = missing
-        return True
 
     def module_scope(self, module: Module) -> Scope:
         """A module that is imported runs once, whatever leads to it."""
         if module.span not in self.modules:
             scope = self.modules[module.span] = Scope(Kind.MODULE, span=module.span)
-            inside = Position(scope, statements.new_control(), active=self.at.active, defines_roots=False)
+            inside = Frame(scope, new_control(), active=self.at.active, defines_roots=False)
             with self.moved(inside), suppress(Aborted):
                 self.include(module)
         return self.modules[module.span]
 
     def execute(self, body: Body) -> None:
-        statements.execute(self, body)
+        """What follows a `return` under a condition runs in the other arm of that condition."""
+        control, start = self.at.control, self.at
+        exits: list[Node] = []
+        aborted = False
+        try:
+            for statement in body:
+                stopped = control.slots[STOPPED]
+                if stopped.value is True:
+                    break
+                if stopped.value is not False:
+                    exits.append(stopped)
+                    self.store.open()
+                    self.at = self.at._replace(path=PathCondition(stopped, False, self.at.path))
+                    self.store.write(control, STOPPED, Constant(False))
+                self.budget.left -= 1
+                self._meanings[type(statement)](self, statement)
+        except Aborted:
+            aborted = True
+        finally:
+            self.at = start
+            for stopped in reversed(exits):
+                changes = self.store.close()
+                self.join(stopped, {}, None if aborted else changes)
+                if aborted:
+                    self.store.write(control, STOPPED, Constant(True))
+                aborted = False
+        if aborted:
+            raise Aborted
 
     def evaluate(self, expression: Expr) -> Node:
-        return expressions.evaluate(self, expression)
+        found: Node = self._meanings[type(expression)](self, expression)
+        return found
 
-    def moved(self, position: Position) -> _Move:
+    def moved(self, position: Frame) -> _Move:
         return _Move(self, position)
 
-    def apart(self, position: Position) -> _Detour:
+    def apart(self, position: Frame) -> _Detour:
         """What is assigned in here to variables that were there before is forgotten, and so is an abort."""
         return _Detour(self, position)
 
-    def called(self, span: Span, arguments: Sequence[Node] = ()) -> Position:
+    def called(self, span: Span, arguments: Sequence[Node] = ()) -> Frame:
         at = self.at
         return at._replace(
-            control=statements.new_control(), route=(*at.route, span), arguments=(*at.arguments, arguments)
+            control=new_control(), route=(*at.route, span), arguments=(*at.arguments, arguments)
         )
 
     def may_enter(self, span: Span) -> bool:
         return span not in self.at.active and len(self.at.active) < MAX_DEPTH and self.budget.left > 0
 
     def constant(self, value: Value) -> Node:
-        marks = 0
+        taint = 0
         for text in (value,) if isinstance(value, Excerpt) else texts_in(value):
-            marks |= self.observer.marks(text.text)
-        node = Constant(value, marks)
-        self.ledger.leaves.append((node, value))
+            taint |= self.observer.taint(text.text)
+        node = Constant(value, taint)
+        self.uses.leaves.append((node, value))
         return node
 
-    def unknown(self, unknown: Unknown, marks: int = 0) -> Node:
-        return Constant(hole(unknown), marks | nodes.VERSION * (unknown.shape is Shape.RELEASE))
+    def unknown(self, unknown: Unknown, taint: int = 0) -> Node:
+        return Constant(hole(unknown), taint | Taint.VERSION * (unknown.shape is Shape.RELEASE))
 
-    def apply(self, operation: Operation, arguments: Sequence[Node], span: Span, marks: int = 0) -> Node:
+    def apply(self, operation: Operation, arguments: Sequence[Node], span: Span, taint: int = 0) -> Node:
         if operation.effect in _READING:
             self.use(arguments, span)
         self.budget.left -= 1
-        return Applied(operation, arguments, span, self._note, marks)
+        return Applied(operation, arguments, span, self._note, taint)
 
     def use(self, values: Sequence[Node], span: Span) -> None:
-        reader = Reader(span)
+        use = Use(span)
         for node in values:
-            node.users.append(reader)
+            node.users.append(use)
 
     def show_commands(self, values: Sequence[Node], span: Span) -> None:
         """A program may run a command in a way that is not followed. In a script, each run is in view."""
         for node in () if self.at.scope.is_script else values:
-            if node.marks & nodes.ANY_TOOL and node.marks & nodes.FLAG:
+            if node.taint & Taint.ANY_TOOL and node.taint & Taint.FLAG:
                 self.observer.lost(self, node, span)
 
     def bind(self, scope: Scope, name: str, node: Node, span: Span) -> Binding:
         label = name.partition("#")[0] or name
-        self.ledger.names.defined[names.label(name)].add(span)
+        self.uses.names.defined[names.label(name)].add(span)
         if name in self.may_be_set and name + LOCK not in scope.slots:
-            node = self.apply(operations.overruled(self.may_be_set[name]), [node], span)
-        binding = Binding(label, node, scope, span, self.observer.name_marks(label))
+            node = self.apply(operations.externally_written(self.may_be_set[name]), [node], span)
+        binding = Binding(label, node, scope, span, self.observer.name_taint(label))
         shares = isinstance(node, Binding) and not scope.is_script
         binding.aliases = node.aliases if shares and isinstance(node, Binding) else []
         binding.aliases.append((scope, name))
@@ -254,7 +195,7 @@ class Evaluator:
         if not (lock and old) or nodes.peeked(lock) is False:
             self.store.write(scope, name, binding)
         elif nodes.peeked(lock) is not True:
-            self.store.write(scope, name, Chosen(lock, old, binding))
+            self.store.write(scope, name, Phi(lock, old, binding))
         return binding
 
     def values(self, node: Node, most: int = 12) -> list[Value]:
@@ -293,17 +234,17 @@ class Evaluator:
                 if isinstance(item, Launch) and self.observer.started(self, item, outcome):
                     self.followed += 1
                 else:
-                    self.ledger.note(item, Reader(span))
+                    self.uses.note(item, Use(span))
 
         place, is_repeat = self._place(span, _is_telling)
         if is_repeat:  # as far as shows with no work; a call among the arguments may yet give other passes
             place, is_repeat = self._place(span, lambda given: _is_telling(given) or self._gives_flags(given))
-        if self.ledger.closed or is_repeat or not self._may_matter(node, span):
+        if self.uses.closed or is_repeat or not self._may_matter(node, span):
             self.use([node], span)
             return
         found, gaps = self.outcomes(node, span)
         if self.at.route or self.at.root:  # no caller leads to the top of a script
-            kinds = {telling_words(outcome.value) for outcome in found}
+            kinds = {flags_and_names(outcome.value) for outcome in found}
             known = self._kinds.setdefault(place, set())
             self._repeats[place] += kinds <= known
             known |= kinds
@@ -329,7 +270,7 @@ class Evaluator:
         """A compiler's command may have a hundred values, and a few of them show its program."""
         if node.settled:
             return True
-        is_likely = bool(node.marks & nodes.ANY_TOOL)
+        is_likely = bool(node.taint & Taint.ANY_TOOL)
         if self.is_idle(span, is_likely):
             return False
         for ways in (1, _MOST_SAMPLES[is_likely]):
@@ -369,11 +310,15 @@ class Evaluator:
         is_switch: bool = False,
     ) -> None:
         is_switch = is_switch and not self.at.route and self.at.turns == 1
-        one = self._arm(Path(condition, True, self.at.path, is_switch), then)
-        other = self._arm(Path(condition, False, self.at.path, is_switch), otherwise) if otherwise else {}
+        one = self._arm(PathCondition(condition, True, self.at.path, is_switch), then)
+        other = (
+            self._arm(PathCondition(condition, False, self.at.path, is_switch), otherwise)
+            if otherwise
+            else {}
+        )
         self.join(condition, one, other)
 
-    def _arm(self, path: Path, action: Callable[[], object]) -> Changes | None:
+    def _arm(self, path: PathCondition, action: Callable[[], object]) -> Changes | None:
         self.store.open()
         before, self.at = self.at, self.at._replace(path=path)
         try:
@@ -396,7 +341,7 @@ class Evaluator:
         def choose(variable: Variable, one: Node | None, other: Node | None) -> Node:
             if one is other and one:
                 return one
-            return Chosen(condition, one or self._unset(variable, other), other or self._unset(variable, one))
+            return Phi(condition, one or self._unset(variable, other), other or self._unset(variable, one))
 
         self.store.merge(then, otherwise, choose)
 
@@ -418,5 +363,5 @@ def _parts(value: Value) -> Sequence[Item]:
 def _is_telling(argument: Node) -> bool:
     """Whether it may name a pass or a tool."""
     return bool(
-        argument.marks & (nodes.FLAG | nodes.ANY_TOOL) or argument.is_list or known_text(peeked(argument))
+        argument.taint & (Taint.FLAG | Taint.ANY_TOOL) or argument.is_list or known_text(peeked(argument))
     )

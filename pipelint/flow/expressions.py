@@ -4,30 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pipelint.flow import arguments, calls, ir, names, nodes, objects, operations, statements
+from pipelint.flow import arguments, calls, functions, ir, names, nodes, objects, operations, statements
+from pipelint.flow.assignments import assign
+from pipelint.flow.cover import Outcome
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.frames import OUTPUT, new_control, within
 from pipelint.flow.ir import Expr
-from pipelint.flow.nodes import Applied, Binding, Chosen, Constant, Deferred, Mapped, Node, Reader, Thunk
-from pipelint.flow.scopes import Closure, Kind, Scope
+from pipelint.flow.limits import MOST_EXPANDING
+from pipelint.flow.nodes import Applied, Constant, Deferred, Mapped, Node, Phi, Taint, Thunk, Use
+from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Items, Launch, Value, known_text, spans_of
-from pipelint.flow.worlds import Outcome
 from pipelint.model import HOLE, Shape, Unknown
 from pipelint.text.views import Excerpt, hole
-
-if TYPE_CHECKING:
-    from pipelint.flow.evaluator import Evaluator
-
-_MOST_EXPANDING = 200
-
-
-def evaluate(evaluator: Evaluator, expression: Expr) -> Node:
-    return _EXPRESSIONS[type(expression)](evaluator, expression)
 
 
 def _literal(evaluator: Evaluator, literal: ir.Literal) -> Node:
     if isinstance(literal.value, Launch):  # a plain command, whose words are looked at only if it matters
-        return Constant(literal.value, evaluator.observer.marks(" ".join(literal.value.words)))
+        return Constant(literal.value, evaluator.observer.taint(" ".join(literal.value.words)))
     has_text = isinstance(literal.value, Excerpt | Items)
     return evaluator.constant(literal.value) if has_text else Constant(literal.value)
 
@@ -35,23 +30,23 @@ def _literal(evaluator: Evaluator, literal: ir.Literal) -> Node:
 def _name(evaluator: Evaluator, name: ir.Name) -> Node:
     label = names.label(name.name)
     if node := evaluator.at.scope.find(name.name):
-        evaluator.ledger.names.read[label].add(name.span)
-        return _expanded(evaluator, node) if node.marks & nodes.LATE else node
+        evaluator.uses.names.read[label].add(name.span)
+        return _expanded(evaluator, node) if node.taint & Taint.LATE else node
     if name.unset:
-        return evaluate(evaluator, name.unset)
+        return evaluator.evaluate(name.unset)
     reason = f"`{label}` is not set in the project"
     if evaluator.missing:
         reason = f"`{label}` may be set in an included file, and {evaluator.missing[-1].reason}"
-    evaluator.ledger.names.lost[label].add(name.span)
+    evaluator.uses.names.lost[label].add(name.span)
     return evaluator.unknown(
         Unknown(reason, name.span, (label,), cause="outside", identity=label),
-        evaluator.observer.name_marks(label),
+        evaluator.observer.name_taint(label),
     )
 
 
 def _expanded(evaluator: Evaluator, node: Node) -> Node:
     """The node with each late expression in it worked out here."""
-    if not node.marks & nodes.LATE:
+    if not node.taint & Taint.LATE:
         return node
     scope, version = evaluator.at.scope, evaluator.store.version
     if (known := evaluator.expanded.get(node)) and known[:2] == (scope, version):
@@ -59,7 +54,7 @@ def _expanded(evaluator: Evaluator, node: Node) -> Node:
     span = getattr(node, "span", scope.span)
     if node in evaluator.expanding:
         return evaluator.unknown(Unknown("it is defined through itself", span))
-    if len(evaluator.expanding) > _MOST_EXPANDING or evaluator.budget.left <= 0:
+    if len(evaluator.expanding) > MOST_EXPANDING or evaluator.budget.left <= 0:
         return evaluator.unknown(Unknown("it is defined through too many other variables", span))
     evaluator.budget.left -= 1
     evaluator.expanding.add(node)
@@ -74,24 +69,24 @@ def _expanded(evaluator: Evaluator, node: Node) -> Node:
 def _rebuilt(evaluator: Evaluator, node: Node) -> Node:
     inner = partial(_expanded, evaluator)
     if isinstance(node, Thunk):
-        return evaluate(evaluator, node.expression)
+        return evaluator.evaluate(node.expression)
     if isinstance(node, Binding):
-        return Binding(node.name, inner(node.held), node.scope, node.span, node.marks & ~nodes.LATE)
-    if isinstance(node, Chosen):
-        return Chosen(node.condition, inner(node.then), inner(node.otherwise))
+        return Binding(node.name, inner(node.held), node.scope, node.span, node.taint & ~Taint.LATE)
+    if isinstance(node, Phi):
+        return Phi(node.condition, inner(node.then), inner(node.otherwise))
     assert isinstance(node, Applied)
     return evaluator.apply(node.operation, list(map(inner, node.arguments)), node.span)
 
 
 def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
-    name = evaluate(evaluator, computed.name)
+    name = evaluator.evaluate(computed.name)
     found = [evaluator.unknown(Unknown("the name of the variable is not known", computed.span))]
 
     def read(outcome: Outcome) -> None:
         if text := known_text(outcome.value):
-            evaluator.ledger.names.read[text].update(spans_of(outcome.value))
+            evaluator.uses.names.read[text].update(spans_of(outcome.value))
             node = _name(evaluator, ir.Name(computed.form.format(text), computed.span))
-            found.append(Chosen(nodes.Assumed(outcome.answers), node, found[-1]) if outcome.answers else node)
+            found.append(Phi(nodes.Assumed(outcome.answers), node, found[-1]) if outcome.answers else node)
         elif isinstance(outcome.value, Excerpt) and outcome.value.text.strip(HOLE):
             evaluator.use(_fitting(evaluator, computed.form.format(outcome.value.text)), computed.span)
         else:
@@ -101,7 +96,7 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
     evaluator.use([name], computed.span)
     evaluator.each_name(name, computed.span, read)
     if not unknown:
-        evaluator.ledger.names.read[names.ANY].add(computed.span)
+        evaluator.uses.names.read[names.ANY].add(computed.span)
     return found[-1]
 
 
@@ -121,87 +116,87 @@ def _positional(evaluator: Evaluator, positional: ir.Positional) -> Node:
 
 def _apply(evaluator: Evaluator, apply: ir.Apply) -> Node:
     operation, operands, span, spelled = apply
-    given = [evaluate(evaluator, operand) for operand in operands]
+    given = [evaluator.evaluate(operand) for operand in operands]
     if operation is operations.ZIP or operation is operations.ENUMERATE:  # they lose a list of unknown length
         evaluator.show_commands(given, span)
     if spelled is None:
         return evaluator.apply(operation, given, span)
-    node = evaluator.apply(operation, given, span, evaluator.observer.marks(spelled.text))
-    evaluator.ledger.leaves.append((node, spelled))
+    node = evaluator.apply(operation, given, span, evaluator.observer.taint(spelled.text))
+    evaluator.uses.leaves.append((node, spelled))
     return node
 
 
 def _choice(evaluator: Evaluator, choice: ir.Choice) -> Node:
-    condition = evaluate(evaluator, choice.condition)
+    condition = evaluator.evaluate(choice.condition)
     arms = [condition, condition]
 
     def arm(index: int, expression: Expr | None) -> None:
         if expression is not None:
             arms[index] = nodes.never()  # if it aborts
-            arms[index] = evaluate(evaluator, expression)
+            arms[index] = evaluator.evaluate(expression)
 
     if all(isinstance(part, ir.Literal | ir.Name | None) for part in choice[1:]):
         arm(0, choice.then)
         arm(1, choice.otherwise)
     else:
         evaluator.branch(condition, partial(arm, 0, choice.then), partial(arm, 1, choice.otherwise), True)
-    node = Chosen(condition, *arms)
+    node = Phi(condition, *arms)
     if isinstance(arms[0].value, bool) or isinstance(arms[1].value, bool):
-        node.marks |= condition.marks & nodes.VERSION
+        node.taint |= condition.taint & Taint.VERSION
     return node
 
 
 def _opaque(evaluator: Evaluator, opaque: ir.Opaque) -> Node:
-    uses, unknown = [evaluate(evaluator, use) for use in opaque.uses], opaque.unknown
+    uses, unknown = [evaluator.evaluate(use) for use in opaque.uses], opaque.unknown
     evaluator.use(uses, unknown.span)
     if uses and unknown.reason:
         evaluator.show_commands(uses, unknown.span)
-    if any(node.marks & nodes.VERSION for node in uses):
+    if any(node.taint & Taint.VERSION for node in uses):
         unknown = unknown._replace(shape=Shape.RELEASE)
     if unknown.identity is None:  # each time that it runs, it may give something else
         unknown = unknown._replace(identity=object())
     return evaluator.unknown(
-        unknown, sum({evaluator.observer.name_marks(name) for name in unknown.names[:1]})
+        unknown, sum({evaluator.observer.name_taint(name) for name in unknown.names[:1]})
     )
 
 
 def _each(evaluator: Evaluator, each: ir.Each) -> Node:
-    items, at = evaluate(evaluator, each.items), evaluator.at
+    items, at = evaluator.evaluate(each.items), evaluator.at
     frozen = Scope(at.scope.kind, at.scope.parent, at.scope.span)
     frozen.slots, frozen.is_script = dict(at.scope.slots), at.scope.is_script
 
     def turn(value: Value) -> tuple[Node, Node | None]:
         found: tuple[Node, Node | None] = nodes.never(), None
         with evaluator.apart(at._replace(scope=Scope(Kind.FUNCTION, frozen, each.span), muted=True)):
-            statements.assign(evaluator, each.target, evaluator.constant(value))
-            found = evaluate(evaluator, each.element), each.condition and evaluate(evaluator, each.condition)
+            assign(evaluator, each.target, evaluator.constant(value))
+            found = evaluator.evaluate(each.element), each.condition and evaluator.evaluate(each.condition)
         return found  # noqa: RET504 (`apart` swallows an abort)
 
     node = Mapped(items, turn, turn(hole(Unknown("it is an item of a list that is not known", each.span)))[0])
-    evaluator.ledger.mapped.setdefault(each.span, []).append(node)
+    evaluator.uses.mapped.setdefault(each.span, []).append(node)
     return node
 
 
 def _run(evaluator: Evaluator, run: ir.Run) -> Node:
     command, at = run.command, evaluator.at
     if not isinstance(command, ir.Sketch):
-        node = evaluate(evaluator, command)
+        node = evaluator.evaluate(command)
     defined = at.scope.find(ir.COMMAND + run.head) if run.head else None
     closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)] if defined else []
     if closures:
-        evaluator.ledger.names.defined[run.head].add(run.span)
+        evaluator.uses.names.defined[run.head].add(run.span)
     if closures and all(evaluator.observer.skips(closure.function) for closure in closures):
         return evaluator.unknown(Unknown("", run.span, identity=object()))
     if isinstance(command, ir.Sketch):
         if not closures and _only_reads(evaluator, run, command):
             return _result(evaluator, run)
-        node = evaluate(evaluator, command.lower())
-    context = statements.within(at.context, run.context)
+        node = evaluator.evaluate(command.lower())
+    context = within(at.context, run.context)
     if closures:
         with evaluator.moved(at._replace(context=context)):
             given = arguments.rest(evaluator, node, 1, run.span)
-            return calls.call_command(evaluator, closures, given, run.span)
-    if run.head and not node.marks & nodes.ANY_TOOL and not run.launches:
+            return functions.call_command(evaluator, closures, given, run.span)
+    if run.head and not node.taint & Taint.ANY_TOOL and not run.launches:
         matters = evaluator.observer.may_start(evaluator, run.head, run.span)
     else:
         matters = True
@@ -212,7 +207,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         ):
             evaluator.launch(node, run.span)
     elif isinstance(node.value, Launch) and len(at.active) > 1:
-        evaluator.ledger.note(node.value, Reader(run.span))
+        evaluator.uses.note(node.value, Use(run.span))
     elif not at.muted:
         evaluator.use([node], run.span)
     return _result(evaluator, run)
@@ -220,10 +215,10 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
 
 def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
     """Whether a command can be no site and lead to none. Its uses are then recorded."""
-    observer, variables = evaluator.observer, [evaluate(evaluator, name) for name in sketch.variables]
+    observer, variables = evaluator.observer, [evaluator.evaluate(name) for name in sketch.variables]
     if observer.follows_commands and (
-        any(node.marks & nodes.ANY_TOOL for node in variables)
-        or observer.marks(sketch.spelled.text) & nodes.ANY_TOOL
+        any(node.taint & Taint.ANY_TOOL for node in variables)
+        or observer.taint(sketch.spelled.text) & Taint.ANY_TOOL
         or (
             (run.launches or observer.may_start(evaluator, run.head, run.span))
             and not evaluator.is_idle(run.span, names_tool=False)
@@ -232,7 +227,7 @@ def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
         return False
     if not evaluator.at.muted:
         evaluator.use(variables, run.span)
-        evaluator.ledger.note(sketch.spelled, Reader(run.span))
+        evaluator.uses.note(sketch.spelled, Use(run.span))
     return True
 
 
@@ -247,17 +242,15 @@ def _block(evaluator: Evaluator, block: ir.Block) -> Node:
     at = evaluator.at
     if block.result is not None and not block.isolated:
         evaluator.execute(block.body)
-        return evaluate(evaluator, block.result)
+        return evaluator.evaluate(block.result)
     found = evaluator.unknown(Unknown("the command fails", at.scope.span))
     with evaluator.apart(at):
         capture = None if block.result else Scope(Kind.FUNCTION)
-        evaluator.at = at._replace(control=statements.new_control(), output=capture or at.output)
+        evaluator.at = at._replace(control=new_control(), output=capture or at.output)
         if capture:
-            capture.slots[statements.OUTPUT] = Constant(operations.EMPTY)
+            capture.slots[OUTPUT] = Constant(operations.EMPTY)
         evaluator.execute(block.body)
-        found = (
-            capture.slots[statements.OUTPUT] if capture else evaluate(evaluator, block.result or ir.NOTHING)
-        )
+        found = capture.slots[OUTPUT] if capture else evaluator.evaluate(block.result or ir.NOTHING)
     return found  # noqa: RET504 (`apart` swallows an abort)
 
 
@@ -271,14 +264,14 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
         ):
             scope = module and evaluator.module_scope(module)
             if scope and (found := scope.slots.get(name) if name else Constant(scope)):
-                evaluator.ledger.names.read[name].add(span)
+                evaluator.uses.names.read[name].add(span)
                 with evaluator.moved(evaluator.at._replace(scope=scope)):
                     return _expanded(evaluator, found)
         for path in paths if name else ():
             if module := loader.imported(f"{path}/{name}", span):
-                evaluator.ledger.names.read[name].add(span)
+                evaluator.uses.names.read[name].add(span)
                 return Constant(evaluator.module_scope(module))
-        evaluator.ledger.names.lost[name].add(span)
+        evaluator.uses.names.lost[name].add(span)
         label = name or paths[0].rpartition("/")[2]
         unknown = Unknown(
             f"`{label}` is not defined in the project",
@@ -289,24 +282,24 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
         )
         return evaluator.unknown(unknown)
 
-    node = Deferred(None, find, marks=evaluator.observer.name_marks(name))
-    evaluator.ledger.deferred.setdefault(name, []).append(node)
+    node = Deferred(None, find, taint=evaluator.observer.name_taint(name))
+    evaluator.uses.deferred.setdefault(name, []).append(node)
     return node
 
 
 def _function(evaluator: Evaluator, function: ir.Function) -> Node:
     at = evaluator.at
     closure = Closure(function, at.scope, at.path)
-    evaluator.ledger.functions.setdefault(function.span, closure)
+    evaluator.uses.functions.setdefault(function.span, closure)
     # Each folder of a build may include the same file, and call its functions.
-    is_new = not (at.scope.is_script and function.span in evaluator.ledger.entered)
+    is_new = not (at.scope.is_script and function.span in evaluator.uses.entered)
     is_root = at.defines_roots and function.name and is_new
     if function.always or (is_root and evaluator.observer.is_relevant(function)):
         evaluator.roots.append((closure, None))
     return Constant(closure)
 
 
-_EXPRESSIONS: dict[type, Callable[[Evaluator, Any], Node]] = {
+EXPRESSIONS: dict[type, Callable[[Evaluator, Any], Node]] = {
     ir.Literal: _literal,
     ir.Name: _name,
     ir.Computed: _computed,
@@ -316,10 +309,10 @@ _EXPRESSIONS: dict[type, Callable[[Evaluator, Any], Node]] = {
     ir.Choice: _choice,
     ir.Opaque: _opaque,
     ir.Each: _each,
-    ir.Late: lambda evaluator, late: Thunk(late.value, evaluator.observer.marks(late.source)),
+    ir.Late: lambda evaluator, late: Thunk(late.value, evaluator.observer.taint(late.source)),
     ir.Call: lambda evaluator, call: calls.call(evaluator, call),
     ir.Run: _run,
-    ir.Watched: lambda e, watched: e.observer.watched(e, watched) or evaluate(e, watched.otherwise),
+    ir.Watched: lambda e, watched: e.observer.watched(e, watched) or e.evaluate(watched.otherwise),
     ir.Block: _block,
     ir.Import: _import,
     ir.Function: _function,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeAlias
 
+from pipelint.flow.limits import LONGEST_CASCADE
 from pipelint.flow.values import NOWHERE, Value
 from pipelint.model import HOLE, Context, Span, Unknown
 from pipelint.text.rows import Display
@@ -290,10 +291,10 @@ class Include(NamedTuple):
     optional: bool = False
     own_scope: bool = False
     shares: str | None = None  # it runs once as a module, and its names with this prefix are taken over
-    overrules: bool = False  # if it is missing, it may be a file of settings
+    writes_if_missing: bool = False  # if it is missing, it may be a file of settings
 
 
-class Overrule(NamedTuple):
+class ExternalWrite(NamedTuple):
     """Code that is not followed may set any variable in sight, or any attribute of `owner`."""
 
     reason: str
@@ -344,11 +345,10 @@ Expr: TypeAlias = (
 ) | (Import | Function | Class | Watched | Positional)
 Stmt: TypeAlias = (
     Assign | Append | Export | If | ForEach | While | Attempt | Within | Return | Leave | Include
-) | (Overrule | Scoped | Interpret | Consult | Print | Do)
+) | (ExternalWrite | Scoped | Interpret | Consult | Print | Do)
 Body: TypeAlias = Sequence[Stmt]
 
 TRUE, FALSE, NOTHING = Literal(True), Literal(False), Literal(None)
-_LONGEST_CASCADE = 100
 ARGUMENTS = "@"
 """The variable that holds the arguments of a script, or of one of its functions."""
 FOLDER = "#folder"
@@ -357,6 +357,8 @@ LOCK = "!"
 """After the name of a variable: true while assignments to it are ignored, as after Make's `override`."""
 COMMAND = "()"
 """In front of the name of a script's function, which may also be that of a variable."""
+SUPER = "super()"
+"""The variable that holds a method's object, as the classes past its own see it."""
 
 
 def opaque(reason: str, span: Span = NOWHERE, uses: Sequence[Expr] = ()) -> Opaque:
@@ -369,8 +371,8 @@ def negated(condition: Expr) -> Expr:
 
 def cascade(arms: Sequence[tuple[Expr, Body]], otherwise: Body) -> Body:
     """`if`, `elif` and so on. A long one is cut into several, so that it nests only so deep."""
-    if len(arms) > _LONGEST_CASCADE:
-        return [*cascade(arms[:_LONGEST_CASCADE], ()), *cascade(arms[_LONGEST_CASCADE:], otherwise)]
+    if len(arms) > LONGEST_CASCADE:
+        return [*cascade(arms[:LONGEST_CASCADE], ()), *cascade(arms[LONGEST_CASCADE:], otherwise)]
     for condition, body in reversed(arms):
         otherwise = otherwise if condition == FALSE else [If(condition, body, otherwise)]
     return otherwise

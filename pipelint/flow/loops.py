@@ -7,13 +7,18 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial, reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from pipelint.flow import ir, nodes, operations, statements
+from pipelint.flow import ir, nodes, operations
+from pipelint.flow.assignments import assign
 from pipelint.flow.conditions import subject_of
+from pipelint.flow.cover import Outcome, outcomes
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.frames import BROKEN, RETURNED, STOPPED
 from pipelint.flow.ir import Operation
-from pipelint.flow.nodes import Assumed, Binding, Chosen, Constant, Node, Reader, Reading
-from pipelint.flow.scopes import Aborted, Kind, Scope, Variable
+from pipelint.flow.limits import MOST_TURNS, MOST_WHILE_TURNS
+from pipelint.flow.nodes import Assumed, Constant, Node, Phi, Taint, Use, UseKind
+from pipelint.flow.scopes import Aborted, Binding, Kind, Scope, Variable
 from pipelint.flow.values import (
     Item,
     Items,
@@ -27,37 +32,30 @@ from pipelint.flow.values import (
     spans_of,
     unknown_of,
 )
-from pipelint.flow.worlds import Outcome, outcomes
 from pipelint.model import Shape, Span, Unknown
 from pipelint.text.strings import concatenated
 from pipelint.text.views import Excerpt, hole
 
-if TYPE_CHECKING:
-    from pipelint.flow.evaluator import Evaluator
-
-MOST_TURNS = 1000
-"""Of a loop over a known list, times those of the loops round it."""
-_MOST_WHILE_TURNS = 64
 _MOST_SAMPLES = 12
 _MOST_FILES = 32  # source files of one kind in a loop
 _FILES_KEPT = 3  # of more than that, before an unknown stands for the rest
 _SOURCE_FILE = re.compile(r"(?!-)[\w./+\0-]*(\.(?:c|cc|cpp|cxx|cl|cu|h|hpp|s|S|ll|bc|mlir|o))")
-_TELLS = nodes.FLAG | nodes.ANY_TOOL
+_TELLS = Taint.FLAG | Taint.ANY_TOOL
 
 
 def _either(one: Node, other: Node) -> Node:
     if one.value is False or other.value is True:
         return other
-    return one if other.value is False or one.value is True else Chosen(one, one, other)
+    return one if other.value is False or one.value is True else Phi(one, one, other)
 
 
 def _turn(evaluator: Evaluator, action: Callable[[], object]) -> None:
     """One turn of a loop, which runs unless an earlier one has left it."""
     control = evaluator.at.control
-    stopped = control.slots[statements.STOPPED]
+    stopped = control.slots[STOPPED]
 
     def run() -> None:
-        evaluator.store.write(control, statements.STOPPED, Constant(False))
+        evaluator.store.write(control, STOPPED, Constant(False))
         with suppress(Aborted):
             action()
 
@@ -67,19 +65,19 @@ def _turn(evaluator: Evaluator, action: Callable[[], object]) -> None:
         evaluator.branch(stopped, lambda: None, run)
     evaluator.store.write(
         control,
-        statements.STOPPED,
-        _either(control.slots[statements.RETURNED], control.slots[statements.BROKEN]),
+        STOPPED,
+        _either(control.slots[RETURNED], control.slots[BROKEN]),
     )
 
 
 def _looping(evaluator: Evaluator, loop: Callable[[], object]) -> None:
     control, write = evaluator.at.control, evaluator.store.write
-    outer = control.slots[statements.BROKEN]
-    write(control, statements.BROKEN, Constant(False))
-    write(control, statements.RETURNED, Constant(False))
+    outer = control.slots[BROKEN]
+    write(control, BROKEN, Constant(False))
+    write(control, RETURNED, Constant(False))
     loop()
-    write(control, statements.BROKEN, outer)
-    write(control, statements.STOPPED, control.slots[statements.RETURNED])
+    write(control, BROKEN, outer)
+    write(control, STOPPED, control.slots[RETURNED])
 
 
 def _repeatedly(evaluator: Evaluator, span: Span, action: Callable[[], object]) -> None:
@@ -107,7 +105,7 @@ def _repeatedly(evaluator: Evaluator, span: Span, action: Callable[[], object]) 
             evaluator.use([node], span)
             node = evaluator.apply(operations.COPY, [evaluator.unknown(unknown)], span)
         elif (
-            isinstance(before, Binding) and scope is not evaluator.at.control and not node.marks & nodes.LATE
+            isinstance(before, Binding) and scope is not evaluator.at.control and not node.taint & Taint.LATE
         ):
             aliases = node.aliases if isinstance(node, Binding) else [(scope, name)]
             grown = evaluator.apply(Operation(partial(_grown, evaluator, span)), [before, node], span)
@@ -120,7 +118,7 @@ def _carries_flags(change: tuple[Variable, Node]) -> bool:
     """Whether a turn leaves flags or a name in a variable that was there before it, and has been read."""
     (scope, name), node = change
     before = scope.slots.get(name)
-    is_telling = node.marks & nodes.FLAG or re.match("[a-z]", known_text(nodes.peeked(node)) or "")
+    is_telling = node.taint & Taint.FLAG or re.match("[a-z]", known_text(nodes.peeked(node)) or "")
     return bool(is_telling and isinstance(before, Binding) and before.users and name != ir.ARGUMENTS)
 
 
@@ -129,7 +127,7 @@ def _grown(evaluator: Evaluator, span: Span, before: Value, after: Value) -> Val
     if isinstance(added, Items):  # a list that is added is a command of its own, unless it starts with a flag
         added = Items([item for item in added.items if not _is_command(item)])
     if added:
-        evaluator.ledger.note(added, Reader(span, Reading.REPETITION))
+        evaluator.uses.note(added, Use(span, UseKind.REPETITION))
     return operations.repeated(before, after)
 
 
@@ -142,10 +140,8 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
     found, gaps = _lists(evaluator, items, loop.span)
 
     def body(node: Node, number: int = 0) -> None:
-        statements.assign(evaluator, loop.target, node, loop.where)
-        statements.execute(
-            evaluator, [ir.Attempt(loop.span, number, loop.body)] if loop.attempts else loop.body
-        )
+        assign(evaluator, loop.target, node, loop.where)
+        evaluator.execute([ir.Attempt(loop.span, number, loop.body)] if loop.attempts else loop.body)
 
     def unrolled(listed: Sequence[Item]) -> None:
         with evaluator.moved(evaluator.at._replace(turns=evaluator.at.turns * max(len(listed), 2))):
@@ -155,7 +151,7 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
                     _repeatedly(evaluator, loop.span, partial(body, one))
                 else:
                     value = evaluator.constant(element(item))
-                    evaluator.ledger.looped.append(element(item))
+                    evaluator.uses.looped.append(element(item))
                     if evaluator.at.scope.is_script and _may_be_several(element(item)):
                         _repeatedly(evaluator, loop.span, partial(body, value, number))
                     else:
@@ -197,7 +193,7 @@ def _may_be_several(word: Value) -> bool:
 
 def _lists(evaluator: Evaluator, items: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:
     """Most loops are over something unknown. One turn then stands for all the ways that lead to it."""
-    if not items.marks & _TELLS:
+    if not items.taint & _TELLS:
         place = *evaluator.at.route[-1:], span
         ways = 1 if evaluator.unknown_loops[place] else _MOST_SAMPLES
         found = [way for way in outcomes(items, None, evaluator.budget, ways)[0] if not _is_empty(way.value)]
@@ -242,7 +238,7 @@ def _with_few_files(evaluator: Evaluator, items: Sequence[Item], span: Span) -> 
         if counts[suffix] <= _FILES_KEPT or totals[suffix] <= _MOST_FILES:
             kept.append(item)
             continue
-        evaluator.ledger.note(item, Reader(span))
+        evaluator.uses.note(item, Use(span))
         if counts[suffix] == _FILES_KEPT + 1:
             stem = hole(Unknown("it is one of the many files of a loop", span, shape=Shape.WORD))
             kept.append(concatenated([stem, operations.constant(suffix, span)]))
@@ -270,16 +266,16 @@ def repeat(evaluator: Evaluator, loop: ir.While) -> None:
     """A loop whose condition is known, such as one over a script's arguments, is followed turn by turn."""
 
     def turns() -> None:
-        for _ in range(_MOST_WHILE_TURNS if loop.condition != ir.TRUE else 1):
+        for _ in range(MOST_WHILE_TURNS if loop.condition != ir.TRUE else 1):
             condition = evaluator.evaluate(loop.condition)
-            known = evaluator.values(condition) if condition.marks & nodes.FLAG or evaluator.at.route else []
+            known = evaluator.values(condition) if condition.taint & Taint.FLAG or evaluator.at.route else []
             if known == [False]:
                 return
             if known != [True] or loop.condition == ir.TRUE or evaluator.budget.left <= 0:
                 break
-            _turn(evaluator, partial(statements.execute, evaluator, loop.body))
-            if evaluator.at.control.slots[statements.STOPPED].value is True:
+            _turn(evaluator, partial(evaluator.execute, loop.body))
+            if evaluator.at.control.slots[STOPPED].value is True:
                 return
-        _repeatedly(evaluator, loop.span, partial(statements.execute, evaluator, loop.body))
+        _repeatedly(evaluator, loop.span, partial(evaluator.execute, loop.body))
 
     _looping(evaluator, turns)

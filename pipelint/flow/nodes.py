@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from enum import Enum, auto
 from operator import is_
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from pipelint.flow import releases
 from pipelint.flow.ir import Effect, Expr, Operation
+from pipelint.flow.limits import MAX_LENGTH, MAX_STEPS, MOST_SUBJECTS
 from pipelint.flow.operations import UNKNOWN
 from pipelint.flow.values import (
     NOWHERE,
@@ -30,29 +31,22 @@ from pipelint.flow.values import (
 from pipelint.model import Shape, Span, Unknown
 from pipelint.text.views import Excerpt, hole
 
-if TYPE_CHECKING:
-    from pipelint.flow.scopes import Scope
-    from pipelint.flow.worlds import World
 
-MAX_STEPS = 1500
-"""Operations and assignments, one on the result of another. Each takes a few frames of Python's stack."""
-MAX_LENGTH = 100_000
-"""Of a string that is put together; a list may have a tenth as many items."""
-_MOST_SUBJECTS = 3
+class Taint:
+    """What may be in a value, as can be told without working it out. Plain bits, since `IntFlag` is slow."""
 
-# What may be in a value, as can be told without working it out.
-TOOL = 1  # the name of a tool, or a flag that only one tool has
-NAMED_TOOL = 2  # a variable that is named after a tool
-FLAG = 4
-CARRIER = 8  # a flag that hands a pipeline to a linker or a compiler
-VERSION = 16
-BRANCHES = 32
-LATE = 64
-WANTED = 128  # a function that is known to run a tool
-ANY_TOOL = TOOL | NAMED_TOOL | CARRIER
+    TOOL = 1  # the name of a tool, or a flag that only one tool has
+    NAMED_TOOL = 2  # a variable that is named after a tool
+    FLAG = 4
+    CARRIER = 8  # a flag that hands a pipeline to a linker or a compiler
+    VERSION = 16
+    BRANCHES = 32
+    LATE = 64
+    WANTED = 128  # a function that is known to run a tool
+    ANY_TOOL = TOOL | NAMED_TOOL | CARRIER
 
 
-class Reading(Enum):
+class UseKind(Enum):
     """What a reader of a value would notice."""
 
     TEXT = auto()
@@ -62,44 +56,58 @@ class Reading(Enum):
     QUOTES = auto()  # a double quote, which would end the message that holds it
 
 
-class Reader(NamedTuple):
+class Use(NamedTuple):
     """A use of a value by something that is no site."""
 
     span: Span
-    reading: Reading = Reading.TEXT
+    kind: UseKind = UseKind.TEXT
 
 
 class Infeasible(Exception):
     """No run of the program takes the branches that were chosen."""
 
 
-class Node:
-    __slots__ = ("depth", "is_list", "marks", "settled", "truth", "users", "value")
+class Walk(Protocol):
+    """One way through the branches of a program, as a node sees it."""
 
-    def __init__(self, inputs: Sequence[Node] = (), marks: int = 0) -> None:
-        self.users: list[Node | Reader] = []
+    work: int
+
+    def force(self, node: Node) -> Value: ...
+
+    def decide(self, question: Hashable) -> bool: ...
+
+    def holds(self, node: Node) -> bool: ...
+
+    def may_hold(self, node: Node) -> bool: ...
+
+
+class Node:
+    __slots__ = ("depth", "is_list", "settled", "taint", "truth", "users", "value")
+
+    def __init__(self, inputs: Sequence[Node] = (), taint: int = 0) -> None:
+        self.users: list[Node | Use] = []
         self.settled = False  # its value is the same whichever branches are taken
         self.value: Value = None
         self.truth: tuple[Value, bool | Test] | None = None  # the last value that was tested, and the result
         depth, self.is_list = 0, False
         for node in inputs:
             node.users.append(self)
-            marks |= node.marks
+            taint |= node.taint
             if node.depth > depth:
                 depth = node.depth
-        self.marks: int = marks
+        self.taint: int = taint
         self.depth: int = depth + 1
 
-    def compute(self, world: World) -> Value:
+    def compute(self, walk: Walk) -> Value:
         raise Infeasible
 
 
 class Constant(Node):
     __slots__ = ()
 
-    def __init__(self, value: Value, marks: int = 0) -> None:
+    def __init__(self, value: Value, taint: int = 0) -> None:
         # The commonest node by far, so it spares the call of `Node.__init__`.
-        self.users, self.marks, self.depth, self.truth = [], marks, 1, None
+        self.users, self.taint, self.depth, self.truth = [], taint, 1, None
         self.value, self.settled, self.is_list = value, True, type(value) is Items
 
 
@@ -120,10 +128,10 @@ class Applied(Node):
         operation: Operation,
         arguments: Sequence[Node],
         span: Span,
-        on_use: Callable[[Value, Reader], None],
-        marks: int = 0,
+        on_use: Callable[[Value, Use], None],
+        taint: int = 0,
     ) -> None:
-        super().__init__(arguments, marks)
+        super().__init__(arguments, taint)
         self.operation, self.arguments, self.span, self.on_use = operation, arguments, span, on_use
         self._given: list[Value] | None = None
         self._result: Value = None
@@ -135,34 +143,34 @@ class Applied(Node):
             bool(arguments) and (arguments[0].is_list or (len(arguments) > 1 and arguments[1].is_list))
         )
 
-    def compute(self, world: World) -> Value:
+    def compute(self, walk: Walk) -> Value:
         values = []
         for node in self.arguments:
             is_shallow = node.depth <= MAX_STEPS
             values.append(
-                (node.value if node.settled else world.force(node)) if is_shallow else _too_deep(self.span)
+                (node.value if node.settled else walk.force(node)) if is_shallow else _too_deep(self.span)
             )
         # From one way to the next, most operations are given the very same values.
         if self._given is None or not all(map(is_, values, self._given)):
             given = self._unpinned(values) if self.operation.effect is Effect.COMPARES else values
             value = self.operation.function(*given)
-            self._result = value if isinstance(value, Options) else self._checked(world, given, value)
+            self._result = value if isinstance(value, Options) else self._checked(walk, given, value)
             self._given = values
         if not isinstance(options := self._result, Options):
             return options
-        value = next((case for asked, case in options.cases if world.decide(asked)), options.otherwise)
-        return self._checked(world, values, value)
+        value = next((case for asked, case in options.cases if walk.decide(asked)), options.otherwise)
+        return self._checked(walk, values, value)
 
-    def _checked(self, world: World, values: list[Value], value: Value) -> Value:
+    def _checked(self, walk: Walk, values: list[Value], value: Value) -> Value:
         if self.operation.effect is Effect.SELECTS and isinstance(values[0], Items):
             self._note_order(values[0], value)
         size = len(value.text) if isinstance(value, Excerpt) else 0
         size = 10 * len(value.items) if isinstance(value, Items) else size
-        world.work += size // 100
+        walk.work += size // 100
         if value is not UNKNOWN and (size <= MAX_LENGTH or len(values) < 2):
             return value
         for given in values:
-            self.on_use(given, Reader(self.span))
+            self.on_use(given, Use(self.span))
         if value is not UNKNOWN:
             return hole(
                 Unknown(f"it is longer than the limit of {MAX_LENGTH:,} characters", self.span, cause="limit")
@@ -174,7 +182,9 @@ class Applied(Node):
 
     def _unpinned(self, values: list[Value]) -> list[Value]:
         """`LLVM_VERSION=14` is what a maintainer changes to move, so a test of it is one of the release."""
-        is_pinned = self.arguments[0].marks & VERSION and releases.is_number(known_text(values[0]) or "")
+        is_pinned = self.arguments[0].taint & Taint.VERSION and releases.is_number(
+            known_text(values[0]) or ""
+        )
         if is_pinned and (known_text(values[-1]) is not None or isinstance(values[-1], Items)):
             return [hole(Unknown("", self.span, ("llvm_version",), Shape.RELEASE)), *values[1:]]
         return values
@@ -182,43 +192,39 @@ class Applied(Node):
     def _note_order(self, owner: Items, chosen: Value) -> None:
         values = [getattr(item, "value", item) for item in owner.items]
         position = next((at for at, value in enumerate(values) if value is chosen), len(values))
-        self.on_use(Items(owner.items[: position + 1]), Reader(self.span, Reading.ORDER))
+        self.on_use(Items(owner.items[: position + 1]), Use(self.span, UseKind.ORDER))
 
 
-class Chosen(Node):
+class Phi(Node):
     __slots__ = ("condition", "otherwise", "then")
 
     def __init__(self, condition: Node, then: Node, otherwise: Node) -> None:
-        super().__init__((then, otherwise), BRANCHES)
+        super().__init__((then, otherwise), Taint.BRANCHES)
         self.condition, self.then, self.otherwise = condition, then, otherwise
         self.depth = max(self.depth, condition.depth + 1)
         self.is_list = then.is_list or otherwise.is_list
 
-    def compute(self, world: World) -> Value:
+    def compute(self, walk: Walk) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(NOWHERE)
-        taken = (
-            world.chooses_flags(self.condition) if self.marks & (FLAG | TOOL) else world.holds(self.condition)
-        )
-        return world.force(self.then if taken else self.otherwise)
+        return walk.force(self.then if walk.holds(self.condition) else self.otherwise)
 
 
-class Binding(Node):
-    """The value that an assignment gave to a variable."""
+class Named(Node):
+    """A value under a name, which an unknown in it is then called by."""
 
-    __slots__ = ("_given", "_result", "aliases", "held", "name", "scope", "span")
+    __slots__ = ("_given", "_result", "held", "name", "span")
 
-    def __init__(self, name: str, held: Node, scope: Scope, span: Span, marks: int = 0) -> None:
-        super().__init__((held,), marks)
-        self.name, self.held, self.scope, self.span, self.is_list = name, held, scope, span, held.is_list
-        self.aliases: list[tuple[Scope, str]] = []  # the variables that name the same list
+    def __init__(self, name: str, held: Node, span: Span, taint: int = 0) -> None:
+        super().__init__((held,), taint)
+        self.name, self.held, self.span, self.is_list = name, held, span, held.is_list
         self._given: Value = None
         self._result: Value = None
 
-    def compute(self, world: World) -> Value:
+    def compute(self, walk: Walk) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(self.span)
-        value = world.force(self.held)
+        value = walk.force(self.held)
         if value is not self._given:
             self._given = self._result = value
             if (unknown := unknown_of(value)) and unknown.names[:1] != (self.name,):
@@ -236,10 +242,10 @@ class Deferred(Node):
         subject: Node | None,
         resolve: Callable[[Value], Node],
         inputs: Sequence[Node] = (),
-        marks: int = 0,
+        taint: int = 0,
     ) -> None:
-        super().__init__(inputs, marks)
-        self.marks &= ~LATE
+        super().__init__(inputs, taint)
+        self.taint &= ~Taint.LATE
         self._subject, self._resolve = subject, resolve
         self._found: dict[Hashable, tuple[Value, Node]] = {}
         self._last: tuple[Value, Node] | None = None
@@ -249,7 +255,7 @@ class Deferred(Node):
     def is_import(self) -> bool:
         """Or an attribute of one."""
         subject = self._subject
-        while isinstance(subject, Binding):
+        while isinstance(subject, Named):
             subject = subject.held
         return subject is None or (isinstance(subject, Deferred) and subject.is_import)
 
@@ -258,18 +264,18 @@ class Deferred(Node):
         """What it has been resolved to so far."""
         return [node for _, node in self._found.values()]
 
-    def compute(self, world: World) -> Value:
+    def compute(self, walk: Walk) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(NOWHERE)
-        subject = world.force(self._subject) if self._subject else None
+        subject = walk.force(self._subject) if self._subject else None
         if self._last is None or self._last[0] is not subject:
-            return world.force(self._resolved(subject))
-        return world.force(self._last[1])
+            return walk.force(self._resolved(subject))
+        return walk.force(self._last[1])
 
     def _resolved(self, subject: Value) -> Node:
         unknown = unknown_of(subject)
         # Each way may give another unknown, or another copy of a text. Only the first few are told apart.
-        is_crowded = len(self._found) >= _MOST_SUBJECTS
+        is_crowded = len(self._found) >= MOST_SUBJECTS
         key: Hashable = unknown or id(subject)
         if is_crowded and isinstance(subject, Excerpt) and key not in self._found:
             key = subject.text
@@ -288,37 +294,37 @@ class Mapped(Node):
 
     def __init__(self, items: Node, turn: Callable[[Value], tuple[Node, Node | None]], sample: Node) -> None:
         super().__init__((items, sample))
-        self.marks &= ~LATE
+        self.taint &= ~Taint.LATE
         self._items, self._turn, self._sample, self.is_list = items, turn, sample, True
         self._turns: dict[Hashable, tuple[Item, Node, Node | None]] = {}
         self.is_open = False  # on some way, it gave words for a list of unknown length
 
-    def compute(self, world: World) -> Value:
+    def compute(self, walk: Walk) -> Value:
         found: list[Item] = []
-        for item in as_items(world.force(self._items)) if self.depth <= MAX_STEPS else as_items(None):
+        for item in as_items(walk.force(self._items)) if self.depth <= MAX_STEPS else as_items(None):
             if is_many(item):
-                commands = self._commands(world)
+                commands = self._commands(walk)
                 self.is_open |= not commands
                 found += [*commands, item]
                 continue
             # Each way may give another copy of an item. Only the first few are told apart.
-            is_crowded = len(self._turns) >= _MOST_SUBJECTS and id(item) not in self._turns
+            is_crowded = len(self._turns) >= MOST_SUBJECTS and id(item) not in self._turns
             text = element(item)
             key = (text.text, *spans_of(text)) if is_crowded and isinstance(text, Excerpt) else id(item)
             if key not in self._turns:
                 self._turns[key] = item, *self._turn(element(item))
                 self._turns[key][1].users.append(self)
             first, node, condition = self._turns[key]
-            if condition is None or world.may_hold(condition):
-                value = world.force(node)
+            if condition is None or walk.may_hold(condition):
+                value = walk.force(node)
                 found.append(item if value is element(first) else item_of(value))
         return Items(found)
 
-    def _commands(self, world: World) -> list[Item]:
+    def _commands(self, walk: Walk) -> list[Item]:
         """Where each item gives a whole command, one is kept for any number of them, so that it is judged."""
-        if not self._sample.marks & ANY_TOOL:
+        if not self._sample.taint & Taint.ANY_TOOL:
             return []
-        value = world.force(self._sample)
+        value = walk.force(self._sample)
         words = " ".join(text.text for text in texts_in(value)).split()
         return [item_of(value)] if words[1:] and not words[0].startswith("-") else []
 
@@ -328,8 +334,8 @@ class Thunk(Node):
 
     __slots__ = ("expression",)
 
-    def __init__(self, expression: Expr, marks: int) -> None:
-        super().__init__((), LATE | marks)
+    def __init__(self, expression: Expr, taint: int) -> None:
+        super().__init__((), Taint.LATE | taint)
         self.expression = expression
 
 
@@ -342,12 +348,21 @@ class Assumed(Node):
         super().__init__()
         self.answers = answers
 
-    def compute(self, world: World) -> Value:
-        return world.holds(self)
+    def compute(self, walk: Walk) -> Value:
+        return walk.holds(self)
 
 
 def peeked(node: Node) -> Value:
     """The value of a node, if it is at hand with no work."""
-    while isinstance(node, Binding) and not node.settled:
+    while isinstance(node, Named) and not node.settled:
         node = node.held
     return node.value
+
+
+class PathCondition(NamedTuple):
+    """The conditions under which a statement runs, the innermost first."""
+
+    condition: Node
+    wanted: bool
+    outer: PathCondition | None
+    is_switch: bool = False  # if it is constant, it is one that a user flips by hand

@@ -5,37 +5,28 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
 
-from pipelint.flow import calls, ir, nodes, overruling, releases, statements
+from pipelint.flow import external_writes, functions, ir, releases
 from pipelint.flow.conditions import identity
-from pipelint.flow.nodes import Binding, Chosen, Constant, Deferred, Node, peeked
-from pipelint.flow.scopes import Closure, Kind, Scope
-from pipelint.flow.values import Entity, Items, Value, unknown_of
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.frames import Frame, new_control
+from pipelint.flow.functions import Inherited
+from pipelint.flow.limits import MOST_CANDIDATES
+from pipelint.flow.nodes import Constant, Deferred, Node, Phi, Taint, peeked
+from pipelint.flow.scopes import Binding, Closure, Kind, Scope
+from pipelint.flow.values import Items, Value, unknown_of
 from pipelint.model import Shape, Span, Unknown
 from pipelint.text.views import Excerpt
 
-if TYPE_CHECKING:
-    from pipelint.flow.evaluator import Evaluator, Position
-
-SUPER = "super()"
 LIBRARY = "library"
 """Starts the identity of a module that is not the project's, and of all that is in it."""
 
 _CONSTRUCTOR = "__init__"
-_MOST_CANDIDATES = 24
 _WRITE = re.compile(
     r"self(?<!\wself)\.(\w+)\b"
     r"(?=((?:\[[^\]\n]*\])?(?:\s*(?::[^=\n]+)?\+?=(?!=)|\.(?:append|extend|insert|remove)\().*))"
 )
 _ABOUT_PASSES = re.compile(r"""(?i)pass|flag|(?<![a-z])opt|args|cmd|command|pipeline|["']--?[a-z]|\[\s*$""")
-
-
-class Inherited(Entity):
-    """What `super()` gives: an object, whose attributes are looked up past one class."""
-
-    def __init__(self, subject: Scope, past: Scope) -> None:
-        self.subject, self.past = subject, past
 
 
 def is_library(unknown: Unknown | None) -> bool:
@@ -51,7 +42,7 @@ def define_class(evaluator: Evaluator, defined: ir.Class) -> Node:
     scope.bases, scope.fields = [evaluator.evaluate(base) for base in defined.bases], defined.fields
     with evaluator.moved(at._replace(scope=scope)):
         evaluator.execute(defined.body)
-    if at.defines_roots and any(base.marks & nodes.WANTED or peeked(base) for base in scope.bases):
+    if at.defines_roots and any(base.taint & Taint.WANTED or peeked(base) for base in scope.bases):
         # A method that it inherits may run a tool with attributes that it overrides.
         for closure in _methods(evaluator, scope):
             if closure.scope is not scope and evaluator.observer.is_relevant(closure.function):
@@ -108,15 +99,15 @@ def unseen_object(owner: Scope) -> Scope:
     return made
 
 
-def construct(evaluator: Evaluator, owner: Scope, given: calls.Given) -> Node:
+def construct(evaluator: Evaluator, owner: Scope, given: functions.Given) -> Node:
     made, span = _object_of(owner), given.call.span
     constructor = _member(evaluator, made, _CONSTRUCTOR, span)
     if constructor and isinstance(closure := peeked(constructor), Closure):
-        calls.enter(evaluator, closure, given)
+        functions.enter(evaluator, closure, given)
     elif owner.fields and not given.call.spread:
         if "**" in given.keywords:
             made.slots |= {name: owner.slots[name] for name in owner.fields if name in owner.slots}
-            overruling.all_in(evaluator, made, f"`**` may give any field of `{owner.name}`", span)
+            external_writes.all_in(evaluator, made, f"`**` may give any field of `{owner.name}`", span)
         for name, node in [*zip(owner.fields, given.positional, strict=False), *given.keywords.items()]:
             evaluator.bind(made, name, node, span)
     else:
@@ -132,23 +123,23 @@ def attribute(evaluator: Evaluator, attribute: ir.Attribute, owner: Node | None 
     if isinstance(value := peeked(owner), Scope | Inherited):
         return find(value)
     node = Deferred(
-        owner, find, marks=evaluator.observer.name_marks(name) | owner.marks & (nodes.VERSION | nodes.FLAG)
+        owner, find, taint=evaluator.observer.name_taint(name) | owner.taint & (Taint.VERSION | Taint.FLAG)
     )
     owner.users.append(node)
-    evaluator.ledger.deferred.setdefault(name, []).append(node)
+    evaluator.uses.deferred.setdefault(name, []).append(node)
     return node
 
 
 def _attribute_of(
-    evaluator: Evaluator, at: Position, attribute: ir.Attribute, owner: Node, value: Value
+    evaluator: Evaluator, at: Frame, attribute: ir.Attribute, owner: Node, value: Value
 ) -> Node:
     _, name, span = attribute
-    marks = evaluator.observer.name_marks(name)
+    taint = evaluator.observer.name_taint(name)
     if isinstance(value, Excerpt | Items) and name == "value" and not unknown_of(value):
         return owner  # of an enum's member
     with evaluator.moved(at):
         found = _member(evaluator, value, name, span) if isinstance(value, Scope | Inherited) else None
-    cause, names = unknown_of(value), evaluator.ledger.names
+    cause, names = unknown_of(value), evaluator.uses.names
     # What a string, a list or a library has under this name is no definition of the project's.
     is_settled = found or (is_library(cause) if cause else not isinstance(value, Scope))
     (names.read if is_settled else names.lost)[name].add(
@@ -156,7 +147,7 @@ def _attribute_of(
     )
     if found:
         if not isinstance(peeked(found), Closure) and getattr(value, "kind", None) is not Kind.MODULE:
-            evaluator.ledger.members.append((name, found))
+            evaluator.uses.members.append((name, found))
         return found
     package = value if isinstance(value, Scope) and value.kind is Kind.MODULE else None
     if package and (module := evaluator.loader.imported(f"./{name}", package.span)):
@@ -164,11 +155,11 @@ def _attribute_of(
     evaluator.use([owner], span)
     unknown = Unknown(f"the attribute `{name}` is not known", span, (name,), identity=(id(value), name))
     if cause is None:
-        return evaluator.unknown(unknown, marks)
+        return evaluator.unknown(unknown, taint)
     qualified = f"{cause.names[0]}.{name}" if cause.names else name
     is_version = cause.shape is Shape.RELEASE or releases.names_version(qualified)
     unknown = unknown._replace(names=(name, qualified), cause=cause.cause, identity=(identity(cause), name))
-    return evaluator.unknown(unknown._replace(shape=Shape.RELEASE) if is_version else unknown, marks)
+    return evaluator.unknown(unknown._replace(shape=Shape.RELEASE) if is_version else unknown, taint)
 
 
 def _member(evaluator: Evaluator, owner: Scope | Inherited, name: str, span: Span) -> Node | None:
@@ -189,8 +180,8 @@ def _member(evaluator: Evaluator, owner: Scope | Inherited, name: str, span: Spa
     if binds and (subject.kind is Kind.OBJECT or binds == "class"):
         closure = closure.bound(subject)
     if binds == "property" and closure.subject:
-        return calls.enter(evaluator, closure, calls.Given((), {}, ir.Call(ir.NOTHING, (), span)))
-    return Constant(closure, evaluator.observer.name_marks(name))
+        return functions.enter(evaluator, closure, functions.Given((), {}, ir.Call(ir.NOTHING, (), span)))
+    return Constant(closure, evaluator.observer.name_taint(name))
 
 
 def _as_set_by_methods(
@@ -214,7 +205,7 @@ def _as_set_by_methods(
     if found and unfollowed:
         reason = f"`{name}` is also set in `{unfollowed.name}`"
         unknown = evaluator.unknown(Unknown(reason, span, (name,), identity=(id(subject), name)))
-        found = Chosen(unknown, unknown, found) if found.marks & ~nodes.BRANCHES or found.is_list else unknown
+        found = Phi(unknown, unknown, found) if found.taint & ~Taint.BRANCHES or found.is_list else unknown
     if found is None or found is shared:
         return found
     binding = Binding(name, found, subject, found.span if isinstance(found, Binding) else span)
@@ -226,12 +217,12 @@ def _as_set_by_methods(
 def _run_on(evaluator: Evaluator, closure: Closure, surely: bool) -> None:
     span, at = closure.function.span, evaluator.at
     unknown = evaluator.unknown(Unknown("it is given by a caller that is not followed", span, cause="caller"))
-    given = calls.Given([unknown], {}, ir.Call(ir.NOTHING, (), span, spread=(0,)))
-    quiet = at._replace(control=statements.new_control(), path=None, muted=True, output=None)
+    given = functions.Given([unknown], {}, ir.Call(ir.NOTHING, (), span, spread=(0,)))
+    quiet = at._replace(control=new_control(), path=None, muted=True, output=None)
     with evaluator.apart(quiet):
         assert closure.subject
         closure.subject.renew()
-        run = partial(calls.enter, evaluator, closure, given)
+        run = partial(functions.enter, evaluator, closure, given)
         if surely:
             run()
         else:
@@ -243,9 +234,9 @@ def methods_named(evaluator: Evaluator, name: str, span: Span) -> list[Closure]:
     if "_" not in name.strip("_") and len(name) < 8:
         return []
     found = []
-    for module in evaluator.loader.with_method(name, span)[:_MOST_CANDIDATES]:
+    for module in evaluator.loader.with_method(name, span)[:MOST_CANDIDATES]:
         for owner in (peeked(node) for node in list(evaluator.module_scope(module).slots.values())):
             method = owner.slots.get(name) if isinstance(owner, Scope) and owner.kind is Kind.CLASS else None
             if method and isinstance(owner, Scope) and isinstance(closure := peeked(method), Closure):
                 found.append(closure.bound(unseen_object(owner)) if closure.function.binds else closure)
-    return list({closure.function.span: closure for closure in found}.values())[:_MOST_CANDIDATES]
+    return list({closure.function.span: closure for closure in found}.values())[:MOST_CANDIDATES]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pipelint.flow import ir
 from pipelint.flow.conditions import Equals, identity
 from pipelint.flow.ir import Effect, Operation
+from pipelint.flow.limits import MOST_CASES
 from pipelint.flow.values import (
     NOWHERE,
     Item,
@@ -38,8 +39,6 @@ from pipelint.text.writer import Argument, Seat
 
 UNKNOWN: Value = NotImplemented
 EMPTY = fixed("", NOWHERE)
-MOST_CASES = 64
-"""Of a table that is indexed by an unknown key."""
 
 
 class Override(NamedTuple):
@@ -54,7 +53,7 @@ class Required(NamedTuple):
     variable: Override
 
 
-SETTING = Override("")
+EXTERNAL_WRITE = Override("")
 """Whether code that was not followed sets a variable here. Conditions take it that none does."""
 
 
@@ -128,7 +127,7 @@ def index(owner: Value, key: Value, missing: Value = UNKNOWN) -> Value:
         if text is not None:
             found = [value for name, value in owner.entries if known_text(name) == text]
             if found and owner.changed and isinstance(found[-1], Excerpt | Items):
-                return Options([(SETTING, hole(owner.changed))], found[-1])
+                return Options([(EXTERNAL_WRITE, hole(owner.changed))], found[-1])
             return found[-1] if found else UNKNOWN if owner.partial else missing
         cases = [(Equals(subject, known_text(k) or f"#{n}"), v) for n, (k, v) in enumerate(owner.entries)]
         return _one_of(cases, UNKNOWN if owner.partial else missing, not owner.partial)
@@ -375,8 +374,8 @@ def defaulting(name: str, span: Span) -> Operation:
     return Operation(chosen)
 
 
-def overruled(setting: Unknown) -> Operation:
-    return Operation(lambda own: Options([(SETTING, hole(setting))], own))
+def externally_written(setting: Unknown) -> Operation:
+    return Operation(lambda own: Options([(EXTERNAL_WRITE, hole(setting))], own))
 
 
 def added(before: Value, after: Value) -> Value:

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Generic, Protocol, TypeVar
 
 from pipelint.flow import releases
+from pipelint.flow.cover import Outcome
 from pipelint.flow.ir import Function, Module, Watched
-from pipelint.flow.nodes import VERSION, Binding, Node
-from pipelint.flow.scopes import Closure, Scope
+from pipelint.flow.nodes import Node, Taint
+from pipelint.flow.scopes import Binding, Closure, Scope
 from pipelint.flow.values import Launch
-from pipelint.flow.worlds import Outcome
 from pipelint.model import Span
 from pipelint.text.views import Excerpt
 
-if TYPE_CHECKING:
-    from pipelint.flow.evaluator import Evaluator
+Host = TypeVar("Host")
+"""The evaluator that an observer watches."""
 
 
 class Loader(Protocol):
@@ -60,17 +60,17 @@ class NoFiles:
         return ""
 
 
-class Observer:
+class Observer(Generic[Host]):
     """This one takes no interest in anything. Each subclass answers the questions that concern it."""
 
     follows_commands = False
 
-    def marks(self, text: str) -> int:
+    def taint(self, text: str) -> int:
         """Those of `nodes` that a literal has."""
         return 0
 
-    def name_marks(self, name: str) -> int:
-        return VERSION * (releases.names_version(name) or releases.chooses_release(name))
+    def name_taint(self, name: str) -> int:
+        return Taint.VERSION * (releases.names_version(name) or releases.chooses_release(name))
 
     def is_tool(self, text: str) -> bool:
         """Whether a text is the name of a tool, or of a variable that would hold one."""
@@ -91,31 +91,31 @@ class Observer:
     def called(self, name: str, is_entered: bool) -> None:
         """For each call, with whether it goes into the project's code at once."""
 
-    def may_hold_site(self, evaluator: Evaluator, script: Excerpt) -> bool:
+    def may_hold_site(self, evaluator: Host, script: Excerpt) -> bool:
         """False for shell code that need only be read to see what else it does with a value."""
         return False
 
-    def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:
+    def may_start(self, evaluator: Host, program: str, origin: Span) -> bool:
         """Whether a program may be a tool, or start one, whatever its arguments are."""
         return False
 
-    def may_matter(self, evaluator: Evaluator, launch: Launch) -> bool:
+    def may_matter(self, evaluator: Host, launch: Launch) -> bool:
         """False if no launch of this program is a site, or leads to one."""
         return False
 
-    def started(self, evaluator: Evaluator, launch: Launch, outcome: Outcome) -> bool:
+    def started(self, evaluator: Host, launch: Launch, outcome: Outcome) -> bool:
         """False if it is no site and leads to none, and so is another use of its words."""
         return False
 
-    def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
+    def assigned(self, evaluator: Host, binding: Binding) -> None:
         """For a value that holds a tool, or a flag that carries a pipeline."""
 
-    def lost(self, evaluator: Evaluator, node: Node, span: Span) -> None:
+    def lost(self, evaluator: Host, node: Node, span: Span) -> None:
         """For a value of a program that has a tool and a flag, and goes where it is not followed."""
 
-    def returned(self, evaluator: Evaluator, function: Function, result: Node) -> None:
+    def returned(self, evaluator: Host, function: Function, result: Node) -> None:
         """For a function that was run with no caller."""
 
-    def watched(self, evaluator: Evaluator, watched: Watched) -> Node | None:
+    def watched(self, evaluator: Host, watched: Watched) -> Node | None:
         """Its value, if the observer follows it."""
         return None

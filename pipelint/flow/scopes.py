@@ -8,9 +8,8 @@ from itertools import count
 from typing import NamedTuple
 
 from pipelint.flow.ir import Function, Where
-from pipelint.flow.nodes import Binding, Node
+from pipelint.flow.nodes import Named, Node, PathCondition
 from pipelint.flow.values import NOWHERE, Entity
-from pipelint.flow.worlds import Path
 from pipelint.model import Span
 
 _clock = count()
@@ -69,9 +68,20 @@ class Scope(Entity):
         self.born = next(_clock)
 
 
+class Binding(Named):
+    """The value that an assignment gave to a variable."""
+
+    __slots__ = ("aliases", "scope")
+
+    def __init__(self, name: str, held: Node, scope: Scope, span: Span, taint: int = 0) -> None:
+        super().__init__(name, held, span, taint)
+        self.scope = scope
+        self.aliases: list[Variable] = []  # the variables that name the same list
+
+
 class Closure(Entity):
     def __init__(
-        self, function: Function, scope: Scope, path: Path | None, subject: Scope | None = None
+        self, function: Function, scope: Scope, path: PathCondition | None, subject: Scope | None = None
     ) -> None:
         self.function, self.scope, self.path = function, scope, path
         self.subject = subject  # what a method is bound to

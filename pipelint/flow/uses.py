@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
+from pipelint.flow.cover import Budget, outcomes
 from pipelint.flow.ir import Effect
 from pipelint.flow.names import Names
-from pipelint.flow.nodes import Applied, Binding, Deferred, Mapped, Node, Reader, Reading, peeked
-from pipelint.flow.scopes import Closure, Kind, Scope
+from pipelint.flow.nodes import Applied, Deferred, Mapped, Node, Use, UseKind, peeked
+from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Item, Value, spans_of, unknown_of
-from pipelint.flow.worlds import Budget, outcomes
 from pipelint.model import Edit, Span, Unknown
 
 Entry = TypeVar("Entry")
@@ -35,11 +35,11 @@ def touch(one: Span, other: Span) -> bool:
 
 
 class Reach(NamedTuple):
-    readers: list[tuple[Reader, Span]]  # each with the text that it reads
+    uses: list[tuple[Use, Span]]  # each with the text that it reads
     bindings: list[Binding]
 
 
-class Ledger:
+class UseIndex:
     """What one evaluator has seen. It only records until a fix is planned: most runs plan none."""
 
     def __init__(self, budget: Budget) -> None:
@@ -59,14 +59,14 @@ class Ledger:
         self.functions: dict[Span, Closure] = {}
         self.entered: set[Span] = set()
         self.escaped: set[Span] = set()  # functions that were handed to something unknown
-        self._noted: list[tuple[Item, Reader]] = []
+        self._noted: list[tuple[Item, Use]] = []
         self._leaves: SpanIndex[Node] = SpanIndex()
-        self._readers: SpanIndex[Reader] = SpanIndex()
+        self._uses: SpanIndex[Use] = SpanIndex()
         self._postponed: SpanIndex[list[Callable[[], object]]] = SpanIndex()
         self._read: dict[Node, list[Span] | None] = {}
 
-    def note(self, value: Item, reader: Reader) -> None:
-        self._noted.append((value, reader))
+    def note(self, value: Item, use: Use) -> None:
+        self._noted.append((value, use))
 
     def known_members(self) -> frozenset[str]:
         """The attributes whose values were taken from their class, and that other code may yet change."""
@@ -77,7 +77,7 @@ class Ledger:
 
     def reach(self, edit: Edit) -> Reach:
         self._prepare(edit)
-        readers: list[tuple[Reader, Span]] = []
+        uses: list[tuple[Use, Span]] = []
         bindings: list[Binding] = []
         seen: set[Node] = set()
         named: set[str] = set()
@@ -103,23 +103,23 @@ class Ledger:
                     self._work_out([node])
                 pending += [user for user in node.users if isinstance(user, Node)]
         for node in seen:
-            readers += self._readers_of(node, span)
+            uses += self._uses_of(node, span)
         self._index()
-        readers += [(reader, found) for found, reader in self._readers.touching(span)]
-        return Reach(sorted(readers, key=lambda entry: entry[0].span), bindings)
+        uses += [(use, found) for found, use in self._uses.touching(span)]
+        return Reach(sorted(uses, key=lambda entry: entry[0].span), bindings)
 
-    def known_readers(self, edit: Edit) -> Iterator[tuple[Reader, Span]]:
+    def known_uses(self, edit: Edit) -> Iterator[tuple[Use, Span]]:
         """Those of `reach` that show without looking into any call, the nearest first."""
         self._prepare(edit)
         span = _touched(edit)
-        yield from ((reader, found) for found, reader in self._readers.touching(span))
+        yield from ((use, found) for found, use in self._uses.touching(span))
         pending = list(dict.fromkeys(node for _, node in self._leaves.touching(span)))
         seen = set(pending)
         for node in pending:
             new = dict.fromkeys(user for user in node.users if isinstance(user, Node) and user not in seen)
             seen.update(new)
             pending += new
-            yield from self._readers_of(node, span)
+            yield from self._uses_of(node, span)
 
     def _prepare(self, edit: Edit) -> None:
         """Runs the code that was put off, as far as the edit would change it."""
@@ -131,13 +131,13 @@ class Ledger:
                 pending.pop()()
         self._index()
 
-    def _readers_of(self, node: Node, span: Span) -> list[tuple[Reader, Span]]:
-        if not (own := [user for user in node.users if isinstance(user, Reader)]):
+    def _uses_of(self, node: Node, span: Span) -> list[tuple[Use, Span]]:
+        if not (own := [user for user in node.users if isinstance(user, Use)]):
             return []
         self._work_out([node])
         read = self._read[node]
         touched = [span] if read is None else [found for found in read if touch(found, span)]
-        return [(reader, found) for reader in own for found in dict.fromkeys(touched)]
+        return [(use, found) for use in own for found in dict.fromkeys(touched)]
 
     def _work_out(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
@@ -149,9 +149,9 @@ class Ledger:
         for node, value in self.leaves:
             for span in spans_of(value):
                 self._leaves.add(span, node)
-        for item, reader in self._noted:
+        for item, use in self._noted:
             for span in spans_of(item):
-                self._readers.add(span, reader)
+                self._uses.add(span, use)
         for value, run in self.postponed:
             pending = [run]  # shared by all its spans, so that it runs once
             for span in spans_of(value):
@@ -166,13 +166,13 @@ def _touched(edit: Edit) -> Span:
     return Span(edit.span.start - 1, edit.span.end + 1) if edit.span.start == edit.span.end else edit.span
 
 
-def notices(reader: Reader, text: Span, edit: Edit, replaces_words: bool) -> bool:
+def notices(use: Use, text: Span, edit: Edit, replaces_words: bool) -> bool:
     """Whether a reader of this text would be given something else by an edit that touches it."""
-    if reader.reading is Reading.QUOTES:
+    if use.kind is UseKind.QUOTES:
         return '"' in edit.text and not (edit.span.start < text.start or edit.span.end > text.end)
-    if reader.reading is Reading.REPETITION:
+    if use.kind is UseKind.REPETITION:
         return replaces_words or "passes=" in edit.text
-    if reader.reading is Reading.ORDER:
+    if use.kind is UseKind.ORDER:
         inside = text.start - 1 <= edit.span.start and edit.span.end <= text.end + 1
         return not inside or not edit.text.strip() or " " in edit.text
     return max(text.start, edit.span.start) < min(text.end, edit.span.end) or edit.span.start == edit.span.end

@@ -58,7 +58,7 @@ class Launch(NamedTuple):
     tool: Tool | None = None
     documents: tuple[Excerpt, ...] = ()  # that a shell writes to its standard input
     reads: tuple[str, ...] = ()  # the names of the unknown file that is its standard input
-    spare: bool = False  # it counts only if nothing is seen to use its text
+    stands_in: bool = False  # it counts only if nothing is seen to use its text
 
 
 class Entity:

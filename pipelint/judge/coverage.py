@@ -39,11 +39,16 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
 def coverage(site: Site, releases: Sequence[Release], library: Library) -> Coverage | None:
     """None for a site that none of these releases reaches, or that is none after all."""
     found = _coverage(site, releases, library)
-    if found and not site.supposed and (named := site.command.context.release) and named < releases[0]:
+    if (
+        found
+        and not site.assumes_external_write
+        and (named := site.command.context.release)
+        and named < releases[0]
+    ):
         reason = f"it names LLVM {named}, so it is judged for that release and not for {releases[0]}"
         older = Unknown(reason, site.place.locate(0), cause="older release")
         return Coverage("none" if found.known == "none" else "part", (older, *found.unknown))
-    if not (found and site.supposed):
+    if not (found and site.assumes_external_write):
         return found
     settings = tuple(unknown for unknown in found.unknown if unknown.cause == "setting")
     overridden = {unknown.names[-1:] for unknown in found.unknown if unknown.cause == "override"}

@@ -72,7 +72,7 @@ def _origins(source: Source) -> dict[tuple[str, Span], list[Site]]:
     """The sites that give each finding, by its rule and its place."""
     settings, comments = source.settings, Comments(source)
     origins: dict[tuple[str, Span], list[Site]] = {}
-    for site in (site for site in source.sites if not site.supposed):
+    for site in (site for site in source.sites if not site.assumes_external_write):
         problems = judge.check(site.command, settings.releases, settings.library)
         keys = {(problem.rule, checking.placed(problem, site, source).span) for problem in problems}
         for rule, span in (*keys, ("unchecked", site.place.extent)):

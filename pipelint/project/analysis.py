@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pipelint import languages
+from pipelint.flow import programs
 from pipelint.flow.evaluator import Evaluator
 from pipelint.model import FILE_SPACE, HOLE, PipelintError, Site, Span, Unknown
 from pipelint.project import links, overrides, progress
@@ -30,7 +31,7 @@ class Unit(NamedTuple):
 
     @property
     def numbers(self) -> set[int]:
-        return {span.start // FILE_SPACE for span in self.evaluator.ledger.files}
+        return {span.start // FILE_SPACE for span in self.evaluator.uses.files}
 
 
 class Analysis(Scripts):
@@ -43,7 +44,7 @@ class Analysis(Scripts):
     @cached_property
     def sites(self) -> list[Site]:
         found = [entry for unit in self.units for entry in unit.collector.found]
-        escaped = {span for unit in self.units for span in unit.evaluator.ledger.escaped}
+        escaped = {span for unit in self.units for span in unit.evaluator.uses.escaped}
         return overrides.with_setters(self.workspace, variants.settled(found, escaped))
 
     def unit(
@@ -56,8 +57,8 @@ class Analysis(Scripts):
     ) -> Unit:
         collector = Collector(self.wrappers, wanted, self)
         collector.only_at = only_at
-        unit = Unit({}, Evaluator(self.workspace, collector), collector)
-        unit.evaluator.ledger.closed, unit.evaluator.may_be_set = closed, may_be_set or {}
+        unit = Unit({}, programs.new_evaluator(self.workspace, collector), collector)
+        unit.evaluator.uses.closed, unit.evaluator.may_be_set = closed, may_be_set or {}
         for path, language in entries:
             self._enter(unit, path, language)
         return unit
@@ -98,7 +99,7 @@ class Analysis(Scripts):
         try:
             with progress.doing(f"evaluating {path.removeprefix(self.workspace.root + os.sep)}"):
                 if module := self.workspace.module(path, language):
-                    evaluator.run(module)
+                    programs.run(evaluator, module)
         except PipelintError as error:
             troubles[path] = str(error)
         except RecursionError:
@@ -136,7 +137,7 @@ class Analysis(Scripts):
                 continue
             units[path] = unit = self.script(path)
             if unit and self.workspace.language(path) == "cmake" and not unit.evaluator.budget.has_run_out:
-                inner = (self.workspace.path_at(span.start) for span in unit.evaluator.ledger.files)
+                inner = (self.workspace.path_at(span.start) for span in unit.evaluator.uses.files)
                 covered.update(path for path in inner if self.workspace.language(path) == "cmake")
         self.units += filter(None, map(units.get, paths))
 
@@ -156,7 +157,7 @@ class Analysis(Scripts):
         settings = make_settings.unfollowed(self.workspace, started)
         for number in makefiles if settings else ():
             unit = self.units[number]
-            text = "\n".join(map(self.workspace.text_at, unit.evaluator.ledger.files))
+            text = "\n".join(map(self.workspace.text_at, unit.evaluator.uses.files))
             if read := make_settings.read_by(text, settings):
                 own = {FORM.format(name): unknown for name, unknown in read.items()}
                 self.units[number] = again = self.unit(unit.entries, may_be_set=own)
@@ -191,14 +192,14 @@ def analyse(
     for path in seeds if is_whole else selected:
         by_language.setdefault(workspace.language(path), []).append(path)
     scripts = [path for language in languages.SCRIPTS for path in by_language.get(language, ())]
-    programs = [
+    started = [
         path
         for path in by_language.get("python", ())
         if path in seeds and ".argv" in (workspace.text(path) or "")
     ]
     analysis.add_scripts(
         links.scripts(
-            workspace, wrappers, sorted(scripts), programs, seeds, is_whole, analysis.is_worth_starting
+            workspace, wrappers, sorted(scripts), started, seeds, is_whole, analysis.is_worth_starting
         )
     )
     for language in ("python", *languages.COMPILED):

@@ -33,7 +33,9 @@ def with_setters(workspace: Workspace, sites: Sequence[Site]) -> list[Site]:
         return next((Unknown(reason, span, (name,), cause="setting") for span in spans), None)
 
     return [
-        site._replace(setters=tuple(filter(None, map(setter, _overridden(site))))) if site.supposed else site
+        site._replace(setters=tuple(filter(None, map(setter, _overridden(site)))))
+        if site.assumes_external_write
+        else site
         for site in sites
     ]
 

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
-from pipelint.flow import ir
-from pipelint.flow.evaluator import Evaluator, Position
+from pipelint.flow import ir, programs
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.frames import Frame
 from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import EVERY
 from pipelint.languages.pass_api import Picked
@@ -39,9 +40,9 @@ def _has_effect(source: str) -> bool:
     return re.search(signs, source) is not None
 
 
-class _Picker(Observer):
+class _Picker(Observer[Evaluator]):
     def __init__(self) -> None:
-        self.picked: list[tuple[Picked, Position]] = []
+        self.picked: list[tuple[Picked, Frame]] = []
 
     def skips(self, function: ir.Function) -> bool:
         """Most of a build's time goes into functions that only describe a target."""
@@ -52,7 +53,7 @@ class _Picker(Observer):
             self.picked.append((watched.subject, evaluator.at))
 
 
-def _when_at(evaluator: Evaluator, at: Position, span: Span) -> When:
+def _when_at(evaluator: Evaluator, at: Frame, span: Span) -> When:
     evaluator.budget.grant(0)
     with evaluator.moved(at):
         return when(evaluator, span)
@@ -86,7 +87,7 @@ class Picking:
     def _mentions(self, path: str, language: str) -> dict[str, list[_Mention]]:
         if path not in self._runs:
             by_name = self._runs.setdefault(path, {})
-            evaluator = Evaluator(self._workspace, picker := _Picker())
+            evaluator = programs.new_evaluator(self._workspace, picker := _Picker())
             self._analysis.run(evaluator, path, language)
             for picked, at in picker.picked:
                 folder = os.path.dirname(self._workspace.path_at(picked.span.start))

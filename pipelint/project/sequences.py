@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from pipelint.flow.evaluator import Evaluator
+from pipelint.flow import programs
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
 from pipelint.languages.pass_api import ApiCall, Role
 from pipelint.llvm.catalog import api
@@ -45,7 +45,7 @@ def sequences(analysis: Analysis, paths: Sequence[str]) -> list[PassSequence]:
     for language in _DEFINES:
         if own := [path for path in paths if workspace.language(path) == language]:
             collector = SequenceCollector(language)
-            evaluator = Evaluator(workspace, collector)
+            evaluator = programs.new_evaluator(workspace, collector)
             for path in own:
                 analysis.run(evaluator, path, language)
             project = _Project(analysis, language, picking)

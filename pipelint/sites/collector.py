@@ -10,12 +10,13 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pipelint.flow import ir, nodes, releases
+from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.nodes import Binding, Node
+from pipelint.flow.frames import within
+from pipelint.flow.nodes import Node, Taint
 from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import Doubt
-from pipelint.flow.scopes import Closure, Kind, Scope
-from pipelint.flow.statements import within
+from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.uses import touch
 from pipelint.flow.values import (
     Items,
@@ -28,7 +29,6 @@ from pipelint.flow.values import (
     texts_in,
     unknown_of,
 )
-from pipelint.flow.worlds import Outcome
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
 from pipelint.sites import callers, flag_lists, launchers, lookalikes, search, starting
 from pipelint.sites.tools import MLIR_FLAG, OPT_ONLY, Program, named_by_variable, program, recognize
@@ -63,7 +63,7 @@ class Found(NamedTuple):
     root: Span | None  # of the function that was run with no caller
     inherits: bool  # it was run so for a subclass
     processes: int
-    spare: bool
+    stands_in: bool
 
 
 class _Calls(NamedTuple):
@@ -82,18 +82,18 @@ def _tool_pattern(wrappers: tuple[str, ...]) -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=4096)
-def _marks(text: str, tool: re.Pattern[str]) -> int:
-    found = nodes.FLAG if "-" in text and _FLAG.search(text) else 0
+def _taint(text: str, tool: re.Pattern[str]) -> int:
+    found = Taint.FLAG if "-" in text and _FLAG.search(text) else 0
     if tool.search(text):
         carries = flag_lists.CARRIER.search(text) or re.search(r"(?<!\S)passes=", text)
-        found |= nodes.TOOL | nodes.CARRIER * bool(carries)
+        found |= Taint.TOOL | Taint.CARRIER * bool(carries)
     return found
 
 
 @lru_cache(maxsize=4096)
-def _name_marks(name: str) -> int:
-    tool = nodes.NAMED_TOOL * (named_by_variable(name) is not None)
-    return tool | nodes.VERSION * (releases.names_version(name) or releases.chooses_release(name))
+def _name_taint(name: str) -> int:
+    tool = Taint.NAMED_TOOL * (named_by_variable(name) is not None)
+    return tool | Taint.VERSION * (releases.names_version(name) or releases.chooses_release(name))
 
 
 @lru_cache(maxsize=4096)
@@ -104,7 +104,7 @@ def _names_tool(source: str) -> bool:
     return any(names) or search.has_call(source)
 
 
-class Collector(Observer):
+class Collector(Observer[Evaluator]):
     """`wanted` are the functions, classes and variables that are known to lead to a tool."""
 
     follows_commands = True
@@ -147,14 +147,14 @@ class Collector(Observer):
         elif name not in self.callers.wanted:
             self._calls.passed_over.add(name)
 
-    def marks(self, text: str) -> int:
-        return _marks(text, self._tool)
+    def taint(self, text: str) -> int:
+        return _taint(text, self._tool)
 
-    def name_marks(self, name: str) -> int:
+    def name_taint(self, name: str) -> int:
         return (
-            _name_marks(name)
-            | nodes.WANTED * (name in self.callers.wanted)
-            | nodes.NAMED_TOOL * (name in self.wrappers)
+            _name_taint(name)
+            | Taint.WANTED * (name in self.callers.wanted)
+            | Taint.NAMED_TOOL * (name in self.wrappers)
         )
 
     def is_tool(self, text: str) -> bool:
@@ -201,7 +201,7 @@ class Collector(Observer):
         )
 
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
-        if self._carries_more(binding) and not evaluator.at.muted and not evaluator.ledger.closed:
+        if self._carries_more(binding) and not evaluator.at.muted and not evaluator.uses.closed:
             before = len(self.found)
             for outcome in evaluator.outcomes(binding, binding.span)[0]:
                 self._flags(evaluator, flag_lists.flags_in(outcome.value), outcome)
@@ -230,20 +230,20 @@ class Collector(Observer):
 
     def _carries_more(self, node: Node) -> bool:
         """Whether a value has a flag with a pipeline that no earlier variable has shown."""
-        if node in self._listed or not node.marks & nodes.CARRIER:
+        if node in self._listed or not node.taint & Taint.CARRIER:
             return False
-        if isinstance(node, nodes.Chosen):
+        if isinstance(node, nodes.Phi):
             inputs: Sequence[Node] = node.then, node.otherwise
         else:
             inputs = [node.held] if isinstance(node, Binding) else getattr(node, "arguments", ())
-        carriers = [part for part in inputs if part.marks & nodes.CARRIER]
+        carriers = [part for part in inputs if part.taint & Taint.CARRIER]
         if carriers and not any(map(self._carries_more, carriers)):
             self._listed.add(node)
         return node not in self._listed
 
     def returned(self, evaluator: Evaluator, function: ir.Function, result: Node) -> None:
         """A command that is built here and run elsewhere, perhaps with more flags."""
-        if not result.marks & (nodes.TOOL | nodes.NAMED_TOOL) or not self._holds_tool(evaluator, result):
+        if not result.taint & (Taint.TOOL | Taint.NAMED_TOOL) or not self._holds_tool(evaluator, result):
             return
         self.callers.offer(function.name, function.span)
         rest = hole(
@@ -258,11 +258,11 @@ class Collector(Observer):
         for outcome in evaluator.outcomes(result, function.span)[0] if result.is_list else ():
             if isinstance(outcome.value, Items) and (words := as_arguments(outcome.value)):
                 command = launch([*words, Argument(rest)], words[0].value.locate(words[0].value.whole))
-                self.started(evaluator, command._replace(runner=Runner.DOUBTFUL, spare=True), outcome)
+                self.started(evaluator, command._replace(runner=Runner.DOUBTFUL, stands_in=True), outcome)
 
     def lost(self, evaluator: Evaluator, node: Node, span: Span) -> None:
         """It is listed unless it is seen to be run. It is not judged, since it may be no command."""
-        if self._lost[span] >= _MOST_LOST or evaluator.ledger.closed:
+        if self._lost[span] >= _MOST_LOST or evaluator.uses.closed:
             return
         self._lost[span] += 1
         doubt = Unknown("it looks like a command, but is not seen to be run", span, cause="not run")
@@ -360,10 +360,10 @@ class Collector(Observer):
             self.callers.offer(root.name, root.span)
         # A subclass may override an attribute, also one whose value is known here.
         is_open = root and root.binds and (unknowns or re.search(r"\b(?:self|cls)\.", root.source))
-        if root and is_open and (closure := evaluator.ledger.functions.get(root.span)):
+        if root and is_open and (closure := evaluator.uses.functions.get(root.span)):
             # The constructor of a dataclass sets attributes without naming them.
             is_known = not unknowns and not closure.scope.fields
-            attributes = evaluator.ledger.known_members() if is_known else None
+            attributes = evaluator.uses.known_members() if is_known else None
             self.callers.offer(closure.scope.name, root.span, attributes)
 
     def _add(
@@ -397,7 +397,7 @@ class Collector(Observer):
         }
         if 0 in holes and holes[0].cause == "override" and not launch.tool and words[0].strip(HOLE):
             return True  # `opt-${V:-14}` is judged for its default
-        if outcome.needs_setting and (0 in holes and holes[0].cause == "setting"):
+        if outcome.needs_external_write and (0 in holes and holes[0].cause == "setting"):
             return True  # and so is `$(OPT)`
         loose = callers.may_hold_passes(words, holes, bool(launch.tool))
         context = within(at.context, launch.context)
@@ -425,8 +425,10 @@ class Collector(Observer):
         if len(words) < len(launch.words) or at.route:
             arguments = place.arguments[part]
             place = Words(lambda: arguments, _anchor(route, at.arguments, arguments), place.merge)
-        supposed = outcome.needs_setting or any(unknown.cause == "override" for unknown in holes.values())
-        site = Site(command, place, route, at.gaps, supposed, runner is Runner.KNOWN, is_guess)
+        assumes_external_write = outcome.needs_external_write or any(
+            unknown.cause == "override" for unknown in holes.values()
+        )
+        site = Site(command, place, route, at.gaps, assumes_external_write, runner is Runner.KNOWN, is_guess)
         evaluator.budget.reward()
         self.found.append(
             Found(
@@ -436,7 +438,7 @@ class Collector(Observer):
                 at.root and at.root.span,
                 at.inherits,
                 at.processes,
-                at.spare or launch.spare,
+                at.stands_in or launch.stands_in,
             )
         )
         return True
@@ -466,7 +468,7 @@ def _anchor(route: Sequence[Span], given: Sequence[Sequence[Node]], arguments: S
     spans = [span for word in telling for span in spans_of(word)]
     for call, values in zip(route, given, strict=False):
         for node in values:
-            if node.settled or node.marks & (nodes.TOOL | nodes.FLAG):
+            if node.settled or node.taint & (Taint.TOOL | Taint.FLAG):
                 held = spans_of(node.value) if node.settled else spans
                 if any(touch(one, other) for one in held for other in spans):
                     return call

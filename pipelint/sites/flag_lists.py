@@ -33,4 +33,4 @@ def flags_in(value: Value, start: int = 0) -> Launch | None:
         return None
     last = arguments[-1].value
     extent = outline(last, last.whole)
-    return launch([Argument(fixed(HOLE, extent)), *arguments], extent)._replace(spare=True)
+    return launch([Argument(fixed(HOLE, extent)), *arguments], extent)._replace(stands_in=True)

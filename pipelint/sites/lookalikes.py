@@ -34,4 +34,4 @@ def within(value: Value, program: Unknown) -> Iterator[Launch]:
         first = words[0].value
         words = [Argument(hole(program)), *words] if first.text.startswith(PIPELINE_FLAGS) else words
         if any(word.value.text.startswith("-") for word in words[1:]):
-            yield launch(words, first.locate(first.whole))._replace(runner=Runner.UNKNOWN, spare=True)
+            yield launch(words, first.locate(first.whole))._replace(runner=Runner.UNKNOWN, stands_in=True)

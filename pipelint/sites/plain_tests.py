@@ -87,7 +87,7 @@ def sites(
         found += _read(directive.text, wrappers)
     if not found:
         return [], 0
-    commands, reading, simple = zip(*found, strict=True)
+    commands, kind, simple = zip(*found, strict=True)
     if not all(simple):
         return None
     if is_clean and all(map(is_clean, commands)):
@@ -95,7 +95,7 @@ def sites(
     failing, release_tests = facts(text)
     if release_tests:
         return None
-    module = module_in(text) if any(reading) else None
+    module = module_in(text) if any(kind) else None
     view = Document(text)
     lines = (_Line(view, directive, wrappers) for directive in listed)
     return [
@@ -134,8 +134,7 @@ def _by_evaluator(line: str, wrappers: tuple[str, ...]) -> tuple[Found, ...]:
 
 
 def _evaluated(line: View, wrappers: tuple[str, ...]) -> list[Site]:
-    from pipelint.flow import ir
-    from pipelint.flow.evaluator import Evaluator
+    from pipelint.flow import ir, programs
     from pipelint.flow.protocols import NoFiles
     from pipelint.languages import lit
     from pipelint.sites import variants
@@ -143,5 +142,5 @@ def _evaluated(line: View, wrappers: tuple[str, ...]) -> list[Site]:
 
     collector = Collector(wrappers)
     body = [ir.Within(_TEST, lit.lower_line(line))]
-    Evaluator(NoFiles(), collector).run(ir.Module(body, Span(0, len(line.text))))
+    programs.run(programs.new_evaluator(NoFiles(), collector), ir.Module(body, Span(0, len(line.text))))
     return variants.settled(collector.found, ())

@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pipelint.flow import ir, nodes
+from pipelint.flow import ir
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.nodes import Binding, Chosen, Constant, Node, Reader
+from pipelint.flow.nodes import Constant, Node, PathCondition, Phi, Taint, Use
 from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import EVERY
-from pipelint.flow.scopes import Closure, Scope
+from pipelint.flow.scopes import Binding, Closure, Scope
 from pipelint.flow.values import Entity
-from pipelint.flow.worlds import Path
 from pipelint.languages.pass_api import SIGNS, ApiCall, Role
 from pipelint.model import FILE_SPACE, Release, Span, Unknown
 
@@ -71,17 +70,17 @@ class _Held(Entity):
 
     def __init__(self) -> None:
         self.node: Node | None = None
-        self.steps: list[tuple[Step, Path | None, _Held | None]] = []
+        self.steps: list[tuple[Step, PathCondition | None, _Held | None]] = []
         self.is_used = False  # of a builder
 
 
-class SequenceCollector(Observer):
+class SequenceCollector(Observer[Evaluator]):
     def __init__(self, language: str) -> None:
         self._language, self._signs = language, re.compile(SIGNS[language])
         self._held: dict[object, _Held] = {}
         self._names: dict[Span, Step] = {}
         self._declarations: dict[tuple[Span, str], Step] = {}
-        self._whens: dict[int, tuple[Path | None, When]] = {}
+        self._whens: dict[int, tuple[PathCondition | None, When]] = {}
         self._roots: set[Span] = set()
 
     def is_relevant(self, function: ir.Function) -> bool:
@@ -118,11 +117,11 @@ class SequenceCollector(Observer):
             return evaluator.unknown(Unknown("", call.span, identity=object())) if found[0] else None
         return None
 
-    def _make(self, step: Step, path: Path | None) -> Node:
+    def _make(self, step: Step, path: PathCondition | None) -> Node:
         held = self._held[len(self._held)] = _Held()
         declared = self._declarations.get((step.call.around.function, step.call.holder))
         held.steps += [(each, path, None) for each in (step, declared) if each]
-        held.node = Constant(held, nodes.FLAG)  # so that a function which is given it is entered
+        held.node = Constant(held, Taint.FLAG)  # so that a function which is given it is entered
         return held.node
 
     def _find(self, evaluator: Evaluator, operand: ir.Expr) -> list[_Held]:
@@ -199,7 +198,7 @@ def _tells(held: _Held) -> bool:
     )
 
 
-def _outwards(path: Path | None) -> Iterator[Path | None]:
+def _outwards(path: PathCondition | None) -> Iterator[PathCondition | None]:
     while path:
         yield path
         path = path.outer
@@ -210,7 +209,7 @@ def _uses(node: Node) -> Sequence[Span]:
     """Where something unknown is given the value."""
     found, seen = [node], {node}
     for each in found:
-        new = [user for user in each.users if isinstance(user, Binding | Chosen) and user not in seen]
+        new = [user for user in each.users if isinstance(user, Binding | Phi) and user not in seen]
         seen.update(new)
         found += new
-    return sorted({user.span for each in found for user in each.users if isinstance(user, Reader)})
+    return sorted({user.span for each in found for user in each.users if isinstance(user, Use)})

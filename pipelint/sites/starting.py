@@ -8,10 +8,11 @@ from contextlib import nullcontext
 from itertools import pairwise
 from typing import NamedTuple
 
-from pipelint.flow import calls, ir, nodes
+from pipelint.flow import functions, ir, programs
 from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.frames import within
+from pipelint.flow.nodes import Taint
 from pipelint.flow.scopes import Closure, Scope
-from pipelint.flow.statements import within
 from pipelint.flow.values import Items, Launch, Value, unknown_of
 from pipelint.languages import shell
 from pipelint.languages.shell.syntax import ASSIGNMENT
@@ -83,9 +84,11 @@ def _start(
     context = within(at.context, launch.context)._replace(input=None)
     context = context._replace(expects_failure=context.expects_failure or launch.words[:1] == ("not",))
     with evaluator.moved(
-        at._replace(context=context, runner=max(at.runner, launch.runner), spare=at.spare or launch.spare)
+        at._replace(
+            context=context, runner=max(at.runner, launch.runner), stands_in=at.stands_in or launch.stands_in
+        )
     ):
-        return evaluator.start(module, launch.place.extent, arguments, settings, lock)
+        return programs.start(evaluator, module, launch.place.extent, arguments, settings, lock)
 
 
 def _settings(arguments: Sequence[Argument], form: str = "{}") -> dict[str, Value]:
@@ -117,7 +120,7 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
         with evaluator.apart(evaluator.at) if part.start else nullcontext():
             for name, value in _settings(launch.place.arguments[: part.start]).items():
                 evaluator.bind(evaluator.at.scope, name, evaluator.constant(value), extent)
-            calls.call_command(
+            functions.call_command(
                 evaluator, closures, evaluator.constant(Items(launch.place.arguments[part][1:])), extent
             )
         return True
@@ -142,7 +145,7 @@ def _hands_over(evaluator: Evaluator, launch: Launch) -> bool:
     unknowns = (unknown_of(argument.value) for argument in launch.place.arguments)
     return bool(
         any(observer.is_tool(word.rpartition("/")[2].rpartition("=")[2]) for word in launch.words)
-        or any(observer.marks(word) & nodes.TOOL for word in launch.words if " " in word)
+        or any(observer.taint(word) & Taint.TOOL for word in launch.words if " " in word)
         or any(observer.is_tool(name) for unknown in unknowns if unknown for name in unknown.names)
         or _exports_tool(evaluator.at.scope)
     )
@@ -150,7 +153,7 @@ def _hands_over(evaluator: Evaluator, launch: Launch) -> bool:
 
 def _exports_tool(scope: Scope) -> bool:
     exported = (scope.find(name) for outer in scope.chain() for name in outer.exported)
-    return any(node.marks & nodes.TOOL for node in exported if node)
+    return any(node.taint & Taint.TOOL for node in exported if node)
 
 
 def may_lead_on(evaluator: Evaluator, scripts: Scripts, script: Excerpt) -> bool:

@@ -17,7 +17,7 @@ from pipelint.text.writer import Words
 
 def settled(found: Sequence[Found], escaped: Collection[Span]) -> list[Site]:
     """In the order of their places. `escaped` are the functions that unknown code may call."""
-    standing = _without_spares(_without_stand_ins(found, escaped))
+    standing = _without_used_texts(_without_stand_ins(found, escaped))
     retried = _retried(standing)
     by_route: dict[tuple[Span, ...], list[Found]] = {}
     for entry in standing:
@@ -72,18 +72,18 @@ def _is_flag(word: str, shortest: int) -> bool:
     return word.startswith(("-", "passes=")) and len(word) >= shortest
 
 
-def _without_spares(found: list[Found]) -> list[Found]:
-    if not any(entry.spare for entry in found):
+def _without_used_texts(found: list[Found]) -> list[Found]:
+    if not any(entry.stands_in for entry in found):
         return found
     used: SpanIndex[None] = SpanIndex()
-    for span in (span for entry in found if not entry.spare for span in spelled(entry.site)):
+    for span in (span for entry in found if not entry.stands_in for span in spelled(entry.site)):
         used.add(span, None)
 
     def is_used(site: Site) -> bool:
         spans = spelled(site, only_flags=True) or spelled(site)
         return all(any(used.touching(span)) for span in spans)
 
-    return [entry for entry in found if not (entry.spare and is_used(entry.site))]
+    return [entry for entry in found if not (entry.stands_in and is_used(entry.site))]
 
 
 def _flags(entry: Found) -> tuple[str, ...]:
@@ -108,7 +108,11 @@ def _merged(group: list[Found]) -> list[Found]:
     for entry in group:
         site = entry.site
         context = site.command.context
-        key = site.command._replace(context=context._replace(releases=None)), site.supposed, *spelled(site)
+        key = (
+            site.command._replace(context=context._replace(releases=None)),
+            site.assumes_external_write,
+            *spelled(site),
+        )
         if earlier := merged.get(key):
             both = (context.releases or EVERY) | (earlier.site.command.context.releases or EVERY)
             command = site.command._replace(

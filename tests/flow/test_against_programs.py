@@ -91,7 +91,10 @@ def fits(words, call):
 def is_predicted_whole(source, call, release):
     """Law 1: a site has the words of the call, or the site of its input says that it is not whole."""
     seen = [
-        (site.command.words, coverage(site._replace(supposed=False), [Release(release)], SETTINGS.library))
+        (
+            site.command.words,
+            coverage(site._replace(assumes_external_write=False), [Release(release)], SETTINGS.library),
+        )
         for site in source.sites
     ]
     if any(known and known.known == "whole" and fits(words, call) for words, known in seen):

@@ -87,7 +87,7 @@ def test_make_gives_each_target_the_same(tmp_path, text, found):
 
 def test_lists_of_targets_that_may_overlap_make_a_fix_unsafe():
     text = "X =\nY =\n$(wildcard a*): X = -dce\n$(wildcard b*): Y = -gvn\n%.bc:\n\topt $(X) $(Y)\n"
-    assert any(site.supposed for site in source_of("Makefile", text).sites)
+    assert any(site.assumes_external_write for site in source_of("Makefile", text).sites)
 
 
 def test_every_branch_of_a_version_test_is_for_its_releases():

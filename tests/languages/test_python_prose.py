@@ -89,7 +89,7 @@ def outcome(text):
     source = source_of("run.py", text)
     found = (finding for finding in check(source))
     findings = [(f.rule, f.severity, re.sub(r"line \d+", "", f.message)) for f in found]
-    return findings, [(site.command.words, site.supposed) for site in source.sites]
+    return findings, [(site.command.words, site.assumes_external_write) for site in source.sites]
 
 
 @pytest.mark.parametrize("name", TEXTS)

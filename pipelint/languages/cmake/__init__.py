@@ -236,7 +236,7 @@ class _Listfile:
                         "cmake",
                         ("{}", "\0/{}.cmake"),
                         "OPTIONAL" in words or is_module,
-                        overrules="$" in words[0].rpartition("/")[2] or "OPTIONAL" in words,
+                        writes_if_missing="$" in words[0].rpartition("/")[2] or "OPTIONAL" in words,
                     )
                 ]
             case "add_subdirectory" if spans:

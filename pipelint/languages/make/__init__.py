@@ -135,7 +135,7 @@ class _Makefile:
             at, name = outline(self.view, Span(*match.span())), match["name"]
             if match["target"] or text.startswith("\t", text.rfind("\n", 0, match.start()) + 1):
                 reason = f"`$(eval ...)` sets `{name}` for some recipes"
-                self._body.append(ir.Overrule(reason, at, names=FORM.format(name)))
+                self._body.append(ir.ExternalWrite(reason, at, names=FORM.format(name)))
         for name in self._rules.exported:
             self._body += exported(name, whole, Where.OUTERMOST)
         unread = [ir.Assign(guard, ir.FALSE, Where.OUTERMOST) for guard in self._guards]
@@ -219,7 +219,7 @@ class _Makefile:
             unknown = Unknown(
                 f"`{match['name']}` is left empty, to be set outside", target.span, cause="override"
             )
-            outside = operations.overruled(unknown._replace(names=(match["name"],)))
+            outside = operations.externally_written(unknown._replace(names=(match["name"],)))
             return [ir.Assign(target, Apply(outside, [value], target.span), where)]
         return [ir.Assign(target, self._late(value, span) if operator == "=" else value, where)]
 
@@ -231,7 +231,9 @@ class _Makefile:
             names = Apply(operations.SPLIT, [self._value(span)], at)
             is_for_headers = _DEPENDENCIES.search(self.text, *span) is not None
             self._body.append(
-                ir.Include(names, at, "make", optional=keyword != "include", overrules=not is_for_headers)
+                ir.Include(
+                    names, at, "make", optional=keyword != "include", writes_if_missing=not is_for_headers
+                )
             )
 
     def _conditional(self, match: re.Match[str], end: int) -> None:

@@ -107,7 +107,9 @@ class Rules:
             len({each.name for each in vague}) > 1 or any(each.appends for each in vague)
         )
         doubts = [
-            ir.Overrule(f"it is not known which targets get `{name}`", rule.span, names=FORM.format(name))
+            ir.ExternalWrite(
+                f"it is not known which targets get `{name}`", rule.span, names=FORM.format(name)
+            )
             for name in sorted(names)
             if may_mix or not is_complete or len(chains) > _MOST_CHAINS
         ]

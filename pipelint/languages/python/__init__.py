@@ -312,8 +312,8 @@ class _Statements:
             if all(map(_KEEPS_ARGUMENTS.match, spelled)):
                 return self._body(node)
             reason = f"a decorator of `{label}` may change its arguments or its result"
-            overruled = [ir.Overrule(reason, variable.span, names=given.name) for given in parameters]
-            return [*overruled, *self._body(node, reason)]
+            written = [ir.ExternalWrite(reason, variable.span, names=given.name) for given in parameters]
+            return [*written, *self._body(node, reason)]
 
         binds = _binds(spelled, self._in_class)
         function = ir.Function(label, parameters, body, self.at(node), self.tree.code(node), binds=binds)

@@ -7,7 +7,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from pipelint.flow import conditions, ir, objects, operations
+from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Effect, Expr, Literal, Name, Operation, Stmt, Where
 from pipelint.flow.values import Items, Options, Table, Value, as_items, known_text, unknown_of
 from pipelint.languages.python.expressions import Expressions
@@ -110,7 +110,7 @@ def function(expressions: Expressions, call: Call, qualified: str) -> Expr | Non
     name, arguments, at = qualified.rpartition(".")[2], call.positional, expressions.at(call.node)
     apply, tree = expressions.apply, expressions.tree
     if qualified == "super":
-        return Name(objects.SUPER, at)
+        return Name(ir.SUPER, at)
     if qualified in ("len", "isinstance", "hasattr", "callable", "type") and arguments:
         return apply(
             Operation(conditions.truth, Effect.SELECTS)
@@ -150,8 +150,8 @@ def function(expressions: Expressions, call: Call, qualified: str) -> Expr | Non
         return ir.Block([ir.Assign(target, expressions.lower(arguments[2]))], ir.NOTHING)
     if qualified in ("exec", "setattr") and arguments:
         owner = expressions.lower(arguments[0]) if qualified == "setattr" else None
-        overruled = ir.Overrule(f"`{qualified}` is not followed", at, owner)
-        return ir.Block([overruled], ir.opaque("", at, [expressions.lower(arg) for arg in call.arguments]))
+        written = ir.ExternalWrite(f"`{qualified}` is not followed", at, owner)
+        return ir.Block([written], ir.opaque("", at, [expressions.lower(arg) for arg in call.arguments]))
     if qualified == "dict" and not arguments and not call.keyword("**"):
         return _keywords(expressions, call)
     if any(map(is_starred, arguments)) or name in expressions.names.functions:
@@ -254,10 +254,8 @@ def method(expressions: Expressions, call: Call, owner: Node, name: str) -> Expr
             )
         case "update", _ if (subject := _attributes_of(expressions.tree, owner)) is not None:
             reason = "`update` may set any of the variables"
-            overruled = ir.Overrule(reason, at, expressions.lower(subject[0]) if subject else None)
-            return ir.Block(
-                [overruled], ir.opaque("", at, [expressions.lower(arg) for arg in call.arguments])
-            )
+            written = ir.ExternalWrite(reason, at, expressions.lower(subject[0]) if subject else None)
+            return ir.Block([written], ir.opaque("", at, [expressions.lower(arg) for arg in call.arguments]))
         case "update", _:
             operation = operations.UPDATE
             values = [expressions.lower(arg) for arg in call.arguments if arg.type != "keyword_argument"]

@@ -61,7 +61,7 @@ def _alone(span: Span, value: Value) -> Value:
         return None
     rest = hole(Unknown("a RUN line may add to the substitution", span, shape=Shape.WORDS))
     script = lit.with_holes(concatenated([value, operations.constant(" ", span), rest]))
-    return script_launch(script, span, Context(test=True))._replace(spare=True)
+    return script_launch(script, span, Context(test=True))._replace(stands_in=True)
 
 
 def substitutions(expressions: Expressions, node: Node, several: bool) -> Body:

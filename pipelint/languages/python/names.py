@@ -64,8 +64,8 @@ class Names:
             # Those that look like constants are bound now, so that a change of one lasts.
             new = sorted(name for name, first in self._constants.items() if first > node.start_byte)
             bound = [ir.Assign(Name(name, at), ir.Import(self.stars, name, at)) for name in new]
-            overruled = ir.Overrule("`import *` may replace what is set before it", at)
-            return [overruled, ir.Assign(Name("*", at), ir.TRUE), *bound]
+            written = ir.ExternalWrite("`import *` may replace what is set before it", at)
+            return [written, ir.Assign(Name("*", at), ir.TRUE), *bound]
         body: list[Stmt] = []
         for item in node.children_by_field_name("name"):
             name = self._spelled(field(item, "name") or item)

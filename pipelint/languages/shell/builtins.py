@@ -76,12 +76,12 @@ def counters(arithmetic: str, span: Span) -> list[Stmt]:
     return [forget("".join(name), span, "it is counted") for name in dict.fromkeys(changed)]
 
 
-def _overruled(span: Span) -> Stmt:
-    return ir.Overrule("it sets a variable whose name is not known", span)
+def _unknown_write(span: Span) -> Stmt:
+    return ir.ExternalWrite("it sets a variable whose name is not known", span)
 
 
 def _evaluated(script: _Lower, span: Span, text: View, names: Collection[str]) -> Body:
-    return [*script(text, names), *[_overruled(span)] * bool(_SETS_UNKNOWN.search(text.text))]
+    return [*script(text, names), *[_unknown_write(span)] * bool(_SETS_UNKNOWN.search(text.text))]
 
 
 def assignment(words: Words, span: Span, where: Where) -> Stmt:
@@ -122,7 +122,7 @@ def _declaration(words: Words, command: Simple, spelled: Sequence[str]) -> list[
         elif not _NAME.fullmatch(word):
             body.append(ir.Do(words.mentions(span)))
             if _COMPUTED.match(word) or (word == "-n" and spelled[0] != "export"):
-                body.append(_overruled(words.at(command.span)))
+                body.append(_unknown_write(words.at(command.span)))
             continue
         elif where is Where.OWN:
             empty: Value = (
@@ -161,7 +161,7 @@ def lower(
         case "source" | "." if rest:
             is_foreign = re.search(r'^"?/|activate"?$', operands[0]) is not None
             body = [
-                ir.Include(words.fields(rest[:1]), at, "shell", overrules=not is_foreign),
+                ir.Include(words.fields(rest[:1]), at, "shell", writes_if_missing=not is_foreign),
                 ir.Do(ir.opaque("", at, [words.fields(rest[1:])])),
             ]
         case "eval":
@@ -170,7 +170,10 @@ def lower(
             read = script if is_printed else partial(_evaluated, script, at)
             body = [ir.Interpret(Apply(_FLATTEN, [words.fields(rest)], at), read, at, isolated=False)]
         case "trap" if len(rest) > 1 and " " in operands[0]:
-            code, changed = Name("#trap", at), ir.Overrule("a trap runs later, when it may have changed", at)
+            code, changed = (
+                Name("#trap", at),
+                ir.ExternalWrite("a trap runs later, when it may have changed", at),
+            )
             handler = Block([changed, ir.Interpret(code, script, at)], ir.TRUE, isolated=True)
             body = [ir.Assign(code, words.scalar(rest[0])), ir.Do(handler)]
         case "set" if "--" in operands or (operands and operands[0][0] not in "-+"):
@@ -208,7 +211,7 @@ def lower(
         case "printf" if operands[:1] == ["-v"] and len(rest) > 2:
             is_named = not _COMPUTED.match(operands[1])
             body = [
-                forget(operands[1], at, "`printf -v` sets it") if is_named else _overruled(at),
+                forget(operands[1], at, "`printf -v` sets it") if is_named else _unknown_write(at),
                 ir.Do(words.mentions(command.span)),
             ]
         case "echo" | "printf":

@@ -104,7 +104,7 @@ class _Reader:
                 body += self.lower(value, depth + 1, processes.UNSAID if key == "with" else own_shell)
             elif value.id not in tree.used:
                 body += self.lower(value, depth + 1, own_shell, is_template=True)
-        settings += [ir.Overrule("a job that extends this one may set it", tree.at(node))] * is_template
+        settings += [ir.ExternalWrite("a job that extends this one may set it", tree.at(node))] * is_template
         for test in tests if body else ():
             body = [ir.If(test, body)]
         # In a loop, a test of a known value is obeyed, and not taken for a user's switch.
@@ -137,7 +137,7 @@ class _Reader:
         settings: list[Stmt] = []
         inherited: Entries = []
         for parent in self.tree.parents(own):
-            unseen = [ir.Overrule("it extends a job of another file", self.tree.at(node))]
+            unseen = [ir.ExternalWrite("it extends a job of another file", self.tree.at(node))]
             assigned, entries = self._extended(parent, depth + 1) if parent else (unseen, [])
             settings, inherited = [*settings, *assigned], [*inherited, *entries]
         for key, value in own:
@@ -161,7 +161,7 @@ class _Reader:
                     reason = "the user may choose another of its options"
                     body += [
                         ir.Do(ir.opaque("", target.span, [target])),
-                        ir.Overrule(reason, target.span, names=name),
+                        ir.ExternalWrite(reason, target.span, names=name),
                     ]
                 body.append(ir.Export(name, beyond_project=False))
         return body
@@ -194,7 +194,9 @@ class _Reader:
         written = self.tree.written(step) if step.parent and step.parent.type != "document" else ""
         matches = [_SET_NAME.search(line) for line in lines_with(_SETS_FOR_LATER, written)]
         names = dict.fromkeys(match[1] or match[2] if match else HOLE for match in matches)
-        return [ir.Overrule("an earlier step may set it", self.tree.at(step), names=name) for name in names]
+        return [
+            ir.ExternalWrite("an earlier step may set it", self.tree.at(step), names=name) for name in names
+        ]
 
     def _test(self, node: Node) -> Expr:
         tree = self.tree

@@ -8,19 +8,16 @@ from __future__ import annotations
 
 import re
 from functools import partial
-from typing import TYPE_CHECKING
 
-from pipelint.flow import ir, nodes, operations
+from pipelint.flow import ir, operations
+from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.ir import Operation
-from pipelint.flow.nodes import Binding, Node, peeked
-from pipelint.flow.scopes import Scope
+from pipelint.flow.nodes import Node, Taint, peeked
+from pipelint.flow.scopes import Binding, Scope
 from pipelint.flow.values import Items, Options, Value, as_items, as_text, element, texts_in, unknown_of
 from pipelint.model import HOLE, Span, Unknown
 from pipelint.text.strings import concatenated
 from pipelint.text.views import Excerpt, hole
-
-if TYPE_CHECKING:
-    from pipelint.flow.evaluator import Evaluator
 
 _VARIABLE = re.compile(r"[A-Za-z_][\w.-]*(?:#make)?")
 _LIKE_PASSES = re.compile(r"\s*(?:-|[a-z][\w,()<>;=-]*(?!\S)|$)")
@@ -36,11 +33,11 @@ def _is_like_passes(value: Value) -> bool:
 
 def _may_hold_passes(node: Node, scope: Scope) -> bool:
     """As far as shows with no work."""
-    if node.marks & (nodes.ANY_TOOL | nodes.VERSION) and not node.marks & nodes.FLAG:
+    if node.taint & (Taint.ANY_TOOL | Taint.VERSION) and not node.taint & Taint.FLAG:
         return False
     if (value := peeked(node)) is not None:
         return _is_like_passes(value)
-    return scope.is_script or node.is_list or bool(node.marks & nodes.FLAG)
+    return scope.is_script or node.is_list or bool(node.taint & Taint.FLAG)
 
 
 def _changed(cause: Unknown, is_script: bool, own: Value) -> Value:
@@ -53,12 +50,12 @@ def _changed(cause: Unknown, is_script: bool, own: Value) -> Value:
         other = Items([*own.items, *as_items(other)])
     elif is_script and isinstance(own, Excerpt) and own.text.lstrip().startswith("-"):
         other = concatenated([own, operations.constant(" "), hole(cause)])
-    return Options([(operations.SETTING, other)], own)
+    return Options([(operations.EXTERNAL_WRITE, other)], own)
 
 
-def overrule(evaluator: Evaluator, statement: ir.Overrule) -> None:
+def write(evaluator: Evaluator, statement: ir.ExternalWrite) -> None:
     reason, span, owner, names = statement
-    evaluator.ledger.is_sealed &= HOLE not in names
+    evaluator.uses.is_sealed &= HOLE not in names
     for scope in [peeked(evaluator.evaluate(owner))] if owner else evaluator.at.scope.chain():
         if isinstance(scope, Scope):
             all_in(evaluator, scope, reason, span, names)
@@ -66,7 +63,7 @@ def overrule(evaluator: Evaluator, statement: ir.Overrule) -> None:
 
 def all_in(evaluator: Evaluator, scope: Scope, reason: str, span: Span, names: str = HOLE) -> None:
     operation = Operation(partial(_changed, Unknown(reason, span, cause="setting"), scope.is_script))
-    slots, done = scope.slots, evaluator.overruled
+    slots, done = scope.slots, evaluator.written
     if HOLE in names:
         evaluator.budget.left -= len(slots) // 200
         meant = [name for name, node in slots.items() if node not in done and operations.may_be(name, names)]

@@ -1,0 +1,165 @@
+"""Assigning to variables, and changing the lists that they name."""
+
+from __future__ import annotations
+
+from pipelint.flow import external_writes, ir, names, nodes, operations
+from pipelint.flow.cover import Outcome
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.ir import Effect, Target, Where
+from pipelint.flow.nodes import Constant, Deferred, Node, Taint, peeked
+from pipelint.flow.scopes import Binding, Kind, Scope
+from pipelint.flow.values import Items, Value, known_text, spans_of
+from pipelint.model import HOLE, Span, Unknown
+from pipelint.text.views import Excerpt
+
+
+def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Where.OWN) -> None:
+    scope = evaluator.at.scope
+    if isinstance(target, ir.Name):
+        _bind(evaluator, scope.holder(target.name, where), target.name, node, target.span)
+    elif isinstance(target, ir.Unpack):
+        for position, inner in enumerate(target.targets):
+            assign(evaluator, inner, evaluator.apply(operations.nth(position), [node], target.span), where)
+    elif isinstance(target, ir.Computed):
+
+        def named(outcome: Outcome) -> None:
+            if name := known_text(outcome.value):
+                evaluator.uses.names.read[name].update(spans_of(outcome.value))
+                assign(evaluator, ir.Name(target.form.format(name), target.span), node, where)
+            else:
+                evaluator.use([node], target.span)
+                _write_named(evaluator, target, outcome.value)
+
+        evaluator.each_name(evaluator.evaluate(target.name), target.span, named)
+    elif isinstance(target, ir.Attribute) and isinstance(owner := _owner(evaluator, target), Scope):
+        _bind(evaluator, owner, target.name, node, target.span)
+    elif isinstance(target, ir.Attribute):
+        evaluator.use([node], target.span)
+        evaluator.show_commands([node] * node.is_list, target.span)
+        imported = _import_in(evaluator.evaluate(target.owner)) if isinstance(target.owner, ir.Name) else None
+        for module in evaluator.values(imported) if imported else ():
+            if isinstance(module, Scope):
+                _unfinish(evaluator, module, target.name, target.span)
+        if node.taint & Taint.TOOL:
+            evaluator.observer.assigned(
+                evaluator, Binding(target.name, node, Scope(Kind.OBJECT), target.span)
+            )
+    else:
+        evaluator.use([node, evaluator.evaluate(target)], target.unknown.span)
+
+
+def _write_named(evaluator: Evaluator, target: ir.Computed, name: Value) -> None:
+    """For a name that is known in part. One that is all unknown is mostly that of a function's result."""
+    if isinstance(name, Excerpt) and HOLE in name.text and name.text.strip(HOLE):
+        reason = "it sets a variable whose name is known only in part"
+        external_writes.write(
+            evaluator, ir.ExternalWrite(reason, target.span, names=target.form.format(name.text))
+        )
+
+
+def _owner(evaluator: Evaluator, target: ir.Attribute) -> Value:
+    return peeked(evaluator.evaluate(target.owner))
+
+
+def _bind(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> None:
+    is_shared = scope.kind is Kind.MODULE and not scope.is_script
+    if is_shared and not (isinstance(node, Binding | Deferred) or _is_element(node)):
+        node = external_writes.as_others_leave_it(evaluator, scope, name, node, span)
+    _note_change(evaluator, scope.slots.get(name))
+    binding = evaluator.bind(scope, name, node, span)
+    if node.taint & Taint.LATE and node.taint & Taint.CARRIER:
+        binding = Binding(binding.name, evaluator.evaluate(ir.Name(name, span)), scope, span)
+    if node.taint & (Taint.TOOL | Taint.CARRIER):
+        evaluator.observer.assigned(evaluator, binding)
+
+
+def append(evaluator: Evaluator, statement: ir.Append) -> None:
+    target, operation, added, where = statement
+    if isinstance(target, ir.Computed):
+
+        def named(outcome: Outcome) -> None:
+            name = ir.Name(target.form.format(known_text(outcome.value) or HOLE), target.span)
+            _write_named(evaluator, target, outcome.value)
+            append(evaluator, statement._replace(target=name))
+
+        return evaluator.each_name(evaluator.evaluate(target.name), target.span, named)
+    values = [evaluator.evaluate(value) for value in added]
+    if not isinstance(target, ir.Name | ir.Attribute):
+        return assign(
+            evaluator, target, evaluator.apply(operations.SAME, values or [Constant(None)], Span(0, 0))
+        )
+    scope = evaluator.at.scope
+    old = scope.find(target.name) if isinstance(target, ir.Name) else None
+    if old is None and scope.is_script and not evaluator.missing:
+        old = _inherited(evaluator, target)
+    if isinstance(old, Binding):
+        evaluator.uses.names.defined[old.name].add(target.span)
+        _note_change(evaluator, old)
+    old = old or evaluator.evaluate(target)
+    new = evaluator.apply(operation, [old, *values], target.span)
+    in_place = operation.effect is not Effect.KEEPS or new.is_list
+    if not (in_place and isinstance(old, Binding) and not scope.is_script):
+        return assign(evaluator, target, new, where)
+    _changed_at_home(evaluator, old, target.span)
+    if _is_element(old):
+        evaluator.use([old], target.span)  # what holds the list does not see the change
+    for holder, name in dict.fromkeys(old.aliases):
+        current = holder.slots.get(name)
+        if isinstance(current, Binding) and current.aliases is old.aliases:
+            binding = Binding(current.name, new, holder, current.span)
+            binding.aliases = old.aliases
+            evaluator.store.write(holder, name, binding)
+    if new.taint & Taint.CARRIER:
+        evaluator.observer.assigned(evaluator, Binding(target.name, new, Scope(Kind.FUNCTION), target.span))
+    return None
+
+
+def _inherited(evaluator: Evaluator, target: ir.Name | ir.Attribute) -> Node:
+    """What a script only adds to starts out empty, unless the environment or a caller has set it."""
+    name = names.label(target.name)
+    evaluator.uses.names.lost[name].add(target.span)
+    unknown = Unknown(f"`{name}` is only added to, so it may be set outside", target.span, (name,))
+    return evaluator.apply(
+        operations.externally_written(unknown._replace(cause="override")), [Constant(None)], target.span
+    )
+
+
+def _note_change(evaluator: Evaluator, old: Node | None) -> None:
+    """What a function does to an outer variable is lost if it is run only to see what it mentions."""
+    root = evaluator.at.root if evaluator.uses.closed else None
+    if not (root and isinstance(old, Binding) and old.scope.kind is Kind.MODULE):
+        return
+    if not root.span.start <= old.span.start < root.span.end:
+        evaluator.uses.names.changed[old.name] = root.name
+
+
+def _is_element(node: Node) -> bool:
+    """Whether a list was taken out of a table or another list, by a key or by a loop."""
+    while isinstance(node, Binding):
+        node = node.held
+    if isinstance(node, nodes.Applied):
+        return node.operation.effect is Effect.SELECTS and node.operation is not operations.SLICE
+    return isinstance(node, Constant) and isinstance(node.value, Items) and bool(node.taint & Taint.FLAG)
+
+
+def _import_in(node: Node) -> Deferred | None:
+    while isinstance(node, Binding):
+        node = node.held
+    return node if isinstance(node, Deferred) and node.is_import else None
+
+
+def _changed_at_home(evaluator: Evaluator, old: Node, span: Span) -> None:
+    """The module that a list was imported from sees a change too, and so do the others that import it."""
+    if imported := _import_in(old):
+        evaluator.values(imported)
+        for home in imported.found:
+            if isinstance(home, Binding):
+                _unfinish(evaluator, home.scope, home.name, span)
+
+
+def _unfinish(evaluator: Evaluator, scope: Scope, name: str, span: Span) -> None:
+    """One evaluator runs several programs that share a module, so only that it changes is recorded."""
+    if old := scope.slots.get(name):
+        more = operations.unfinished(f"`{name}` is also changed in another module", span)
+        # Past the store: an open branch may test this very variable, through an import not yet resolved.
+        scope.slots[name] = Binding(name, evaluator.apply(more, [old], span), scope, span)

@@ -1,0 +1,234 @@
+"""The values that a node can have, found on a few ways through its branches and not on all.
+
+This is combinatorial testing. For each class of releases, a greedy cover takes every arm once, and changes
+as many answers at a time as it can. All combinations follow if they are few, and else every pair of arms.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from functools import reduce
+from typing import Any, NamedTuple
+
+from pipelint.flow.limits import FEW_COMBINATIONS, MOST_COMBINATIONS, MOST_WAYS
+from pipelint.flow.nodes import Infeasible, Node, PathCondition, Taint
+from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
+from pipelint.flow.releases import EVERY, Doubt
+from pipelint.flow.values import Launch, Value, texts_in
+from pipelint.flow.ways import Answers, Arm, Way
+from pipelint.model import Release
+
+_LEAST_FLOOR, _MOST_FLOOR = 2_000, 50_000
+_MOST_SAVED = 500_000  # of what earlier files have left over, so that no one loop can use a whole project's
+_FLAG_OR_NAME = re.compile(r"(?<!\S)(?:-\S*|[^\s\0./]+(?!\S))")
+
+
+def release_tests(path: PathCondition | None) -> PathCondition | None:
+    """The path without its other conditions. It is taken where no way through these was found in time."""
+    steps = []
+    while path:
+        steps += [path] * bool(path.condition.taint & Taint.VERSION)
+        path = path.outer
+    for step in reversed(steps):
+        path = step._replace(outer=path)
+    return path
+
+
+class Outcome(NamedTuple):
+    value: Value
+    answers: tuple[tuple[Hashable, bool], ...]  # that the value hangs on
+    releases: frozenset[Release]
+    doubts: frozenset[tuple[Doubt, bool]]
+    needs_external_write: bool = False
+
+
+class Budget:
+    """Work that is left. Each file adds to it by its length, so that time grows no faster than the input."""
+
+    def __init__(self) -> None:
+        self.left, self._floor = 150_000, _MOST_FLOOR
+        self._has_run_out = False
+
+    @property
+    def has_run_out(self) -> bool:
+        """At any time, so that some work may have been left undone."""
+        return self._has_run_out or self.left <= 0
+
+    def grant(self, characters: int) -> None:
+        """Even a short function gets a floor of work, which sinks while the work finds nothing."""
+        self._has_run_out = self.has_run_out
+        if self.left < self._floor:
+            self._floor = max((self._floor + max(self.left, 0)) // 2, _LEAST_FLOOR)
+        self.left = min(max(self.left, self._floor), _MOST_SAVED) + 5 * characters
+
+    def reward(self) -> None:
+        self._floor = _MOST_FLOOR
+
+
+def flags_and_names(value: Value) -> tuple[str, ...]:
+    """Its words without the names of files. Ways that differ only in those need not all be tried."""
+    if isinstance(value, Launch) and value.script is None and not value.documents:
+        return tuple(_FLAG_OR_NAME.findall(" ".join(value.words)))
+    return tuple(_FLAG_OR_NAME.findall(" ".join([text.text for text in texts_in(value)])))
+
+
+def outcomes(
+    node: Node, path: PathCondition | None, budget: Budget, most: int = MOST_WAYS
+) -> tuple[list[Outcome], bool]:
+    """The values that a node can have where a path leads, and whether no other has other flags or names."""
+    if node.settled and path is None:
+        return [Outcome(node.value, (), EVERY, frozenset())], True
+    found: dict[Hashable, Outcome] = {}
+    remaining, is_complete = EVERY, True
+    while remaining and most > 0:
+        cover = _Cover(node, path, budget, remaining, most)
+        is_complete &= cover.search()
+        for outcome in cover.found:
+            if earlier := found.get(outcome.answers):
+                outcome = earlier._replace(
+                    releases=earlier.releases | outcome.releases,
+                    doubts=earlier.doubts & outcome.doubts,
+                    needs_external_write=earlier.needs_external_write and outcome.needs_external_write,
+                )
+            found[outcome.answers] = outcome
+        remaining -= cover.releases
+        most -= len(cover.tried) if most < MOST_WAYS else 0
+    return list(found.values()), is_complete and not remaining
+
+
+class _Tried(NamedTuple):
+    answers: Answers
+    others: list[Arm]  # that it has not taken, and that could give another value
+
+
+class _Cover:
+    """The ways for one class of releases, which narrows as tests of the release are met."""
+
+    def __init__(
+        self, node: Node, path: PathCondition | None, budget: Budget, releases: frozenset[Release], most: int
+    ) -> None:
+        self._node, self._path, self._budget, self._most = node, path, budget, most
+        self.releases = releases
+        self.found: list[Outcome] = []
+        self.tried: list[_Tried] = []
+        self._taken: set[Arm] = set()
+
+    def search(self) -> bool:
+        self._try({})
+        if not self.tried[0].others:
+            return True
+        if not self._each_arm():
+            return False
+        if (
+            len(self.found) == len(self.tried)
+            and self._kinds() == 1
+            and not any(o.doubts for o in self.found)
+        ):
+            self._combine(FEW_COMBINATIONS)
+            return self._each_arm()
+        if self._combine(MOST_COMBINATIONS):
+            return True
+        return self._each_pair() and self._each_arm() and 0 < self._kinds() <= 2
+
+    def _kinds(self) -> int:
+        return len({flags_and_names(outcome.value) for outcome in self.found})
+
+    def _is_spent(self) -> bool:
+        return len(self.tried) >= self._most or self._budget.left <= 0
+
+    def _each_arm(self) -> bool:
+        for base in self.tried:  # it grows
+            while arms := [arm for arm in base.others if arm not in self._taken]:
+                if self._is_spent():
+                    return False
+                # A command that takes a variable to be set outside is not judged, so it covers no other arm.
+                arms = [arm for arm in arms if not isinstance(arm[0], Override)] or arms[:1]
+                if not self._try({**base.answers, **dict(arms)}) and arms[1:]:
+                    # The way ended at the last arm that it took, which may go with the earlier answers.
+                    reached = self.tried.pop().answers
+                    arms = [arm for arm in arms if arm[0] in reached][-1:] or arms[:1]
+                    self._try({**base.answers, **dict(arms)})
+                self._taken.add(arms[0])
+        return True
+
+    def _combine(self, most: int) -> bool:
+        """Whether all ways have been tried. That is given up once it shows that they are too many."""
+        tree: dict[Arm, Any] = {}  # of the answers that were given, in their order
+        entered = 0
+        for base in self.tried:  # it grows
+            if (
+                len({getattr(question, "subject", question) for question, _ in base.others})
+                >= most.bit_length()
+            ):
+                return False
+            others, branch = set(base.others), tree
+            for question, answer in base.answers.items():
+                for way in self.tried[entered:]:
+                    reduce(lambda level, arm: level.setdefault(arm, {}), way.answers.items(), tree)
+                entered = len(self.tried)
+                if (other := (question, not answer)) in others and other not in branch:
+                    if self._is_spent() or entered >= most:
+                        return False
+                    branch[other] = {}
+                    self._try({**base.answers, question: not answer})
+                branch = branch[question, answer]
+        return True
+
+    def _each_pair(self) -> bool:
+        """Any two questions differ in some bit of their numbers, so some way changes each alone."""
+        base = next((way for way in self.tried if way.others), self.tried[0])
+        arms = [arm for arm in base.others if not isinstance(arm[0], Override)]
+        for bit in range((len(arms) - 1).bit_length() if arms else 0):
+            for value in (0, 1):
+                if self._is_spent():
+                    return False
+                self._try(
+                    {**base.answers, **dict(arm for n, arm in enumerate(arms) if n >> bit & 1 == value)}
+                )
+        return True
+
+    def _try(self, preset: Answers) -> bool:
+        way = Way(preset, self.releases)
+        outcome = self._follow(way)
+        self.releases = way.sample
+        if outcome and way.tested:
+            outcome = self._with_possible_defaults(way, outcome)
+        others = [
+            (question, not answer)
+            for question, answer in way.answers.items()
+            if question not in way.forced
+            and not isinstance(question, frozenset)
+            and (not outcome or question in way.used or isinstance(question, Doubt))
+        ]
+        self.tried.append(_Tried(way.answers, others))
+        if outcome:
+            self.found.append(outcome)
+            self._taken.update(way.answers.items())
+        return outcome is not None
+
+    def _follow(self, way: Way) -> Outcome | None:
+        try:
+            if not way.follows(self._path, lenient=not self._node.taint & Taint.BRANCHES):
+                return None
+            way.start_on_value()
+            value = way.force(self._node)
+        except Infeasible:
+            return None
+        finally:
+            self._budget.left -= way.work + len(way.answers)
+        answers = way.answers
+        doubts = frozenset([(q, answer) for q, answer in answers.items() if isinstance(q, Doubt)])
+        used = tuple([(question, answers[question]) for question in way.used])
+        return Outcome(value, used, way.releases, doubts, answers.get(EXTERNAL_WRITE, False))
+
+    def _with_possible_defaults(self, way: Way, outcome: Outcome) -> Outcome | None:
+        """A condition may keep a default, such as `none`, from the command. The value is then unknown."""
+        if not (defaults := [question for question in way.tested if way.answers.get(question) is False]):
+            return outcome
+        again = self._follow(Way(way.answers, self.releases, defaults))
+        if again and flags_and_names(again.value) == flags_and_names(outcome.value):
+            return outcome
+        return self._follow(
+            Way(way.answers | {Required(question): True for question in defaults}, self.releases)
+        )

@@ -1,0 +1,132 @@
+"""Entering the project's own functions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from pipelint.flow import ir, operations
+from pipelint.flow.arguments import parts_of
+from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.frames import RESULT
+from pipelint.flow.ir import Scoping
+from pipelint.flow.nodes import Constant, Node, Phi, Taint
+from pipelint.flow.scopes import Aborted, Binding, Closure, Kind, Scope
+from pipelint.flow.values import Entity
+from pipelint.model import PipelintError, Span, Unknown
+
+
+class Inherited(Entity):
+    """What `super()` gives: an object, whose attributes are looked up past one class."""
+
+    def __init__(self, subject: Scope, past: Scope) -> None:
+        self.subject, self.past = subject, past
+
+
+class Given(NamedTuple):
+    """The arguments of a call."""
+
+    positional: Sequence[Node]
+    keywords: Mapping[str, Node]
+    call: ir.Call
+
+    @property
+    def every(self) -> list[Node]:
+        return [*self.positional, *self.keywords.values()]
+
+
+def any_of(evaluator: Evaluator, results: Sequence[Node], span: Span) -> Node:
+    found = results[-1]
+    for result in reversed(results[:-1]):
+        found = Phi(evaluator.unknown(Unknown("", span, identity=object())), result, found)
+    return found
+
+
+def enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
+    function, span = closure.function, given.call.span
+    if not evaluator.may_enter(function.span):
+        evaluator.use(given.every, span)
+        evaluator.uses.escaped.add(function.span)  # so its sites are listed with unknown arguments too
+        return evaluator.unknown(Unknown(f"`{function.name}` calls itself, or is called too deep", span))
+    scope, parameters = scope_for(evaluator, closure)
+    positional, spread = given.positional, given.call.spread
+    listed = evaluator.apply(operations.listing(given.call.row, spread), positional, span)
+    keywords, position = dict(given.keywords), 0
+    for name, default, rest in parameters:
+        if rest:
+            node = evaluator.apply(operations.rest(position), [listed], span)
+        elif name in keywords:
+            node = keywords.pop(name)
+        elif spread and position >= spread[0]:
+            node = evaluator.apply(operations.nth(position), [listed], span)
+        elif position < len(positional):
+            node = positional[position]
+        elif default and "**" not in keywords:
+            with evaluator.moved(evaluator.at._replace(scope=closure.scope)):
+                node = evaluator.evaluate(default)
+        else:
+            node = evaluator.unknown(Unknown(f"`{name}` is not given by name or by position", span))
+        position = 1 << 30 if rest else position + 1
+        evaluator.bind(scope, name, node, function.span)
+    evaluator.use(list(keywords.values()), span)
+    with evaluator.moved(evaluator.called(span, given.every)._replace(defines_roots=False)):
+        return run_body(evaluator, closure, scope)
+
+
+def call_command(evaluator: Evaluator, closures: Sequence[Closure], arguments: Node, span: Span) -> Node:
+    """Calls a script's function, which may have been defined in several ways."""
+    results = []
+    for closure in closures:
+        if not evaluator.may_enter(closure.function.span):
+            evaluator.use([arguments], span)
+            evaluator.uses.escaped.add(closure.function.span)
+            results.append(
+                evaluator.unknown(Unknown("the function calls itself, or is called too deep", span))
+            )
+            continue
+        scope, _ = scope_for(evaluator, closure)
+        outer = scope.slots.get(ir.ARGUMENTS)
+        evaluator.bind(scope, ir.ARGUMENTS, arguments, span)
+        at = evaluator.called(span, parts_of(arguments) or [arguments])
+        # Each definition runs under the conditions that it was made under.
+        with evaluator.moved(at._replace(path=closure.path) if len(closures) > 1 and closure.path else at):
+            results.append(run_body(evaluator, closure, scope))
+        if outer:
+            evaluator.store.write(scope, ir.ARGUMENTS, outer)
+    return any_of(evaluator, results, span)
+
+
+def scope_for(evaluator: Evaluator, closure: Closure) -> tuple[Scope, Sequence[ir.Parameter]]:
+    """With the object of a method bound, and the parameters that are left."""
+    function, outer = closure.function, closure.scope
+    if function.scoping is Scoping.MACRO:
+        return evaluator.at.scope, ()
+    around = outer.parent if outer.kind is Kind.CLASS else outer
+    scope = Scope(
+        Kind.FUNCTION, evaluator.at.scope if function.scoping is Scoping.DYNAMIC else around, function.span
+    )
+    if closure.subject is None or not function.parameters:
+        return scope, function.parameters
+    scope.slots[function.parameters[0].name] = Constant(closure.subject)
+    scope.slots[ir.SUPER] = Constant(Inherited(closure.subject, outer))
+    return scope, function.parameters[1:]
+
+
+def run_body(evaluator: Evaluator, closure: Closure, scope: Scope) -> Node:
+    function, at = closure.function, evaluator.at
+    evaluator.uses.entered.add(function.span)
+    with evaluator.moved(at._replace(scope=scope, active=(*at.active, function.span))):
+        try:
+            evaluator.execute([*function.body(), ir.Return()])
+        except PipelintError as error:
+            evaluator.troubles[function.span] = str(error)
+            return evaluator.unknown(Unknown(f"`{function.name}` is not read: {error}", function.span))
+        except Aborted:
+            if scope.is_script:
+                raise
+            return evaluator.unknown(Unknown(f"`{function.name}` gives no value", function.span))
+    result = at.control.slots[RESULT]
+    if not function.name or scope.is_script:
+        return result
+    taint = evaluator.observer.name_taint(function.name) & ~Taint.WANTED
+    return Binding(function.name, result, closure.scope, function.span, taint)

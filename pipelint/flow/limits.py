@@ -1,0 +1,34 @@
+"""Where the evaluator stops. Past a limit a value is unknown, and a branch is never taken for dead."""
+
+MAX_DEPTH = 16
+"""Calls, includes and scripts inside each other."""
+DEEPEST_TEXT = 128
+"""Texts that are run as code inside each other, as in `eval "eval ..."`."""
+MOST_EXPANDING = 200
+"""Late variables that are defined through each other."""
+MAX_STEPS = 1500
+"""Operations and assignments, one on the result of another. Each takes a few frames of Python's stack."""
+LONGEST_CASCADE = 100
+"""Arms of one `if` that are nested, since each takes frames of the stack too."""
+LONGEST_PATH = 200
+"""Conditions on the way to a statement that are followed. The outer ones are taken to hold."""
+MAX_LENGTH = 100_000
+"""Characters of a string that is put together. A list may have a tenth as many items."""
+MOST_CASES = 64
+"""Entries of a table that is read with an unknown key."""
+MOST_TURNS = 1000
+"""Turns of a loop over a known list, times those of the loops round it."""
+MOST_WHILE_TURNS = 64
+"""Turns of a loop whose condition is known each time."""
+MOST_CANDIDATES = 24
+"""Classes whose method is taken for that of an object of an unknown class."""
+MOST_SUBJECTS = 3
+"""Copies of one text, from different ways, for which a call or a comprehension is run anew."""
+MOST_COMBINATIONS = 32
+"""Ways through a value's branches that are all tried. With more, each arm and each pair of arms is."""
+MOST_WAYS = 128
+"""Ways that are tried for one value, however many arms are left."""
+
+
+FEW_COMBINATIONS = 4
+"""The same, for a value in which no arm changes a flag or a name."""

@@ -1,0 +1,159 @@
+"""One way through the branches that a value hangs on."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Mapping
+
+from pipelint.flow.conditions import Equals, truth
+from pipelint.flow.limits import LONGEST_PATH
+from pipelint.flow.nodes import Assumed, Named, Node, PathCondition, Phi, Taint
+from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
+from pipelint.flow.releases import EVERY
+from pipelint.flow.values import Test, Value
+from pipelint.model import Release
+
+Arm = tuple[Hashable, bool]
+"""A question, and one answer to it."""
+Answers = Mapping[Hashable, bool]
+
+
+class Way:
+    """One set of answers to the questions that conditions ask, given as they come up."""
+
+    def __init__(
+        self, preset: Answers, releases: frozenset[Release], defaults: Collection[Hashable] = ()
+    ) -> None:
+        """It is for some of `releases`. The variables of `defaults` have their default in conditions too."""
+        self._preset, self._defaults = preset, defaults
+        self.sample = releases  # those of them that answer as it has
+        self.tested: set[Override] = set()  # variables with a default, which a condition took to be set
+        self.answers: dict[Hashable, bool] = {}
+        self.forced: set[Hashable] = set()  # no other answer would let the statement run
+        self.used: dict[Hashable, None] = {}
+        self.releases = EVERY
+        self.work = 0
+        self._guessing = False
+        self._subjects: set[Hashable] = set()
+        self._consulted = 0
+        self._testing = False
+        self._values: tuple[dict[Node, Value], ...] = {}, {}  # as text, and as a test
+        self._truths: dict[Node, bool] = {}
+
+    def start_on_value(self) -> None:
+        self.used, self._values, self._truths = {}, ({}, {}), {}
+
+    def force(self, node: Node) -> Value:
+        if node.settled:
+            return node.value
+        values = self._values[self._testing]
+        if node in values:
+            self._consulted += 1
+            return values[node]
+        before = self._consulted
+        self.work += 1
+        value = node.compute(self)
+        if before == self._consulted:
+            node.value, node.settled = value, True
+        else:
+            values[node] = value
+        return value
+
+    def decide(self, question: Hashable, wanted: bool = True, forced: bool = False) -> bool:
+        self._consulted += 1
+        if isinstance(question, Required):
+            if self._testing or not (forced or question in self.answers or question in self._preset):
+                return False
+            forced = True
+        elif isinstance(question, Override):
+            if self._testing:
+                if question is EXTERNAL_WRITE or question in self._defaults:
+                    return False
+                self.tested.add(question)
+                return True  # a switch with a default can be set to anything
+            wanted = forced and wanted
+        answer = self.answers.get(question)
+        if answer is None:
+            if isinstance(question, frozenset):
+                if self.releases <= question or not self.releases & question:
+                    return self.releases <= question
+            elif isinstance(question, Equals) and question.subject in self._subjects:
+                return False
+            elif self._guessing:
+                return wanted
+            answer = self._answer(question, wanted if forced else self._preset.get(question, wanted))
+            if forced:
+                self.forced.add(question)
+        self.used[question] = None
+        return answer
+
+    def _answer(self, question: Hashable, answer: bool) -> bool:
+        if isinstance(question, frozenset):
+            answer = not self.sample.isdisjoint(question) if answer else self.sample <= question
+            narrowed = frozenset.intersection if answer else frozenset.difference
+            self.releases, self.sample = narrowed(self.releases, question), narrowed(self.sample, question)
+        elif isinstance(question, Equals) and answer:
+            self._subjects.add(question.subject)
+        self.answers[question] = answer
+        return answer
+
+    def holds(self, node: Node, wanted: bool = True, forced: bool = False) -> bool:
+        """An open question is answered so that the condition comes out as `wanted`."""
+        if node.settled and isinstance(node.value, bool):
+            return node.value
+        if node in self._truths:
+            self._consulted += 1
+            return self._truths[node]
+        before = self._consulted
+        self.work += 1
+        result = self._holds(node, wanted, forced)
+        if before != self._consulted:
+            self._truths[node] = result
+        return result
+
+    def may_hold(self, node: Node) -> bool:
+        """Only the release is asked about, so that a filter does not double the ways for each item."""
+        guessing, self._guessing = self._guessing, True
+        try:
+            return self.holds(node)
+        finally:
+            self._guessing = guessing
+
+    def _holds(self, node: Node, wanted: bool, forced: bool) -> bool:
+        if isinstance(node, Assumed):
+            self.work += len(node.answers)
+            return all(self.decide(q, answer, forced and wanted) == answer for q, answer in node.answers)
+        inner = node.held if isinstance(node, Named) else node
+        if isinstance(inner, Phi) and inner.depth < LONGEST_PATH:
+            then = True if inner.then is inner.condition else inner.then.value
+            otherwise = False if inner.otherwise is inner.condition else inner.otherwise.value
+            hoped = then is not (not wanted)
+            only_way = not hoped or otherwise is (not wanted)
+            taken = inner.then if self.holds(inner.condition, hoped, forced and only_way) else inner.otherwise
+            return self.holds(taken, wanted, forced)
+        testing, self._testing = self._testing, True
+        try:
+            value = node.value if node.settled else self.force(node)
+        finally:
+            self._testing = testing
+        if node.truth is None or node.truth[0] is not value:
+            node.truth = value, truth(value)
+        if isinstance(test := node.truth[1], Test):
+            return self.decide(test.question, wanted != test.negated, forced) != test.negated
+        return test
+
+    def follows(self, path: PathCondition | None, lenient: bool) -> bool:
+        """With `lenient`, code behind a constant switch such as `DEBUG=0` counts as run."""
+        steps: list[PathCondition] = []
+        while path and len(steps) < LONGEST_PATH:
+            steps.append(path)
+            path = path.outer
+        self.work += len(steps)
+        for condition, wanted, _, is_switch in reversed(steps):
+            before = self._consulted
+            holds = self.holds(condition, wanted, forced=True)
+            is_flipped = (
+                lenient and is_switch and before == self._consulted and not condition.taint & Taint.VERSION
+            )
+            if holds != wanted and not is_flipped:
+                return False
+        return True
