@@ -125,6 +125,7 @@ class Accounts:
                     uses.entered.add(span)
                     calls.run_root(unit.evaluator, uses.functions[span], None)
                     ran = True
+            ran |= uses.run_postponed(offsets)
         return ran
 
     def doubt(self, definition: Definition) -> str:

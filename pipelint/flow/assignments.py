@@ -26,7 +26,7 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
             if name := known_text(outcome.value):
                 evaluator.uses.names.read[name].update(spans_of(outcome.value))
                 assign(evaluator, ir.Name(target.form.format(name), target.span), node, where)
-            else:
+            elif not evaluator.need_items(outcome.value):
                 evaluator.use([node], target.span)
                 _write_named(evaluator, target, outcome.value)
 
@@ -79,8 +79,9 @@ def append(evaluator: Evaluator, statement: ir.Append) -> None:
 
         def named(outcome: Outcome) -> None:
             name = ir.Name(target.form.format(known_text(outcome.value) or HOLE), target.span)
-            _write_named(evaluator, target, outcome.value)
-            append(evaluator, statement._replace(target=name))
+            if not evaluator.need_items(outcome.value):
+                _write_named(evaluator, target, outcome.value)
+                append(evaluator, statement._replace(target=name))
 
         return evaluator.each_name(evaluator.evaluate(target.name), target.span, named)
     values = [evaluator.evaluate(value) for value in added]
@@ -106,6 +107,7 @@ def append(evaluator: Evaluator, statement: ir.Append) -> None:
     for holder, name in dict.fromkeys(old.aliases):
         current = holder.slots.get(name)
         if isinstance(current, Binding) and current.aliases is old.aliases:
+            evaluator.changes += current.span == holder.span  # as a parameter's is
             binding = Binding(current.name, new, holder, current.span)
             binding.aliases = old.aliases
             evaluator.store.write(holder, name, binding)

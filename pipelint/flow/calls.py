@@ -10,7 +10,7 @@ from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import Frame, new_control
 from pipelint.flow.functions import Given, any_of, enter, run_body, scope_for
 from pipelint.flow.ir import Operation
-from pipelint.flow.nodes import Constant, Deferred, Node, Taint, peeked
+from pipelint.flow.nodes import Applied, Constant, Deferred, Node, Taint, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Items, Options, Table, Value, known_text, unknown_of
 from pipelint.model import Shape, Unknown
@@ -20,10 +20,7 @@ from pipelint.text.writer import Argument
 _LOOKS_UP = re.compile(r"(?i)get|find|tool|path|bin|llvm|which|locate|resolve|require|exe(?!c)")
 _PARSES = re.compile(r"(?i)match|search|findall|compare|cmp|parse|version|atoi|stoi|group|at_?least")
 _PARSES_OR_SPLITS = re.compile(r"group|split|partition|read|communicate|lower|find|search|match")
-_GIVES_PASSES = re.compile(r"(?i)pass|flag|opt|arg|pipeline|cmd|command")
 _ONLY_COMPARES = re.compile(r"(?i)assert|mock|^expect")
-_FARTHEST_LIST = 3
-_HOT = Taint.TOOL | Taint.NAMED_TOOL | Taint.FLAG | Taint.CARRIER
 
 
 def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Node:
@@ -49,15 +46,27 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
                 tool = evaluator.unknown(Unknown("", call.span, (text,)), Taint.NAMED_TOOL)
                 return node if text.islower() and "_" not in text else tool
     target, at = peeked(callee), evaluator.at
-    # Any list may be a command in the making. One with no flag in it is not followed far.
-    is_near = len(at.route) < _FARTHEST_LIST
-    hot = any(node.taint & _HOT or (node.is_list and is_near) for node in given.every)
-    hot = hot or (is_statement and _may_change(evaluator, callee, given))
-    if hot or callee.taint & Taint.WANTED or at.scope.is_script or objects.is_relevant(evaluator, target):
+    leads = (
+        at.scope.is_script
+        or callee.taint & Taint.WANTED
+        or any(node.taint & Taint.LEADS for node in given.every)
+        or objects.is_relevant(evaluator, target)
+    )
+    if leads or any(node.taint & Taint.FLAG or _may_be_list(node, is_statement) for node in given.every):
         targets = _targets(evaluator, callee)
-        evaluator.observer.called(name, all(isinstance(found, Closure | Scope) for found in targets))
-        results = [_apply(evaluator, found, given, owner, name, True) for found in targets]
-        return any_of(evaluator, results, call.span)
+        kind = (
+            *(found.function.span for found in targets if isinstance(found, Closure)),
+            *(n.is_list for n in given.every),
+        )
+        is_summarised = not leads and all(isinstance(found, Closure) for found in targets)
+        if not (is_summarised and evaluator.summaries.get(kind)):
+            evaluator.observer.called(name, all(isinstance(found, Closure | Scope) for found in targets))
+            moment, before = evaluator.store.now(), (evaluator.followed, evaluator.changes)
+            results = [_apply(evaluator, found, given, owner, name, True) for found in targets]
+            if is_summarised and kind not in evaluator.summaries and not (at.muted or at.summary):
+                is_quiet = before == (evaluator.followed, evaluator.changes)
+                evaluator.summaries[kind] = is_quiet and not evaluator.store.since(moment)
+            return any_of(evaluator, results, call.span)
     evaluator.observer.called(name, False)
     _let_escape(evaluator, given)
     later = partial(_on_demand, evaluator, at, given, owner, name)
@@ -78,15 +87,10 @@ def _on_demand(
     return result  # noqa: RET504 (`apart` swallows an abort)
 
 
-def _may_change(evaluator: Evaluator, callee: Node, given: Given) -> bool:
-    """Whether it may add to a list that an import or a call gave, and so is not yet known to be one."""
-    if not any(isinstance(getattr(node, "held", node), Deferred | nodes.Applied) for node in given.every):
-        return False
-    found_functions = (found.function for found in _targets(evaluator, callee) if isinstance(found, Closure))
-    return any(
-        re.search(rf"\b{re.escape(name)}(?:\.(?:append|extend|insert|remove)\(| \+=)", function.source)
-        for function in found_functions
-        for name, _, _ in function.parameters
+def _may_be_list(argument: Node, is_statement: bool) -> bool:
+    """What an import or a call gave is not yet known to be one. A function may be called only to add to it."""
+    return argument.is_list or (
+        is_statement and isinstance(argument, Binding) and isinstance(argument.held, Deferred | Applied)
     )
 
 
@@ -106,7 +110,7 @@ def _apply(
     if owner and not objects.is_library(unknown_of(target)):
         # The class of the object is not known, so it may be any of the project's with such a method.
         wanted = evaluator.observer.name_taint(name) & Taint.WANTED
-        if wanted if eager else _GIVES_PASSES.search(name):
+        if wanted or not eager:
             results = [
                 enter(evaluator, found, given) for found in objects.methods_named(evaluator, name, call.span)
             ]

@@ -5,28 +5,25 @@ Text is put together only where a command may need it, and then once for each wa
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from pipelint.flow import names, nodes, operations
-from pipelint.flow.cover import Budget, Outcome, flags_and_names, outcomes, release_tests
-from pipelint.flow.frames import STOPPED, Frame, new_control
+from pipelint.flow.cover import Budget, Outcome, outcomes, release_tests
+from pipelint.flow.frames import ITEM, STOPPED, Frame, new_control
 from pipelint.flow.ir import LOCK, Body, Effect, Expr, Module, Operation
 from pipelint.flow.limits import MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS
-from pipelint.flow.nodes import Applied, Assumed, Constant, Node, PathCondition, Phi, Taint, Use, peeked
+from pipelint.flow.nodes import Applied, Assumed, Constant, Node, PathCondition, Phi, Taint, Use
 from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.scopes import Aborted, Binding, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import UseIndex
-from pipelint.flow.values import Item, Items, Launch, Value, known_text, texts_in
-from pipelint.model import Shape, Span, Unknown
-from pipelint.text.views import Excerpt, hole
+from pipelint.flow.values import Item, Items, Launch, Value, texts_in
+from pipelint.model import HOLE, Shape, Span, Unknown
+from pipelint.text.views import Excerpt, hole, unknown_at
 
-_MOST_REPEATS = 1
 _READING = Effect.READS, Effect.COMPARES
-_MOST_SAMPLES = 3, 12  # without and with the name of a tool somewhere in the command
 
 
 Meanings = Mapping[type, Callable[["Evaluator", Any], Any]]
@@ -81,11 +78,10 @@ class Evaluator:
         self.may_be_set: Mapping[str, Unknown] = {}  # variables whose assignments a caller may overrule
         self.written: set[Node] = set()  # variables that have been allowed an unknown value, or need none
         self.followed = 0  # launches that were sites, or were gone into
-        self.unknown_loops: Counter[tuple[Span, ...]] = Counter()
-        self._kinds: dict[tuple[Span, ...], set[tuple[str, ...]]] = {}
-        self._repeats: Counter[tuple[Span, ...]] = Counter()  # how often another caller showed nothing new
-        self._with_flags: dict[Node, bool] = {}
-        self._idle: Counter[tuple[Span, ...]] = Counter()  # how often a command started nothing of note
+        self.changes = 0  # of lists that a function was given
+        self.needed_loops: set[Span] = set()  # those that have had to run turn by turn
+        self.summaries: dict[Hashable, bool] = {}  # for each kind of call, whether it only gives a value
+        self.results: dict[Hashable, tuple[PathCondition | None, Node]] = {}  # of calls, by what they read
         self.at = Frame(Scope(Kind.MODULE), new_control())
 
     def include(self, module: Module) -> None:
@@ -157,10 +153,18 @@ class Evaluator:
     def constant(self, value: Value) -> Node:
         taint = 0
         for text in (value,) if isinstance(value, Excerpt) else texts_in(value):
-            taint |= self.observer.taint(text.text)
+            taint |= self.taint_of(text)
         node = Constant(value, taint)
         self.uses.leaves.append((node, value))
         return node
+
+    def taint_of(self, text: Excerpt) -> int:
+        """A hole counts by the name of what fills it, as lit's `%opt` does."""
+        taint, offset = self.observer.taint(text.text), -1
+        while (offset := text.text.find(HOLE, offset + 1)) >= 0:
+            for name in unknown_at(text, offset).names:
+                taint |= self.observer.name_taint(name) & Taint.NAMED_TOOL
+        return taint
 
     def unknown(self, unknown: Unknown, taint: int = 0) -> Node:
         return Constant(hole(unknown), taint | Taint.VERSION * (unknown.shape is Shape.RELEASE))
@@ -179,7 +183,7 @@ class Evaluator:
     def show_commands(self, values: Sequence[Node], span: Span) -> None:
         """A program may run a command in a way that is not followed. In a script, each run is in view."""
         for node in () if self.at.scope.is_script else values:
-            if node.taint & Taint.ANY_TOOL and node.taint & Taint.FLAG:
+            if node.taint & Taint.ANY_TOOL and node.taint & Taint.FLAG and not self.is_summarising():
                 self.observer.lost(self, node, span)
 
     def bind(self, scope: Scope, name: str, node: Node, span: Span) -> Binding:
@@ -226,6 +230,25 @@ class Evaluator:
         else:
             self.each(node, span, action)
 
+    def may_lead_on(self, taint: int) -> bool:
+        """Whether a command with this taint may be a site, or start something that has one."""
+        if taint & Taint.LEADS:
+            return True
+        exported = (self.at.scope.find(name) for scope in self.at.scope.chain() for name in scope.exported)
+        return any(node.taint & Taint.TOOL for node in exported if node)
+
+    def is_summarising(self) -> bool:
+        """For a step that needs the items of the loops round it. If so, the loop is run again with them."""
+        if self.at.summary:
+            self.at.summary.needs_items = True
+        return self.at.summary is not None
+
+    def need_items(self, name: Value) -> bool:
+        """For the name of a variable or a file that is not known. True if a loop's item is a part of it."""
+        texts = texts_in(name) if self.at.summary else ()
+        holes = (unknown_at(text, n) for text in texts for n, char in enumerate(text.text) if char == HOLE)
+        return any(unknown.reason == ITEM for unknown in holes) and self.is_summarising()
+
     def launch(self, node: Node, span: Span) -> None:
         """Shows the observer each launch in a value. All else in it is used by something unknown."""
 
@@ -236,57 +259,10 @@ class Evaluator:
                 else:
                     self.uses.note(item, Use(span))
 
-        place, is_repeat = self._place(span, _is_telling)
-        if is_repeat:  # as far as shows with no work; a call among the arguments may yet give other passes
-            place, is_repeat = self._place(span, lambda given: _is_telling(given) or self._gives_flags(given))
-        if self.uses.closed or is_repeat or not self._may_matter(node, span):
+        if self.uses.closed or not (self.observer.follows_commands and self.may_lead_on(node.taint)):
             self.use([node], span)
-            return
-        found, gaps = self.outcomes(node, span)
-        if self.at.route or self.at.root:  # no caller leads to the top of a script
-            kinds = {flags_and_names(outcome.value) for outcome in found}
-            known = self._kinds.setdefault(place, set())
-            self._repeats[place] += kinds <= known
-            known |= kinds
-        self.each_of(found, gaps, start)
-
-    def _place(self, span: Span, is_telling: Callable[[Node], bool]) -> tuple[tuple[Span, ...], bool]:
-        """A command's route without the callers that only lead to it, and whether these are of no use."""
-        at = self.at
-        telling = (n for n, given in enumerate(at.arguments) if any(map(is_telling, given)))
-        callers = next(telling, len(at.route))
-        place = *at.route[callers:], span
-        return place, callers > 1 and self._repeats[place] >= _MOST_REPEATS
-
-    def _gives_flags(self, argument: Node) -> bool:
-        if argument not in self._with_flags:
-            self._with_flags[argument] = any(
-                isinstance(value, Items) or any(text.text.startswith("-") for text in texts_in(value))
-                for value in self.values(argument, 2)
-            )
-        return self._with_flags[argument]
-
-    def _may_matter(self, node: Node, span: Span) -> bool:
-        """A compiler's command may have a hundred values, and a few of them show its program."""
-        if node.settled:
-            return True
-        is_likely = bool(node.taint & Taint.ANY_TOOL)
-        if self.is_idle(span, is_likely):
-            return False
-        for ways in (1, _MOST_SAMPLES[is_likely]):
-            samples = outcomes(node, None, self.budget, ways)[0]
-            parts = (item for sample in samples for item in _parts(sample.value))
-            if any(isinstance(item, Launch) and self.observer.may_matter(self, item) for item in parts):
-                return True
-        self._idle[self._sampled_place(span, is_likely)] += 1
-        return not samples
-
-    def is_idle(self, span: Span, names_tool: bool) -> bool:
-        """Whether a command has so often started nothing of note that it is no longer looked at."""
-        return self._idle[self._sampled_place(span, names_tool)] >= 2 * _MOST_SAMPLES[names_tool]
-
-    def _sampled_place(self, span: Span, names_tool: bool) -> tuple[Span, ...]:
-        return *self.at.route[0 if names_tool else -1 :], span
+        elif not self.is_summarising():
+            self.each(node, span, start)
 
     def each_of(
         self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]
@@ -341,11 +317,11 @@ class Evaluator:
         def choose(variable: Variable, one: Node | None, other: Node | None) -> Node:
             if one is other and one:
                 return one
-            return Phi(condition, one or self._unset(variable, other), other or self._unset(variable, one))
+            return Phi(condition, one or self.unset(variable, other), other or self.unset(variable, one))
 
         self.store.merge(then, otherwise, choose)
 
-    def _unset(self, variable: Variable, sibling: Node | None) -> Node:
+    def unset(self, variable: Variable, sibling: Node | None) -> Node:
         scope, name = variable
         if scope.is_script and (outer := scope.find(name)):
             return outer
@@ -358,10 +334,3 @@ class Evaluator:
 
 def _parts(value: Value) -> Sequence[Item]:
     return value.items if isinstance(value, Items) else [value]
-
-
-def _is_telling(argument: Node) -> bool:
-    """Whether it may name a pass or a tool."""
-    return bool(
-        argument.taint & (Taint.FLAG | Taint.ANY_TOOL) or argument.is_list or known_text(peeked(argument))
-    )

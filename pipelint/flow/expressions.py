@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from typing import Any
 
 from pipelint.flow import arguments, calls, functions, ir, names, nodes, objects, operations, statements
@@ -15,14 +16,16 @@ from pipelint.flow.ir import Expr
 from pipelint.flow.limits import MOST_EXPANDING
 from pipelint.flow.nodes import Applied, Constant, Deferred, Mapped, Node, Phi, Taint, Thunk, Use
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
-from pipelint.flow.values import Items, Launch, Value, known_text, spans_of
+from pipelint.flow.values import Items, Launch, Value, known_text, spans_of, texts_in
 from pipelint.model import HOLE, Shape, Unknown
 from pipelint.text.views import Excerpt, hole
 
 
 def _literal(evaluator: Evaluator, literal: ir.Literal) -> Node:
     if isinstance(literal.value, Launch):  # a plain command, whose words are looked at only if it matters
-        return Constant(literal.value, evaluator.observer.taint(" ".join(literal.value.words)))
+        if HOLE not in (text := " ".join(literal.value.words)):
+            return Constant(literal.value, evaluator.observer.taint(text))
+        return Constant(literal.value, reduce(or_, map(evaluator.taint_of, texts_in(literal.value))))
     has_text = isinstance(literal.value, Excerpt | Items)
     return evaluator.constant(literal.value) if has_text else Constant(literal.value)
 
@@ -88,8 +91,10 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
             node = _name(evaluator, ir.Name(computed.form.format(text), computed.span))
             found.append(Phi(nodes.Assumed(outcome.answers), node, found[-1]) if outcome.answers else node)
         elif isinstance(outcome.value, Excerpt) and outcome.value.text.strip(HOLE):
+            evaluator.need_items(outcome.value)
             evaluator.use(_fitting(evaluator, computed.form.format(outcome.value.text)), computed.span)
         else:
+            evaluator.need_items(outcome.value)
             unknown.append(outcome)
 
     unknown: list[Outcome] = []
@@ -115,13 +120,13 @@ def _positional(evaluator: Evaluator, positional: ir.Positional) -> Node:
 
 
 def _apply(evaluator: Evaluator, apply: ir.Apply) -> Node:
-    operation, operands, span, spelled = apply
+    operation, operands, span, spelled, names_tool = apply
     given = [evaluator.evaluate(operand) for operand in operands]
     if operation is operations.ZIP or operation is operations.ENUMERATE:  # they lose a list of unknown length
         evaluator.show_commands(given, span)
     if spelled is None:
-        return evaluator.apply(operation, given, span)
-    node = evaluator.apply(operation, given, span, evaluator.observer.taint(spelled.text))
+        return evaluator.apply(operation, given, span, Taint.NAMED_TOOL if names_tool else 0)
+    node = evaluator.apply(operation, given, span, evaluator.taint_of(spelled))
     evaluator.uses.leaves.append((node, spelled))
     return node
 
@@ -185,8 +190,6 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
     closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)] if defined else []
     if closures:
         evaluator.uses.names.defined[run.head].add(run.span)
-    if closures and all(evaluator.observer.skips(closure.function) for closure in closures):
-        return evaluator.unknown(Unknown("", run.span, identity=object()))
     if isinstance(command, ir.Sketch):
         if not closures and _only_reads(evaluator, run, command):
             return _result(evaluator, run)
@@ -196,11 +199,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         with evaluator.moved(at._replace(context=context)):
             given = arguments.rest(evaluator, node, 1, run.span)
             return functions.call_command(evaluator, closures, given, run.span)
-    if run.head and not node.taint & Taint.ANY_TOOL and not run.launches:
-        matters = evaluator.observer.may_start(evaluator, run.head, run.span)
-    else:
-        matters = True
-    if matters and not at.muted:
+    if evaluator.may_lead_on(node.taint) and not at.muted:
         node = evaluator.apply(run.launches, [node], run.span) if run.launches else node
         with evaluator.moved(
             at._replace(context=context, output=None) if context != at.context or at.output else at
@@ -215,15 +214,9 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
 
 def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
     """Whether a command can be no site and lead to none. Its uses are then recorded."""
-    observer, variables = evaluator.observer, [evaluator.evaluate(name) for name in sketch.variables]
-    if observer.follows_commands and (
-        any(node.taint & Taint.ANY_TOOL for node in variables)
-        or observer.taint(sketch.spelled.text) & Taint.ANY_TOOL
-        or (
-            (run.launches or observer.may_start(evaluator, run.head, run.span))
-            and not evaluator.is_idle(run.span, names_tool=False)
-        )
-    ):
+    variables = [evaluator.evaluate(name) for name in sketch.variables]
+    taint = reduce(or_, [node.taint for node in variables], evaluator.taint_of(sketch.spelled))
+    if evaluator.observer.follows_commands and evaluator.may_lead_on(taint):
         return False
     if not evaluator.at.muted:
         evaluator.use(variables, run.span)
@@ -290,11 +283,14 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
 def _function(evaluator: Evaluator, function: ir.Function) -> Node:
     at = evaluator.at
     closure = Closure(function, at.scope, at.path)
+    evaluator.observer.defined(function)
     evaluator.uses.functions.setdefault(function.span, closure)
     # Each folder of a build may include the same file, and call its functions.
     is_new = not (at.scope.is_script and function.span in evaluator.uses.entered)
     is_root = at.defines_roots and function.name and is_new
-    if function.always or (is_root and evaluator.observer.is_relevant(function)):
+    if (
+        function.always or (is_root and evaluator.observer.is_relevant(function))
+    ) and not evaluator.is_summarising():
         evaluator.roots.append((closure, None))
     return Constant(closure)
 

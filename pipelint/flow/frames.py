@@ -12,8 +12,16 @@ from pipelint.flow.scopes import Kind, Scope
 from pipelint.flow.values import Runner
 from pipelint.model import Context, Span, Unknown
 
+ITEM = "it is any item of a loop"
+"""The reason of the unknown with which a loop is summarised."""
 OUTPUT, RESULT = "output", "result"
 STOPPED, RETURNED, BROKEN = "stopped", "returned", "broken"
+
+
+class LoopSummary:
+    """What one turn of a loop with an unknown item has shown."""
+
+    needs_items = False
 
 
 class Frame(NamedTuple):
@@ -32,6 +40,7 @@ class Frame(NamedTuple):
     inherits: bool = False  # the root is run for a subclass of its own class
     defines_roots: bool = True
     muted: bool = False
+    summary: LoopSummary | None = None
     runner: Runner = Runner.KNOWN
     stands_in: bool = False
     is_second_turn: bool = False  # of a loop of unknown length

@@ -10,7 +10,7 @@ from pipelint.flow.arguments import parts_of
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import RESULT
 from pipelint.flow.ir import Scoping
-from pipelint.flow.nodes import Constant, Node, Phi, Taint
+from pipelint.flow.nodes import Constant, Node, Phi, Taint, outwards
 from pipelint.flow.scopes import Aborted, Binding, Closure, Kind, Scope
 from pipelint.flow.values import Entity
 from pipelint.model import PipelintError, Span, Unknown
@@ -43,6 +43,33 @@ def any_of(evaluator: Evaluator, results: Sequence[Node], span: Span) -> Node:
 
 
 def enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
+    """A call that is made again, with all that it can read unchanged, shows nothing new and gives the same."""
+    at, changes = evaluator.at, evaluator.changes
+    arguments = tuple(map(_origin, given.every))
+    state = (
+        evaluator.store.shared_writes,
+        at.root and at.root.span,
+        at.context,
+        at.attempts,
+        at.muted,
+        at.summary,
+    )
+    key = given.call.span, closure.function.span, closure.scope, closure.subject, arguments, state
+    if (earlier := evaluator.results.get(key)) and any(path is earlier[0] for path in outwards(at.path)):
+        return earlier[1]
+    result = _enter(evaluator, closure, given)
+    if changes == evaluator.changes and closure.scope.kind is not Kind.FUNCTION:
+        evaluator.results[key] = at.path, result
+    return result
+
+
+def _origin(argument: Node) -> Node:
+    while isinstance(argument, Binding):
+        argument = argument.held
+    return argument
+
+
+def _enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
     function, span = closure.function, given.call.span
     if not evaluator.may_enter(function.span):
         evaluator.use(given.every, span)

@@ -70,6 +70,7 @@ class Apply(NamedTuple):
     arguments: Sequence[Expr]
     span: Span
     spelled: Excerpt | None = None  # text of its own that goes into the result
+    names_tool: bool = False  # the operation itself says which tool its launch is for
 
 
 class Choice(NamedTuple):

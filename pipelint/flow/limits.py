@@ -32,3 +32,7 @@ MOST_WAYS = 128
 
 FEW_COMBINATIONS = 4
 """The same, for a value in which no arm changes a flag or a name."""
+
+
+MOST_REREADS = 8
+"""Times that one statement runs text as code inside itself."""

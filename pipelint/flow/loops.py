@@ -6,20 +6,21 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import NamedTuple
 
 from pipelint.flow import ir, nodes, operations
 from pipelint.flow.assignments import assign
 from pipelint.flow.conditions import subject_of
-from pipelint.flow.cover import Outcome, outcomes
+from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.frames import BROKEN, RETURNED, STOPPED
+from pipelint.flow.frames import BROKEN, ITEM, RETURNED, STOPPED, LoopSummary
 from pipelint.flow.ir import Operation
 from pipelint.flow.limits import MOST_TURNS, MOST_WHILE_TURNS
-from pipelint.flow.nodes import Assumed, Constant, Node, Phi, Taint, Use, UseKind
+from pipelint.flow.nodes import Assumed, Constant, Deferred, Node, Phi, Taint, Use, UseKind
 from pipelint.flow.scopes import Aborted, Binding, Kind, Scope, Variable
 from pipelint.flow.values import (
+    SOURCE_FILE,
     Item,
     Items,
     Value,
@@ -36,11 +37,8 @@ from pipelint.model import Shape, Span, Unknown
 from pipelint.text.strings import concatenated
 from pipelint.text.views import Excerpt, hole
 
-_MOST_SAMPLES = 12
 _MOST_FILES = 32  # source files of one kind in a loop
 _FILES_KEPT = 3  # of more than that, before an unknown stands for the rest
-_SOURCE_FILE = re.compile(r"(?!-)[\w./+\0-]*(\.(?:c|cc|cpp|cxx|cl|cu|h|hpp|s|S|ll|bc|mlir|o))")
-_TELLS = Taint.FLAG | Taint.ANY_TOOL
 
 
 def _either(one: Node, other: Node) -> Node:
@@ -137,11 +135,63 @@ def _is_command(item: Item) -> bool:
 
 def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
     items = evaluator.evaluate(loop.items)
-    found, gaps = _lists(evaluator, items, loop.span)
+    is_needed = items.taint & (Taint.FLAG | Taint.LEADS) or loop.span in evaluator.needed_loops
+    if is_needed or evaluator.uses.closed or not _postpone(evaluator, loop, items):
+        _unroll(evaluator, loop, items)
 
-    def body(node: Node, number: int = 0) -> None:
-        assign(evaluator, loop.target, node, loop.where)
-        evaluator.execute([ir.Attempt(loop.span, number, loop.body)] if loop.attempts else loop.body)
+
+def _body(evaluator: Evaluator, loop: ir.ForEach, item: Node, number: int = 0) -> None:
+    assign(evaluator, loop.target, item, loop.where)
+    evaluator.execute([ir.Attempt(loop.span, number, loop.body)] if loop.attempts else loop.body)
+
+
+def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
+    """One turn with an unknown item summarises a loop: whether it may hold a site, and what it writes.
+
+    Most loops hold none. Such a loop is run only once a value that it writes is needed.
+    """
+    at, store, summary = evaluator.at, evaluator.store, LoopSummary()
+    moment, item = store.now(), evaluator.unknown(Unknown(ITEM, loop.span), items.taint & Taint.VERSION)
+    store.open()
+    try:
+        with evaluator.moved(at._replace(summary=summary)):
+            _looping(evaluator, partial(_turn, evaluator, partial(_body, evaluator, loop, item)))
+    finally:
+        changes = store.close()
+    if summary.needs_items or any(node.taint & (Taint.LEADS | Taint.LATE) for node in changes.values()):
+        evaluator.needed_loops.add(loop.span)
+        return False
+
+    @cache
+    def written() -> dict[Variable, Node | None]:
+        found: dict[Variable, Node | None] = {}
+        with evaluator.apart(at._replace(summary=None)):
+            store.rewind(moment)
+            _unroll(evaluator, loop, items)
+            found = {(scope, name): scope.slots.get(name) for scope, name in changes}
+        return found  # noqa: RET504 (`apart` swallows an abort)
+
+    def value(variable: Variable | None, _: Value) -> Node:
+        found = written()
+        return (found.get(variable) or evaluator.unset(variable, None)) if variable else items
+
+    evaluator.uses.postponed.append((loop.span, Deferred(None, partial(value, None), [items])))
+    for variable, node in changes.items():
+        scope, name = variable
+        if scope is at.control and node.value is False:
+            continue
+        later: Node = Deferred(None, partial(value, variable), [node, items], Taint.BRANCHES)
+        later.is_list = node.is_list
+        if isinstance(node, Binding):
+            later = Binding(node.name, later, scope, node.span)
+            later.aliases = node.aliases
+        store.write(scope, name, later)
+    return True
+
+
+def _unroll(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> None:
+    found, gaps = evaluator.outcomes(items, loop.span)
+    body = partial(_body, evaluator, loop)
 
     def unrolled(listed: Sequence[Item]) -> None:
         with evaluator.moved(evaluator.at._replace(turns=evaluator.at.turns * max(len(listed), 2))):
@@ -191,18 +241,6 @@ def _may_be_several(word: Value) -> bool:
     return isinstance(word, Excerpt) and re.search(r"\*|\{.*\.\.", word.text) is not None
 
 
-def _lists(evaluator: Evaluator, items: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:
-    """Most loops are over something unknown. One turn then stands for all the ways that lead to it."""
-    if not items.taint & _TELLS:
-        place = *evaluator.at.route[-1:], span
-        ways = 1 if evaluator.unknown_loops[place] else _MOST_SAMPLES
-        found = [way for way in outcomes(items, None, evaluator.budget, ways)[0] if not _is_empty(way.value)]
-        if found and all(_is_unknown(way.value) for way in found):
-            evaluator.unknown_loops[place] += 1
-            return [found[0]._replace(answers=())], ()
-    return evaluator.outcomes(items, span)
-
-
 class _List(NamedTuple):
     items: Sequence[Item]
     ways: list[Node]  # the conditions, any of which gives it
@@ -231,7 +269,7 @@ def _with_few_files(evaluator: Evaluator, items: Sequence[Item], span: Span) -> 
     """A build loops over hundreds of source files, and their names tell nothing of the passes."""
     if len(items) <= _MOST_FILES:
         return items
-    suffixes = [match[1] if (match := _SOURCE_FILE.fullmatch(_text_of(item))) else "" for item in items]
+    suffixes = [match[1] if (match := SOURCE_FILE.fullmatch(_text_of(item))) else "" for item in items]
     kept, counts, totals = [], Counter[str](), Counter(suffixes)
     for item, suffix in zip(items, suffixes, strict=True):
         counts[suffix] += bool(suffix)
@@ -243,14 +281,6 @@ def _with_few_files(evaluator: Evaluator, items: Sequence[Item], span: Span) -> 
             stem = hole(Unknown("it is one of the many files of a loop", span, shape=Shape.WORD))
             kept.append(concatenated([stem, operations.constant(suffix, span)]))
     return kept
-
-
-def _is_empty(value: Value) -> bool:
-    return isinstance(value, Items) and not value.items
-
-
-def _is_unknown(value: Value) -> bool:
-    return not isinstance(value, Scope) and all(map(is_many, as_items(value)))
 
 
 def _iterated(evaluator: Evaluator, value: Value) -> Sequence[Item]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from enum import Enum, auto
 from operator import is_
 from typing import NamedTuple, Protocol
@@ -42,8 +42,9 @@ class Taint:
     VERSION = 16
     BRANCHES = 32
     LATE = 64
-    WANTED = 128  # a function that is known to run a tool
+    WANTED = 128  # the name of a function, a variable or a script that may lead to a tool
     ANY_TOOL = TOOL | NAMED_TOOL | CARRIER
+    LEADS = ANY_TOOL | WANTED
 
 
 class UseKind(Enum):
@@ -79,6 +80,8 @@ class Walk(Protocol):
     def holds(self, node: Node) -> bool: ...
 
     def may_hold(self, node: Node) -> bool: ...
+
+    def joined(self, phi: Phi) -> Value: ...
 
 
 class Node:
@@ -196,17 +199,24 @@ class Applied(Node):
 
 
 class Phi(Node):
-    __slots__ = ("condition", "otherwise", "then")
+    """The value of a variable after a branch."""
+
+    __slots__ = ("_may_join", "condition", "otherwise", "then")
 
     def __init__(self, condition: Node, then: Node, otherwise: Node) -> None:
         super().__init__((then, otherwise), Taint.BRANCHES)
         self.condition, self.then, self.otherwise = condition, then, otherwise
         self.depth = max(self.depth, condition.depth + 1)
         self.is_list = then.is_list or otherwise.is_list
+        self._may_join = not (self.is_list or self.taint & (Taint.FLAG | Taint.LEADS | Taint.VERSION))
 
     def compute(self, walk: Walk) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(NOWHERE)
+        if self._may_join:
+            self._may_join = False
+            if joined := walk.joined(self):
+                return joined
         return walk.force(self.then if walk.holds(self.condition) else self.otherwise)
 
 
@@ -255,6 +265,8 @@ class Deferred(Node):
     def is_import(self) -> bool:
         """Or an attribute of one."""
         subject = self._subject
+        if self.depth > 1 and subject is None:
+            return False
         while isinstance(subject, Named):
             subject = subject.held
         return subject is None or (isinstance(subject, Deferred) and subject.is_import)
@@ -366,3 +378,10 @@ class PathCondition(NamedTuple):
     wanted: bool
     outer: PathCondition | None
     is_switch: bool = False  # if it is constant, it is one that a user flips by hand
+
+
+def outwards(path: PathCondition | None) -> Iterator[PathCondition | None]:
+    while path:
+        yield path
+        path = path.outer
+    yield None

@@ -113,7 +113,7 @@ def construct(evaluator: Evaluator, owner: Scope, given: functions.Given) -> Nod
     else:
         evaluator.use(given.every, span)
         made = unseen_object(owner)
-    return Constant(made)
+    return Constant(made, evaluator.observer.name_taint(owner.name) & Taint.WANTED)
 
 
 def attribute(evaluator: Evaluator, attribute: ir.Attribute, owner: Node | None = None) -> Node:
@@ -230,9 +230,7 @@ def _run_on(evaluator: Evaluator, closure: Closure, surely: bool) -> None:
 
 
 def methods_named(evaluator: Evaluator, name: str, span: Span) -> list[Closure]:
-    """For a name that says something: every class has a `run` or a `get`."""
-    if "_" not in name.strip("_") and len(name) < 8:
-        return []
+    """The method of that name in each class that has one."""
     found = []
     for module in evaluator.loader.with_method(name, span)[:MOST_CANDIDATES]:
         for owner in (peeked(node) for node in list(evaluator.module_scope(module).slots.values())):

@@ -12,7 +12,6 @@ from pipelint.flow.nodes import Node, Taint
 from pipelint.flow.scopes import Binding, Closure, Scope
 from pipelint.flow.values import Launch
 from pipelint.model import Span
-from pipelint.text.views import Excerpt
 
 Host = TypeVar("Host")
 """The evaluator that an observer watches."""
@@ -84,24 +83,10 @@ class Observer(Generic[Host]):
         """False for a function that has been run with no caller, and would show nothing new."""
         return False
 
-    def skips(self, function: Function) -> bool:
-        """Whether the calls of a script's function can be left out."""
-        return False
+    def defined(self, function: Function) -> None: ...
 
     def called(self, name: str, is_entered: bool) -> None:
         """For each call, with whether it goes into the project's code at once."""
-
-    def may_hold_site(self, evaluator: Host, script: Excerpt) -> bool:
-        """False for shell code that need only be read to see what else it does with a value."""
-        return False
-
-    def may_start(self, evaluator: Host, program: str, origin: Span) -> bool:
-        """Whether a program may be a tool, or start one, whatever its arguments are."""
-        return False
-
-    def may_matter(self, evaluator: Host, launch: Launch) -> bool:
-        """False if no launch of this program is a site, or leads to one."""
-        return False
 
     def started(self, evaluator: Host, launch: Launch, outcome: Outcome) -> bool:
         """False if it is no site and leads to none, and so is another use of its words."""

@@ -99,31 +99,63 @@ class _Arm(NamedTuple):
     saved: dict[Variable, Node | None]
 
 
+class Moment(NamedTuple):
+    writes: int
+    clock: int
+
+
 class Store:
-    """Writes variables so that the writes of an arm can be taken back."""
+    """Writes variables so that the writes of an arm, or all since some moment, can be taken back."""
 
     def __init__(self) -> None:
         self._arms: list[_Arm] = []
-        self.version = 0
+        self._journal: list[tuple[Variable, Node | None]] = []  # what each write has replaced
+        self.shared_writes = 0  # of variables that a function can read without being given them
 
-    def write(self, scope: Scope, name: str, node: Node) -> None:
-        self.version += 1
+    def now(self) -> Moment:
+        return Moment(len(self._journal), next(_clock))
+
+    @property
+    def version(self) -> int:
+        return len(self._journal)
+
+    def write(self, scope: Scope, name: str, node: Node | None) -> None:
+        variable = scope, name
+        old = self._replace(variable, node)
         if self._arms and scope.born < self._arms[-1].born:
-            self._arms[-1].saved.setdefault((scope, name), scope.slots.get(name))
-        scope.slots[name] = node
+            self._arms[-1].saved.setdefault(variable, old)
+
+    def _replace(self, variable: Variable, node: Node | None) -> Node | None:
+        scope, name = variable
+        old = scope.slots.get(name)
+        self._journal.append((variable, old))
+        self.shared_writes += scope.kind is not Kind.FUNCTION
+        if node:
+            scope.slots[name] = node
+        elif old:
+            del scope.slots[name]
+        return old
+
+    def since(self, moment: Moment) -> dict[Variable, Node | None]:
+        """The variables that were there at a moment and have changed, with the values that they had."""
+        earliest = dict(reversed(self._journal[moment.writes :])).items()
+        return {
+            (s, name): old
+            for (s, name), old in earliest
+            if s.born < moment.clock and s.slots.get(name) is not old
+        }
+
+    def rewind(self, moment: Moment) -> None:
+        for (scope, name), old in self.since(moment).items():
+            self.write(scope, name, old)
 
     def open(self) -> None:
         self._arms.append(_Arm(next(_clock), {}))
 
     def close(self) -> Changes:
         """Undoes the arm, and gives what it wrote."""
-        self.version += 1
-        changes = {}
-        for (scope, name), old in self._arms.pop().saved.items():
-            changes[scope, name] = scope.slots.pop(name)
-            if old:
-                scope.slots[name] = old
-        return changes
+        saved = self._arms.pop().saved.items()
+        return {variable: node for variable, old in saved if (node := self._replace(variable, old))}
 
     def merge(
         self, then: Changes, otherwise: Changes, choose: Callable[[Variable, Node | None, Node | None], Node]

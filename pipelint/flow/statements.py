@@ -11,17 +11,15 @@ from pipelint.flow import calls, external_writes, ir, loops, names, operations
 from pipelint.flow.assignments import append, assign
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.frames import BROKEN, OUTPUT, RESULT, RETURNED, STOPPED, Frame, new_control, within
+from pipelint.flow.frames import BROKEN, OUTPUT, RESULT, RETURNED, STOPPED, new_control, within
 from pipelint.flow.ir import Leave, Operation, Where
-from pipelint.flow.limits import DEEPEST_TEXT
-from pipelint.flow.nodes import Constant, Node, Taint, Use, UseKind
+from pipelint.flow.limits import DEEPEST_TEXT, FEW_COMBINATIONS, MOST_REREADS, MOST_WAYS
+from pipelint.flow.nodes import Constant, Deferred, Node, Use, UseKind
 from pipelint.flow.scopes import Aborted, Binding, Kind, Scope
 from pipelint.flow.values import Value, as_items, as_text, element, known_text
 from pipelint.model import HOLE, PipelintError, Span, Unknown
 from pipelint.text.strings import concatenated
 from pipelint.text.views import Excerpt
-
-_MOST_QUERIES = 4
 
 
 def _if(evaluator: Evaluator, statement: ir.If) -> None:
@@ -102,56 +100,59 @@ def _include(evaluator: Evaluator, include: ir.Include) -> None:
                 if not module:
                     evaluator.uses.missing.append((scope.outermost, dict(scope.outermost.slots), missing))
 
-    evaluator.each(evaluator.evaluate(include.name), include.span, read)
+    if not evaluator.is_summarising():
+        evaluator.each(evaluator.evaluate(include.name), include.span, read)
 
 
 def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
-    def run(outcome: Outcome) -> None:
-        text, at = as_text(outcome.value), evaluator.at
-        if statement.is_process and not at.output and not evaluator.observer.may_hold_site(evaluator, text):
-            evaluator.uses.postponed.append((text, partial(read_late, text, at)))
-        else:
-            read(text, at)
+    at = evaluator.at
+    if at.active.count(statement.span) >= MOST_REREADS:
+        return
+    node = evaluator.evaluate(statement.text)
+    leads = evaluator.may_lead_on(node.taint)
 
-    def read_late(text: Excerpt, at: Frame) -> None:
-        with suppress(PipelintError):
-            read(text, at)
-
-    def read(text: Excerpt, at: Frame) -> None:
-        if len(at.active) >= DEEPEST_TEXT or len(text.text) > evaluator.budget.left * 20 + 10_000:
-            return evaluator.uses.note(text, Use(statement.span))
-        evaluator.budget.left -= len(text.text) // 20 + 10 * len(at.active)
-        try:
-            body = statement.lower(text, at.scope.slots)
-        except PipelintError:
-            evaluator.uses.note(text, Use(statement.span))
-            raise
-        if HOLE not in text.text and not statement.is_process:
-            evaluator.uses.names.read[names.ANY].add(statement.span)
-        inside = at._replace(active=(*at.active, statement.span))
-        if statement.isolated:
-            with evaluator.apart(inside._replace(control=new_control())):
-                return evaluator.execute(body)
-            return None
-        with evaluator.moved(inside):
-            return evaluator.execute(body)
-
-    if evaluator.at.active.count(statement.span) < 8:
-        node = evaluator.evaluate(statement.text)
+    def run() -> None:
         # Make's `$(shell ...)` mostly looks for a program or a folder, and such calls nest.
-        if not node.taint & Taint.ANY_TOOL and (evaluator.at.output or statement.isolated):
-            (found, gaps), before = (
-                evaluator.outcomes(node, statement.span, _MOST_QUERIES),
-                evaluator.followed,
-            )
-            evaluator.each_of(found, gaps if evaluator.at.output else (), run)
-            if evaluator.at.output or not gaps:
-                return
-            # A recipe may have a hundred values, and a few of them show whether it leads anywhere.
-            if evaluator.followed == before:
-                evaluator.use([node], statement.span)
-                return
-        evaluator.each_of(*evaluator.outcomes(node, statement.span), run)
+        most = MOST_WAYS if leads or not (at.output or statement.isolated) else FEW_COMBINATIONS
+        found, gaps = evaluator.outcomes(node, statement.span, most)
+        evaluator.use([node] if gaps and not leads else [], statement.span)
+        evaluator.each_of(found, gaps, lambda outcome: _read(evaluator, statement, as_text(outcome.value)))
+
+    def later(_: Value) -> Node:
+        with evaluator.apart(at), suppress(PipelintError):
+            evaluator.store.rewind(moment)
+            run()
+        return Constant(None)
+
+    if leads or at.output or not statement.is_process:
+        run()
+    else:  # it can only be one more use of what it is made of
+        moment = evaluator.store.now()
+        evaluator.uses.postponed.append((statement.span, Deferred(None, later, [node])))
+
+
+def _read(evaluator: Evaluator, statement: ir.Interpret, text: Excerpt) -> None:
+    at = evaluator.at
+    if not statement.isolated and evaluator.need_items(text):
+        return
+    if len(at.active) >= DEEPEST_TEXT or len(text.text) > evaluator.budget.left * 20 + 10_000:
+        evaluator.uses.note(text, Use(statement.span))
+        return
+    evaluator.budget.left -= len(text.text) // 20 + 10 * len(at.active)
+    try:
+        body = statement.lower(text, at.scope.slots)
+    except PipelintError:
+        evaluator.uses.note(text, Use(statement.span))
+        raise
+    if HOLE not in text.text and not statement.is_process:
+        evaluator.uses.names.read[names.ANY].add(statement.span)
+    inside = at._replace(active=(*at.active, statement.span))
+    with (
+        evaluator.apart(inside._replace(control=new_control()))
+        if statement.isolated
+        else evaluator.moved(inside)
+    ):
+        evaluator.execute(body)
 
 
 def _consult(evaluator: Evaluator, statement: ir.Consult) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from pipelint.flow.cover import Budget, outcomes
 from pipelint.flow.ir import Effect
-from pipelint.flow.names import Names
+from pipelint.flow.names import Names, any_within
 from pipelint.flow.nodes import Applied, Deferred, Mapped, Node, Use, UseKind, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Item, Value, spans_of, unknown_of
@@ -52,7 +52,9 @@ class UseIndex:
         self.members: list[tuple[str, Node]] = []  # the data that was read of known objects and classes
         self._known_members: frozenset[str] = frozenset()
         self.missing: list[tuple[Scope, dict[str, Node], Unknown]] = []  # with the variables set by then
-        self.postponed: list[tuple[Value, Callable[[], object]]] = []  # code with no site, and how to run it
+        self.postponed: list[
+            tuple[Span, Node]
+        ] = []  # code with no site, which runs once its node is worked out
         self.looped: list[Value] = []
         self.mapped: dict[Span, list[Mapped]] = {}  # the lists that are made of others
         self.files: set[Span] = set()
@@ -62,7 +64,6 @@ class UseIndex:
         self._noted: list[tuple[Item, Use]] = []
         self._leaves: SpanIndex[Node] = SpanIndex()
         self._uses: SpanIndex[Use] = SpanIndex()
-        self._postponed: SpanIndex[list[Callable[[], object]]] = SpanIndex()
         self._read: dict[Node, list[Span] | None] = {}
 
     def note(self, value: Item, use: Use) -> None:
@@ -76,7 +77,7 @@ class UseIndex:
         return self._known_members
 
     def reach(self, edit: Edit) -> Reach:
-        self._prepare(edit)
+        self.close()
         uses: list[tuple[Use, Span]] = []
         bindings: list[Binding] = []
         seen: set[Node] = set()
@@ -110,7 +111,7 @@ class UseIndex:
 
     def known_uses(self, edit: Edit) -> Iterator[tuple[Use, Span]]:
         """Those of `reach` that show without looking into any call, the nearest first."""
-        self._prepare(edit)
+        self.close()
         span = _touched(edit)
         yield from ((use, found) for found, use in self._uses.touching(span))
         pending = list(dict.fromkeys(node for _, node in self._leaves.touching(span)))
@@ -121,15 +122,19 @@ class UseIndex:
             pending += new
             yield from self._uses_of(node, span)
 
-    def _prepare(self, edit: Edit) -> None:
-        """Runs the code that was put off, as far as the edit would change it."""
+    def close(self) -> None:
+        """From here on, code is run only to see what it uses."""
         self.closed = True
         self._budget.grant(10_000)
         self._index()
-        for _, pending in self._postponed.touching(_touched(edit)):
-            while pending:
-                pending.pop()()
-        self._index()
+
+    def run_postponed(self, offsets: Sequence[int]) -> bool:
+        """Runs the code that was put off and holds one of these offsets. False if there was none."""
+        pending = [
+            node for span, node in self.postponed if node not in self._read and any_within(offsets, span)
+        ]
+        self._work_out(pending)
+        return bool(pending)
 
     def _uses_of(self, node: Node, span: Span) -> list[tuple[Use, Span]]:
         if not (own := [user for user in node.users if isinstance(user, Use)]):
@@ -152,11 +157,6 @@ class UseIndex:
         for item, use in self._noted:
             for span in spans_of(item):
                 self._uses.add(span, use)
-        for value, run in self.postponed:
-            pending = [run]  # shared by all its spans, so that it runs once
-            for span in spans_of(value):
-                self._postponed.add(span, pending)
-        self.postponed.clear()
         self.leaves.clear()
         self._noted.clear()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple, TypeAlias
@@ -11,6 +12,7 @@ from pipelint.text.views import Excerpt, hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
 NOWHERE = Span(0, 0)
+SOURCE_FILE = re.compile(r"(?!-)[\w./+\0-]*(\.(?:c|cc|cpp|cxx|cl|cu|h|hpp|s|S|ll|bc|mlir|o))")
 
 
 class Items(NamedTuple):

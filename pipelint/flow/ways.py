@@ -6,11 +6,12 @@ from collections.abc import Collection, Hashable, Mapping
 
 from pipelint.flow.conditions import Equals, truth
 from pipelint.flow.limits import LONGEST_PATH
-from pipelint.flow.nodes import Assumed, Named, Node, PathCondition, Phi, Taint
+from pipelint.flow.nodes import Assumed, Infeasible, Named, Node, PathCondition, Phi, Taint
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
 from pipelint.flow.releases import EVERY
-from pipelint.flow.values import Test, Value
-from pipelint.model import Release
+from pipelint.flow.values import SOURCE_FILE, Test, Value, unknown_of
+from pipelint.model import HOLE, Release, Shape
+from pipelint.text.views import Excerpt, hole, unknown_at
 
 Arm = tuple[Hashable, bool]
 """A question, and one answer to it."""
@@ -141,6 +142,23 @@ class Way:
             return self.decide(test.question, wanted != test.negated, forced) != test.negated
         return test
 
+    def joined(self, phi: Phi) -> Value:
+        """One value for two names of files that are not known anyway, or None.
+
+        A compiler's driver renames its file at each step, and most of a command's ways differ only in that.
+        """
+        straight = _Straight({}, EVERY)
+        try:
+            found = _any_file(straight.force(phi.then), straight.force(phi.otherwise), phi)
+        except Infeasible:
+            return None
+        try:
+            if found:
+                straight.holds(phi.condition)
+        except Infeasible:
+            return found
+        return None  # a constant condition chooses its arm
+
     def follows(self, path: PathCondition | None, lenient: bool) -> bool:
         """With `lenient`, code behind a constant switch such as `DEBUG=0` counts as run."""
         steps: list[PathCondition] = []
@@ -157,3 +175,21 @@ class Way:
             if holds != wanted and not is_flipped:
                 return False
         return True
+
+
+class _Straight(Way):
+    """Ends at the first question."""
+
+    def decide(self, question: Hashable, wanted: bool = True, forced: bool = False) -> bool:
+        raise Infeasible
+
+
+def _any_file(one: Value, other: Value, identity: Hashable) -> Value:
+    if not (isinstance(one, Excerpt) and isinstance(other, Excerpt)):
+        return None
+    files = [text for text in (one, other) if HOLE in text.text and SOURCE_FILE.fullmatch(text.text)]
+    unknowns = [unknown for text in (one, other) if (unknown := unknown_of(text))]
+    if len(files) + len(unknowns) < 2 or len({(u.names[:1], u.shape, u.cause) for u in unknowns}) > 1:
+        return None
+    unknown = unknowns[0] if unknowns else unknown_at(one, one.text.index(HOLE))._replace(shape=Shape.PATH)
+    return hole(unknown._replace(identity=identity))

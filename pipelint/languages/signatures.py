@@ -57,7 +57,7 @@ def pipeline_call(
     def given(value: Value) -> Value:
         return launch([Argument(as_text(value)), *more], span, context)._replace(tool=tool)
 
-    return ir.Run(ir.Apply(ir.Operation(given), [text], span), span)
+    return ir.Run(ir.Apply(ir.Operation(given), [text], span, names_tool=True), span)
 
 
 _TO_OUTPUT = re.compile(r"(?i)(?:\w+(?:\.|::))*(?:[fp]?print|puts|echo|stdout|cout|outs\()")

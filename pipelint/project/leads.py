@@ -21,13 +21,13 @@ class Leads:
         self._idle_modules: set[str] = set()
 
     def from_text(self, script: str) -> bool:
-        return any(map(self._from_word, links.file_words(script)))
+        return any(map(self._from_word, links.file_words(script))) or "make" in script or "MAKE" in script
 
     def _from_word(self, word: str) -> bool:
         if word not in self._words:
             programs = (p for p in self._workspace.named(word) if self._workspace.language(p) == "python")
             self._words[word] = self._names_script(word) or any(map(self.from_program, programs))
-        return self._words[word]
+        return self._words[word] or word == "Makefile"
 
     def _names_script(self, word: str) -> bool:
         if word not in self._scripts:

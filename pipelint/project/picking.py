@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from pipelint.flow import ir, programs
@@ -33,23 +33,12 @@ class _Mention(NamedTuple):
     removes: bool
 
 
-@lru_cache(maxsize=256)
-def _has_effect(source: str) -> bool:
-    """Whether a CMake function may name a source file, or set a variable that outlives it."""
-    signs = r"PARENT_SCOPE|CACHE|\.c(?:c|pp|xx)?\b|(?i:(?:add_subdirectory|include|find_package)\s*\()"
-    return re.search(signs, source) is not None
-
-
 class _Picker(Observer[Evaluator]):
     def __init__(self) -> None:
         self.picked: list[tuple[Picked, Frame]] = []
 
-    def skips(self, function: ir.Function) -> bool:
-        """Most of a build's time goes into functions that only describe a target."""
-        return function.scoping is not ir.Scoping.MACRO and not _has_effect(function.source)
-
     def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
-        if isinstance(watched.subject, Picked):
+        if isinstance(watched.subject, Picked) and not evaluator.is_summarising():
             self.picked.append((watched.subject, evaluator.at))
 
 

@@ -25,6 +25,24 @@ from pipelint.text.views import Document
 if TYPE_CHECKING:
     from pipelint.flow.ir import Module
 
+LIBRARY_METHODS = {
+    *dir(str),
+    *dir(list),
+    *dir(dict),
+    *dir(set),
+    *dir(bytes),
+    "run",
+    "call",
+    "start",
+    "execute",
+    "read",
+    "write",
+    "open",
+    "close",
+    "group",
+    "match",
+    "search",
+}
 _MOST_KEPT = 32 * 2**20  # characters of the files that were only searched
 _LARGEST_SEARCHED = 4 * 2**20
 
@@ -281,7 +299,7 @@ class Workspace:
                 yield path, definitions.keys(text)
 
     def with_method(self, name: str, origin: Span) -> list[Module]:
-        if self.language(self.path_at(origin.start)) != "python":
+        if self.language(self.path_at(origin.start)) != "python" or name in LIBRARY_METHODS:
             return []
         if name not in self._with_method:
             definition = f"def {name}("

@@ -34,7 +34,7 @@ from pipelint.sites import callers, flag_lists, launchers, lookalikes, search, s
 from pipelint.sites.tools import MLIR_FLAG, OPT_ONLY, Program, named_by_variable, program, recognize
 from pipelint.text.searching import lines_with
 from pipelint.text.shell_words import is_bare
-from pipelint.text.views import Excerpt, hole, unknown_at
+from pipelint.text.views import hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
 # `a.opt.bc` names no tool. Taking it for one would have every branch that chooses a file tried.
@@ -77,13 +77,20 @@ class _Calls(NamedTuple):
 def _tool_pattern(wrappers: tuple[str, ...]) -> re.Pattern[str]:
     # The pattern is tried at every offset, and the first letter rules out most of them at once.
     first = "".join(re.escape(name[:1]) for name in wrappers)
-    either = "|".join([_TOOL, MLIR_FLAG, r"_opt(?!\S)", *map(re.escape, wrappers)])
+    either = "|".join([_TOOL, MLIR_FLAG, f"-(?:{OPT_ONLY})", r"_opt(?!\S)", *map(re.escape, wrappers)])
     return re.compile(f"(?=[oOlp_{first}-])(?:{either})")
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> list[str]:
+    return re.findall(r"[\w.:+-]+", text)
 
 
 @lru_cache(maxsize=4096)
 def _taint(text: str, tool: re.Pattern[str]) -> int:
     found = Taint.FLAG if "-" in text and _FLAG.search(text) else 0
+    if len(text) < 40 and named_by_variable(text):  # as the key of a table, or of the environment
+        found |= Taint.NAMED_TOOL
     if tool.search(text):
         carries = flag_lists.CARRIER.search(text) or re.search(r"(?<!\S)passes=", text)
         found |= Taint.TOOL | Taint.CARRIER * bool(carries)
@@ -121,6 +128,7 @@ class Collector(Observer[Evaluator]):
         self.only_at: Sequence[int] | None = None
         self._starts = starting.Starts(set(), scripts or starting.Scripts())
         self._tool = _tool_pattern(tuple(wrappers))
+        self._commands: set[str] = set()  # the functions of scripts, which any word may name
         self._listed: set[Node] = set()  # the variables whose flags are sites already
         self._lost: Counter[Span] = Counter()
         self._roots: dict[tuple[Span, str], _Calls] = {}
@@ -148,7 +156,12 @@ class Collector(Observer[Evaluator]):
             self._calls.passed_over.add(name)
 
     def taint(self, text: str) -> int:
-        return _taint(text, self._tool)
+        is_wanted = not self._commands.isdisjoint(_words(text)) or self._starts.scripts.leads_on(text)
+        return _taint(text, self._tool) | Taint.WANTED * is_wanted
+
+    def defined(self, function: ir.Function) -> None:
+        if function.scoping is ir.Scoping.DYNAMIC:
+            self._commands.add(function.name)
 
     def name_taint(self, name: str) -> int:
         return (
@@ -168,39 +181,9 @@ class Collector(Observer[Evaluator]):
             or bool(self.callers.used_in(source))
         )
 
-    def may_hold_site(self, evaluator: Evaluator, script: Excerpt) -> bool:
-        text = script.text
-        return bool(
-            self._tool.search(text)
-            or re.search(search.TOOL_WORD, text)
-            or search.is_seed("shell", text, self.wrappers)
-            or starting.may_lead_on(evaluator, self._starts.scripts, script)
-        )
-
-    def may_start(self, evaluator: Evaluator, program: str, origin: Span) -> bool:
-        if launchers.is_launcher(program) or starting.INTERPRETER.fullmatch(program):
-            return True
-        return (
-            re.search(r"[-_./]", program) is not None
-            and evaluator.loader.program(program, origin) is not None
-        )
-
-    def may_matter(self, evaluator: Evaluator, launch: Launch) -> bool:
-        if launch.tool or launch.script is not None or recognize(launch.words):
-            return True
-        words = launch.words
-        start = next((n for n, word in enumerate(words) if not _SETTING.match(word)), len(words))
-        if any(_ONLY_FOR_OPT.fullmatch(word) or flag_lists.CARRIER.search(word) for word in words):
-            return True
-        return not launchers.starts_nothing(words[start:]) and any(
-            self._program(launch, index)
-            or evaluator.at.scope.find(ir.COMMAND + words[index])
-            or self.may_start(evaluator, words[index], launch.place.extent)
-            for index in (*range(start, start + 3), launchers.launched(words).start)
-            if index < len(words) and not words[index].startswith("-")
-        )
-
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
+        if evaluator.is_summarising():
+            return
         if self._carries_more(binding) and not evaluator.at.muted and not evaluator.uses.closed:
             before = len(self.found)
             for outcome in evaluator.outcomes(binding, binding.span)[0]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pipelint.flow import ir
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.nodes import Constant, Node, PathCondition, Phi, Taint, Use
+from pipelint.flow.nodes import Constant, Node, PathCondition, Phi, Taint, Use, outwards
 from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import EVERY
 from pipelint.flow.scopes import Binding, Closure, Scope
@@ -93,7 +93,7 @@ class SequenceCollector(Observer[Evaluator]):
 
     def watched(self, evaluator: Evaluator, watched: ir.Watched) -> Node | None:
         call, path = watched.subject, evaluator.at.path
-        if not isinstance(call, ApiCall):
+        if not isinstance(call, ApiCall) or evaluator.is_summarising():
             return None
         if id(path) not in self._whens:
             self._whens[id(path)] = path, when(evaluator, call.span)
@@ -145,7 +145,7 @@ class SequenceCollector(Observer[Evaluator]):
 
     def _steps(self, held: _Held) -> tuple[Step, ...]:
         ends = [path for step, path, _ in held.steps if step.call.role is Role.RUN] or [held.steps[0][1]]
-        certain = {id(path) for end in ends for path in _outwards(end)}
+        certain = {id(path) for end in ends for path in outwards(end)}
         steps = []
         for step, path, builder in held.steps:
             # A compiler needs the name even where a test at run time keeps the call away.
@@ -196,13 +196,6 @@ def _tells(held: _Held) -> bool:
         builder or (step.call.role in (Role.ADD, Role.POPULATE) and "pass" in step.call.name.lower())
         for step, _, builder in held.steps
     )
-
-
-def _outwards(path: PathCondition | None) -> Iterator[PathCondition | None]:
-    while path:
-        yield path
-        path = path.outer
-    yield None
 
 
 def _uses(node: Node) -> Sequence[Span]:

@@ -12,18 +12,17 @@ from pipelint.flow import functions, ir, programs
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import within
 from pipelint.flow.nodes import Taint
-from pipelint.flow.scopes import Closure, Scope
+from pipelint.flow.scopes import Closure
 from pipelint.flow.values import Items, Launch, Value, unknown_of
 from pipelint.languages import shell
 from pipelint.languages.shell.syntax import ASSIGNMENT
 from pipelint.model import HOLE, Span
-from pipelint.sites import callers, launchers, search
-from pipelint.text.views import Excerpt, part_of, unknown_at
+from pipelint.sites import callers, launchers
+from pipelint.text.views import Excerpt, part_of
 from pipelint.text.writer import Argument
 
 INTERPRETER = re.compile(r"(?:.*/)?(?:(?P<python>python[0-9.]*)|(?P<make>g?make))")
 
-_REACHES_OUT = re.compile(rf"make[ \t][^=\n]*(?:=|\\\r?\n)|{search.SOURCES}|\.sh\b")
 _SEEMS_TO_HOLD_PASSES = re.compile(rf"[^=]*(?:{callers.NAMES_PASSES.pattern})|[^=]*=\s*-")
 MAY_HOLD_PASSES = re.compile(rf"{_SEEMS_TO_HOLD_PASSES.pattern}|[^=]*=\s*\0")
 
@@ -41,7 +40,7 @@ class Scripts:
 
     def leads_on(self, script: str) -> bool:
         """Whether a text names a script that may come to a tool."""
-        return True
+        return False
 
 
 class Starts(NamedTuple):
@@ -147,25 +146,7 @@ def _hands_over(evaluator: Evaluator, launch: Launch) -> bool:
         any(observer.is_tool(word.rpartition("/")[2].rpartition("=")[2]) for word in launch.words)
         or any(observer.taint(word) & Taint.TOOL for word in launch.words if " " in word)
         or any(observer.is_tool(name) for unknown in unknowns if unknown for name in unknown.names)
-        or _exports_tool(evaluator.at.scope)
-    )
-
-
-def _exports_tool(scope: Scope) -> bool:
-    exported = (scope.find(name) for outer in scope.chain() for name in outer.exported)
-    return any(node.taint & Taint.TOOL for node in exported if node)
-
-
-def may_lead_on(evaluator: Evaluator, scripts: Scripts, script: Excerpt) -> bool:
-    """Whether shell code that names no tool may still come to one, or read a variable of another file."""
-    text = script.text
-    unknowns = (unknown_at(script, match.start()) for match in re.finditer(HOLE, text))
-    return bool(
-        "$" in text
-        or _REACHES_OUT.search(text)
-        or _exports_tool(evaluator.at.scope)
-        or any(evaluator.observer.is_tool(name) for unknown in unknowns for name in unknown.names)
-        or scripts.leads_on(text)
+        or evaluator.may_lead_on(0)
     )
 
 
