@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import cache, partial
 from itertools import islice
 
-from pipelint.index.passages import Passage, Passages
 from pipelint.judge.lost_names import RULE, LostNames
+from pipelint.languages.passages import Passage, Passages
 from pipelint.model import Finding, Span, starts_within
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
@@ -74,7 +74,7 @@ def _judged(source: Source) -> list[Span]:
 
 def _is_left_out(source: Source, path: str) -> bool:
     """Whether other code names a file only where a test keeps these releases away."""
-    from pipelint.index.statements import reaching
+    from pipelint.languages.surroundings import reaching
 
     name, workspace = os.path.basename(path), source.analysis and source.analysis.workspace
     if not workspace or "." not in name:

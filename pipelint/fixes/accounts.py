@@ -16,9 +16,9 @@ from pipelint import languages
 from pipelint.fixes.nameless import NamelessUses, Place
 from pipelint.flow import calls, names
 from pipelint.flow.scopes import Kind, Scope
-from pipelint.index.mentions import Name, mentions
-from pipelint.index.passages import line_at
 from pipelint.languages.lit import PREFIX
+from pipelint.languages.mentions import Name, mentions
+from pipelint.languages.passages import line_at
 from pipelint.model import FILE_SPACE, Span, local, same_file
 from pipelint.project import links
 from pipelint.project.analysis import Analysis, Unit
@@ -112,7 +112,7 @@ class Accounts:
 
     def _run_functions(self, offsets: Sequence[int]) -> bool:
         ran = False
-        for unit in self.units_at(offsets[0]):
+        for unit in list(self.units_at(offsets[0])):
             uses = unit.evaluator.uses
             uses.closed = True
             # Running a function defines those inside it.
@@ -126,6 +126,7 @@ class Accounts:
                     calls.run_root(unit.evaluator, uses.functions[span], None)
                     ran = True
             ran |= uses.run_postponed(offsets)
+            self._enter(unit)  # it may have included more files
         return ran
 
     def doubt(self, definition: Definition) -> str:

@@ -8,11 +8,10 @@ from functools import cache
 from pipelint.flow import names
 from pipelint.flow.ir import COMMAND
 from pipelint.flow.scopes import Scope
-from pipelint.index.passages import Passage, line_at
-from pipelint.languages import reflection
+from pipelint.languages import linking, reflection
+from pipelint.languages.passages import Passage, line_at
 from pipelint.languages.reflection import Nameless
 from pipelint.model import Span, local
-from pipelint.project import files
 from pipelint.project.analysis import Unit
 from pipelint.project.workspace import Workspace
 from pipelint.text.searching import occurrences
@@ -32,7 +31,7 @@ class NamelessUses:
 
     def of_member(self, name: str, home: str) -> Iterator[Place]:
         """For what a module or a class of a program holds."""
-        for path in (home, *self._importers(files.stem(home), self._workspace.language(home))):
+        for path in (home, *self._importers(linking.stem(home), self._workspace.language(home))):
             yield from self._places(name, path)
 
     def of_script(self, name: str, scope: Scope, home: str, unit: Unit) -> Iterator[Place]:

@@ -16,7 +16,7 @@ from itertools import accumulate, pairwise
 from pipelint.fixes.drafts import Drafts, Key, by_file, merged
 from pipelint.flow.uses import SpanIndex
 from pipelint.flow.values import known_text
-from pipelint.index.passages import Passage
+from pipelint.languages.passages import Passage
 from pipelint.model import FILE_SPACE, Edit, Site, Span, apply_edits
 from pipelint.project.analysis import Analysis
 from pipelint.sites.variants import spelled

@@ -88,7 +88,7 @@ def _on_demand(
 
 
 def _may_be_list(argument: Node, is_statement: bool) -> bool:
-    """What an import or a call gave is not yet known to be one. A function may be called only to add to it."""
+    """What an import or a call gave is not yet known to be one, and a call may be there to add to it."""
     return argument.is_list or (
         is_statement and isinstance(argument, Binding) and isinstance(argument.held, Deferred | Applied)
     )

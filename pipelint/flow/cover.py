@@ -129,6 +129,8 @@ class _Cover:
             return self._each_arm()
         if self._combine(MOST_COMBINATIONS):
             return True
+        if len(self.tried) > MOST_COMBINATIONS:  # so many ways have mixed their arms already
+            return False
         return self._each_pair() and self._each_arm() and 0 < self._kinds() <= 2
 
     def _kinds(self) -> int:
@@ -194,12 +196,14 @@ class _Cover:
         self.releases = way.sample
         if outcome and way.tested:
             outcome = self._with_possible_defaults(way, outcome)
+        # An answer that an earlier condition has forced can change only with those before it.
+        is_blocked = not outcome and not way.forced.isdisjoint(way.used)
         others = [
             (question, not answer)
             for question, answer in way.answers.items()
             if question not in way.forced
             and not isinstance(question, frozenset)
-            and (not outcome or question in way.used or isinstance(question, Doubt))
+            and (is_blocked or question in way.used or isinstance(question, Doubt))
         ]
         self.tried.append(_Tried(way.answers, others))
         if outcome:

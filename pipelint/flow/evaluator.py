@@ -12,7 +12,7 @@ from typing import Any
 
 from pipelint.flow import names, nodes, operations
 from pipelint.flow.cover import Budget, Outcome, outcomes, release_tests
-from pipelint.flow.frames import ITEM, STOPPED, Frame, new_control
+from pipelint.flow.frames import STOPPED, Frame, has_item, new_control
 from pipelint.flow.ir import LOCK, Body, Effect, Expr, Module, Operation
 from pipelint.flow.limits import MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS
 from pipelint.flow.nodes import Applied, Assumed, Constant, Node, PathCondition, Phi, Taint, Use
@@ -232,8 +232,8 @@ class Evaluator:
 
     def may_lead_on(self, taint: int) -> bool:
         """Whether a command with this taint may be a site, or start something that has one."""
-        if taint & Taint.LEADS:
-            return True
+        if taint & Taint.LEADS or not self.observer.follows_commands:
+            return self.observer.follows_commands
         exported = (self.at.scope.find(name) for scope in self.at.scope.chain() for name in scope.exported)
         return any(node.taint & Taint.TOOL for node in exported if node)
 
@@ -245,9 +245,7 @@ class Evaluator:
 
     def need_items(self, name: Value) -> bool:
         """For the name of a variable or a file that is not known. True if a loop's item is a part of it."""
-        texts = texts_in(name) if self.at.summary else ()
-        holes = (unknown_at(text, n) for text in texts for n, char in enumerate(text.text) if char == HOLE)
-        return any(unknown.reason == ITEM for unknown in holes) and self.is_summarising()
+        return self.at.summary is not None and has_item(name) and self.is_summarising()
 
     def launch(self, node: Node, span: Span) -> None:
         """Shows the observer each launch in a value. All else in it is used by something unknown."""
@@ -259,7 +257,7 @@ class Evaluator:
                 else:
                     self.uses.note(item, Use(span))
 
-        if self.uses.closed or not (self.observer.follows_commands and self.may_lead_on(node.taint)):
+        if self.uses.closed or not self.may_lead_on(node.taint):
             self.use([node], span)
         elif not self.is_summarising():
             self.each(node, span, start)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial, reduce
 from operator import or_
 from typing import Any
@@ -11,7 +11,7 @@ from pipelint.flow import arguments, calls, functions, ir, names, nodes, objects
 from pipelint.flow.assignments import assign
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.frames import OUTPUT, new_control, within
+from pipelint.flow.frames import ITEM, OUTPUT, has_item, new_control, within
 from pipelint.flow.ir import Expr
 from pipelint.flow.limits import MOST_EXPANDING
 from pipelint.flow.nodes import Applied, Constant, Deferred, Mapped, Node, Phi, Taint, Thunk, Use
@@ -91,8 +91,14 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
             node = _name(evaluator, ir.Name(computed.form.format(text), computed.span))
             found.append(Phi(nodes.Assumed(outcome.answers), node, found[-1]) if outcome.answers else node)
         elif isinstance(outcome.value, Excerpt) and outcome.value.text.strip(HOLE):
-            evaluator.need_items(outcome.value)
-            evaluator.use(_fitting(evaluator, computed.form.format(outcome.value.text)), computed.span)
+            fitting = _fitting(evaluator, computed.form.format(outcome.value.text))
+            if (summary := evaluator.at.summary) and has_item(outcome.value):
+                summary.reads += fitting
+                found.append(
+                    evaluator.unknown(Unknown(ITEM, computed.span), _either_taint(fitting) & ~Taint.BRANCHES)
+                )
+            else:
+                evaluator.use(fitting, computed.span)
         else:
             evaluator.need_items(outcome.value)
             unknown.append(outcome)
@@ -103,6 +109,10 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
     if not unknown:
         evaluator.uses.names.read[names.ANY].add(computed.span)
     return found[-1]
+
+
+def _either_taint(values: Iterable[Node]) -> int:
+    return reduce(or_, [node.taint for node in values], 0)
 
 
 def _fitting(evaluator: Evaluator, name: str) -> list[Node]:
@@ -199,7 +209,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         with evaluator.moved(at._replace(context=context)):
             given = arguments.rest(evaluator, node, 1, run.span)
             return functions.call_command(evaluator, closures, given, run.span)
-    if evaluator.may_lead_on(node.taint) and not at.muted:
+    if _may_lead_on(evaluator, run, node.taint) and not at.muted:
         node = evaluator.apply(run.launches, [node], run.span) if run.launches else node
         with evaluator.moved(
             at._replace(context=context, output=None) if context != at.context or at.output else at
@@ -212,11 +222,18 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
     return _result(evaluator, run)
 
 
+def _may_lead_on(evaluator: Evaluator, run: ir.Run, taint: int) -> bool:
+    """A program such as `cp` does not start the script that it is given."""
+    if run.head and not run.launches and not evaluator.observer.may_start(run.head):
+        taint &= ~Taint.WANTED
+    return evaluator.may_lead_on(taint)
+
+
 def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
     """Whether a command can be no site and lead to none. Its uses are then recorded."""
     variables = [evaluator.evaluate(name) for name in sketch.variables]
-    taint = reduce(or_, [node.taint for node in variables], evaluator.taint_of(sketch.spelled))
-    if evaluator.observer.follows_commands and evaluator.may_lead_on(taint):
+    taint = _either_taint(variables) | evaluator.taint_of(sketch.spelled)
+    if _may_lead_on(evaluator, run, taint):
         return False
     if not evaluator.at.muted:
         evaluator.use(variables, run.span)

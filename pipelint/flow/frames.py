@@ -9,8 +9,9 @@ from pipelint.flow import nodes
 from pipelint.flow.ir import Function
 from pipelint.flow.nodes import Constant, Node, PathCondition
 from pipelint.flow.scopes import Kind, Scope
-from pipelint.flow.values import Runner
-from pipelint.model import Context, Span, Unknown
+from pipelint.flow.values import Runner, Value, texts_in
+from pipelint.model import HOLE, Context, Span, Unknown
+from pipelint.text.views import unknown_at
 
 ITEM = "it is any item of a loop"
 """The reason of the unknown with which a loop is summarised."""
@@ -21,7 +22,16 @@ STOPPED, RETURNED, BROKEN = "stopped", "returned", "broken"
 class LoopSummary:
     """What one turn of a loop with an unknown item has shown."""
 
-    needs_items = False
+    def __init__(self) -> None:
+        self.needs_items = False
+        self.reads: list[Node] = []  # the variables that a name with the item in it may be
+
+
+def has_item(value: Value) -> bool:
+    holes = (
+        unknown_at(text, n) for text in texts_in(value) for n, char in enumerate(text.text) if char == HOLE
+    )
+    return any(unknown.reason == ITEM for unknown in holes)
 
 
 class Frame(NamedTuple):

@@ -43,7 +43,7 @@ def any_of(evaluator: Evaluator, results: Sequence[Node], span: Span) -> Node:
 
 
 def enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
-    """A call that is made again, with all that it can read unchanged, shows nothing new and gives the same."""
+    """A call that is made again, with all that it can read unchanged, gives the same and shows no more."""
     at, changes = evaluator.at, evaluator.changes
     arguments = tuple(map(_origin, given.every))
     state = (

@@ -175,7 +175,9 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
         found = written()
         return (found.get(variable) or evaluator.unset(variable, None)) if variable else items
 
-    evaluator.uses.postponed.append((loop.span, Deferred(None, partial(value, None), [items])))
+    evaluator.uses.postponed.append(
+        (loop.span, Deferred(None, partial(value, None), [items, *summary.reads]))
+    )
     for variable, node in changes.items():
         scope, name = variable
         if scope is at.control and node.value is False:

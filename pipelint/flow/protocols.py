@@ -88,6 +88,10 @@ class Observer(Generic[Host]):
     def called(self, name: str, is_entered: bool) -> None:
         """For each call, with whether it goes into the project's code at once."""
 
+    def may_start(self, program: str) -> bool:
+        """Whether it may lead to a tool, or start what its arguments name."""
+        return False
+
     def started(self, evaluator: Host, launch: Launch, outcome: Outcome) -> bool:
         """False if it is no site and leads to none, and so is another use of its words."""
         return False

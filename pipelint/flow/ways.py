@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Hashable, Mapping
 
 from pipelint.flow.conditions import Equals, truth
@@ -12,6 +13,8 @@ from pipelint.flow.releases import EVERY
 from pipelint.flow.values import SOURCE_FILE, Test, Value, unknown_of
 from pipelint.model import HOLE, Release, Shape
 from pipelint.text.views import Excerpt, hole, unknown_at
+
+_UNNAMED_FILE = re.compile(rf"[\w/{HOLE}]*{HOLE}[\w-]*\.[\w.]+")
 
 Arm = tuple[Hashable, bool]
 """A question, and one answer to it."""
@@ -143,13 +146,13 @@ class Way:
         return test
 
     def joined(self, phi: Phi) -> Value:
-        """One value for two names of files that are not known anyway, or None.
+        """One unknown for two values that are unknown anyway, or are names of files. None for others.
 
         A compiler's driver renames its file at each step, and most of a command's ways differ only in that.
         """
         straight = _Straight({}, EVERY)
         try:
-            found = _any_file(straight.force(phi.then), straight.force(phi.otherwise), phi)
+            found = _either(straight.force(phi.then), straight.force(phi.otherwise), phi)
         except Infeasible:
             return None
         try:
@@ -173,6 +176,8 @@ class Way:
                 lenient and is_switch and before == self._consulted and not condition.taint & Taint.VERSION
             )
             if holds != wanted and not is_flipped:
+                self.start_on_value()
+                self.holds(condition, wanted)  # so that `used` has just the answers that are to blame
                 return False
         return True
 
@@ -184,12 +189,21 @@ class _Straight(Way):
         raise Infeasible
 
 
-def _any_file(one: Value, other: Value, identity: Hashable) -> Value:
-    if not (isinstance(one, Excerpt) and isinstance(other, Excerpt)):
+def _either(one: Value, other: Value, identity: Hashable) -> Value:
+    unknowns = []
+    for value in (arm for arm in (one, other) if arm is not None):
+        if not isinstance(value, Excerpt) or HOLE not in value.text:
+            return None
+        if unknown := unknown_of(value):
+            unknowns.append(unknown)
+        elif SOURCE_FILE.fullmatch(value.text) or _UNNAMED_FILE.fullmatch(value.text):
+            unknowns.append(unknown_at(value, value.text.index(HOLE))._replace(shape=Shape.PATH))
+        else:
+            return None
+    unknowns = [unknown for unknown in unknowns if unknown.shape is not Shape.PATH] or unknowns
+    if len({unknown.shape for unknown in unknowns}) != 1 or any(
+        u.cause in ("override", "setting") for u in unknowns
+    ):
         return None
-    files = [text for text in (one, other) if HOLE in text.text and SOURCE_FILE.fullmatch(text.text)]
-    unknowns = [unknown for text in (one, other) if (unknown := unknown_of(text))]
-    if len(files) + len(unknowns) < 2 or len({(u.names[:1], u.shape, u.cause) for u in unknowns}) > 1:
-        return None
-    unknown = unknowns[0] if unknowns else unknown_at(one, one.text.index(HOLE))._replace(shape=Shape.PATH)
-    return hole(unknown._replace(identity=identity))
+    # A caller may fill in what it gives, and so that must not be lost.
+    return hole(max(unknowns, key=lambda unknown: unknown.cause == "caller")._replace(identity=identity))

@@ -12,10 +12,10 @@ from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
-from pipelint.index.passages import RAW, Passage, Passages, line_at
 from pipelint.judge.verdict import check
 from pipelint.judge.vocabulary import Weight, api_names, vocabulary
 from pipelint.languages import COMPILED
+from pipelint.languages.passages import RAW, Passage, Passages, line_at
 from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import HOLE, Command, Context, Finding, Release, Span, Tool
@@ -123,7 +123,7 @@ class LostNames:
         )
 
     def _reaching(self, offset: int) -> tuple[Release, ...]:
-        from pipelint.index.statements import reaching
+        from pipelint.languages.surroundings import reaching
 
         reached = reaching(self._file.code, offset)
         return tuple(release for release in self._releases if release in reached)
@@ -153,7 +153,7 @@ class LostNames:
         for offset in islice(offsets, _MOST_SUSPECTS):
             if offset < done or self._file.at(offset) is Passage.COMMENT:
                 continue
-            from pipelint.index.statements import statement
+            from pipelint.languages.surroundings import statement
 
             around = statement(self._file.code, offset)
             done = min(around.end, line_at(self._file.code, offset).end)

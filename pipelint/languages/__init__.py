@@ -3,34 +3,81 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Collection, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
+from io import IOBase
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from pipelint.flow.ir import Body, Module
     from pipelint.text.views import Document
 
-SCRIPTS = frozenset(["shell", "make", "cmake", "dockerfile", "yaml", "markdown", "toml"])
-"""Files in these languages include and start each other. Each other language keeps to itself."""
-COMPILED = ("cpp", "rust", "go")
-"""No file in another language leads to a site in one of these."""
+
+class Language(NamedTuple):
+    """All that the parts above need to know of a language."""
+
+    suffixes: str
+    is_script: bool = False  # scripts include and start each other; each other language keeps to itself
+    is_compiled: bool = False  # no file in another language leads to a site in it
+    takes_arguments: str | None = None  # the sign of a file that a command can start, and give words to
+    module_files: Sequence[str] = ()  # formats for the file of a module that is imported
+    library: Collection[str] = ()  # the modules that are never the project's
+    methods: Collection[str] | None = None  # of the library's objects; None if calls are resolved by type
+    set_by_command: str = ""  # the format of a variable's name, where a command line wins over the file
+    runs_includes: bool = False  # an outer file runs all of an inner one, which then need not run alone
+
+
+# An object of unknown class with one of these methods is more likely a string, a file or a process.
+_PYTHON_METHODS = frozenset(
+    [
+        *dir(str),
+        *dir(bytes),
+        *dir(list),
+        *dir(dict),
+        *dir(set),
+        *dir(IOBase),
+        *dir(re.Pattern),
+        *dir(re.Match),
+    ]
+) | {"read", "write", "open", "run", "call", "start", "execute", "wait"}
+
+LANGUAGES = {
+    "shell": Language(
+        "sh bash zsh ksh dash bats command sbatch slurm ebuild bashrc zshrc profile envrc",
+        is_script=True,
+        takes_arguments="",
+    ),
+    "make": Language("mk mak make am", is_script=True, set_by_command="{}#make"),
+    "cmake": Language("cmake", is_script=True, runs_includes=True),
+    "dockerfile": Language("dockerfile containerfile", is_script=True),
+    "yaml": Language("yml yaml", is_script=True),
+    "markdown": Language("md markdown mdx", is_script=True),
+    "toml": Language("toml", is_script=True),
+    "python": Language(
+        "py pyw",
+        takes_arguments=".argv",
+        module_files=("{}.py", "{}/__init__.py"),
+        library=sys.stdlib_module_names,
+        methods=_PYTHON_METHODS,
+    ),
+    "cpp": Language("c cc cpp cxx c++ h hh hpp hxx inc cu m mm", is_compiled=True),
+    "rust": Language("rs", is_compiled=True),
+    "go": Language("go", is_compiled=True),
+}
+SCRIPTS = tuple(name for name, language in LANGUAGES.items() if language.is_script)
+PROGRAMS = tuple(name for name in LANGUAGES if name not in SCRIPTS)
+COMPILED = tuple(name for name, language in LANGUAGES.items() if language.is_compiled)
+STARTERS = tuple(name for name in LANGUAGES if name not in COMPILED)
+"""The languages whose commands are searched for what they hand to a script."""
+PLAIN = "shell"
+"""The language of a file that is run, and whose name and first line show none."""
+TESTS = "lit"
+"""Its directives may stand in a file of any language."""
 LIT_CONFIGURATIONS = ("lit.cfg.py", "lit.cfg", "lit.local.cfg.py", "lit.local.cfg")
 
-_SUFFIXES = {
-    "shell": "sh bash zsh ksh dash bats command sbatch slurm ebuild bashrc zshrc profile envrc",
-    "make": "mk mak make am",
-    "cmake": "cmake",
-    "dockerfile": "dockerfile containerfile",
-    "yaml": "yml yaml",
-    "markdown": "md markdown mdx",
-    "toml": "toml",
-    "python": "py pyw",
-    "cpp": "c cc cpp cxx c++ h hh hpp hxx inc cu m mm",
-    "rust": "rs",
-    "go": "go",
-}
-_BY_SUFFIX = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_NONE = Language("")
+_BY_SUFFIX = {suffix: name for name, language in LANGUAGES.items() for suffix in language.suffixes.split()}
 _BY_NAME = {
     "cmakelists.txt": "cmake",
     "lit.cfg": "python",
@@ -52,6 +99,10 @@ _SHEBANG = re.compile(
 _MODULES = {"cpp": "compiled.cpp", "rust": "compiled.rust", "go": "compiled.go"}
 # What CMake or autoconf fills in, in a template. Not `$@`, and not the pattern of `sed s@a@b@`.
 _FILLED_IN = re.compile(r"@(?<!\$@)(?<!\bs@)[A-Za-z_]\w*@")
+
+
+def record(language: str | None) -> Language:
+    return LANGUAGES.get(language or "", _NONE)
 
 
 def language_of(path: str, text: str = "") -> str | None:
@@ -80,7 +131,7 @@ def lower(language: str, document: Document, path: str, configurations: Sequence
     whole = Span(0, len(document.text))
     lowering = import_module(f"{__name__}.{_MODULES.get(language, language)}")
     body: Body
-    if language == "lit":
+    if language == TESTS:
         # A test may be a script too, and each of the two is a module of its own.
         return Module(lowering.lower(document, path, configurations), document.locate(Span(0, whole.end + 1)))
     if language in ("shell", "make") and _FILLED_IN.search(document.text):

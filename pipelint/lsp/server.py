@@ -14,6 +14,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from pipelint import __version__
+from pipelint.languages import linking
 from pipelint.languages.compiled import registrations
 from pipelint.lsp import actions
 from pipelint.lsp.buffers import Buffer, Checked, View
@@ -159,7 +160,7 @@ class Server(LanguageServer):
         """Those that its text has reached, and those that it names, which it may reach now."""
         for other in self.around(buffer) if buffer.is_file else ():
             if other.whole and (
-                buffer.path in other.whole.workspace.paths or files.stem(other.path) in buffer.text
+                buffer.path in other.whole.workspace.paths or linking.stem(other.path) in buffer.text
             ):
                 self.check(other, _PAUSE)
 

@@ -12,9 +12,9 @@ from pipelint.flow import programs
 from pipelint.flow.evaluator import Evaluator
 from pipelint.model import FILE_SPACE, HOLE, PipelintError, Site, Span, Unknown
 from pipelint.project import links, overrides, progress
-from pipelint.project.leads import Leads
+from pipelint.project.links import Links
 from pipelint.project.workspace import Workspace
-from pipelint.sites import search, variants
+from pipelint.sites import variants
 from pipelint.sites.callers import Interest
 from pipelint.sites.collector import Collector
 from pipelint.sites.starting import Scripts
@@ -38,7 +38,7 @@ class Analysis(Scripts):
     def __init__(self, workspace: Workspace, wrappers: tuple[str, ...], units: Sequence[Unit] = ()) -> None:
         self.workspace, self.wrappers, self.units = workspace, wrappers, list(units)
         self._scripts: dict[str, Unit | None] = {}  # None while it runs
-        self._leads = Leads(workspace, wrappers)
+        self.links = Links(workspace, wrappers)
         self.is_partial = False  # more files lead to the sites than were evaluated
 
     @cached_property
@@ -73,7 +73,7 @@ class Analysis(Scripts):
     def script(self, path: str) -> Unit | None:
         if path not in self._scripts:
             self._scripts[path] = None
-            self._scripts[path] = self.unit([(path, self.workspace.language(path) or "shell")])
+            self._scripts[path] = self.unit([(path, self.workspace.language(path) or languages.PLAIN)])
         return self._scripts[path]
 
     def has_sites(self, module: Span) -> bool:
@@ -84,7 +84,7 @@ class Analysis(Scripts):
         return self.is_worth_starting(self.workspace.path_at(module.start))
 
     def is_worth_starting(self, path: str) -> bool:
-        if self.workspace.language(path) == "python" and not self._leads.from_program(path):
+        if not self.links.leads(path):
             return False
         unit = self.script(path)
         return unit is None or any(
@@ -92,7 +92,7 @@ class Analysis(Scripts):
         )
 
     def leads_on(self, script: str) -> bool:
-        return self._leads.from_text(script)
+        return self.links.leads_on(script)
 
     def run(self, evaluator: Evaluator, path: str, language: str) -> None:
         troubles = self.workspace.troubles
@@ -115,7 +115,7 @@ class Analysis(Scripts):
         """
         numbers = {self.workspace.base(path) // FILE_SPACE for path in texts}
         after = Analysis(self.workspace.changed(texts), self.wrappers)
-        after._scripts = dict(self._scripts)
+        after.links, after._scripts = self.links, dict(self._scripts)
         for unit in (unit for unit in self.units if unit.collector.found):
             fruitful = [entry for entry, has_sites in unit.entries.items() if has_sites]
             wanted, may_be_set = unit.collector.callers.wanted, unit.evaluator.may_be_set
@@ -131,14 +131,13 @@ class Analysis(Scripts):
         covered: set[str] = set()
         units = {}
         for path in sorted(paths, key=lambda path: path.count(os.sep)):
-            if path in covered and not search.is_seed(
-                "cmake", self.workspace.text(path) or "", self.wrappers
-            ):
+            if path in covered and not self.links.is_seed(path):
                 continue
             units[path] = unit = self.script(path)
-            if unit and self.workspace.language(path) == "cmake" and not unit.evaluator.budget.has_run_out:
+            language = self.workspace.language(path)
+            if unit and languages.record(language).runs_includes and not unit.evaluator.budget.has_run_out:
                 inner = (self.workspace.path_at(span.start) for span in unit.evaluator.uses.files)
-                covered.update(path for path in inner if self.workspace.language(path) == "cmake")
+                covered.update(path for path in inner if self.workspace.language(path) == language)
         self.units += filter(None, map(units.get, paths))
 
     def allow_for_settings(self) -> None:
@@ -170,7 +169,7 @@ class Analysis(Scripts):
         for _ in range(_ROUNDS):
             names = callers.pending()
             homes = {name: {self.workspace.path_at(s.start) for s in callers.homes[name]} for name in names}
-            users = links.mentioning(self.workspace, language, homes, names) if homes else []
+            users = links.mentioning(self.workspace, language, names, homes) if homes else []
             self.is_partial |= len(users) > links.MOST_CALLERS
             callers.want(names)
             for path in users[: links.MOST_CALLERS]:
@@ -192,21 +191,14 @@ def analyse(
     for path in seeds if is_whole else selected:
         by_language.setdefault(workspace.language(path), []).append(path)
     scripts = [path for language in languages.SCRIPTS for path in by_language.get(language, ())]
-    started = [
-        path
-        for path in by_language.get("python", ())
-        if path in seeds and ".argv" in (workspace.text(path) or "")
-    ]
-    analysis.add_scripts(
-        links.scripts(
-            workspace, wrappers, sorted(scripts), started, seeds, is_whole, analysis.is_worth_starting
-        )
-    )
-    for language in ("python", *languages.COMPILED):
+    code = [path for language in languages.PROGRAMS for path in by_language.get(language, ())]
+    scripts += [path for path in code if path in seeds and workspace.may_be_started(path)]
+    analysis.add_scripts(analysis.links.scripts(sorted(scripts), is_whole, analysis.is_worth_starting))
+    for language in languages.PROGRAMS:
         own = by_language.get(language, [])
-        if found := own if is_whole or not own else links.code(workspace, wrappers, language, own):
+        if found := own if is_whole or not own else analysis.links.code(language, own):
             analysis.add_code(language, found)
-    if entries := links.tests(workspace, tests, () if is_whole else selected):
-        analysis.units.append(analysis.unit((path, "lit") for path in entries))
+    if entries := analysis.links.tests(tests, () if is_whole else selected):
+        analysis.units.append(analysis.unit((path, languages.TESTS) for path in entries))
     analysis.allow_for_settings()
     return analysis

@@ -22,16 +22,6 @@ class Binary(PipelintError):
     """The file is no text, though it looks as if it holds a command."""
 
 
-def stem(path: str) -> str:
-    """The word by which other files name one."""
-    folder, name = os.path.split(path)
-    return (
-        os.path.basename(folder)
-        if name in ("__init__.py", "mod.rs") or name.endswith(".go")
-        else name.partition(".")[0]
-    )
-
-
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
 

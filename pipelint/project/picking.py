@@ -13,11 +13,11 @@ from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import Frame
 from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import EVERY
+from pipelint.languages.linking import stem
 from pipelint.languages.pass_api import Picked
 from pipelint.model import HOLE, Span
 from pipelint.project import files
 from pipelint.project.analysis import Analysis
-from pipelint.project.files import stem
 from pipelint.project.gitignore import upwards
 from pipelint.sites.sequences import When, when
 
@@ -38,7 +38,7 @@ class _Picker(Observer[Evaluator]):
         self.picked: list[tuple[Picked, Frame]] = []
 
     def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
-        if isinstance(watched.subject, Picked) and not evaluator.is_summarising():
+        if isinstance(watched.subject, Picked):
             self.picked.append((watched.subject, evaluator.at))
 
 

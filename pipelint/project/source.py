@@ -10,10 +10,10 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint import judge, languages
-from pipelint.index.passages import IR_ENDINGS, Passages
 from pipelint.judge.lost_names import RULE, LostNames
 from pipelint.languages.lit_directives import Directive, directives, names_passes
 from pipelint.languages.pass_api import SIGNS, uses_api
+from pipelint.languages.passages import IR_ENDINGS, Passages
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import (
     FILE_SPACE,

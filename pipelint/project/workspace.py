@@ -5,17 +5,20 @@ from __future__ import annotations
 import copy
 import os
 import re
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from pipelint import languages
-from pipelint.index.passages import Passages
+from pipelint.flow.limits import MOST_CANDIDATES
+from pipelint.index.facts import Facts
 from pipelint.index.tree import Index
+from pipelint.languages import definitions, linking
+from pipelint.languages.passages import Passages
 from pipelint.model import FILE_SPACE, HOLE, PipelintError, Span
-from pipelint.project import definitions, files
+from pipelint.project import files
 from pipelint.project.gitignore import upwards
 from pipelint.project.walk import Listing, listing
 from pipelint.sites import tools
@@ -25,24 +28,6 @@ from pipelint.text.views import Document
 if TYPE_CHECKING:
     from pipelint.flow.ir import Module
 
-LIBRARY_METHODS = {
-    *dir(str),
-    *dir(list),
-    *dir(dict),
-    *dir(set),
-    *dir(bytes),
-    "run",
-    "call",
-    "start",
-    "execute",
-    "read",
-    "write",
-    "open",
-    "close",
-    "group",
-    "match",
-    "search",
-}
 _MOST_KEPT = 32 * 2**20  # characters of the files that were only searched
 _LARGEST_SEARCHED = 4 * 2**20
 
@@ -62,6 +47,7 @@ class Workspace:
         self._texts: dict[str, str | None] = {}
         self._kept = 0
         self._passages: dict[str, Passages] = {}
+        self._facts: dict[str, Facts] = {}
         self._modules: dict[tuple[str, str], Module | None] = {}
         self._found: dict[tuple[str, ...], str | None] = {}
         self._with_method: dict[str, list[str]] = {}
@@ -79,6 +65,7 @@ class Workspace:
         other.given, other.troubles = {**self.given, **texts}, {}
         other._with_method, other._included, other._changes = {}, {}, {}
         other._passages = {path: known for path, known in self._passages.items() if path not in different}
+        other._facts = {path: known for path, known in self._facts.items() if path not in different}
         other._modules = {
             key: module for key, module in self._modules.items() if key[0] not in different and module
         }
@@ -108,6 +95,11 @@ class Workspace:
             self._passages[path] = Passages(path, text, self.language(path))
         return self._passages[path]
 
+    def facts(self, path: str) -> Facts:
+        if path not in self._facts:
+            self._facts[path] = Facts(self.passages(path))
+        return self._facts[path]
+
     def base(self, path: str) -> int:
         if path not in self._numbers:
             self._numbers[path] = len(self.paths)
@@ -134,7 +126,7 @@ class Workspace:
             self._modules[path, language] = None
             try:
                 if text is not None:
-                    configurations = self.configurations(path) if language == "lit" else ()
+                    configurations = self.configurations(path) if language == languages.TESTS else ()
                     self._modules[path, language] = languages.lower(
                         language, Document(text, base), path, configurations
                     )
@@ -155,6 +147,10 @@ class Workspace:
                 self._by_name.setdefault(os.path.basename(path).removesuffix(".in"), []).append(path)
         return self._listed[0]
 
+    @property
+    def every_path(self) -> Collection[str]:
+        return dict.fromkeys([*self.listing.paths, *self.given])
+
     def named(self, name: str) -> Sequence[str]:
         """The files of this name in any folder, and the templates for them."""
         return self._by_name.get(name, ()) if self.listing else ()
@@ -162,7 +158,7 @@ class Workspace:
     def files(self, *wanted: str) -> Iterator[tuple[str, str]]:
         """Those in these languages, each with its text."""
         if self.listing and not self._by_language:
-            for path in dict.fromkeys([*self.listing.paths, *self.given]):
+            for path in self.every_path:
                 self._by_language.setdefault(self.language(path), []).append(path)
         for path in (path for language in wanted for path in self._by_language.get(language, ())):
             if (text := self.text(path)) and len(text) < _LARGEST_SEARCHED:
@@ -223,23 +219,28 @@ class Workspace:
         start = self.path_at(origin.start)
         may_be_moved = (word.count("/") > 1 or HOLE in word) and not tools.program(word)
         path = self.find(word, start) or (self.find(os.path.basename(word), start) if may_be_moved else None)
-        language = path and path != start and (self.language(path) or "shell" * path.endswith(".sh"))
-        if path and language == "python" and ".argv" not in (self.text(path) or ""):
-            return None
-        return self.module(path, language) if path and language in ("shell", "python") else None
+        language = self.language(path) if path and path != start and self._takes_arguments(path) else None
+        return self.module(path, language) if path and language else None
+
+    def _takes_arguments(self, path: str) -> bool:
+        sign = languages.record(self.language(path)).takes_arguments
+        return sign is not None and sign in (self.text(path) or "")
+
+    def may_be_started(self, path: str) -> bool:
+        """Whether a command that names it can hand it any words."""
+        return self._takes_arguments(path) or bool(languages.record(self.language(path)).set_by_command)
 
     def imported(self, path: str, origin: Span) -> Module | None:
         start, is_relative = self.path_at(origin.start), path.startswith(".")
-        if not is_relative and path.partition("/")[0] in sys.stdlib_module_names:
+        language = self.language(start) or ""
+        record = languages.record(language)
+        if not is_relative and path.partition("/")[0] in record.library:
             return None
-        for name in (f"{path}.py", f"{path}/__init__.py"):
-            found = (
-                os.path.normpath(os.path.join(os.path.dirname(start), name))
-                if is_relative
-                else self.find(name, start)
-            )
+        for name in (form.format(path) for form in record.module_files):
+            beside = os.path.normpath(os.path.join(os.path.dirname(start), name))
+            found = beside if is_relative else self.find(name, start)
             if found and found != start and self._exists(found, self._top(start)):
-                return self.module(found, "python")
+                return self.module(found, language)
         return None
 
     def defining(self, name: str, origin: Span) -> Module | None:
@@ -285,7 +286,7 @@ class Workspace:
         return self._changes[home].get(name)
 
     def _of_modules(self, home: str) -> Iterator[tuple[str, dict[str, Span]]]:
-        module = files.stem(home)
+        module = linking.stem(home)
         for path, text in self.files("python"):
             if path != home and module in text and any(occurrences(module, text)):
                 yield path, definitions.changes(module, text)
@@ -299,12 +300,15 @@ class Workspace:
                 yield path, definitions.keys(text)
 
     def with_method(self, name: str, origin: Span) -> list[Module]:
-        if self.language(self.path_at(origin.start)) != "python" or name in LIBRARY_METHODS:
+        language = self.language(self.path_at(origin.start)) or ""
+        common = languages.record(language).methods
+        if common is None or name in common:
             return []
         if name not in self._with_method:
-            definition = f"def {name}("
-            self._with_method[name] = [path for path, text in self.files("python") if definition in text][:24]
-        return [module for path in self._with_method[name] if (module := self.module(path, "python"))]
+            holding = (path for path, text in self.files(language) if name in text)
+            found = (path for path in holding if name in self.facts(path).methods)
+            self._with_method[name] = list(islice(found, MOST_CANDIDATES))
+        return [module for path in self._with_method[name] if (module := self.module(path, language))]
 
 
 def lit_configurations(folder: str, root: str, known: dict[tuple[str, ...], str | None]) -> list[str]:

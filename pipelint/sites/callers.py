@@ -4,33 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
 
+from pipelint.languages import definitions
 from pipelint.model import HOLE, Context, Shape, Span, Tool, Unknown
+from pipelint.sites.tools import named_by_variable
 
 NAMES_PASSES = re.compile(r"(?i:pass|flag|opt(?!ions\.)|arg(?!e)|pipeline|level)")
 """Finds a sign, in the name of a variable, that it holds passes. `target` and `large` have none."""
 
+_OPTIONS = re.compile(r"\{[^{}]*\}")  # of one of MLIR's passes
 _TAKES_VALUE = re.compile(r"--?(?:o|load|load-pass-plugin|mtriple)")
 _NAMES_FILE = re.compile(
     r"(?i)(?:files?|(?<!opt_)path|dir|(?:in|out)put|src|source|dst|bitcode|(?<![a-z])(?:bc|ir|ll))$"
 )
 _NAMES_NUMBER = re.compile(r"(?i)(?:count|size|limit|threshold)$")
 _EVERYWHERE = frozenset(["main", "lambda", "closure", "recipe", "function"])
-_DERIVES = re.compile(r"class\s+\w+\s*[(\[]")
 
 Interest = frozenset[str] | None
 """None where any use of a name matters. For a class whose commands are known, the attributes they read."""
 
 
-@lru_cache(maxsize=1024)
-def _words(source: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", source))
-
-
 def matters(source: str, interest: Interest) -> bool:
     """For code that has the name. To change a known command, it must derive a class or name an attribute."""
-    return interest is None or _DERIVES.search(source) is not None or not interest.isdisjoint(_words(source))
+    return (
+        interest is None or definitions.derives(source) or not interest.isdisjoint(definitions.words(source))
+    )
 
 
 class Callers:
@@ -42,7 +40,7 @@ class Callers:
         self.want(wanted)
 
     def offer(self, name: str, span: Span, interest: Interest = None) -> None:
-        if name not in _EVERYWHERE and re.fullmatch(r"(?!__)\w+", name):
+        if name not in _EVERYWHERE and not named_by_variable(name) and re.fullmatch(r"(?!__)\w+", name):
             earlier = self._offered.get(name, interest)
             self._offered[name] = None if interest is None or earlier is None else interest | earlier
             self.homes.setdefault(name, set()).add(span)
@@ -57,7 +55,7 @@ class Callers:
             self.new = set(names)
 
     def used_in(self, source: str) -> list[str]:
-        names = _words(source).intersection(self.wanted) if self.wanted else ()
+        names = definitions.words(source).intersection(self.wanted) if self.wanted else ()
         return [name for name in names if matters(source, self.wanted[name])]
 
 
@@ -69,6 +67,7 @@ def may_hold_passes(words: Sequence[str], holes: Mapping[int, Unknown], is_pipel
         if (n or is_pipeline)
         and not _TAKES_VALUE.fullmatch(words[n - 1])
         and (is_pipeline or words[n][0] == "-" or not words[n].strip(HOLE))
+        and HOLE in _OPTIONS.sub("", words[n])
     ]
 
 

@@ -181,6 +181,10 @@ class Collector(Observer[Evaluator]):
             or bool(self.callers.used_in(source))
         )
 
+    def may_start(self, program: str) -> bool:
+        is_known = launchers.is_launcher(program) or starting.INTERPRETER.fullmatch(program)
+        return bool(is_known or self.taint(program) & Taint.WANTED)
+
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
         if evaluator.is_summarising():
             return
@@ -342,6 +346,7 @@ class Collector(Observer[Evaluator]):
         if root and any(unknown.cause == "caller" for unknown in unknowns):
             self.callers.offer(root.name, root.span)
         # A subclass may override an attribute, also one whose value is known here.
+        unknowns = [unknown for unknown in unknowns if root and unknown.span != root.span]  # or a parameter
         is_open = root and root.binds and (unknowns or re.search(r"\b(?:self|cls)\.", root.source))
         if root and is_open and (closure := evaluator.uses.functions.get(root.span)):
             # The constructor of a dataclass sets attributes without naming them.

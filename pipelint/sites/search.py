@@ -23,8 +23,6 @@ _CALL_ENDINGS = (r"P(?:ipeline|asses\w*|assManager\.parse)\s*\(", r"_p(?:asses|i
 CARRIER = (
     r"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)(?:[ =]?|[\"'][^\"']{1,60}[\"'])passes="
 )
-SOURCES = r"(?<![\w./-])(?:source|\.)[ \t]"
-"""Shell code that runs another file as a part of itself."""
 
 _HOLDS = r"(?:_?(?:bin|exe|path|tool|cmd|command|prog)\w{0,7})?"
 _IN_SCRIPT = (

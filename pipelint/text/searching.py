@@ -26,9 +26,3 @@ def occurrences(name: str, text: str) -> Iterator[Span]:
         if not (_WORD_CHARACTER.match(text, end) or (start and _WORD_CHARACTER.match(text, start - 1))):
             yield Span(start, end)
         start = text.find(name, end)
-
-
-def word(name: str, *not_after: str) -> re.Pattern[str]:
-    """A name as a whole word. Each of `not_after` is a pattern of fixed width that must not precede it."""
-    name = re.escape(name)
-    return re.compile(rf"{name}\b" + "".join(f"(?<!{before}{name})" for before in (r"\w", *not_after)))

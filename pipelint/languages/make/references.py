@@ -10,13 +10,13 @@ from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Block, Body, Effect, Expr, Literal, Name, Operation
 from pipelint.flow.operations import EMPTY, UNKNOWN, constant
 from pipelint.flow.values import Items, Options, Test, Value, as_arguments, as_text, known_text, reshaped
-from pipelint.languages import expansions, shell
+from pipelint.languages import LANGUAGES, expansions, shell
 from pipelint.languages.signatures import OWN_WORDS
 from pipelint.model import HOLE, PipelintError, Shape, Span, Unknown
 from pipelint.text.strings import concatenated
 from pipelint.text.views import View, outline, part_of
 
-FORM = "{}#make"
+FORM = LANGUAGES["make"].set_by_command
 """Make's variables are not those of the shell that runs its recipes."""
 
 _MAX_NESTING = 100

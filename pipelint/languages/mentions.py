@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipelint.index.passages import Passage, Passages, line_at
 from pipelint.languages import COMPILED, SCRIPTS
+from pipelint.languages.passages import Passage, Passages, line_at
 from pipelint.model import Span
 
 _IN_FLAG = re.compile(r"(?<![\w-])--?(?:\w+-)*\Z")  # `-DNAME` and `-$(NAME)` are no flags of this name

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
+from pipelint.languages import record
 from pipelint.model import Span
 from pipelint.text.searching import lines_with, occurrences
 
@@ -87,3 +89,27 @@ def own_headers(text: str) -> list[str]:
     """The headers that C++ code includes, without LLVM's and those of the standard library."""
     names = re.findall(_INCLUDED, text)
     return [name for name in names if "." in name and not name.startswith(("llvm", "mlir"))]
+
+
+@lru_cache(maxsize=1024)
+def words(code: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", code))
+
+
+def uses(name: str, code: str) -> bool:
+    """Whether it has the name other than in the head of its definition."""
+    return any(not code.endswith(("def ", "class "), 0, start) for start, _ in occurrences(name, code))
+
+
+def derives(code: str) -> bool:
+    return re.search(r"class\s+\w+\s*[(\[]", code) is not None
+
+
+def methods(language: str | None, code: str) -> set[str]:
+    """Those that an object of unknown class may have."""
+    common = record(language).methods
+    return set() if common is None else set(re.findall(r"[ \t]def\s+(\w+)", code)).difference(common)
+
+
+def called_methods(language: str | None, code: str) -> set[str]:
+    return set() if record(language).methods is None else set(re.findall(r"\.(\w+)\(", code))

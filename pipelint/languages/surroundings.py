@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pipelint.flow import releases
-from pipelint.index.passages import line_at
+from pipelint.languages.passages import line_at
 from pipelint.model import Release, Span
 
 _MOST_LINES = 12  # of one list, on each side of a word

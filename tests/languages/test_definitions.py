@@ -1,6 +1,6 @@
 import pytest
 
-from pipelint.project.definitions import defining
+from pipelint.languages.definitions import defining
 
 DEFINED = [
     ("cpp", '#  define P "dce"'),
