@@ -7,7 +7,7 @@ as many answers at a time as it can. All combinations follow if they are few, an
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -15,12 +15,15 @@ from pipelint.flow.limits import FEW_COMBINATIONS, MOST_COMBINATIONS, MOST_WAYS
 from pipelint.flow.nodes import Infeasible, Node, PathCondition, Taint
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
 from pipelint.flow.releases import EVERY, Doubt
-from pipelint.flow.values import Launch, Value, texts_in
+from pipelint.flow.values import SOURCE_FILE, Items, Launch, Value, element, is_many, texts_in, unknown_of
 from pipelint.flow.ways import Answers, Arm, Way
-from pipelint.model import Release
+from pipelint.model import HOLE, Release, Shape, Unknown
+from pipelint.text.views import Excerpt, hole, unknown_at
+from pipelint.text.writer import Argument
 
 _LEAST_FLOOR, _MOST_FLOOR = 2_000, 50_000
 _MOST_SAVED = 500_000  # of what earlier files have left over, so that no one loop can use a whole project's
+_UNNAMED_FILE = re.compile(rf"[\w/{HOLE}]*{HOLE}[\w-]*\.[\w.]+")
 _FLAG_OR_NAME = re.compile(r"(?<!\S)(?:-\S*|[^\s\0./]+(?!\S))")
 
 
@@ -139,10 +142,11 @@ class _Cover:
     def _is_spent(self) -> bool:
         return len(self.tried) >= self._most or self._budget.left <= 0
 
-    def _each_arm(self) -> bool:
+    def _each_arm(self, is_fit: Callable[[Value], object] = lambda value: True) -> bool:
+        """False if it stops short: at a limit, or at a value that is not fit."""
         for base in self.tried:  # it grows
             while arms := [arm for arm in base.others if arm not in self._taken]:
-                if self._is_spent():
+                if self._is_spent() or not all(is_fit(outcome.value) for outcome in self.found[-1:]):
                     return False
                 # A command that takes a variable to be set outside is not judged, so it covers no other arm.
                 arms = [arm for arm in arms if not isinstance(arm[0], Override)] or arms[:1]
@@ -152,7 +156,7 @@ class _Cover:
                     arms = [arm for arm in arms if arm[0] in reached][-1:] or arms[:1]
                     self._try({**base.answers, **dict(arms)})
                 self._taken.add(arms[0])
-        return True
+        return all(is_fit(outcome.value) for outcome in self.found[-1:])
 
     def _combine(self, most: int) -> bool:
         """Whether all ways have been tried. That is given up once it shows that they are too many."""
@@ -191,7 +195,7 @@ class _Cover:
         return True
 
     def _try(self, preset: Answers) -> bool:
-        way = Way(preset, self.releases)
+        way = Way(preset, self.releases, self._join)
         outcome = self._follow(way)
         self.releases = way.sample
         if outcome and way.tested:
@@ -210,6 +214,29 @@ class _Cover:
             self.found.append(outcome)
             self._taken.update(way.answers.items())
         return outcome is not None
+
+    def _join(self, node: Node, first: Value) -> None:
+        """Settles a node that names no pass on any way, so that no command is tried for each of those.
+
+        A compiler's driver renames its file at each step, and most of a command's ways differ only in that.
+        """
+        if node.taint & (Taint.LEADS | Taint.VERSION) or _as_unknown(first) is None:
+            return
+        unknowns: list[Unknown] = []
+        remaining = EVERY
+        while remaining:
+            cover = _Cover(node, None, self._budget, remaining, MOST_WAYS)
+            cover._try({})
+            if not cover._each_arm(_as_unknown):
+                return
+            unknowns += filter(None, (_as_unknown(outcome.value) for outcome in cover.found))
+            remaining -= cover.releases
+        unknowns = [unknown for unknown in unknowns if unknown.shape is not Shape.PATH] or unknowns
+        if len({unknown.shape for unknown in unknowns}) == 1:
+            # A caller may fill in what it gives, and so that must not be lost.
+            unknown = max(unknowns, key=lambda unknown: unknown.cause == "caller")
+            joined = hole(unknown._replace(identity=node))
+            node.value, node.settled = Items([Argument(joined)]) if isinstance(first, Items) else joined, True
 
     def _follow(self, way: Way) -> Outcome | None:
         try:
@@ -230,9 +257,22 @@ class _Cover:
         """A condition may keep a default, such as `none`, from the command. The value is then unknown."""
         if not (defaults := [question for question in way.tested if way.answers.get(question) is False]):
             return outcome
-        again = self._follow(Way(way.answers, self.releases, defaults))
+        again = self._follow(Way(way.answers, self.releases, self._join, defaults))
         if again and flags_and_names(again.value) == flags_and_names(outcome.value):
             return outcome
         return self._follow(
-            Way(way.answers | {Required(question): True for question in defaults}, self.releases)
+            Way(way.answers | {Required(question): True for question in defaults}, self.releases, self._join)
         )
+
+
+def _as_unknown(value: Value) -> Unknown | None:
+    """For a value that is unknown, or the name of a file that is not known in full."""
+    if isinstance(value, Items) and len(value.items) == 1 and is_many(value.items[0]):
+        value = element(value.items[0])
+    if not isinstance(value, Excerpt) or HOLE not in value.text:
+        return None
+    unknown = unknown_at(value, value.text.index(HOLE))
+    if unknown.cause in ("override", "setting") or unknown.shape is Shape.RELEASE:
+        return None
+    is_file = SOURCE_FILE.fullmatch(value.text) or _UNNAMED_FILE.fullmatch(value.text)
+    return unknown._replace(shape=Shape.PATH) if is_file else unknown_of(value)

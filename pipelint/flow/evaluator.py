@@ -14,12 +14,12 @@ from pipelint.flow import names, nodes, operations
 from pipelint.flow.cover import Budget, Outcome, outcomes, release_tests
 from pipelint.flow.frames import STOPPED, Frame, has_item, new_control
 from pipelint.flow.ir import LOCK, Body, Effect, Expr, Module, Operation
-from pipelint.flow.limits import MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS
-from pipelint.flow.nodes import Applied, Assumed, Constant, Node, PathCondition, Phi, Taint, Use
+from pipelint.flow.limits import FEW_COMBINATIONS, MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS
+from pipelint.flow.nodes import Applied, Assumed, Constant, Node, PathCondition, Phi, Taint, Use, peeked
 from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.scopes import Aborted, Binding, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import UseIndex
-from pipelint.flow.values import Item, Items, Launch, Value, texts_in
+from pipelint.flow.values import Item, Items, Launch, Value, known_text, texts_in
 from pipelint.model import HOLE, Shape, Span, Unknown
 from pipelint.text.views import Excerpt, hole, unknown_at
 
@@ -191,7 +191,10 @@ class Evaluator:
         self.uses.names.defined[names.label(name)].add(span)
         if name in self.may_be_set and name + LOCK not in scope.slots:
             node = self.apply(operations.externally_written(self.may_be_set[name]), [node], span)
-        binding = Binding(label, node, scope, span, self.observer.name_taint(label))
+        taint = self.observer.name_taint(label)
+        if taint and known_text(peeked(node)) is not None:  # the name of a variable stands in for its value
+            taint &= ~Taint.NAMED_TOOL
+        binding = Binding(label, node, scope, span, taint)
         shares = isinstance(node, Binding) and not scope.is_script
         binding.aliases = node.aliases if shares and isinstance(node, Binding) else []
         binding.aliases.append((scope, name))
@@ -260,7 +263,18 @@ class Evaluator:
         if self.uses.closed or not self.may_lead_on(node.taint):
             self.use([node], span)
         elif not self.is_summarising():
-            self.each(node, span, start)
+            if self._may_matter(node):
+                self.each(node, span, start)
+            else:
+                self.use([node], span)
+
+    def _may_matter(self, node: Node) -> bool:
+        """A compiler's command may have a hundred values, and the first few show if its program varies."""
+        samples = [item for value in self.values(node, FEW_COMBINATIONS) for item in _parts(value)]
+        launches = [item for item in samples if isinstance(item, Launch)]
+        if node.settled or not samples or len({launch.words[:1] for launch in launches}) > 1:
+            return True
+        return any(self.observer.may_matter(self, launch) for launch in launches)
 
     def each_of(
         self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]

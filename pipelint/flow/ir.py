@@ -181,6 +181,7 @@ class Function(NamedTuple):
     source: str
     scoping: Scoping = Scoping.LEXICAL
     binds: str = ""  # for a method: `self`, `class` or `property`
+    is_command: bool = False  # any word that is run may name it
     always: bool = False  # it runs with no call, as a recipe does
 
 

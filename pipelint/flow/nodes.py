@@ -81,15 +81,14 @@ class Walk(Protocol):
 
     def may_hold(self, node: Node) -> bool: ...
 
-    def joined(self, phi: Phi) -> Value: ...
-
 
 class Node:
-    __slots__ = ("depth", "is_list", "settled", "taint", "truth", "users", "value")
+    __slots__ = ("depth", "is_list", "may_join", "settled", "taint", "truth", "users", "value")
 
     def __init__(self, inputs: Sequence[Node] = (), taint: int = 0) -> None:
         self.users: list[Node | Use] = []
         self.settled = False  # its value is the same whichever branches are taken
+        self.may_join = True  # it has not been seen to have a value that could name a pass
         self.value: Value = None
         self.truth: tuple[Value, bool | Test] | None = None  # the last value that was tested, and the result
         depth, self.is_list = 0, False
@@ -201,22 +200,17 @@ class Applied(Node):
 class Phi(Node):
     """The value of a variable after a branch."""
 
-    __slots__ = ("_may_join", "condition", "otherwise", "then")
+    __slots__ = ("condition", "otherwise", "then")
 
     def __init__(self, condition: Node, then: Node, otherwise: Node) -> None:
         super().__init__((then, otherwise), Taint.BRANCHES)
         self.condition, self.then, self.otherwise = condition, then, otherwise
         self.depth = max(self.depth, condition.depth + 1)
         self.is_list = then.is_list or otherwise.is_list
-        self._may_join = not (self.is_list or self.taint & (Taint.FLAG | Taint.LEADS | Taint.VERSION))
 
     def compute(self, walk: Walk) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(NOWHERE)
-        if self._may_join:
-            self._may_join = False
-            if joined := walk.joined(self):
-                return joined
         return walk.force(self.then if walk.holds(self.condition) else self.otherwise)
 
 
@@ -385,3 +379,7 @@ def outwards(path: PathCondition | None) -> Iterator[PathCondition | None]:
         yield path
         path = path.outer
     yield None
+
+
+def may_name_passes(node: Node) -> bool:
+    return bool(node.is_list or node.taint & (Taint.FLAG | Taint.LEADS) or known_text(peeked(node)))

@@ -92,6 +92,10 @@ class Observer(Generic[Host]):
         """Whether it may lead to a tool, or start what its arguments name."""
         return False
 
+    def may_matter(self, evaluator: Host, launch: Launch) -> bool:
+        """False if no launch of this program is a site, or leads to one."""
+        return False
+
     def started(self, evaluator: Host, launch: Launch, outcome: Outcome) -> bool:
         """False if it is no site and leads to none, and so is another use of its words."""
         return False

@@ -8,9 +8,9 @@ from typing import Generic, NamedTuple, TypeVar
 from pipelint.flow.cover import Budget, outcomes
 from pipelint.flow.ir import Effect
 from pipelint.flow.names import Names, any_within
-from pipelint.flow.nodes import Applied, Deferred, Mapped, Node, Taint, Use, UseKind, peeked
+from pipelint.flow.nodes import Applied, Deferred, Mapped, Node, Use, UseKind, may_name_passes
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
-from pipelint.flow.values import Item, Value, known_text, spans_of
+from pipelint.flow.values import Item, Value, spans_of
 from pipelint.model import Edit, Span, Unknown
 
 Entry = TypeVar("Entry")
@@ -71,7 +71,7 @@ class UseIndex:
 
     def known_members(self) -> frozenset[str]:
         """The attributes whose values were taken from their class, and that other code may yet change."""
-        if new := {name for name, node in self.members if _may_name_passes(node)} - self._known_members:
+        if new := {name for name, node in self.members if may_name_passes(node)} - self._known_members:
             self._known_members |= new
         self.members.clear()
         return self._known_members
@@ -176,7 +176,3 @@ def notices(use: Use, text: Span, edit: Edit, replaces_words: bool) -> bool:
         inside = text.start - 1 <= edit.span.start and edit.span.end <= text.end + 1
         return not inside or not edit.text.strip() or " " in edit.text
     return max(text.start, edit.span.start) < min(text.end, edit.span.end) or edit.span.start == edit.span.end
-
-
-def _may_name_passes(node: Node) -> bool:
-    return bool(node.is_list or node.taint & (Taint.FLAG | Taint.LEADS) or known_text(peeked(node)))

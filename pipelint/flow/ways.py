@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 
 from pipelint.flow.conditions import Equals, truth
 from pipelint.flow.limits import LONGEST_PATH
-from pipelint.flow.nodes import Assumed, Infeasible, Named, Node, PathCondition, Phi, Taint
+from pipelint.flow.nodes import Assumed, Named, Node, PathCondition, Phi, Taint
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
 from pipelint.flow.releases import EVERY
-from pipelint.flow.values import SOURCE_FILE, Test, Value, unknown_of
-from pipelint.model import HOLE, Release, Shape
-from pipelint.text.views import Excerpt, hole, unknown_at
-
-_UNNAMED_FILE = re.compile(rf"[\w/{HOLE}]*{HOLE}[\w-]*\.[\w.]+")
+from pipelint.flow.values import Test, Value
+from pipelint.model import Release
 
 Arm = tuple[Hashable, bool]
 """A question, and one answer to it."""
@@ -25,10 +21,14 @@ class Way:
     """One set of answers to the questions that conditions ask, given as they come up."""
 
     def __init__(
-        self, preset: Answers, releases: frozenset[Release], defaults: Collection[Hashable] = ()
+        self,
+        preset: Answers,
+        releases: frozenset[Release],
+        join: Callable[[Node, Value], None],
+        defaults: Collection[Hashable] = (),
     ) -> None:
         """It is for some of `releases`. The variables of `defaults` have their default in conditions too."""
-        self._preset, self._defaults = preset, defaults
+        self._preset, self._defaults, self._join = preset, defaults, join
         self.sample = releases  # those of them that answer as it has
         self.tested: set[Override] = set()  # variables with a default, which a condition took to be set
         self.answers: dict[Hashable, bool] = {}
@@ -58,8 +58,12 @@ class Way:
         value = node.compute(self)
         if before == self._consulted:
             node.value, node.settled = value, True
-        else:
-            values[node] = value
+        elif node.may_join:
+            node.may_join = False
+            self._join(node, value)
+        if node.settled:
+            return node.value
+        values[node] = value
         return value
 
     def decide(self, question: Hashable, wanted: bool = True, forced: bool = False) -> bool:
@@ -145,23 +149,6 @@ class Way:
             return self.decide(test.question, wanted != test.negated, forced) != test.negated
         return test
 
-    def joined(self, phi: Phi) -> Value:
-        """One unknown for two values that are unknown anyway, or are names of files. None for others.
-
-        A compiler's driver renames its file at each step, and most of a command's ways differ only in that.
-        """
-        straight = _Straight({}, EVERY)
-        try:
-            found = _either(straight.force(phi.then), straight.force(phi.otherwise), phi)
-        except Infeasible:
-            return None
-        try:
-            if found:
-                straight.holds(phi.condition)
-        except Infeasible:
-            return found
-        return None  # a constant condition chooses its arm
-
     def follows(self, path: PathCondition | None, lenient: bool) -> bool:
         """With `lenient`, code behind a constant switch such as `DEBUG=0` counts as run."""
         steps: list[PathCondition] = []
@@ -180,30 +167,3 @@ class Way:
                 self.holds(condition, wanted)  # so that `used` has just the answers that are to blame
                 return False
         return True
-
-
-class _Straight(Way):
-    """Ends at the first question."""
-
-    def decide(self, question: Hashable, wanted: bool = True, forced: bool = False) -> bool:
-        raise Infeasible
-
-
-def _either(one: Value, other: Value, identity: Hashable) -> Value:
-    unknowns = []
-    for value in (arm for arm in (one, other) if arm is not None):
-        if not isinstance(value, Excerpt) or HOLE not in value.text:
-            return None
-        if unknown := unknown_of(value):
-            unknowns.append(unknown)
-        elif SOURCE_FILE.fullmatch(value.text) or _UNNAMED_FILE.fullmatch(value.text):
-            unknowns.append(unknown_at(value, value.text.index(HOLE))._replace(shape=Shape.PATH))
-        else:
-            return None
-    unknowns = [unknown for unknown in unknowns if unknown.shape is not Shape.PATH] or unknowns
-    if len({unknown.shape for unknown in unknowns}) != 1 or any(
-        u.cause in ("override", "setting") for u in unknowns
-    ):
-        return None
-    # A caller may fill in what it gives, and so that must not be lost.
-    return hole(max(unknowns, key=lambda unknown: unknown.cause == "caller")._replace(identity=identity))

@@ -160,7 +160,7 @@ class Collector(Observer[Evaluator]):
         return _taint(text, self._tool) | Taint.WANTED * is_wanted
 
     def defined(self, function: ir.Function) -> None:
-        if function.scoping is ir.Scoping.DYNAMIC:
+        if function.is_command:
             self._commands.add(function.name)
 
     def name_taint(self, name: str) -> int:
@@ -184,6 +184,18 @@ class Collector(Observer[Evaluator]):
     def may_start(self, program: str) -> bool:
         is_known = launchers.is_launcher(program) or starting.INTERPRETER.fullmatch(program)
         return bool(is_known or self.taint(program) & Taint.WANTED)
+
+    def may_matter(self, evaluator: Evaluator, launch: Launch) -> bool:
+        if launch.tool or recognize(launch.words):
+            return True
+        words = launch.words if launch.script is None else launch.script.text.split()
+        texts = [launch.script] if launch.script else [word.value for word in launch.place.arguments]
+        return (
+            any(self.taint(word) & (Taint.TOOL | Taint.WANTED) for word in words)
+            or any(evaluator.taint_of(text) & Taint.NAMED_TOOL for text in texts)
+            or any(map(launchers.is_shell, words))
+            or evaluator.may_lead_on(0)
+        )
 
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
         if evaluator.is_summarising():
@@ -342,17 +354,18 @@ class Collector(Observer[Evaluator]):
         )
 
     def _note_callers(self, evaluator: Evaluator, unknowns: Sequence[Unknown]) -> None:
-        root = evaluator.at.root
-        if root and any(unknown.cause == "caller" for unknown in unknowns):
+        """Asks for the code that may fill in these unknowns of a function that runs with no caller."""
+        if not (root := evaluator.at.root):
+            return
+        given = [unknown for unknown in unknowns if unknown.cause == "caller"]
+        if given:
             self.callers.offer(root.name, root.span)
-        # A subclass may override an attribute, also one whose value is known here.
-        unknowns = [unknown for unknown in unknowns if root and unknown.span != root.span]  # or a parameter
-        is_open = root and root.binds and (unknowns or re.search(r"\b(?:self|cls)\.", root.source))
-        if root and is_open and (closure := evaluator.uses.functions.get(root.span)):
-            # The constructor of a dataclass sets attributes without naming them.
-            is_known = not unknowns and not closure.scope.fields
-            attributes = evaluator.uses.known_members() if is_known else None
-            self.callers.offer(closure.scope.name, root.span, attributes)
+        if root.binds and (closure := evaluator.uses.functions.get(root.span)):
+            # A constructor sets attributes that its caller does not name. Any other is set by its name.
+            is_given = closure.scope.fields or any(unknown.span != root.span for unknown in given)
+            named = evaluator.uses.known_members().union(*(unknown.names for unknown in unknowns))
+            if is_given or named:
+                self.callers.offer(closure.scope.name, root.span, None if is_given else named)
 
     def _add(
         self,

@@ -78,7 +78,9 @@ class _Shell:
                 return Block(self._targets(redirects), inner, is_subshell)
             case syntax.Definition(name, body, span):
                 at, lowered = self.words.at(span), cache(lambda: [ir.Return(self.status(body, _Position()))])
-                function = ir.Function(name, (), lowered, at, self.words.source(span), ir.Scoping.DYNAMIC)
+                function = ir.Function(
+                    name, (), lowered, at, self.words.source(span), ir.Scoping.DYNAMIC, is_command=True
+                )
                 return Block([ir.Assign(Name(ir.COMMAND + name, at), function, ir.Where.OUTERMOST)], ir.TRUE)
 
     def _if(self, choice: syntax.If, position: _Position) -> Body:
