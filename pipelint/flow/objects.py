@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import partial
 
 from pipelint.flow import external_writes, functions, ir, releases
 from pipelint.flow.conditions import identity
 from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.facts import facts, texts, within
 from pipelint.flow.frames import Frame, new_control
 from pipelint.flow.functions import Inherited
 from pipelint.flow.limits import MOST_CANDIDATES
 from pipelint.flow.nodes import Constant, Deferred, Node, Phi, Taint, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
-from pipelint.flow.values import Items, Value, unknown_of
+from pipelint.flow.values import Items, Value, known_text, unknown_of
 from pipelint.model import Shape, Span, Unknown
 from pipelint.text.views import Excerpt
 
@@ -22,11 +22,6 @@ LIBRARY = "library"
 """Starts the identity of a module that is not the project's, and of all that is in it."""
 
 _CONSTRUCTOR = "__init__"
-_WRITE = re.compile(
-    r"self(?<!\wself)\.(\w+)\b"
-    r"(?=((?:\[[^\]\n]*\])?(?:\s*(?::[^=\n]+)?\+?=(?!=)|\.(?:append|extend|insert|remove)\().*))"
-)
-_ABOUT_PASSES = re.compile(r"""(?i)pass|flag|(?<![a-z])opt|args|cmd|command|pipeline|["']--?[a-z]|\[\s*$""")
 
 
 def is_library(unknown: Unknown | None) -> bool:
@@ -73,17 +68,33 @@ def is_relevant(evaluator: Evaluator, target: Value) -> bool:
         return any(isinstance(found, Closure) and is_relevant(evaluator, found) for found in own)
     if not isinstance(target, Closure):
         return False
-    writes = _writes(target.function.source) if target.subject else {}
-    return evaluator.observer.is_relevant(target.function) or any(writes.values())
+    function = target.function
+    written = facts(function).attributes if target.subject else ()
+    return evaluator.observer.is_relevant(function) or any(
+        _may_give_passes(evaluator, function, name) for name in written
+    )
 
 
-@lru_cache(maxsize=4096)
-def _writes(method: str) -> Mapping[str, bool]:
-    """The attributes that a method sets, each with whether it seems to do so for the sake of passes."""
-    found: dict[str, bool] = {}
-    for name, rest in _WRITE.findall(method):
-        found[name] = found.get(name, False) or _ABOUT_PASSES.search(name + rest) is not None
-    return found
+def _may_give_passes(evaluator: Evaluator, method: ir.Function, attribute: str) -> bool:
+    """Whether what a method puts into an attribute is one of its parameters, a plain text, or has a flag."""
+    given = facts(method).attributes[attribute]
+    parts = [
+        *given,
+        *(
+            inner
+            for part in given
+            if isinstance(part, ir.Apply) and part.operation.effect is ir.Effect.LISTS
+            for inner in part.arguments
+        ),
+    ]
+    parameters = {parameter.name for parameter in method.parameters}
+    return any(
+        (isinstance(part, ir.Name) and part.name in parameters)
+        or (isinstance(part, ir.Literal) and known_text(part.value))
+        for part in parts
+    ) or any(
+        evaluator.observer.taint(text.text) & (Taint.FLAG | Taint.LEADS) for text in texts(within(given))
+    )
 
 
 def _object_of(owner: Scope) -> Scope:
@@ -195,7 +206,8 @@ def _as_set_by_methods(
     for closure in methods:
         function = closure.function
         constructs = function.name == _CONSTRUCTOR
-        is_for_passes = _writes(function.source).get(name)
+        sets = name in function.source and name in facts(function).attributes
+        is_for_passes = _may_give_passes(evaluator, function, name) if sets else None
         if is_for_passes is False and not constructs:
             unfollowed = function
         elif (is_for_passes or constructs) and function.span not in (*shadow.entered, *evaluator.at.active):
@@ -231,10 +243,15 @@ def _run_on(evaluator: Evaluator, closure: Closure, surely: bool) -> None:
 
 def methods_named(evaluator: Evaluator, name: str, span: Span) -> list[Closure]:
     """The method of that name in each class that has one."""
-    found = []
+    found, is_wanted = [], evaluator.observer.name_taint(name) & Taint.WANTED
     for module in evaluator.loader.with_method(name, span)[:MOST_CANDIDATES]:
         for owner in (peeked(node) for node in list(evaluator.module_scope(module).slots.values())):
             method = owner.slots.get(name) if isinstance(owner, Scope) and owner.kind is Kind.CLASS else None
-            if method and isinstance(owner, Scope) and isinstance(closure := peeked(method), Closure):
+            closure = method and peeked(method)
+            if (
+                isinstance(owner, Scope)
+                and isinstance(closure, Closure)
+                and (is_wanted or facts(closure.function).has_text)
+            ):
                 found.append(closure.bound(unseen_object(owner)) if closure.function.binds else closure)
     return list({closure.function.span: closure for closure in found}.values())[:MOST_CANDIDATES]

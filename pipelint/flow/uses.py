@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from pipelint.flow.cover import Budget, outcomes
 from pipelint.flow.ir import Effect
 from pipelint.flow.names import Names, any_within
-from pipelint.flow.nodes import Applied, Deferred, Mapped, Node, Use, UseKind, may_name_passes
+from pipelint.flow.nodes import Applied, Deferred, Mapped, Node, Use, UseKind, may_name_passes, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Item, Value, spans_of
 from pipelint.model import Edit, Span, Unknown
@@ -50,7 +50,8 @@ class UseIndex:
         self.names = Names()
         self.is_sealed = True  # no code that was not followed can set or read its variables
         self.members: list[tuple[str, Node]] = []  # the data that was read of known objects and classes
-        self._known_members: frozenset[str] = frozenset()
+        self._members: SpanIndex[str] = SpanIndex()
+        self._varying: set[str] = set()
         self.missing: list[tuple[Scope, dict[str, Node], Unknown]] = []  # with the variables set by then
         self.postponed: list[
             tuple[Span, Node]
@@ -69,12 +70,16 @@ class UseIndex:
     def note(self, value: Item, use: Use) -> None:
         self._noted.append((value, use))
 
-    def known_members(self) -> frozenset[str]:
-        """The attributes whose values were taken from their class, and that other code may yet change."""
-        if new := {name for name, node in self.members if may_name_passes(node)} - self._known_members:
-            self._known_members |= new
+    def members_in(self, spans: Iterable[Span]) -> frozenset[str]:
+        """The attributes that gave any of this text, and that other code may yet change."""
+        for name, node in dict.fromkeys(self.members):
+            spelled = spans_of(peeked(node))
+            if not spelled and may_name_passes(node):  # it is an empty list, or differs from way to way
+                self._varying.add(name)
+            for span in spelled:
+                self._members.add(span, name)
         self.members.clear()
-        return self._known_members
+        return frozenset(name for span in spans for _, name in self._members.touching(span)) | self._varying
 
     def reach(self, edit: Edit) -> Reach:
         self.close()

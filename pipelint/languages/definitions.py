@@ -96,13 +96,23 @@ def words(code: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", code))
 
 
+@lru_cache(maxsize=1024)
+def attributes(code: str) -> frozenset[str]:
+    """Those that it may get at: after a dot, or by their names in quotes."""
+    return frozenset(re.findall(r"""[."'](\w+)""", code))
+
+
 def uses(name: str, code: str) -> bool:
     """Whether it has the name other than in the head of its definition."""
     return any(not code.endswith(("def ", "class "), 0, start) for start, _ in occurrences(name, code))
 
 
-def derives(code: str) -> bool:
-    return re.search(r"class\s+\w+\s*[(\[]", code) is not None
+def derives(name: str, code: str) -> bool:
+    """Whether it may have a subclass of this class, perhaps under another name for it."""
+    return (
+        re.search(rf"class\s+\w+\s*[(\[][^:]*\b{name}\b|\b{name} as\b|= *(?:\w+\.)*{name}\s*\n", code)
+        is not None
+    )
 
 
 def methods(language: str | None, code: str) -> set[str]:

@@ -149,7 +149,7 @@ def mentioning(
             facts, modules = workspace.facts(path), set(map(linking.stem, homes[name]))
             # Any object may be of the class that has a method, unless the library has one of that name too.
             sees = name not in common or linking.stem(path) in modules or not modules.isdisjoint(facts.words)
-            if sees and facts.uses(name) and callers.matters(facts.code, names[name]):
+            if sees and facts.uses(name) and callers.matters(name, facts.code, names[name]):
                 found.append(path)
                 break
     return found

@@ -24,10 +24,12 @@ Interest = frozenset[str] | None
 """None where any use of a name matters. For a class whose commands are known, the attributes they read."""
 
 
-def matters(source: str, interest: Interest) -> bool:
+def matters(name: str, source: str, interest: Interest) -> bool:
     """For code that has the name. To change a known command, it must derive a class or name an attribute."""
     return (
-        interest is None or definitions.derives(source) or not interest.isdisjoint(definitions.words(source))
+        interest is None
+        or definitions.derives(name, source)
+        or not interest.isdisjoint(definitions.attributes(source))
     )
 
 
@@ -56,7 +58,7 @@ class Callers:
 
     def used_in(self, source: str) -> list[str]:
         names = definitions.words(source).intersection(self.wanted) if self.wanted else ()
-        return [name for name in names if matters(source, self.wanted[name])]
+        return [name for name in names if matters(name, source, self.wanted[name])]
 
 
 def may_hold_passes(words: Sequence[str], holes: Mapping[int, Unknown], is_pipeline: bool) -> list[Unknown]:

@@ -337,7 +337,7 @@ class Collector(Observer[Evaluator]):
             outcome = _doubted(
                 outcome, unknown._replace(reason=f"its program is not known: {unknown.reason}")
             )
-            self._note_callers(evaluator, callers.named_as_passes([unknown]))
+            self._note_callers(evaluator, callers.named_as_passes([unknown]), launch)
             return self._add(evaluator, launch, part, Program(Tool.OPT), outcome, is_guess=True)
         return False
 
@@ -353,7 +353,7 @@ class Collector(Observer[Evaluator]):
             else next(filter(None, map(named_by_variable, names)), None)
         )
 
-    def _note_callers(self, evaluator: Evaluator, unknowns: Sequence[Unknown]) -> None:
+    def _note_callers(self, evaluator: Evaluator, unknowns: Sequence[Unknown], launch: Launch) -> None:
         """Asks for the code that may fill in these unknowns of a function that runs with no caller."""
         if not (root := evaluator.at.root):
             return
@@ -363,7 +363,9 @@ class Collector(Observer[Evaluator]):
         if root.binds and (closure := evaluator.uses.functions.get(root.span)):
             # A constructor sets attributes that its caller does not name. Any other is set by its name.
             is_given = closure.scope.fields or any(unknown.span != root.span for unknown in given)
-            named = evaluator.uses.known_members().union(*(unknown.names for unknown in unknowns))
+            named = evaluator.uses.members_in(spans_of(launch)).union(
+                *(unknown.names for unknown in unknowns)
+            )
             if is_given or named:
                 self.callers.offer(closure.scope.name, root.span, None if is_given else named)
 
@@ -403,7 +405,9 @@ class Collector(Observer[Evaluator]):
         loose = callers.may_hold_passes(words, holes, bool(launch.tool))
         context = within(at.context, launch.context)
         if at.root:
-            self._note_callers(evaluator, callers.worth_following(found.tool, words, holes, context, loose))
+            self._note_callers(
+                evaluator, callers.worth_following(found.tool, words, holes, context, loose), launch
+            )
         bare = [u for n, u in holes.items() if words[n] == HOLE]
         reads_test = not {"%s", "%/s"}.isdisjoint([*launch.reads, *(name for u in bare for name in u.names)])
         context = context._replace(

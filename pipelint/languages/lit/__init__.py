@@ -85,7 +85,14 @@ def _with_own(rounds: int, line: View, names: Collection[str]) -> Body:
         expansions.expanded(line, whole, re.compile("|".join(["%%", *patterns])), meaning) if keys else None
     )
     if text is None or isinstance(text, Literal):
-        return lower_line(line)
+        return [
+            ir.Interpret(
+                Literal(part_of(line, whole)),
+                lambda text, _: lower_line(text),
+                outline(line, whole),
+                is_process=True,
+            )
+        ]
     return [ir.Interpret(text, partial(_with_own, rounds + 1), outline(line, whole))]
 
 
