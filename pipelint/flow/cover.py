@@ -7,7 +7,7 @@ as many answers at a time as it can. All combinations follow if they are few, an
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from pipelint.flow.nodes import Infeasible, Node, PathCondition, Taint
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
 from pipelint.flow.releases import EVERY, Doubt
 from pipelint.flow.values import SOURCE_FILE, Items, Launch, Value, element, is_many, texts_in, unknown_of
-from pipelint.flow.ways import Answers, Arm, Way
+from pipelint.flow.ways import ANY, Answers, Arm, Depth, Way
 from pipelint.model import HOLE, Release, Shape, Unknown
 from pipelint.text.views import Excerpt, hole, unknown_at
 from pipelint.text.writer import Argument
@@ -34,7 +34,7 @@ def release_tests(path: PathCondition | None) -> PathCondition | None:
         steps += [path] * bool(path.condition.taint & Taint.VERSION)
         path = path.outer
     for step in reversed(steps):
-        path = step._replace(outer=path)
+        path = PathCondition(step.condition, step.wanted, path, step.is_switch)
     return path
 
 
@@ -77,7 +77,7 @@ def flags_and_names(value: Value) -> tuple[str, ...]:
 
 
 def outcomes(
-    node: Node, path: PathCondition | None, budget: Budget, most: int = MOST_WAYS
+    node: Node, path: PathCondition | None, budget: Budget, most: int = MOST_WAYS, depth: Depth = Depth.VALUE
 ) -> tuple[list[Outcome], bool]:
     """The values that a node can have where a path leads, and whether no other has other flags or names."""
     if node.settled and path is None:
@@ -85,7 +85,7 @@ def outcomes(
     found: dict[Hashable, Outcome] = {}
     remaining, is_complete = EVERY, True
     while remaining and most > 0:
-        cover = _Cover(node, path, budget, remaining, most)
+        cover = _Cover(node, path, budget, remaining, most, depth)
         is_complete &= cover.search()
         for outcome in cover.found:
             if earlier := found.get(outcome.answers):
@@ -103,14 +103,22 @@ def outcomes(
 class _Tried(NamedTuple):
     answers: Answers
     others: list[Arm]  # that it has not taken, and that could give another value
+    choices: Mapping[Hashable, Sequence[Arm]]
 
 
 class _Cover:
     """The ways for one class of releases, which narrows as tests of the release are met."""
 
     def __init__(
-        self, node: Node, path: PathCondition | None, budget: Budget, releases: frozenset[Release], most: int
+        self,
+        node: Node,
+        path: PathCondition | None,
+        budget: Budget,
+        releases: frozenset[Release],
+        most: int,
+        depth: Depth = Depth.VALUE,
     ) -> None:
+        self._depth = depth
         self._node, self._path, self._budget, self._most = node, path, budget, most
         self.releases = releases
         self.found: list[Outcome] = []
@@ -145,7 +153,7 @@ class _Cover:
     def _each_arm(self, is_fit: Callable[[Value], object] = lambda value: True) -> bool:
         """False if it stops short: at a limit, or at a value that is not fit."""
         for base in self.tried:  # it grows
-            while arms := [arm for arm in base.others if arm not in self._taken]:
+            while arms := self._untaken(base):
                 if self._is_spent() or not all(is_fit(outcome.value) for outcome in self.found[-1:]):
                     return False
                 # A command that takes a variable to be set outside is not judged, so it covers no other arm.
@@ -157,6 +165,20 @@ class _Cover:
                     self._try({**base.answers, **dict(arms)})
                 self._taken.add(arms[0])
         return all(is_fit(outcome.value) for outcome in self.found[-1:])
+
+    def _untaken(self, base: _Tried) -> list[Arm]:
+        """A condition may ask many questions. They no longer matter once it has come out both ways."""
+
+        def is_open(question: Hashable) -> bool:
+            arms = base.choices.get(question, ())
+            return any((condition, not result) not in self._taken for condition, result in arms)
+
+        arms = [arm for arm in base.others if arm not in self._taken]
+        if not arms or is_open(ANY):
+            return arms
+        return [
+            (q, answer) for q, answer in arms if q not in base.choices or isinstance(q, Doubt) or is_open(q)
+        ]
 
     def _combine(self, most: int) -> bool:
         """Whether all ways have been tried. That is given up once it shows that they are too many."""
@@ -209,10 +231,10 @@ class _Cover:
             and not isinstance(question, frozenset)
             and (is_blocked or question in way.used or isinstance(question, Doubt))
         ]
-        self.tried.append(_Tried(way.answers, others))
+        self.tried.append(_Tried(way.answers, others, way.choices if outcome else {}))
         if outcome:
             self.found.append(outcome)
-            self._taken.update(way.answers.items())
+            self._taken.update(way.answers.items(), *way.choices.values())
         return outcome is not None
 
     def _join(self, node: Node, first: Value) -> None:
@@ -243,11 +265,12 @@ class _Cover:
             if not way.follows(self._path, lenient=not self._node.taint & Taint.BRANCHES):
                 return None
             way.start_on_value()
+            way.depth = self._depth
             value = way.force(self._node)
         except Infeasible:
             return None
         finally:
-            self._budget.left -= way.work + len(way.answers)
+            self._budget.left -= way.work + len(way.answers) // 8
         answers = way.answers
         doubts = frozenset([(q, answer) for q, answer in answers.items() if isinstance(q, Doubt)])
         used = tuple([(question, answers[question]) for question in way.used])

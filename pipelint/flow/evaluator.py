@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from pipelint.flow import names, nodes, operations
-from pipelint.flow.cover import Budget, Outcome, flags_and_names, outcomes, release_tests
+from pipelint.flow.cover import Budget, Outcome, outcomes, release_tests
 from pipelint.flow.frames import STOPPED, Frame, has_item, new_control
 from pipelint.flow.ir import LOCK, Body, Effect, Expr, Module, Operation
 from pipelint.flow.limits import FEW_COMBINATIONS, MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS
@@ -24,13 +24,13 @@ from pipelint.flow.nodes import (
     Phi,
     Taint,
     Use,
-    outwards,
     peeked,
 )
 from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.scopes import Aborted, Binding, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import UseIndex
-from pipelint.flow.values import Item, Items, Launch, Value, element, known_text, texts_in
+from pipelint.flow.values import Item, Items, Launch, Value, known_text, texts_in
+from pipelint.flow.ways import Depth
 from pipelint.model import HOLE, Shape, Span, Unknown
 from pipelint.text.views import Excerpt, hole, unknown_at
 
@@ -92,7 +92,6 @@ class Evaluator:
         self.changes = 0  # of lists that a function was given
         self.needed_loops: set[Span] = set()  # those that have had to run turn by turn
         self.summaries: dict[Hashable, bool] = {}  # for each kind of call, whether it only gives a value
-        self._covered: dict[Hashable, Span] = {}  # with the function that ran it with no caller
         self.results: dict[Hashable, tuple[PathCondition | None, Node]] = {}  # of calls, by what they read
         self.at = Frame(Scope(Kind.MODULE), new_control())
 
@@ -174,7 +173,8 @@ class Evaluator:
         """A hole counts by the name of what fills it, as lit's `%opt` does."""
         taint, offset = self.observer.taint(text.text), -1
         while (offset := text.text.find(HOLE, offset + 1)) >= 0:
-            for name in unknown_at(text, offset).names:
+            is_program = text.text[max(offset - 1, 0) : offset] not in ("-", "=")
+            for name in unknown_at(text, offset).names if is_program else ():
                 taint |= self.observer.name_taint(name) & Taint.NAMED_TOOL
         return taint
 
@@ -272,37 +272,29 @@ class Evaluator:
                 else:
                     self.uses.note(item, Use(span))
 
-        if self.uses.closed or not self.may_lead_on(node.taint):
+        if self.uses.closed or not (self.may_lead_on(node.taint) and self._may_matter(node)):
             self.use([node], span)
         elif not self.is_summarising():
-            samples = [item for value in self.values(node, FEW_COMBINATIONS) for item in _parts(value)]
-            if self._may_matter(node, samples) and not (self._covered and self._is_covered(samples)):
-                found, gaps = self.outcomes(node, span)
-                if gaps and self.at.root:
-                    self._covered[self._signature(samples), self.at.route] = self.at.root.span
-                self.each_of(found, gaps, start)
-            else:
-                self.use([node], span)
+            self.each(node, span, start)
 
-    def _may_matter(self, node: Node, samples: Sequence[Item]) -> bool:
+    def _may_matter(self, node: Node) -> bool:
         """A compiler's command may have a hundred values, and the first few show if its program varies."""
+        found = outcomes(node, None, self.budget, FEW_COMBINATIONS, Depth.PROGRAM)[0]
+        samples = [item for outcome in found for item in _parts(outcome.value)]
         launches = [item for item in samples if isinstance(item, Launch)]
-        if node.settled or not samples or len({launch.words[:1] for launch in launches}) > 1:
+        if (
+            self.at.summary
+            and any(
+                has_item(launch.script or launch.place.arguments[0].value)
+                for launch in launches
+                if launch.words or launch.script
+            )
+            and node.taint & Taint.NAMED_TOOL
+        ):
+            return True
+        if not samples or len({launch.words[:1] for launch in launches}) > 1:
             return True
         return any(self.observer.may_matter(self, launch) for launch in launches)
-
-    def _signature(self, samples: Sequence[Item]) -> Hashable:
-        tests = len(list(outwards(release_tests(self.at.path))))
-        return tests, *(flags_and_names(element(sample)) for sample in samples)
-
-    def _is_covered(self, samples: Sequence[Item]) -> bool:
-        """A command with too many ways is not tried again for a caller that shows no difference."""
-        route, signature = self.at.route, self._signature(samples)
-        for start in range(1, len(route) + 1):
-            if root := self._covered.get((signature, route[start:])):
-                self.uses.escaped.add(root)  # so that its own sites stand for this call
-                return True
-        return False
 
     def each_of(
         self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]

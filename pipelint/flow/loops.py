@@ -17,7 +17,7 @@ from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import BROKEN, ITEM, RETURNED, STOPPED, LoopSummary
 from pipelint.flow.ir import Operation
 from pipelint.flow.limits import MOST_TURNS, MOST_WHILE_TURNS
-from pipelint.flow.nodes import Assumed, Constant, Deferred, Node, Phi, Taint, Use, UseKind
+from pipelint.flow.nodes import Assumed, Constant, Deferred, Node, Phi, Postponed, Taint, Use, UseKind
 from pipelint.flow.scopes import Aborted, Binding, Kind, Scope, Variable
 from pipelint.flow.values import (
     SOURCE_FILE,
@@ -135,7 +135,8 @@ def _is_command(item: Item) -> bool:
 
 def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
     items = evaluator.evaluate(loop.items)
-    is_needed = items.taint & (Taint.FLAG | Taint.LEADS) or loop.span in evaluator.needed_loops
+    wanted = Taint.TOOL | Taint.WANTED | (0 if evaluator.at.summary else Taint.FLAG)
+    is_needed = items.taint & wanted or loop.span in evaluator.needed_loops
     if is_needed or evaluator.uses.closed or not _postpone(evaluator, loop, items):
         _unroll(evaluator, loop, items)
 
@@ -151,14 +152,21 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
     Most loops hold none. Such a loop is run only once a value that it writes is needed.
     """
     at, store, summary = evaluator.at, evaluator.store, LoopSummary()
-    moment, item = store.now(), evaluator.unknown(Unknown(ITEM, loop.span), items.taint & Taint.VERSION)
+    moment, item = (
+        store.now(),
+        evaluator.unknown(
+            Unknown(ITEM, loop.span), items.taint & (Taint.VERSION | Taint.FLAG | Taint.NAMED_TOOL)
+        ),
+    )
     store.open()
     try:
         with evaluator.moved(at._replace(summary=summary)):
             _looping(evaluator, partial(_turn, evaluator, partial(_body, evaluator, loop, item)))
     finally:
         changes = store.close()
-    if summary.needs_items or any(node.taint & (Taint.LEADS | Taint.LATE) for node in changes.values()):
+    if summary.needs_items or any(
+        node.taint & (Taint.TOOL | Taint.WANTED | Taint.LATE) for node in changes.values()
+    ):
         evaluator.needed_loops.add(loop.span)
         return False
 
@@ -182,8 +190,7 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
         scope, name = variable
         if scope is at.control and node.value is False:
             continue
-        later: Node = Deferred(None, partial(value, variable), [node, items], Taint.BRANCHES)
-        later.is_list = node.is_list
+        later: Node = Postponed(partial(value, variable), [node, items], loop.span)
         if isinstance(node, Binding):
             later = Binding(node.name, later, scope, node.span)
             later.aliases = node.aliases
@@ -192,7 +199,8 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
 
 
 def _unroll(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> None:
-    found, gaps = evaluator.outcomes(items, loop.span)
+    with evaluator.moved(evaluator.at._replace(path=None)):  # each command in the body follows its own path
+        found, gaps = evaluator.outcomes(items, loop.span)
     body = partial(_body, evaluator, loop)
 
     def unrolled(listed: Sequence[Item]) -> None:

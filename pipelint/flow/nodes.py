@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from operator import is_
 from typing import NamedTuple, Protocol
@@ -30,6 +31,8 @@ from pipelint.flow.values import (
 )
 from pipelint.model import Shape, Span, Unknown
 from pipelint.text.views import Excerpt, hole
+
+_CYCLE = hole(Unknown("it is defined through itself", NOWHERE))
 
 
 class Taint:
@@ -78,6 +81,8 @@ class Walk(Protocol):
     def decide(self, question: Hashable) -> bool: ...
 
     def holds(self, node: Node) -> bool: ...
+
+    def chooses(self, condition: Node) -> bool: ...
 
     def may_hold(self, node: Node) -> bool: ...
 
@@ -211,7 +216,7 @@ class Phi(Node):
     def compute(self, walk: Walk) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(NOWHERE)
-        return walk.force(self.then if walk.holds(self.condition) else self.otherwise)
+        return walk.force(self.then if walk.chooses(self.condition) else self.otherwise)
 
 
 class Named(Node):
@@ -239,7 +244,7 @@ class Named(Node):
 class Deferred(Node):
     """A call, an import or an attribute that is looked into only if a command needs its value."""
 
-    __slots__ = ("_found", "_last", "_resolve", "_subject")
+    __slots__ = ("_found", "_last", "_resolve", "_subject", "_walk")
 
     def __init__(
         self,
@@ -252,6 +257,7 @@ class Deferred(Node):
         self.taint &= ~Taint.LATE
         self._subject, self._resolve = subject, resolve
         self._found: dict[Hashable, tuple[Value, Node]] = {}
+        self._walk: Walk | None = None  # that is working it out
         self._last: tuple[Value, Node] | None = None
         self.depth = max(self.depth, subject.depth + 1) if subject else self.depth
 
@@ -273,10 +279,15 @@ class Deferred(Node):
     def compute(self, walk: Walk) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(NOWHERE)
-        subject = walk.force(self._subject) if self._subject else None
-        if self._last is None or self._last[0] is not subject:
-            return walk.force(self._resolved(subject))
-        return walk.force(self._last[1])
+        if self._walk is walk:
+            return _CYCLE
+        outer, self._walk = self._walk, walk
+        try:
+            subject = walk.force(self._subject) if self._subject else None
+            last = self._last
+            return walk.force(last[1] if last and last[0] is subject else self._resolved(subject))
+        finally:
+            self._walk = outer
 
     def _resolved(self, subject: Value) -> Node:
         unknown = unknown_of(subject)
@@ -286,7 +297,7 @@ class Deferred(Node):
         if is_crowded and isinstance(subject, Excerpt) and key not in self._found:
             key = subject.text
         if key not in self._found:
-            self._found[key] = subject, Constant(hole(Unknown("it is defined through itself", NOWHERE)))
+            self._found[key] = subject, Constant(_CYCLE)
             self._found[key] = subject, self._resolve(subject)
             self._found[key][1].users.append(self)
         self._last = subject, self._found[key][1]
@@ -365,13 +376,15 @@ def peeked(node: Node) -> Value:
     return node.value
 
 
-class PathCondition(NamedTuple):
+@dataclass(eq=False, slots=True)
+class PathCondition:
     """The conditions under which a statement runs, the innermost first."""
 
     condition: Node
     wanted: bool
     outer: PathCondition | None
     is_switch: bool = False  # if it is constant, it is one that a user flips by hand
+    witness: object = None  # answers that let a way get this far
 
 
 def outwards(path: PathCondition | None) -> Iterator[PathCondition | None]:
@@ -383,3 +396,14 @@ def outwards(path: PathCondition | None) -> Iterator[PathCondition | None]:
 
 def may_name_passes(node: Node) -> bool:
     return bool(node.is_list or node.taint & (Taint.FLAG | Taint.LEADS) or known_text(peeked(node)))
+
+
+class Postponed(Deferred):
+    """What a loop that has not run leaves in a variable. It is not run only to tell if a statement does."""
+
+    __slots__ = ("stand_in",)
+
+    def __init__(self, resolve: Callable[[Value], Node], inputs: Sequence[Node], span: Span) -> None:
+        super().__init__(None, resolve, inputs, Taint.BRANCHES)
+        self.is_list = inputs[0].is_list
+        self.stand_in = hole(Unknown("", span, identity=self))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Mapping
+from enum import Enum
+from typing import NamedTuple
 
 from pipelint.flow.conditions import Equals, truth
 from pipelint.flow.limits import LONGEST_PATH
-from pipelint.flow.nodes import Assumed, Named, Node, PathCondition, Phi, Taint
+from pipelint.flow.nodes import Assumed, Named, Node, PathCondition, Phi, Postponed, Taint
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
 from pipelint.flow.releases import EVERY
 from pipelint.flow.values import Test, Value
@@ -14,7 +16,26 @@ from pipelint.model import Release
 
 Arm = tuple[Hashable, bool]
 """A question, and one answer to it."""
+ANY = "any"
+"""In the place of a question: a value that was worked out earlier, and may hang on any."""
 Answers = Mapping[Hashable, bool]
+
+
+class Depth(Enum):
+    """What a way is after. Each has the taints for which a loop that was put off is run."""
+
+    PROGRAM = 0
+    PATH = Taint.VERSION
+    VALUE = -1
+
+
+class _Witness(NamedTuple):
+    answers: Answers
+    opposite: frozenset[Arm]
+    forced: set[Hashable]
+    tested: set[Override]
+    subjects: set[Hashable]
+    releases: frozenset[Release]
 
 
 class Way:
@@ -34,7 +55,10 @@ class Way:
         self.answers: dict[Hashable, bool] = {}
         self.forced: set[Hashable] = set()  # no other answer would let the statement run
         self.used: dict[Hashable, None] = {}
+        self.choices: dict[Hashable, list[Arm]] = {}  # for each question, the arms that its answer led to
+        self.depth = Depth.PATH
         self.releases = EVERY
+        self._asked: list[Hashable] | None = None  # by the condition that is being worked out
         self.work = 0
         self._guessing = False
         self._subjects: set[Hashable] = set()
@@ -44,21 +68,24 @@ class Way:
         self._truths: dict[Node, bool] = {}
 
     def start_on_value(self) -> None:
-        self.used, self._values, self._truths = {}, ({}, {}), {}
+        self.used, self.choices, self._values, self._truths = {}, {}, ({}, {}), {}
 
     def force(self, node: Node) -> Value:
         if node.settled:
             return node.value
         values = self._values[self._testing]
         if node in values:
-            self._consulted += 1
+            self._note(ANY)
             return values[node]
+        if isinstance(node, Postponed) and not (node.found or node.taint & self.depth.value):
+            self._consulted += 1
+            return node.stand_in
         before = self._consulted
         self.work += 1
         value = node.compute(self)
         if before == self._consulted:
             node.value, node.settled = value, True
-        elif node.may_join:
+        elif node.may_join and self.depth is Depth.VALUE:
             node.may_join = False
             self._join(node, value)
         if node.settled:
@@ -88,10 +115,15 @@ class Way:
                 return False
             elif self._guessing:
                 return wanted
-            answer = self._answer(question, wanted if forced else self._preset.get(question, wanted))
+            is_free = not (forced or isinstance(question, frozenset))
+            answer = self._answer(question, self._preset.get(question, wanted) if is_free else wanted)
             if forced:
                 self.forced.add(question)
         self.used[question] = None
+        if self._asked is None:
+            self.choices.setdefault(question, []).append((question, answer))
+        else:
+            self._asked.append(question)
         return answer
 
     def _answer(self, question: Hashable, answer: bool) -> bool:
@@ -109,13 +141,30 @@ class Way:
         if node.settled and isinstance(node.value, bool):
             return node.value
         if node in self._truths:
-            self._consulted += 1
+            self._note(ANY)
             return self._truths[node]
         before = self._consulted
         self.work += 1
         result = self._holds(node, wanted, forced)
         if before != self._consulted:
             self._truths[node] = result
+        return result
+
+    def _note(self, question: Hashable) -> None:
+        self._consulted += 1
+        if self._asked is not None:
+            self._asked.append(question)
+
+    def chooses(self, condition: Node) -> bool:
+        if self._asked is not None:
+            return self.holds(condition)
+        asked = self._asked = []
+        try:
+            result = self.holds(condition)
+        finally:
+            self._asked = None
+        for question in asked:
+            self.choices.setdefault(question, []).append((condition, result))
         return result
 
     def may_hold(self, node: Node) -> bool:
@@ -152,18 +201,46 @@ class Way:
     def follows(self, path: PathCondition | None, lenient: bool) -> bool:
         """With `lenient`, code behind a constant switch such as `DEBUG=0` counts as run."""
         steps: list[PathCondition] = []
-        while path and len(steps) < LONGEST_PATH:
+        while path and len(steps) < LONGEST_PATH and not self._resume(path):
             steps.append(path)
             path = path.outer
-        self.work += len(steps)
-        for condition, wanted, _, is_switch in reversed(steps):
-            before = self._consulted
-            holds = self.holds(condition, wanted, forced=True)
-            is_flipped = (
-                lenient and is_switch and before == self._consulted and not condition.taint & Taint.VERSION
-            )
-            if holds != wanted and not is_flipped:
-                self.start_on_value()
-                self.holds(condition, wanted)  # so that `used` has just the answers that are to blame
-                return False
+        checked, is_exact = self.work, not self._defaults
+        for step in reversed(steps):
+            before, self.work = self._consulted, self.work + 1
+            if self.holds(step.condition, step.wanted, forced=True) != step.wanted:
+                is_constant = before == self._consulted and not step.condition.taint & Taint.VERSION
+                if not (lenient and step.is_switch and is_constant):
+                    self.start_on_value()
+                    self.holds(step.condition, step.wanted)  # so that `used` has just the answers to blame
+                    return False
+                is_exact = False
+            if is_exact and self.work - checked > len(self.answers) // 8 + 8:
+                checked, step.witness = self.work, self._witness()
+        return True
+
+    def _witness(self) -> _Witness:
+        opposite = frozenset([(question, not answer) for question, answer in self.answers.items()])
+        return _Witness(
+            dict(self.answers),
+            opposite,
+            set(self.forced),
+            set(self.tested),
+            set(self._subjects),
+            self.releases,
+        )
+
+    def _resume(self, path: PathCondition) -> bool:
+        """Takes over the answers with which an earlier way came this far, unless it is to give others."""
+        witness = path.witness
+        if not isinstance(witness, _Witness) or self._defaults or self.sample.isdisjoint(witness.releases):
+            return False
+        if not witness.opposite.isdisjoint(self._preset.items()):
+            return False
+        self.answers, self.forced, self.tested = (
+            dict(witness.answers),
+            set(witness.forced),
+            set(witness.tested),
+        )
+        self._subjects, self.releases = set(witness.subjects), witness.releases
+        self.sample &= witness.releases
         return True

@@ -31,6 +31,11 @@ _ADDED = re.compile(rf"(?<![\w.])(\w+){_ADDS}")
 # These follow the name of a module.
 _TAKEN = re.compile(r" as (?P<alias>\w+)| import (?P<names>\([^)]*|.*)")
 _SET = re.compile(rf"\.(\w+)(?:{_ADDS}|\s*=(?!=))")
+_CHANGED_ATTRIBUTES = (
+    rf"\.(?<!\bself\.)(\w+)(?=(?:\[.*\])?(?:{_ADDING_CALL}|\.update\(|\s*[+|]=|(?:,[\w., ]*)?\s*=(?!=)))",
+    r"(?m)= *(?!self\.\w+\s*$)[\w.]+\.(\w+)\s*$",  # it gets another name
+    r"""setattr\([^,]*, *["'](\w+)""",
+)
 _INCLUDED = r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)'
 
 
@@ -98,8 +103,8 @@ def words(code: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1024)
 def attributes(code: str) -> frozenset[str]:
-    """Those that it may get at: after a dot, or by their names in quotes."""
-    return frozenset(re.findall(r"""[."'](\w+)""", code))
+    """Those of other objects than its own that it may change."""
+    return frozenset(name for pattern in _CHANGED_ATTRIBUTES for name in re.findall(pattern, code))
 
 
 def uses(name: str, code: str) -> bool:

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pipelint.flow import ir, nodes, releases
-from pipelint.flow.cover import Outcome
+from pipelint.flow.cover import Outcome, flags_and_names
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import within
 from pipelint.flow.nodes import Node, Taint
@@ -39,7 +39,7 @@ from pipelint.text.writer import Argument, Words
 
 # `a.opt.bc` names no tool. Taking it for one would have every branch that chooses a file tried.
 _TOOL = (
-    r"(?:(?<![a-zA-Z_])|(?<=\\n))(?:opt|OPT|llc|llvm-lto2)(?![\w/]|\.(?:bc|ll|mlir|[os])\b)"
+    r"(?:(?<![a-zA-Z_])|(?<=\\n))(?<![-\s]-)(?:opt|OPT|llc|llvm-lto2)(?![\w/]|\.(?:bc|ll|mlir|[os])\b)"
     r"|passes(?<!disable-llvm-passes)|pass-pipeline|lto-aa-pipeline"
 )
 _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
@@ -188,17 +188,17 @@ class Collector(Observer[Evaluator]):
     def may_matter(self, evaluator: Evaluator, launch: Launch) -> bool:
         if launch.tool or recognize(launch.words):
             return True
-        words = launch.words if launch.script is None else launch.script.text.split()
+        words = launch.words if launch.script is None else _words(launch.script.text)
         texts = [launch.script] if launch.script else [word.value for word in launch.place.arguments]
         return (
-            any(self.taint(word) & (Taint.TOOL | Taint.WANTED) for word in words)
+            any(self.taint(text.text) & (Taint.TOOL | Taint.WANTED) for text in (*texts, *launch.documents))
             or any(evaluator.taint_of(text) & Taint.NAMED_TOOL for text in texts)
             or any(map(launchers.is_shell, words))
             or evaluator.may_lead_on(0)
         )
 
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
-        if evaluator.is_summarising():
+        if binding.taint & Taint.CARRIER and evaluator.is_summarising():
             return
         if self._carries_more(binding) and not evaluator.at.muted and not evaluator.uses.closed:
             before = len(self.found)
@@ -358,12 +358,14 @@ class Collector(Observer[Evaluator]):
         if not (root := evaluator.at.root):
             return
         given = [unknown for unknown in unknowns if unknown.cause == "caller"]
-        if given:
+        if any(unknown.span == root.span for unknown in given) or (given and not root.binds):
             self.callers.offer(root.name, root.span)
-        if root.binds and (closure := evaluator.uses.functions.get(root.span)):
+        # More callers would only add ways to a command that has too many.
+        if root.binds and not evaluator.at.gaps and (closure := evaluator.uses.functions.get(root.span)):
             # A constructor sets attributes that its caller does not name. Any other is set by its name.
             is_given = closure.scope.fields or any(unknown.span != root.span for unknown in given)
-            named = evaluator.uses.members_in(spans_of(launch)).union(
+            words = [word for word in launch.place.arguments if flags_and_names(word.value)]
+            named = evaluator.uses.members_in(spans_of(Items(words))).union(
                 *(unknown.names for unknown in unknowns)
             )
             if is_given or named:
