@@ -30,7 +30,7 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
                 evaluator.use([node], target.span)
                 _write_named(evaluator, target, outcome.value)
 
-        evaluator.each_name(evaluator.evaluate(target.name), target.span, named)
+        evaluator.each_anywhere(evaluator.evaluate(target.name), target.span, named)
     elif isinstance(target, ir.Attribute) and isinstance(owner := _owner(evaluator, target), Scope):
         _bind(evaluator, owner, target.name, node, target.span)
     elif isinstance(target, ir.Attribute):
@@ -83,7 +83,7 @@ def append(evaluator: Evaluator, statement: ir.Append) -> None:
                 _write_named(evaluator, target, outcome.value)
                 append(evaluator, statement._replace(target=name))
 
-        return evaluator.each_name(evaluator.evaluate(target.name), target.span, named)
+        return evaluator.each_anywhere(evaluator.evaluate(target.name), target.span, named)
     values = [evaluator.evaluate(value) for value in added]
     if not isinstance(target, ir.Name | ir.Attribute):
         return assign(

@@ -10,9 +10,11 @@ from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import Frame, new_control
 from pipelint.flow.functions import Given, any_of, enter, run_body, scope_for
 from pipelint.flow.ir import Operation
+from pipelint.flow.limits import FIRST_PARTS
 from pipelint.flow.nodes import Applied, Constant, Deferred, Node, Taint, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Items, Options, Table, Value, known_text, unknown_of
+from pipelint.flow.ways import Depth
 from pipelint.model import Shape, Unknown
 from pipelint.text.views import hole
 from pipelint.text.writer import Argument
@@ -95,7 +97,7 @@ def _may_be_list(argument: Node, is_statement: bool) -> bool:
 
 
 def _targets(evaluator: Evaluator, callee: Node) -> list[Value]:
-    return list({id(value): value for value in evaluator.values(callee, 6)}.values()) or [None]
+    return list({id(value): value for value in evaluator.values(callee, 6, Depth.PROGRAM)}.values()) or [None]
 
 
 def _apply(
@@ -110,10 +112,12 @@ def _apply(
     if owner and not objects.is_library(unknown_of(target)):
         # The class of the object is not known, so it may be any of the project's with such a method.
         wanted = evaluator.observer.name_taint(name) & Taint.WANTED
-        if wanted or not eager:
-            results = [
-                enter(evaluator, found, given) for found in objects.methods_named(evaluator, name, call.span)
-            ]
+        if wanted or not (eager or evaluator.at.is_guessed):
+            with evaluator.moved(evaluator.at._replace(is_guessed=True)):
+                results = [
+                    enter(evaluator, found, given)
+                    for found in objects.methods_named(evaluator, name, call.span)
+                ]
     if call.outside and eager and not results and not evaluator.at.muted:
         evaluator.launch(evaluator.apply(call.outside, given.every, call.span), call.span)
     else:
@@ -164,7 +168,7 @@ def _is_version(value: Value) -> bool:
 def run_root(evaluator: Evaluator, closure: Closure, subject: Scope | None) -> None:
     """Runs a function as if something outside the project called it."""
     function, at = closure.function, evaluator.at
-    evaluator.budget.grant(len(function.source))
+    evaluator.work.grant(FIRST_PARTS)
     if function.binds:
         owner = subject or closure.scope
         closure = closure.bound(owner if function.binds == "class" else objects.unseen_object(owner))

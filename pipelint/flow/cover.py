@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
-from pipelint.flow.limits import FEW_COMBINATIONS, MOST_COMBINATIONS, MOST_WAYS
+from pipelint.flow.limits import FEW_COMBINATIONS, MOST_COMBINATIONS, MOST_WAYS, Work
 from pipelint.flow.nodes import Infeasible, Node, PathCondition, Taint
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
 from pipelint.flow.releases import EVERY, Doubt
@@ -21,21 +21,8 @@ from pipelint.model import HOLE, Release, Shape, Unknown
 from pipelint.text.views import Excerpt, hole, unknown_at
 from pipelint.text.writer import Argument
 
-_LEAST_FLOOR, _MOST_FLOOR = 2_000, 50_000
-_MOST_SAVED = 500_000  # of what earlier files have left over, so that no one loop can use a whole project's
 _UNNAMED_FILE = re.compile(rf"[\w/{HOLE}]*{HOLE}[\w-]*\.[\w.]+")
 _FLAG_OR_NAME = re.compile(r"(?<!\S)(?:-\S*|[^\s\0./]+(?!\S))")
-
-
-def release_tests(path: PathCondition | None) -> PathCondition | None:
-    """The path without its other conditions. It is taken where no way through these was found in time."""
-    steps = []
-    while path:
-        steps += [path] * bool(path.condition.taint & Taint.VERSION)
-        path = path.outer
-    for step in reversed(steps):
-        path = PathCondition(step.condition, step.wanted, path, step.is_switch)
-    return path
 
 
 class Outcome(NamedTuple):
@@ -46,29 +33,6 @@ class Outcome(NamedTuple):
     needs_external_write: bool = False
 
 
-class Budget:
-    """Work that is left. Each file adds to it by its length, so that time grows no faster than the input."""
-
-    def __init__(self) -> None:
-        self.left, self._floor = 150_000, _MOST_FLOOR
-        self._has_run_out = False
-
-    @property
-    def has_run_out(self) -> bool:
-        """At any time, so that some work may have been left undone."""
-        return self._has_run_out or self.left <= 0
-
-    def grant(self, characters: int) -> None:
-        """Even a short function gets a floor of work, which sinks while the work finds nothing."""
-        self._has_run_out = self.has_run_out
-        if self.left < self._floor:
-            self._floor = max((self._floor + max(self.left, 0)) // 2, _LEAST_FLOOR)
-        self.left = min(max(self.left, self._floor), _MOST_SAVED) + 5 * characters
-
-    def reward(self) -> None:
-        self._floor = _MOST_FLOOR
-
-
 def flags_and_names(value: Value) -> tuple[str, ...]:
     """Its words without the names of files. Ways that differ only in those need not all be tried."""
     if isinstance(value, Launch) and value.script is None and not value.documents:
@@ -77,7 +41,7 @@ def flags_and_names(value: Value) -> tuple[str, ...]:
 
 
 def outcomes(
-    node: Node, path: PathCondition | None, budget: Budget, most: int = MOST_WAYS, depth: Depth = Depth.VALUE
+    node: Node, path: PathCondition | None, work: Work, most: int = MOST_WAYS, depth: Depth = Depth.VALUE
 ) -> tuple[list[Outcome], bool]:
     """The values that a node can have where a path leads, and whether no other has other flags or names."""
     if node.settled and path is None:
@@ -85,7 +49,7 @@ def outcomes(
     found: dict[Hashable, Outcome] = {}
     remaining, is_complete = EVERY, True
     while remaining and most > 0:
-        cover = _Cover(node, path, budget, remaining, most, depth)
+        cover = _Cover(node, path, work, remaining, most, depth)
         is_complete &= cover.search()
         for outcome in cover.found:
             if earlier := found.get(outcome.answers):
@@ -103,7 +67,7 @@ def outcomes(
 class _Tried(NamedTuple):
     answers: Answers
     others: list[Arm]  # that it has not taken, and that could give another value
-    choices: Mapping[Hashable, Sequence[Arm]]
+    choices: Mapping[Hashable, Sequence[Arm]] | None  # None if it came to no value
 
 
 class _Cover:
@@ -113,16 +77,17 @@ class _Cover:
         self,
         node: Node,
         path: PathCondition | None,
-        budget: Budget,
+        work: Work,
         releases: frozenset[Release],
         most: int,
         depth: Depth = Depth.VALUE,
     ) -> None:
         self._depth = depth
-        self._node, self._path, self._budget, self._most = node, path, budget, most
+        self._node, self._path, self._work, self._most = node, path, work, most
         self.releases = releases
         self.found: list[Outcome] = []
         self.tried: list[_Tried] = []
+        self._blocked: set[Arm] = set()  # those of the ways that came to no value
         self._taken: set[Arm] = set()
 
     def search(self) -> bool:
@@ -148,7 +113,7 @@ class _Cover:
         return len({flags_and_names(outcome.value) for outcome in self.found})
 
     def _is_spent(self) -> bool:
-        return len(self.tried) >= self._most or self._budget.left <= 0
+        return len(self.tried) >= self._most or self._work.left <= 0
 
     def _each_arm(self, is_fit: Callable[[Value], object] = lambda value: True) -> bool:
         """False if it stops short: at a limit, or at a value that is not fit."""
@@ -170,10 +135,12 @@ class _Cover:
         """A condition may ask many questions. They no longer matter once it has come out both ways."""
 
         def is_open(question: Hashable) -> bool:
-            arms = base.choices.get(question, ())
+            arms = (base.choices or {}).get(question, ())
             return any((condition, not result) not in self._taken for condition, result in arms)
 
         arms = [arm for arm in base.others if arm not in self._taken]
+        if base.choices is None:
+            return [arm for arm in arms if arm not in self._blocked][-1:]
         if not arms or is_open(ANY):
             return arms
         return [
@@ -185,11 +152,6 @@ class _Cover:
         tree: dict[Arm, Any] = {}  # of the answers that were given, in their order
         entered = 0
         for base in self.tried:  # it grows
-            if (
-                len({getattr(question, "subject", question) for question, _ in base.others})
-                >= most.bit_length()
-            ):
-                return False
             others, branch = set(base.others), tree
             for question, answer in base.answers.items():
                 for way in self.tried[entered:]:
@@ -231,10 +193,12 @@ class _Cover:
             and not isinstance(question, frozenset)
             and (is_blocked or question in way.used or isinstance(question, Doubt))
         ]
-        self.tried.append(_Tried(way.answers, others, way.choices if outcome else {}))
+        self.tried.append(_Tried(way.answers, others, way.choices if outcome else None))
         if outcome:
             self.found.append(outcome)
             self._taken.update(way.answers.items(), *way.choices.values())
+        else:
+            self._blocked.update(way.answers.items())
         return outcome is not None
 
     def _join(self, node: Node, first: Value) -> None:
@@ -247,7 +211,7 @@ class _Cover:
         unknowns: list[Unknown] = []
         remaining = EVERY
         while remaining:
-            cover = _Cover(node, None, self._budget, remaining, MOST_WAYS)
+            cover = _Cover(node, None, self._work, remaining, MOST_WAYS)
             cover._try({})
             if not cover._each_arm(_as_unknown):
                 return
@@ -270,7 +234,7 @@ class _Cover:
         except Infeasible:
             return None
         finally:
-            self._budget.left -= way.work + len(way.answers) // 8
+            self._work.left -= way.steps + len(way.answers) // 8
         answers = way.answers
         doubts = frozenset([(q, answer) for q, answer in answers.items() if isinstance(q, Doubt)])
         used = tuple([(question, answers[question]) for question in way.used])

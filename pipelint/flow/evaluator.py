@@ -11,10 +11,11 @@ from functools import partial
 from typing import Any
 
 from pipelint.flow import names, nodes, operations
-from pipelint.flow.cover import Budget, Outcome, outcomes, release_tests
+from pipelint.flow.cover import Outcome, outcomes
+from pipelint.flow.facts import size
 from pipelint.flow.frames import STOPPED, Frame, has_item, new_control
 from pipelint.flow.ir import LOCK, Body, Effect, Expr, Module, Operation
-from pipelint.flow.limits import FEW_COMBINATIONS, MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS
+from pipelint.flow.limits import FEW_COMBINATIONS, MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS, Work
 from pipelint.flow.nodes import (
     Applied,
     Assumed,
@@ -24,9 +25,12 @@ from pipelint.flow.nodes import (
     Phi,
     Taint,
     Use,
+    only,
     peeked,
+    steps,
 )
 from pipelint.flow.protocols import Loader, Observer
+from pipelint.flow.releases import Doubt
 from pipelint.flow.scopes import Aborted, Binding, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import UseIndex
 from pipelint.flow.values import Item, Items, Launch, Value, known_text, texts_in
@@ -77,8 +81,8 @@ class Evaluator:
         self._meanings = meanings
         self.loader: Loader = loader
         self.observer: Observer[Evaluator] = observer
-        self.store, self.budget = Store(), Budget()
-        self.uses = UseIndex(self.budget)
+        self.store, self.work = Store(), Work()
+        self.uses = UseIndex(self.work)
         self._note = self.uses.note  # bound once, since each operation keeps it
         self.modules: dict[Span, Scope] = {}
         self.roots: list[tuple[Closure, Scope | None]] = []  # each with the class to run it for
@@ -89,7 +93,7 @@ class Evaluator:
         self.may_be_set: Mapping[str, Unknown] = {}  # variables whose assignments a caller may overrule
         self.written: set[Node] = set()  # variables that have been allowed an unknown value, or need none
         self.followed = 0  # launches that were sites, or were gone into
-        self.changes = 0  # of lists that a function was given
+        self.changes = 0  # to a list or a pass manager that a function was given
         self.needed_loops: set[Span] = set()  # those that have had to run turn by turn
         self.summaries: dict[Hashable, bool] = {}  # for each kind of call, whether it only gives a value
         self.results: dict[Hashable, tuple[PathCondition | None, Node]] = {}  # of calls, by what they read
@@ -98,7 +102,7 @@ class Evaluator:
     def include(self, module: Module) -> None:
         if module.span not in self.uses.files:
             self.uses.files.add(module.span)
-            self.budget.grant(module.span.end - module.span.start)
+            self.work.grant(size(module.body))
         with self.moved(self.at._replace(active=(*self.at.active, module.span))):
             self.execute(module.body)
 
@@ -126,7 +130,7 @@ class Evaluator:
                     self.store.open()
                     self.at = self.at._replace(path=PathCondition(stopped, False, self.at.path))
                     self.store.write(control, STOPPED, Constant(False))
-                self.budget.left -= 1
+                self.work.left -= 1
                 self._meanings[type(statement)](self, statement)
         except Aborted:
             aborted = True
@@ -159,7 +163,7 @@ class Evaluator:
         )
 
     def may_enter(self, span: Span) -> bool:
-        return span not in self.at.active and len(self.at.active) < MAX_DEPTH and self.budget.left > 0
+        return span not in self.at.active and len(self.at.active) < MAX_DEPTH and self.work.left > 0
 
     def constant(self, value: Value) -> Node:
         taint = 0
@@ -175,7 +179,7 @@ class Evaluator:
         while (offset := text.text.find(HOLE, offset + 1)) >= 0:
             is_program = text.text[max(offset - 1, 0) : offset] not in ("-", "=")
             for name in unknown_at(text, offset).names if is_program else ():
-                taint |= self.observer.name_taint(name) & Taint.NAMED_TOOL
+                taint |= self.observer.name_taint(name) & (Taint.NAMED_TOOL | Taint.VERSION)
         return taint
 
     def unknown(self, unknown: Unknown, taint: int = 0) -> Node:
@@ -184,7 +188,7 @@ class Evaluator:
     def apply(self, operation: Operation, arguments: Sequence[Node], span: Span, taint: int = 0) -> Node:
         if operation.effect in _READING:
             self.use(arguments, span)
-        self.budget.left -= 1
+        self.work.left -= 1
         return Applied(operation, arguments, span, self._note, taint)
 
     def use(self, values: Sequence[Node], span: Span) -> None:
@@ -217,33 +221,43 @@ class Evaluator:
             self.store.write(scope, name, Phi(lock, old, binding))
         return binding
 
-    def values(self, node: Node, most: int = 12) -> list[Value]:
+    def values(self, node: Node, most: int = 12, depth: Depth = Depth.VALUE) -> list[Value]:
         """Whatever the path, on at most so many ways."""
-        return [outcome.value for outcome in outcomes(node, None, self.budget, most)[0]]
+        return [outcome.value for outcome in outcomes(node, None, self.work, most, depth)[0]]
 
     def outcomes(
         self, node: Node, span: Span, most: int = MOST_WAYS
     ) -> tuple[list[Outcome], tuple[Unknown, ...]]:
-        found, complete = outcomes(node, self.at.path, self.budget, most)
+        found, complete = outcomes(node, self.at.path, self.work, most)
+        if (
+            complete
+            and not found
+            and any(step.condition.taint & Taint.REPEATED for step in steps(self.at.path))
+        ):
+            # One turn takes one arm of a `case`, and the real loop may take several.
+            found, complete = outcomes(node, only(self.at.path, _holds_on_every_turn), self.work, most)
         if complete:
             return found, ()
         ways = min(most, MOST_COMBINATIONS)
         reason = f"its branches combine in more than {ways} ways, and not all of these were tried"
-        if not found and (tests := release_tests(self.at.path)):
-            found = outcomes(node, tests, self.budget, most)[0]
-        found = found or outcomes(node, None, self.budget, most)[0]
-        return found, (Unknown(reason, span, cause="limit"),)
+        gap = Unknown(reason, span, cause="limit")
+        tests = None if found else only(self.at.path, lambda taint: taint & Taint.VERSION)
+        found = found or outcomes(node, tests, self.work, most)[0]
+        if not found:  # nor was any way through its tests of the release
+            doubts = frozenset([(Doubt(gap), True)])
+            found = [way._replace(doubts=doubts) for way in outcomes(node, None, self.work, most)[0]]
+        return found, (gap,)
 
     def each(self, node: Node, span: Span, action: Callable[[Outcome], object]) -> None:
         self.each_of(*self.outcomes(node, span), action)
 
-    def each_name(self, node: Node, span: Span, action: Callable[[Outcome], object]) -> None:
-        """For the name of a variable. That mostly hangs on no branch, and then the path need not be tried."""
-        found = outcomes(node, None, self.budget, 1)[0]
-        if node.settled:
-            action(found[0])
-        else:
-            self.each(node, span, action)
+    def each_anywhere(self, node: Node, span: Span, action: Callable[[Outcome], object]) -> None:
+        """For a value that decides only what is assigned. A command that reads that follows its own path."""
+        self.each_of(*self.anywhere(node, span), action)
+
+    def anywhere(self, node: Node, span: Span) -> tuple[list[Outcome], tuple[Unknown, ...]]:
+        with self.moved(self.at._replace(path=None)):
+            return self.outcomes(node, span)
 
     def may_lead_on(self, taint: int) -> bool:
         """Whether a command with this taint may be a site, or start something that has one."""
@@ -279,8 +293,9 @@ class Evaluator:
 
     def _may_matter(self, node: Node) -> bool:
         """A compiler's command may have a hundred values, and the first few show if its program varies."""
-        found = outcomes(node, None, self.budget, FEW_COMBINATIONS, Depth.PROGRAM)[0]
-        samples = [item for outcome in found for item in _parts(outcome.value)]
+        samples = [
+            item for value in self.values(node, FEW_COMBINATIONS, Depth.PROGRAM) for item in _parts(value)
+        ]
         launches = [item for item in samples if isinstance(item, Launch)]
         if (
             self.at.summary
@@ -366,3 +381,7 @@ class Evaluator:
 
 def _parts(value: Value) -> Sequence[Item]:
     return value.items if isinstance(value, Items) else [value]
+
+
+def _holds_on_every_turn(taint: int) -> bool:
+    return not taint & Taint.REPEATED or bool(taint & Taint.VERSION)

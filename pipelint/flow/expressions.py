@@ -7,7 +7,7 @@ from functools import partial, reduce
 from operator import or_
 from typing import Any
 
-from pipelint.flow import arguments, calls, functions, ir, names, nodes, objects, operations, statements
+from pipelint.flow import arguments, calls, functions, ir, names, nodes, objects, operations
 from pipelint.flow.assignments import assign
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
@@ -15,6 +15,7 @@ from pipelint.flow.frames import ITEM, OUTPUT, has_item, new_control, within
 from pipelint.flow.ir import Expr
 from pipelint.flow.limits import MOST_EXPANDING
 from pipelint.flow.nodes import Applied, Constant, Deferred, Mapped, Node, Phi, Taint, Thunk, Use
+from pipelint.flow.output import output
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Items, Launch, Value, known_text, spans_of, texts_in
 from pipelint.model import HOLE, Shape, Unknown
@@ -57,9 +58,9 @@ def _expanded(evaluator: Evaluator, node: Node) -> Node:
     span = getattr(node, "span", scope.span)
     if node in evaluator.expanding:
         return evaluator.unknown(Unknown("it is defined through itself", span))
-    if len(evaluator.expanding) > MOST_EXPANDING or evaluator.budget.left <= 0:
+    if len(evaluator.expanding) > MOST_EXPANDING or evaluator.work.left <= 0:
         return evaluator.unknown(Unknown("it is defined through too many other variables", span))
-    evaluator.budget.left -= 1
+    evaluator.work.left -= 1
     evaluator.expanding.add(node)
     try:
         found = _rebuilt(evaluator, node)
@@ -105,7 +106,7 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
 
     unknown: list[Outcome] = []
     evaluator.use([name], computed.span)
-    evaluator.each_name(name, computed.span, read)
+    evaluator.each_anywhere(name, computed.span, read)
     if not unknown:
         evaluator.uses.names.read[names.ANY].add(computed.span)
     return found[-1]
@@ -118,7 +119,7 @@ def _either_taint(values: Iterable[Node]) -> int:
 def _fitting(evaluator: Evaluator, name: str) -> list[Node]:
     """The variables that a name with holes may be, as `FLAGS_${file}` may be `FLAGS_a.c`."""
     slots = [scope.slots for scope in evaluator.at.scope.chain()]
-    evaluator.budget.left -= sum(map(len, slots)) // 50
+    evaluator.work.left -= sum(map(len, slots)) // 50
     found = (node for own in slots for key, node in own.items() if operations.may_be(key, name))
     return [_expanded(evaluator, node) for node in list(found)]
 
@@ -156,6 +157,7 @@ def _choice(evaluator: Evaluator, choice: ir.Choice) -> Node:
     else:
         evaluator.branch(condition, partial(arm, 0, choice.then), partial(arm, 1, choice.otherwise), True)
     node = Phi(condition, *arms)
+    node.taint |= condition.taint & Taint.REPEATED
     if isinstance(arms[0].value, bool) or isinstance(arms[1].value, bool):
         node.taint |= condition.taint & Taint.VERSION
     return node
@@ -244,7 +246,7 @@ def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
 def _result(evaluator: Evaluator, run: ir.Run) -> Node:
     result = evaluator.unknown((run.result or Unknown("", run.span))._replace(identity=object()))
     if run.result:
-        statements.output(evaluator, result, run.span)
+        output(evaluator, result, run.span)
     return result
 
 

@@ -65,7 +65,7 @@ def all_in(evaluator: Evaluator, scope: Scope, reason: str, span: Span, names: s
     operation = Operation(partial(_changed, Unknown(reason, span, cause="setting"), scope.is_script))
     slots, done = scope.slots, evaluator.written
     if HOLE in names:
-        evaluator.budget.left -= len(slots) // 200
+        evaluator.work.left -= len(slots) // 200
         meant = [name for name, node in slots.items() if node not in done and operations.may_be(name, names)]
     else:
         meant = [names] * (names in slots)

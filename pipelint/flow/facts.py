@@ -14,7 +14,7 @@ from pipelint.text.views import Excerpt
 
 class Facts(NamedTuple):
     attributes: dict[str, list[ir.Expr]]  # of its own object that it sets, with what goes into each
-    has_text: bool
+    texts: list[str]
 
 
 @lru_cache(maxsize=4096)
@@ -22,7 +22,7 @@ def _of(body: Callable[[], ir.Body], subject: str) -> Facts:
     try:
         parts = list(within(body()))
     except PipelintError:
-        return Facts({}, False)
+        return Facts({}, [])
     attributes: dict[str, list[ir.Expr]] = {}
     for part in parts:
         if isinstance(part, ir.Assign | ir.Append):
@@ -30,7 +30,7 @@ def _of(body: Callable[[], ir.Body], subject: str) -> Facts:
                 if isinstance(target, ir.Attribute) and getattr(target.owner, "name", None) == subject:
                     given = [part.value] if isinstance(part, ir.Assign) else part.values
                     attributes.setdefault(target.name, []).extend(given)
-    return Facts(attributes, any(texts(parts)))
+    return Facts(attributes, [text.text for text in texts(parts)])
 
 
 def facts(function: ir.Function) -> Facts:
@@ -52,3 +52,7 @@ def texts(parts: Iterable[object]) -> Iterator[Excerpt]:
             yield from texts_in(part.value)
         elif isinstance(part, ir.Apply) and part.spelled:
             yield part.spelled
+
+
+def size(body: ir.Body) -> int:
+    return sum(1 for _ in within(body))

@@ -49,6 +49,7 @@ class Frame(NamedTuple):
     root: Function | None = None  # the function that is run with no caller
     inherits: bool = False  # the root is run for a subclass of its own class
     defines_roots: bool = True
+    is_guessed: bool = False  # a method on the route was chosen by its name alone
     muted: bool = False
     summary: LoopSummary | None = None
     runner: Runner = Runner.KNOWN

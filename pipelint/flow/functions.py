@@ -8,9 +8,11 @@ from typing import NamedTuple
 from pipelint.flow import ir, operations
 from pipelint.flow.arguments import parts_of
 from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.facts import size
 from pipelint.flow.frames import RESULT
 from pipelint.flow.ir import Scoping
-from pipelint.flow.nodes import Constant, Node, Phi, Taint, outwards
+from pipelint.flow.nodes import Constant, Node, Phi, Taint, steps
+from pipelint.flow.output import output
 from pipelint.flow.scopes import Aborted, Binding, Closure, Kind, Scope
 from pipelint.flow.values import Entity
 from pipelint.model import PipelintError, Span, Unknown
@@ -55,7 +57,7 @@ def enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
         at.summary,
     )
     key = given.call.span, closure.function.span, closure.scope, closure.subject, arguments, state
-    if (earlier := evaluator.results.get(key)) and any(path is earlier[0] for path in outwards(at.path)):
+    if (earlier := evaluator.results.get(key)) and earlier[0] in (None, *steps(at.path)):
         return earlier[1]
     result = _enter(evaluator, closure, given)
     if changes == evaluator.changes and closure.scope.kind is not Kind.FUNCTION:
@@ -72,9 +74,7 @@ def _origin(argument: Node) -> Node:
 def _enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
     function, span = closure.function, given.call.span
     if not evaluator.may_enter(function.span):
-        evaluator.use(given.every, span)
-        evaluator.uses.escaped.add(function.span)  # so its sites are listed with unknown arguments too
-        return evaluator.unknown(Unknown(f"`{function.name}` calls itself, or is called too deep", span))
+        return _refused(evaluator, function, given.every, span)
     scope, parameters = scope_for(evaluator, closure)
     positional, spread = given.positional, given.call.spread
     listed = evaluator.apply(operations.listing(given.call.row, spread), positional, span)
@@ -100,16 +100,22 @@ def _enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
         return run_body(evaluator, closure, scope)
 
 
+def _refused(evaluator: Evaluator, function: ir.Function, arguments: Sequence[Node], span: Span) -> Node:
+    evaluator.use(arguments, span)
+    evaluator.uses.escaped.add(function.span)  # so its sites are listed with unknown arguments too
+    unknown = Unknown(f"`{function.name}` calls itself, or is called too deep", span, identity=object())
+    if evaluator.work.left <= 0:
+        unknown = unknown._replace(reason=f"no work is left to follow `{function.name}`", cause="limit")
+    output(evaluator, result := evaluator.unknown(unknown), span)
+    return result
+
+
 def call_command(evaluator: Evaluator, closures: Sequence[Closure], arguments: Node, span: Span) -> Node:
     """Calls a script's function, which may have been defined in several ways."""
     results = []
     for closure in closures:
         if not evaluator.may_enter(closure.function.span):
-            evaluator.use([arguments], span)
-            evaluator.uses.escaped.add(closure.function.span)
-            results.append(
-                evaluator.unknown(Unknown("the function calls itself, or is called too deep", span))
-            )
+            results.append(_refused(evaluator, closure.function, [arguments], span))
             continue
         scope, _ = scope_for(evaluator, closure)
         outer = scope.slots.get(ir.ARGUMENTS)
@@ -141,9 +147,12 @@ def scope_for(evaluator: Evaluator, closure: Closure) -> tuple[Scope, Sequence[i
 
 def run_body(evaluator: Evaluator, closure: Closure, scope: Scope) -> Node:
     function, at = closure.function, evaluator.at
+    is_new = function.span not in evaluator.uses.entered
     evaluator.uses.entered.add(function.span)
     with evaluator.moved(at._replace(scope=scope, active=(*at.active, function.span))):
         try:
+            if is_new:
+                evaluator.work.grant(size(function.body()))
             evaluator.execute([*function.body(), ir.Return()])
         except PipelintError as error:
             evaluator.troubles[function.span] = str(error)

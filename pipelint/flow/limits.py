@@ -36,3 +36,27 @@ FEW_COMBINATIONS = 4
 
 MOST_REREADS = 8
 """Times that one statement runs text as code inside itself."""
+
+
+FIRST_WORK = 150_000
+WORK_A_PART = 30
+"""Steps that each statement and expression adds when it is first met, so that time grows with the input."""
+FIRST_PARTS = 50
+"""What a function that runs by itself counts for, however short it is."""
+
+
+class Work:
+    """The steps that are left. Without any, no call is entered and a value is worked out on one way only."""
+
+    def __init__(self) -> None:
+        self.left = FIRST_WORK
+        self._has_run_out = False
+
+    @property
+    def has_run_out(self) -> bool:
+        """At any time, so that some may have been left undone."""
+        return self._has_run_out or self.left <= 0
+
+    def grant(self, parts: int) -> None:
+        self._has_run_out = self.has_run_out
+        self.left = max(self.left, 0) + WORK_A_PART * parts

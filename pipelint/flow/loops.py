@@ -106,7 +106,9 @@ def _repeatedly(evaluator: Evaluator, span: Span, action: Callable[[], object]) 
             isinstance(before, Binding) and scope is not evaluator.at.control and not node.taint & Taint.LATE
         ):
             aliases = node.aliases if isinstance(node, Binding) else [(scope, name)]
-            grown = evaluator.apply(Operation(partial(_grown, evaluator, span)), [before, node], span)
+            grown = evaluator.apply(
+                Operation(partial(_grown, evaluator, span)), [before, node], span, Taint.REPEATED
+            )
             node = Binding(before.name, grown, scope, before.span)
             node.aliases = aliases
         evaluator.store.write(scope, name, node)
@@ -199,8 +201,7 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
 
 
 def _unroll(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> None:
-    with evaluator.moved(evaluator.at._replace(path=None)):  # each command in the body follows its own path
-        found, gaps = evaluator.outcomes(items, loop.span)
+    found, gaps = evaluator.anywhere(items, loop.span)
     body = partial(_body, evaluator, loop)
 
     def unrolled(listed: Sequence[Item]) -> None:
@@ -227,7 +228,7 @@ def _unroll(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> None:
 
     lists = _distinct(evaluator, found, loop.span)
     turns = sum(len(listed.items) for listed in lists)
-    if turns and turns * evaluator.at.turns <= MOST_TURNS and evaluator.budget.left > 0:
+    if turns and turns * evaluator.at.turns <= MOST_TURNS and evaluator.work.left > 0:
         _looping(evaluator, each_list)
         return
     if turns:
@@ -311,7 +312,7 @@ def repeat(evaluator: Evaluator, loop: ir.While) -> None:
             known = evaluator.values(condition) if condition.taint & Taint.FLAG or evaluator.at.route else []
             if known == [False]:
                 return
-            if known != [True] or loop.condition == ir.TRUE or evaluator.budget.left <= 0:
+            if known != [True] or loop.condition == ir.TRUE or evaluator.work.left <= 0:
                 break
             _turn(evaluator, partial(evaluator.execute, loop.body))
             if evaluator.at.control.slots[STOPPED].value is True:

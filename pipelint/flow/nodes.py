@@ -46,6 +46,7 @@ class Taint:
     BRANCHES = 32
     LATE = 64
     WANTED = 128  # the name of a function, a variable or a script that may lead to a tool
+    REPEATED = 256  # what a loop leaves, of which one turn stands for any number
     ANY_TOOL = TOOL | NAMED_TOOL | CARRIER
     LEADS = ANY_TOOL | WANTED
 
@@ -74,7 +75,7 @@ class Infeasible(Exception):
 class Walk(Protocol):
     """One way through the branches of a program, as a node sees it."""
 
-    work: int
+    steps: int
 
     def force(self, node: Node) -> Value: ...
 
@@ -173,7 +174,7 @@ class Applied(Node):
             self._note_order(values[0], value)
         size = len(value.text) if isinstance(value, Excerpt) else 0
         size = 10 * len(value.items) if isinstance(value, Items) else size
-        walk.work += size // 100
+        walk.steps += size // 100
         if value is not UNKNOWN and (size <= MAX_LENGTH or len(values) < 2):
             return value
         for given in values:
@@ -387,13 +388,6 @@ class PathCondition:
     witness: object = None  # answers that let a way get this far
 
 
-def outwards(path: PathCondition | None) -> Iterator[PathCondition | None]:
-    while path:
-        yield path
-        path = path.outer
-    yield None
-
-
 def may_name_passes(node: Node) -> bool:
     return bool(node.is_list or node.taint & (Taint.FLAG | Taint.LEADS) or known_text(peeked(node)))
 
@@ -404,6 +398,20 @@ class Postponed(Deferred):
     __slots__ = ("stand_in",)
 
     def __init__(self, resolve: Callable[[Value], Node], inputs: Sequence[Node], span: Span) -> None:
-        super().__init__(None, resolve, inputs, Taint.BRANCHES)
+        super().__init__(None, resolve, inputs, Taint.BRANCHES | Taint.REPEATED)
         self.is_list = inputs[0].is_list
         self.stand_in = hole(Unknown("", span, identity=self))
+
+
+def steps(path: PathCondition | None) -> Iterator[PathCondition]:
+    while path:
+        yield path
+        path = path.outer
+
+
+def only(path: PathCondition | None, is_kept: Callable[[int], object]) -> PathCondition | None:
+    """With just the conditions of some taints."""
+    found = None
+    for step in reversed([step for step in steps(path) if is_kept(step.condition.taint)]):
+        found = PathCondition(step.condition, step.wanted, found, step.is_switch)
+    return found

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -21,6 +22,7 @@ from pipelint.text.views import Excerpt
 LIBRARY = "library"
 """Starts the identity of a module that is not the project's, and of all that is in it."""
 
+_FLAGS_OR_NAMES = re.compile(r"\s*-.+|[a-z][\w,()<>;=-]+")
 _CONSTRUCTOR = "__init__"
 
 
@@ -251,7 +253,7 @@ def methods_named(evaluator: Evaluator, name: str, span: Span) -> list[Closure]:
             if (
                 isinstance(owner, Scope)
                 and isinstance(closure, Closure)
-                and (is_wanted or facts(closure.function).has_text)
+                and (is_wanted or any(map(_FLAGS_OR_NAMES.fullmatch, facts(closure.function).texts)))
             ):
                 found.append(closure.bound(unseen_object(owner)) if closure.function.binds else closure)
     return list({closure.function.span: closure for closure in found}.values())[:MOST_CANDIDATES]

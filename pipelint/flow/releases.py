@@ -110,6 +110,8 @@ def is_version(unknown: Unknown, other: str | None) -> bool:
 
 def of_flag(unknown: Unknown) -> Test | None:
     """What it means that an unknown value is set, if that has to do with the release."""
+    if unknown.cause == "limit":  # it may be any test
+        return doubt(unknown.span, unknown.reason, "limit")
     if unknown.names and names_version(unknown.names[0]):
         return None  # only that a version is given
     for name in filter(chooses_release, unknown.names):

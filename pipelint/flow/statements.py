@@ -7,18 +7,18 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from pipelint.flow import calls, external_writes, ir, loops, names, operations
+from pipelint.flow import calls, external_writes, ir, loops, names
 from pipelint.flow.assignments import append, assign
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.frames import BROKEN, OUTPUT, RESULT, RETURNED, STOPPED, new_control, within
-from pipelint.flow.ir import Leave, Operation, Where
+from pipelint.flow.frames import BROKEN, RESULT, RETURNED, STOPPED, new_control, within
+from pipelint.flow.ir import Leave, Where
 from pipelint.flow.limits import DEEPEST_TEXT, FEW_COMBINATIONS, MOST_REREADS, MOST_WAYS
 from pipelint.flow.nodes import Constant, Deferred, Node, Use, UseKind
+from pipelint.flow.output import output
 from pipelint.flow.scopes import Aborted, Binding, Kind, Scope
-from pipelint.flow.values import Value, as_items, as_text, element, known_text
-from pipelint.model import HOLE, PipelintError, Span, Unknown
-from pipelint.text.strings import concatenated
+from pipelint.flow.values import Value, as_items, as_text, element
+from pipelint.model import HOLE, PipelintError, Unknown
 from pipelint.text.views import Excerpt
 
 
@@ -135,10 +135,10 @@ def _read(evaluator: Evaluator, statement: ir.Interpret, text: Excerpt) -> None:
     at = evaluator.at
     if not statement.isolated and evaluator.need_items(text):
         return
-    if len(at.active) >= DEEPEST_TEXT or len(text.text) > evaluator.budget.left * 20 + 10_000:
+    if len(at.active) >= DEEPEST_TEXT or len(text.text) > evaluator.work.left * 20 + 10_000:
         evaluator.uses.note(text, Use(statement.span))
         return
-    evaluator.budget.left -= len(text.text) // 20 + 10 * len(at.active)
+    evaluator.work.left -= len(text.text) // 20 + 10 * len(at.active)
     try:
         body = statement.lower(text, at.scope.slots)
     except PipelintError:
@@ -160,17 +160,6 @@ def _consult(evaluator: Evaluator, statement: ir.Consult) -> None:
     if statement.record not in records:
         records[statement.record] = statement.record()
     evaluator.execute(statement.lower(records[statement.record]) or ())
-
-
-def _lines(before: Value, line: Value) -> Value:
-    if before is None or known_text(before) == "":
-        return line
-    return concatenated([as_text(before), operations.constant("\n"), as_text(line)])
-
-
-def output(evaluator: Evaluator, node: Node, span: Span) -> None:
-    if capture := evaluator.at.output:
-        evaluator.store.write(capture, OUTPUT, evaluator.apply(_LINES, [capture.slots[OUTPUT], node], span))
 
 
 def _print(evaluator: Evaluator, statement: ir.Print) -> None:
@@ -201,7 +190,6 @@ def _do(evaluator: Evaluator, statement: ir.Do) -> None:
         evaluator.evaluate(statement.value)
 
 
-_LINES = Operation(_lines)
 STATEMENTS: dict[type, Callable[[Evaluator, Any], object]] = {
     ir.Assign: lambda e, assignment: assign(
         e, assignment.target, e.evaluate(assignment.value), assignment.where

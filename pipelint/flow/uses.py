@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from pipelint.flow.cover import Budget, outcomes
+from pipelint.flow.cover import outcomes
 from pipelint.flow.ir import Effect
+from pipelint.flow.limits import Work
 from pipelint.flow.names import Names, any_within
 from pipelint.flow.nodes import Applied, Deferred, Mapped, Node, Use, UseKind, may_name_passes, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
@@ -42,8 +43,8 @@ class Reach(NamedTuple):
 class UseIndex:
     """What one evaluator has seen. It only records until a fix is planned: most runs plan none."""
 
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
+    def __init__(self, work: Work) -> None:
+        self._work = work
         self.closed = False  # no more sites are taken
         self.leaves: list[tuple[Node, Value]] = []
         self.deferred: dict[str, list[Node]] = {}  # by the name that they will look up
@@ -130,7 +131,7 @@ class UseIndex:
     def close(self) -> None:
         """From here on, code is run only to see what it uses."""
         self.closed = True
-        self._budget.grant(10_000)
+        self._work.grant(1500)
         self._index()
 
     def run_postponed(self, offsets: Sequence[int]) -> bool:
@@ -152,7 +153,7 @@ class UseIndex:
     def _work_out(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
             if node not in self._read:
-                found, complete = outcomes(node, None, self._budget)
+                found, complete = outcomes(node, None, self._work)
                 self._read[node] = [span for o in found for span in spans_of(o.value)] if complete else None
 
     def _index(self) -> None:

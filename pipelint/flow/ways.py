@@ -59,7 +59,7 @@ class Way:
         self.depth = Depth.PATH
         self.releases = EVERY
         self._asked: list[Hashable] | None = None  # by the condition that is being worked out
-        self.work = 0
+        self.steps = 0
         self._guessing = False
         self._subjects: set[Hashable] = set()
         self._consulted = 0
@@ -81,7 +81,7 @@ class Way:
             self._consulted += 1
             return node.stand_in
         before = self._consulted
-        self.work += 1
+        self.steps += 1
         value = node.compute(self)
         if before == self._consulted:
             node.value, node.settled = value, True
@@ -144,7 +144,7 @@ class Way:
             self._note(ANY)
             return self._truths[node]
         before = self._consulted
-        self.work += 1
+        self.steps += 1
         result = self._holds(node, wanted, forced)
         if before != self._consulted:
             self._truths[node] = result
@@ -177,7 +177,7 @@ class Way:
 
     def _holds(self, node: Node, wanted: bool, forced: bool) -> bool:
         if isinstance(node, Assumed):
-            self.work += len(node.answers)
+            self.steps += len(node.answers)
             return all(self.decide(q, answer, forced and wanted) == answer for q, answer in node.answers)
         inner = node.held if isinstance(node, Named) else node
         if isinstance(inner, Phi) and inner.depth < LONGEST_PATH:
@@ -204,9 +204,9 @@ class Way:
         while path and len(steps) < LONGEST_PATH and not self._resume(path):
             steps.append(path)
             path = path.outer
-        checked, is_exact = self.work, not self._defaults
+        checked, is_exact = self.steps, not self._defaults
         for step in reversed(steps):
-            before, self.work = self._consulted, self.work + 1
+            before, self.steps = self._consulted, self.steps + 1
             if self.holds(step.condition, step.wanted, forced=True) != step.wanted:
                 is_constant = before == self._consulted and not step.condition.taint & Taint.VERSION
                 if not (lenient and step.is_switch and is_constant):
@@ -214,8 +214,8 @@ class Way:
                     self.holds(step.condition, step.wanted)  # so that `used` has just the answers to blame
                     return False
                 is_exact = False
-            if is_exact and self.work - checked > len(self.answers) // 8 + 8:
-                checked, step.witness = self.work, self._witness()
+            if is_exact and self.steps - checked > len(self.answers) // 8 + 8:
+                checked, step.witness = self.steps, self._witness()
         return True
 
     def _witness(self) -> _Witness:

@@ -135,7 +135,7 @@ class Analysis(Scripts):
                 continue
             units[path] = unit = self.script(path)
             language = self.workspace.language(path)
-            if unit and languages.record(language).runs_includes and not unit.evaluator.budget.has_run_out:
+            if unit and languages.record(language).runs_includes and not unit.evaluator.work.has_run_out:
                 inner = (self.workspace.path_at(span.start) for span in unit.evaluator.uses.files)
                 covered.update(path for path in inner if self.workspace.language(path) == language)
         self.units += filter(None, map(units.get, paths))

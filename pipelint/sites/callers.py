@@ -7,7 +7,6 @@ from collections.abc import Collection, Mapping, Sequence
 
 from pipelint.languages import definitions
 from pipelint.model import HOLE, Context, Shape, Span, Tool, Unknown
-from pipelint.sites.tools import named_by_variable
 
 NAMES_PASSES = re.compile(r"(?i:pass|flag|opt(?!ions\.)|arg(?!e)|pipeline|level)")
 """Finds a sign, in the name of a variable, that it holds passes. `target` and `large` have none."""
@@ -42,7 +41,7 @@ class Callers:
         self.want(wanted)
 
     def offer(self, name: str, span: Span, interest: Interest = None) -> None:
-        if name not in _EVERYWHERE and not named_by_variable(name) and re.fullmatch(r"(?!__)\w+", name):
+        if name not in _EVERYWHERE and re.fullmatch(r"(?!__)\w+", name):
             earlier = self._offered.get(name, interest)
             self._offered[name] = None if interest is None or earlier is None else interest | earlier
             self.homes.setdefault(name, set()).add(span)

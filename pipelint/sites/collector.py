@@ -160,7 +160,7 @@ class Collector(Observer[Evaluator]):
         return _taint(text, self._tool) | Taint.WANTED * is_wanted
 
     def defined(self, function: ir.Function) -> None:
-        if function.is_command:
+        if function.is_command and self.is_relevant(function):
             self._commands.add(function.name)
 
     def name_taint(self, name: str) -> int:
@@ -207,7 +207,7 @@ class Collector(Observer[Evaluator]):
             if len(self.found) > before:
                 self._listed.add(binding)
         is_shared = binding.scope.kind is not Kind.FUNCTION and not binding.scope.is_script
-        if is_shared and self._holds_tool(evaluator, binding):
+        if is_shared and not named_by_variable(binding.name) and self._holds_tool(evaluator, binding):
             self.callers.offer(binding.name, binding.span)
 
     def _holds_tool(self, evaluator: Evaluator, node: Node) -> bool:
@@ -358,7 +358,7 @@ class Collector(Observer[Evaluator]):
         if not (root := evaluator.at.root):
             return
         given = [unknown for unknown in unknowns if unknown.cause == "caller"]
-        if any(unknown.span == root.span for unknown in given) or (given and not root.binds):
+        if any(unknown.span == root.span or not evaluator.at.gaps for unknown in given):
             self.callers.offer(root.name, root.span)
         # More callers would only add ways to a command that has too many.
         if root.binds and not evaluator.at.gaps and (closure := evaluator.uses.functions.get(root.span)):
@@ -386,12 +386,12 @@ class Collector(Observer[Evaluator]):
             return False
         if len(words) < 2 and runner is not Runner.KNOWN:
             return False
-        evaluator.budget.left -= (
+        evaluator.work.left -= (
             sum(map(len, words)) // (2 if launch.tool else 8)
             if outcome.answers or at.route or launch.tool
             else 0
         )
-        if evaluator.budget.left < 0 and sum(map(len, words)) > 200:
+        if evaluator.work.left < 0 and sum(map(len, words)) > 200:
             outcome = _doubted(
                 outcome,
                 Unknown("its file has used up the work that its length allows", place.extent, cause="limit"),
@@ -436,7 +436,6 @@ class Collector(Observer[Evaluator]):
             unknown.cause == "override" for unknown in holes.values()
         )
         site = Site(command, place, route, at.gaps, assumes_external_write, runner is Runner.KNOWN, is_guess)
-        evaluator.budget.reward()
         self.found.append(
             Found(
                 site,

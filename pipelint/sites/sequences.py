@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pipelint.flow import ir
+from pipelint.flow import ir, nodes
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.nodes import Constant, Node, PathCondition, Phi, Taint, Use, outwards
+from pipelint.flow.nodes import Constant, Node, PathCondition, Phi, Taint, Use
 from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import EVERY
 from pipelint.flow.scopes import Binding, Closure, Scope
@@ -95,6 +95,7 @@ class SequenceCollector(Observer[Evaluator]):
         call, path = watched.subject, evaluator.at.path
         if not isinstance(call, ApiCall) or evaluator.is_summarising():
             return None
+        evaluator.changes += 1
         if id(path) not in self._whens:
             self._whens[id(path)] = path, when(evaluator, call.span)
         step = Step(call, self._whens[id(path)][1])
@@ -145,7 +146,7 @@ class SequenceCollector(Observer[Evaluator]):
 
     def _steps(self, held: _Held) -> tuple[Step, ...]:
         ends = [path for step, path, _ in held.steps if step.call.role is Role.RUN] or [held.steps[0][1]]
-        certain = {id(path) for end in ends for path in outwards(end)}
+        certain = {id(path) for end in ends for path in (None, *nodes.steps(end))}
         steps = []
         for step, path, builder in held.steps:
             # A compiler needs the name even where a test at run time keeps the call away.

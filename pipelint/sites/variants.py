@@ -31,6 +31,7 @@ def _without_stand_ins(found: Sequence[Found], escaped: Collection[Span]) -> lis
     reached = {
         (entry.site.route[start:], entry.processes)
         for entry in found
+        if not entry.site.gaps  # some of its ways were not tried, and the function by itself may show them
         for start in range(1, len(entry.site.route))
     }
     in_process = {route for route, _ in reached}
