@@ -29,13 +29,13 @@ from pipelint.model import (
     apply_edits,
     local,
 )
+from pipelint.ports import porting, verdict
+from pipelint.ports.contents import contents
+from pipelint.ports.layout import code, holds, statement
+from pipelint.ports.porting import Port, Target
 from pipelint.project.bindings import Pin, pin
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
-from pipelint.sequences import porting, verdict
-from pipelint.sequences.contents import contents
-from pipelint.sequences.layout import code, holds, statement
-from pipelint.sequences.porting import Port, Target
 from pipelint.sites.sequences import PassSequence
 from pipelint.text.statements import Page
 from pipelint.text.views import Document

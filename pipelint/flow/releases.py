@@ -44,8 +44,6 @@ _CHOOSES_RELEASE = (
     r"|(?:[gl][et]|new|old|newer|older|at_?least)(?![a-z]))|(?:new|legacy|old)_?(?:llvm|pm(?![a-z])|pass_?manager)"
     r"|__has_include\W{1,4}llvm"
 )
-_ASKS = r"(?i)(?<![a-z])(?:llvm[-_]config|clang|opt|llc)(?![a-z])[^|;&\n]{0,200}?"
-_PROBE = rf"""{_ASKS}(?:[\s"']--?(?:help|print-passes)|(?<![>\s])(?<!-o)\s{{1,4}}/dev/null|< ?/dev/null)"""
 
 
 class Doubt(NamedTuple):
@@ -71,31 +69,9 @@ def chooses_release(name: str) -> bool:
     return _may_choose(name) and bool(re.search(_CHOOSES_RELEASE, name)) and not re.search(_OF_OTHERS, name)
 
 
-def tells_release(name: str, test: str) -> bool:
-    """Whether a name in the text of a test stands for the release. `version` does beside a fitting number."""
-    number = re.search(r"(?<![\w.])[0-9]+", test)
-    if re.search(r"(?i)llvm.*_(?!32|64)[0-9]", name):
-        return True
-    return chooses_release(name) or is_version(Unknown("", Span(0, 0), (name,)), number and number[0])
-
-
-def numbers_release(text: str) -> bool:
-    """`/usr/lib/llvm-14`, `opt-14`."""
-    return re.search(r"(?i)(?:llvm|clang|(?<![a-z])opt)[-@_]?(?!32|64)[0-9]", text) is not None
-
-
 def _may_choose(name: str) -> bool:
     lower = name.lower()
     return any(part in lower for part in ("llvm", "clang", "mlir", "opt", "pm", "manager"))
-
-
-def result_of(source: str, span: Span, reason: str) -> Unknown:
-    """What a command with this source text gives: the version, the outcome of a probe, or anything."""
-    if "-version" in source and re.search(rf"""{_ASKS}[\s"']--?version""", source):
-        return Unknown(reason, span, ("llvm_version",), Shape.RELEASE)
-    if ("/dev/null" in source or "-help" in source or "-print-" in source) and re.search(_PROBE, source):
-        return Unknown(reason, span, shape=Shape.RELEASE)
-    return Unknown(reason, span, cause="output")
 
 
 def is_version(unknown: Unknown, other: str | None) -> bool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from importlib import import_module
 from io import IOBase
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from pipelint.flow.ir import Body, Module
-    from pipelint.text.views import Document
+    from pipelint.text.views import Document, View
 
 
 class Language(NamedTuple):
@@ -20,6 +21,7 @@ class Language(NamedTuple):
     suffixes: str
     is_script: bool = False  # scripts include and start each other; each other language keeps to itself
     is_compiled: bool = False  # no file in another language leads to a site in it
+    programs: str = "(?!)"  # a pattern for the names of those that run it
     takes_arguments: str | None = None  # the sign of a file that a command can start, and give words to
     module_files: Sequence[str] = ()  # formats for the file of a module that is imported
     library: Collection[str] = ()  # the modules that are never the project's
@@ -46,9 +48,10 @@ LANGUAGES = {
     "shell": Language(
         "sh bash zsh ksh dash bats command sbatch slurm ebuild bashrc zshrc profile envrc",
         is_script=True,
+        programs="(?:ba|da|z|k|a)?sh",
         takes_arguments="",
     ),
-    "make": Language("mk mak make am", is_script=True, set_by_command="{}#make"),
+    "make": Language("mk mak make am", is_script=True, programs="g?make", set_by_command="{}#make"),
     "cmake": Language("cmake", is_script=True, runs_includes=True),
     "dockerfile": Language("dockerfile containerfile", is_script=True),
     "yaml": Language("yml yaml", is_script=True),
@@ -56,6 +59,7 @@ LANGUAGES = {
     "toml": Language("toml", is_script=True),
     "python": Language(
         "py pyw",
+        programs="python[0-9.]*",
         takes_arguments=".argv",
         module_files=("{}.py", "{}/__init__.py"),
         library=sys.stdlib_module_names,
@@ -75,6 +79,8 @@ PLAIN = "shell"
 TESTS = "lit"
 """Its directives may stand in a file of any language."""
 LIT_CONFIGURATIONS = ("lit.cfg.py", "lit.cfg", "lit.local.cfg.py", "lit.local.cfg")
+ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]\s]*\]\+?|\+)?=")
+"""A word that sets a variable for a command."""
 
 _NONE = Language("")
 _BY_SUFFIX = {suffix: name for name, language in LANGUAGES.items() for suffix in language.suffixes.split()}
@@ -93,9 +99,8 @@ _BY_STEM = {
     "dockerfile": "dockerfile",
     "containerfile": "dockerfile",
 }
-_SHEBANG = re.compile(
-    r"\ufeff?#![^\n]{0,200}?\b(?:(?P<shell>(?:ba|da|z|k|a)?sh)|(?P<python>python[0-9.]*)|(?P<make>make))\b"
-)
+_PROGRAMS = "|".join(f"(?P<{name}>{language.programs})" for name, language in LANGUAGES.items())
+_SHEBANG = re.compile(rf"\ufeff?#![^\n]{{0,200}}?\b(?:{_PROGRAMS})\b")
 _MODULES = {"cpp": "compiled.cpp", "rust": "compiled.rust", "go": "compiled.go"}
 # What CMake or autoconf fills in, in a template. Not `$@`, and not the pattern of `sed s@a@b@`.
 _FILLED_IN = re.compile(r"@(?<!\$@)(?<!\bs@)[A-Za-z_]\w*@")
@@ -119,6 +124,25 @@ def language_of(path: str, text: str = "") -> str | None:
         return named
     shebang = _SHEBANG.match(text)
     return shebang.lastgroup if shebang else _BY_STEM.get(name.partition(".")[0])
+
+
+@lru_cache(maxsize=4096)
+def run_by(program: str) -> str | None:
+    """The language that the first word of a command is an interpreter of."""
+    found = re.fullmatch(_PROGRAMS, program.rpartition("/")[2])
+    return found and found.lastgroup
+
+
+def lower_commands(text: View) -> Body:
+    """For what `system()` or `sh -c` is given."""
+    from pipelint.languages import shell
+
+    return shell.lower(text)
+
+
+def name_for(text: str) -> str:
+    """A name under which to read commands that come with none."""
+    return "stdin.ll" if "RUN:" in text else "stdin.sh"
 
 
 def lower(language: str, document: Document, path: str, configurations: Sequence[str] = ()) -> Module:

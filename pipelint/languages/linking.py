@@ -83,3 +83,7 @@ def stands_alone(text: str, language: str | None) -> bool:
     if language in PROGRAMS:
         return not re.search("[\"'`]", text)
     return language == "shell" and not _NEEDS_OTHERS.search(text)
+
+
+def is_in_any_folder(name: str) -> bool:
+    return name.endswith((f"/{LISTFILE}", "akefile"))

@@ -6,7 +6,7 @@ Whether LLVM has a function of such a name, and which pass it adds, is for the A
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -16,6 +16,8 @@ from pipelint.text.searching import lines_with
 
 Api = Literal["c", "cpp", "llvm-sys", "inkwell", "go", "llvmlite"]
 
+NATIVE: Api = "cpp"
+"""LLVM's own, of which all the others are bindings."""
 RECEIVER = -1
 """In the place of the position of an argument: the object whose method is called."""
 FOREIGN = "?"
@@ -33,6 +35,10 @@ SIGNS = {
 _USES_LLVM = {"cpp": "llvm|LLVM|legacy::", "rust": "inkwell|llvm|LLVM", "go": "llvm", "python": "llvm"}
 # A compiler in Python often has a `PassManager` of its own.
 _OF_LLVMLITE = r"create_\w*pass_manager|(?:Module|Function)PassManager|PassManagerBuilder|\.add_\w+_pass\("
+
+
+def has_sign(language: str, code: str) -> bool:
+    return re.search(SIGNS[language], code) is not None
 
 
 def uses_api(language: str | None, text: str) -> bool:
@@ -157,3 +163,20 @@ def others(form: Form, receiver: str, arguments: Sequence[str]) -> tuple[str, ..
     """What a call is given besides its manager and its builder. A target machine may be its receiver."""
     given = [text for n, text in enumerate(arguments) if n not in (form.subject, form.builder)]
     return (receiver,) if form.role is Role.TARGET and not given else tuple(given)
+
+
+def is_fallback(call: ApiCall, attempts: Iterable[str]) -> bool:
+    """Whether one of these statements around a call is there for what a later llvmlite raises."""
+    caught = r"[^:\n]*(?:Attribute|Import)Error"
+    if call.role is Role.SETUP:
+        caught = r"\s*:|[^:\n]*(?:RuntimeError|Exception)"
+    return call.api == "llvmlite" and any(
+        re.search(rf"(?:except|suppress)\b(?:{caught})", text) for text in attempts
+    )
+
+
+def api_names(language: str | None, text: str) -> Iterator[str] | None:
+    """The factories and headers that native code spells. None for other code, which `uses_api` tells."""
+    if language != NATIVE or not ("llvm" in text or "LLVM" in text or "legacy::" in text):
+        return None
+    return (sign[0] for sign in re.finditer(rf"{SIGNS[NATIVE]}|llvm/Transforms/[\w/]+\.h", text))

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pipelint.flow import releases
+from pipelint.languages import release_tests
 from pipelint.languages.passages import line_at
 from pipelint.model import Release, Span
 
@@ -64,7 +65,7 @@ def reaching(text: str, offset: int) -> frozenset[Release]:
     found = releases.EVERY
     for line, holds in _conditions(text, offset):
         words = _NAME.findall(line) if _TESTS.search(line) else ()
-        names = [name for name in words if releases.tells_release(name, line)]
+        names = [name for name in words if release_tests.tells_release(name, line)]
         comparisons = _COMPARISON.findall(line) if names else []
         # Where two tests are joined by `and`, each holds in their arm, and neither need fail in the other.
         is_plain = not _EITHER.search(line) and (holds or not _BOTH.search(line))

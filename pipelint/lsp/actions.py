@@ -11,8 +11,8 @@ from pipelint.findings import autofix
 from pipelint.lsp.buffers import Checked
 from pipelint.lsp.diagnostics import Shown, is_here
 from pipelint.model import Edit, Finding, Fix, Span, apply_edits
+from pipelint.ports import verdict
 from pipelint.project.source import Source
-from pipelint.sequences import verdict
 
 FIX_ALL = "source.fixAll.pipelint"
 

@@ -11,14 +11,14 @@ from pipelint.lsp.diagnostics import is_here
 from pipelint.mlir.catalog import for_command
 from pipelint.model import HOLE, Site, Span
 from pipelint.pipeline.printer import NOWHERE
+from pipelint.ports import verdict
+from pipelint.ports.contents import is_legacy
 from pipelint.project.settings import Settings
 from pipelint.project.source import Source
 from pipelint.report import api_cards, llvm_cards, mlir_cards
 from pipelint.report.cards import Card
 from pipelint.report.explanation import tree
 from pipelint.report.outline import Step, outlines, paths, release_of
-from pipelint.sequences import verdict
-from pipelint.sequences.contents import is_legacy
 
 _MOST_LINES = 60
 

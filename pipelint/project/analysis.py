@@ -11,7 +11,8 @@ from pipelint import languages
 from pipelint.flow import programs
 from pipelint.flow.evaluator import Evaluator
 from pipelint.model import FILE_SPACE, HOLE, PipelintError, Site, Span, Unknown
-from pipelint.project import links, overrides, progress
+from pipelint.project import links, progress
+from pipelint.project.external_writes import CommandLines, with_setters
 from pipelint.project.links import Links
 from pipelint.project.workspace import Workspace
 from pipelint.sites import variants
@@ -45,7 +46,7 @@ class Analysis(Scripts):
     def sites(self) -> list[Site]:
         found = [entry for unit in self.units for entry in unit.collector.found]
         escaped = {span for unit in self.units for span in unit.evaluator.uses.escaped}
-        return overrides.with_setters(self.workspace, variants.settled(found, escaped))
+        return with_setters(self.workspace, variants.settled(found, escaped))
 
     def unit(
         self,
@@ -140,25 +141,23 @@ class Analysis(Scripts):
                 covered.update(path for path in inner if self.workspace.language(path) == language)
         self.units += filter(None, map(units.get, paths))
 
-    def allow_for_settings(self) -> None:
-        """Runs a Makefile again if it reads a variable that some `make` sets which was not followed."""
-        makefiles = [
-            number
-            for number, unit in enumerate(self.units)
-            if any(language == "make" and has_sites for (_, language), has_sites in unit.entries.items())
-        ]
-        if not makefiles:
-            return
-        from pipelint.languages.make.references import FORM
-        from pipelint.project import make_settings
-
-        started = [one.site for unit in self.units for one in unit.collector.found if one.processes]
-        settings = make_settings.unfollowed(self.workspace, started)
-        for number in makefiles if settings else ():
-            unit = self.units[number]
-            text = "\n".join(map(self.workspace.text_at, unit.evaluator.uses.files))
-            if read := make_settings.read_by(text, settings):
-                own = {FORM.format(name): unknown for name, unknown in read.items()}
+    def allow_for_command_lines(self) -> None:
+        """Runs a file again if it reads a variable that some command sets which was not followed."""
+        lines = None
+        for number, unit in enumerate(self.units):
+            forms = (
+                languages.record(language).set_by_command
+                for (_, language), has_sites in unit.entries.items()
+                if has_sites
+            )
+            if not (form := next(filter(None, forms), "")):
+                continue
+            lines = lines or CommandLines(
+                self.workspace,
+                [one.site for unit in self.units for one in unit.collector.found if one.processes],
+            )
+            if read := lines.read_by("\n".join(map(self.workspace.text_at, unit.evaluator.uses.files))):
+                own = {form.format(name): unknown for name, unknown in read.items()}
                 self.units[number] = again = self.unit(unit.entries, may_be_set=own)
                 self._scripts |= {path: again for path, _ in unit.entries}
 
@@ -200,5 +199,5 @@ def analyse(
             analysis.add_code(language, found)
     if entries := analysis.links.tests(tests, () if is_whole else selected):
         analysis.units.append(analysis.unit((path, languages.TESTS) for path in entries))
-    analysis.allow_for_settings()
+    analysis.allow_for_command_lines()
     return analysis

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from math import inf
 
 from pipelint import languages
-from pipelint.languages import SCRIPTS, linking
+from pipelint.languages import SCRIPTS, linking, signs
 from pipelint.project import files
 from pipelint.project.workspace import Workspace
-from pipelint.sites import callers, search
+from pipelint.sites import callers
 from pipelint.sites.callers import Interest
 
 MOST_CALLERS = 300
 """Files that are evaluated because they name one function."""
 _IMPORTS_FOLLOWED = 2  # from a file that is checked by itself; in the end, all modules import each other
-_KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
 
 
 class Links:
@@ -30,7 +28,7 @@ class Links:
 
     def _is_seed(self, path: str) -> bool:
         language, text = self._workspace.language(path), self._workspace.text(path)
-        return bool(language and text and search.is_seed(language, text, self._wrappers))
+        return bool(language and text and signs.is_seed(language, text, self._wrappers))
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:
@@ -119,8 +117,7 @@ class Links:
         found = dict.fromkeys(own)
         for path in selected:
             if os.path.basename(path) in languages.LIT_CONFIGURATIONS:
-                text = self._workspace.text(path) or ""
-                keys = set(_KEY.findall(text)) if search.is_seed(languages.PLAIN, text) else ()
+                keys = signs.percent_keys(self._workspace.text(path) or "")
                 found |= dict.fromkeys(using(self._workspace, os.path.dirname(path), keys)[:MOST_CALLERS])
         return list(found)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from pipelint import languages
 from pipelint.model import Command, Site, Span, Tool
 from pipelint.sites.tools import recognize
 from pipelint.text.shell_words import is_plain, plain_argument, split_quoted
@@ -20,7 +21,7 @@ def file_name(text: str) -> str | None:
     """A name under which to read a whole command. None for anything else."""
     if _FLAGS.match(text) or not _COMMAND.match(text[:2000]):
         return None
-    return "stdin.ll" if "RUN:" in text else "stdin.sh"
+    return languages.name_for(text)
 
 
 def flags(text: str) -> Site | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property, lru_cache, partial
@@ -11,8 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint import judge, languages
 from pipelint.judge.lost_names import RULE, LostNames
+from pipelint.languages import signs
 from pipelint.languages.lit_directives import Directive, directives, names_passes
-from pipelint.languages.pass_api import SIGNS, uses_api
+from pipelint.languages.pass_api import NATIVE, api_names, uses_api
 from pipelint.languages.passages import IR_ENDINGS, Passages
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import (
@@ -32,7 +32,7 @@ from pipelint.model import (
 )
 from pipelint.project.settings import Settings, parse_releases
 from pipelint.project.workspace import Workspace, lit_configurations
-from pipelint.sites import plain_tests, search
+from pipelint.sites import plain_tests
 
 if TYPE_CHECKING:
     from pipelint.project.analysis import Analysis
@@ -46,8 +46,6 @@ STDIN = "-"
 
 
 _STACK = 10_000
-_OWN_SUBSTITUTION = re.compile(r"%(?![sSpT]\b|t(?:[0-9]+|mp)?\b|t_|[/:%]|basename_t)")
-_PLAIN_KEY = re.compile(r"""substitutions\.\w+\([\s\d,]*\(\s*r?["'](?:\\b)?([\w-]+)""")
 
 
 class Source:
@@ -152,7 +150,7 @@ def alone(
         return Source(path, text, settings, [pasted.flags(text) or Site(_pipeline(text), _Whole(text))])
     language = languages.language_of(path, text)
     listed = directives(text, path)
-    if language and search.may_hold_sites(text, settings.wrappers):
+    if language and signs.may_hold_sites(text, settings.wrappers):
         waiting = Waiting(
             _is_seed(language, text, settings), bool(listed), _calls_api(language, text, settings)
         )
@@ -188,44 +186,32 @@ def _spells_lost_name(file: Passages, settings: Settings, searched: str | None =
 def _is_seed(language: str, text: str, settings: Settings) -> bool:
     """Whether a comment is in use can be told only with the project around its file."""
     has_comments = settings.reports("unused-suppression") and "pipelint:" in text
-    return has_comments or search.is_seed(language, text, settings.wrappers)
+    return has_comments or signs.is_seed(language, text, settings.wrappers)
 
 
 def _calls_api(language: str, text: str, settings: Settings) -> bool:
     """Whether a file may hold a call of the legacy pass API, or a header of it that a release lacks."""
-    if language != "cpp" or not ("llvm" in text or "LLVM" in text or "legacy::" in text):
-        return language != "cpp" and uses_api(language, text)
+    if (names := api_names(language, text)) is None:
+        return language != NATIVE and uses_api(language, text)
     from pipelint.llvm.catalog import api
 
-    for sign in re.finditer(rf"{SIGNS[language]}|llvm/Transforms/[\w/]+\.h", text):
-        if having := api.header(sign[0]):
+    for name in names:
+        if having := api.header(name):
             if not all(api.has(having, release) for release in settings.releases):
                 return True
-        elif not sign[0].startswith(("create", "llvm/")) or api.function(sign[0].strip("( \t\r\n")):
+        elif not name.startswith(("create", "llvm/")) or api.function(name.strip("( \t\r\n")):
             return True
     return False
 
 
 def _needs_project(listed: Sequence[Directive], absolute: str, root: str) -> bool:
-    lines = "\n".join([directive.text for directive in listed])
-    if (".sh " in lines or ".py " in lines) and " -passes" in lines:
-        return True
-    keys = _substitution_keys(os.path.dirname(absolute), root)
-    return keys is not None and (
-        any(key in lines for key in keys) or _OWN_SUBSTITUTION.search(lines) is not None
-    )
+    return signs.needs_configuration(listed, partial(_substitution_keys, os.path.dirname(absolute), root))
 
 
 @lru_cache(maxsize=256)
 def _substitution_keys(folder: str, root: str) -> tuple[str, ...] | None:
-    """The keys with no `%` of the folder's configurations. None where these name no tool and no flag."""
-    texts = [Workspace(root).text(path) or "" for path in lit_configurations(folder, root, _looked_up(root))]
-    texts = [
-        text
-        for text in texts
-        if "substitutions" in text and (search.is_seed("shell", text) or re.search(r"""["' ]-[a-z]""", text))
-    ]
-    return tuple(key for text in texts for key in _PLAIN_KEY.findall(text)) if texts else None
+    paths = lit_configurations(folder, root, _looked_up(root))
+    return signs.plain_keys([Workspace(root).text(path) or "" for path in paths])
 
 
 @cache
@@ -273,7 +259,7 @@ def scan(path: str, text: str, settings: Settings, workspace: Workspace | None =
         ).sites:
             return command
     if path == STDIN and not text.startswith(("#!", "\ufeff#!")):
-        name = "stdin.ll" if "RUN:" in text else "stdin.sh"
+        name = languages.name_for(text)
     return _scanned(name, path, text, settings, workspace)
 
 

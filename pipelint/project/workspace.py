@@ -15,7 +15,7 @@ from pipelint import languages
 from pipelint.flow.limits import MOST_CANDIDATES
 from pipelint.index.facts import Facts
 from pipelint.index.tree import Index
-from pipelint.languages import definitions, linking
+from pipelint.languages import definitions, linking, writes
 from pipelint.languages.passages import Passages
 from pipelint.model import FILE_SPACE, HOLE, PipelintError, Span
 from pipelint.project import files
@@ -51,7 +51,9 @@ class Workspace:
         self._modules: dict[tuple[str, str], Module | None] = {}
         self._found: dict[tuple[str, ...], str | None] = {}
         self._with_method: dict[str, list[str]] = {}
-        self._changes: dict[str, dict[str, Span]] = {}  # of each module's variables, in other files
+        self._changes: dict[
+            tuple[str, str | None], dict[str, list[tuple[str, Span]]]
+        ] = {}  # by their channel
         self._included: dict[str, list[str]] = {}
         self._listed: list[Listing] = []  # at most one, shared with its copies
         self._languages: dict[str, str | None] = {}  # of the files whose first line had to tell
@@ -211,8 +213,7 @@ class Workspace:
         return shared[0][1] if shared and (len(shared) == 1 or shared[0][0] > shared[1][0]) else None
 
     def included(self, name: str, origin: Span, language: str) -> Module | None:
-        is_anchored = name.endswith(("/CMakeLists.txt", "akefile"))  # every folder has one
-        path = self.find(name, self.path_at(origin.start), anywhere=not is_anchored)
+        path = self.find(name, self.path_at(origin.start), anywhere=not linking.is_in_any_folder(name))
         return self.module(path, language) if path else None
 
     def program(self, word: str, origin: Span) -> Module | None:
@@ -250,10 +251,9 @@ class Workspace:
             return None
         key = "defining", name, start
         if key not in self._found:
-            near = [(p, self.text(p) or "") for p in self._headers(start)] if language == "cpp" else []
+            near = [(p, self.text(p) or "") for p in self._headers(start)]
             found = definitions.defining(language, name, near)
-            # In C++, only what a header declares can be defined in another file.
-            is_open = language != "cpp" or definitions.is_from_includer(name, self.text(start) or "")
+            is_open = definitions.needs_no_header(language, name, self.text(start) or "")
             if not found and (is_open or any(any(occurrences(name, text)) for _, text in near)):
                 found = [p for p in definitions.defining(language, name, self.files(language)) if p != start]
             beside = [path for path in found if os.path.dirname(path) == os.path.dirname(start)]
@@ -265,7 +265,11 @@ class Workspace:
         if start not in self._included:
             found = [start]
             for path in found:
-                for name in definitions.own_headers(self.text(path) or "") if len(found) < 200 else ():
+                for name in (
+                    definitions.own_headers(self.language(start), self.text(path) or "")
+                    if len(found) < 200
+                    else ()
+                ):
                     if (header := self.find(name, path)) and header not in found:
                         found.append(header)
             self._included[start] = found[1:]
@@ -273,31 +277,23 @@ class Workspace:
 
     def changes(self, origin: Span) -> Callable[[str], Span | None] | None:
         home = self.path_at(origin.start)
-        return partial(self._change, home) if self.language(home) in ("python", "yaml") else None
+        channel = writes.channel(home, self.language(home))
+        return None if channel is None else partial(self._change, home, channel)
 
-    def _change(self, home: str, name: str) -> Span | None:
-        if home not in self._changes:
-            found = self._of_jobs(home) if self.language(home) == "yaml" else self._of_modules(home)
-            self._changes[home] = {
-                changed: Span(self.base(path) + start, self.base(path) + end)
-                for path, changes in found
-                for changed, (start, end) in changes.items()
-            }
-        return self._changes[home].get(name)
-
-    def _of_modules(self, home: str) -> Iterator[tuple[str, dict[str, Span]]]:
-        module = linking.stem(home)
-        for path, text in self.files("python"):
-            if path != home and module in text and any(occurrences(module, text)):
-                yield path, definitions.changes(module, text)
-
-    def _of_jobs(self, home: str) -> Iterator[tuple[str, dict[str, Span]]]:
-        """GitLab's files that include this one, and the scripts that set variables for later steps."""
-        for path, text in self.files("yaml", "shell", "python"):
-            if self.language(path) != "yaml":
-                yield path, definitions.for_later_steps(text)
-            elif path != home and "include:" in text and os.path.basename(home) in text:
-                yield path, definitions.keys(text)
+    def _change(self, home: str, channel: str, name: str) -> Span | None:
+        own = self.language(home)
+        if (channel, own) not in self._changes:
+            found = self._changes[channel, own] = {}
+            for path, text in self.files(*languages.STARTERS):
+                if writes.may_change(channel, own, text, language := self.language(path)):
+                    for changed, span in writes.changes(
+                        channel, own, self.facts(path).code, language
+                    ).items():
+                        found.setdefault(changed, []).append((path, span))
+        places = (place for place in self._changes[channel, own].get(name, ()) if place[0] != home)
+        return next(
+            (Span(self.base(path) + start, self.base(path) + end) for path, (start, end) in places), None
+        )
 
     def with_method(self, name: str, origin: Span) -> list[Module]:
         language = self.language(self.path_at(origin.start)) or ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from pipelint.languages import definitions
+from pipelint.languages import definitions, writes
 from pipelint.model import HOLE, Context, Shape, Span, Tool, Unknown
 
 NAMES_PASSES = re.compile(r"(?i:pass|flag|opt(?!ions\.)|arg(?!e)|pipeline|level)")
@@ -28,7 +28,7 @@ def matters(name: str, source: str, interest: Interest) -> bool:
     return (
         interest is None
         or definitions.derives(name, source)
-        or not interest.isdisjoint(definitions.attributes(source))
+        or not interest.isdisjoint(writes.attributes(source))
     )
 
 

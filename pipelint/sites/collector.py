@@ -6,9 +6,10 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
+from pipelint import languages
 from pipelint.flow import ir, nodes, releases
 from pipelint.flow.cover import Outcome, flags_and_names
 from pipelint.flow.evaluator import Evaluator
@@ -29,10 +30,11 @@ from pipelint.flow.values import (
     texts_in,
     unknown_of,
 )
+from pipelint.languages import signs
+from pipelint.languages.signs import MLIR_FLAG, OPT_ONLY
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
-from pipelint.sites import callers, flag_lists, launchers, lookalikes, search, starting
-from pipelint.sites.tools import MLIR_FLAG, OPT_ONLY, Program, named_by_variable, program, recognize
-from pipelint.text.searching import lines_with
+from pipelint.sites import callers, flag_lists, launchers, lookalikes, starting
+from pipelint.sites.tools import Program, named_by_variable, program, recognize
 from pipelint.text.shell_words import is_bare
 from pipelint.text.views import hole, unknown_at
 from pipelint.text.writer import Argument, Words
@@ -42,9 +44,6 @@ _TOOL = (
     r"(?:(?<![a-zA-Z_])|(?<=\\n))(?<![-\s]-)(?:opt|OPT|llc|llvm-lto2)(?![\w/]|\.(?:bc|ll|mlir|[os])\b)"
     r"|passes(?<!disable-llvm-passes)|pass-pipeline|lto-aa-pipeline"
 )
-_ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
-_NAMES_TOOL = "|".join([search.TOOL_WORD, MLIR_FLAG, _ADDS])
-_MAY_NAME_TOOL = rf"{search.SIGN}|PASSES|PassManager|\.add\("
 _MOST_LOST = 8  # values that are searched for commands at one place
 _FLAG = re.compile(r"-(?<!\S-)-?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
@@ -101,14 +100,6 @@ def _taint(text: str, tool: re.Pattern[str]) -> int:
 def _name_taint(name: str) -> int:
     tool = Taint.NAMED_TOOL * (named_by_variable(name) is not None)
     return tool | Taint.VERSION * (releases.names_version(name) or releases.chooses_release(name))
-
-
-@lru_cache(maxsize=4096)
-def _names_tool(source: str) -> bool:
-    lines = lines_with(_MAY_NAME_TOOL, source)
-    code = (line for line in lines if not line.lstrip().startswith(("# ", "// ")))
-    names = (re.search(_NAMES_TOOL, re.sub(search.LOOKS_LIKE_TOOL, "_", line)) for line in code)
-    return any(names) or search.has_call(source)
 
 
 class Collector(Observer[Evaluator]):
@@ -176,14 +167,13 @@ class Collector(Observer[Evaluator]):
     def is_relevant(self, function: ir.Function) -> bool:
         source = function.source
         return (
-            _names_tool(source)
+            signs.names_tool(source)
             or any(name in source for name in self.wrappers)
             or bool(self.callers.used_in(source))
         )
 
     def may_start(self, program: str) -> bool:
-        is_known = launchers.is_launcher(program) or starting.INTERPRETER.fullmatch(program)
-        return bool(is_known or self.taint(program) & Taint.WANTED)
+        return launchers.is_launcher(program) or bool(self.taint(program) & Taint.WANTED)
 
     def may_matter(self, evaluator: Evaluator, launch: Launch) -> bool:
         if launch.tool or recognize(launch.words):
@@ -193,7 +183,7 @@ class Collector(Observer[Evaluator]):
         return (
             any(self.taint(text.text) & (Taint.TOOL | Taint.WANTED) for text in (*texts, *launch.documents))
             or any(evaluator.taint_of(text) & Taint.NAMED_TOOL for text in texts)
-            or any(map(launchers.is_shell, words))
+            or languages.PLAIN in map(languages.run_by, words)
             or evaluator.may_lead_on(0)
         )
 
@@ -285,12 +275,9 @@ class Collector(Observer[Evaluator]):
             return self._add(evaluator, launch, slice(None), Program(launch.tool), outcome)
         if launch.script is not None:
             return starting.script(evaluator, launch, launch.script)
-        spelled = list(launch.words)
-        while spelled[:1] == [HOLE] and any(
-            map(launchers.PREFIX_VARIABLE.fullmatch, _names(launch, len(launch.words) - len(spelled)))
-        ):
-            del spelled[0]
-        part = launchers.launched(["env"] * (len(launch.words) - len(spelled)) + spelled)
+        part = launchers.launched(
+            launch.words, partial(self._is_program, evaluator, launch), partial(_is_prefix, launch)
+        )
         launch = launchers.with_input(launch, part)
         part = slice(part.start, len(launch.words)) if "xargs" in launch.words[: part.start] else part
         words = launch.words[part]
@@ -326,12 +313,14 @@ class Collector(Observer[Evaluator]):
 
     def _behind_unknown(self, evaluator: Evaluator, launch: Launch, part: slice, outcome: Outcome) -> bool:
         """`trace opt -dce`, where nothing shows what `trace` is; or opt's flags after an unknown program."""
-        words, inner = launch.words[part], slice(part.start + 1, part.stop)
-        has_flags = any(len(word) > 2 and word.startswith("-") for word in words[2:])
-        found = self._program(launch, inner.start) if has_flags and launchers.may_launch(words[0]) else None
-        if found and found.tool is not Tool.RUSTC:
-            launch = launch._replace(runner=max(launch.runner, Runner.UNKNOWN))
-            return self._add(evaluator, launch, inner, found, outcome)
+        words = launch.words[part]
+        behind = launchers.behind_unknown(
+            launch.words[: part.stop], part.start, lambda n: bool(self._program(launch, n))
+        )
+        found = self._program(launch, behind[0]) if behind else None
+        if behind and found and found.tool is not Tool.RUSTC:
+            launch = launch._replace(runner=max(launch.runner, behind[1]))
+            return self._add(evaluator, launch, slice(behind[0], part.stop), found, outcome)
         if words[0].endswith(HOLE) and any(map(_ONLY_FOR_OPT.fullmatch, words)):
             unknown = launch.place.unknown(part.start, len(words[0]) - 1)
             outcome = _doubted(
@@ -340,6 +329,12 @@ class Collector(Observer[Evaluator]):
             self._note_callers(evaluator, callers.named_as_passes([unknown]), launch)
             return self._add(evaluator, launch, part, Program(Tool.OPT), outcome, is_guess=True)
         return False
+
+    def _is_program(self, evaluator: Evaluator, launch: Launch, index: int) -> bool:
+        """Whether it is a tool, or code of the project that may lead to one."""
+        word = launch.words[index]
+        is_own = self.taint(word) & Taint.WANTED or evaluator.at.scope.find(ir.COMMAND + word)
+        return bool(is_own or self._program(launch, index) or word.endswith(("-opt", "_opt")))
 
     def _program(self, launch: Launch, index: int) -> Program | None:
         """By its name, or where that is not known by the name of the variable that holds it."""
@@ -460,6 +455,12 @@ def _unquoted(launch: Launch, part: slice, context: Context) -> tuple[int, ...]:
 
 def _doubted(outcome: Outcome, cause: Unknown) -> Outcome:
     return outcome._replace(doubts=frozenset([(Doubt(cause), True)]))
+
+
+def _is_prefix(launch: Launch, index: int) -> bool:
+    return launch.words[index] == HOLE and any(
+        map(launchers.PREFIX_VARIABLE.fullmatch, _names(launch, index))
+    )
 
 
 def _names(launch: Launch, index: int) -> tuple[str, ...]:

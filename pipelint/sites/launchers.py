@@ -1,52 +1,26 @@
-"""Programs that start another one: `env`, `timeout`, `not`, `find -exec`, `sh -c`."""
+"""Programs that start another one. A launcher is a program, its options and numbers, and then a command."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from pipelint import languages
 from pipelint.flow.operations import replaced
-from pipelint.flow.values import Launch
-from pipelint.languages.shell.syntax import ASSIGNMENT
+from pipelint.flow.values import SOURCE_FILE, Launch, Runner
+from pipelint.languages import ASSIGNMENT
 from pipelint.model import HOLE, Shape, Unknown
-from pipelint.sites.tools import program
 from pipelint.text.views import hole
 from pipelint.text.writer import Argument, Words
 
-# Each with its options that take a word of their own.
-_LAUNCHERS = {
-    "!": "",
-    "catchsegv": "",
-    "ccache": "",
-    "command": "",
-    "env": "-u -C --unset --chdir",
-    "exec": "-a",
-    "gtime": "-f -o --format --output",
-    "gtimeout": "-k -s --kill-after --signal",
-    "ionice": "-c -n",
-    "nice": "-n",
-    "nohup": "",
-    "not": "",
-    "setsid": "",
-    "srun": "-n -N -c -p -t -o -e -J",
-    "stdbuf": "-i -o -e",
-    "sudo": "-u -g -D --user --group",
-    "taskset": "",
-    "time": "-f -o --format --output",
-    "timeout": "-k -s --kill-after --signal",
-    "valgrind": "",
-    "xargs": "-a -d -E -I -L -n -P -s",
-    "xcrun": "-sdk --sdk --toolchain",
-}
-_ONE_OPERAND = {"timeout", "gtimeout", "taskset"}
-_AFTER_OPTION = {
-    "find": ("-exec", "-execdir", "-ok"),
-    "gdb": ("--args",),
-    "lldb": ("--",),
-    "perf": ("--",),
-    "cmake": ("env", "time", "chdir"),
-}
-_SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "ash"}
+# These hand their words on as they are, with no shell between. Of any other launcher that is not known.
+_DIRECT = re.compile(
+    r"!|catchsegv|ccache|command|env|exec|g?time|ionice|nice|nohup|not|setsid|srun|stdbuf|sudo|valgrind|xargs"
+    r"|xcrun|gdb|lldb|(?P<operand>g?timeout|taskset|perf)"
+)
+_NUMBER = re.compile(r"[0-9][\w.,-]*")
+# These start a program only after one of their own words.
+_AFTER_OPTION = {"find": ("-exec", "-execdir", "-ok"), "cmake": ("env", "time", "chdir")}
 _TAKES_SCRIPT = re.compile(r"-[a-z]*c[a-z]*")
 
 PREFIX_VARIABLE = re.compile(r"Q|V|AT|QUIET|SILENT|SUDO|TIME|TIMEOUT|VALGRIND|\w*LAUNCHER|CCACHE")
@@ -58,58 +32,84 @@ ONLY_MENTION = {"echo", "printf", "grep", "egrep", "rg", "sed", "awk", "[", "[["
 _NO_LAUNCHERS = re.compile(
     r"g?make|ninja|cmake|bazel|cargo|git|ssh|docker|podman|apt(?:-get)?|brew|pip3?|man|which|whereis|type|hash"
     r"|cd|cp|mv|rm|ln|cat|file|find|ldd|nm|strip|chmod|mkdir|tar|diff|pkill|killall|python[0-9.]*"
+    r"|FileCheck|llvm-.*|(?:\w+-)*(?:cc|gcc|[cg]\+\+|clang(?:\+\+)?|ld)(?:-[0-9.]+)?"
 )
-
-
-def may_launch(word: str) -> bool:
-    """Whether a program that is not known may be one that starts its first argument."""
-    return not _NO_LAUNCHERS.fullmatch(_name(word)) and not word.startswith("-")
-
-
-def is_launcher(word: str) -> bool:
-    return _name(word) in _LAUNCHERS or _name(word) in _AFTER_OPTION or is_shell(word)
-
-
-def starts_nothing(words: Sequence[str]) -> bool:
-    """Whether it is `cmake` or `find`, without the option that makes it start a program."""
-    name = _name(words[0]) if words else ""
-    return name in ("cmake", "find") and not any(word in _AFTER_OPTION[name] for word in words)
 
 
 def _name(word: str) -> str:
     return word.rpartition("/")[2]
 
 
-def launched(words: Sequence[str]) -> slice:
-    """The words of the command that is started in the end."""
+def is_launcher(word: str) -> bool:
+    return bool(_DIRECT.fullmatch(_name(word)) or _name(word) in _AFTER_OPTION or languages.run_by(word))
+
+
+def launched(
+    words: Sequence[str], is_program: Callable[[int], bool], is_prefix: Callable[[int], bool]
+) -> slice:
+    """The words of the command that is started in the end, by launchers that change none of them."""
     start, end = 0, len(words)
     while start < end:
-        # ${CMAKE_COMMAND} -E env
         name = (
             "cmake" if words[start] == HOLE and "-E" in words[start + 1 : start + 2] else _name(words[start])
         )
-        if ASSIGNMENT.match(words[start]):
+        if ASSIGNMENT.match(words[start]) or is_prefix(start):
             start += 1
-        elif name in _LAUNCHERS:
-            start += 1
-            while start < end and words[start].startswith("-"):
-                if name == "command" and words[start] in ("-v", "-V"):
-                    return slice(end, end)
-                start += 2 if words[start] in _LAUNCHERS[name].split() else 1
-            start += name in _ONE_OPERAND
+        elif name == "command" and words[start + 1 : start + 2] in (("-v",), ("-V",)):
+            return slice(end, end)
+        elif direct := _DIRECT.fullmatch(name):
+            start = _past_options(words, start + 1, is_program, needs_operand=bool(direct["operand"]))
         elif name in _AFTER_OPTION:
-            option = next((i for i in range(start, end) if words[i] in _AFTER_OPTION[name]), None)
-            if option is None and name == "perf":  # the `--` may be left out
-                option = next((i - 1 for i in range(start, end) if program(words[i])), None)
+            option = next((n for n in range(start, end) if words[n] in _AFTER_OPTION[name]), None)
             if option is None or (name == "cmake" and words[option - 1] != "-E"):
                 break
             start = option + 1 + (words[option] == "chdir")
             if name == "find":
-                end = next((i for i in range(start, end) if words[i] in (";", "+")), end)
-                return slice(start, end)
+                return slice(start, next((n for n in range(start, end) if words[n] in (";", "+")), end))
         else:
             break
     return slice(min(start, end), end)
+
+
+def _past_options(
+    words: Sequence[str], start: int, is_program: Callable[[int], bool], needs_operand: bool
+) -> int:
+    """A word after an option is its value, unless it is known as a program or has flags of its own."""
+    for index in range(start, len(words)):
+        word, before = words[index], words[index - 1]
+        if word.startswith("-") and word != "-":
+            continue
+        if is_program(index) or is_launcher(word) or not _may_launch(word):
+            return index
+        is_value = before.startswith("-") and before != "--" and "=" not in before
+        is_last = not any(is_program(n) or is_launcher(words[n]) for n in range(index + 1, len(words)))
+        if needs_operand and not is_value:
+            needs_operand = False
+        elif not _NUMBER.fullmatch(word) and (is_last or not is_value):
+            return index
+    return len(words)
+
+
+def _may_launch(word: str) -> bool:
+    return not _NO_LAUNCHERS.fullmatch(_name(word)) and word not in ONLY_MENTION and not word.startswith("-")
+
+
+def behind_unknown(
+    words: Sequence[str], start: int, is_tool: Callable[[int], bool]
+) -> tuple[int, Runner] | None:
+    """Any program may be a launcher, if a tool and the tool's flags are among its words."""
+    found = next(filter(is_tool, range(start + 1, len(words))), None) if _may_launch(words[start]) else None
+    if found is None or not any(len(word) > 2 and word.startswith("-") for word in words[found + 1 :]):
+        return None
+    if found == start + 1:
+        return found, Runner.UNKNOWN
+    # Further on, the name may as well be the value of an option, or a file.
+    is_value = words[found - 1] == "-o" or not all(map(_is_plain, words[start + 1 : found]))
+    return None if is_value else (found, Runner.DOUBTFUL)
+
+
+def _is_plain(word: str) -> bool:
+    return word.startswith("-") or not (SOURCE_FILE.fullmatch(word) or word in ONLY_MENTION)
 
 
 def with_input(launch: Launch, part: slice) -> Launch:
@@ -130,13 +130,9 @@ def with_input(launch: Launch, part: slice) -> Launch:
     return launch._replace(words=tuple(argument.value.text for argument in arguments), place=place)
 
 
-def is_shell(word: str) -> bool:
-    return _name(word) in _SHELLS
-
-
 def script_word(words: Sequence[str]) -> int | None:
     """Which word is the script in `sh -c SCRIPT`."""
-    if is_shell(words[0]):
+    if languages.run_by(words[0]) == languages.PLAIN:
         for index, word in enumerate(words[1:-1], 2):
             if _TAKES_SCRIPT.fullmatch(word):
                 return index

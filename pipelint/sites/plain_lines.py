@@ -9,8 +9,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from pipelint.languages.signs import MLIR_FLAG
 from pipelint.model import HOLE, Command, Context, Tool
-from pipelint.sites.tools import MLIR_FLAG
 
 _CONTEXTS = {
     (fails, piped): Context(test=True, expects_failure=fails, piped=piped)
@@ -28,7 +28,7 @@ _MAY_NAME_TOOL = (
     r"(?i:opt)(?![a-zA-Z]|-?[A-Z0-9,])|opt-|passes|lto-aa|llc|LLC|rustc|lto2|^\||[$`\0]|%(?![sStT])"
     rf"|{MLIR_FLAG}|pass-pipeline"
 )
-# Only a program's first argument is ever taken for a tool that it starts.
+# None of these is a launcher.
 _FILTER = (
     r"[ \t]*(?:FileCheck|llvm-dis|llvm-as|sed|cat)[ \t]+(?:< ?%[st][0-9.a-z]*[ \t]+)?"
     r"(?:-[\w=,-]*|'s/\w+/\w*/g?'|%s|%t[0-9]*(?:\.[\w.]*)?)"

@@ -12,10 +12,10 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pipelint.languages.lit_directives import Directive, facts, module_in
+from pipelint.languages.signs import MARKERS, MLIR_FLAG
 from pipelint.model import Change, Command, Context, Edit, Input, Site, Span, Unknown
 from pipelint.sites import plain_lines
 from pipelint.sites.plain_lines import Found
-from pipelint.sites.tools import MARKERS, MLIR_FLAG
 from pipelint.text.lines import joined
 from pipelint.text.views import Document, View
 

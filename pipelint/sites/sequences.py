@@ -13,7 +13,7 @@ from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import EVERY
 from pipelint.flow.scopes import Binding, Closure, Scope
 from pipelint.flow.values import Entity
-from pipelint.languages.pass_api import SIGNS, ApiCall, Role
+from pipelint.languages.pass_api import ApiCall, Role, has_sign, is_fallback
 from pipelint.model import FILE_SPACE, Release, Span, Unknown
 
 
@@ -76,7 +76,7 @@ class _Held(Entity):
 
 class SequenceCollector(Observer[Evaluator]):
     def __init__(self, language: str) -> None:
-        self._language, self._signs = language, re.compile(SIGNS[language])
+        self._language = language
         self._held: dict[object, _Held] = {}
         self._names: dict[Span, Step] = {}
         self._declarations: dict[tuple[Span, str], Step] = {}
@@ -84,7 +84,7 @@ class SequenceCollector(Observer[Evaluator]):
         self._roots: set[Span] = set()
 
     def is_relevant(self, function: ir.Function) -> bool:
-        return self._signs.search(function.source) is not None
+        return has_sign(self._language, function.source)
 
     def is_due(self, closure: Closure, subject: Scope | None) -> bool:
         is_new = closure.function.span not in self._roots
@@ -99,7 +99,7 @@ class SequenceCollector(Observer[Evaluator]):
         if id(path) not in self._whens:
             self._whens[id(path)] = path, when(evaluator, call.span)
         step = Step(call, self._whens[id(path)][1])
-        if self._language == "python" and evaluator.at.attempts and _falls_back(evaluator, call):
+        if is_fallback(call, (evaluator.loader.text_at(span) for span, _ in evaluator.at.attempts)):
             reason = "it is one of several ways that are tried until one works"
             step = step._replace(when=step.when._replace(doubt=Unknown(reason, call.span)))
         if call.role in (Role.NAME, Role.HEADER, Role.SETUP):
@@ -174,15 +174,6 @@ class SequenceCollector(Observer[Evaluator]):
                 for s in _uses(held.node)
             ]
         return PassSequence(self._steps(held), tuple(gaps[:3]))
-
-
-def _falls_back(evaluator: Evaluator, call: ApiCall) -> bool:
-    """Whether the code stands in a `try` or a `suppress` that is there for what a later llvmlite raises."""
-    caught = r"[^:\n]*(?:Attribute|Import)Error"
-    if call.role is Role.SETUP:
-        caught = r"\s*:|[^:\n]*(?:RuntimeError|Exception)"
-    texts = (evaluator.loader.text_at(span) for span, _ in evaluator.at.attempts)
-    return any(re.search(rf"(?:except|suppress)\b(?:{caught})", text) for text in texts)
 
 
 def _key(call: ApiCall) -> object:

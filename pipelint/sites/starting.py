@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
-from itertools import pairwise
 from typing import NamedTuple
 
+from pipelint import languages
 from pipelint.flow import functions, ir, programs
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import within
 from pipelint.flow.nodes import Taint
 from pipelint.flow.scopes import Closure
 from pipelint.flow.values import Items, Launch, Value, unknown_of
-from pipelint.languages import shell
-from pipelint.languages.shell.syntax import ASSIGNMENT
+from pipelint.languages import ASSIGNMENT, make_command
 from pipelint.model import HOLE, Span
-from pipelint.sites import callers, launchers
+from pipelint.sites import launchers
 from pipelint.text.views import Excerpt, part_of
 from pipelint.text.writer import Argument
-
-INTERPRETER = re.compile(r"(?:.*/)?(?:(?P<python>python[0-9.]*)|(?P<make>g?make))")
-
-_SEEMS_TO_HOLD_PASSES = re.compile(rf"[^=]*(?:{callers.NAMES_PASSES.pattern})|[^=]*=\s*-")
-MAY_HOLD_PASSES = re.compile(rf"{_SEEMS_TO_HOLD_PASSES.pattern}|[^=]*=\s*\0")
 
 
 class Scripts:
@@ -60,7 +53,7 @@ def script(
     return _start(
         evaluator,
         launch,
-        ir.Module(shell.lower(text), _inside(launch.place.extent)),
+        ir.Module(languages.lower_commands(text), _inside(launch.place.extent)),
         arguments,
         _settings(given),
     )
@@ -98,7 +91,8 @@ def _settings(arguments: Sequence[Argument], form: str = "{}") -> dict[str, Valu
 def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) -> bool:
     """Whether the command is one of these, and all of its words went into what it starts."""
     words, extent = launch.words[part], launch.place.extent
-    is_shell, interpreter = launchers.is_shell(words[0]), INTERPRETER.fullmatch(words[0])
+    language = languages.run_by(words[0])
+    is_shell = language == languages.PLAIN
     if (index := launchers.script_word(words)) is not None:
         arguments = launch.place.arguments[part]
         return script(
@@ -110,8 +104,8 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
         )
     if is_shell and ("-s" in words or all(word.startswith("-") for word in words[1:])):
         return all([script(evaluator, launch, document) for document in launch.documents] or [False])
-    if interpreter and interpreter["make"]:
-        return _make(evaluator, starts, launch, part)
+    if language and languages.record(language).set_by_command:
+        return _build(evaluator, starts, launch, part, language)
     defined = evaluator.at.scope.find(ir.COMMAND + words[0])
     if closures := [
         found for found in (evaluator.values(defined) if defined else ()) if isinstance(found, Closure)
@@ -123,9 +117,7 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
                 evaluator, closures, evaluator.constant(Items(launch.place.arguments[part][1:])), extent
             )
         return True
-    is_interpreted = (
-        is_shell or interpreter or (words[0] == HOLE and words[1:] and words[1].endswith((".py", ".sh")))
-    )
+    is_interpreted = language or (words[0] == HOLE and words[1:] and languages.language_of(words[1]))
     first = (
         next((n for n, word in enumerate(words) if n and not word.startswith("-")), 0)
         if is_interpreted
@@ -150,38 +142,27 @@ def _hands_over(evaluator: Evaluator, launch: Launch) -> bool:
     )
 
 
-def _may_read(makefile: str, names: Collection[str]) -> bool:
-    """Running a Makefile again is slow, and shows nothing new unless it reads one of the settings."""
-    elsewhere = r"(?m)^[ \t\ufeff]*-?s?include\s|\$[({][\w.-]*\$|\$[({]eval\s"
-    return any(
-        re.search(read, makefile) for read in (*(rf"\b{re.escape(name)}\b(?!=)" for name in names), elsewhere)
-    )
-
-
-def _make(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) -> bool:
-    """A setting on its command line wins over the Makefile's own."""
-    from pipelint.languages.make.references import FORM
-
+def _build(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice, language: str) -> bool:
+    """A setting on its command line wins over the file's own."""
     words, extent = launch.words[part], launch.place.extent
     given = [word for word in launch.place.arguments[part] if ASSIGNMENT.match(word.value.text)]
-    settings = _settings(given, FORM)
-    if not settings:
+    if not given:
         return False
-    options, entered = dict(pairwise(words)), evaluator.at.scope.find(ir.FOLDER)
-    values = evaluator.values(entered, 1) if entered else ()
-    folders = [value.text for value in values if isinstance(value, Excerpt)]
-    run = extent, options.get("-f"), options.get("-C"), *folders, *(word.value.text for word in given)
-    if run in starts.made:
+    entered = evaluator.at.scope.find(ir.FOLDER)
+    folders = [
+        value.text
+        for value in (evaluator.values(entered, 1) if entered else ())
+        if isinstance(value, Excerpt)
+    ]
+    names = make_command.makefiles(words, folders)
+    if (run := (extent, *names, *(word.value.text for word in given))) in starts.made:
         return True
     starts.made.add(run)
-    names = [options["-f"]] if "-f" in options else ["GNUmakefile", "makefile", "Makefile"]
-    inner = options.get("-C", ".")
-    folders = [*(f"{folder}/{inner}" for folder in folders), inner]
-    found = (evaluator.loader.included(f"{at}/{name}", extent, "make") for at in folders for name in names)
-    module = next(filter(None, found), None)
-    if module and _may_read(evaluator.loader.text_at(module.span), _settings(given)):
+    module = next(filter(None, (evaluator.loader.included(name, extent, language) for name in names)), None)
+    if module and make_command.may_read(evaluator.loader.text_at(module.span), _settings(given)):
         # Many a setting is a folder or a size. That can matter only to a site that is there without it.
-        is_telling = any(_SEEMS_TO_HOLD_PASSES.match(word.value.text) for word in given)
-        if is_telling or _hands_over(evaluator, launch) or starts.scripts.has_sites(module.span):
+        has_flag = any(word.value.text.partition("=")[2].lstrip().startswith("-") for word in given)
+        if has_flag or _hands_over(evaluator, launch) or starts.scripts.has_sites(module.span):
+            settings = _settings(given, languages.record(language).set_by_command)
             return _start(evaluator, launch, module, (), settings, lock=True)
     return False

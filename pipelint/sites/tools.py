@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from pipelint.languages.signs import MLIR_FLAG
 from pipelint.model import HOLE, PipelintError, Release, Span, Tool
 
 _NAMED = {
@@ -26,17 +27,7 @@ _LINKER_FLAG = re.compile(r"--?lto-(?:newpm-passes|aa-pipeline)(?:[=,]|$)|plugin
 _RUSTC_FLAG = re.compile(r"(?:-C|--codegen=)passes=")
 _NOT_MLIR = ("wasm-opt", "spirv-opt")
 
-OPT_ONLY = "load-pass-plugin|enable-new-pm|mem2reg|instcombine"
-"""Flags that show a program to be opt, whatever it is called."""
-MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
-"""Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
 
-MLIR_MARKERS = ("-convert-", "-bufferize", "-buffer-deallocation", "-gpu-to-", "-sparse-compiler")
-MLIR_FLAG = (
-    r"-(?<![\w-]-)-?(?:convert-[a-z-]{1,40}-to-[a-z]|[a-z-]{1,40}-bufferize\b"
-    r"|buffer-deallocation|gpu-to-[a-z]|sparse-compiler)"
-)
-"""The flags by which a tool of MLIR's shows itself, whatever its name."""
 _MAY_BE_MLIR = re.compile(rf"{MLIR_FLAG}|--?pass-pipeline(?:=|$)")
 
 

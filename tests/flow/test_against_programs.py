@@ -21,12 +21,12 @@ from hypothesis import strategies as st
 from pipelint.findings import rewriting
 from pipelint.fixes.drafts import by_file
 from pipelint.judge.coverage import coverage
+from pipelint.languages import signs
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import HOLE, Release, apply_edits
 from pipelint.project.settings import Settings
 from pipelint.project.source import Waiting, of_project
 from pipelint.project.workspace import Workspace
-from pipelint.sites import search
 from tests.flow import programs
 from tests.planting import plant
 
@@ -72,7 +72,7 @@ def runs(program, root, stand_ins):
 def evaluated(program, root):
     """As `pipelint migrate` sees the whole folder."""
     workspace, shown = Workspace(str(root)), {str(root / name): name for name in program.files}
-    seeds = [path for path in shown if search.is_seed(workspace.language(path), workspace.text(path))]
+    seeds = [path for path in shown if signs.is_seed(workspace.language(path), workspace.text(path))]
     source = of_project(
         workspace, SETTINGS, shown, dict.fromkeys(seeds, Waiting(is_seed=True)), is_whole=True
     )

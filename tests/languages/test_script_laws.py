@@ -16,6 +16,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from pipelint.languages import signs
 from pipelint.model import (
     Insert,
     MergeStderr,
@@ -27,7 +28,6 @@ from pipelint.model import (
     apply_changes,
     apply_edits,
 )
-from pipelint.sites import search
 from tests.languages.trial import changes_for
 from tests.scanning import commands, sites
 
@@ -287,4 +287,4 @@ def test_the_language_is_picked_by_name_and_content(path, text, count):
 
 @pytest.mark.parametrize("call", ["PB.parsePassPipeline(", "PB.parseAAPipeline(", "PassManager.parse("])
 def test_the_byte_search_lets_calls_through(call):
-    assert search.may_hold_sites(call)
+    assert signs.may_hold_sites(call)

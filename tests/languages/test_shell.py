@@ -1,5 +1,6 @@
 import pytest
 
+from pipelint.languages import signs
 from pipelint.model import (
     Insert,
     MergeStderr,
@@ -11,7 +12,6 @@ from pipelint.model import (
     Tool,
     Unwritable,
 )
-from pipelint.sites import search
 from tests.languages.trial import fixed
 from tests.scanning import commands, contexts, reach, sites
 
@@ -197,8 +197,8 @@ def test_release_tests_are_evaluated(script, expected):
 
 def test_wrappers_count_as_opt():
     assert commands("a.sh", "./tidy -dce", ("tidy",)) == ["./tidy -dce"]
-    assert search.may_hold_sites("./tidy -dce", ("tidy",))
-    assert not search.may_hold_sites("./tidy -dce")
+    assert signs.may_hold_sites("./tidy -dce", ("tidy",))
+    assert not signs.may_hold_sites("./tidy -dce")
 
 
 @pytest.mark.parametrize(

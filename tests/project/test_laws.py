@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pipelint.sites import search
+from pipelint.languages import signs
 from tests.planting import plant
 from tests.project.test_across_files import FOLLOWED, records
 from tests.project.test_short_cuts import REACHED
@@ -59,5 +59,5 @@ def test_comments_change_no_finding(here, files, comment):
 @pytest.mark.parametrize("files", PROJECTS)
 def test_the_searches_that_turn_files_away_change_no_finding(here, files):
     filtered = findings(here, files)
-    with mock.patch.multiple(search, may_hold_sites=lambda *_: True, is_seed=lambda *_: True):
+    with mock.patch.multiple(signs, may_hold_sites=lambda *_: True, is_seed=lambda *_: True):
         assert findings(here, files) == filtered

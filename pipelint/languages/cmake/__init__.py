@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Effect, Expr, Literal, Name, Operation, Stmt, Where
 from pipelint.flow.values import Items, Value, as_arguments, as_items, is_many, known_text
-from pipelint.languages import tests_in_text
+from pipelint.languages import release_tests, tests_in_text
 from pipelint.languages.cmake import processes, variables
 from pipelint.languages.cmake.syntax import LIST, Arguments, Call, as_string, calls
 from pipelint.languages.pass_api import Picked
@@ -262,7 +262,7 @@ class _Listfile:
         for word, span in zip(words, spans[1:], strict=False):
             if word.endswith("_VARIABLE"):
                 source = " ".join(words).replace("}", "")
-                result = ir.Opaque(releases.result_of(source, at, "it is what a command gives"))
+                result = ir.Opaque(release_tests.result_of(source, at, "it is what a command gives"))
                 body.append(ir.Assign(self.arguments.variable(span), result))
         return body
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from pipelint.flow import ir, operations, releases
+from pipelint.flow import ir, operations
 from pipelint.flow.ir import Apply, Block, Expr, Operation
 from pipelint.flow.values import (
     Items,
@@ -21,6 +21,7 @@ from pipelint.flow.values import (
     script_launch,
     unknown_of,
 )
+from pipelint.languages import release_tests
 from pipelint.languages.compiled.trees import TreeLowering
 from pipelint.languages.signatures import PRINTS
 from pipelint.languages.syntax_trees import field, parts
@@ -50,7 +51,7 @@ def _run(tree: TreeLowering, call: Node, command: Expr, others: Sequence[Node] =
     at = tree.at(call)
     context = Context(piped=tree.mentions(_GIVES_INPUT))
     started = Apply(Operation(partial(_started, at, context)), [command], at)
-    result = releases.result_of(tree.source(call), at, "it is what a command gives")
+    result = release_tests.result_of(tree.source(call), at, "it is what a command gives")
     uses = ir.opaque("", at, [tree.expression(other) for other in others])
     return Block([ir.Do(uses)], ir.Run(started, at, result=result))
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from pipelint.flow import ir, operations, releases
+from pipelint.flow import ir, operations
 from pipelint.flow.ir import Apply, Expr, Operation
 from pipelint.flow.values import (
     Item,
@@ -21,7 +21,7 @@ from pipelint.flow.values import (
     launch,
     script_launch,
 )
-from pipelint.languages import signatures
+from pipelint.languages import release_tests, signatures
 from pipelint.languages.python import builtins, lit_configuration, mlir_bindings
 from pipelint.languages.python.expressions import Expressions
 from pipelint.languages.python.nodes import STRINGS, bare, inside, is_starred, starred
@@ -215,7 +215,7 @@ def _process(expressions: Expressions, call: Call, qualified: str) -> Expr | Non
     run = ir.Run(
         started,
         at,
-        result=releases.result_of(expressions.tree.code(call.node), at, "it is what a command gives"),
+        result=release_tests.result_of(expressions.tree.code(call.node), at, "it is what a command gives"),
     )
     return ir.Block([ir.Do(ir.opaque("", at, others))], run)
 

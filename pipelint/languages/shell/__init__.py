@@ -8,11 +8,12 @@ from functools import cache, partial
 from sys import intern
 from typing import NamedTuple
 
-from pipelint.flow import conditions, ir, operations, releases
+from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt
 from pipelint.flow.values import Launch, Value, as_arguments, as_text
+from pipelint.languages import ASSIGNMENT, release_tests
 from pipelint.languages.shell import builtins, later, syntax
-from pipelint.languages.shell.syntax import ASSIGNMENT, Command, Script, Simple
+from pipelint.languages.shell.syntax import Command, Script, Simple
 from pipelint.languages.shell.words import Words
 from pipelint.model import HOLE, Context, Edit, Shape, Span, Unknown
 from pipelint.text import shell_words, writer
@@ -238,7 +239,9 @@ class _Shell:
             spelled[0] if is_plain[0] and HOLE not in spelled[0] and not ASSIGNMENT.match(spelled[0]) else ""
         )
         result = (
-            None if head in builtins.SILENT else releases.result_of(source, at, "it is what a command prints")
+            None
+            if head in builtins.SILENT
+            else release_tests.result_of(source, at, "it is what a command prints")
         )
         if result and result.shape is Shape.RELEASE and position.is_tested:  # it asks what the release takes
             position = position._replace(context=position.context._replace(expects_failure=True))

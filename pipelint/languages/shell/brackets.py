@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pipelint.flow import conditions, ir, releases
 from pipelint.flow.ir import Apply, Expr
-from pipelint.languages import tests_in_text
+from pipelint.languages import release_tests, tests_in_text
 from pipelint.languages.shell.words import Words
 from pipelint.model import Span
 
@@ -36,7 +36,9 @@ def lower(words: Words, spans: Sequence[Span], globs: bool) -> Expr:
                 matches = Apply(conditions.GLOBS, operands, at)
                 return ir.negated(matches) if sign[1] == "!=" else matches
             return Apply(conditions.comparison(_SIGNS[sign[1]]), operands, at)
-        if len(spans) == 2 and releases.numbers_release(words.source(spans[1])):  # [ -d /usr/lib/llvm-14 ]
+        if len(spans) == 2 and release_tests.numbers_release(
+            words.source(spans[1])
+        ):  # [ -d /usr/lib/llvm-14 ]
             return ir.Literal(releases.doubt(at))
         return Apply(conditions.question(sign[0]), [words.scalar(span) for span in spans], at)
 

@@ -9,9 +9,9 @@ from functools import partial
 from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Where
 from pipelint.flow.values import Items, Table, Value, as_items, element, unknown_of
-from pipelint.languages import tests_in_text
+from pipelint.languages import ASSIGNMENT, release_tests, tests_in_text
 from pipelint.languages.shell import brackets, later
-from pipelint.languages.shell.syntax import ASSIGNMENT, Simple
+from pipelint.languages.shell.syntax import Simple
 from pipelint.languages.shell.words import Words
 from pipelint.languages.signatures import OWN_WORDS
 from pipelint.model import HOLE, Shape, Span, Unknown
@@ -269,7 +269,7 @@ def _found(words: Words, command: Simple, program: Span, is_captured: bool) -> E
     if is_captured:
         return (
             Literal(releases.doubt(at))
-            if releases.numbers_release(words.source(program))
+            if release_tests.numbers_release(words.source(program))
             else ir.opaque("", at)
         )
     return ir.Choice(ir.opaque("", at), Block([ir.Print(name, at)], ir.TRUE), None)

@@ -9,11 +9,11 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
+from pipelint.languages import ASSIGNMENT
 from pipelint.model import PipelintError, Span
 
 MAX_NESTING = 100
 
-ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]\s]*\]\+?|\+)?=")
 _BLANKS = r"(?:[ \t\r\ufeff]+|\\\r?\n)*"
 _RUN = (
     r"""(?:[^ \t\r\n'"\\$`;&|<>()]+|'[^']*'|\\\r?\n(?![\s|&;<>)])|\\[^\r\n]"""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from pipelint.model import HOLE, Edit, Span, Unwritable
-from pipelint.sequences.writer import Passes, Writer, around_level, grouped, quoted
+from pipelint.ports.writer import Passes, Writer, around_level, grouped, quoted
 from pipelint.text.statements import INDENT, Page
 
 

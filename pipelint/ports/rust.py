@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from pipelint.model import HOLE, Edit, Span, apply_edits
-from pipelint.sequences.c import ALIAS_SETTER, CWriter, runner, setters
-from pipelint.sequences.writer import Passes, Writer, around_level, grouped, host_risks
+from pipelint.ports.c import ALIAS_SETTER, CWriter, runner, setters
+from pipelint.ports.writer import Passes, Writer, around_level, grouped, host_risks
 from pipelint.text.statements import INDENT, Page
 
 _USE = re.compile(r"(?m)(?:^|(?<=\ufeff))[ \t]*use [^;]{1,2000};")

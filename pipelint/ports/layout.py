@@ -13,8 +13,8 @@ from pipelint.llvm.migrate.aliasing import BASIC, OF_METADATA
 from pipelint.llvm.resolve.nodes import Node, leaves
 from pipelint.llvm.rules.wording import listed
 from pipelint.model import Release, Span, Unwritable, local
-from pipelint.sequences.contents import Contents, adding, contents, function_of, option_name, tuning
-from pipelint.sequences.verdict import reaches
+from pipelint.ports.contents import Contents, adding, contents, function_of, option_name, tuning
+from pipelint.ports.verdict import reaches
 from pipelint.sites.sequences import PassSequence, Step
 from pipelint.text.statements import Page
 

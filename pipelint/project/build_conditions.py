@@ -1,10 +1,9 @@
-"""The releases for which a source file is compiled at all: CMake may pick it, or a guarded `#include`."""
+"""The releases for which a source file is compiled at all: a build or another file may leave it out."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
@@ -14,7 +13,8 @@ from pipelint.flow.frames import Frame
 from pipelint.flow.limits import FIRST_PARTS
 from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import EVERY
-from pipelint.languages.linking import stem
+from pipelint.languages import builds
+from pipelint.languages.linking import LISTFILE
 from pipelint.languages.pass_api import Picked
 from pipelint.model import HOLE, Span
 from pipelint.project import files
@@ -22,8 +22,6 @@ from pipelint.project.analysis import Analysis
 from pipelint.project.gitignore import upwards
 from pipelint.sites.sequences import When, when
 
-_LISTFILE = "CMakeLists.txt"
-_MAY_TEST = re.compile(r"(?i)(?:if ?\(|\$<)[^)]{0,200}(?:llvm|clang|pm|manager)")
 _MOST_INCLUDERS = 20
 
 
@@ -58,7 +56,7 @@ def _either(whens: list[When]) -> When:
     return When(sure.union(*(each.releases for each in doubts)), doubts[0].doubt if doubts else None)
 
 
-class Picking:
+class BuildConditions:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._workspace = analysis, analysis.workspace
         self._whens: dict[str, When] = {}
@@ -68,10 +66,10 @@ class Picking:
         if path not in self._whens:
             self._whens[path] = When()  # for files that include each other
             language = self._workspace.language(path)
-            if self._workspace.root and language == "cpp" and path.endswith((".c", ".cc", ".cpp", ".cxx")):
-                self._whens[path] = self._by_cmake(path)
-            elif self._workspace.root and language in ("cpp", "rust"):
-                self._whens[path] = self._by_includers(path, language)
+            if self._workspace.root and builds.is_listed(path):
+                self._whens[path] = self._by_build(path)
+            elif self._workspace.root and language and (name := builds.included_as(path, language)):
+                self._whens[path] = self._by_includers(name, language)
         return self._whens[path]
 
     def _mentions(self, path: str, language: str) -> dict[str, list[_Mention]]:
@@ -87,22 +85,24 @@ class Picking:
                     by_name.setdefault(os.path.basename(mention.name), []).append(mention)
         return self._runs[path]
 
-    def _by_cmake(self, path: str) -> When:
+    def _by_build(self, path: str) -> When:
         root = self._workspace.root
         folders = [folder for folder in upwards(os.path.dirname(path)) if files.is_within(folder, root)]
-        texts = {file: self._workspace.text(file) for file in (os.path.join(f, _LISTFILE) for f in folders)}
+        texts = {file: self._workspace.text(file) for file in (os.path.join(f, LISTFILE) for f in folders)}
         listfiles = [file for file, text in texts.items() if text]
         name = os.path.basename(path)
         naming = [text for text in self._testing if name in text]
-        if not listfiles or not (naming or any(_MAY_TEST.search(texts[file] or "") for file in listfiles)):
+        if not listfiles or not (
+            naming or any(builds.may_test_release(texts[file] or "") for file in listfiles)
+        ):
             return When()
         for listfile in reversed(listfiles):  # the outermost may lead here in a way that is not followed
-            mentions = self._mentions(listfile, "cmake")
+            mentions = self._mentions(listfile, builds.LANGUAGE)
             if found := [m for m in mentions.get(name, ()) if _names(m, path)]:
                 kept = _either([m.reach() for m in found if not m.removes])
                 taken = [m.reach() for m in found if m.removes and m.reach().releases != EVERY]
                 return When(kept.releases.difference(*(each.releases for each in taken)), kept.doubt)
-        mentions = self._mentions(listfiles[-1], "cmake")
+        mentions = self._mentions(listfiles[-1], builds.LANGUAGE)
         for folder in folders:  # its files may be globbed
             if found := [m for m in mentions.get(os.path.basename(folder), ()) if _names(m, folder)]:
                 return _either([m.reach() for m in found])
@@ -110,43 +110,26 @@ class Picking:
 
     @cached_property
     def _testing(self) -> list[str]:
-        return [text for _, text in self._workspace.files("cmake") if _MAY_TEST.search(text)]
+        return [text for _, text in self._workspace.files(builds.LANGUAGE) if builds.may_test_release(text)]
 
-    def _by_includers(self, path: str, language: str) -> When:
-        name = os.path.basename(path) if language == "cpp" else stem(path)
-        includers = list(self._includers(name, language))
+    def _by_includers(self, name: str, language: str) -> When:
+        includers = [
+            path for path, text in self._workspace.files(language) if builds.includes(name, text, language)
+        ]
         whens = []
         for includer in includers if len(includers) <= _MOST_INCLUDERS else ():
-            if language == "cpp" and not _may_be_guarded(name, self._workspace.text(includer) or ""):
+            if not builds.may_be_guarded(name, self._workspace.text(includer) or "", language):
                 whens.append(self.when(includer))
                 continue
             found = self._mentions(includer, language).get(name, ())
             whens += [m.reach().within(self.when(includer)) for m in found] or [When()]
         return _either(whens)
 
-    def _includers(self, name: str, language: str) -> Iterator[str]:
-        pattern = (
-            rf'#\s*include\s*["<](?:[^">\n]*/)?{re.escape(name)}[">]'
-            if language == "cpp"
-            else rf"\bmod {re.escape(name)};"
-        )
-        return (
-            path
-            for path, text in self._workspace.files(language)
-            if name in text and re.search(pattern, text)
-        )
-
-
-def _may_be_guarded(header: str, text: str) -> bool:
-    """Most files have their includes before any `#if`, and need not be parsed."""
-    last = max(text.rfind(header + mark) for mark in '">')
-    return re.search(r"#\s*if", text[:last]) is not None
-
 
 def _names(mention: _Mention, path: str) -> bool:
     """A name may be relative to its file, or to a variable whose value is not known."""
     folder, name = mention.folder, mention.name
-    _, hole, tail = re.sub(r"\$\{[^{}]*\}", HOLE, name).rpartition(HOLE)
+    _, hole, tail = builds.with_holes(name).rpartition(HOLE)
     if hole:
         return path.endswith(os.path.normpath(f"/{tail.lstrip('/')}"))
     return path == os.path.normpath(os.path.join(folder, tail)) or (

@@ -13,15 +13,15 @@ from pipelint.llvm.resolve.nodes import elements, leaves
 from pipelint.llvm.resolve.resolver import resolve
 from pipelint.model import HOLE, Edit, Level, Release, Span, Unwritable, local
 from pipelint.pipeline.printer import show
-from pipelint.sequences.c import CWriter
-from pipelint.sequences.contents import Contents, bare, contents, number
-from pipelint.sequences.cpp import CppWriter
-from pipelint.sequences.go import GoWriter
-from pipelint.sequences.layout import Fragment, alias_pipeline, code, layout, require_local, statement
-from pipelint.sequences.llvmlite import LlvmliteWriter
-from pipelint.sequences.rust import InkwellWriter, SysWriter
-from pipelint.sequences.verdict import FIRST_RUNNING_TEXT, pipeline, reaches
-from pipelint.sequences.writer import Passes, Setting, Writer
+from pipelint.ports.c import CWriter
+from pipelint.ports.contents import Contents, bare, contents, number
+from pipelint.ports.cpp import CppWriter
+from pipelint.ports.go import GoWriter
+from pipelint.ports.layout import Fragment, alias_pipeline, code, layout, require_local, statement
+from pipelint.ports.llvmlite import LlvmliteWriter
+from pipelint.ports.rust import InkwellWriter, SysWriter
+from pipelint.ports.verdict import FIRST_RUNNING_TEXT, pipeline, reaches
+from pipelint.ports.writer import Passes, Setting, Writer
 from pipelint.sites.sequences import PassSequence, Step, When
 from pipelint.text.statements import INDENT, Page
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from pipelint.model import HOLE, Edit
-from pipelint.sequences.c import including
-from pipelint.sequences.verdict import FIRST_RUNNING_TEXT
-from pipelint.sequences.writer import Passes, Writer, around_level, grouped, quoted
+from pipelint.ports.c import including
+from pipelint.ports.verdict import FIRST_RUNNING_TEXT
+from pipelint.ports.writer import Passes, Writer, around_level, grouped, quoted
 from pipelint.text.statements import INDENT, Page
 
 _ANALYSES = {"Loop": "LAM", "Function": "FAM", "CGSCC": "CGAM", "Module": "MAM"}

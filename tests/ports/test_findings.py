@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.sequences.test_rewrites import PROGRAMS
+from tests.ports.test_rewrites import PROGRAMS
 
 CMAKE = "find_package(LLVM)\nif(LLVM_VERSION_MAJOR LESS 17)\n  add_library(a old.c)\nendif()\n"
 

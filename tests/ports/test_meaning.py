@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from tests.sequences.test_findings import MADE, RUN, in_c
-from tests.sequences.test_rewrites import PROGRAMS, migrated
+from tests.ports.test_findings import MADE, RUN, in_c
+from tests.ports.test_rewrites import PROGRAMS, migrated
 
 PUNNING = b"""
 define i32 @pun(i32* %int, float* %real) {

@@ -3,11 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from pipelint.languages import COMPILED
-from pipelint.sites.tools import MARKERS, MLIR_FLAG, MLIR_MARKERS, OPT_ONLY
+from pipelint.languages.lit_directives import Directive
 from pipelint.text.searching import lines_with
+
+OPT_ONLY = "load-pass-plugin|enable-new-pm|mem2reg|instcombine"
+"""Flags that show a program to be opt, whatever it is called."""
+MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
+"""Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
+MLIR_MARKERS = ("-convert-", "-bufferize", "-buffer-deallocation", "-gpu-to-", "-sparse-compiler")
+MLIR_FLAG = (
+    r"-(?<![\w-]-)-?(?:convert-[a-z-]{1,40}-to-[a-z]|[a-z-]{1,40}-bufferize\b"
+    r"|buffer-deallocation|gpu-to-[a-z]|sparse-compiler)"
+)
+"""The flags by which a tool of MLIR's shows itself, whatever its name."""
 
 # Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline,
 # the `initialize()` of llvmlite, and a comment that may silence nothing.
@@ -87,6 +99,12 @@ _NAMED_IN_CODE = (
     rf"|\b(?:LLVM_)?OPT(?i:{_HOLDS})\b"
 )
 _STARTS_PROCESS = r"subprocess|os\.(?:system|popen|exec)|substitutions"
+_ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
+_NAMES_TOOL = "|".join([TOOL_WORD, MLIR_FLAG, _ADDS])
+_MAY_NAME_TOOL = rf"{SIGN}|PASSES|PassManager|\.add\("
+_OWN_SUBSTITUTION = re.compile(r"%(?![sSpT]\b|t(?:[0-9]+|mp)?\b|t_|[/:%]|basename_t)")
+_PLAIN_KEY = re.compile(r"""substitutions\.\w+\([\s\d,]*\(\s*r?["'](?:\\b)?([\w-]+)""")
+_PERCENT_KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
 
 
 def may_hold_sites(text: str, wrappers: Collection[str] = ()) -> bool:
@@ -180,4 +198,38 @@ def _python_may_hold_sites(source: str) -> bool:
     has_flag = re.search(_FLAG, source)
     return bool(
         (is_word and has_flag) or ((starts or is_word or has_flag) and re.search(_LLVM, source.lower()))
+    )
+
+
+@lru_cache(maxsize=4096)
+def names_tool(source: str) -> bool:
+    """For the source of a function."""
+    lines = lines_with(_MAY_NAME_TOOL, source)
+    code = (line for line in lines if not line.lstrip().startswith(("# ", "// ")))
+    names = (re.search(_NAMES_TOOL, re.sub(LOOKS_LIKE_TOOL, "_", line)) for line in code)
+    return any(names) or has_call(source)
+
+
+def plain_keys(configurations: Iterable[str]) -> tuple[str, ...] | None:
+    """Those of lit's substitutions that have no `%`. None where the texts name no tool and no flag."""
+    texts = [
+        text
+        for text in configurations
+        if "substitutions" in text and (is_seed("shell", text) or re.search(r"""["' ]-[a-z]""", text))
+    ]
+    return tuple(key for text in texts for key in _PLAIN_KEY.findall(text)) if texts else None
+
+
+def percent_keys(configuration: str) -> set[str]:
+    return set(_PERCENT_KEY.findall(configuration)) if is_seed("shell", configuration) else set()
+
+
+def needs_configuration(listed: Sequence[Directive], keys: Callable[[], Sequence[str] | None]) -> bool:
+    """Whether a test starts a script with passes, or may use a substitution that holds a tool or a flag."""
+    lines = "\n".join([directive.text for directive in listed])
+    if (".sh " in lines or ".py " in lines) and " -passes" in lines:
+        return True
+    plain = keys()
+    return plain is not None and (
+        any(key in lines for key in plain) or _OWN_SUBSTITUTION.search(lines) is not None
     )

@@ -8,7 +8,7 @@ from pipelint.llvm.catalog import api
 from pipelint.llvm.catalog.release import split_name
 from pipelint.llvm.resolve.nodes import leaves
 from pipelint.model import Unwritable
-from pipelint.sequences.writer import Passes, Writer, grouped, host_risks
+from pipelint.ports.writer import Passes, Writer, grouped, host_risks
 
 _TUNING = {
     "no-unrolling": "loop_unrolling",

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pipelint.languages.compiled.preprocessor import Branches, preprocess
 from pipelint.llvm.catalog import api
 from pipelint.model import HOLE, Edit, Release, Span, Unwritable
-from pipelint.sequences.writer import Passes, Writer, around_level, grouped, quoted
+from pipelint.ports.writer import Passes, Writer, around_level, grouped, quoted
 from pipelint.text.statements import INDENT, Page
 
 SETTERS = {

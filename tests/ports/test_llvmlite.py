@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.sequences.test_rewrites import PROGRAMS, migrated
+from tests.ports.test_rewrites import PROGRAMS, migrated
 
 HEAD = "from llvmlite import binding\n"
 USE = """

@@ -10,7 +10,7 @@ from pipelint.llvm.catalog import api, timeline
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.rules.wording import listed
 from pipelint.model import HOLE, Finding, Release, Span, Unknown
-from pipelint.sequences.contents import (
+from pipelint.ports.contents import (
     adding,
     contents,
     function_of,
