@@ -103,9 +103,11 @@ def _enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
 def _refused(evaluator: Evaluator, function: ir.Function, arguments: Sequence[Node], span: Span) -> Node:
     evaluator.use(arguments, span)
     evaluator.uses.escaped.add(function.span)  # so its sites are listed with unknown arguments too
-    unknown = Unknown(f"`{function.name}` calls itself, or is called too deep", span, identity=object())
-    if evaluator.work.left <= 0:
-        unknown = unknown._replace(reason=f"no work is left to follow `{function.name}`", cause="limit")
+    unknown = Unknown(f"`{function.name}` calls itself", span, identity=object())
+    if function.span not in evaluator.at.active:
+        unknown = unknown._replace(
+            reason=f"`{function.name}` is called too deep, or too often", cause="limit"
+        )
     output(evaluator, result := evaluator.unknown(unknown), span)
     return result
 
