@@ -12,7 +12,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from pipelint.flow.limits import FEW_COMBINATIONS, MOST_COMBINATIONS, MOST_WAYS, Work
-from pipelint.flow.nodes import Infeasible, Node, PathCondition, Taint
+from pipelint.flow.nodes import Infeasible, Node, PathCondition, Phi, Taint
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
 from pipelint.flow.releases import EVERY, Doubt
 from pipelint.flow.values import SOURCE_FILE, Items, Launch, Value, element, is_many, texts_in, unknown_of
@@ -96,21 +96,35 @@ class _Cover:
             return True
         if not self._each_arm():
             return False
-        if (
-            len(self.found) == len(self.tried)
-            and self._kinds() == 1
-            and not any(o.doubts for o in self.found)
-        ):
+        # Where no arm changes a flag or a name, no combination of them will.
+        is_plain = self._kinds() == 1 and not self._blocked and not any(way.doubts for way in self.found)
+        if is_plain and self._is_two_sided():
             self._combine(FEW_COMBINATIONS)
             return self._each_arm()
         if self._combine(MOST_COMBINATIONS):
             return True
-        if len(self.tried) > MOST_COMBINATIONS:  # so many ways have mixed their arms already
+        if self._kinds() > 2 and len(self.tried) > MOST_COMBINATIONS:  # so many have mixed their arms already
             return False
-        return self._each_pair() and self._each_arm() and 0 < self._kinds() <= 2
+        return self._each_pair() and self._each_arm() and self._is_two_sided() and 0 < self._kinds() <= 2
 
     def _kinds(self) -> int:
         return len({flags_and_names(outcome.value) for outcome in self.found})
+
+    def _is_two_sided(self) -> bool:
+        """Whether every arm with a flag has been taken. The one under `a and not b` may not have been."""
+        questions = (
+            (way, question) for way in self.tried if way.others for question in (ANY, *dict(way.others))
+        )
+        return not any(
+            isinstance(phi, Phi) and (phi.then if arm else phi.otherwise).taint & (Taint.FLAG | Taint.TOOL)
+            for way, question in questions
+            for phi, arm in self._open(way, question)
+        )
+
+    def _open(self, way: _Tried, question: Hashable) -> list[Arm]:
+        """The arms that no way has taken, and that another answer to a question might lead to."""
+        others = ((phi, not result) for phi, result in (way.choices or {}).get(question, ()))
+        return [arm for arm in others if arm not in self._taken]
 
     def _is_spent(self) -> bool:
         return len(self.tried) >= self._most or self._work.left <= 0
@@ -133,18 +147,15 @@ class _Cover:
 
     def _untaken(self, base: _Tried) -> list[Arm]:
         """A condition may ask many questions. They no longer matter once it has come out both ways."""
-
-        def is_open(question: Hashable) -> bool:
-            arms = (base.choices or {}).get(question, ())
-            return any((condition, not result) not in self._taken for condition, result in arms)
-
         arms = [arm for arm in base.others if arm not in self._taken]
         if base.choices is None:
             return [arm for arm in arms if arm not in self._blocked][-1:]
-        if not arms or is_open(ANY):
+        if not arms or self._open(base, ANY):
             return arms
         return [
-            (q, answer) for q, answer in arms if q not in base.choices or isinstance(q, Doubt) or is_open(q)
+            (q, answer)
+            for q, answer in arms
+            if q not in base.choices or isinstance(q, Doubt) or self._open(base, q)
         ]
 
     def _combine(self, most: int) -> bool:
@@ -213,7 +224,7 @@ class _Cover:
         while remaining:
             cover = _Cover(node, None, self._work, remaining, MOST_WAYS)
             cover._try({})
-            if not cover._each_arm(_as_unknown):
+            if not (cover._each_arm(_as_unknown) and cover._is_two_sided()):
                 return
             unknowns += filter(None, (_as_unknown(outcome.value) for outcome in cover.found))
             remaining -= cover.releases

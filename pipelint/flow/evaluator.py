@@ -241,9 +241,11 @@ class Evaluator:
         ways = min(most, MOST_COMBINATIONS)
         reason = f"its branches combine in more than {ways} ways, and not all of these were tried"
         gap = Unknown(reason, span, cause="limit")
-        tests = None if found else only(self.at.path, lambda taint: taint & Taint.VERSION)
-        found = found or outcomes(node, tests, self.work, most)[0]
-        if not found:  # nor was any way through its tests of the release
+        if not found and self.work.left > 0:
+            found = outcomes(node, only(self.at.path, lambda taint: taint & Taint.VERSION), self.work, most)[
+                0
+            ]
+        if not found:  # it is not known which releases get here
             doubts = frozenset([(Doubt(gap), True)])
             found = [way._replace(doubts=doubts) for way in outcomes(node, None, self.work, most)[0]]
         return found, (gap,)

@@ -1,6 +1,6 @@
 """Where the evaluator stops. Past a limit a value is unknown, and a branch is never taken for dead."""
 
-MAX_DEPTH = 16
+MAX_DEPTH = 64
 """Calls, includes and scripts inside each other."""
 DEEPEST_TEXT = 128
 """Texts that are run as code inside each other, as in `eval "eval ..."`."""

@@ -83,7 +83,7 @@ class Walk(Protocol):
 
     def holds(self, node: Node) -> bool: ...
 
-    def chooses(self, condition: Node) -> bool: ...
+    def chooses(self, phi: Phi) -> bool: ...
 
     def may_hold(self, node: Node) -> bool: ...
 
@@ -217,7 +217,7 @@ class Phi(Node):
     def compute(self, walk: Walk) -> Value:
         if self.depth > MAX_STEPS:
             return _too_deep(NOWHERE)
-        return walk.force(self.then if walk.chooses(self.condition) else self.otherwise)
+        return walk.force(self.then if walk.chooses(self) else self.otherwise)
 
 
 class Named(Node):

@@ -155,7 +155,8 @@ class Way:
         if self._asked is not None:
             self._asked.append(question)
 
-    def chooses(self, condition: Node) -> bool:
+    def chooses(self, phi: Phi) -> bool:
+        condition = phi.condition
         if self._asked is not None:
             return self.holds(condition)
         asked = self._asked = []
@@ -164,7 +165,7 @@ class Way:
         finally:
             self._asked = None
         for question in asked:
-            self.choices.setdefault(question, []).append((condition, result))
+            self.choices.setdefault(question, []).append((phi, result))
         return result
 
     def may_hold(self, node: Node) -> bool:
