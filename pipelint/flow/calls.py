@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from functools import partial
 
-from pipelint.flow import ir, nodes, objects, operations, releases
+from pipelint.flow import ir, launches, nodes, objects, operations, releases
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import Frame, new_control
 from pipelint.flow.functions import Given, any_of, enter, run_body, scope_for
 from pipelint.flow.ir import Operation
-from pipelint.flow.limits import FIRST_PARTS
 from pipelint.flow.nodes import Applied, Constant, Deferred, Node, Taint, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Items, Options, Table, Value, known_text, unknown_of
@@ -119,7 +118,7 @@ def _apply(
                     for found in objects.methods_named(evaluator, name, call.span)
                 ]
     if call.outside and eager and not results and not evaluator.at.muted:
-        evaluator.launch(evaluator.apply(call.outside, given.every, call.span), call.span)
+        launches.launch(evaluator, evaluator.apply(call.outside, given.every, call.span), call.span)
     else:
         evaluator.use(given.every, call.span)
     if not results and not _ONLY_COMPARES.search(name):
@@ -168,7 +167,6 @@ def _is_version(value: Value) -> bool:
 def run_root(evaluator: Evaluator, closure: Closure, subject: Scope | None) -> None:
     """Runs a function as if something outside the project called it."""
     function, at = closure.function, evaluator.at
-    evaluator.work.grant(FIRST_PARTS)
     if function.binds:
         owner = subject or closure.scope
         closure = closure.bound(owner if function.binds == "class" else objects.unseen_object(owner))

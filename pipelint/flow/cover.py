@@ -52,13 +52,14 @@ def outcomes(
         cover = _Cover(node, path, work, remaining, most, depth)
         is_complete &= cover.search()
         for outcome in cover.found:
-            if earlier := found.get(outcome.answers):
+            key = outcome.answers, bool(outcome.doubts)  # or a doubt would be lost for its releases
+            if earlier := found.get(key):
                 outcome = earlier._replace(
                     releases=earlier.releases | outcome.releases,
                     doubts=earlier.doubts & outcome.doubts,
                     needs_external_write=earlier.needs_external_write and outcome.needs_external_write,
                 )
-            found[outcome.answers] = outcome
+            found[key] = outcome
         remaining -= cover.releases
         most -= len(cover.tried) if most < MOST_WAYS else 0
     return list(found.values()), is_complete and not remaining
@@ -127,7 +128,7 @@ class _Cover:
         return [arm for arm in others if arm not in self._taken]
 
     def _is_spent(self) -> bool:
-        return len(self.tried) >= self._most or self._work.left <= 0
+        return len(self.tried) >= self._most or self._work.is_spent
 
     def _each_arm(self, is_fit: Callable[[Value], object] = lambda value: True) -> bool:
         """False if it stops short: at a limit, or at a value that is not fit."""

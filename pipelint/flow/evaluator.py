@@ -15,7 +15,7 @@ from pipelint.flow.cover import Outcome, outcomes
 from pipelint.flow.facts import size
 from pipelint.flow.frames import STOPPED, Frame, has_item, new_control
 from pipelint.flow.ir import LOCK, Body, Effect, Expr, Module, Operation
-from pipelint.flow.limits import FEW_COMBINATIONS, MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS, Work
+from pipelint.flow.limits import MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS, Work
 from pipelint.flow.nodes import (
     Applied,
     Assumed,
@@ -33,7 +33,7 @@ from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.releases import Doubt
 from pipelint.flow.scopes import Aborted, Binding, Changes, Closure, Kind, Scope, Store, Variable
 from pipelint.flow.uses import UseIndex
-from pipelint.flow.values import Item, Items, Launch, Value, known_text, texts_in
+from pipelint.flow.values import Value, known_text, texts_in
 from pipelint.flow.ways import Depth
 from pipelint.model import HOLE, Shape, Span, Unknown
 from pipelint.text.views import Excerpt, hole, unknown_at
@@ -102,7 +102,7 @@ class Evaluator:
     def include(self, module: Module) -> None:
         if module.span not in self.uses.files:
             self.uses.files.add(module.span)
-            self.work.grant(size(module.body))
+            self.work.grant(partial(size, module.body))
         with self.moved(self.at._replace(active=(*self.at.active, module.span))):
             self.execute(module.body)
 
@@ -163,7 +163,7 @@ class Evaluator:
         )
 
     def may_enter(self, span: Span) -> bool:
-        return span not in self.at.active and len(self.at.active) < MAX_DEPTH and self.work.left > 0
+        return span not in self.at.active and len(self.at.active) < MAX_DEPTH and not self.work.is_spent
 
     def constant(self, value: Value) -> Node:
         taint = 0
@@ -228,26 +228,25 @@ class Evaluator:
     def outcomes(
         self, node: Node, span: Span, most: int = MOST_WAYS
     ) -> tuple[list[Outcome], tuple[Unknown, ...]]:
-        found, complete = outcomes(node, self.at.path, self.work, most)
-        if (
-            complete
-            and not found
-            and any(step.condition.taint & Taint.REPEATED for step in steps(self.at.path))
-        ):
+        def under(path: PathCondition | None) -> tuple[list[Outcome], bool]:
+            return outcomes(
+                node, path, self.work, most, Depth.VALUE if self.observer.follows_commands else Depth.PATH
+            )
+
+        path = self.at.path
+        found, is_complete = under(path)
+        if is_complete and not found and any(step.condition.taint & Taint.REPEATED for step in steps(path)):
             # One turn takes one arm of a `case`, and the real loop may take several.
-            found, complete = outcomes(node, only(self.at.path, _holds_on_every_turn), self.work, most)
-        if complete:
+            found, is_complete = under(only(path, _holds_on_every_turn))
+        if is_complete:
             return found, ()
         ways = min(most, MOST_COMBINATIONS)
         reason = f"its branches combine in more than {ways} ways, and not all of these were tried"
         gap = Unknown(reason, span, cause="limit")
-        if not found and self.work.left > 0:
-            found = outcomes(node, only(self.at.path, lambda taint: taint & Taint.VERSION), self.work, most)[
-                0
-            ]
+        if not found and not self.work.has_run_out:
+            found, _ = under(only(path, lambda taint: taint & Taint.VERSION))
         if not found:  # it is not known which releases get here
-            doubts = frozenset([(Doubt(gap), True)])
-            found = [way._replace(doubts=doubts) for way in outcomes(node, None, self.work, most)[0]]
+            found = [way._replace(doubts=frozenset([(Doubt(gap), True)])) for way in under(None)[0]]
         return found, (gap,)
 
     def each(self, node: Node, span: Span, action: Callable[[Outcome], object]) -> None:
@@ -276,42 +275,9 @@ class Evaluator:
 
     def need_items(self, name: Value) -> bool:
         """For the name of a variable or a file that is not known. True if a loop's item is a part of it."""
-        return self.at.summary is not None and has_item(name) and self.is_summarising()
-
-    def launch(self, node: Node, span: Span) -> None:
-        """Shows the observer each launch in a value. All else in it is used by something unknown."""
-
-        def start(outcome: Outcome) -> None:
-            for item in _parts(outcome.value):
-                if isinstance(item, Launch) and self.observer.started(self, item, outcome):
-                    self.followed += 1
-                else:
-                    self.uses.note(item, Use(span))
-
-        if self.uses.closed or not (self.may_lead_on(node.taint) and self._may_matter(node)):
-            self.use([node], span)
-        elif not self.is_summarising():
-            self.each(node, span, start)
-
-    def _may_matter(self, node: Node) -> bool:
-        """A compiler's command may have a hundred values, and the first few show if its program varies."""
-        samples = [
-            item for value in self.values(node, FEW_COMBINATIONS, Depth.PROGRAM) for item in _parts(value)
-        ]
-        launches = [item for item in samples if isinstance(item, Launch)]
-        if (
-            self.at.summary
-            and any(
-                has_item(launch.script or launch.place.arguments[0].value)
-                for launch in launches
-                if launch.words or launch.script
-            )
-            and node.taint & Taint.NAMED_TOOL
-        ):
-            return True
-        if not samples or len({launch.words[:1] for launch in launches}) > 1:
-            return True
-        return any(self.observer.may_matter(self, launch) for launch in launches)
+        if not (self.at.summary and has_item(name)):
+            return False
+        return not self.observer.follows_commands or self.is_summarising()
 
     def each_of(
         self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]
@@ -379,10 +345,6 @@ class Evaluator:
         span = sibling.span if isinstance(sibling, Binding) else scope.span
         reason = f"`{name.partition('#')[0] or name}` is not set on every way here"
         return self.unknown(Unknown(reason, span, (name,), cause="outside", identity=variable))
-
-
-def _parts(value: Value) -> Sequence[Item]:
-    return value.items if isinstance(value, Items) else [value]
 
 
 def _holds_on_every_turn(taint: int) -> bool:

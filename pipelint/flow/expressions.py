@@ -7,7 +7,7 @@ from functools import partial, reduce
 from operator import or_
 from typing import Any
 
-from pipelint.flow import arguments, calls, functions, ir, names, nodes, objects, operations
+from pipelint.flow import arguments, calls, functions, ir, launches, names, nodes, objects, operations
 from pipelint.flow.assignments import assign
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
@@ -58,7 +58,7 @@ def _expanded(evaluator: Evaluator, node: Node) -> Node:
     span = getattr(node, "span", scope.span)
     if node in evaluator.expanding:
         return evaluator.unknown(Unknown("it is defined through itself", span))
-    if len(evaluator.expanding) > MOST_EXPANDING or evaluator.work.left <= 0:
+    if len(evaluator.expanding) > MOST_EXPANDING or evaluator.work.is_spent:
         return evaluator.unknown(Unknown("it is defined through too many other variables", span))
     evaluator.work.left -= 1
     evaluator.expanding.add(node)
@@ -216,7 +216,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         with evaluator.moved(
             at._replace(context=context, output=None) if context != at.context or at.output else at
         ):
-            evaluator.launch(node, run.span)
+            launches.launch(evaluator, node, run.span)
     elif isinstance(node.value, Launch) and len(at.active) > 1:
         evaluator.uses.note(node.value, Use(run.span))
     elif not at.muted:

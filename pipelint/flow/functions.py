@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from pipelint.flow import ir, operations
@@ -154,7 +155,7 @@ def run_body(evaluator: Evaluator, closure: Closure, scope: Scope) -> Node:
     with evaluator.moved(at._replace(scope=scope, active=(*at.active, function.span))):
         try:
             if is_new:
-                evaluator.work.grant(size(function.body()))
+                evaluator.work.grant(partial(size, function.body()))
             evaluator.execute([*function.body(), ir.Return()])
         except PipelintError as error:
             evaluator.troubles[function.span] = str(error)

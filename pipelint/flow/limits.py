@@ -1,5 +1,7 @@
 """Where the evaluator stops. Past a limit a value is unknown, and a branch is never taken for dead."""
 
+from collections.abc import Callable
+
 MAX_DEPTH = 64
 """Calls, includes and scripts inside each other."""
 DEEPEST_TEXT = 128
@@ -38,11 +40,13 @@ MOST_REREADS = 8
 """Times that one statement runs text as code inside itself."""
 
 
+LONGEST_FREE_TEXT = 10_000
+"""Characters of code that are read even with no work left, so that each command is seen once."""
 FIRST_WORK = 150_000
 WORK_A_PART = 30
 """Steps that each statement and expression adds when it is first met, so that time grows with the input."""
-FIRST_PARTS = 50
-"""What a function that runs by itself counts for, however short it is."""
+FEWEST_PARTS = 50
+"""What a file or a function counts for, however short it is."""
 
 
 class Work:
@@ -50,13 +54,16 @@ class Work:
 
     def __init__(self) -> None:
         self.left = FIRST_WORK
-        self._has_run_out = False
+        self.has_run_out = False  # at any time, so that some may have been left undone
+        self._grants: list[Callable[[], int]] = []
+
+    def grant(self, parts: Callable[[], int]) -> None:
+        """They are counted only if they are needed, and most never are."""
+        self._grants.append(parts)
 
     @property
-    def has_run_out(self) -> bool:
-        """At any time, so that some may have been left undone."""
-        return self._has_run_out or self.left <= 0
-
-    def grant(self, parts: int) -> None:
-        self._has_run_out = self.has_run_out
-        self.left = max(self.left, 0) + WORK_A_PART * parts
+    def is_spent(self) -> bool:
+        while self.left <= 0 and self._grants:
+            self.left = WORK_A_PART * max(self._grants.pop()(), FEWEST_PARTS)
+        self.has_run_out |= self.left <= 0
+        return self.left <= 0

@@ -228,7 +228,7 @@ def _unroll(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> None:
 
     lists = _distinct(evaluator, found, loop.span)
     turns = sum(len(listed.items) for listed in lists)
-    if turns and turns * evaluator.at.turns <= MOST_TURNS and evaluator.work.left > 0:
+    if turns and turns * evaluator.at.turns <= MOST_TURNS and not evaluator.work.is_spent:
         _looping(evaluator, each_list)
         return
     if turns:
@@ -312,7 +312,7 @@ def repeat(evaluator: Evaluator, loop: ir.While) -> None:
             known = evaluator.values(condition) if condition.taint & Taint.FLAG or evaluator.at.route else []
             if known == [False]:
                 return
-            if known != [True] or loop.condition == ir.TRUE or evaluator.work.left <= 0:
+            if known != [True] or loop.condition == ir.TRUE or evaluator.work.is_spent:
                 break
             _turn(evaluator, partial(evaluator.execute, loop.body))
             if evaluator.at.control.slots[STOPPED].value is True:

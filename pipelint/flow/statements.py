@@ -13,7 +13,7 @@ from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import BROKEN, RESULT, RETURNED, STOPPED, new_control, within
 from pipelint.flow.ir import Leave, Where
-from pipelint.flow.limits import DEEPEST_TEXT, FEW_COMBINATIONS, MOST_REREADS, MOST_WAYS
+from pipelint.flow.limits import DEEPEST_TEXT, FEW_COMBINATIONS, LONGEST_FREE_TEXT, MOST_REREADS, MOST_WAYS
 from pipelint.flow.nodes import Constant, Deferred, Node, Use, UseKind
 from pipelint.flow.output import output
 from pipelint.flow.scopes import Aborted, Binding, Kind, Scope
@@ -135,7 +135,7 @@ def _read(evaluator: Evaluator, statement: ir.Interpret, text: Excerpt) -> None:
     at = evaluator.at
     if not statement.isolated and evaluator.need_items(text):
         return
-    if len(at.active) >= DEEPEST_TEXT or len(text.text) > evaluator.work.left * 20 + 10_000:
+    if len(at.active) >= DEEPEST_TEXT or (len(text.text) > LONGEST_FREE_TEXT and evaluator.work.is_spent):
         evaluator.uses.note(text, Use(statement.span))
         return
     evaluator.work.left -= len(text.text) // 20 + 10 * len(at.active)

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from pipelint.flow.cover import outcomes
 from pipelint.flow.ir import Effect
-from pipelint.flow.limits import Work
+from pipelint.flow.limits import FEWEST_PARTS, Work
 from pipelint.flow.names import Names, any_within
 from pipelint.flow.nodes import Applied, Deferred, Mapped, Node, Use, UseKind, may_name_passes, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
@@ -131,7 +131,7 @@ class UseIndex:
     def close(self) -> None:
         """From here on, code is run only to see what it uses."""
         self.closed = True
-        self._work.grant(1500)
+        self._work.grant(lambda: 30 * FEWEST_PARTS)
         self._index()
 
     def run_postponed(self, offsets: Sequence[int]) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pipelint import languages
 from pipelint.flow import programs
 from pipelint.flow.evaluator import Evaluator
-from pipelint.model import FILE_SPACE, HOLE, PipelintError, Site, Span, Unknown
+from pipelint.model import FILE_SPACE, PipelintError, Site, Span, Unknown
 from pipelint.project import links, progress
 from pipelint.project.external_writes import CommandLines, with_setters
 from pipelint.project.links import Links
@@ -78,8 +78,8 @@ class Analysis(Scripts):
         return self._scripts[path]
 
     def has_sites(self, module: Span) -> bool:
-        unit = self.script(self.workspace.path_at(module.start))
-        return unit is None or bool(unit.collector.found)
+        unit = self.script(path := self.workspace.path_at(module.start))
+        return bool(unit.collector.found) if unit else self.links.is_seed(path)
 
     def has_open_sites(self, module: Span) -> bool:
         return self.is_worth_starting(self.workspace.path_at(module.start))
@@ -88,9 +88,10 @@ class Analysis(Scripts):
         if not self.links.leads(path):
             return False
         unit = self.script(path)
-        return unit is None or any(
-            HOLE in "".join(one.site.command.words[1:]) for one in unit.collector.found
-        )
+        return unit is None or any(found.is_open for found in unit.collector.found)
+
+    def leads(self, module: Span) -> bool:
+        return self.links.leads(self.workspace.path_at(module.start))
 
     def leads_on(self, script: str) -> bool:
         return self.links.leads_on(script)

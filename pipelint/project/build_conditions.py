@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pipelint.flow import ir, programs
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import Frame
-from pipelint.flow.limits import FIRST_PARTS
+from pipelint.flow.limits import FEWEST_PARTS
 from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import EVERY
 from pipelint.languages import builds
@@ -42,7 +42,7 @@ class _Picker(Observer[Evaluator]):
 
 
 def _when_at(evaluator: Evaluator, at: Frame, span: Span) -> When:
-    evaluator.work.grant(FIRST_PARTS)
+    evaluator.work.grant(lambda: FEWEST_PARTS)
     with evaluator.moved(at):
         return when(evaluator, span)
 

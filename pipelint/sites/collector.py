@@ -3,49 +3,37 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
-from pipelint import languages
 from pipelint.flow import ir, nodes, releases
-from pipelint.flow.cover import Outcome, flags_and_names
+from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import within
 from pipelint.flow.nodes import Node, Taint
-from pipelint.flow.protocols import Observer
 from pipelint.flow.releases import Doubt
-from pipelint.flow.scopes import Binding, Closure, Kind, Scope
+from pipelint.flow.scopes import Binding, Kind
 from pipelint.flow.uses import touch
 from pipelint.flow.values import (
     Items,
     Launch,
     Runner,
-    Table,
     as_arguments,
     launch,
     spans_of,
-    texts_in,
-    unknown_of,
 )
-from pipelint.languages import signs
-from pipelint.languages.signs import MLIR_FLAG, OPT_ONLY
+from pipelint.languages.signs import OPT_ONLY
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
 from pipelint.sites import callers, flag_lists, launchers, lookalikes, starting
+from pipelint.sites.interest import ToolObserver
 from pipelint.sites.tools import Program, named_by_variable, program, recognize
 from pipelint.text.shell_words import is_bare
 from pipelint.text.views import hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
-# `a.opt.bc` names no tool. Taking it for one would have every branch that chooses a file tried.
-_TOOL = (
-    r"(?:(?<![a-zA-Z_])|(?<=\\n))(?<![-\s]-)(?:opt|OPT|llc|llvm-lto2)(?![\w/]|\.(?:bc|ll|mlir|[os])\b)"
-    r"|passes(?<!disable-llvm-passes)|pass-pipeline|lto-aa-pipeline"
-)
 _MOST_LOST = 8  # values that are searched for commands at one place
-_FLAG = re.compile(r"-(?<!\S-)-?[A-Za-z]")
 _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
 _MAY_BE_OWN = re.compile(rf"(?:{HOLE}/)?(?:[\w.-]+/)+[\w.-]+")
@@ -63,129 +51,22 @@ class Found(NamedTuple):
     inherits: bool  # it was run so for a subclass
     processes: int
     stands_in: bool
+    is_open: bool  # whoever starts its script may give it passes
 
 
-class _Calls(NamedTuple):
-    """By their names. A function need not run again for a callee that it has entered already."""
-
-    entered: set[str]
-    passed_over: set[str]
-
-
-@cache
-def _tool_pattern(wrappers: tuple[str, ...]) -> re.Pattern[str]:
-    # The pattern is tried at every offset, and the first letter rules out most of them at once.
-    first = "".join(re.escape(name[:1]) for name in wrappers)
-    either = "|".join([_TOOL, MLIR_FLAG, f"-(?:{OPT_ONLY})", r"_opt(?!\S)", *map(re.escape, wrappers)])
-    return re.compile(f"(?=[oOlp_{first}-])(?:{either})")
-
-
-@lru_cache(maxsize=4096)
-def _words(text: str) -> list[str]:
-    return re.findall(r"[\w.:+-]+", text)
-
-
-@lru_cache(maxsize=4096)
-def _taint(text: str, tool: re.Pattern[str]) -> int:
-    found = Taint.FLAG if "-" in text and _FLAG.search(text) else 0
-    if len(text) < 40 and named_by_variable(text):  # as the key of a table, or of the environment
-        found |= Taint.NAMED_TOOL
-    if tool.search(text):
-        carries = flag_lists.CARRIER.search(text) or re.search(r"(?<!\S)passes=", text)
-        found |= Taint.TOOL | Taint.CARRIER * bool(carries)
-    return found
-
-
-@lru_cache(maxsize=4096)
-def _name_taint(name: str) -> int:
-    tool = Taint.NAMED_TOOL * (named_by_variable(name) is not None)
-    return tool | Taint.VERSION * (releases.names_version(name) or releases.chooses_release(name))
-
-
-class Collector(Observer[Evaluator]):
-    """`wanted` are the functions, classes and variables that are known to lead to a tool."""
-
-    follows_commands = True
-
+class Collector(ToolObserver):
     def __init__(
         self,
         wrappers: Collection[str],
         wanted: Mapping[str, callers.Interest] | None = None,
         scripts: starting.Scripts | None = None,
     ) -> None:
-        self.wrappers, self.callers = wrappers, callers.Callers(wanted or {})
+        super().__init__(wrappers, wanted or {}, scripts or starting.Scripts())
         self.found: list[Found] = []
-        # In order. A function with none of these offsets is not run by itself.
-        self.only_at: Sequence[int] | None = None
-        self._starts = starting.Starts(set(), scripts or starting.Scripts())
-        self._tool = _tool_pattern(tuple(wrappers))
-        self._commands: set[str] = set()  # the functions of scripts, which any word may name
+        self._starts = starting.Starts(set(), self._scripts)
         self._listed: set[Node] = set()  # the variables whose flags are sites already
         self._lost: Counter[Span] = Counter()
-        self._roots: dict[tuple[Span, str], _Calls] = {}
-        self._calls = _Calls(set(), set())  # of the root that is running
         self._contexts: dict[Context, Context] = {}
-
-    def is_due(self, closure: Closure, subject: Scope | None) -> bool:
-        function = closure.function
-        if self.only_at is not None:
-            index = bisect_left(self.only_at, function.span.start)
-            if index == len(self.only_at) or self.only_at[index] > function.span.end:
-                return False
-        key = function.span, subject.name if subject else ""
-        if not closure.scope.is_script and (earlier := self._roots.get(key)):
-            new = set(self.callers.used_in(function.source)).intersection(self.callers.new)
-            if not new or (new <= earlier.entered and earlier.passed_over.isdisjoint(self.callers.wanted)):
-                return False
-        self._calls = self._roots[key] = _Calls(set(), set())
-        return True
-
-    def called(self, name: str, is_entered: bool) -> None:
-        if is_entered:
-            self._calls.entered.add(name)
-        elif name not in self.callers.wanted:
-            self._calls.passed_over.add(name)
-
-    def taint(self, text: str) -> int:
-        is_wanted = not self._commands.isdisjoint(_words(text)) or self._starts.scripts.leads_on(text)
-        return _taint(text, self._tool) | Taint.WANTED * is_wanted
-
-    def defined(self, function: ir.Function) -> None:
-        if function.is_command and self.is_relevant(function):
-            self._commands.add(function.name)
-
-    def name_taint(self, name: str) -> int:
-        return (
-            _name_taint(name)
-            | Taint.WANTED * (name in self.callers.wanted)
-            | Taint.NAMED_TOOL * (name in self.wrappers)
-        )
-
-    def is_tool(self, text: str) -> bool:
-        return len(text) < 40 and bool(program(text) or named_by_variable(text))
-
-    def is_relevant(self, function: ir.Function) -> bool:
-        source = function.source
-        return (
-            signs.names_tool(source)
-            or any(name in source for name in self.wrappers)
-            or bool(self.callers.used_in(source))
-        )
-
-    def may_start(self, program: str) -> bool:
-        return launchers.is_launcher(program) or bool(self.taint(program) & Taint.WANTED)
-
-    def may_matter(self, evaluator: Evaluator, launch: Launch) -> bool:
-        if launch.tool or recognize(launch.words):
-            return True
-        words = launch.words if launch.script is None else _words(launch.script.text)
-        texts = [launch.script] if launch.script else [word.value for word in launch.place.arguments]
-        return (
-            any(self.taint(text.text) & (Taint.TOOL | Taint.WANTED) for text in (*texts, *launch.documents))
-            or any(evaluator.taint_of(text) & Taint.NAMED_TOOL for text in texts)
-            or languages.PLAIN in map(languages.run_by, words)
-            or evaluator.may_lead_on(0)
-        )
 
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
         if binding.taint & Taint.CARRIER and evaluator.is_summarising():
@@ -199,23 +80,6 @@ class Collector(Observer[Evaluator]):
         is_shared = binding.scope.kind is not Kind.FUNCTION and not binding.scope.is_script
         if is_shared and not named_by_variable(binding.name) and self._holds_tool(evaluator, binding):
             self.callers.offer(binding.name, binding.span)
-
-    def _holds_tool(self, evaluator: Evaluator, node: Node) -> bool:
-        """Whether a value has a tool or a tool's own flag, and not just the word in a key or a message."""
-        for value in evaluator.values(node, 4):
-            parts = [entry[1] for entry in value.entries] if isinstance(value, Table) else [value]
-            for text in (text for part in parts for text in texts_in(part)):
-                unknown = unknown_of(text)
-                if unknown and not isinstance(value, Table) and any(map(self.is_tool, unknown.names)):
-                    return True
-                words = text.text.split()
-                if any(recognize(words[n : n + 50], self.wrappers) for n in range(min(len(words), 3))):
-                    return True
-                if any(word[0] == "-" and self._tool.search(word) for word in words):
-                    return True
-            if isinstance(value, Scope | Closure):
-                return True
-        return False
 
     def _carries_more(self, node: Node) -> bool:
         """Whether a value has a flag with a pipeline that no earlier variable has shown."""
@@ -348,24 +212,6 @@ class Collector(Observer[Evaluator]):
             else next(filter(None, map(named_by_variable, names)), None)
         )
 
-    def _note_callers(self, evaluator: Evaluator, unknowns: Sequence[Unknown], launch: Launch) -> None:
-        """Asks for the code that may fill in these unknowns of a function that runs with no caller."""
-        if not (root := evaluator.at.root):
-            return
-        given = [unknown for unknown in unknowns if unknown.cause == "caller"]
-        if any(unknown.span == root.span or not evaluator.at.gaps for unknown in given):
-            self.callers.offer(root.name, root.span)
-        # More callers would only add ways to a command that has too many.
-        if root.binds and not evaluator.at.gaps and (closure := evaluator.uses.functions.get(root.span)):
-            # A constructor sets attributes that its caller does not name. Any other is set by its name.
-            is_given = closure.scope.fields or any(unknown.span != root.span for unknown in given)
-            words = [word for word in launch.place.arguments if flags_and_names(word.value)]
-            named = evaluator.uses.members_in(spans_of(Items(words))).union(
-                *(unknown.names for unknown in unknowns)
-            )
-            if is_given or named:
-                self.callers.offer(closure.scope.name, root.span, None if is_given else named)
-
     def _add(
         self,
         evaluator: Evaluator,
@@ -386,7 +232,7 @@ class Collector(Observer[Evaluator]):
             if outcome.answers or at.route or launch.tool
             else 0
         )
-        if evaluator.work.left < 0 and sum(map(len, words)) > 200:
+        if evaluator.work.is_spent and sum(map(len, words)) > 200:
             outcome = _doubted(
                 outcome,
                 Unknown("its file has used up the work that its length allows", place.extent, cause="limit"),
@@ -401,10 +247,8 @@ class Collector(Observer[Evaluator]):
             return True  # and so is `$(OPT)`
         loose = callers.may_hold_passes(words, holes, bool(launch.tool))
         context = within(at.context, launch.context)
-        if at.root:
-            self._note_callers(
-                evaluator, callers.worth_following(found.tool, words, holes, context, loose), launch
-            )
+        worth = callers.worth_following(found.tool, words, holes, context, loose)
+        self._note_callers(evaluator, worth, launch)
         bare = [u for n, u in holes.items() if words[n] == HOLE]
         reads_test = not {"%s", "%/s"}.isdisjoint([*launch.reads, *(name for u in bare for name in u.names)])
         context = context._replace(
@@ -440,6 +284,7 @@ class Collector(Observer[Evaluator]):
                 at.inherits,
                 at.processes,
                 at.stands_in or launch.stands_in,
+                bool(worth) or any(hole.shape is Shape.WORDS for hole in holes.values()),
             )
         )
         return True
@@ -471,8 +316,8 @@ def _anchor(route: Sequence[Span], given: Sequence[Sequence[Node]], arguments: S
     """A helper runs many commands. Each is shown at the outermost call that gives its program or a flag."""
     if not any(given):
         return route[-1]
-    telling = [word for n, word in enumerate(arguments) if not n or word.value.text.startswith("-")][:50]
-    spans = [span for word in telling for span in spans_of(word)]
+    flags = [word for n, word in enumerate(arguments) if not n or word.value.text.startswith("-")][:50]
+    spans = [span for word in flags for span in spans_of(word)]
     for call, values in zip(route, given, strict=False):
         for node in values:
             if node.settled or node.taint & (Taint.TOOL | Taint.FLAG):

@@ -31,6 +31,10 @@ class Scripts:
         """Whether it has any that its caller may fill in."""
         return True
 
+    def leads(self, module: Span) -> bool:
+        """Whether it names a tool, or a file that may come to one."""
+        return True
+
     def leads_on(self, script: str) -> bool:
         """Whether a text names a script that may come to a tool."""
         return False
@@ -124,7 +128,10 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
         else 0
     )
     module = evaluator.loader.program(words[first], extent)
-    if module is None or not (_hands_over(evaluator, launch) or starts.scripts.has_open_sites(module.span)):
+    # Hundreds of tests may start one long script, and each would get only the first few steps into it.
+    if module is None or evaluator.work.has_run_out:
+        return False
+    if not (_hands_over(evaluator, launch) or starts.scripts.has_open_sites(module.span)):
         return False
     arguments = launch.place.arguments
     return _start(evaluator, launch, module, arguments[part][first + 1 :], _settings(arguments[: part.start]))
@@ -162,7 +169,11 @@ def _build(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice, la
     if module and make_command.may_read(evaluator.loader.text_at(module.span), _settings(given)):
         # Many a setting is a folder or a size. That can matter only to a site that is there without it.
         has_flag = any(word.value.text.partition("=")[2].lstrip().startswith("-") for word in given)
-        if has_flag or _hands_over(evaluator, launch) or starts.scripts.has_sites(module.span):
+        if (
+            (has_flag and starts.scripts.leads(module.span))
+            or _hands_over(evaluator, launch)
+            or starts.scripts.has_sites(module.span)
+        ):
             settings = _settings(given, languages.record(language).set_by_command)
             return _start(evaluator, launch, module, (), settings, lock=True)
     return False

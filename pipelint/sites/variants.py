@@ -112,6 +112,7 @@ def _merged(group: list[Found]) -> list[Found]:
         key = (
             site.command._replace(context=context._replace(releases=None)),
             site.assumes_external_write,
+            bool(entry.doubts),
             *spelled(site),
         )
         if earlier := merged.get(key):
