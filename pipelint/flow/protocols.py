@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Generic, Protocol, TypeVar
 
 from pipelint.flow import releases
@@ -31,7 +31,7 @@ class Loader(Protocol):
     def defining(self, name: str, origin: Span) -> Module | None:
         """The one other file that defines a name which this one can see."""
 
-    def with_method(self, name: str, origin: Span) -> Sequence[Module]: ...
+    def with_method(self, name: str, origin: Span) -> Iterable[Module]: ...
 
     def changes(self, origin: Span) -> Callable[[str], Span | None] | None:
         """Finds where another file may change a variable of this module. None if no other can."""
@@ -52,7 +52,7 @@ class NoFiles:
 
     def changes(self, origin: Span) -> None: ...
 
-    def with_method(self, name: str, origin: Span) -> Sequence[Module]:
+    def with_method(self, name: str, origin: Span) -> Iterable[Module]:
         return ()
 
     def text_at(self, span: Span) -> str:

@@ -5,14 +5,12 @@ from __future__ import annotations
 import copy
 import os
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from pipelint import languages
-from pipelint.flow.limits import MOST_CANDIDATES
 from pipelint.index.facts import Facts
 from pipelint.index.tree import Index
 from pipelint.languages import definitions, linking, writes
@@ -295,16 +293,15 @@ class Workspace:
             (Span(self.base(path) + start, self.base(path) + end) for path, (start, end) in places), None
         )
 
-    def with_method(self, name: str, origin: Span) -> list[Module]:
+    def with_method(self, name: str, origin: Span) -> Iterable[Module]:
         language = self.language(self.path_at(origin.start)) or ""
         common = languages.record(language).methods
         if common is None or name in common:
             return []
         if name not in self._with_method:
             holding = (path for path, text in self.files(language) if name in text)
-            found = (path for path in holding if name in self.facts(path).methods)
-            self._with_method[name] = list(islice(found, MOST_CANDIDATES))
-        return [module for path in self._with_method[name] if (module := self.module(path, language))]
+            self._with_method[name] = [path for path in holding if name in self.facts(path).methods]
+        return filter(None, (self.module(path, language) for path in self._with_method[name]))
 
 
 def lit_configurations(folder: str, root: str, known: dict[tuple[str, ...], str | None]) -> list[str]:

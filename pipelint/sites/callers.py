@@ -8,15 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from pipelint.languages import definitions, writes
 from pipelint.model import HOLE, Context, Shape, Span, Tool, Unknown
 
-NAMES_PASSES = re.compile(r"(?i:pass|flag|opt(?!ions\.)|arg(?!e)|pipeline|level)")
-"""Finds a sign, in the name of a variable, that it holds passes. `target` and `large` have none."""
-
 _OPTIONS = re.compile(r"\{[^{}]*\}")  # of one of MLIR's passes
 _TAKES_VALUE = re.compile(r"--?(?:o|load|load-pass-plugin|mtriple)")
-_NAMES_FILE = re.compile(
-    r"(?i)(?:files?|(?<!opt_)path|dir|(?:in|out)put|src|source|dst|bitcode|(?<![a-z])(?:bc|ir|ll))$"
-)
-_NAMES_NUMBER = re.compile(r"(?i)(?:count|size|limit|threshold)$")
 _EVERYWHERE = frozenset(["main", "lambda", "closure", "recipe", "function"])
 
 Interest = frozenset[str] | None
@@ -37,6 +30,8 @@ class Callers:
         self.wanted: dict[str, Interest] = {}
         self.new: Collection[str] = ()  # the names that were wanted last
         self._offered: dict[str, Interest] = {}
+        self._constructed: dict[str, dict[str, Span]] = {}
+        self.crowded: set[str] = set()  # classes with a command of too many ways, to which callers would add
         self.homes: dict[str, set[Span]] = {}
         self.want(wanted)
 
@@ -46,8 +41,16 @@ class Callers:
             self._offered[name] = None if interest is None or earlier is None else interest | earlier
             self.homes.setdefault(name, set()).add(span)
 
+    def offer_class(self, owner: str, method: str, span: Span) -> None:
+        """For a method whose command has words that the constructor was given."""
+        self._constructed.setdefault(owner, {})[method] = span
+
     def pending(self) -> dict[str, Interest]:
         """The names that were offered since the last were wanted."""
+        for owner in [owner for owner in self._constructed if owner not in self.crowded]:
+            for method, span in self._constructed[owner].items():
+                self.offer(owner, span)
+                self.offer(method, span)
         return dict(pair for pair in self._offered.items() if pair not in self.wanted.items())
 
     def want(self, names: Mapping[str, Interest]) -> None:
@@ -72,27 +75,15 @@ def may_hold_passes(words: Sequence[str], holes: Mapping[int, Unknown], is_pipel
     ]
 
 
-def worth_following(
+def without_input(
     tool: Tool, words: Sequence[str], holes: Mapping[int, Unknown], context: Context, loose: Sequence[Unknown]
 ) -> list[Unknown]:
-    """Without the words of opt that are its one input or a number, whose callers could show no pass."""
-    found = named_as_passes(loose)
-    if tool is not Tool.OPT:
-        return found
+    """With an output and nothing piped in, opt's only operand that is one word has to be its input."""
     operands = [
         n for n in range(1, len(words)) if words[n][:1] != "-" and not _TAKES_VALUE.fullmatch(words[n - 1])
     ]
-    # With an output and nothing piped in, a lone operand has to be the input.
-    is_input = len(operands) == 1 and "-o" in words and "-" not in words and not context.piped
-    passless = [
-        unknown
-        for unknown in (holes[n] for n in operands if n in holes and holes[n].shape is Shape.WORD)
-        if (is_input or _NAMES_NUMBER.search("".join(unknown.names[:1])))
-        and not any(map(NAMES_PASSES.search, unknown.names))
-    ]
-    return [unknown for unknown in found if unknown not in passless]
-
-
-def named_as_passes(unknowns: Sequence[Unknown]) -> list[Unknown]:
-    """Without those whose variable is named after a file."""
-    return [u for u in unknowns if not (u.names and _NAMES_FILE.search(u.names[0]))]
+    single = [n for n in operands if n not in holes or words[n] != HOLE or holes[n].shape is Shape.WORD]
+    has_output = any(word == "-o" or word.startswith("-o=") for word in words)
+    is_input = tool is Tool.OPT and len(single) == 1 and has_output and "-" not in words and not context.piped
+    given = holes.get(single[0]) if is_input else None
+    return [unknown for unknown in loose if unknown is not given and unknown.shape is not Shape.PATH]

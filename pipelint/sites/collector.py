@@ -190,7 +190,7 @@ class Collector(ToolObserver):
             outcome = _doubted(
                 outcome, unknown._replace(reason=f"its program is not known: {unknown.reason}")
             )
-            self._note_callers(evaluator, callers.named_as_passes([unknown]), launch)
+            self._note_callers(evaluator, [unknown], launch)
             return self._add(evaluator, launch, part, Program(Tool.OPT), outcome, is_guess=True)
         return False
 
@@ -247,7 +247,7 @@ class Collector(ToolObserver):
             return True  # and so is `$(OPT)`
         loose = callers.may_hold_passes(words, holes, bool(launch.tool))
         context = within(at.context, launch.context)
-        worth = callers.worth_following(found.tool, words, holes, context, loose)
+        worth = callers.without_input(found.tool, words, holes, context, loose)
         self._note_callers(evaluator, worth, launch)
         bare = [u for n, u in holes.items() if words[n] == HOLE]
         reads_test = not {"%s", "%/s"}.isdisjoint([*launch.reads, *(name for u in bare for name in u.names)])

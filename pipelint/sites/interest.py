@@ -165,16 +165,20 @@ class ToolObserver(Observer[Evaluator]):
         """Asks for the code that may fill in these unknowns of a function that runs with no caller."""
         if not (root := evaluator.at.root):
             return
-        given = [unknown for unknown in unknowns if unknown.cause == "caller"]
-        if any(unknown.span == root.span or not evaluator.at.gaps for unknown in given):
+        given = {unknown.span for unknown in unknowns if unknown.cause == "caller"}
+        closure = evaluator.uses.functions.get(root.span) if root.binds else None
+        if root.span in given or (given and not closure):
             self.callers.offer(root.name, root.span)
-        # More callers would only add ways to a command that has too many.
-        if root.binds and not evaluator.at.gaps and (closure := evaluator.uses.functions.get(root.span)):
-            # A constructor sets attributes that its caller does not name. Any other is set by its name.
-            is_given = closure.scope.fields or any(unknown.span != root.span for unknown in given)
-            words = [word for word in launch.place.arguments if flags_and_names(word.value)]
-            named = evaluator.uses.members_in(spans_of(Items(words))).union(
-                *(unknown.names for unknown in unknowns)
-            )
-            if is_given or named:
-                self.callers.offer(closure.scope.name, root.span, None if is_given else named)
+        if not closure:
+            return
+        owner = closure.scope
+        if evaluator.at.gaps:
+            self.callers.crowded.add(owner.name)
+        if owner.fields or given - {root.span}:
+            self.callers.offer_class(owner.name, root.name, root.span)
+        # What the constructor does not set, other code sets by its name.
+        words = Items([word for word in launch.place.arguments if flags_and_names(word.value)])
+        if named := evaluator.uses.members_in(spans_of(words)).union(
+            *(unknown.names for unknown in unknowns)
+        ):
+            self.callers.offer(owner.name, root.span, named)
