@@ -44,7 +44,7 @@ def _run() -> None:
                 sys.exit(call())
             from pipelint.cli.app import app
 
-            app(_with_flags_as_text(sys.argv[1:]), prog_name="pipelint")
+            app("".join(sys.argv[1:2]))(_with_flags_as_text(sys.argv[1:]), prog_name="pipelint")
     except (PipelintError, OSError) as error:
         console.say("error", str(error))
         sys.exit(2)

@@ -2,42 +2,47 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from pipelint import __version__
 from pipelint.cli import console
-from pipelint.cli.baseline import baseline
-from pipelint.cli.catalog import catalog
-from pipelint.cli.check import check
-from pipelint.cli.diff import diff
-from pipelint.cli.explain import explain
-from pipelint.cli.lsp import lsp
-from pipelint.cli.passes import passes
-from pipelint.cli.reduce import reduce
-from pipelint.cli.rewrite import fmt, migrate
-from pipelint.cli.rule import rule
-from pipelint.cli.sites import sites
 
-app = typer.Typer(
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-app.command()(check)
-app.command()(sites)
-app.command()(migrate)
-app.command()(fmt)
-app.command()(baseline)
-app.command()(explain)
-app.command()(diff)
-app.command()(reduce)
-app.command()(passes)
-app.command()(rule)
-app.command()(lsp)
-app.add_typer(catalog, name="catalog")
+# Each command, in the order of the help, with the module that defines it under that name.
+_MODULES = {
+    "check": "check",
+    "sites": "sites",
+    "migrate": "rewrite",
+    "fmt": "rewrite",
+    "baseline": "baseline",
+    "explain": "explain",
+    "diff": "diff",
+    "reduce": "reduce",
+    "passes": "passes",
+    "rule": "rule",
+    "lsp": "lsp",
+    "catalog": "catalog",
+}
+
+
+def app(first_word: str = "") -> typer.Typer:
+    """Where the first word names a command, no other is imported, so none slows the start of another."""
+    made = typer.Typer(
+        callback=_options,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in [first_word] if first_word in _MODULES else _MODULES:
+        command = getattr(import_module(f"pipelint.cli.{_MODULES[name]}"), name)
+        if isinstance(command, typer.Typer):
+            made.add_typer(command, name=name)
+        else:
+            made.command()(command)
+    return made
 
 
 def _print_version(wanted: bool) -> None:
@@ -46,7 +51,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -15,11 +15,9 @@ from pipelint.findings import checking
 from pipelint.model import PipelintError
 from pipelint.project import files
 from pipelint.project.baseline import FORMAT, Baseline, Known, matches
+from pipelint.project.settings import Overrides
+from pipelint.project.source import Source
 from pipelint.report.terminal import counted
-
-if TYPE_CHECKING:
-    from pipelint.project.settings import Overrides
-    from pipelint.project.source import Source
 
 
 class _Found(NamedTuple):

@@ -8,7 +8,11 @@ from typing import Annotated
 
 import typer
 
+from pipelint.binaries import catalog as llvm
+from pipelint.binaries import differences, mlir
+from pipelint.binaries.binary import Opt
 from pipelint.cli import console
+from pipelint.cli.verifying import plugin_paths
 from pipelint.dialect import storage
 from pipelint.llvm.catalog.library import RELEASES
 from pipelint.model import PipelintError
@@ -32,8 +36,6 @@ def build(
     ] = False,
 ) -> None:
     """Probe a binary for the passes, parameters and flags in which it differs from its release."""
-    from pipelint.cli.verifying import plugin_paths
-
     plugins = plugin_paths(load_pass_plugin or ())
     if output is not None:
         _require_writable(output)
@@ -56,10 +58,6 @@ def _require_writable(path: str) -> None:
 
 
 def _probe(path: str, plugins: list[str], full: bool) -> storage.Document:
-    from pipelint.binaries import catalog as llvm
-    from pipelint.binaries import differences, mlir
-    from pipelint.binaries.binary import Opt
-
     if mlir.is_mlir_tool(path):
         console.say("probing", "passes, options and operations")
         return mlir.build(path, plugins, full)

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import sys
-from enum import Enum
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 
 from pipelint.cli import console
 from pipelint.cli.inputs import settings_here
+from pipelint.cli.options import Form
+from pipelint.compare import llvm, mlir
+from pipelint.compare.changes import MAX_PASSES, compare
+from pipelint.compare.entries import Side
+from pipelint.findings import checking, rewriting
+from pipelint.findings.location import diagnose
+from pipelint.mlir.command import read
+from pipelint.mlir.resolve.tree import walk
+from pipelint.mlir.syntax import looks_like_mlir
 from pipelint.model import Command, Context, PipelintError, Release, Tool, apply_edits
 from pipelint.project.settings import Settings
-
-if TYPE_CHECKING:
-    from pipelint.compare.entries import Side
-
-
-class Format(str, Enum):
-    TEXT = "text"
-    JSON = "json"
+from pipelint.project.source import PIPELINE, scan
+from pipelint.report import comparison, records, text
 
 
 class _Given(NamedTuple):
@@ -49,17 +51,13 @@ def diff(
         ),
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Show the unchanged passes too.")] = False,
-    output_format: Annotated[Format, typer.Option(help="A tree, or JSON.")] = Format.TEXT,
+    output_format: Annotated[Form, typer.Option(help="A tree, or JSON.")] = Form.TEXT,
 ) -> None:
     """Compare two pipelines, or one on two releases.
 
     Marks: + added, - removed, > moved, ~ renamed, or with other parameters or nesting. Exit status: 0 both
     run the same passes; 1 they differ; 2 a release refuses its pipeline.
     """
-    from pipelint.compare.changes import compare
-    from pipelint.mlir.syntax import looks_like_mlir
-    from pipelint.report import comparison, records
-
     if second is None and origin is None:
         raise PipelintError("there is nothing to compare it with: give a second pipeline, or --from N")
     target = settings_here(to)
@@ -75,7 +73,7 @@ def diff(
     rows = compare(before, after)
     differs = any(row.differs for row in rows)
     skipped = sorted(before.skipped | after.skipped)
-    if output_format is Format.JSON:
+    if output_format is Form.JSON:
         whole = {
             "from": {"release": str(old.release), "pipeline": old.pipeline},
             "to": {"release": str(new.release), "pipeline": new.pipeline},
@@ -102,11 +100,6 @@ _SAMPLED = (
 
 def _refusal(given: _Given, is_mlir: bool) -> str:
     """The errors that `check` would show, whichever rules the project has chosen to hear."""
-    from pipelint.findings import checking
-    from pipelint.findings.location import diagnose
-    from pipelint.project.source import PIPELINE, scan
-    from pipelint.report import text
-
     source = scan(PIPELINE, given.pipeline, given.settings._replace(select=None, ignore=frozenset()))
     if is_mlir:  # the other side may be all that shows it
         source.sites = [source.sites[0]._replace(command=_mlir_command(given))]
@@ -122,9 +115,6 @@ def _require_taken(given: _Given, is_mlir: bool) -> None:
 
 
 def _migrated(given: _Given, origin: Release, project: str) -> _Given:
-    from pipelint.findings import rewriting
-    from pipelint.project.source import PIPELINE, scan
-
     revision = rewriting.migrate(scan(PIPELINE, given.pipeline, given.settings), origin, unsafe=True)
     if revision.left or not revision.edits:
         return given
@@ -134,12 +124,10 @@ def _migrated(given: _Given, origin: Release, project: str) -> _Given:
 
 
 def _llvm_sides(old: _Given, new: _Given) -> tuple[Side, Side, bool]:
-    from pipelint.compare import llvm
-
     sides = [(given.pipeline, given.settings.library.catalog(given.release)) for given in (old, new)]
     _require_short(max(llvm.count(*side) for side in sides))
-    for text, catalog in dict.fromkeys(sides):
-        for name in llvm.unnamed(text, catalog):
+    for pipeline, catalog in dict.fromkeys(sides):
+        for name in llvm.unnamed(pipeline, catalog):
             console.say("note", f"LLVM {catalog.release} prints `{name}`, and not the passes that it holds")
     return llvm.sides(*sides)
 
@@ -149,10 +137,6 @@ def _mlir_command(given: _Given) -> Command:
 
 
 def _mlir_sides(old: _Given, new: _Given) -> tuple[Side, Side, bool]:
-    from pipelint.compare import mlir
-    from pipelint.mlir.command import read
-    from pipelint.mlir.resolve.tree import walk
-
     before, after = (read(_mlir_command(g), g.release, g.settings.library) for g in (old, new))
     nodes = before.parts[0].nodes, after.parts[0].nodes
     _require_short(max(sum(not node.is_anchor for node in walk(side)) for side in nodes))
@@ -164,7 +148,5 @@ def _mlir_sides(old: _Given, new: _Given) -> tuple[Side, Side, bool]:
 
 
 def _require_short(passes: int) -> None:
-    from pipelint.compare.changes import MAX_PASSES
-
     if passes > MAX_PASSES:
         raise PipelintError(f"a pipeline runs {passes:,} passes, and `diff` compares at most {MAX_PASSES:,}")

@@ -5,17 +5,26 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from pipelint.cli import console
 from pipelint.cli.inputs import settings_here
+from pipelint.cli.pasted import pipeline_of
+from pipelint.findings import checking
+from pipelint.findings.location import diagnose
+from pipelint.llvm import expansion
+from pipelint.llvm.migrate.canonical import explicit
+from pipelint.llvm.resolve.resolver import resolve
+from pipelint.mlir import command as mlir
+from pipelint.mlir.catalog import for_command
+from pipelint.mlir.syntax import print_pipeline
 from pipelint.model import Command, Tool
 from pipelint.project.settings import Settings
-
-if TYPE_CHECKING:
-    from pipelint.report.outline import Step
+from pipelint.project.source import PIPELINE, scan
+from pipelint.report import expanded, explanation, records, text
+from pipelint.report.outline import Step, outlines, paths
 
 
 class View(str, Enum):
@@ -38,17 +47,10 @@ def explain(
     ] = False,
 ) -> None:
     """Show what a release builds from a pipeline."""
-    from pipelint.findings import checking
-    from pipelint.findings.location import diagnose
-    from pipelint.project.source import PIPELINE, scan
-    from pipelint.report import records, text
-
     # A refusal is one whichever rules the project has chosen to hear.
     settings = settings_here(llvm)._replace(select=None, ignore=frozenset())
     source = scan(PIPELINE, pipeline, settings)
     if source.sites[0].command.tool not in (Tool.PIPELINE, Tool.MLIR_PIPELINE):
-        from pipelint.cli.pasted import pipeline_of
-
         pipeline, settings = pipeline_of(source)
         source = scan(PIPELINE, pipeline, settings)
     found = diagnose(PIPELINE, pipeline, checking.check(source))
@@ -61,9 +63,6 @@ def explain(
 
 
 def _show(command: Command, settings: Settings, view: View, expand: bool) -> None:
-    from pipelint.report import expanded, explanation, records
-    from pipelint.report.outline import outlines
-
     steps = [step for outline in outlines(command, settings) for step in outline.steps]
     notes: list[str] = []
     aliases = expanded.aliases(steps) if expand and not command.tool.is_mlir else []
@@ -90,13 +89,6 @@ def _show(command: Command, settings: Settings, view: View, expand: bool) -> Non
 
 def _as_text(command: Command, settings: Settings, aliases: Sequence[str]) -> str:
     """With every adaptor written out, and with these aliases expanded where the release takes that back."""
-    from pipelint.llvm import expansion
-    from pipelint.llvm.migrate.canonical import explicit
-    from pipelint.llvm.resolve.resolver import resolve
-    from pipelint.mlir import command as mlir
-    from pipelint.mlir.syntax import print_pipeline
-    from pipelint.report import expanded
-
     release, library = settings.releases[0], settings.library
     if command.tool.is_mlir:
         parts = mlir.read(command, release, library).parts
@@ -114,9 +106,6 @@ def _as_text(command: Command, settings: Settings, aliases: Sequence[str]) -> st
 
 
 def _note_registered_pipelines(command: Command, settings: Settings, steps: Sequence[Step]) -> None:
-    from pipelint.mlir.catalog import for_command
-    from pipelint.report.outline import paths
-
     passes = for_command(command, settings.releases[0], settings.library).passes
     for name in dict.fromkeys(step.name.partition("{")[0] for *_, step in paths(steps)):
         if name in passes and passes[name].pipeline:

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 
 from pipelint.cli import console
 from pipelint.cli.inputs import settings_here
 from pipelint.dialect.spelling import nearest
+from pipelint.mlir.catalog import for_command
 from pipelint.model import Command, Tool
 from pipelint.project.settings import Settings
-
-if TYPE_CHECKING:
-    from pipelint.report.cards import Card
+from pipelint.report import api_cards, descriptions, llvm_cards, mlir_cards
+from pipelint.report.cards import Card, as_text
+from pipelint.report.explanation import columns
 
 
 class _Index(NamedTuple):
-    names: set[str]
+    names: Set[str]
     names_ever: Callable[[], set[str]]
     cards: Callable[[str], list[Card]]
     row: Callable[[str], tuple[str, str, str]]
@@ -33,10 +34,6 @@ def passes(
     mlir: Annotated[bool, typer.Option("--mlir", help="Look among MLIR's passes.")] = False,
 ) -> None:
     """Look up a pass, an option, a class or a function of the legacy API."""
-    from pipelint.report import api_cards
-    from pipelint.report.cards import as_text
-    from pipelint.report.explanation import columns
-
     settings = settings_here(llvm)
     index = _mlir(settings) if mlir else _llvm(settings)
     name = (word or "").lstrip("-")
@@ -56,38 +53,28 @@ def passes(
 
 
 def _llvm(settings: Settings) -> _Index:
-    from pipelint.report import api_cards, descriptions
-    from pipelint.report.llvm_cards import cards, every_card, names, names_ever, row
-
     library = settings.library
     catalog = library.catalog(settings.releases[0])
-    upstream = names(catalog)
+    upstream = llvm_cards.names(catalog)
     own = library.own - upstream
 
     def every(name: str) -> list[Card]:
+        found = descriptions.own_cards(name, library) + llvm_cards.every_card(name, catalog)
+        found += descriptions.option_cards(name.partition("=")[0], catalog)
         return (
-            descriptions.own_cards(name, library)
-            + (every_card(name, catalog) + descriptions.option_cards(name.partition("=")[0], catalog))
+            found
             or api_cards.cards(name, catalog)
-            or [card for each in descriptions.passes_of_class(name) for card in cards(each, catalog)]
-            or [
-                card
-                for each in descriptions.own_passes_of_class(name, library)
-                for card in descriptions.own_cards(each, library)
-            ]
+            or llvm_cards.cards_of_class(name, catalog)
+            or descriptions.cards_of_own_class(name, library)
         )
 
     def any_row(name: str) -> tuple[str, str, str]:
-        return (name, "this project's", "") if name in own else row(name, catalog)
+        return (name, "this project's", "") if name in own else llvm_cards.row(name, catalog)
 
-    return _Index(upstream | own, names_ever, every, any_row)
+    return _Index(upstream | own, llvm_cards.names_ever, every, any_row)
 
 
 def _mlir(settings: Settings) -> _Index:
-    from pipelint.mlir.catalog import for_command
-    from pipelint.report.mlir_cards import cards, names_ever, row
-
     catalog = for_command(Command(Tool.MLIR_PIPELINE, ("",)), settings.releases[0], settings.library)
-    return _Index(
-        set(catalog.passes), names_ever, partial(cards, catalog=catalog), partial(row, catalog=catalog)
-    )
+    cards, row = partial(mlir_cards.cards, catalog=catalog), partial(mlir_cards.row, catalog=catalog)
+    return _Index(set(catalog.passes), mlir_cards.names_ever, cards, row)

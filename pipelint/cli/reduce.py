@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from pipelint.binaries.reduce import processes, reproducer, trials
+from pipelint.binaries.reduce.driver import Driver
+from pipelint.binaries.reduce.llvm import Opt
+from pipelint.binaries.reduce.mlir import MlirOpt
+from pipelint.binaries.reduce.reduction import NoFailure, Reduction
+from pipelint.binaries.reduce.trials import Job
 from pipelint.cli import console
 from pipelint.cli.inputs import settings_here
+from pipelint.mlir.catalog import without_own
+from pipelint.mlir.syntax import looks_like_mlir
 from pipelint.model import Command, PipelintError, Release, Tool
 from pipelint.report.terminal import counted, visible
-
-if TYPE_CHECKING:
-    from pipelint.binaries.reduce.driver import Driver
-    from pipelint.binaries.reduce.reduction import Reduction
-    from pipelint.binaries.reduce.trials import Job
 
 _OWN_FLAGS = ("o", "p", "passes", "pass-pipeline")
 
@@ -58,9 +61,6 @@ def reduce(
     It is the last line of standard output, also after Ctrl-C. Exit status: 0 reduced; 1 the input does not
     fail; 2 the tool or the test is missing or flaky.
     """
-    from pipelint.binaries.reduce import processes, reproducer, trials
-    from pipelint.binaries.reduce.reduction import NoFailure, Reduction
-
     job = _job(opt, arguments or [], source, test)
     if output is not None:
         reproducer.require_writable(output, job)
@@ -85,15 +85,12 @@ def reduce(
 
 
 def _print(reduction: Reduction, kind: str, what: str) -> None:
-
     size, runs = reduction.size, reduction.trials.runs
     console.say(kind, f"{what} {counted(size, 'pass')}, after {runs} runs of the tool")
     console.out(visible(" ".join(reduction.best.splitlines())) + "\n")
 
 
 def _job(tool: str, arguments: list[str], source: str, test: str | None) -> Job:
-    from pipelint.binaries.reduce.trials import Job
-
     if shutil.which(tool) is None:
         raise PipelintError(f"the tool is missing: {tool} is not a program that can be run")
     if not os.path.isfile(source) or not os.access(source, os.R_OK):
@@ -114,11 +111,6 @@ def _job(tool: str, arguments: list[str], source: str, test: str | None) -> Job:
 
 
 def _driver(pipeline: str, job: Job, release: Release | None) -> Driver:
-    from pipelint.binaries.reduce.llvm import Opt
-    from pipelint.binaries.reduce.mlir import MlirOpt
-    from pipelint.mlir.catalog import without_own
-    from pipelint.mlir.syntax import looks_like_mlir
-
     if not pipeline.strip():
         raise PipelintError("the pipeline is empty")
     settings = settings_here(None if release is None else str(release))

@@ -7,19 +7,20 @@ import sys
 from collections.abc import Callable
 from enum import Enum
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from pipelint.cli import console
 from pipelint.cli.inputs import Inputs, one_release
 from pipelint.cli.options import Config, Exclude, Form, Paths, Pipeline, StdinFilename
+from pipelint.cli.revise import Mode, Revised, Totals, revise
+from pipelint.findings import rewriting
+from pipelint.fixes.revision import Revision, Verdict
 from pipelint.model import PipelintError, Release
 from pipelint.project.settings import Overrides
+from pipelint.report import migration, records, text
 from pipelint.report.terminal import counted
-
-if TYPE_CHECKING:
-    from pipelint.cli.revise import Revised, Totals
 
 
 class Style(str, Enum):
@@ -74,11 +75,6 @@ def migrate(
     stdin_filename: StdinFilename = None,
 ) -> None:
     """Rewrite what is legacy or broken on the target release."""
-    from pipelint.cli.revise import Mode, revise
-    from pipelint.findings import rewriting
-    from pipelint.fixes.revision import Revision, Verdict
-    from pipelint.report import migration, text
-
     if verify:
         from pipelint.cli.verifying import Verifying
 
@@ -120,8 +116,6 @@ def _overrides(release: str | None, config: str | None, exclude: list[str] | Non
 
 
 def _as_json(revised: Revised, statistics: bool) -> str:
-    from pipelint.report import migration, records
-
     totals, tests, diagnostics, edits = revised
     document: dict[str, object] = {
         "files": totals.files,
@@ -170,9 +164,6 @@ def fmt(
     stdin_filename: StdinFilename = None,
 ) -> None:
     """Write pipelines as canonical text, in place."""
-    from pipelint.cli.revise import Mode, revise
-    from pipelint.findings import rewriting
-
     inputs = Inputs(paths, pipeline, stdin_filename, _overrides(llvm, config, exclude))
     mode = Mode.DIFF if diff else Mode.LIST if check else Mode.WRITE
     totals = revise(inputs, partial(rewriting.reformat, style=style.value if style else None), mode).totals

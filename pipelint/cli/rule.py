@@ -9,6 +9,7 @@ import typer
 from pipelint import judge
 from pipelint.cli import console
 from pipelint.project.settings import rule_named
+from pipelint.report import manual
 
 
 def _complete(incomplete: str) -> list[str]:
@@ -24,8 +25,6 @@ def rule(
     ] = None,
 ) -> None:
     """Explain a rule, or list them all."""
-    from pipelint.report import manual
-
     if name is None:
         console.out(manual.listing())
     else:

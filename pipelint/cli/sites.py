@@ -10,6 +10,7 @@ import typer
 from pipelint.cli import console
 from pipelint.cli.inputs import Inputs, overrides_of
 from pipelint.cli.options import Config, Exclude, Form, Paths, StdinFilename
+from pipelint.report import sites as report
 
 
 def sites(
@@ -27,8 +28,6 @@ def sites(
     stdin_filename: StdinFilename = None,
 ) -> None:
     """List the commands and pipelines that were found, and what is not known of each."""
-    from pipelint.report import sites as report
-
     inputs = Inputs(paths, None, stdin_filename, overrides_of(llvm, config, exclude))
     rows = [row for row in inputs.results(report.rows) if row.known != "whole" or not partial]
     if output_format is Form.JSON:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 
 from pipelint.model import HOLE, Edit, Span
 from pipelint.pipeline.tree import Element
@@ -53,16 +55,14 @@ def _difference(text: str, start: int, end: int, wanted: str) -> list[Edit]:
     old = text[start:end]
     if old == wanted:
         return []
-    head = _shared(old, wanted)
-    tail = _shared(old[head:][::-1], wanted[head:][::-1])
+    head, tail = shared(old, wanted)
     return [Edit(Span(start + head, end - tail), wanted[head : len(wanted) - tail])]
 
 
-def _shared(one: str, other: str) -> int:
-    """How many characters two texts begin with alike."""
-    return next(
-        (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
-    )
+def shared(one: Sequence[str], other: Sequence[str]) -> tuple[int, int]:
+    """How many items both begin with, and how many of the rest both end with."""
+    head = sum(takewhile(bool, map(eq, one, other)))
+    return head, sum(takewhile(bool, map(eq, one[head:][::-1], other[head:][::-1])))
 
 
 def anchored(text: str, loose: Sequence[Edit]) -> list[Edit] | None:

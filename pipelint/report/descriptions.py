@@ -31,20 +31,13 @@ def of_pass(name: str, catalog: Catalog) -> str:
     return flags.get(name) or next(earlier, "")
 
 
-def passes_of_class(name: str) -> list[str]:
-    """Many classes have gained the ending `Pass` over the releases."""
-    stem = name.rpartition("::")[2].removesuffix("Pass")
-    return [each for each, found in described("classes").items() if found.removesuffix("Pass") == stem]
-
-
-def own_passes_of_class(name: str, library: Library) -> list[str]:
+def cards_of_own_class(name: str, library: Library) -> list[Card]:
     texts = library.sources(registrations.SUFFIXES, registrations.may_register).values()
     sources = [registrations.Source(text) for text in texts if name in text]
     pairs = [(found, match["class"]) for source in sources for found, match in source.legacy_passes]
     pairs += [pair for source in sources for pair in source.new_classes()]
-    return list(
-        dict.fromkeys(found for found, of_class in pairs if of_class.rpartition("::")[2].strip() == name)
-    )
+    passes = (found for found, of_class in pairs if of_class.rpartition("::")[2].strip() == name)
+    return [card for found in dict.fromkeys(passes) for card in own_cards(found, library)]
 
 
 def option_cards(name: str, catalog: Catalog) -> list[Card]:

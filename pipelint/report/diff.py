@@ -8,10 +8,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from pipelint.model import Edit, Span, apply_edits
+from pipelint.pipeline.printer import shared
 from pipelint.project.files import is_within
 from pipelint.report.terminal import BOLD, CYAN, GREEN, RED, paint, visible
 
@@ -92,8 +92,7 @@ def _hunks(text: str, edits: Sequence[Edit]) -> Iterator[list[_Block]]:
 def _changed(old: str, new: str) -> list[str]:
     """An edit that adds or deletes whole lines touches a line beside them, which stays as it is."""
     gone, come = _marked("", old), _marked("", new)
-    head = _alike(gone, come)
-    tail = _alike(gone[head:][::-1], come[head:][::-1])
+    head, tail = shared(gone, come)
     kept = [" " + row for row in gone]
     between = _compared(gone[head : len(gone) - tail], come[head : len(come) - tail])
     return [*kept[:head], *between, *kept[len(gone) - tail :]]
@@ -109,11 +108,6 @@ def _compared(gone: list[str], come: list[str]) -> Iterator[str]:
     for action, start, end, new_start, new_end in steps:
         yield from ((" " if action == "equal" else "-") + row for row in gone[start:end])
         yield from ("+" + row for row in come[new_start:new_end] if action != "equal")
-
-
-def _alike(these: list[str], those: list[str]) -> int:
-    """How many rows both start with."""
-    return sum(takewhile(bool, map(str.__eq__, these, those)))
 
 
 def _marked(mark: str, text: str) -> list[str]:

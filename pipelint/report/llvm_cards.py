@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
+from functools import cache
 from itertools import pairwise
 
 from pipelint.llvm import expansion
@@ -24,7 +25,8 @@ _NEEDS = {
 _MANAGERS = {"legacy": "the legacy pass manager", "new": "the new pass manager"}
 
 
-def names(catalog: Catalog) -> set[str]:
+@cache
+def names(catalog: Catalog) -> Set[str]:
     flags = (name for name in catalog.flags if catalog.manager(name) in _MANAGERS)
     return {*catalog.passes, *catalog.adaptors, *catalog.analyses, *catalog.alias_analyses, *flags}
 
@@ -47,13 +49,8 @@ def row(name: str, catalog: Catalog) -> tuple[str, str, str]:
         return name, "analysis", ""
     if catalog.manager(name) in _MANAGERS:
         return name, "legacy flag", ""
-    having = _having(lambda other: _is_usable(name, other))
+    having = _having(lambda other: name in names(other))
     return name, "", timeline.absence(having, catalog.release)
-
-
-def _is_usable(name: str, catalog: Catalog) -> bool:
-    tables = (catalog.passes, catalog.adaptors, catalog.analyses, catalog.alias_analyses)
-    return any(name in table for table in tables) or catalog.manager(name) in _MANAGERS
 
 
 def cards(text: str, catalog: Catalog) -> list[Card]:
@@ -67,6 +64,13 @@ def cards(text: str, catalog: Catalog) -> list[Card]:
 
 def every_card(name: str, catalog: Catalog) -> list[Card]:
     return [*cards(name, catalog), *_analysis(name, catalog), *flag_cards(name, catalog)]
+
+
+def cards_of_class(name: str, catalog: Catalog) -> list[Card]:
+    """Many classes have gained the ending `Pass` over the releases."""
+    stem, classes = name.rpartition("::")[2].removesuffix("Pass"), descriptions.described("classes")
+    passes = (each for each, found in classes.items() if found.removesuffix("Pass") == stem)
+    return [card for each in passes for card in cards(each, catalog)]
 
 
 def _having(test: Callable[[Catalog], object]) -> list[Release]:

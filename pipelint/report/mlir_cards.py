@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from pipelint.llvm.catalog.timeline import ranges
 from pipelint.mlir.catalog import RELEASES, history, shipped
 from pipelint.mlir.catalog.entries import Catalog, Pass
 from pipelint.mlir.resolve.scalars import expected
-from pipelint.model import Release
 from pipelint.report.cards import Card
 from pipelint.report.descriptions import described
 
@@ -28,7 +28,8 @@ def row(name: str, catalog: Catalog) -> tuple[str, str, str]:
         return name, anchor_of(entry), " ".join(entry.options)
     if fate := history.of_pass(name, catalog):
         return name, "", fate.told(name)
-    return name, "", f"only in MLIR {_ranges(history.releases_with(lambda other: name in other.passes))}"
+    having = history.releases_with(lambda other: name in other.passes)
+    return name, "", f"only in MLIR {ranges(having, RELEASES)}"
 
 
 def cards(name: str, catalog: Catalog) -> list[Card]:
@@ -50,7 +51,7 @@ def _pass(name: str, catalog: Catalog) -> Iterator[Card]:
             about=described("mlir").get(name, ""),
             anchor=anchor_of(entry),
             options=[f"`{key}`: {expected(kind)}" for key, kind in entry.options.items()],
-            releases=_ranges(having),
+            releases=ranges(having, RELEASES),
             history=_history("passes", name) + _history("options", name),
         )
 
@@ -58,7 +59,7 @@ def _pass(name: str, catalog: Catalog) -> Iterator[Card]:
 def _anchor(name: str, catalog: Catalog) -> Iterator[Card]:
     if having := history.releases_with(lambda other: other.has_operation(name)):
         kind = f"an anchor {_where(catalog, catalog.has_operation(name) is not False)}"
-        yield Card.of(name, kind, releases=_ranges(having), history=_history("operations", name))
+        yield Card.of(name, kind, releases=ranges(having, RELEASES), history=_history("operations", name))
 
 
 def _history(section: history.Section, name: str) -> list[str]:
@@ -67,14 +68,3 @@ def _history(section: history.Section, name: str) -> list[str]:
         for old, change in history.changes(section).items()
         if name == old.partition("{")[0] or (name == change.to and section != "options")
     ]
-
-
-def _ranges(releases: Sequence[Release]) -> str:
-    """A run of probed releases takes in those between them that have no catalog."""
-    runs: list[list[Release]] = []
-    for release in releases:
-        if runs and RELEASES.index(release) == RELEASES.index(runs[-1][-1]) + 1:
-            runs[-1].append(release)
-        else:
-            runs.append([release])
-    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)

@@ -10,13 +10,11 @@ from pipelint.report.text import remarks, tally
 
 
 def findings(diagnostics: Iterable[Diagnostic]) -> Iterator[str]:
-    yield from array(map(record, diagnostics))
-    yield "\n"
+    return array(map(record, diagnostics))
 
 
 def statistics(diagnostics: Iterable[Diagnostic]) -> Iterator[str]:
-    yield from array(counts(diagnostics))
-    yield "\n"
+    return array(counts(diagnostics))
 
 
 def counts(diagnostics: Iterable[Diagnostic]) -> list[dict[str, object]]:
@@ -29,13 +27,13 @@ def dumps(value: object) -> str:
     return json.dumps(value).replace("##[", r"##\u005b").replace("##vso[", r"##vso\u005b")
 
 
-def array(values: Iterable[object]) -> Iterator[str]:
+def array(values: Iterable[object], end: str = "\n") -> Iterator[str]:
     """One value a line, written as it comes."""
     opening = "[\n  "
     for value in values:
         yield opening + dumps(value)
         opening = ",\n  "
-    yield "[]" if opening.startswith("[") else "\n]"
+    yield ("[]" if opening.startswith("[") else "\n]") + end
 
 
 def record(diagnostic: Diagnostic) -> dict[str, object]:

@@ -30,8 +30,7 @@ def log(diagnostics: Iterable[Diagnostic]) -> Iterator[str]:
     tool = {"driver": {"name": "pipelint", "version": __version__, "rules": described}}
     yield f'{{"$schema": "{_SCHEMA}", "version": "2.1.0", "runs": [{{"columnKind": "unicodeCodePoints", '
     yield f'"tool": {dumps(tool)}, "results": '
-    yield from array(map(_result, diagnostics))
-    yield "}]}\n"
+    yield from array(map(_result, diagnostics), end="}]}\n")
 
 
 def _result(diagnostic: Diagnostic) -> dict[str, object]:

@@ -14,12 +14,8 @@ from pipelint.report.terminal import BOLD, GREEN, RED, YELLOW, counted, paint, v
 
 _LONGEST = 100
 _MOST_SHOWN = 3
-_RESOLVED_AT_ONCE = (
-    "older release",
-    "tool",
-    "name",
-    "outside",
-)  # one step does for all the sites of a reason
+# One step does for all the sites of such a reason.
+_RESOLVED_AT_ONCE = ("older release", "tool", "name", "outside")
 _LABELS = {"whole": ("whole", GREEN), "part": ("in part", YELLOW), "none": ("not checked", RED)}
 
 
@@ -168,7 +164,7 @@ def _more(count: int, indent: str) -> str:
 
 
 def as_json(listed: Iterable[Row]) -> Iterator[str]:
-    yield from array(
+    return array(
         {
             "path": row.path,
             **place(row.region),
@@ -181,4 +177,3 @@ def as_json(listed: Iterable[Row]) -> Iterator[str]:
         }
         for row in listed
     )
-    yield "\n"

@@ -30,7 +30,7 @@ def verify(real, tmp_path, monkeypatch):
     def run(text, *words, name="a.ll"):
         monkeypatch.chdir(plant(tmp_path, {name: text}))
         tools = ["--from-opt", real("opt", 13), "--to-opt", real("opt", 17)]
-        return CliRunner().invoke(app, ["migrate", "--verify", *tools, *words], catch_exceptions=False)
+        return CliRunner().invoke(app(), ["migrate", "--verify", *tools, *words], catch_exceptions=False)
 
     return run
 

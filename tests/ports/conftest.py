@@ -13,7 +13,7 @@ from tests.planting import plant
 def run(tmp_path, monkeypatch):
     def invoke(files, *words):
         monkeypatch.chdir(plant(tmp_path, {".git/HEAD": "", **files}))
-        return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+        return CliRunner().invoke(app(), list(map(str, words)), catch_exceptions=False)
 
     return invoke
 

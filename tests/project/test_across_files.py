@@ -19,7 +19,7 @@ def cases(table):
 
 
 def pipelint(*words):
-    return CliRunner().invoke(app, words, catch_exceptions=False)
+    return CliRunner().invoke(app(), words, catch_exceptions=False)
 
 
 def records(*words):

@@ -18,7 +18,7 @@ FLAGS = [f"-{name}" for name in PASSES]
 def migrate(tmp_path, monkeypatch):
     def run(files, *words):
         monkeypatch.chdir(plant(tmp_path, {".git/HEAD": "", **files}))
-        said = CliRunner().invoke(app, ["migrate", "--fix", *words], catch_exceptions=False).output
+        said = CliRunner().invoke(app(), ["migrate", "--fix", *words], catch_exceptions=False).output
         return {name: (tmp_path / name).read_bytes().decode() for name in files}, said
 
     return run

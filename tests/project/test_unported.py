@@ -31,7 +31,7 @@ def check(tmp_path, monkeypatch):
     def run(files, llvm=22, form="json"):
         monkeypatch.chdir(plant(tmp_path, {"lib/Count.cpp": LEGACY, "run.sh": NAMED, **files}))
         words = ["check", "run.sh", "--llvm", str(llvm), "--output-format", form]
-        out = CliRunner().invoke(app, words, catch_exceptions=False).stdout
+        out = CliRunner().invoke(app(), words, catch_exceptions=False).stdout
         return [(each["rule"], each["severity"]) for each in json.loads(out)] if form == "json" else out
 
     return run
@@ -151,7 +151,7 @@ HIDING = "void f() {" + callback("return parse(N, PM);") + "}"
 def test_migrate_writes_the_name_that_the_new_manager_has(tmp_path, monkeypatch, files, written, said):
     files = {"lib/Count.cpp": LEGACY, "run.sh": FLAG, **files}
     monkeypatch.chdir(plant(tmp_path, files))
-    assert said in CliRunner().invoke(app, ["migrate", "--fix", "--unsafe"], catch_exceptions=False).output
+    assert said in CliRunner().invoke(app(), ["migrate", "--fix", "--unsafe"], catch_exceptions=False).output
     assert (tmp_path / "run.sh").read_text() == (
         NAMED.replace("count-ops", written) if written else files["run.sh"]
     )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import resource
 import selectors
 import signal
 import subprocess
@@ -23,7 +22,6 @@ Result = TypeVar("Result")
 
 _KEPT = 1 << 18  # bytes from the end of a program's output, where a crash report stands
 _TICK = 0.05  # seconds between looks at a program that prints nothing
-_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Exit(NamedTuple):
@@ -98,13 +96,16 @@ class Processes:
 @contextmanager
 def opened(jobs: int, timeout: float) -> Iterator[Processes]:
     """However it is left, the programs are ended and the temporary files are removed."""
+    import resource  # Windows lacks it, and the help imports this module
+
+    endings = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
     scratch = tempfile.TemporaryDirectory(prefix="pipelint-")
     processes = Processes(scratch.name, jobs, timeout)
     try:
         yield processes
     finally:
-        handlers = {number: signal.signal(number, signal.SIG_IGN) for number in _ENDINGS}  # a second Ctrl-C
+        handlers = {number: signal.signal(number, signal.SIG_IGN) for number in endings}  # a second Ctrl-C
         processes.close()
         scratch.cleanup()
         for number, handler in handlers.items():

@@ -107,8 +107,8 @@ def absence(having: Iterable[Release], release: Release) -> str:
     return f"added in LLVM {later[0]}" if later else ""
 
 
-def ranges(releases: Iterable[Release]) -> str:
-    """`3.9, 12-15`"""
+def ranges(releases: Iterable[Release], probed: Sequence[Release] = RELEASES) -> str:
+    """`3.9, 12-15`. A run takes in the releases within it that were not probed."""
     chosen = set(releases)
-    runs = [list(run) for inside, run in groupby(sorted({*RELEASES, *chosen}), chosen.__contains__) if inside]
+    runs = [list(run) for inside, run in groupby(sorted({*probed, *chosen}), chosen.__contains__) if inside]
     return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
