@@ -42,45 +42,38 @@ def arguments(reading: Reading, plugins: Sequence[str], plugin_flag: str) -> lis
         return _of_pipelines(reading, plugins)
     if reading.hides_flags:
         raise Unverifiable("a word whose value is not known may hold more flags")
-    loading = dict.fromkeys(flag.name for flag in reading.named(*_PLUGINS))
-    if loading and not plugins:
-        raise Unverifiable(f"it loads a plugin, and none is loaded unless {plugin_flag} names it")
-    words = [f"-{name}={plugin}" for name in loading for plugin in plugins]
-    unused = set(left_out(reading))
+    words = loading(reading.named(*_PLUGINS), plugins, f"{plugin_flag} names")
     for flag in reading.arguments.flags:
-        if flag.name not in _PLUGINS and flag not in unused:
-            if flag in reading.strangers and not loading:
+        if flag.name not in _PLUGINS and not _is_left_out(flag, reading):
+            if flag in reading.strangers and not reading.named(*_PLUGINS):
                 raise Unverifiable(f"the catalog of LLVM {reading.catalog.release} has no `-{flag.name}`")
             words.append(_flag(flag))
     return words
 
 
-def left_out(reading: Reading) -> list[Flag]:
-    """The flags that a comparison does without, those that need a build with assertions among them."""
-    return [
-        flag
-        for flag in reading.arguments.flags
-        if flag not in reading.legacy
-        and (
-            _LEFT_OUT.fullmatch(flag.name)
-            or (flag in reading.strangers and flag.name in history().debug_options)
-        )
-    ]
+def loading(flags: Sequence[Flag], plugins: Sequence[str], naming: str) -> list[str]:
+    """The user's plugins in the place of those that these flags load. `naming` is how to give them."""
+    if flags and not plugins:
+        raise Unverifiable(f"it loads a plugin, and none is loaded unless {naming} it")
+    return [f"-{name}={plugin}" for name in dict.fromkeys(flag.name for flag in flags) for plugin in plugins]
+
+
+def _require_own(files: Sequence[str], is_own: Callable[[str], bool]) -> None:
+    if stray := [name for name in files if not is_own(name)]:
+        raise Unverifiable(f"it names the file `{stray[0][:60]}`")
+
+
+def _is_left_out(flag: Flag, reading: Reading) -> bool:
+    """Whether a comparison does without it, as without one that needs a build with assertions."""
+    of_debug_builds = flag in reading.strangers and flag.name in history().debug_options
+    return flag not in reading.legacy and (of_debug_builds or _LEFT_OUT.fullmatch(flag.name) is not None)
 
 
 def as_written(reading: Reading, is_own: Callable[[str], bool], plugins: Sequence[str]) -> list[str]:
     """All the words of a test's `opt`, whose files must be ones for which `is_own` holds."""
     words = reading.command.words
-    if stray := [
-        words[n] for n in (*reading.arguments.operands, *reading.arguments.unknown) if not is_own(words[n])
-    ]:
-        raise Unverifiable(f"it names the file `{stray[0][:60]}`")
-    loading = dict.fromkeys(flag.name for flag in reading.named(*_PLUGINS))
-    if loading and not plugins:
-        raise Unverifiable(
-            "it loads a plugin, and none is loaded unless --from-plugin and --to-plugin name it"
-        )
-    given = [f"-{name}={plugin}" for name in loading for plugin in plugins]
+    _require_own([words[n] for n in (*reading.arguments.operands, *reading.arguments.unknown)], is_own)
+    given = loading(reading.named(*_PLUGINS), plugins, "--from-plugin and --to-plugin name")
     for flag in (flag for flag in reading.arguments.flags if flag.name not in _PLUGINS):
         value = flag.value.text if flag.value else None
         if flag.name == "print-changed" and value not in (None, "quiet"):
@@ -99,8 +92,7 @@ def of_file_check(words: Sequence[str], is_own: Callable[[str], bool]) -> list[s
     arguments = split(["FileCheck", *words], lambda name: _FILE_CHECK_VALUE.fullmatch(name) is not None)
     files = [words[n - 1] for n in (*arguments.operands, *arguments.unknown)]
     files += [flag.value.text for flag in arguments.by_name.get("input-file", ()) if flag.value]
-    if stray := [name for name in files if not is_own(name)]:
-        raise Unverifiable(f"it names the file `{stray[0][:60]}`")
+    _require_own(files, is_own)
     # A value that is a word of its own would be taken for a response file, if it starts with `@`.
     flags = [f"-{flag.name}={flag.value.text}" if flag.value else f"-{flag.name}" for flag in arguments.flags]
     return [*flags, *(words[n - 1] for n in arguments.operands)]

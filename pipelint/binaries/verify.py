@@ -15,10 +15,9 @@ from typing import NamedTuple
 
 from pipelint.binaries.binary import Opt, Run
 from pipelint.binaries.harmless import Unverifiable
-from pipelint.binaries.llc_side import LlcSide
 from pipelint.binaries.mlir import is_mlir_tool
 from pipelint.binaries.mlir.side import MlirSide
-from pipelint.binaries.opt_side import OptSide
+from pipelint.binaries.opt_side import LlcSide, OptSide
 from pipelint.binaries.side import Side
 from pipelint.judge.registry import errors
 from pipelint.llvm.catalog.library import RELEASES, Library

@@ -2,44 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from pipelint.dialect.outcome import Gaps, Migration, Style, holes_in
-from pipelint.dialect.rule import Rule
 from pipelint.llvm.catalog.library import Library
-from pipelint.mlir.rules import (
-    ignored_pipeline,
-    mixed_flags,
-    option_value,
-    outer_anchor,
-    overridden_pipeline,
-    syntax,
-    unknown_anchor,
-    unknown_flag,
-    unknown_option,
-    unknown_pass,
-    wrong_anchor,
-)
+from pipelint.mlir.rules.pages import RULES
 from pipelint.model import HOLE, Command, Problem, Release
 
-if TYPE_CHECKING:
-    from pipelint.mlir.rules.subject import Subject
+__all__ = ["RULES", "gaps", "migrate", "problems", "reformat"]
 
 _MOST_DOUBTS = 100
-
-RULES: tuple[Rule[Subject], ...] = (
-    syntax.RULE,
-    outer_anchor.RULE,
-    unknown_pass.RULE,
-    unknown_option.RULE,
-    option_value.RULE,
-    wrong_anchor.RULE,
-    unknown_anchor.RULE,
-    unknown_flag.RULE,
-    mixed_flags.RULE,
-    overridden_pipeline.RULE,
-    ignored_pipeline.RULE,
-)
 
 
 def problems(command: Command, release: Release, library: Library) -> list[Problem]:
@@ -50,7 +20,7 @@ def problems(command: Command, release: Release, library: Library) -> list[Probl
 
 
 def _unless_help(problem: Problem, command: Command) -> Problem:
-    is_flag = problem.rule == unknown_pass.RULE.name and problem.span and problem.span.start == 1
+    is_flag = problem.rule == "mlir-unknown-pass" and problem.span and problem.span.start == 1
     if not (is_flag and command.words[problem.word].startswith("-h")):
         return problem
     note = "the tool reads this flag as `-h`, so it prints its help, runs nothing and succeeds"

@@ -71,6 +71,7 @@ def anchored(text: str, loose: Sequence[Edit]) -> list[Edit] | None:
     found: list[Edit] = []
     for (start, end), wanted in _merged(loose):
         if start == end:
+            # Towards the inside of the pipeline, so that the text lands within its quotes.
             opens = wanted.endswith(("(", ",")) and text[end : end + 1] not in ("", HOLE)
             if (
                 start

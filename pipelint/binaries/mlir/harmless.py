@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from pipelint.binaries.harmless import Unverifiable, checked
+from pipelint.binaries.harmless import Unverifiable, checked, loading
 from pipelint.mlir.command import PIPELINE_FLAG, Reading
 from pipelint.mlir.migrate.shape import lone_anchor
 from pipelint.mlir.resolve.tree import walk
@@ -36,10 +36,8 @@ def arguments(reading: Reading, plugins: Sequence[str], plugin_flag: str) -> lis
         return [*(f"--load-pass-plugin={plugin}" for plugin in plugins), _of_string(reading)]
     if reading.hidden:
         raise Unverifiable("a word whose value is not known may hold more flags")
-    loading = dict.fromkeys(flag.name for flag in reading.others if flag.name in _PLUGINS)
-    if loading and not plugins:
-        raise Unverifiable(f"it loads a plugin, and none is loaded unless {plugin_flag} names it")
-    words = [f"--{name}={plugin}" for name in loading for plugin in plugins]
+    loads = [flag for flag in reading.others if flag.name in _PLUGINS]
+    words = [f"-{word}" for word in loading(loads, plugins, f"{plugin_flag} names")]
     for flag in reading.others:
         if flag.name in _ACTING_FLAGS:
             raise Unverifiable(f"`--{flag.name}` may write a file or start a program")

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipelint.dialect.flags import Arguments, Flag, Value, split
+from pipelint.dialect.rule import Report
 from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.history import Section, history
 from pipelint.llvm.catalog.library import RELEASES, Library
@@ -36,6 +37,9 @@ class Pipeline(NamedTuple):
             if span.start < span.end
             else None
         )
+
+    def report(self, span: Span, message: str, help: str, notes: tuple[str, ...] = ()) -> Report:
+        return Report(self.value.word, self.span(span), message, help, notes)
 
 
 class Reading(NamedTuple):

@@ -40,4 +40,4 @@ def analysis_misuse(reading: Reading) -> Iterator[Report]:
                 f"`{analysis_in(name)}` is a pass, not an analysis",
                 f"write `{analysis_in(name)}` alone",
             )
-        yield Report(pipeline.value.word, pipeline.span(node.span), message, help)
+        yield pipeline.report(node.span, message, help)

@@ -34,11 +34,8 @@ def bad_parameter(reading: Reading) -> Iterator[Report]:
             name = split_name(node.name)[0]
             start = node.span.start + len(name) + 1 + flaw.start
             span = Span(start, start + len(flaw.text)) if flaw.text else node.span
-            yield Report(
-                pipeline.value.word,
-                pipeline.span(span),
-                *_explain(name, _signature(node, reading.catalog), flaw, reading.catalog),
-            )
+            signature = _signature(node, reading.catalog)
+            yield pipeline.report(span, *_explain(name, signature, flaw, reading.catalog))
 
 
 def _signature(node: Node, catalog: Catalog) -> Signature:

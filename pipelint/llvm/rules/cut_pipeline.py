@@ -23,6 +23,6 @@ def cut_pipeline(reading: Reading) -> Iterator[Report]:
     for pipeline in reading.pipelines:
         before, comma, _ = pipeline.value.text.partition(",")
         if comma and pipeline.carrier and pipeline.carrier.through_driver:
-            span = pipeline.span(Span(len(before), len(before) + 1))
+            span = Span(len(before), len(before) + 1)
             message = "`-Wl,` cuts the pipeline at this comma, and the linker takes the rest for files"
-            yield Report(pipeline.value.word, span, message, "pass the flag with -Xlinker")
+            yield pipeline.report(span, message, "pass the flag with -Xlinker")

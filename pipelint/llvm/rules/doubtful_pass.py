@@ -30,13 +30,10 @@ def doubtful_pass(reading: Reading) -> Iterator[Report]:
             name = analysis_in(node.name) or split_name(node.name)[0]
             if kind != "unknown" or library.is_own(name) or library.is_own(node.name):
                 continue
-            word, span = pipeline.value.word, pipeline.span(node.span)
             if next(searches) < MOST_SEARCHES and (meant := nearest(name, library.own, cutoff=0.85)):
                 message = f"the project registers `{meant}`, but no `{name}`"
-                yield Report(
-                    word, span, message, f"did you mean `{meant}`?", rewrite=guess(pipeline, node, meant)
-                )
+                report = pipeline.report(node.span, message, f"did you mean `{meant}`?")
+                yield report._replace(rewrite=guess(pipeline, node, meant))
             elif any(release < reading.catalog.release for release in timeline.with_pass(node.name)):
-                yield Report(
-                    word, span, *explain(node, reading.catalog)[:2], ("unless a plugin provides it",)
-                )
+                message, help, _ = explain(node, reading.catalog)
+                yield pipeline.report(node.span, message, help, ("unless a plugin provides it",))

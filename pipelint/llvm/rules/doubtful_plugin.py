@@ -34,7 +34,7 @@ def doubtful_plugin(reading: Reading) -> Iterator[Report]:
             message = f"a plugin given to `-load` cannot add `{node.name}` to `-passes`"
             notes = ("unless the pass is built into this opt",)
             help = "load it with -load-pass-plugin"
-            yield Report(pipeline.value.word, pipeline.span(node.span), message, help, notes)
+            yield pipeline.report(node.span, message, help, notes)
         if reading.levels and reading.manager in ("new", "none") and not plugin_flags(reading):
             for flag in unknown_flags(reading)[:1]:
                 message = f"LLVM {release} runs no pass of a plugin given to `-load`"

@@ -29,4 +29,4 @@ def dropped_passes(reading: Reading) -> Iterator[Report]:
     for pipeline in reading.pipelines:
         for span in pipeline.resolution.abandoned:
             message = "this adaptor is never closed, and opt drops it with the passes that it holds"
-            yield Report(pipeline.value.word, pipeline.span(span), message, "add its `)`")
+            yield pipeline.report(span, message, "add its `)`")

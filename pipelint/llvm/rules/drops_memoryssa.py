@@ -27,4 +27,4 @@ def drops_memoryssa(reading: Reading) -> Iterator[Report]:
                 if leaf.entry and leaf.entry.drops_memoryssa:
                     message = f"`{leaf.name}` does not preserve MemorySSA, so opt aborts once it acts"
                     help = f"give it an adaptor of its own: `loop({leaf.name})`"
-                    yield Report(pipeline.value.word, pipeline.span(leaf.span), message, help)
+                    yield pipeline.report(leaf.span, message, help)

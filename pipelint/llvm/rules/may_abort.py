@@ -30,17 +30,15 @@ def may_abort(reading: Reading) -> Iterator[Report]:
         summarized = provided
         for leaf in pipeline.resolution.passes:
             needs = leaf.entry.needs if leaf.entry else ""
-            word, span = pipeline.value.word, pipeline.span(leaf.span)
             if needs == "opt-remark-emit" and not provided:
                 message = f"in this release, `{leaf.name}` aborts on a loop unless remarks are set up"
-                yield Report(word, span, message, f"put `{_REMARKS}` before its loop adaptor")
+                yield pipeline.report(leaf.span, message, f"put `{_REMARKS}` before its loop adaptor")
             elif needs == "triple" and reading.triple == "":
-                yield Report(
-                    word, span, f"`{leaf.name}` can abort on an input with no target triple", "pass -mtriple"
-                )
+                message = f"`{leaf.name}` can abort on an input with no target triple"
+                yield pipeline.report(leaf.span, message, "pass -mtriple")
             if not summarized and (first := history().prerequisites.get(leaf.name)):
                 message = f"`{leaf.name}` aborts unless `{first}` has run"
-                yield Report(word, span, message, f"put `{first}` before its function adaptor")
+                yield pipeline.report(leaf.span, message, f"put `{first}` before its function adaptor")
             summarized |= leaf.level not in ("function", "loop")
             other_analysis = leaf.name.startswith("require<") and leaf.name != _REMARKS
             provided |= leaf.level != "loop" and not other_analysis

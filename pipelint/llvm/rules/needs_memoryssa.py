@@ -28,7 +28,7 @@ def needs_memoryssa(reading: Reading) -> Iterator[Report]:
         help = f"write `loop-mssa({node.name})`"
         if pipeline.level == "loop":
             help = f"move it to -passes-ep-scalar-optimizer-late, as `loop-mssa({node.name})`"
-        yield Report(pipeline.value.word, pipeline.span(node.span), message, help, inference(pipeline))
+        yield pipeline.report(node.span, message, help, inference(pipeline))
 
 
 def _without_memoryssa(reading: Reading) -> Iterator[tuple[Pipeline, Node]]:

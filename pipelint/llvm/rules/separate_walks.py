@@ -32,14 +32,12 @@ def separate_walks(reading: Reading) -> Iterator[Report]:
             for alone, run in groupby(nodes, _walks_alone):
                 passes = leaves(list(run))
                 if alone and len(passes) > 1:
-                    span = pipeline.span(Span(passes[0].span.start, passes[-1].span.end))
+                    span = Span(passes[0].span.start, passes[-1].span.end)
                     message = (
                         f"these {len(passes)} passes make {len(passes)} separate walks over the functions"
                     )
                     names = ",".join(leaf.name for leaf in passes) if len(passes) < 6 else "..."
-                    yield Report(
-                        pipeline.value.word, span, message, f"for one walk, write `function({names})`"
-                    )
+                    yield pipeline.report(span, message, f"for one walk, write `function({names})`")
 
 
 def _walks_alone(node: Node) -> bool:

@@ -21,7 +21,7 @@ from pipelint.llvm.command.reading import Reading
 def syntax(reading: Reading) -> Iterator[Report]:
     for pipeline in reading.pipelines:
         for error in pipeline.resolution.errors:
-            yield Report(pipeline.value.word, pipeline.span(error.span), error.message, error.help)
+            yield pipeline.report(error.span, error.message, error.help)
     for pipeline, (kind, node, _) in reading.faults("empty", "not an adaptor", "bare adaptor"):
         if kind == "empty":
             message, help = f"LLVM {reading.catalog.release} refuses an empty pipeline", "name a pass"
@@ -35,4 +35,4 @@ def syntax(reading: Reading) -> Iterator[Report]:
                 f"`{node.name}` is a pass, and cannot hold other passes",
                 "list them after a comma",
             )
-        yield Report(pipeline.value.word, pipeline.span(node.span), message, help)
+        yield pipeline.report(node.span, message, help)

@@ -44,8 +44,7 @@ def unknown_pass(reading: Reading) -> Iterator[Report]:
                 else:
                     explained[key] = explain(node, reading.catalog, search)
             message, help, meant = explained[key]
-            word, span = pipeline.value.word, pipeline.span(node.span)
-            yield Report(word, span, message, help, rewrite=guess(pipeline, node, meant))
+            yield pipeline.report(node.span, message, help)._replace(rewrite=guess(pipeline, node, meant))
 
 
 def _unloaded(node: Node, catalog: Catalog) -> tuple[str, str, None]:

@@ -39,7 +39,7 @@ def wrong_level(reading: Reading) -> Iterator[Report]:
             help = f"write `{show(elements(wrap([named], lower, outer, '')))}`"
         else:
             help = f"move it out of the {outer} pipeline"
-        yield Report(pipeline.value.word, pipeline.span(node.span), message, help, inference(pipeline))
+        yield pipeline.report(node.span, message, help, inference(pipeline))
 
 
 def inference(pipeline: Pipeline) -> tuple[str, ...]:

@@ -25,9 +25,4 @@ def wrong_target(reading: Reading) -> Iterator[Report]:
             target = node.entry.targets[0]
             actual = f"the triple is `{reading.triple}`" if reading.triple else "the input has no triple"
             message = f"`{node.name}` exists only for the {target} target, and {actual}"
-            yield Report(
-                pipeline.value.word,
-                pipeline.span(node.span),
-                message,
-                f"pass -mtriple={TARGETS[target].triple}",
-            )
+            yield pipeline.report(node.span, message, f"pass -mtriple={TARGETS[target].triple}")

@@ -16,14 +16,14 @@ Section = Literal["passes", "options", "operations", "flags", "narrowed"]
 
 class Change(NamedTuple):
     gone: Release  # the first probed release without the name
-    to: str | None  # None where nothing took its place
-    risk: str  # how the successor differs, where it does
-    advice: str  # what a person can do where there is no successor, or should know of the one there is
-    implied: str | None  # of a removed option: the value that the pass now always has
-    values: Mapping[str, str]  # of an option: the new spelling of each old value; of a pass, of each option
+    to: str | None = None  # None where nothing took its place
+    risk: str = ""  # how the successor differs, where it does
+    advice: str = ""  # what a person can do where there is no successor, or should know of the one there is
+    implied: str | None = None  # of a removed option: the value that the pass now always has
+    values: Mapping[str, str] = {}  # the new spelling of each old value of an option, or option of a pass
     unprobed: bool = False  # some builds lack the pass, and its history is from LLVM's source
-    into: tuple[str, ...] = ()  # the passes that do its work, where that is not one pass under a new name
-    neutral: tuple[str, ...] = ()  # the passes that make no new work for those of `into`
+    into: Sequence[str] = ()  # the passes that do its work, where that is not one pass under a new name
+    neutral: Sequence[str] = ()  # the passes that make no new work for those of `into`
     on_module: bool = False  # they run on the module, wherever it ran
     merges: bool = False  # it is one of a run of passes that one successor replaces
     leads: bool = False  # the passes after it count on its work, so that successor takes its place
@@ -53,21 +53,8 @@ class Fate(NamedTuple):
 @cache
 def changes(section: Section) -> dict[str, Change]:
     """An option is listed as `pass{option}`, under the name that its pass had at the time."""
-    return {
-        name: Change(
-            Release(entry["gone"]),
-            entry.get("to"),
-            entry.get("risk", ""),
-            entry.get("advice", ""),
-            entry.get("implied"),
-            entry.get("values", {}),
-            entry.get("unprobed", False),
-            tuple(entry.get("into", ())),
-            tuple(entry.get("neutral", ())),
-            *(entry.get(key, False) for key in ("on_module", "merges", "leads")),
-        )
-        for name, entry in storage.shipped("mlir-history")[section].items()
-    }
+    entries = storage.shipped("mlir-history")[section]
+    return {name: Change(**entry | {"gone": Release(entry["gone"])}) for name, entry in entries.items()}
 
 
 def _follow(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from pipelint.mlir.catalog.history import Fate
 from pipelint.model import (
     HOLE,
@@ -17,6 +15,7 @@ from pipelint.model import (
     Unwritable,
     apply_edits,
 )
+from pipelint.pipeline.printer import anchored
 
 
 class Draft:
@@ -62,30 +61,11 @@ class Draft:
         changes += [Replace(word, words) for word, words in sorted(self.whole.items())]
         return Rewrite(tuple(changes), "; ".join(dict.fromkeys(self.risks))) if changes else None
 
-    def _splices(self, word: int) -> Iterator[Splice]:
-        """A splice is never empty, so an insertion takes in a character beside it."""
-        whole = self.words[word]
-        runs: list[list[Edit]] = []
-        for edit in sorted(self.edits[word], key=lambda edit: edit.span):
-            if runs and edit.span.start == runs[-1][-1].span.end:
-                runs[-1].append(edit)
-            else:
-                runs.append([edit])
-        taken = 0
-        for run in runs:
-            start, end = run[0].span.start, run[-1].span.end
-            text = "".join(edit.text for edit in run)
-            if start == end:
-                after = whole[end : end + 1].strip(HOLE)
-                before = whole[max(start - 1, taken) : start].strip(HOLE)
-                # Towards the inside of the pipeline, so that the text lands within its quotes.
-                if after and (text.endswith(("(", ",")) or not before):
-                    end, text = end + 1, text + after
-                elif before:
-                    start, text = start - 1, before + text
-                else:
-                    raise Unwritable("the place for the new text is not written out here")
-            if HOLE in whole[start:end]:
-                raise Unwritable("a part of what would change is not written out here")
-            taken = end
-            yield Splice(word, Span(start, end), text)
+    def _splices(self, word: int) -> list[Splice]:
+        whole, edits = self.words[word], sorted(self.edits[word], key=lambda edit: edit.span)
+        if any(HOLE in whole[start:end] for (start, end), _ in edits):
+            raise Unwritable("a part of what would change is not written out here")
+        placed = anchored(whole, edits)
+        if placed is None:
+            raise Unwritable("the place for the new text is not written out here")
+        return [Splice(word, *edit) for edit in placed]

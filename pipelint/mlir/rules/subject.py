@@ -11,7 +11,7 @@ from pipelint.mlir.catalog import history
 from pipelint.mlir.command import read
 from pipelint.mlir.migrate import migrate
 from pipelint.mlir.migrate.advice import Advice, advise
-from pipelint.mlir.resolve.tree import Fault, Kind
+from pipelint.mlir.resolve.tree import Fault
 from pipelint.model import HOLE, Command, Release, Rewrite, Splice
 
 _MOST_FIXES = 100  # each fault carries the whole migration, so a report could grow with their square
@@ -26,9 +26,9 @@ class Subject:
     def _migration(self) -> Rewrite | None:
         return migrate(self.reading.command, None, self.reading.catalog.release, self._library).rewrite
 
-    def reports(self, kind: Kind) -> Iterator[Report]:
+    def reports(self, rule: str) -> Iterator[Report]:
         for fault in self.reading.faults:
-            if fault.kind == kind:
+            if fault.rule == rule:
                 advice = advise(fault, self.reading.catalog)
                 yield Report(
                     fault.word, fault.span, fault.message, advice.help, advice.notes, self._fix(fault, advice)
