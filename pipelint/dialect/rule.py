@@ -44,15 +44,13 @@ class Rule(Generic[Subject]):
         text: str,
         examples: tuple[Example, ...],
         visit: Callable[[Subject], Iterable[Report]],
-        *,
-        default: bool = True,
     ) -> None:
         self.name = name
         self.severity = severity
         self.text = text
         self.examples = examples
         self.visit = visit
-        self.default = default
+        self.default = True  # it is reported unless the settings say otherwise
 
     def problems(self, subject: Subject) -> list[Problem]:
         found: list[Problem] = []

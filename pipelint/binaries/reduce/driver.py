@@ -17,19 +17,18 @@ class Driver(Protocol):
     suffix: str  # of a file of IR
     comment: str
     text_flags: tuple[str, ...]  # that make it write IR as text
+    flag: str  # that takes a pipeline, with its `=`
     tree: Tree
 
     def show(self, tree: Tree) -> str: ...
 
-    def flag(self, text: str) -> str: ...
-
-    def accepts(self, tree: Tree) -> bool:
-        """Whether the resolver finds no fault that the user's own pipeline is free of."""
+    def faults(self, text: str) -> set[tuple[str, str]]:
+        """Why the resolver refuses a pipeline: each a kind of fault, and a name."""
 
     def is_refusal(self, log: str) -> bool:
         """Whether the tool turned its command line down, before any pass ran."""
 
-    def aliases(self, tree: Tree) -> list[str]: ...
+    def is_alias(self, name: str) -> bool: ...
 
     def expanded(self, ask: Ask) -> Tree:
         """With each alias replaced by its passes, as far as they can be written."""

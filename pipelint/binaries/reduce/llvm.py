@@ -30,39 +30,29 @@ class Opt:
     suffix = ".ll"
     comment = ";"
     text_flags: tuple[str, ...] = ("-S",)
+    flag = "-passes="
 
     def __init__(self, pipeline: str, catalog: Catalog) -> None:
         self._catalog = catalog
         self._resolution = resolve(pipeline, catalog)
         if self._resolution.errors:
             raise PipelintError(f"the pipeline is malformed: {self._resolution.errors[0].message}")
-        self.tree = self._written(self._resolution.nodes)
-        self._own_faults = self._faults(pipeline)
+        # The adaptors are written out, so that taking the first pass away does not move the rest.
+        nodes = self._resolution.nodes
+        self.tree = parse(explicit(nodes, catalog), catalog.habits.syntax).elements if nodes else ()
 
-    def _written(self, nodes: Sequence[Node]) -> Tree:
-        """With its adaptors written out, so that taking the first pass away does not move the rest."""
-        return parse(explicit(nodes, self._catalog), self._catalog.habits.syntax).elements if nodes else ()
-
-    def _faults(self, text: str) -> set[tuple[str, str]]:
-        return {(fault.kind, split_name(fault.node.name)[0]) for fault in resolve(text, self._catalog).faults}
+    def faults(self, text: str) -> set[tuple[str, str]]:
+        resolution = resolve(text, self._catalog)
+        found = {("syntax", error.message) for error in resolution.errors}
+        return found | {(fault.kind, split_name(fault.node.name)[0]) for fault in resolution.faults}
 
     def show(self, tree: Tree) -> str:
         return show(tree)
 
-    def flag(self, text: str) -> str:
-        return f"-passes={text}"
-
-    def accepts(self, tree: Tree) -> bool:
-        text = show(tree)
-        return not resolve(text, self._catalog).errors and self._faults(text) <= self._own_faults
-
     def is_refusal(self, log: str) -> bool:
         return "LLVM ERROR" not in log and _REFUSAL.search(log) is not None
 
-    def aliases(self, tree: Tree) -> list[str]:
-        return list(dict.fromkeys(leaf.name for leaf in trees.passes(tree) if self._is_alias(leaf.name)))
-
-    def _is_alias(self, name: str) -> bool:
+    def is_alias(self, name: str) -> bool:
         entry = self._catalog.find(name)
         return entry is not None and entry.runs_extensions
 
@@ -73,11 +63,11 @@ class Opt:
             if isinstance(recorded, list):
                 return expansion.traced(recorded, self._catalog) if self._catalog.pass_classes else ()
             # The binary is asked, since the input's target and the user's options change the answer.
-            words = [self.flag(alias), "-print-pipeline-passes", "-disable-verify", "-disable-output"]
+            words = [self.flag + alias, "-print-pipeline-passes", "-disable-verify", "-disable-output"]
             return resolve(ask(words, False).strip(), self._catalog).nodes
 
         def expand(node: Node) -> Sequence[Node]:
-            found = runs(node.name) if self._is_alias(node.name) else ()
+            found = runs(node.name) if self.is_alias(node.name) else ()
             while len(found) == 1 and found[0].inner and found[0].level != node.level:
                 found = found[0].inner
             # opt prints the class of a pass that has no name, and does not take that back.

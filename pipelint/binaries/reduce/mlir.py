@@ -28,36 +28,28 @@ class MlirOpt:
     suffix = ".mlir"
     comment = "//"
     text_flags: tuple[str, ...] = ()
+    flag = "--pass-pipeline="
 
     def __init__(self, pipeline: str, catalog: Catalog) -> None:
         self._catalog = catalog
         self.tree, errors = syntax.parse(pipeline, syntax.Manner(catalog.habits.wrapped))
         if errors:
             raise PipelintError(f"the pipeline is malformed: {errors[0].message}")
-        self._own_faults = self._faults(pipeline)
 
-    def _faults(self, text: str) -> set[tuple[str, str]]:
+    def faults(self, text: str) -> set[tuple[str, str]]:
         return {(fault.kind, fault.name) for fault in resolve(text, self._catalog).faults if fault.refuses}
 
     def show(self, tree: Tree) -> str:
         return syntax.print_pipeline(tree)
 
-    def flag(self, text: str) -> str:
-        return f"--pass-pipeline={text}"
-
-    def accepts(self, tree: Tree) -> bool:
-        return self._faults(self.show(tree)) <= self._own_faults
-
     def is_refusal(self, log: str) -> bool:
         return _REFUSAL.search(log) is not None
 
-    def aliases(self, tree: Tree) -> list[str]:
-        known = self._catalog.passes
-        names = (leaf.name for leaf in trees.passes(tree))
-        return list(dict.fromkeys(name for name in names if name in known and known[name].pipeline))
+    def is_alias(self, name: str) -> bool:
+        return name in self._catalog.passes and self._catalog.passes[name].pipeline
 
     def expanded(self, ask: Ask) -> Tree:
-        words = [self.flag(self.show(self.tree)), f"--{_DUMP}"]
+        words = [self.flag + self.show(self.tree), f"--{_DUMP}"]
         dumped = _DUMPED.search(ask(words, True)) if _DUMP in self._catalog.flags else None
         if dumped is None:
             return self.tree

@@ -30,6 +30,7 @@ class Reduction:
         self.tree = self.driver.tree
         self.failure: Failure | None = None
         self.baseline: Failure | None = None  # what the test says where no pass has run
+        self._own_faults = self.driver.faults(pipeline)
         self._say = say
         self._known: dict[str, bool] = {}
 
@@ -51,6 +52,10 @@ class Reduction:
             if search.without_one(self.size, partial(self._choices_fail, self.tree), jobs) is None:
                 break
         self._confirm()
+
+    def accepts(self, tree: Tree) -> bool:
+        """Whether the resolver finds no fault that the user's own pipeline is free of."""
+        return self.driver.faults(self.driver.show(tree)) <= self._own_faults
 
     def is_same(self, outcome: Outcome) -> bool:
         found = outcome.failure
@@ -84,7 +89,7 @@ class Reduction:
         self._say("fails", f"{whole.failure}{contrast if is_test else ''}")
 
     def _expand(self) -> None:
-        aliases = self.driver.aliases(self.tree)
+        aliases = dict.fromkeys(p.name for p in trees.passes(self.tree) if self.driver.is_alias(p.name))
         expanded = self.driver.expanded(self.trials.ask) if aliases else self.tree
         self._require_short(expanded)
         if aliases and expanded != self.tree and self._fail([expanded])[0]:
@@ -106,7 +111,7 @@ class Reduction:
         texts = [self.driver.show(tree) for tree in candidates]
         new = {t: tree for t, tree in zip(texts, candidates, strict=True) if t not in self._known}
         self._known |= dict.fromkeys(new, False)
-        tried = [text for text, tree in new.items() if text and self.driver.accepts(tree)]
+        tried = [text for text, tree in new.items() if text and self.accepts(tree)]
         self._known |= zip(tried, map(self.is_same, self._run(tried)), strict=True)
         return [self._known[text] for text in texts]
 

@@ -62,7 +62,7 @@ def _split(reduction: Reduction) -> tuple[str, str] | None:
 
     def attempt(cut: int) -> tuple[str, str] | None:
         head, tail = (trees.only(reduction.tree, part) for part in (range(cut), range(cut, size)))
-        if (head and not driver.accepts(head)) or not driver.accepts(tail):
+        if (head and not reduction.accepts(head)) or not reduction.accepts(tail):
             return None
         middle, text = trials.processes.path(driver.suffix), driver.show(tail)
         if trials.write(driver.show(head), trials.job.input, middle).code != 0:
@@ -78,9 +78,8 @@ def _lines(reduction: Reduction, pipeline: str, source: str) -> list[str]:
     driver, job, failure = reduction.driver, reduction.trials.job, reduction.failure
     assert failure
     flags = [flag for flag in driver.text_flags if flag not in job.arguments]
-    runs = [
-        f"{_command([job.tool, *job.arguments, driver.flag(pipeline), *flags])} {source} -o %t{driver.suffix}"
-    ]
+    command = _command([job.tool, *job.arguments, driver.flag + pipeline, *flags])
+    runs = [f"{command} {source} -o %t{driver.suffix}"]
     if failure.kind == "test":
         runs.append(f"{_command(_passing(reduction))} %t{driver.suffix}")
     if any(map(_names_local_file, [job.tool, *job.arguments, *job.test])):

@@ -74,7 +74,7 @@ class Trials:
 
     def write(self, text: str, source: str, output: str) -> Exit:
         """An empty text runs no pass."""
-        passes = [self.driver.flag(text)] if text else []
+        passes = [self.driver.flag + text] if text else []
         return self._tool([*passes, *self.driver.text_flags, "-o", output], source)
 
     def run(self, text: str, source: str, tests: int = 1) -> Outcome:
