@@ -63,8 +63,8 @@ DEFINED = re.compile(
     r"(?m)^\s*(?:def |class |set\(|export |for )?([A-Za-z_]\w*)(?: *[:+?]?=|\(\) *\{)|\b(?:def|class) (\w+)"
 )
 PARAMETERS = re.compile(r"\bdef \w+\(([\w, *]+)\)")
-# These stand for a tool or a release, or mean something to a language.
-KEPT = re.compile(r"(?i)opt|llvm|version|^(?:self|IFS|PATH|__\w+__|config)$")
+# These stand for a tool or a release, or mean something to a language or its library.
+KEPT = re.compile(r"(?i)opt|llvm|version|^(?:self|run|IFS|PATH|__\w+__|config)$")
 NAMES = ["a", "q7", "thing", "passes_here", "source_file", "extra_flags", "count", "a_very_long_name_indeed"]
 
 
