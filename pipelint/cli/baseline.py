@@ -12,9 +12,10 @@ from pipelint.cli import console
 from pipelint.cli.inputs import Inputs, overrides_of
 from pipelint.cli.options import Config, Exclude, Paths, Releases
 from pipelint.findings import checking
+from pipelint.findings.baselined import matches
 from pipelint.model import PipelintError
 from pipelint.project import files
-from pipelint.project.baseline import FORMAT, Baseline, Known, matches
+from pipelint.project.baseline import FORMAT, Baseline, Known
 from pipelint.project.settings import Overrides
 from pipelint.project.source import Source
 from pipelint.report.terminal import counted

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from pipelint import judge
+from pipelint.findings import baselined
 from pipelint.findings.inventory import inventory
 from pipelint.findings.unjudged import lost_names
 from pipelint.findings.unused_comments import UNUSED, unused_comments
@@ -20,7 +21,6 @@ from pipelint.model import (
     Span,
     same_file,
 )
-from pipelint.project import baseline
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 
@@ -81,7 +81,7 @@ def in_order(findings: list[Finding]) -> list[Finding]:
 
 
 def check(source: Source, with_fixes: bool = True) -> list[Finding]:
-    return in_order(baseline.new(source, with_sites(source, with_fixes)))
+    return in_order(baselined.new(source, with_sites(source, with_fixes)))
 
 
 def with_sites(source: Source, with_fixes: bool) -> list[tuple[Finding, Site | None]]:
@@ -126,7 +126,7 @@ def is_put_off(source: Source, subject: Site | Span) -> bool:
 
 @lru_cache(maxsize=1)
 def _put_off(source: Source) -> set[Site | Span]:
-    return baseline.put_off(source, with_sites(source, with_fixes=False))
+    return baselined.put_off(source, with_sites(source, with_fixes=False))
 
 
 def _unchecked(source: Source, comments: Comments) -> list[tuple[Finding, Site | None]]:

@@ -135,9 +135,8 @@ def run_by(program: str) -> str | None:
 
 def lower_commands(text: View) -> Body:
     """For what `system()` or `sh -c` is given."""
-    from pipelint.languages import shell
-
-    return shell.lower(text)
+    body: Body = import_module(f"{__name__}.{PLAIN}").lower(text)
+    return body
 
 
 def name_for(text: str) -> str:

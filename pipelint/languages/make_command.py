@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pipelint.languages.passages import Passage, Passages
 from pipelint.model import Span
 
-LANGUAGE = "make"
+SIGNS = "make", "MAKE"
 
 # `make`, `gmake`, `/usr/bin/make`, `$(MAKE)` or CMake's variable. It starts with plain text, to be quick.
 _MAKE = r"""(?:make(?:(?<![\w./-]make)|(?<=\bgmake)|(?<=bin/make))|MAKE(?:_PROGRAM)?[)}])(?=[\s"'])"""

@@ -64,7 +64,7 @@ class CommandLines:
     def _settings(self) -> list[make_command.Setting]:
         workspace, found = self._workspace, []
         for path in dict.fromkeys(
-            [*_holding(workspace, "make", _TESTS), *_holding(workspace, "MAKE", _TESTS)]
+            path for sign in make_command.SIGNS for path in _holding(workspace, sign, _TESTS)
         ):
             own, hands_on = make_command.settings(workspace.passages(path))
             found += [(path, setting) for setting in own]

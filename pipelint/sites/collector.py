@@ -227,11 +227,8 @@ class Collector(ToolObserver):
             return False
         if len(words) < 2 and runner is not Runner.KNOWN:
             return False
-        evaluator.work.left -= (
-            sum(map(len, words)) // (2 if launch.tool else 8)
-            if outcome.answers or at.route or launch.tool
-            else 0
-        )
+        if outcome.answers or at.route or launch.tool:  # each site is judged, and shown with its route
+            evaluator.work.left -= sum(map(len, words)) // (2 if launch.tool else 8) + len(at.route) ** 2
         if evaluator.work.is_spent and sum(map(len, words)) > 200:
             outcome = _doubted(
                 outcome,

@@ -176,9 +176,7 @@ class ToolObserver(Observer[Evaluator]):
             self.callers.crowded.add(owner.name)
         if owner.fields or given - {root.span}:
             self.callers.offer_class(owner.name, root.name, root.span)
-        # What the constructor does not set, other code sets by its name.
+        # A subclass may override anything, and other code may set an attribute by its name.
         words = Items([word for word in launch.place.arguments if flags_and_names(word.value)])
-        if named := evaluator.uses.members_in(spans_of(words)).union(
-            *(unknown.names for unknown in unknowns)
-        ):
-            self.callers.offer(owner.name, root.span, named)
+        named = evaluator.uses.members_in(spans_of(words)).union(*(unknown.names for unknown in unknowns))
+        self.callers.offer(owner.name, root.span, named)

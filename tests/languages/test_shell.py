@@ -65,6 +65,7 @@ DCE = ["opt -dce"]
         'F=()\nF+=(-dce)\nopt "${F[@]}"',
         "opt `# why` \\\n  -dce",
         "srun -n 1 perf stat -r 3 opt -dce",
+        "taskset 0x3 time -o log opt -dce",
         "opt -dce\necho 'half typed",
     ],
 )
@@ -91,6 +92,24 @@ def test_finds(script):
     ],
 )
 def test_passes_over(script):
+    assert commands("a.sh", script) == []
+
+
+@pytest.mark.parametrize("launcher", ["trace", "numactl -N0", "strace -f -o log", "chrt 10", "poetry run"])
+def test_any_program_may_be_a_launcher(launcher):
+    assert commands("a.sh", f"{launcher} opt -dce a.ll") == ["opt -dce a.ll"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "cc -o opt -static a.ll",
+        "link a.c opt -static a.ll",
+        "build --mode opt -fast",
+        "sudo -E echo opt -dce a.ll",
+    ],
+)
+def test_a_word_that_is_only_spelled_like_the_tool_is_none(script):
     assert commands("a.sh", script) == []
 
 

@@ -1,5 +1,9 @@
+import ast
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
+
+from pipelint.languages import LANGUAGES
 
 ROOT = Path(__file__).parents[2]
 
@@ -28,3 +32,34 @@ def test_the_layers_of_the_manual_are_those_of_the_tree():
     contract = re.findall(r'"(\w+)"', (ROOT / "pyproject.toml").read_text().partition("layers = [")[2])
     parts = {path.stem for path in (ROOT / "pipelint").iterdir() if not path.name.startswith(("_", "py."))}
     assert described == contract[::-1] and set(described) == parts
+
+
+def modules(*parts):
+    return {
+        path: ast.parse(path.read_text())
+        for part in parts
+        for path in (ROOT / "pipelint" / part).glob("*.py")
+    }
+
+
+def test_the_parts_above_the_languages_name_none():
+    named = [
+        (path.name, node.value)
+        for path, tree in modules("flow", "index", "sites", "project").items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Constant) and node.value in LANGUAGES
+    ]
+    assert set(named) == {("launchers.py", "cmake")}  # the program, which can start another
+
+
+def test_no_modules_import_each_other():
+    graph = {}
+    for path, tree in modules("text", "index", "flow", "sites", "fixes", "project").items():
+        imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
+        graph[f"pipelint.{path.parent.name}.{path.stem}"] = {
+            name
+            for node in imports
+            for alias in node.names
+            for name in (node.module, f"{node.module}.{alias.name}")
+        }
+    assert "pipelint.flow.evaluator" in TopologicalSorter(graph).static_order()

@@ -149,6 +149,10 @@ FAR_USES = {
         "tool.py": EXTRA,
         "b.py": 'from tool import Tool as Base\nclass Mine (Base):\n    extra = ["-gvn"]\n',
     },
+    "a method that a subclass overrides": {
+        "tool.py": EXTRA.replace("extra = []", "def extra(self): return []").replace(".extra,", ".extra(),"),
+        "b.py": 'from tool import Tool\nclass Mine(Tool):\n    def extra(self): return ["-gvn"]\n',
+    },
     "an attribute among several targets": {
         "tool.py": EXTRA,
         "b.py": 'from tool import Tool\nt = Tool()\nt.extra, n = ["-gvn"], 1\nt.go()\n',
