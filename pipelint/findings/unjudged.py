@@ -13,7 +13,7 @@ from pipelint.languages.passages import Passage, Passages
 from pipelint.model import Finding, Span, starts_within
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
-from pipelint.text.searching import occurrences
+from pipelint.text.searching import occurrences, united
 
 _MOST_NAMERS = 20
 _REACH = 120  # characters of a definition, on each side of its name
@@ -63,13 +63,7 @@ def _judged(source: Source) -> list[Span]:
     else:
         spans = {site.place.extent for site in source.sites if not site.is_guess}
     spans |= {step.call.span for sequence in source.sequences for step in sequence.every_step}
-    merged: list[Span] = []
-    for span in sorted(spans):
-        if merged and span.start <= merged[-1].end:
-            merged[-1] = Span(merged[-1].start, max(merged[-1].end, span.end))
-        else:
-            merged.append(span)
-    return merged
+    return united(spans)
 
 
 def _is_left_out(source: Source, path: str) -> bool:

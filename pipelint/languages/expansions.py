@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pipelint.flow import operations
 from pipelint.flow.ir import Apply, Expr, Literal
 from pipelint.model import HOLE, Span
-from pipelint.text.views import Excerpt, Piece, Quote, View, outline, part_of
+from pipelint.text.views import Excerpt, Piece, Quote, View, outline, part_of, verbatim
 
 Meaning = Callable[[re.Match[str]], tuple[int, str | Expr]]
 """For the start of a reference or an escape: where it ends, and the text or the value that it stands for."""
@@ -22,15 +22,14 @@ def template(
     pieces: list[Piece] = []
     fields, values = [], []
     while match := special.search(text, position, span.end):
-        pieces.append(Piece(text[position : match.start()], view, Span(position, match.start()), quote))
+        pieces.append(verbatim(view, Span(position, match.start()), quote))
         position, meant = meaning(match)
         if not isinstance(meant, str):
             fields.append(len(pieces))
             values.append(meant)
-        pieces.append(
-            Piece(meant if isinstance(meant, str) else HOLE, view, Span(match.start(), position), quote)
-        )
-    return [*pieces, Piece(text[position : span.end], view, Span(position, span.end), quote)], fields, values
+            meant = HOLE
+        pieces.append(Piece(meant, view, Span(match.start(), position), quote))
+    return [*pieces, verbatim(view, Span(position, span.end), quote)], fields, values
 
 
 def expanded(view: View, span: Span, special: re.Pattern[str], meaning: Meaning, quote: Quote = str) -> Expr:

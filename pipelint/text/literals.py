@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pipelint.model import HOLE, Edit, Span, Unwritable
 from pipelint.text.strings import Text
-from pipelint.text.views import Document, Piece, Quote
+from pipelint.text.views import Document, Piece, Quote, interleaved
 
 HEX = "[0-9a-fA-F]"
 UNICODE = rf"u{HEX}{{4}}|U{HEX}{{8}}"
@@ -25,15 +25,19 @@ def escaping(mark: str) -> Quote:
     return lambda text: text.translate(table)
 
 
-def refusing(characters: str, reason: str = "its string literal cannot hold the new text") -> Quote:
-    """For a place that has no way to spell these characters."""
+def forbidding(pattern: str, reason: str, error: type[Unwritable] = Unwritable) -> Quote:
+    """For a place that has no way to spell what the pattern matches."""
 
     def quote(text: str) -> str:
-        if any(character in text for character in characters):
-            raise Unwritable(reason)
+        if re.search(pattern, text):
+            raise error(reason)
         return text
 
     return quote
+
+
+def refusing(characters: str, reason: str = "its string literal cannot hold the new text") -> Quote:
+    return forbidding(f"[{re.escape(characters)}]", reason)
 
 
 def doubling(characters: str, quote: Quote = str) -> Quote:
@@ -42,7 +46,11 @@ def doubling(characters: str, quote: Quote = str) -> Quote:
     return lambda text: quote(text).translate(table)
 
 
-def _unescaped(escape: str) -> str:
+def _unescaped(escape: str, is_last: bool) -> str:
+    if escape == "\\":  # Python keeps the backslash of an escape that it does not know
+        return escape
+    if escape in ("\\0", "\\x00") and is_last:  # a terminator for the C API
+        return ""
     if escape[0] != "\\":
         return escape[-1]  # CRLF, or a doubled brace
     letter, digits = escape[1], escape[2:].strip("{}")
@@ -58,26 +66,15 @@ class Literal(Text):
     """The text between a pair of quote marks."""
 
     def __init__(self, document: Document, body: Span, escapes: re.Pattern[str], quote: Quote) -> None:
-        source, position = document.text, body.start
         pieces = []
         self._document = document
         self._fragile = set()  # what is put here could become a part of the escape before it
-        for match in escapes.finditer(source, *body):
-            pieces.append(
-                Piece(source[position : match.start()], document, Span(position, match.start()), quote)
-            )
-            position = match.end()
-            if match[0] == "\\":  # Python keeps the backslash of an escape that it does not know
-                text = "\\"
-            elif match[0] in ("\\0", "\\x00") and position == body.end:  # a terminator for the C API
-                text = ""
-            else:
-                text = _unescaped(match[0])
-            pieces.append(Piece(text, document, Span(*match.span()), quote))
+        for match in escapes.finditer(document.text, *body):
+            span = Span(*match.span())
+            pieces.append(Piece(_unescaped(match[0], span.end == body.end), document, span, quote))
             if match[0] == "\\" or _OPEN_ENDED.fullmatch(match[0]):
-                self._fragile.add(document.locate(Span(position, position)).start)
-        pieces.append(Piece(source[position : body.end], document, Span(position, body.end), quote))
-        super().__init__(pieces)
+                self._fragile.add(document.locate(span).end)
+        super().__init__(interleaved(document, body, pieces, quote))
 
     def write(self, edits: Sequence[Edit]) -> list[Edit]:
         written: list[Edit] = []

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from pipelint.model import Edit, Span, Unwritable
 from pipelint.text.literals import escaping
+from pipelint.text.searching import united
 from pipelint.text.strings import Text
 from pipelint.text.views import Document, Excerpt, View
 
@@ -102,10 +103,8 @@ class Push(NamedTuple):
         text, (kept, added, _) = self.document.text, fates[0]
         before = text[self.statement.start : self.argument.start]
         after = text[self.argument.end : self.statement.end]
-        line_break, rest = (
-            _line_break(text, self.statement.start),
-            _REST_OF_LINE.match(text, self.statement.end),
-        )
+        line_break = _line_break(text, self.statement.start)
+        rest = _REST_OF_LINE.match(text, self.statement.end)
         if not line_break or not rest or re.search(_COMMENT, before + after):
             raise Unwritable("the statement that adds it does not stand on a line of its own")
         words = _spelled(added, text, self.argument)
@@ -163,12 +162,7 @@ class Display(NamedTuple):
         last = len(self.elements) - 1
         if self.is_tuple and deleted == set(range(last)) and not edits and self._comma(last) is None:
             edits.append(Edit(Span(self.elements[last].end, self.elements[last].end), ","))
-        gone: list[Span] = []
-        for span in sorted(self._deletions(deleted)):
-            if gone and span.start <= gone[-1].end:
-                gone[-1] = Span(gone[-1].start, max(span.end, gone[-1].end))
-            else:
-                gone.append(span)
+        gone = united(self._deletions(deleted))
         return self.document.write([*edits, *(Edit(span, "") for span in gone)])
 
     def _comma(self, index: int) -> int | None:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from pipelint.model import Span
+from pipelint.model import Edit, Span, apply_edits
 
 _WORD_CHARACTER = re.compile(r"\w")
 
@@ -16,6 +16,22 @@ def lines_with(sign: str, text: str) -> Iterator[str]:
     while match := pattern.search(text, end):
         start, end = text.rfind("\n", 0, match.start()) + 1, text.find("\n", match.end()) + 1 or len(text)
         yield text[start:end]
+
+
+def united(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that touch or overlap made one."""
+    found: list[Span] = []
+    for span in sorted(spans):
+        if found and span.start <= found[-1].end:
+            found[-1] = Span(found[-1].start, max(found[-1].end, span.end))
+        else:
+            found.append(span)
+    return found
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """The spans do not overlap."""
+    return apply_edits(text, [Edit(span, " " * (span.end - span.start)) for span in spans])
 
 
 def occurrences(name: str, text: str) -> Iterator[Span]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from pipelint.model import HOLE, Edit, Span, Unwritable, apply_edits
+from pipelint.text.literals import forbidding
 from pipelint.text.views import Excerpt, Expansion, Piece, Quote, Use, View, is_contiguous
 from pipelint.text.writer import Argument, Slot
 
@@ -33,18 +34,15 @@ class _NeedsQuotes(Unwritable):
     """The text is special where it would land."""
 
 
-def _bare(text: str) -> str:
-    if _SPECIAL.search(text):
-        raise _NeedsQuotes("it would need quotes, and there is no place for them")
-    return text
+_bare = forbidding(_SPECIAL.pattern, "it would need quotes, and there is no place for them", _NeedsQuotes)
 
 
-def _escaping(special: str) -> Callable[[str], str]:
+def _escaping(special: str) -> Quote:
     table = str.maketrans({char: f"\\{char}" for char in special})
     return lambda text: text.translate(table)
 
 
-_QUOTE: dict[str, Callable[[str], str]] = {
+_QUOTE: dict[str, Quote] = {
     "": _bare,
     "'": lambda text: text.replace("'", "'\\''"),
     "$'": _escaping("\\'"),
@@ -53,11 +51,8 @@ _QUOTE: dict[str, Callable[[str], str]] = {
 }
 
 
-def unsplit(text: str) -> str:
-    """Text for a variable that is used without quotes. The shell splits and globs it, and that is all."""
-    if re.search(r"[\s*?[]", text):
-        raise Unwritable("the variable is used without quotes, so the shell would split or expand it")
-    return text
+unsplit = forbidding(r"[\s*?[]", "the variable is used without quotes, so the shell would split or expand it")
+"""For a variable that is used without quotes. The shell splits and globs it, and that is all."""
 
 
 def spell(word: str) -> str:

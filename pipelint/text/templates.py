@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pipelint.model import HOLE, Span
 from pipelint.text.literals import doubling
 from pipelint.text.strings import Text
-from pipelint.text.views import Excerpt, Piece
+from pipelint.text.views import Excerpt, Piece, verbatim
 
 
 class Style(NamedTuple):
@@ -32,9 +32,7 @@ def filled(template: Excerpt, style: Style, argument: Callable[[int | str], Exce
     pieces, position, positions, in_step = [], 0, count(), True
     for field in style.fields.finditer(template.text):
         span = Span(*field.span())
-        pieces.append(
-            Piece(template.text[position : span.start], template, Span(position, span.start), quote)
-        )
+        pieces.append(verbatim(template, Span(position, span.start), quote))
         position = span.end
         if field[0] == field[0][0] * 2:
             pieces.append(Piece(field[0][0], template, span, quote))
@@ -45,5 +43,4 @@ def filled(template: Excerpt, style: Style, argument: Callable[[int | str], Exce
         if in_step and not field["format"]:
             value = argument(int(key) if key.isdecimal() and len(key) < 5 else key)
         pieces.append(value.piece() if value else Piece(HOLE, template, span, None))
-    pieces.append(Piece(template.text[position:], template, Span(position, len(template.text)), quote))
-    return Text(pieces)
+    return Text([*pieces, verbatim(template, Span(position, len(template.text)), quote)])

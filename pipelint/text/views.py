@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple, Protocol
 
@@ -158,8 +158,21 @@ def covering(first: Span, last: Span) -> Span:
     )
 
 
+def verbatim(view: View, span: Span, quote: Quote | None = str) -> Piece:
+    return Piece(view.text[span.start : span.end], view, span, quote)
+
+
 def part_of(view: View, span: Span, quote: Quote | None = str) -> Excerpt:
     return Excerpt([Piece(view.text[span.start : span.end], view, span, quote)])
+
+
+def interleaved(view: View, span: Span, special: Iterable[Piece], quote: Quote = str) -> list[Piece]:
+    """All the pieces of a span: those that stand for something else, and the plain text round each."""
+    pieces, position = [], span.start
+    for piece in special:
+        pieces += [verbatim(view, Span(position, piece.span.start), quote), piece]
+        position = piece.span.end
+    return [*pieces, verbatim(view, Span(position, span.end), quote)]
 
 
 def fixed(text: str, span: Span) -> Excerpt:

@@ -11,6 +11,7 @@ from pipelint.flow.values import Item, Items, Launch, Runner, Value, as_argument
 from pipelint.languages.cmake.syntax import elements
 from pipelint.model import HOLE, Context, Edit, Span, Unwritable
 from pipelint.text import shell_words
+from pipelint.text.literals import forbidding
 from pipelint.text.streams import needs_merging
 from pipelint.text.views import Excerpt, Piece, covering, fixed, outline
 from pipelint.text.writer import Argument, Slot
@@ -80,16 +81,10 @@ def _command_lines(name: str, arguments: Sequence[Argument], others: list[Item])
     return [line for line in lines if line]
 
 
-def _no_blanks(text: str) -> str:
-    if re.search(r"[\s$]", text):
-        raise Unwritable("without VERBATIM, no quoting keeps a blank or a `$` as it is; add VERBATIM")
-    return text
-
-
-def _no_specials(text: str) -> str:
-    if re.search(r"""[()<>;'"]""", text):
-        raise Unwritable("without VERBATIM, the shell would read the new text; add VERBATIM")
-    return text
+_no_blanks = forbidding(
+    r"[\s$]", "without VERBATIM, no quoting keeps a blank or a `$` as it is; add VERBATIM"
+)
+_no_specials = forbidding("[()<>;'\"]", "without VERBATIM, the shell would read the new text; add VERBATIM")
 
 
 def _read_by_shell(argument: Argument) -> Argument:

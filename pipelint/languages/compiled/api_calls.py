@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from pipelint.flow import ir, releases
-from pipelint.flow.ir import Expr
+from pipelint.flow.ir import Expr, Stmt
 from pipelint.languages.compiled.preprocessor import preprocess
 from pipelint.languages.compiled.trees import TreeLowering
 from pipelint.languages.pass_api import (
@@ -22,6 +22,7 @@ from pipelint.languages.pass_api import (
     others,
     uses_api,
 )
+from pipelint.languages.statements import noticed
 from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import Span
 
@@ -176,9 +177,8 @@ class ApiCalls:
     def _of_type(self, node: Node, kind: str, around: Around) -> ApiCall:
         name = kind.rpartition(":")[2]
         role = Role.BUILDER if name.endswith("Builder") else Role.MANAGER
-        return ApiCall(
-            "cpp", role, name, self._name_span(node, name), around, on_functions="Function" in name
-        )
+        span = self._name_span(node, name)
+        return ApiCall("cpp", role, name, span, around, on_functions="Function" in name)
 
     def constructed(self, node: Node, kind: str, plain: Expr) -> Expr:
         """For `new T` and `make_unique<T>`."""
@@ -189,9 +189,8 @@ class ApiCalls:
     def declared(self, declaration: Node, name: str, shape: str, value: Node | None, plain: Expr) -> Expr:
         """For `legacy::PassManager PM;`, and for a handle that is set later."""
         kind, head = field(declaration, "type"), self._source(declaration)
-        is_alone = len(declaration.children_by_field_name("declarator")) == 1 and not head.startswith(
-            "static"
-        )
+        declarators = declaration.children_by_field_name("declarator")
+        is_alone = len(declarators) == 1 and not head.startswith("static")
         if kind and self._type.fullmatch(self._source(kind)) and shape.startswith(name):
             around = self._around(declaration, declaration if is_alone else None)
             made = self._of_type(kind, self._source(kind), around)
@@ -214,7 +213,7 @@ class ApiCalls:
         found = ApiCall("cpp", Role.TUNE, self._source(member), self._at(member), around, holder, value)
         return ir.Watched(found, [self._operand(owner)], plain)
 
-    def _in_macros(self) -> Iterator[tuple[Node, Expr]]:
+    def _in_macros(self) -> Iterator[tuple[Node, Stmt]]:
         """A name in the body of a `#define` is looked up only where the macro is used."""
         text, base = self._lowering.document.text, self._lowering.document.locate(Span(0, 0)).start
         pattern = re.compile(rf"\b{_C_NAME}|(?<=llvm::)create[A-Z]\w+")
@@ -223,12 +222,9 @@ class ApiCalls:
                 at = Span(base + match.start(), base + match.end())
                 found = ApiCall(self._api(match[0]), Role.NAME, match[0], at, Around(at))
                 doubt = releases.doubt(at, "it stands in a macro, whose uses are not followed", "not run")
-                yield (
-                    self._lowering.root,
-                    ir.Choice(ir.Literal(doubt), ir.Watched(found, (), ir.NOTHING), ir.NOTHING),
-                )
+                yield self._lowering.root, ir.If(ir.Literal(doubt), [noticed(found)])
 
-    def names(self, code: str) -> Iterator[tuple[Node, Expr]]:
+    def names(self, code: str) -> Iterator[tuple[Node, Stmt]]:
         """The compiler looks each of them up, whether or not its code ever runs."""
         yield from self._in_macros() if self._language == "cpp" else ()
         for match in re.finditer(_NAMES[self._language], code):
@@ -238,12 +234,11 @@ class ApiCalls:
             before = code[max(match.start() - 60, 0) : match.start()]
             namespace = "".join(re.findall(r"((?:\w+::)*\w+)::$", before))
             is_factory = match[0].startswith("create")
-            is_of_mlir = (
-                is_factory and self._has_mlir and not namespace and not re.search(r"\badd\(\s*$", before)
-            )
+            is_added = re.search(r"\badd\(\s*$", before)
+            is_of_mlir = is_factory and self._has_mlir and not namespace and not is_added
             is_declared = node.parent and field(node.parent, "declarator" if is_factory else "name") == node
             is_member = self._language == "cpp" and before.endswith((".", "->"))
             if not (is_of_mlir or is_declared or is_member):
                 api = self._api(match[0])
                 found = ApiCall(api, Role.NAME, match[0], self._at(node), self._around(node, None))
-                yield node, ir.Watched(found._replace(namespace=namespace * (api == "cpp")), (), ir.NOTHING)
+                yield node, noticed(found._replace(namespace=namespace * (api == "cpp")))

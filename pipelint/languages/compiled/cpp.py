@@ -17,10 +17,11 @@ from pipelint.languages import tests_in_text
 from pipelint.languages.compiled import processes
 from pipelint.languages.compiled.api_calls import watching
 from pipelint.languages.compiled.preprocessor import COMMENT, Branch, Branches, Macro, preprocess
-from pipelint.languages.compiled.trees import NO_ITEMS, TreeLowering
+from pipelint.languages.compiled.trees import ABORTS, NO_ITEMS, TreeLowering
 from pipelint.languages.pass_api import ApiCall, Around, Picked, Role
 from pipelint.languages.signatures import MLIR_CALLS, PARSE_PASS_PIPELINE, PRINTS, Signature, pipeline_call
-from pipelint.languages.syntax_trees import field, parts
+from pipelint.languages.statements import guarded, noticed, used
+from pipelint.languages.syntax_trees import field, parts, span_of
 from pipelint.model import HOLE, Context, Edit, Form, Level, Span, Tool, Unwritable
 from pipelint.text import literals
 from pipelint.text.literals import HEX, UNICODE
@@ -60,6 +61,7 @@ _WRITABLE = re.compile(
     r"[^,]*(?:(?:[sS]tring|ector|stream)[^,]*&|char\s*\*)"
 )
 _IN_MACRO = re.compile(rf'(?:{COMMENT})|"((?:[^"\\\n]|\\\r\n|\\.)*)"|(\w+)|[\s\\()]+|(.)', re.DOTALL)
+_JUMPS = re.compile(r"\b(?:break|return|continue)\b[^;]*;[\s}]*$")
 _DECLARATORS = tuple(f"{kind}_declarator" for kind in ("init", "pointer", "reference", "array", "function"))
 
 
@@ -92,6 +94,7 @@ class _Buffer(Text):
 
 
 _BUFFER = Operation(_Buffer)
+_PRINTF = operations.formatting(PERCENT)
 
 
 class _Cpp(TreeLowering):
@@ -129,7 +132,7 @@ class _Cpp(TreeLowering):
                 defined.append(ir.Do(pipeline_call(Tool.PIPELINE, text, at, self.context)))
             body += self._under(self._branches.at(start), defined)
         for path, directive in self._includes:
-            included = ir.Do(ir.Watched(self._included(path, directive), (), ir.NOTHING))
+            included = noticed(self._included(path, directive))
             body += self._under(self._branches.at(path.start), [included])
         return [*body, *super().lower()]
 
@@ -153,10 +156,8 @@ class _Cpp(TreeLowering):
         return self._variant_at(node.start_byte)
 
     def _macro(self, macro: Macro) -> Expr:
-        at, tokens = (
-            self.document.locate(macro.body),
-            list(_IN_MACRO.finditer(self.document.text, *macro.body)),
-        )
+        at = self.document.locate(macro.body)
+        tokens = list(_IN_MACRO.finditer(self.document.text, *macro.body))
         is_plain = not macro.has_parameters and all(token[1] is None for token in tokens)
         if is_plain and any(token[3] for token in tokens):
             return tests_in_text.lower(self.document, macro.body, self._in_directive)
@@ -170,9 +171,8 @@ class _Cpp(TreeLowering):
             if token[1] is not None or token[2]
         ]
         if macro.has_parameters or any(token[3] for token in tokens):
-            return ir.opaque(
-                f"the macro `{macro.name}` is not followed", at, [t for t in texts if isinstance(t, Name)]
-            )
+            names = [text for text in texts if isinstance(text, Name)]
+            return ir.opaque(f"the macro `{macro.name}` is not followed", at, names)
         return texts[0] if len(texts) == 1 else Apply(operations.CONCATENATE, texts, at)
 
     def _in_directive(self, name: str, at: Span) -> Expr:
@@ -198,9 +198,7 @@ class _Cpp(TreeLowering):
         return found
 
     def _under(self, branches: Sequence[Branch], body: Body) -> Body:
-        for branch in reversed(branches if body else ()):
-            body = [ir.If(self._test(branch), body)]
-        return body
+        return guarded(map(self._test, reversed(branches)), body) if body else body
 
     def _within(self, node: Node, outer: Node | None) -> Sequence[Branch]:
         """The branches that a node lies in, and the one round it does not."""
@@ -228,10 +226,8 @@ class _Cpp(TreeLowering):
         spelled = self.source(arguments[0])
         name = "".join(re.findall(r"\w+", spelled)[-1:])
         local = None if re.search(r"\.|->", spelled) else self.type_of(name)
-        matches = [
-            re.search(_MANAGER, kind)
-            for kind in (self._outer_types.get(name, ()) if local is None else [local])
-        ]
+        kinds = self._outer_types.get(name, ()) if local is None else [local]
+        matches = [re.search(_MANAGER, kind) for kind in kinds]
         levels = {match and _LEVELS.get(match[1] or match[2]) for match in matches}
         return levels.pop() if len(levels) == 1 else None
 
@@ -258,10 +254,8 @@ class _Cpp(TreeLowering):
                 return self.definition(node, self._callable(node, name or "function"))
             case "declaration" | "field_declaration":
                 nested = self.statement(field(field(node, "type"), "body"))
-                return [
-                    *nested,
-                    *(s for d in node.children_by_field_name("declarator") for s in self._declare(node, d)),
-                ]
+                declarators = node.children_by_field_name("declarator")
+                return [*nested, *(part for each in declarators for part in self._declare(node, each))]
             case "for_range_loop":
                 variable = _name_in(field(node, "declarator"))
                 return self.for_each(variable, field(node, "right"), field(node, "body"))
@@ -275,19 +269,17 @@ class _Cpp(TreeLowering):
                 return [ir.Leave.ABORT]
         return None
 
-    def _cases(self, listed: Sequence[Node]) -> list[tuple[Sequence[Node], partial[list[Stmt]]]]:
+    def _cases(self, listed: Sequence[Node]) -> list[tuple[list[Node], list[Node]]]:
         """A case that does not end in a jump goes on into the next."""
         cases = []
         for index, case in enumerate(listed):
             body: list[Node] = []
             for following in listed[index : index + 20]:
                 body += [part for part in parts(following) if part != field(following, "value")]
-                if body and re.search(
-                    r"\b(?:break|return|continue)\b[^;]*;[\s}]*$", self.source(body[-1])[-200:]
-                ):
+                if body and _JUMPS.search(self.source(body[-1])[-200:]):
                     break
-            cases.append(([value] if (value := field(case, "value")) else [], partial(self.statements, body)))
-        return list(cases)
+            cases.append(([value] if (value := field(case, "value")) else [], body))
+        return cases
 
     def _declare(self, declaration: Node, declarator: Node) -> Body:
         name = _name_in(declarator)
@@ -305,7 +297,7 @@ class _Cpp(TreeLowering):
             self._outer_types.setdefault(word, set()).add(kind)
             # Other files set a member, and define what is only declared.
             if value is None or (declaration.type == "field_declaration" and "const" not in kind):
-                return [ir.Do(ir.opaque("", self.at(name), [self.expression(value)]))]
+                return [used(self.at(name), [self.expression(value)])]
         # `StringRef Text(Name)` reads as the declaration of a function.
         given = parts(field(declarator, "parameters"))
         is_stream = re.search("raw_s(?:tring|vector)_ostream", kind) is not None
@@ -365,9 +357,7 @@ class _Cpp(TreeLowering):
         if elements and all(element.type == "initializer_pair" for element in elements):
             return self.record(value, elements)
         if "map<" in kind.lower() and all(len(parts(element)) == 2 for element in elements):
-            return self.apply(
-                operations.table(), value, *(part for element in elements for part in parts(element))
-            )
+            return self.table(value, elements)
         return self.listed(value, elements, resizable="vector<" in kind.lower())
 
     def own_expression(self, node: Node) -> Expr | None:
@@ -380,11 +370,8 @@ class _Cpp(TreeLowering):
             case "char_literal":
                 return self.string(node, _ESCAPES, "'", "'")
             case "concatenated_string" if not node.has_error:
-                return Apply(
-                    operations.adjacent(self.document, list(map(self.span, children))),
-                    [self.term(c, node) for c in children],
-                    at,
-                )
+                adjacent = operations.adjacent(self.document, list(map(span_of, children)))
+                return Apply(adjacent, [self.term(child, node) for child in children], at)
             case "user_defined_literal":
                 return self.expression(children[0])
             case "conditional_expression" if len(children) == 3:
@@ -396,30 +383,26 @@ class _Cpp(TreeLowering):
             case "lambda_expression":
                 return self.closure(node, self._callable(node, "lambda"))
             case "assignment_expression":
-                sign = operator.type if (operator := field(node, "operator")) else "="
-                value = self.expression(field(node, "right"))
+                sign, value = self.sign(node), self.expression(field(node, "right"))
                 if sign == "=" and (stored := processes.stored(self, node, value)):
                     return stored
                 assigned = self.effect(node, self.assignment(field(node, "left"), sign, value))
                 return self.api.assigned(node, assigned) if self.api else assigned
             case "new_expression" if self.api:
                 return self.api.constructed(node, self.source(field(node, "type")), self.unknown(node))
-            case "pointer_expression" if children and "PassManager" in (
-                self.type_of(self.source(children[0])) or ""
-            ):
-                return self.expression(children[0])
-            case "pointer_expression" if (
-                children and self.source(node)[0] == "*" and self._wraps(children[0])
-            ):
-                return self.expression(children[0])
+            case "pointer_expression" if children:
+                return self._pointer(node, children[0])
             case "update_expression" if children:
                 return self.effect(node, self.spoil(children[0]))
-            case "pointer_expression" if children and self.source(node)[0] == "&":
-                is_local = self.type_of(self.source(children[0])) is not None
-                return self.effect(node, self.spoil(children[0])) if is_local else None
             case "binary_expression" if any(child.type == "<<" for child in node.children):
                 return self._streamed(node)
         return None
+
+    def _pointer(self, node: Node, operand: Node) -> Expr | None:
+        sign, kind = self.source(node)[0], self.type_of(self.source(operand))
+        if "PassManager" in (kind or "") or (sign == "*" and self._wraps(operand)):
+            return self.expression(operand)
+        return self.effect(node, self.spoil(operand)) if sign == "&" and kind is not None else None
 
     def _streamed(self, node: Node) -> Expr | None:
         stream, *values = self.terms(node, "<<")
@@ -427,9 +410,8 @@ class _Cpp(TreeLowering):
             return self.printed(node, values)
         if "stream" not in self._growable(stream):
             return None
-        return self.effect(
-            node, self.change(stream, operations.CONCATENATE, [self.term(v, node) for v in values])
-        )
+        added = [self.term(value, node) for value in values]
+        return self.effect(node, self.change(stream, operations.CONCATENATE, added))
 
     def _wraps(self, node: Node) -> bool:
         """Whether it is a local variable that holds a value or a failure."""
@@ -457,13 +439,11 @@ class _Cpp(TreeLowering):
             return self.apply(operations.JOIN, call, arguments[1], arguments[0])
         if name in ("format", "formatv") and arguments:
             is_printf = name == "format" and "%" in self.source(arguments[0])  # LLVM's own
-            return self.apply(operations.formatting(PERCENT if is_printf else BRACES), call, *arguments)
+            return self.apply(_PRINTF if is_printf else operations.formatting(BRACES), call, *arguments)
         if name in ("sprintf", "snprintf") and (template := arguments[2 if name == "snprintf" else 1 :]):
-            return self._filled(
-                call, arguments[0], self.apply(operations.formatting(PERCENT), call, *template)
-            )
+            return self._filled(call, arguments[0], self.apply(_PRINTF, call, *template))
         if name == "asprintf" and arguments[1:] and (target := parts(arguments[0])):
-            text = self.apply(operations.formatting(PERCENT), call, *arguments[1:])
+            text = self.apply(_PRINTF, call, *arguments[1:])
             return self.effect(call, self.assignment(target[0], "=", text))
         if name in ("strcat", "strcpy") and len(arguments) == 2:
             text = self.apply(operations.CONCATENATE, call, *arguments[name == "strcpy" :])
@@ -471,7 +451,7 @@ class _Cpp(TreeLowering):
         if re.fullmatch(r"str[nl](?:cat|cpy)|mem(?:cpy|set)", name) and arguments:
             return self.effect(call, self.spoil(arguments[0], list(map(self.expression, arguments[1:]))))
         if name in ("abort", "report_fatal_error", "llvm_unreachable"):
-            return Block([ir.Leave.ABORT], ir.NOTHING)
+            return ABORTS
         return processes.in_c(self, call, name, arguments) or self._by_reference(call, name, None, arguments)
 
     def _filled(self, call: Node, buffer: Node, text: Expr) -> Expr:

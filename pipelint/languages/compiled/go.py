@@ -15,8 +15,9 @@ from pipelint.flow.ir import Apply, Block, Body, Expr, Stmt
 from pipelint.languages import tests_in_text
 from pipelint.languages.compiled import processes
 from pipelint.languages.compiled.api_calls import watching
-from pipelint.languages.compiled.trees import NO_ITEMS, NUMBERED, ROW, TreeLowering
+from pipelint.languages.compiled.trees import ABORTS, NO_ITEMS, NUMBERED, ROW, TreeLowering
 from pipelint.languages.signatures import RUN_PASSES, SET_AA_PIPELINE
+from pipelint.languages.statements import used
 from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import Span
 from pipelint.text.literals import HEX, UNICODE
@@ -46,16 +47,15 @@ class _Go(TreeLowering):
         ]
         function = self.function(node, name, parameters, partial(self.statement, field(node, "body")))
         if listed and listed[-1].type.startswith("variadic") and parameters:
-            return function._replace(
-                parameters=[*function.parameters[:-1], function.parameters[-1]._replace(rest=True)]
-            )
+            *others, last = function.parameters
+            return function._replace(parameters=[*others, last._replace(rest=True)])
         return function
 
     def _values(self, node: Node, count: int, given: Node | None) -> list[Expr]:
         """One for each name of `a, b = x, y`. Of several results of one call, the first is followed."""
         values = [self.expression(part) for part in parts(given)]
         if len(values) > count:
-            return [Block([ir.Do(ir.opaque("", self.at(node), values[1:]))], values[0])] * count
+            return [Block([used(self.at(node), values[1:])], values[0])] * count
         return [*values, *[ir.opaque("it is a further result of a call", self.at(node))] * count][:count]
 
     def _declare(self, node: Node) -> Body:
@@ -83,10 +83,10 @@ class _Go(TreeLowering):
             case "const_spec" | "var_spec" | "short_var_declaration":
                 return self._declare(node)
             case "assignment_statement":
-                sign = operator.type if (operator := field(node, "operator")) else "="
                 values = self._values(node, len(left), field(node, "right"))
                 return [
-                    self.assignment(target, sign, value) for target, value in zip(left, values, strict=True)
+                    self.assignment(to, self.sign(node), value)
+                    for to, value in zip(left, values, strict=True)
                 ]
             case "inc_statement" | "dec_statement":
                 return [self.spoil(parts(node)[0])]
@@ -105,13 +105,8 @@ class _Go(TreeLowering):
         cases = []
         for case in (part for part in parts(node) if part.type.endswith("_case")):
             test = field(case, "value") or field(case, "type") or field(case, "communication")
-            body = [part for part in parts(case) if part != test]
-            cases.append(
-                (
-                    parts(test) if case.type == "expression_case" else [test] if test else [],
-                    partial(self.statements, body),
-                )
-            )
+            values = parts(test) if case.type == "expression_case" else [test] if test else []
+            cases.append((values, [part for part in parts(case) if part != test]))
         with self.scope():
             first: Sequence[Stmt] = self.statement(field(node, "initializer"))
             return [*first, *self.switch(node, field(node, "value"), cases)]
@@ -128,9 +123,7 @@ class _Go(TreeLowering):
             case "composite_literal" | "literal_value":
                 elements = parts(field(node, "body") or node)
                 if children and children[0].type == "map_type" and all(len(parts(e)) == 2 for e in elements):
-                    return self.apply(
-                        operations.table(), node, *(part for e in elements for part in parts(e))
-                    )
+                    return self.table(node, elements)
                 if node.type == "literal_value" and any(e.type == "keyed_element" for e in elements):
                     return self.record(node, elements)
                 kind = children[0].type if node.type == "composite_literal" else "literal_value"
@@ -142,9 +135,8 @@ class _Go(TreeLowering):
                 name, at = self.source(children[1]), self.at(node)
                 if releases.names_version(self.source(node)):
                     return tests_in_text.flag(self.source(node), at)
-                return (
-                    ir.Import((), name, at) if children[0].type == "identifier" else None
-                )  # of another package
+                if children[0].type == "identifier":  # another package
+                    return ir.Import((), name, at)
             case "unary_expression" if (
                 children and self.source(node)[0] == "&" and children[0].type == "identifier"
             ):
@@ -157,10 +149,8 @@ class _Go(TreeLowering):
         if receiver and self.type_of(self.source(receiver)) == "strings.Builder":
             if name == "String":
                 return self.expression(receiver)
-            sign = "+=" if name == "WriteString" else ""
-            return self.effect(
-                call, self.assignment(receiver, sign, self.expression(next(iter(arguments), None)))
-            )
+            sign, text = "+=" if name == "WriteString" else "", next(iter(arguments), None)
+            return self.effect(call, self.assignment(receiver, sign, self.expression(text)))
         match spelled := self.source(field(call, "function")), arguments:
             case "C.CString" | "string" | "unsafe.Pointer", [text]:
                 return self.expression(text)
@@ -175,7 +165,7 @@ class _Go(TreeLowering):
                 listed = self.apply(operations.listing(self.display(arguments), spread, 1), call, *added)
                 return Apply(operations.EXTEND, [self.expression(first), listed], self.at(call))
             case "panic" | "log.Fatal" | "log.Fatalf", _:
-                return Block([ir.Leave.ABORT], ir.NOTHING)
+                return ABORTS
             case _, [] if releases.names_version(spelled):
                 return tests_in_text.flag(spelled, self.at(call))
         return processes.in_go(self, call, spelled, arguments)

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from pipelint.model import Span, starts_within
+from pipelint.text.searching import blanked, united
 
 _DEEPEST = 50
 
@@ -110,11 +111,10 @@ def preprocess(source: str) -> Preprocessed:
 
     code = _BEFORE_MACRO.sub(_with_plus, _LEXEME.sub(lexeme, source))
     code = _LOOP_MACRO.sub("if ", code)
-    parts, position, dead = [], 0, []
-    for ((_, test), *_), (first, *_) in conditionals:
-        if re.match(r"\s*0\s*(?:$|/)", source[test.start : test.end]) and first.start >= position:
-            parts += [code[position : first.start], " " * (first.end - first.start)]
-            position = first.end
-            dead.append(first)
+    dead = united(
+        first
+        for ((_, test), *_), (first, *_) in conditionals
+        if re.match(r"\s*0\s*(?:$|/)", source[test.start : test.end])
+    )
     includes = [entry for entry in includes if not starts_within(entry[1], dead)]
-    return Preprocessed("".join([*parts, code[position:]]), conditionals, macros, includes)
+    return Preprocessed(blanked(code, dead), conditionals, macros, includes)

@@ -24,7 +24,8 @@ from pipelint.flow.values import (
 from pipelint.languages import release_tests
 from pipelint.languages.compiled.trees import TreeLowering
 from pipelint.languages.signatures import PRINTS
-from pipelint.languages.syntax_trees import field, parts
+from pipelint.languages.statements import used
+from pipelint.languages.syntax_trees import field, parts, span_of
 from pipelint.model import Context, Span
 from pipelint.text.rows import Link, Row
 from pipelint.text.views import Excerpt
@@ -52,8 +53,7 @@ def _run(tree: TreeLowering, call: Node, command: Expr, others: Sequence[Node] =
     context = Context(piped=tree.mentions(_GIVES_INPUT))
     started = Apply(Operation(partial(_started, at, context)), [command], at)
     result = release_tests.result_of(tree.source(call), at, "it is what a command gives")
-    uses = ir.opaque("", at, [tree.expression(other) for other in others])
-    return Block([ir.Do(uses)], ir.Run(started, at, result=result))
+    return Block([used(at, list(map(tree.expression, others)))], ir.Run(started, at, result=result))
 
 
 def _with_program(path: Value, words: Value) -> Value:
@@ -75,10 +75,8 @@ def in_c(tree: TreeLowering, call: Node, name: str, arguments: Sequence[Node]) -
         words = tree.apply(listing, call, *arguments[1 : -2 if name == "execle" else -1])
     else:
         return None
-    command = Apply(
-        Operation(_with_program, ir.Effect.LISTS), [tree.expression(path[0]), words], tree.at(call)
-    )
-    return _run(tree, call, command, others)
+    with_program = Operation(_with_program, ir.Effect.LISTS)
+    return _run(tree, call, Apply(with_program, [tree.expression(path[0]), words], tree.at(call)), others)
 
 
 def stored(tree: TreeLowering, assignment: Node, value: Expr) -> Expr | None:
@@ -89,10 +87,10 @@ def stored(tree: TreeLowering, assignment: Node, value: Expr) -> Expr | None:
         return None
     if value == ir.NOTHING:
         return tree.effect(assignment, ir.Do(tree.expression(parts(left)[0])))
+    if not match[2]:
+        return None
     added = Apply(operations.listing(None), [value], tree.at(assignment))
-    return (
-        tree.effect(assignment, tree.change(parts(left)[0], operations.EXTEND, [added])) if match[2] else None
-    )
+    return tree.effect(assignment, tree.change(parts(left)[0], operations.EXTEND, [added]))
 
 
 def _is_handed_on(tree: TreeLowering, call: Node) -> bool:
@@ -125,8 +123,7 @@ def in_rust(
     if name in ("output", "status", "spawn", "exec") and not arguments:
         return _run(tree, call, tree.expression(receiver))
     if _RUST_SETTINGS.fullmatch(name) and arguments:
-        uses = ir.opaque("", tree.at(call), list(map(tree.argument, arguments)))
-        return Block([ir.Do(uses)], tree.expression(receiver))
+        return Block([used(tree.at(call), list(map(tree.argument, arguments)))], tree.expression(receiver))
     if name not in ("arg", "args") or len(arguments) != 1:
         return None
     added, at = tree.argument(arguments[0]), tree.at(call)
@@ -148,4 +145,4 @@ def _row(tree: TreeLowering, call: Node, receiver: Node, item: Node) -> Row | No
     if is_first and (push := tree.push(call, item)):
         return push
     dot = next((part for part in (field(call, "function") or call).children if part.type == "."), None)
-    return dot and Link(tree.document, Span(dot.start_byte, call.end_byte), tree.span(item), is_first)
+    return dot and Link(tree.document, Span(dot.start_byte, call.end_byte), span_of(item), is_first)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
@@ -101,13 +101,9 @@ class Source:
 
     def new_classes(self) -> list[tuple[str, str]]:
         """Each name that a callback compares its own with, and the class of the pass that it then adds."""
-        found = []
-        for _, body in self._callbacks:
-            for match in re.finditer(
-                rf"(?:==|\.equals\()\s*{_VALUE}[^;]{{0,200}}?addPass\(\s*([\w:]+)", body
-            ):
-                found += [(name, match[2]) for name in self._names(match["value"])]
-        return found
+        pattern = rf"(?:==|\.equals\()\s*{_VALUE}[^;]{{0,200}}?addPass\(\s*([\w:]+)"
+        matches = (match for _, body in self._callbacks for match in re.finditer(pattern, body))
+        return [(name, match[2]) for match in matches for name in self._names(match["value"])]
 
     def line(self, offset: int) -> int:
         return self.code.count("\n", 0, offset) + 1
@@ -132,8 +128,16 @@ class Source:
         return False
 
     def _names(self, value: str) -> set[str]:
+        """What literals and constants side by side may spell. Several classes may have one constant."""
+        spellings = {""}
+        for part in re.findall(rf"{_TEXT}|{_NAME}", value):
+            constant = part.removesuffix("()").rpartition(":")[2]
+            known = {part[1:-1]} if part[0] == '"' else self._constants.get(constant, set())
+            if len(spellings) > 1 and len(known) > 1:
+                return set()
+            spellings = {start + end for start in spellings for end in known}
         # What a callback strips from the front of a name may end in the bracket of its parameters.
-        names = [name.removesuffix("<") for name in _spellings(value, lambda: self._constants)]
+        names = [name.removesuffix("<") for name in spellings]
         return {name for name in names if re.fullmatch(r"\w[\w.:<>=;-]*(?<!-)", name)}
 
 
@@ -162,18 +166,3 @@ def _compared(name: str, body: str) -> Iterator[str]:
         rf"checkParametrizedPassName\(\s*\w+,\s*{_VALUE}",
     ):
         yield from (match["value"] for match in re.finditer(pattern, body))
-
-
-def _spellings(value: str, constants: Callable[[], dict[str, set[str]]]) -> set[str]:
-    """What literals and constants side by side may spell. Several classes may have one constant."""
-    spellings = {""}
-    for part in re.findall(rf"{_TEXT}|{_NAME}", value):
-        known = (
-            {part[1:-1]}
-            if part[0] == '"'
-            else constants().get(part.removesuffix("()").rpartition(":")[2], set())
-        )
-        if len(spellings) > 1 and len(known) > 1:
-            return set()
-        spellings = {start + end for start in spellings for end in known}
-    return spellings

@@ -14,10 +14,11 @@ from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Stmt
 from pipelint.languages import tests_in_text
 from pipelint.languages.compiled import processes
 from pipelint.languages.compiled.api_calls import watching
-from pipelint.languages.compiled.trees import NO_ITEMS, TreeLowering
+from pipelint.languages.compiled.trees import ABORTS, NO_ITEMS, TreeLowering
 from pipelint.languages.pass_api import ApiCall, Around, Picked, Role
 from pipelint.languages.signatures import PRINTS, RUN_PASSES, SET_AA_PIPELINE, Signature, is_message
-from pipelint.languages.syntax_trees import field, parts
+from pipelint.languages.statements import guarded, noticed, used
+from pipelint.languages.syntax_trees import field, parts, span_of
 from pipelint.model import Level, Span
 from pipelint.text.literals import HEX
 from pipelint.text.templates import BRACES
@@ -41,7 +42,9 @@ _CHANGES = re.compile(
     r"|clear|truncate|reverse|append|drain|splice|split_off|replace_range"
 )
 _FLAGS = re.compile(r"""(?:^|["\s])(?:-C ?|--codegen[ =])?passes=""")
+_ATTRIBUTE = re.compile(r"#!?\[\s*(cfg|llvm_versions)\s*\((.*)\)\s*\]", re.DOTALL)
 _COMMAND = re.compile(r"Command\b")
+_STATEMENTS = ("return", "break", "continue", "for", "while", "loop")  # which are expressions too
 _HEADERS = {
     "aggressive_instcombine": "AggressiveInstCombine",
     "coroutines": "Coroutines",
@@ -68,22 +71,16 @@ class _Rust(TreeLowering):
     )
 
     def level(self, receiver: Node | None, arguments: Sequence[Node], signature: Signature) -> Level | None:
-        is_function = signature == RUN_PASSES and "FunctionValue" in (
-            self.type_of(self.source(receiver)) or ""
-        )
-        return "function" if is_function else signature.level
+        kind = self.type_of(self.source(receiver)) or ""
+        return "function" if signature == RUN_PASSES and "FunctionValue" in kind else signature.level
 
     def _attribute(self, node: Node) -> Expr | None:
-        match = re.compile(r"#!?\[\s*(cfg|llvm_versions)\s*\((.*)\)\s*\]", re.DOTALL).fullmatch(
-            self.document.text, *self.span(node)
-        )
+        match = _ATTRIBUTE.fullmatch(self.document.text, *span_of(node))
         if match is None or match[1] == "cfg":
             return match and tests_in_text.lower(self.document, Span(*match.span(2)))
         first, dots, last = re.sub(r"\s|latest", "", match[2]).partition("..")
-        bounds = [
-            (">=", first),
-            ("<=" if last.startswith("=") or not dots else "<", last.lstrip("=") if dots else first),
-        ]
+        below = "<=" if last.startswith("=") or not dots else "<"
+        bounds = (">=", first), (below, last.lstrip("=") if dots else first)
         low, high = (
             Literal(releases.compared(sign, n, True) or releases.doubt(self.at(node))) if n else ir.TRUE
             for sign, n in bounds
@@ -91,11 +88,8 @@ class _Rust(TreeLowering):
         return ir.Choice(low, high, None)
 
     def _tests(self, node: Node) -> list[Expr]:
-        attributes = (
-            [part for part in parts(node) if part.type == "attribute_item"]
-            if node.type == "match_arm"
-            else []
-        )
+        inner = parts(node) if node.type == "match_arm" else []
+        attributes = [part for part in inner if part.type == "attribute_item"]
         before = node.prev_named_sibling
         while before and before.type.endswith(("attribute_item", "comment")):
             attributes.append(before)
@@ -103,16 +97,11 @@ class _Rust(TreeLowering):
         return [test for test in map(self._attribute, attributes) if test]
 
     def governed(self, node: Node, body: Body) -> Body:
-        for test in self._tests(node) if body else ():
-            body = [ir.If(test, body)]
-        return body
+        return guarded(self._tests(node), body) if body else body
 
     def lower(self) -> Body:
-        body = super().lower()
-        for node in parts(self.root):
-            if node.type == "inner_attribute_item" and (test := self._attribute(node)):
-                body = [ir.If(test, body)]
-        return body
+        attributes = (node for node in parts(self.root) if node.type == "inner_attribute_item")
+        return guarded(filter(None, map(self._attribute, attributes)), super().lower())
 
     def variant(self, node: Node) -> Hashable:
         item = node if node.type.endswith("_item") else node.parent
@@ -137,21 +126,14 @@ class _Rust(TreeLowering):
         flag = self.temporary(node)
         return Block([ir.Assign(flag, value)], flag)
 
-    def _parameters(self, node: Node) -> list[tuple[str, str]]:
-        listed = [
-            p for p in parts(field(node, "parameters")) if p.type not in ("self_parameter", "attribute_item")
-        ]
-        return [
-            (
-                "".join(re.findall(r"\w+", self.source(field(p, "pattern") or p))[-1:]),
-                self.source(field(p, "type")),
-            )
-            for p in listed
-        ]
-
     def _callable(self, node: Node, name: str) -> ir.Function:
+        parameters = []
+        for given in parts(field(node, "parameters")):
+            if given.type not in ("self_parameter", "attribute_item"):
+                words = re.findall(r"\w+", self.source(field(given, "pattern") or given))
+                parameters.append(("".join(words[-1:]), self.source(field(given, "type"))))
         return self.function(
-            node, name, self._parameters(node), lambda: [ir.Return(self.expression(field(node, "body")))]
+            node, name, parameters, lambda: [ir.Return(self.expression(field(node, "body")))]
         )
 
     def own_statement(self, node: Node) -> Body | None:
@@ -159,11 +141,8 @@ class _Rust(TreeLowering):
             case "function_item":
                 return self.definition(node, self._callable(node, self.source(field(node, "name"))))
             case "const_item" | "static_item" if (name := field(node, "name")) and field(node, "value"):
-                return self.declaration(
-                    name,
-                    self.expression(field(node, "value")),
-                    constant=" mut " not in self.source(node)[:30],
-                )
+                is_constant = " mut " not in self.source(node)[:30]
+                return self.declaration(name, self.expression(field(node, "value")), constant=is_constant)
             case "let_declaration" if pattern := field(node, "pattern"):
                 value = self.expression(field(node, "value"))
                 if pattern.type == "identifier":
@@ -178,11 +157,7 @@ class _Rust(TreeLowering):
                 bound = [ir.Assign(self.declared(new, at), ir.Import((), old, at)) for old, new in renamed]
                 return [*bound, *self._headers(node)]
             case "mod_item" if not field(node, "body"):
-                return [
-                    ir.Do(
-                        ir.Watched(Picked((self.source(field(node, "name")),), self.at(node)), (), ir.NOTHING)
-                    )
-                ]
+                return [noticed(Picked((self.source(field(node, "name")),), self.at(node)))]
             case "attribute_item" | "inner_attribute_item":
                 return []
         return None
@@ -191,55 +166,44 @@ class _Rust(TreeLowering):
         """llvm-sys has a module for each header of the C API."""
         at, source, body = self.at(use), self.source(use), list[Stmt]()
         start = source.find("transforms::") if self.api and re.match(r"use (?:::)?llvm", source) else -1
+        is_alone = (
+            re.fullmatch(r"use [\w:]+::(?:\*|\w+|\{[\w\s,]*\});", source) and "transforms::{" not in source
+        )
+        around = Around(at, at if is_alone else None)
         for match in re.compile(r"\b[a-z_]+\b").finditer(source, start) if start >= 0 else ():
             if header := _HEADERS.get(match[0]):
-                span, path = (
-                    Span(at.start + match.start(), at.start + match.end()),
-                    f"llvm-c/Transforms/{header}.h",
-                )
-                is_alone = (
-                    re.fullmatch(r"use [\w:]+::(?:\*|\w+|\{[\w\s,]*\});", source)
-                    and "transforms::{" not in source
-                )
-                around = Around(at, at if is_alone else None)
-                body.append(
-                    ir.Do(ir.Watched(ApiCall("llvm-sys", Role.HEADER, path, span, around), (), ir.NOTHING))
-                )
+                span = Span(at.start + match.start(), at.start + match.end())
+                path = f"llvm-c/Transforms/{header}.h"
+                body.append(noticed(ApiCall("llvm-sys", Role.HEADER, path, span, around)))
         return body
 
     def _block(self, node: Node) -> Expr:
         children = parts(node)
-        last = (
-            children[-1]
-            if children
-            and not self.source(children[-1]).endswith(";")
-            and not children[-1].type.endswith("_item")
-            else None
-        )
+        last = children[-1] if children else None
         with self.scope():
-            if last is None or self._tests(last):
-                return Block(
-                    self.statements(children),
-                    ir.opaque("the block has no value that is followed", self.at(node)),
-                )
-            body = self.statements(children[:-1])
-            return Block(
-                body, self.expression(parts(last)[0] if last.type == "expression_statement" else last)
-            )
+            if (
+                not last
+                or self.source(last).endswith(";")
+                or last.type.endswith("_item")
+                or self._tests(last)
+            ):
+                nothing = ir.opaque("the block has no value that is followed", self.at(node))
+                return Block(self.statements(children), nothing)
+            value = parts(last)[0] if last.type == "expression_statement" else last
+            return Block(self.statements(children[:-1]), self.expression(value))
 
     def _match(self, node: Node) -> Expr:
         at = self.at(node)
         subject = self.temporary(node)
-        found: Expr = Block([ir.Leave.ABORT], ir.NOTHING)
+        found: Expr = ABORTS
         for arm in reversed([arm for arm in parts(field(node, "body")) if arm.type == "match_arm"][:100]):
             pattern = field(arm, "pattern")
             spelled = self.source(pattern)
             with self.scope():
                 test: Expr = ir.TRUE if spelled == "_" else ir.opaque("", at, [subject])
                 if pattern and len(parts(pattern)) == 1 and parts(pattern)[0].type.endswith("_literal"):
-                    test = Apply(
-                        conditions.comparison("=="), [subject, self.expression(parts(pattern)[0])], at
-                    )
+                    value = self.expression(parts(pattern)[0])
+                    test = Apply(conditions.comparison("=="), [subject, value], at)
                 elif pattern:
                     self.pattern(pattern)
                 for governing in self._tests(arm):
@@ -283,21 +247,11 @@ class _Rust(TreeLowering):
             case "closure_expression":
                 return self.closure(node, self._callable(node, "closure"))
             case "assignment_expression" | "compound_assignment_expr":
-                sign = operator.type if (operator := field(node, "operator")) else "="
-                return Block(
-                    [self.assignment(field(node, "left"), sign, self.expression(field(node, "right")))],
-                    ir.NOTHING,
-                )
+                value = self.expression(field(node, "right"))
+                return Block([self.assignment(field(node, "left"), self.sign(node), value)], ir.NOTHING)
             case "macro_invocation":
                 return self._macro(node, self.source(field(node, "macro")), children[-1])
-            case (
-                "return_expression"
-                | "break_expression"
-                | "continue_expression"
-                | "for_expression"
-                | "while_expression"
-                | "loop_expression"
-            ):
+            case kind if kind.removesuffix("_expression") in _STATEMENTS:
                 return Block(self.statement(node), ir.opaque("", at))
         return None
 
@@ -315,9 +269,9 @@ class _Rust(TreeLowering):
     def _macro(self, node: Node, name: str, tokens: Node) -> Expr:
         at = self.at(node)
         if name == "cfg":
-            return tests_in_text.lower(self.document, self.span(tokens))
+            return tests_in_text.lower(self.document, span_of(tokens))
         if name in ("unreachable", "unimplemented", "todo", "bail"):
-            return Block([ir.Leave.ABORT], ir.NOTHING)
+            return ABORTS
         if PRINTS.search(name.rpartition(":")[2]) and is_message(self.source(node)):
             return Block([ir.Print(ir.NOTHING, at)], ir.NOTHING)
         names = [self.named(word, at) for word in dict.fromkeys(re.findall(r"\w+", self.source(tokens)))]
@@ -337,7 +291,7 @@ class _Rust(TreeLowering):
         if receiver:
             return self._method(call, name, receiver, arguments)
         if name == "panic_":
-            return Block([ir.Leave.ABORT], ir.NOTHING)
+            return ABORTS
         if _CONVERSIONS.fullmatch(spelled := self.source(field(call, "function"))) and len(arguments) < 2:
             if arguments and name != "with_capacity":
                 return self.expression(arguments[0])
@@ -346,20 +300,16 @@ class _Rust(TreeLowering):
             return self.apply(operations.CONCATENATE, call, *arguments)
         if name != "format_" or not arguments:
             return None
-        named = {
-            self.source(parts(a)[0]): self.expression(parts(a)[-1])
-            for a in arguments
-            if a.type == "assignment_expression"
+        at, positional = self.at(call), []
+        named: dict[str, Expr] = {
+            word: self.named(word, at) for word in re.findall(r"\{([A-Za-z_]\w*)", self.source(arguments[0]))
         }
-        captured = {
-            word: self.named(word, self.at(call))
-            for word in re.findall(r"\{([A-Za-z_]\w*)", self.source(arguments[0]))
-        }
-        named = captured | named
-        positional = [self.expression(a) for a in arguments if a.type != "assignment_expression"]
-        return Apply(
-            operations.formatting(BRACES, list(named)), [*positional, *named.values()], self.at(call)
-        )
+        for given in arguments:
+            if given.type == "assignment_expression":
+                named[self.source(parts(given)[0])] = self.expression(parts(given)[-1])
+            else:
+                positional.append(self.expression(given))
+        return Apply(operations.formatting(BRACES, list(named)), [*positional, *named.values()], at)
 
     def _method(self, call: Node, name: str, receiver: Node, arguments: Sequence[Node]) -> Expr | None:
         match name, arguments:
@@ -383,7 +333,7 @@ class _Rust(TreeLowering):
             case "pop", []:
                 return self.popped(call, receiver)
             case "unwrap_or", [default]:
-                given = ir.Do(ir.opaque("", self.at(call), [self.expression(receiver)]))
+                given = used(self.at(call), [self.expression(receiver)])
                 return Block([given], self.default(call, self.expression(default)))
             case "is_empty", []:
                 return ir.negated(self.expression(receiver))

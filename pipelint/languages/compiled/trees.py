@@ -17,6 +17,7 @@ from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Target, Where
 from pipelint.flow.values import Items, Table, Test, Value, as_text, known_text
 from pipelint.languages.signatures import C_API, PRINTS, USES_LLVM, Signature, is_message, pipeline_call
+from pipelint.languages.statements import used
 from pipelint.languages.syntax_trees import as_ascii, field, parse, parts, span_of
 from pipelint.model import Context, Level, Span, Unknown
 from pipelint.text import literals
@@ -28,13 +29,7 @@ if TYPE_CHECKING:
     from pipelint.languages.compiled.api_calls import ApiCalls
 
 _LAST_NAME = re.compile(r"(\w+)\s*(?:(?:::)?<.*>)?\s*$", re.DOTALL)
-_CONSTANTS = {
-    "true": ir.TRUE,
-    "false": ir.FALSE,
-    "nil": ir.NOTHING,
-    "nullptr": ir.NOTHING,
-    "NULL": ir.NOTHING,
-}
+_CONSTANTS = {"true": ir.TRUE, "false": ir.FALSE} | dict.fromkeys(["nil", "nullptr", "NULL"], ir.NOTHING)
 _MEMBERS = ("field_expression", "selector_expression")
 _INDEXED = ("subscript_expression", "index_expression")
 ROW = "row"
@@ -52,6 +47,7 @@ _MUST_FAIL = re.compile(r"\.(?:unwrap|expect)_err\(|\.is_err\(\)\);|;\s*assert.\
 _TELLING = re.compile(r"(?i)pass|pipeline|optimi[sz]")
 """A method of such a name is taken for the project's, though the type of its object is not known."""
 NO_ITEMS = Literal(Items(()))
+ABORTS = Block([ir.Leave.ABORT], ir.NOTHING)
 
 
 def _truth(value: Value) -> Value:
@@ -131,7 +127,7 @@ class TreeLowering(ABC):
         body = self.statements(parts(self.root))
         body += [ir.Assign(name, name) for name in self._late.values()]
         for node, name in self.api.names(self._code) if self.api else ():
-            body += self.if_compiled(node, [ir.Do(name)])
+            body += self.if_compiled(node, [name])
         return body
 
     def if_compiled(self, node: Node, body: Body) -> Body:
@@ -148,11 +144,8 @@ class TreeLowering(ABC):
         self._late[name.name] = name
         return ir.Assign(name, ir.Late(value, ""))
 
-    def span(self, node: Node) -> Span:
-        return span_of(node)
-
     def at(self, node: Node) -> Span:
-        return self.document.locate(self.span(node))
+        return self.document.locate(span_of(node))
 
     def source(self, node: Node | None) -> str:
         return self.document.text[node.start_byte : node.end_byte] if node else ""
@@ -166,7 +159,7 @@ class TreeLowering(ABC):
         return Apply(operation, [self.expression(operand) for operand in operands], self.at(node))
 
     def display(self, elements: Sequence[Node]) -> Display:
-        return Display(self.document, [self.span(element) for element in elements])
+        return Display(self.document, [span_of(element) for element in elements])
 
     def listed(self, node: Node, elements: Sequence[Node], resizable: bool = True) -> Expr:
         return self.apply(operations.listing(self.display(elements) if resizable else None), node, *elements)
@@ -225,7 +218,7 @@ class TreeLowering(ABC):
     def _unfinished(self, node: Node, reason: str) -> list[Stmt]:
         """For the variables that a loop or a closure changes, any number of times."""
         at, found = self.at(node), list[Stmt]()
-        writes = {m[1]: m[2] for m in _WRITE.finditer(self._code, *self.span(node)) if m[1] in self.locals}
+        writes = {m[1]: m[2] for m in _WRITE.finditer(self._code, *span_of(node)) if m[1] in self.locals}
         for word, sign in writes.items():
             name = self.named(word, at)
             grown = Apply(operations.unfinished(reason, at), [name], at)
@@ -312,7 +305,7 @@ class TreeLowering(ABC):
             leave = {"b": ir.Leave.BREAK, "c": ir.Leave.CONTINUE}.get(node.type[0])
             return [leave or ir.Return(self.expression(parts(node)[0]) if parts(node) else None)]
         if node.type.endswith("identifier"):  # in a kind of statement that is not followed
-            return [ir.Do(ir.opaque("", self.at(node), [self.expression(node)]))]
+            return [used(self.at(node), [self.expression(node)])]
         if node.type.endswith(("_expression", "_expr", "_invocation", "_literal")):
             return [ir.Do(self.expression(node))]
         return self.statements(parts(node))
@@ -347,11 +340,8 @@ class TreeLowering(ABC):
         if counted := _COUNTED.search(head[-200:]):
             listed = Apply(NUMBERED, [self.named(counted[2] or counted[3], at)], at)
             with self.scope():
-                return [
-                    ir.ForEach(
-                        ir.Unpack([self.declared(counted[1], at)], at), listed, self.statement(body), at
-                    )
-                ]
+                counter = ir.Unpack([self.declared(counted[1], at)], at)
+                return [ir.ForEach(counter, listed, self.statement(body), at)]
         repeated = self._unfinished(node, "a loop changes it")
         with self.scope():
             first = self.statements([part for part in parts(node) if part != body])
@@ -369,7 +359,7 @@ class TreeLowering(ABC):
         return ir.opaque("", at)
 
     def switch(
-        self, node: Node, subject: Node | None, cases: Sequence[tuple[Sequence[Node], Callable[[], Body]]]
+        self, node: Node, subject: Node | None, cases: Sequence[tuple[Sequence[Node], Sequence[Node]]]
     ) -> Body:
         """A case with no values is the default. It is a loop of one turn, so that `break` leaves it."""
         value = self.temporary(node)
@@ -380,13 +370,15 @@ class TreeLowering(ABC):
                 equal = Apply(conditions.comparison("=="), [value, self.expression(option)], value.span)
                 test = ir.Choice(equal if subject else self.expression(option), None, test)
             with self.scope():
-                arms += [(test, body())] if values else []
-                default += [] if values else body()
-        chosen = ir.cascade(arms, default)
-        return [
-            ir.Assign(value, self.expression(subject)),
-            operations.once(chosen, value.span),
-        ]
+                if values:
+                    arms.append((test, self.statements(body)))
+                else:
+                    default += self.statements(body)
+        chosen = operations.once(ir.cascade(arms, default), value.span)
+        return [ir.Assign(value, self.expression(subject)), chosen]
+
+    def sign(self, assignment: Node) -> str:
+        return self.source(field(assignment, "operator")) or "="
 
     def assignment(self, left: Node | None, sign: str, value: Expr) -> Stmt:
         if left is None:
@@ -425,7 +417,7 @@ class TreeLowering(ABC):
         statement = call.parent
         if statement and statement.parent and statement.parent.type in self.BLOCKS:
             is_whole = statement.type == "expression_statement"
-            return Push(self.document, self.span(statement), self.span(item)) if is_whole else None
+            return Push(self.document, span_of(statement), span_of(item)) if is_whole else None
         return None
 
     def pushed(self, call: Node, receiver: Node, item: Node) -> Expr:
@@ -441,12 +433,8 @@ class TreeLowering(ABC):
         return ir.Choice(ir.opaque("", self.at(node)), value, ir.Opaque(given))
 
     def unknown(self, node: Node) -> ir.Opaque:
-        uses = [
-            self.expression(part)
-            for part in parts(node)
-            if part.named_child_count or part.type == "identifier"
-        ]
-        return ir.opaque("this expression is not followed", self.at(node), uses)
+        inner = (part for part in parts(node) if part.named_child_count or part.type == "identifier")
+        return ir.opaque("this expression is not followed", self.at(node), list(map(self.expression, inner)))
 
     def expression(self, node: Node | None) -> Expr:
         if node is None:
@@ -501,15 +489,17 @@ class TreeLowering(ABC):
             found.append([self.source(name).strip("*& ") for name in names])
         return found
 
+    def table(self, node: Node, pairs: Sequence[Node]) -> Expr:
+        return self.apply(operations.table(), node, *(part for pair in pairs for part in parts(pair)))
+
     def record(self, node: Node, fields: Sequence[Node]) -> Expr:
         """A struct whose fields are given by name."""
         flat: list[Expr] = []
-        for pair in map(parts, fields):
-            flat += (
-                [Literal(operations.constant(self.source(pair[0]).lstrip("."))), self.expression(pair[-1])]
-                if pair
-                else []
-            )
+        for pair in filter(None, map(parts, fields)):
+            flat += [
+                Literal(operations.constant(self.source(pair[0]).lstrip("."))),
+                self.expression(pair[-1]),
+            ]
         return Apply(operations.table(partial=True), flat, self.at(node))
 
     def terms(self, node: Node, sign: str = "+") -> list[Node]:
@@ -546,7 +536,7 @@ class TreeLowering(ABC):
         if function is None:
             return self.unknown(call)
         match = _LAST_NAME.search(
-            self._code[max(function.start_byte, function.end_byte - 80) : function.end_byte]
+            self._code, max(function.start_byte, function.end_byte - 80), function.end_byte
         )
         name, receiver = match[1] if match else "", parts(function)[0] if function.type in _MEMBERS else None
         # MLIR's `parsePassPipeline`, which takes the text first, is no method.
@@ -567,7 +557,7 @@ class TreeLowering(ABC):
         spelled = "" if receiver else self.source(function)
         callee: Expr = self.named(name, at)
         if receiver and _TELLING.search(name):
-            callee = Block([ir.Do(ir.opaque("", at, [self.expression(receiver)]))], callee)
+            callee = Block([used(at, [self.expression(receiver)])], callee)
         elif receiver and self.source(receiver) not in ("this", "self"):
             callee = self.expression(function)
         elif releases.names_version(spelled.replace("::", ".")):

@@ -38,10 +38,8 @@ def passes(by_path: Mapping[str, Source]) -> dict[str, Registration]:
         for name, match in source.legacy_passes:
             if name not in ported and name not in found:
                 of_class = " ".join(match["class"].split())
-                line = source.line(match.start())
-                found[name] = Registration(
-                    path, line, of_class, _level(of_class, [source, *sources.values()])
-                )
+                level = _level(of_class, [source, *sources.values()])
+                found[name] = Registration(path, source.line(match.start()), of_class, level)
     return found
 
 

@@ -14,13 +14,15 @@ from pipelint.languages.lit import mlir_ir
 from pipelint.languages.lit_directives import directives, facts, module_in, names_passes
 from pipelint.model import HOLE, Context, Shape, Span, Unknown
 from pipelint.text.lines import joined
-from pipelint.text.views import Excerpt, Piece, View, hole, outline, part_of
+from pipelint.text.literals import doubling
+from pipelint.text.views import Excerpt, Piece, View, hole, interleaved, outline, part_of
 from pipelint.text.writer import Argument
 
 PREFIX = "lit:"
 """In front of a substitution's key, it gives the name of its variable."""
 BUILT_IN = re.compile(r"%(?:[/:]?[sSpT](?![A-Za-z_])|[/:]?t|%|\{[/:]?[sSptT]:|basename_t)")
 
+_PERCENT = doubling("%")
 _ROUNDS = 6  # of substitutions inside substitutions
 _SUBSTITUTION = re.compile(
     r"%(?:%|(?P<condition>(?:if\s[^%]*|else\s*)%\{(?!\w+\}))|(?P<close>\})"
@@ -111,17 +113,12 @@ def lower_line(line: View) -> Body:
     return body
 
 
-def _percent(text: str) -> str:
-    return text.replace("%", "%%")
-
-
 def with_holes(line: View) -> Excerpt:
     """With a hole for each substitution that is left, and for what `%if` chooses between."""
-    text, pieces, position = line.text, [], 0
+    text, pieces = line.text, []
     matches = _SUBSTITUTION.finditer(text)
     for match in matches:
         start, end = match.span()
-        pieces.append(Piece(text[position:start], line, Span(position, start), _percent))
         position, depth = end, bool(match["condition"]) + 0
         while depth:
             inner = next(matches, None)
@@ -133,5 +130,5 @@ def with_holes(line: View) -> Excerpt:
         unknown = Unknown(
             f"the substitution `{spelled}` is not known", outline(line, span), names, shape, "outside"
         )
-        pieces.append(Piece("%" if spelled == "%%" else HOLE, line, span, _percent, unknown))
-    return Excerpt([*pieces, Piece(text[position:], line, Span(position, len(text)), _percent)])
+        pieces.append(Piece("%" if spelled == "%%" else HOLE, line, span, _PERCENT, unknown))
+    return Excerpt(interleaved(line, Span(0, len(text)), pieces, _PERCENT))

@@ -13,8 +13,9 @@ from pipelint.flow.values import Value
 from pipelint.languages import shell
 from pipelint.languages.make.references import FORM, References, exported, variable
 from pipelint.languages.make.rules import Rule, Rules, Specific
-from pipelint.model import PipelintError, Span, Unknown, Unwritable
+from pipelint.model import PipelintError, Span, Unknown
 from pipelint.text.lines import decoded, joined, physical, stacked
+from pipelint.text.literals import forbidding
 from pipelint.text.views import Excerpt, Piece, View, outline
 
 MAX_NESTING = 100
@@ -38,6 +39,8 @@ _RULE = re.compile(r"((?:[^:$]|\$[({][^)}]*[)}]|\$)*)::?(?!=)")
 _MARKS = re.compile(r"(?:\A|(?<=\n)(?<!\\\n)(?<!\\\r\n))[ \t]*[@+-][ \t@+-]*")
 # An empty variable is there to be set on the command line, unless it starts a list or spells a blank.
 _MEANT_EMPTY = re.compile(r"(?<![\w.-])([\w.-]+)[ \t]*\+=|\$[({](\w+)[)}] +(?:\$[({]\2[)}]|#)")
+# The blank that `+=` adds is spelled nowhere, so it can only go with the word after it.
+_ONLY_REMOVED = forbidding("(?s).", "it is put together with `+=`")
 _ONE_SHELL = re.compile(r"^\ufeff?\.ONESHELL[ \t]*:", re.MULTILINE)
 
 
@@ -50,20 +53,11 @@ def _recipe(script: View, names: Collection[str]) -> Body:
     return shell.lower(Excerpt(decoded(script, Span(0, len(script.text)), _MARKS, lambda _: "")))
 
 
-def _only_removed(text: str) -> str:
-    """For the blank that `+=` adds. It is spelled nowhere, so it can only go with the word after it."""
-    if text:
-        raise Unwritable("it is put together with `+=`")
-    return text
-
-
 def _appended(old: Value, new: Value) -> Value:
     before, added = operations.flattened(old), operations.flattened(new)
-    return (
-        Excerpt([before.piece(), Piece(" ", added, Span(0, 0), _only_removed), added.piece()])
-        if before.text
-        else added
-    )
+    if not before.text:
+        return added
+    return Excerpt([before.piece(), Piece(" ", added, Span(0, 0), _ONLY_REMOVED), added.piece()])
 
 
 class _Makefile:

@@ -13,6 +13,7 @@ from pipelint.flow.values import Items, Options, Test, Value, as_arguments, as_t
 from pipelint.languages import LANGUAGES, expansions, shell
 from pipelint.languages.signatures import OWN_WORDS
 from pipelint.model import HOLE, PipelintError, Shape, Span, Unknown
+from pipelint.text.literals import doubling
 from pipelint.text.strings import concatenated
 from pipelint.text.views import View, outline, part_of
 
@@ -24,6 +25,7 @@ _REFERENCE = re.compile(r"\$(?:[({]|.)|\\#", re.DOTALL)
 _BRACKETS = {"(": re.compile(r"(\()|\)"), "{": re.compile(r"(\{)|\}")}
 _FUNCTION = re.compile(r"([a-z-]+)[ \t]+")
 _SUBSTITUTION = re.compile(r"([^:=]+):([^=]*)=(.*)", re.DOTALL)
+_DOLLARS = doubling("$")
 _BLANK = Literal(constant(" "))
 
 
@@ -34,10 +36,6 @@ def variable(name: str, span: Span) -> Name:
 
 def exported(name: str, at: Span, where: ir.Where = ir.Where.OWN) -> Body:
     return [ir.Assign(Name(name, at), variable(name, at), where), ir.Export(name)]
-
-
-def _dollars(text: str) -> str:
-    return text.replace("$", "$$")
 
 
 def _substituted(pattern: Value, replacement: Value, word: Value) -> Value:
@@ -102,7 +100,7 @@ class References:
         self._depth += 1
         if self._depth > _MAX_NESTING:
             raise PipelintError(f"its references are nested more than {_MAX_NESTING} deep")
-        found = expansions.expanded(self.view, span, _REFERENCE, partial(self._meaning, span.end), _dollars)
+        found = expansions.expanded(self.view, span, _REFERENCE, partial(self._meaning, span.end), _DOLLARS)
         self._depth -= 1
         return found
 

@@ -17,6 +17,7 @@ from pipelint.languages.python.expressions import Expressions
 from pipelint.languages.python.names import Names
 from pipelint.languages.python.nodes import STRINGS, assigned, bare, child, inside, is_prose, jumps, of_type
 from pipelint.languages.python.tree import Call, Tree
+from pipelint.languages.statements import guarded, used
 from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import Context, Span
 from pipelint.text.views import Document
@@ -131,7 +132,7 @@ class _Statements:
     def _change(self, subscript: Node, operation: Operation, values: Sequence[Expr]) -> Stmt:
         owner = child(subscript, "value")
         if self.expressions.names.qualified(owner) == "os.environ":
-            return ir.Do(ir.opaque("", self.at(subscript), values))
+            return used(self.at(subscript), values)
         return builtins.change(self.expressions, owner, operation, values)
 
     def _statement(self, node: Node) -> Sequence[Stmt]:
@@ -286,17 +287,15 @@ class _Statements:
 
     def _body(self, function: Node, wrapped: str = "") -> Body:
         self.tree.require_parsed(function)
-        inner, at = (
-            Expressions(self.expressions.document, self.tree, self.expressions.names),
+        at, inner = (
             self.at(function),
+            Expressions(self.expressions.document, self.tree, self.expressions.names),
         )
         inner.around = Around(at)
         lowered = _Statements(inner, wrapped=wrapped).block(child(function, "body"))
         if inner.yields:
-            return [
-                ir.Do(ir.Block(lowered, ir.NOTHING, isolated=True)),
-                ir.Return(ir.opaque("it is a generator", at)),
-            ]
+            run = ir.Do(ir.Block(lowered, ir.NOTHING, isolated=True))
+            return [run, ir.Return(ir.opaque("it is a generator", at))]
         return lowered
 
     def _function(self, node: Node, decorators: Sequence[Node]) -> Sequence[Stmt]:
@@ -317,11 +316,7 @@ class _Statements:
 
         binds = _binds(spelled, self._in_class)
         function = ir.Function(label, parameters, body, self.at(node), self.tree.code(node), binds=binds)
-        defined: Body = [ir.Assign(variable, function)]
-        for decorator in decorators:
-            if condition := self._condition(decorator):
-                defined = [ir.If(condition, defined)]
-        return defined
+        return guarded(filter(None, map(self._condition, decorators)), [ir.Assign(variable, function)])
 
     def _condition(self, decorator: Node) -> Expr | None:
         """What has to hold for a test with this decorator to run."""

@@ -32,9 +32,8 @@ def _around(expressions: Expressions, node: Node, makes: bool = False) -> Around
     """An assignment is replaced with its call only if that `makes` a manager or a builder."""
     statement = expressions.current
     is_whole = statement == node or (makes and _targets(statement, node) is not None)
-    return expressions.around._replace(
-        statement=expressions.at(statement) if statement and is_whole else None
-    )
+    whole = expressions.at(statement) if statement and is_whole else None
+    return expressions.around._replace(statement=whole)
 
 
 def _operand(expressions: Expressions, node: Node) -> Expr:

@@ -13,6 +13,7 @@ from pipelint.flow.values import Items, Options, Table, Value, as_items, known_t
 from pipelint.languages.python.expressions import Expressions
 from pipelint.languages.python.nodes import STRINGS, bare, child, inside, is_starred
 from pipelint.languages.python.tree import Call, Tree
+from pipelint.model import Unknown
 from pipelint.text.rows import Push
 from pipelint.text.templates import BRACES
 
@@ -78,18 +79,16 @@ _METHODS = {
     ("get", 1): Operation(lambda owner, key: operations.index(owner, key, None), Effect.SELECTS),
     ("get", 2): Operation(_get, Effect.SELECTS),
 }
+_FAILURES = ("integer", "unary_operator", "not_operator", *STRINGS)  # as the status of a program
 _SPOILERS = frozenset(["pop", "clear", "sort", "reverse", "setdefault", "add", "discard"])
 
 
 def _inside(operation: Operation, owner: Value, key: Value, *values: Value) -> Value:
     """A change of a list that a table holds."""
-    held = operations.index(owner, key) if isinstance(owner, Table) else operations.UNKNOWN
-    changed = operation.function(held, *values) if isinstance(held, Items) else operations.UNKNOWN
-    return (
-        operations.UNKNOWN
-        if changed is operations.UNKNOWN
-        else operations.STORE.function(owner, key, changed)
-    )
+    held = operations.index(owner, key) if isinstance(owner, Table) else None
+    if not isinstance(held, Items) or (changed := operation.function(held, *values)) is operations.UNKNOWN:
+        return operations.UNKNOWN
+    return operations.STORE.function(owner, key, changed)
 
 
 def change(
@@ -111,47 +110,28 @@ def function(expressions: Expressions, call: Call, qualified: str) -> Expr | Non
     apply, tree = expressions.apply, expressions.tree
     if qualified == "super":
         return Name(ir.SUPER, at)
-    if qualified in ("len", "isinstance", "hasattr", "callable", "type") and arguments:
-        return apply(
-            Operation(conditions.truth, Effect.SELECTS)
-            if name == "len"
-            else Operation(conditions.question(name).function),
-            call.node,
-            *arguments,
-        )
+    if qualified == "len" and arguments:
+        return apply(Operation(conditions.truth, Effect.SELECTS), call.node, *arguments)
+    if qualified in ("isinstance", "hasattr", "callable", "type") and arguments:
+        return apply(Operation(conditions.question(name).function), call.node, *arguments)
     if qualified in ("sys.exit", "exit", "quit", "os._exit"):
-        fails = (
-            bool(arguments)
-            and arguments[0].type in ("integer", "unary_operator", "not_operator", *STRINGS)
-            and tree.code(arguments[0]) != "0"
-        )
-        return ir.Block(
-            [
-                *(ir.Print(expressions.lower(a), at) for a in arguments),
-                ir.Leave.ABORT if fails else ir.Return(),
-            ],
-            ir.NOTHING,
-        )
+        fails = any(given.type in _FAILURES and tree.code(given) != "0" for given in arguments[:1])
+        printed = [ir.Print(expressions.lower(given), at) for given in arguments]
+        return ir.Block([*printed, ir.Leave.ABORT if fails else ir.Return()], ir.NOTHING)
     if qualified in ("os.environ.get", "os.getenv") and arguments:
         key = tree.code(arguments[0]).strip("\"'")
         given = ir.Opaque(
-            ir.opaque(f"`{key}` comes from the environment", at).unknown._replace(
-                names=(key,), cause="outside", identity=key
-            )
+            Unknown(f"`{key}` comes from the environment", at, (key,), cause="outside", identity=key)
         )
-        default = call.keyword("default") or next(iter(arguments[1:]), None)
-        return (
-            Apply(operations.defaulting(key, at), [given, expressions.lower(default)], at)
-            if default
-            else given
-        )
+        if default := call.keyword("default") or next(iter(arguments[1:]), None):
+            return Apply(operations.defaulting(key, at), [given, expressions.lower(default)], at)
+        return given
     if qualified == "setattr" and len(arguments) == 3 and (named := _attribute(tree, arguments[1])):
         target = ir.Attribute(expressions.lower(arguments[0]), named, at)
         return ir.Block([ir.Assign(target, expressions.lower(arguments[2]))], ir.NOTHING)
     if qualified in ("exec", "setattr") and arguments:
-        owner = expressions.lower(arguments[0]) if qualified == "setattr" else None
-        written = ir.ExternalWrite(f"`{qualified}` is not followed", at, owner)
-        return ir.Block([written], ir.opaque("", at, [expressions.lower(arg) for arg in call.arguments]))
+        owners = arguments[:1] if qualified == "setattr" else ()
+        return _writing(expressions, call, f"`{qualified}` is not followed", owners)
     if qualified == "dict" and not arguments and not call.keyword("**"):
         return _keywords(expressions, call)
     if any(map(is_starred, arguments)) or name in expressions.names.functions:
@@ -168,11 +148,8 @@ def function(expressions: Expressions, call: Call, qualified: str) -> Expr | Non
         numbers = [Literal(operations.constant(str(number), at)) for number in range(int(count))]
         return Apply(operations.listing(None), numbers, at)
     if qualified in _FUNCTIONS and arguments:
-        return apply(
-            _FUNCTIONS[qualified],
-            call.node,
-            *arguments[: None if name in ("chain", "zip", "enumerate") else 1],
-        )
+        taken = arguments if name in ("chain", "zip", "enumerate") else arguments[:1]
+        return apply(_FUNCTIONS[qualified], call.node, *taken)
     if (qualified.endswith("path.join") or name in ("Path", "PurePath")) and arguments:
         return apply(operations.PATH, call.node, *arguments)
     if qualified in ("shlex.quote", "pipes.quote") and arguments:
@@ -180,6 +157,13 @@ def function(expressions: Expressions, call: Call, qualified: str) -> Expr | Non
     if (name in _SAME and arguments) or (qualified.endswith("ffi.new") and len(arguments) == 2):
         return expressions.lower(arguments[name == "new"])
     return None
+
+
+def _writing(expressions: Expressions, call: Call, reason: str, owners: Sequence[Node]) -> Expr:
+    """A call that may set any attribute of an owner. With none, it may set any variable."""
+    at = expressions.at(call.node)
+    written = ir.ExternalWrite(reason, at, expressions.lower(owners[0]) if owners else None)
+    return ir.Block([written], ir.opaque("", at, [expressions.lower(arg) for arg in call.arguments]))
 
 
 def _attribute(tree: Tree, name: Node) -> str:
@@ -191,13 +175,11 @@ def _attribute(tree: Tree, name: Node) -> str:
 
 def _keywords(expressions: Expressions, call: Call) -> Expr:
     """The table of a call's keywords."""
-    at = expressions.at(call.node)
-    pairs = [
-        (Literal(operations.constant(name, at)), expressions.lower(value))
-        for name, value in call.keywords
-        if name != "**"
-    ]
-    return Apply(operations.table(), [part for pair in pairs for part in pair], at)
+    at, flat = expressions.at(call.node), list[Expr]()
+    for name, value in call.keywords:
+        if name != "**":
+            flat += [Literal(operations.constant(name, at)), expressions.lower(value)]
+    return Apply(operations.table(), flat, at)
 
 
 def _mapped(expressions: Expressions, call: Call, how: str, applied: Node, items: Node) -> Expr:
@@ -208,9 +190,8 @@ def _mapped(expressions: Expressions, call: Call, how: str, applied: Node, items
         item, result = Name(parameters[0].name, at), expressions.lower(child(applied, "body"))
     elif (name := expressions.tree.dotted(applied)) in ("None", "str", "int", "shlex.quote"):
         result = Apply(operations.SHELL_QUOTED, [item], at) if name == "shlex.quote" else item
-    return ir.Each(
-        item, expressions.lower(items), result if how == "map" else item, None if how == "map" else result, at
-    )
+    element, test = (result, None) if how == "map" else (item, result)
+    return ir.Each(item, expressions.lower(items), element, test, at)
 
 
 def _attributes_of(tree: Tree, table: Node) -> Sequence[Node] | None:
@@ -235,38 +216,28 @@ def method(expressions: Expressions, call: Call, owner: Node, name: str) -> Expr
         return expressions.apply(operations.PATH, call.node, owner, *arguments)
     if (name, len(call.arguments)) in _METHODS:
         return expressions.apply(_METHODS[name, len(call.arguments)], call.node, owner, *call.arguments)
+
+    def changed(operation: Operation, *values: Expr) -> Expr:
+        result = ir.opaque(f"what `{name}` gives is not followed", at)
+        return ir.Block([change(expressions, owner, operation, values)], result)
+
     match name, arguments:
         case "append", [added]:
-            is_statement = expressions.current == call.node
             row = Push(
                 expressions.document, expressions.tree.span(call.node), expressions.item(call.arguments[0])
             )
-            operation, values = (
-                operations.EXTEND,
-                [expressions.apply(operations.listing(row if is_statement else None), call.node, added)],
-            )
+            listing = operations.listing(row if expressions.current == call.node else None)
+            return changed(operations.EXTEND, expressions.apply(listing, call.node, added))
         case "extend", [added]:
-            operation, values = operations.EXTEND, [expressions.lower(added)]
+            return changed(operations.EXTEND, expressions.lower(added))
         case "insert", [position, added]:
-            operation, values = (
-                operations.INSERT,
-                [expressions.lower(position), expressions.apply(operations.listing(None), call.node, added)],
-            )
-        case "update", _ if (subject := _attributes_of(expressions.tree, owner)) is not None:
-            reason = "`update` may set any of the variables"
-            written = ir.ExternalWrite(reason, at, expressions.lower(subject[0]) if subject else None)
-            return ir.Block([written], ir.opaque("", at, [expressions.lower(arg) for arg in call.arguments]))
+            listed = expressions.apply(operations.listing(None), call.node, added)
+            return changed(operations.INSERT, expressions.lower(position), listed)
+        case "update", _ if (owners := _attributes_of(expressions.tree, owner)) is not None:
+            return _writing(expressions, call, "`update` may set any of the variables", owners)
         case "update", _:
-            operation = operations.UPDATE
-            values = [expressions.lower(arg) for arg in call.arguments if arg.type != "keyword_argument"]
-            values.append(_keywords(expressions, call))
-        case _ if name in _SPOILERS or name == "remove":
-            operation, values = (
-                operations.REMOVE if name == "remove" else operations.SPOIL,
-                [expressions.lower(arg) for arg in call.arguments],
-            )
-        case _:
-            return None
-    return ir.Block(
-        [change(expressions, owner, operation, values)], ir.opaque(f"what `{name}` gives is not followed", at)
-    )
+            tables = [expressions.lower(arg) for arg in call.arguments if arg.type != "keyword_argument"]
+            return changed(operations.UPDATE, *tables, _keywords(expressions, call))
+        case "remove", _:
+            return changed(operations.REMOVE, *map(expressions.lower, call.arguments))
+    return changed(operations.SPOIL, *map(expressions.lower, call.arguments)) if name in _SPOILERS else None

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from pipelint.flow import ir, operations
 from pipelint.flow.ir import Apply, Expr, Operation
 from pipelint.flow.values import (
-    Item,
     Items,
     Launch,
     Runner,
@@ -27,6 +26,7 @@ from pipelint.languages.python.expressions import Expressions
 from pipelint.languages.python.nodes import STRINGS, bare, inside, is_starred, starred
 from pipelint.languages.python.tree import Call
 from pipelint.languages.signatures import C_API, PRINTS, pipeline_call
+from pipelint.languages.statements import used
 from pipelint.model import Context, Span, Tool
 from pipelint.text.joins import Joined
 from pipelint.text.rows import Display
@@ -52,12 +52,8 @@ def lower(expressions: Expressions, call: Call) -> Expr:
         return ir.opaque("", at)  # its default is read where the option is
     found = _process(expressions, call, qualified) or _binding(expressions, call, qualified)
     expressions.launches += found is not None
-    found = (
-        found
-        or lit_configuration.call(expressions, call, qualified)
-        or builtins.function(expressions, call, qualified)
-    )
-    if found:
+    found = found or lit_configuration.call(expressions, call, qualified)
+    if found := found or builtins.function(expressions, call, qualified):
         return found
     is_wrapper = _WRAPPER.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()) is not None
     if (PRINTS.search(name) and not is_wrapper) or qualified.endswith(("stderr.write", "stdout.write")):
@@ -75,31 +71,12 @@ def lower(expressions: Expressions, call: Call) -> Expr:
     keywords = [(keyword, expressions.lower(value)) for keyword, value in call.keywords]
     is_in_order = all(argument.type != "keyword_argument" for argument in call.arguments[: len(arguments)])
     row = expressions.display(call.arguments) if is_in_order else None
-    outside = None
-    if not re.search(r"assert|mock", qualified):
-        outside = Operation(
-            partial(
-                _handed_over,
-                expressions.document,
-                at,
-                _context(call),
-                is_wrapper,
-                "map" in name and any(_SHELL.fullmatch(tree.dotted(given)) for given in arguments[:1]),
-                _uses_shell(call),
-                row,
-                spread,
-                len(arguments),
-            )
-        )
+    outside = (
+        None if re.search(r"assert|mock", qualified) else _outside(expressions, call, name, is_wrapper, row)
+    )
+    callee = expressions.lower(call.function)
     return ir.Call(
-        expressions.lower(call.function),
-        [expressions.lower(a) for a in arguments],
-        at,
-        keywords,
-        spread,
-        row,
-        outside,
-        builtin,
+        callee, list(map(expressions.lower, arguments)), at, keywords, spread, row, outside, builtin
     )
 
 
@@ -109,30 +86,40 @@ def _is_simple(call: Call) -> bool:
     return is_small and not any(inner for argument in call.arguments for inner in inside(argument, "call"))
 
 
-def _uses_shell(call: Call) -> bool:
-    return (given := call.keyword("shell")) is not None and given.type != "false"
-
-
-def _context(call: Call) -> Context:
-    return Context(piped=call.keyword("stdin", "input") is not None)
-
-
 def _in_double_quotes(text: str) -> str:
     """Inside a literal in single quotes, the shell's double quotes need no backslashes."""
     return text if "\\" in text else re.sub(r"'([\w<>(){},;=.-]+)'", r'"\1"', text)
 
 
-def _started(document: Document, at: Span, context: Context, shell: bool, command: Value) -> Launch | Value:
-    if isinstance(command, Items) and shell and len(command.items) == 1:
-        command = as_arguments(command)[0].value
-    if isinstance(command, Items):
-        return launch(as_arguments(command), at, context)
-    if not isinstance(command, Excerpt):
-        return command
-    start = command.locate(Span(0, min(1, len(command.text)))).start - document.base
-    if start > 0 and document.text[start - 1 : start] == "'" and not re.search("['\"]", command.text):
-        command = Text([command.piece(_in_double_quotes)])
-    return script_launch(command, at, context)
+class _Start(NamedTuple):
+    """What a call says of the process that it starts, apart from the command."""
+
+    document: Document
+    at: Span
+    context: Context
+    shell: bool
+
+    def launch(self, command: Value) -> Value:
+        if isinstance(command, Items) and self.shell and len(command.items) == 1:
+            command = as_arguments(command)[0].value
+        if isinstance(command, Items):
+            return launch(as_arguments(command), self.at, self.context)
+        if not isinstance(command, Excerpt):
+            return command
+        start = command.locate(Span(0, min(1, len(command.text)))).start - self.document.base
+        if (
+            start > 0
+            and self.document.text[start - 1 : start] == "'"
+            and not re.search("['\"]", command.text)
+        ):
+            command = Text([command.piece(_in_double_quotes)])
+        return script_launch(command, self.at, self.context)
+
+
+def _start(expressions: Expressions, call: Call, shell: bool = False) -> _Start:
+    shell |= (given := call.keyword("shell")) is not None and given.type != "false"
+    context = Context(piped=call.keyword("stdin", "input") is not None)
+    return _Start(expressions.document, expressions.at(call.node), context, shell)
 
 
 def _commands(value: Value, are_scripts: bool) -> Sequence[Value]:
@@ -142,44 +129,45 @@ def _commands(value: Value, are_scripts: bool) -> Sequence[Value]:
     return items if is_script or any(isinstance(item, Items) for item in items[:1]) else [value]
 
 
-def _handed_over(
-    document: Document,
-    at: Span,
-    context: Context,
-    is_wrapper: bool,
-    maps_starter: bool,
-    shell: bool,
-    row: Display | None,
-    spread: Sequence[int],
-    count: int,
-    *values: Value,
-) -> Value:
+def _gathered(row: Display | None, spread: Sequence[int], given: Sequence[Value]) -> Sequence[Value]:
+    """The positional arguments of a wrapper, with `"opt", ["-S"]` or `"opt", "-S"` made one list."""
+    first, second = (*given, None, None)[:2]
+    if not isinstance(first, Excerpt) or " " in first.text or second is None:
+        return given
+    if len(given) == 2 and isinstance(second, Items) and not spread:
+        words = [word.value.text for word in as_arguments(second)[:2]]
+        if any(word.startswith("-") for word in words) and not words[0].startswith("opt"):
+            return [Items([Argument(first), *second.items])]
+    elif (isinstance(second, Excerpt) and " " not in second.text) or spread:
+        return [operations.listing(row, spread).function(*given)]
+    return given
+
+
+def _outside(
+    expressions: Expressions, call: Call, name: str, is_wrapper: bool, row: Display | None
+) -> Operation:
     """What a function that is not in view may start, going by its name and its arguments."""
-    first, second = (*values[:count], None, None)[:2]
-    if is_wrapper and isinstance(first, Excerpt) and " " not in first.text and second is not None:
-        if count == 2 and isinstance(second, Items) and not spread:
-            if (
-                any(word.value.text.startswith("-") for word in as_arguments(second)[:2])
-                and "opt" not in as_arguments(second)[0].value.text[:3]
-            ):
-                values = (Items([Argument(first), *second.items]), *values[2:])
-        elif (isinstance(second, Excerpt) and " " not in second.text) or spread:
-            values = (operations.listing(row, spread).function(*values[:count]), *values[count:])
-    found: list[Item] = []
-    for value in (command for given in values for command in _commands(given, maps_starter)):
-        started = value
-        if isinstance(value, Items | Joined) or (
-            (is_wrapper or maps_starter) and isinstance(value, Excerpt) and " " in value.text
-        ):
-            started = _started(document, at, context, shell, value)
-        if (
-            isinstance(started, Launch)
-            and not shell
-            and not (is_wrapper and started.script and _NEEDS_SHELL.search(started.script.text))
-        ):
-            started = started._replace(runner=Runner.UNKNOWN if is_wrapper else Runner.DOUBTFUL)
-        found.append(started)
-    return Items(found)
+    start, count, spread = _start(expressions, call), len(call.positional), starred(call.positional)
+    maps_starter = "map" in name and any(
+        _SHELL.fullmatch(expressions.tree.dotted(a)) for a in call.positional[:1]
+    )
+
+    def launched(value: Value) -> Value:
+        is_script = (is_wrapper or maps_starter) and isinstance(value, Excerpt) and " " in value.text
+        if is_script or isinstance(value, Items | Joined):
+            value = start.launch(value)
+        if not isinstance(value, Launch) or start.shell:
+            return value
+        if is_wrapper and value.script and _NEEDS_SHELL.search(value.script.text):
+            return value
+        return value._replace(runner=Runner.UNKNOWN if is_wrapper else Runner.DOUBTFUL)
+
+    def launches(*values: Value) -> Value:
+        if is_wrapper:
+            values = (*_gathered(row, spread, values[:count]), *values[count:])
+        return Items([launched(command) for given in values for command in _commands(given, maps_starter)])
+
+    return Operation(launches)
 
 
 def _process(expressions: Expressions, call: Call, qualified: str) -> Expr | None:
@@ -188,68 +176,43 @@ def _process(expressions: Expressions, call: Call, qualified: str) -> Expr | Non
     start = 0 if not execs else 2 if execs["mode"] else 1
     command: Expr
     if (execs and execs["form"] == "l") or qualified.endswith("create_subprocess_exec"):
-        spread = starred(arguments[start:])
-        command, used = (
-            expressions.apply(
-                operations.listing(expressions.display(call.arguments), spread, start),
-                call.node,
-                *arguments[start:],
-            ),
-            arguments,
-        )
+        listing = operations.listing(expressions.display(call.arguments), starred(arguments[start:]), start)
+        command, own = expressions.apply(listing, call.node, *arguments[start:]), arguments
     elif execs or _SUBPROCESS.fullmatch(qualified) or _SHELL.fullmatch(qualified):
         given = call.keyword("args", "cmd", "command") or next(iter(arguments[start:]), None)
         if given is None:
             return None
-        command, used = expressions.lower(given), [given]
+        command, own = expressions.lower(given), [given]
         if is_starred(given):  # run(*args, **kwargs)
             command = Apply(operations.nth(0), [command], at)
     else:
         return None
-    taken = set(map(bare, used))
+    taken = set(map(bare, own))
     others = [expressions.lower(arg) for arg in call.arguments if bare(arg) not in taken]
-    shell = _uses_shell(call) or _SHELL.fullmatch(qualified) is not None
-    started = Apply(
-        Operation(partial(_started, expressions.document, at, _context(call), shell)), [command], at
-    )
-    run = ir.Run(
-        started,
-        at,
-        result=release_tests.result_of(expressions.tree.code(call.node), at, "it is what a command gives"),
-    )
-    return ir.Block([ir.Do(ir.opaque("", at, others))], run)
+    starting = Operation(_start(expressions, call, _SHELL.fullmatch(qualified) is not None).launch)
+    result = release_tests.result_of(expressions.tree.code(call.node), at, "it is what a command gives")
+    return ir.Block([used(at, others)], ir.Run(Apply(starting, [command], at), at, result=result))
 
 
 def _binding(expressions: Expressions, call: Call, qualified: str) -> Expr | None:
     name, arguments, at = qualified.rpartition(".")[2], call.positional, expressions.at(call.node)
     text: Node | None = None
     tool, context = Tool.PIPELINE, Context()
-    if qualified.endswith("PassManager.parse"):
-        tool, context = Tool.MLIR_PIPELINE, Context(extensible=mlir_bindings.is_downstream(qualified))
+    manager = expressions.tree.dotted(call.receiver) if name == "add" and call.receiver else ""
+    if qualified.endswith("PassManager.parse") or manager in expressions.names.managers:
+        made, context = expressions.names.managers.get(manager, ("", context))
+        maker = expressions.names.resolved(made) if made else qualified
+        tool, context = Tool.MLIR_PIPELINE, context._replace(extensible=mlir_bindings.is_downstream(maker))
         text = call.keyword("pipeline") or next(iter(arguments), None)
-    elif (
-        name == "add"
-        and call.receiver
-        and (added := expressions.names.managers.get(expressions.tree.dotted(call.receiver)))
-    ):
-        maker = expressions.names.resolved(added[0])
-        tool, context = Tool.MLIR_PIPELINE, added[1]._replace(extensible=mlir_bindings.is_downstream(maker))
-        text = call.keyword("pipeline") or next(iter(arguments), None)
-    elif name in C_API and len(arguments) in C_API[name].arities:
-        tool, context, text = (
-            C_API[name].tool,
-            Context(level=C_API[name].level),
-            arguments[C_API[name].position],
-        )
+    elif (signature := C_API.get(name)) and len(arguments) in signature.arities:
+        tool, context, text = signature.tool, Context(level=signature.level), arguments[signature.position]
     elif name in ("run_passes", "RunPasses") and name not in expressions.names.functions:
         # MLIR's projects, among others, have a `run_passes` of their own.
         source = expressions.tree.without_prose.lower()
         if "passbuilder" in source.replace("_", "") or ("llvm" in source and "mlir" not in source):
             is_method = call.receiver is not None and len(arguments) != 4
             written = (argument for argument in arguments[:2] if argument.type in STRINGS)
-            text = (
-                call.keyword("passes", "pipeline")
-                or next(written, None)
-                or next(iter(arguments[not is_method :]), None)
+            text = call.keyword("passes", "pipeline") or next(
+                iter([*written, *arguments[not is_method :]]), None
             )
     return pipeline_call(tool, expressions.lower(text), at, context) if text else None

@@ -36,15 +36,11 @@ _FINDS = re.compile(r"(?i)which|find|locate")
 def _percent(template: Value, operand: Value) -> Value:
     if isinstance(operand, Table):
         keys = [known_text(key) or "" for key, _ in operand.entries]
-        return operations.formatting(PERCENT, keys).function(
-            template, *(value for _, value in operand.entries)
-        )
+        return operations.formatting(PERCENT, keys).function(template, *(v for _, v in operand.entries))
+    if "%" not in as_text(template).text:
+        return operations.UNKNOWN
     values = map(element, as_items(operand)) if isinstance(operand, Items) else [operand]
-    return (
-        operations.formatting(PERCENT).function(template, *values)
-        if "%" in as_text(template).text
-        else operations.UNKNOWN
-    )
+    return operations.formatting(PERCENT).function(template, *values)
 
 
 def _operator(node: Node) -> str:
@@ -86,10 +82,7 @@ class Expressions:
         if node.type == "identifier":
             return Name(self.tree.source(node), self.at(node))
         if node.type == "attribute":
-            owner = child(node, "object")
-            return self._option(node) or ir.Attribute(
-                self.lower(owner), self.tree.last_name(node), self.at(node)
-            )
+            return self._member(node)
         if node.type in _UNPACKED:
             before_star = takewhile(lambda item: not is_starred(item), parts(node))
             return ir.Unpack([self.target(item) for item in before_star], self.at(node))
@@ -172,13 +165,13 @@ class Expressions:
             return self._command_line(at)
         if self.names.packages and (package := self.tree.dotted(node)) in self.names.packages:
             return ir.Import([package.replace(".", "/")], "", at)
-        return self._option(node) or ir.Attribute(self.lower(child(node, "object")), name, at)
+        return self._member(node)
 
-    def _option(self, attribute: Node) -> Name | None:
-        name, owner = self.tree.last_name(attribute), child(attribute, "object")
+    def _member(self, attribute: Node) -> Name | ir.Attribute:
+        name, owner, at = self.tree.last_name(attribute), child(attribute, "object"), self.at(attribute)
         if name in self.names.options and command_line.HOLDER.fullmatch(self.tree.code(owner)):
-            return Name(command_line.FORM.format(name), self.at(attribute))
-        return None
+            return Name(command_line.FORM.format(name), at)
+        return ir.Attribute(self.lower(owner), name, at)
 
     def _subscript(self, node: Node) -> Expr:
         owner, key, *others = parts(node)
@@ -196,12 +189,9 @@ class Expressions:
         return Apply(operations.INDEX, [self.lower(owner), self.key(node)], self.at(node))
 
     def _command_line(self, at: Span) -> Expr:
-        given = ir.Opaque(
-            Unknown("it comes from the script's arguments", at, (), Shape.WORDS, "caller", "argv")
-        )
-        return Apply(
-            operations.listing(None, [1]), [ir.opaque("it is a path", at), Name(ir.ARGUMENTS, at, given)], at
-        )
+        given = Unknown("it comes from the script's arguments", at, (), Shape.WORDS, "caller", "argv")
+        words: list[Expr] = [ir.opaque("it is a path", at), Name(ir.ARGUMENTS, at, ir.Opaque(given))]
+        return Apply(operations.listing(None, [1]), words, at)
 
     def _operation(self, node: Node) -> Expr:
         match node.type, _operator(node), parts(node):
@@ -305,9 +295,8 @@ class Expressions:
             test = self.lower(parts(clauses[1])[0]) if clauses[1:] else None
             return ir.Each(*self.iteration(clauses[0]), made, test, at)
         result = Name("#result", at)
-        body: list[Stmt] = [
-            ir.Append(result, operations.EXTEND, [Apply(operations.listing(None), [made], at)])
-        ]
+        added = Apply(operations.listing(None), [made], at)
+        body: list[Stmt] = [ir.Append(result, operations.EXTEND, [added])]
         for clause in reversed(clauses):
             if clause.type == "if_clause":
                 body = [ir.If(self.lower(parts(clause)[0]), body)]

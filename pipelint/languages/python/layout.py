@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pipelint.model import PipelintError, Span
+from pipelint.text.searching import blanked
 
 _MOST_INDENTS = 100
 """Python's own limit. The parser has room for only a few hundred."""
@@ -43,14 +44,6 @@ class Line(NamedTuple):
     start: int
     end: int
     margin: str
-
-
-def blanked(text: str, spans: Iterable[Span]) -> str:
-    pieces, position = [], 0
-    for start, end in sorted(spans):
-        pieces += [text[position:start], " " * (end - start)]
-        position = end
-    return "".join([*pieces, text[position:]])
 
 
 def _widths(margin: str) -> tuple[int, int]:

@@ -30,23 +30,16 @@ def call(expressions: Expressions, called: Call, qualified: str) -> Expr | None:
         return ir.Block(substitutions(expressions, arguments[0], several=True), ir.NOTHING)
     if qualified.endswith("ToolSubst"):
         command, more = called.keyword("command") or arguments[:2][-1], called.keyword("extra_args")
-        return expressions.apply(
-            Operation(_tool, Effect.LISTS), called.node, arguments[0], command, *([more] if more else ())
-        )
+        given = filter(None, [arguments[0], command, more])
+        return expressions.apply(Operation(_tool, Effect.LISTS), called.node, *given)
     return expressions.lower(arguments[0]) if qualified.endswith("FindTool") else None
 
 
 def _tool(key: Value, command: Value, more: Value = Items(())) -> Value:  # noqa: B008
     if command is key and (known_text(key) or "").startswith("%"):
         command = operations.constant(as_text(key).text[1:])
-    return Items(
-        [
-            key,
-            operations.join(
-                operations.constant(" "), Items([Argument(as_text(command)), *as_arguments(more)])
-            ),
-        ]
-    )
+    words = Items([Argument(as_text(command)), *as_arguments(more)])
+    return Items([key, operations.join(operations.constant(" "), words)])
 
 
 def _key(pair: Value) -> Value:
@@ -70,10 +63,8 @@ def substitutions(expressions: Expressions, node: Node, several: bool) -> Body:
     key, value = Apply(Operation(_key), [pair], at), Apply(operations.nth(1), [pair], at)
     if node.type == "tuple" and len(parts(node)) == 2 and not several:
         key = Apply(Operation(_key), [expressions.apply(operations.listing(None), node, parts(node)[0])], at)
-        first, value = (
-            ir.Assign(pair, expressions.lower(parts(node)[1])),
-            Apply(operations.SAME, [pair], at),
-        )
+        first = ir.Assign(pair, expressions.lower(parts(node)[1]))
+        value = Apply(operations.SAME, [pair], at)
     else:
         first = ir.Assign(pair, pair if several else expressions.lower(node))
     body: Body = [

@@ -75,10 +75,6 @@ class Names:
             if not path and not local and "." in name:
                 self.packages.add(name)
                 name = name.partition(".")[0]
-            imported = (
-                ir.Import([path.rstrip("/")], name, at)
-                if path
-                else ir.Import([name.replace(".", "/")], "", at)
-            )
-            body.append(ir.Assign(Name(local or name, at), imported))
+            module, member = (path.rstrip("/"), name) if path else (name.replace(".", "/"), "")
+            body.append(ir.Assign(Name(local or name, at), ir.Import([module], member, at)))
         return body

@@ -8,17 +8,18 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 import tree_sitter_python
 from tree_sitter import Language, Node, Query, QueryCursor
 
-from pipelint.languages.python.layout import Layout, blanked
+from pipelint.languages.python.layout import Layout
 from pipelint.languages.python.nodes import bare, child, is_prose, is_starred, of_type
 from pipelint.languages.syntax_trees import parse, parts, span_of
-from pipelint.model import PipelintError, Span
+from pipelint.model import Edit, PipelintError, Span, apply_edits
+from pipelint.text.searching import blanked
 
 DEEPEST = 1000
 """Brackets and chained operators in one expression. The lowering and the evaluator recurse into each."""
@@ -99,13 +100,6 @@ def _broken_functions(layout: Layout) -> Iterator[tuple[Span, int]]:
             yield rest, faults[0]
 
 
-def _emptied(code: str, functions: Iterable[Span]) -> str:
-    characters = list(code)
-    for start, end in functions:
-        characters[start:end] = _EMPTY.rjust(end - start)
-    return "".join(characters)
-
-
 class Tree:
     def __init__(self, text: str) -> None:
         self.text, self._layout = text, Layout(text)
@@ -113,7 +107,8 @@ class Tree:
         self.root, self._captured, fault = _parsed(self._layout.joined)
         if fault is not None or self._layout.faults:
             self.broken = dict(_broken_functions(self._layout))
-            rest = Layout(_emptied(text, self.broken))
+            emptied = [Edit(span, _EMPTY.rjust(span.end - span.start)) for span in self.broken]
+            rest = Layout(apply_edits(text, emptied))
             self.root, self._captured, fault = _parsed(rest.joined)
             if (fault := next(iter(rest.faults), fault)) is not None:
                 raise self.refusal(fault)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from pipelint.model import Edit, Span, Unwritable, apply_edits
 from pipelint.text.lines import decoded, double_quoted, physical, stacked
+from pipelint.text.literals import doubling
 from pipelint.text.views import Excerpt, View
 
 _DOUBLED = re.compile("''")
@@ -61,11 +62,10 @@ def scalar(view: View, span: Span, in_flow: bool) -> Excerpt:
         value = _block(view, span)
     elif style == '"':
         lines = _folded(view, inside, escapes=True)
-        value = double_quoted(lines, Span(0, len(lines.text)))
+        value = double_quoted(lines, lines.whole)
     elif style == "'":
         lines = _folded(view, inside)
-        whole = Span(0, len(lines.text))
-        value = Excerpt(decoded(lines, whole, _DOUBLED, lambda _: "'", lambda text: text.replace("'", "''")))
+        value = Excerpt(decoded(lines, lines.whole, _DOUBLED, lambda _: "'", doubling("'")))
     else:
         value = _Plain(_folded(view, span).pieces)
         value.in_flow = in_flow

@@ -11,10 +11,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from pipelint.flow import ir, releases
 from pipelint.flow.values import launch
-from pipelint.model import HOLE, Context, Edit, Span, Unknown, Unwritable, apply_edits
+from pipelint.model import HOLE, Context, Edit, Span, Unknown, apply_edits
 from pipelint.text.lines import joined
+from pipelint.text.literals import forbidding
 from pipelint.text.shell_words import FLAG
-from pipelint.text.views import Excerpt, Piece, View, is_contiguous, outline
+from pipelint.text.views import Excerpt, Piece, View, is_contiguous, outline, verbatim
 from pipelint.text.writer import Argument, Slot
 
 CMD, POWERSHELL = "cmd", "pwsh"
@@ -38,18 +39,8 @@ _SPECIAL = {
 _MENTION = re.compile(r"(?i)(?:[%!]|\benv:)(\w+)")
 _PRINTS = re.compile(r"(?i)echo\b|write-")
 _NEEDS_QUOTES = re.compile(r"[^\w=:/\\+-]")
-
-
-def _quoted(text: str) -> str:
-    if re.search(r"""["'$%`]""", text):
-        raise Unwritable("the new text has a character that a shell of Windows would not pass on")
-    return text
-
-
-def _bare(text: str) -> str:
-    if _NEEDS_QUOTES.search(text):
-        raise Unwritable("it would need quotes, and there is no place for them")
-    return text
+_quoted = forbidding("[\"'$%`]", "the new text has a character that a shell of Windows would not pass on")
+_bare = forbidding(_NEEDS_QUOTES.pattern, "it would need quotes, and there is no place for them")
 
 
 def _spell(word: str) -> str:
@@ -74,15 +65,15 @@ def _pieces(shell: str, view: View, span: Span) -> Iterator[Piece]:
     for match in _SPECIAL[shell].finditer(view.text, *span):
         if (mark == "'" or match["mark"]) and mark not in ("", match[0]):
             continue
-        before, position = Span(position, match.start()), match.end()
-        yield Piece(view.text[slice(*before)], view, before, _quoted if mark else _bare)
+        yield verbatim(view, Span(position, match.start()), _quoted if mark else _bare)
+        position = match.end()
         if match["mark"]:
             mark = "" if mark else match[0]
         else:
             at, names = Span(*match.span()), (match["name"] or "",)
             unknown = Unknown(f"`{match[0]}` is not followed in {shell}", outline(view, at), names)
             yield Piece(HOLE, view, at, None, unknown)
-    yield Piece(view.text[position : span.end], view, Span(position, span.end), _bare)
+    yield verbatim(view, Span(position, span.end), _bare)
 
 
 def _argument(shell: str, view: View, span: Span) -> Argument:
