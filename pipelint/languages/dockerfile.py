@@ -8,14 +8,14 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from pipelint.flow import ir, operations
-from pipelint.flow.ir import Apply, Body, Literal, Name, Stmt
-from pipelint.flow.values import launch
+from pipelint.flow.ir import Apply, Body, Name, Stmt
 from pipelint.languages import shell
 from pipelint.languages.shell.syntax import Script
 from pipelint.languages.shell.words import Words
+from pipelint.languages.statements import started
 from pipelint.model import Span
 from pipelint.text.lines import double_quoted, joined, physical
-from pipelint.text.views import Excerpt, Piece, View, outline
+from pipelint.text.views import Excerpt, Piece, View, outline, part_of, verbatim
 from pipelint.text.writer import Argument, Slot
 
 _INSTRUCTION = re.compile(r"[\s\ufeff]*(?:ONBUILD\s+)?([A-Z]+)\s+(?:--\S+\s+)*", re.IGNORECASE)
@@ -58,7 +58,7 @@ def _instructions(view: View) -> Iterator[_Instruction]:
                     body.append(span)
                     if text[span.start : span.end].lstrip(indent) == delimiter:
                         break
-            operand = Excerpt([Piece(whole.text[match.end() :], whole, Span(match.end(), len(whole.text)))])
+            operand = part_of(whole, Span(match.end(), len(whole.text)))
             yield _Instruction(match[1].upper(), operand, Span(body[0].start, body[-1].end) if body else None)
 
 
@@ -119,16 +119,13 @@ def _script(view: View, instruction: _Instruction) -> View | None:
     _, operand, documents = instruction
     if documents is None:
         return operand
-    body = Piece(view.text[documents.start : documents.end], view, documents)
+    body = verbatim(view, documents)
     if not _WORD.fullmatch(operand.text):
         line = Piece(operand.text, operand, Span(0, len(operand.text)))
         return Excerpt([line, Piece("\n", view, Span(documents.start - 1, documents.start), None), body])
     first = body.text.partition("\n")[0].lstrip("\t")
-    return (
-        None
-        if first.startswith("#!") and not re.search(r"\b(?:ba|da|z|k|a)?sh\b", first)
-        else Excerpt([body])
-    )
+    is_other_language = first.startswith("#!") and not re.search(r"\b(?:ba|da|z|k|a)?sh\b", first)
+    return None if is_other_language else Excerpt([body])
 
 
 def _listed(operand: View) -> Iterator[Argument]:
@@ -172,5 +169,5 @@ def lower(view: View, names: Collection[str] = ()) -> Body:
             body += [ir.Do(ir.Block(shell.lower(script), ir.TRUE, isolated=True))] if script else []
         elif not any(operand is default for default in defaults.values()):
             arguments = [*_listed(operand), *(_listed(defaults[index]) if index in defaults else ())]
-            body.append(ir.Do(ir.Run(Literal(launch(arguments, at)), at)))
+            body.append(started(arguments, at))
     return body

@@ -14,6 +14,19 @@ Meaning = Callable[[re.Match[str]], tuple[int, str | Expr]]
 """For the start of a reference or an escape: where it ends, and the text or the value that it stands for."""
 
 
+class Reader:
+    """For a lowering that knows the parts of its text by their spans."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+
+    def at(self, span: Span) -> Span:
+        return outline(self.view, span)
+
+    def source(self, span: Span) -> str:
+        return self.view.text[span.start : span.end]
+
+
 def template(
     view: View, span: Span, special: re.Pattern[str], meaning: Meaning, quote: Quote = str
 ) -> tuple[list[Piece], list[int], list[Expr]]:

@@ -13,7 +13,7 @@ from pipelint.text.lines import decoded, physical, stacked
 from pipelint.text.views import Excerpt, View
 
 _SHELL = {"", "sh", "bash", "zsh", "ksh", "shell", "shell-script", "shellscript"}
-_SESSION = {"console", "terminal", "shell-session", "shellsession", "sh-session", "bash-session"}
+_SHELL |= {"console", "terminal", "shell-session", "shellsession", "sh-session", "bash-session"}
 _ONLY_WITH_PROMPTS = {"text", "txt", "plain", "plaintext", "none"}
 _LANGUAGE = re.compile(r"[\s{.]*([\w-]*)")
 _PROMPT = re.compile(
@@ -38,12 +38,8 @@ def _fences(text: str) -> Iterator[tuple[str, list[Span]]]:
     # markdown-it would end a line at a lone CR, and count lines differently.
     source = "\n".join(text[start:end].replace("\r", " ") for start, end in lines).removeprefix("\ufeff")
     for token in MarkdownIt("commonmark").disable(["inline", "html_block"]).parse(source):
-        if (
-            token.type == "fence"
-            and token.map
-            and token.content
-            and (language := _LANGUAGE.match(token.info))
-        ):
+        is_fence = token.type == "fence" and token.content
+        if is_fence and token.map and (language := _LANGUAGE.match(token.info)):
             content = token.content.removesuffix("\n").split("\n")
             held = lines[token.map[0] + 1 : token.map[0] + 1 + len(content)]
             yield language[1].lower(), [_tail(text, *pair) for pair in zip(held, content, strict=False)]
@@ -71,11 +67,11 @@ def _typed(text: str, lines: list[Span]) -> list[Span]:
 
 def _scripts(view: View) -> Iterator[View]:
     for language, lines in _fences(view.text):
-        if lines and (language in _SHELL or language in _SESSION or language in _ONLY_WITH_PROMPTS):
-            typed = _typed(view.text, lines) or (lines if language not in _ONLY_WITH_PROMPTS else [])
+        if lines and (language in _SHELL or language in _ONLY_WITH_PROMPTS):
+            typed = _typed(view.text, lines) or (lines if language in _SHELL else [])
             if typed:
                 script = stacked(view, typed)
-                yield Excerpt(decoded(script, Span(0, len(script.text)), _PLACEHOLDER))
+                yield Excerpt(decoded(script, script.whole, _PLACEHOLDER))
 
 
 def lower(view: View, names: Collection[str] = ()) -> Body:

@@ -87,9 +87,8 @@ def lower(view: View, span: Span, variable: Variable = flag) -> Expr:
             is_code = releases.names_version(text) and _TO_CODE.match(view.text, matches[0].end())
             return variable(text, at) if is_code else Literal(releases.doubt(at))
         if len(matches) > 1:
-            return ir.opaque(
-                "arithmetic is not followed", at, [value([m]) for m in matches if m[0][-1].isalnum()]
-            )
+            terms = [value([match]) for match in matches if match[0][-1].isalnum()]
+            return ir.opaque("arithmetic is not followed", at, terms)
         if matches[0]["call"]:
             return _call(text, at, variable)
         if text[0] in "\"'":
@@ -104,9 +103,8 @@ def lower(view: View, span: Span, variable: Variable = flag) -> Expr:
             return flag(matches[2][0].strip('"'), at)
         for index, match in enumerate(matches[1:-1], 1):
             if match[0] in releases.COMPARISONS:
-                return Apply(
-                    conditions.comparison(match[0]), [value(matches[:index]), value(matches[index + 1 :])], at
-                )
+                sides = [value(matches[:index]), value(matches[index + 1 :])]
+                return Apply(conditions.comparison(match[0]), sides, at)
         if is_version(matches):  # the value of a macro, which is compared elsewhere
             return value(matches)
         return Apply(conditions.IS_ON, [value(matches[-1:] if matches[0][0] == "defined" else matches)], at)

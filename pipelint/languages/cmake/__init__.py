@@ -14,11 +14,10 @@ from pipelint.languages import release_tests, tests_in_text
 from pipelint.languages.cmake import processes, variables
 from pipelint.languages.cmake.syntax import LIST, Arguments, Call, as_string, calls
 from pipelint.languages.pass_api import Picked
-from pipelint.model import Context, PipelintError, Span
+from pipelint.languages.statements import noticed, require_shallow
+from pipelint.model import Context, Span
 from pipelint.text.views import View, part_of
 from pipelint.text.writer import Argument
-
-MAX_NESTING = 100
 
 _SIGNS = {"LESS": "<", "GREATER": ">", "EQUAL": "==", "LESS_EQUAL": "<=", "GREATER_EQUAL": ">="}
 _MARKS = {"NOT": "!", "AND": "&&", "OR": "||", "(": "(", ")": ")"}
@@ -56,9 +55,22 @@ def _section(keyword: Value, options: Value, singles: Value, lists: Value, argum
     return Items(found.get(wanted, []))
 
 
-class _Listfile:
+def _included(command: str, name: Expr, words: Sequence[str], at: Span) -> Stmt:
+    if command == "add_subdirectory":
+        return ir.Include(name, at, "cmake", ("{}/CMakeLists.txt",), optional=True, own_scope=True)
+    if command == "find_package":
+        return ir.Include(name, at, "cmake", ("\0/Find{}.cmake",), optional=True)
+    is_module = re.fullmatch(r'[\w"-]+', words[0]) is not None  # it may be one of CMake's own
+    optional, may_set = (
+        "OPTIONAL" in words or is_module,
+        "OPTIONAL" in words or "$" in words[0].rpartition("/")[2],
+    )
+    return ir.Include(name, at, "cmake", ("{}", "\0/{}.cmake"), optional, writes_if_missing=may_set)
+
+
+class _Listfile(Arguments):
     def __init__(self, view: View) -> None:
-        self.arguments = Arguments(view)
+        super().__init__(view)
         self._failing: set[str] = set()  # the tests that are meant to fail; a variable may name others too
         for call in calls(view.text) if "WILL_FAIL" in view.text else ():
             words = [word.strip('"') for word in self._words(call)]
@@ -67,16 +79,15 @@ class _Listfile:
                 self._failing.update(name for name in tests if "$" not in name)
 
     def _words(self, call: Call) -> list[str]:
-        return [self.arguments.source(span) for span in call.arguments]
+        return [self.source(span) for span in call.arguments]
 
     def _at(self, call: Call) -> Span:
-        return self.arguments.at(Span(call.start, call.arguments[-1].end if call.arguments else call.start))
+        return self.at(Span(call.start, call.arguments[-1].end if call.arguments else call.start))
 
     def block(
         self, pending: Iterator[Call], closers: Sequence[str], depth: int
     ) -> tuple[list[Stmt], Call | None]:
-        if depth > MAX_NESTING:
-            raise PipelintError(f"its blocks are nested more than {MAX_NESTING} deep")
+        require_shallow(depth, "its blocks are")
         body: list[Stmt] = []
         for call in pending:
             if call.name in closers:
@@ -102,22 +113,20 @@ class _Listfile:
     def _propagated(self, call: Call) -> list[Name | ir.Computed]:
         words = self._words(call)
         start = words.index("PROPAGATE") + 1 if "PROPAGATE" in words else len(words)
-        return [self.arguments.variable(span) for span in call.arguments[start:]]
+        return [self.variable(span) for span in call.arguments[start:]]
 
     def _picked(self, call: Call) -> Body:
-        source = self.arguments.source(Span(call.start, call.arguments[-1].end)) if call.arguments else ""
+        source = self.source(Span(call.start, call.arguments[-1].end)) if call.arguments else ""
         if call.name != "add_subdirectory" and ".c" not in source and "$<" not in source:
             return []
         words = [word.strip('"') for word in self._words(call)]
         names = words[:1] if call.name == "add_subdirectory" else [w for w in words if w.endswith(_SOURCES)]
         picked = Picked(tuple(names), self._at(call), "REMOVE_ITEM" in words)
-        body: list[ir.Stmt] = [ir.Do(ir.Watched(picked, (), ir.NOTHING))] * bool(names)
+        body: list[ir.Stmt] = [noticed(picked)] if names else []
         chosen = (re.search(r"(?i)\$<.*(?:llvm|clang).*>:([^<>$]+)>$", word) for word in words)
         if files := tuple(name for match in chosen if match for name in match[1].split(";")):
             doubt = releases.doubt(picked.span, "a generator expression decides whether the file is built")
-            body.append(
-                ir.If(ir.Literal(doubt), [ir.Do(ir.Watched(Picked(files, picked.span), (), ir.NOTHING))])
-            )
+            body.append(ir.If(ir.Literal(doubt), [noticed(Picked(files, picked.span))]))
         return body
 
     def _if(self, first: Call, pending: Iterator[Call], depth: int) -> Body:
@@ -130,36 +139,29 @@ class _Listfile:
         return ir.cascade(arms, ())
 
     def _test(self, spans: Sequence[Span]) -> Expr:
-        source = self.arguments.source
-
         def operand(span: Span, is_literal: bool) -> Expr:
-            text, value = source(span), self.arguments.scalar(span)
+            text, value, at = self.source(span), self.scalar(span), self.at(span)
             if not re.fullmatch(r"[A-Za-z_]\w*", text) or text.upper() in ("ON", "OFF", "TRUE", "FALSE"):
                 return value
             is_literal = is_literal and not releases.names_version(text)
-            return as_string(
-                Name(text, self.arguments.at(span), value if is_literal else None), self.arguments.at(span)
-            )
+            return as_string(Name(text, at, value if is_literal else None), at)
 
         def term(spans: Sequence[Span]) -> Expr:
-            at, sign = self.arguments.at(Span(spans[0].start, spans[-1].end)), source(spans[len(spans) // 2])
+            at, sign = self.at(Span(spans[0].start, spans[-1].end)), self.source(spans[len(spans) // 2])
             if len(spans) == 1:
                 return Apply(conditions.IS_ON, [operand(spans[0], False)], at)
-            if len(spans) == 2 and source(spans[0]) == "DEFINED":
+            if len(spans) == 2 and self.source(spans[0]) == "DEFINED":
                 return Apply(conditions.TRUTH, [operand(spans[1], False)], at)
             if len(spans) == 3 and sign == "IN_LIST":
-                return Apply(
-                    conditions.CONTAINS,
-                    [operand(spans[0], True), Apply(LIST, [self.arguments.variable(spans[2])], at)],
-                    at,
-                )
+                items = Apply(LIST, [self.variable(spans[2])], at)
+                return Apply(conditions.CONTAINS, [operand(spans[0], True), items], at)
             sign = sign.removeprefix("VERSION_").removeprefix("STR")
             if len(spans) == 3 and (sign in _SIGNS or sign == "MATCHES"):
                 operation = conditions.SEARCHES if sign == "MATCHES" else conditions.comparison(_SIGNS[sign])
                 return Apply(operation, [operand(spans[0], False), operand(spans[2], True)], at)
-            return Apply(conditions.question(""), [self.arguments.scalar(span) for span in spans], at)
+            return Apply(conditions.question(""), [self.scalar(span) for span in spans], at)
 
-        return tests_in_text.combined([(_MARKS.get(source(span), ""), span) for span in spans], term)
+        return tests_in_text.combined([(_MARKS.get(self.source(span), ""), span) for span in spans], term)
 
     def _loop(self, call: Call, body: list[Stmt]) -> Stmt:
         at, words, spans = self._at(call), self._words(call), call.arguments
@@ -168,7 +170,7 @@ class _Listfile:
         return ir.ForEach(Name(words[0], at), self._items(words[1:], spans[1:], at), body, at)
 
     def _function(self, call: Call, pending: Iterator[Call], depth: int) -> Stmt:
-        inner, unclosed, end = [], 1, len(self.arguments.view.text)
+        inner, unclosed, end = [], 1, len(self.view.text)
         for other in pending:
             unclosed += (other.name == call.name) - (other.name == f"end{call.name}")
             if not unclosed:
@@ -176,10 +178,10 @@ class _Listfile:
                 break
             inner.append(other)
         name, whole = self._words(call)[0], Span(call.start, end)
-        source = self.arguments.source(whole)
+        source = self.source(whole)
         body = cache(lambda: [*self._parameters(call, source), *self.block(iter(inner), (), depth)[0]])
         scoping = ir.Scoping.MACRO if call.name == "macro" else ir.Scoping.DYNAMIC
-        function = ir.Function(name, (), body, self.arguments.at(whole), source, scoping)
+        function = ir.Function(name, (), body, self.at(whole), source, scoping)
         return ir.Assign(Name(ir.COMMAND + name.lower(), self._at(call)), function, Where.OUTERMOST)
 
     def _parameters(self, call: Call, source: str) -> Body:
@@ -194,19 +196,16 @@ class _Listfile:
 
     def _items(self, words: Sequence[str], spans: Sequence[Span], at: Span) -> Expr:
         if words[:1] == ["RANGE"] or "ZIP_LISTS" in words:
-            return ir.opaque(
-                "its loop is not followed", at, [self.arguments.variable(span) for span in spans]
-            )
+            return ir.opaque("its loop is not followed", at, [self.variable(span) for span in spans])
         if words[:1] != ["IN"]:
-            return self.arguments.listed(spans)
+            return self.listed(spans)
         cut = words.index("ITEMS") if "ITEMS" in words else len(words)
-        lists = [Apply(LIST, [self.arguments.variable(span)], at) for span in spans[2:cut]]
-        return Apply(operations.EXTEND, [*lists, self.arguments.listed(spans[cut + 1 :])], at)
+        lists = [Apply(LIST, [self.variable(span)], at) for span in spans[2:cut]]
+        return Apply(operations.EXTEND, [*lists, self.listed(spans[cut + 1 :])], at)
 
     def _command(self, call: Call) -> Body:
         at, words, spans = self._at(call), self._words(call), call.arguments
-        listed = self.arguments.listed
-        if (found := variables.lower(self.arguments, call.name, words, spans, at)) is not None:
+        if (found := variables.lower(self, call.name, words, spans, at)) is not None:
             return found
         match call.name:
             case "return":
@@ -221,34 +220,13 @@ class _Listfile:
                 bare = [
                     span for span, word in zip(spans, words, strict=True) if "$" in word and word[0] != '"'
                 ]
-                printed: list[Stmt] = [ir.Print(listed(bare), at, is_message=False)] if bare else []
-                return [
-                    ir.Print(ir.NOTHING, at),
-                    *printed,
-                    *[ir.Leave.ABORT] * (words[:1] == ["FATAL_ERROR"]),
-                ]
-            case "include" if spans:
-                is_module = re.fullmatch(r'[\w"-]+', words[0]) is not None  # it may be one of CMake's own
-                return [
-                    ir.Include(
-                        listed(spans[:1]),
-                        at,
-                        "cmake",
-                        ("{}", "\0/{}.cmake"),
-                        "OPTIONAL" in words or is_module,
-                        writes_if_missing="$" in words[0].rpartition("/")[2] or "OPTIONAL" in words,
-                    )
-                ]
-            case "add_subdirectory" if spans:
-                return [
-                    ir.Include(
-                        listed(spans[:1]), at, "cmake", ("{}/CMakeLists.txt",), optional=True, own_scope=True
-                    )
-                ]
-            case "find_package" if spans:
-                return [ir.Include(listed(spans[:1]), at, "cmake", ("\0/Find{}.cmake",), optional=True)]
+                printed: list[Stmt] = [ir.Print(self.listed(bare), at, is_message=False)] if bare else []
+                printed += [ir.Leave.ABORT] if words[:1] == ["FATAL_ERROR"] else []
+                return [ir.Print(ir.NOTHING, at), *printed]
+            case "include" | "add_subdirectory" | "find_package" if spans:
+                return [_included(call.name, self.listed(spans[:1]), words, at)]
             case "install" if words[:1] == ["CODE"] and words[1:]:
-                return [ir.Interpret(self.arguments.scalar(spans[1]), lower, at)]
+                return [ir.Interpret(self.scalar(spans[1]), lower, at)]
             case "cmake_parse_arguments" if len(spans) > 3:
                 return self._parse_arguments(words, spans, at)
         launches = None
@@ -263,34 +241,31 @@ class _Listfile:
             if word.endswith("_VARIABLE"):
                 source = " ".join(words).replace("}", "")
                 result = ir.Opaque(release_tests.result_of(source, at, "it is what a command gives"))
-                body.append(ir.Assign(self.arguments.variable(span), result))
+                body.append(ir.Assign(self.variable(span), result))
         return body
 
     def _sketch(self, call: Call, at: Span) -> ir.Sketch | Expr:
         def lowered() -> Expr:
             head = Apply(_HEAD, [Literal(operations.constant(call.name, at))], at)
-            return Apply(operations.EXTEND, [head, self.arguments.listed(spans)], at)
+            return Apply(operations.EXTEND, [head, self.listed(spans)], at)
 
         spans = call.arguments
-        mentioned = self.arguments.mentioned(spans) if spans else None
+        mentioned = self.mentioned(spans) if spans else None
         if mentioned is None:
             return lowered()
-        spelled = part_of(self.arguments.view, Span(spans[0].start, spans[-1].end))
+        spelled = part_of(self.view, Span(spans[0].start, spans[-1].end))
         return ir.Sketch(cache(lowered), spelled, mentioned)
 
     def _parse_arguments(self, words: Sequence[str], spans: Sequence[Span], at: Span) -> Body:
-        given = self.arguments.listed(spans[4:])
+        given = self.listed(spans[4:])
         if words[0] == "PARSE_ARGV" and words[1].isdecimal() and len(spans) == 6:
             spans, given = spans[2:], Apply(operations.rest(int(words[1][:3])), [Name(ir.ARGUMENTS, at)], at)
-        kinds = [Apply(LIST, [self.arguments.listed([span])], at) for span in spans[1:4]]
+        kinds = [Apply(LIST, [self.listed([span])], at) for span in spans[1:4]]
         keyword, underscore = Name("#keyword", at), Literal(operations.constant("_"))
         name = ir.Computed(
-            Apply(operations.CONCATENATE, [self.arguments.scalar(spans[0]), underscore, keyword], at), at
+            Apply(operations.CONCATENATE, [self.scalar(spans[0]), underscore, keyword], at), at
         )
         value = Apply(Operation(_section, Effect.LISTS), [keyword, *kinds, given], at)
         unparsed = Literal(Items([Argument(operations.constant(_UNPARSED))]))
-        return [
-            ir.ForEach(
-                keyword, Apply(operations.EXTEND, [*kinds, unparsed], at), [ir.Assign(name, value)], at
-            )
-        ]
+        keywords = Apply(operations.EXTEND, [*kinds, unparsed], at)
+        return [ir.ForEach(keyword, keywords, [ir.Assign(name, value)], at)]

@@ -13,7 +13,7 @@ from pipelint.model import HOLE, Context, Edit, Span, Unwritable
 from pipelint.text import shell_words
 from pipelint.text.literals import forbidding
 from pipelint.text.streams import needs_merging
-from pipelint.text.views import Excerpt, Piece, covering, fixed, outline
+from pipelint.text.views import Excerpt, Piece, covering, fixed, outline, verbatim
 from pipelint.text.writer import Argument, Slot
 
 THROUGH_SHELL = ("add_custom_command", "add_custom_target")
@@ -111,14 +111,12 @@ def launches(name: str, span: Span, value: Value) -> Value:
             line = [part for argument in line for part in elements(argument)]
         if name not in THROUGH_SHELL and line:
             piped = name == "execute_process" and (index > 0 or "INPUT_FILE" in keywords)
-            found.append(
-                _launch(line, span, piped)._replace(runner=Runner.KNOWN if name in STARTS else Runner.UNKNOWN)
-            )
+            runner = Runner.KNOWN if name in STARTS else Runner.UNKNOWN
+            found.append(_launch(line, span, piped)._replace(runner=runner))
         for stage in _stages(line, found) if name in THROUGH_SHELL else ():
             if words := stage.words if "VERBATIM" in keywords else list(map(_read_by_shell, stage.words)):
-                started = _launch(
-                    words, span, stage.after_pipe or any(sign == "<" for sign, _ in stage.redirects)
-                )
+                piped = stage.after_pipe or any(sign == "<" for sign, _ in stage.redirects)
+                started = _launch(words, span, piped)
                 started.place.merge = stage.merge_stderr
                 found.append(started)
     return Items(found)
@@ -129,10 +127,9 @@ def _as_option(argument: Argument) -> Argument:
     value, prefix = argument.value, "LINKER:"
     if not value.text.startswith(prefix):
         return argument
-    rest = Piece(value.text[len(prefix) :], value, Span(len(prefix), len(value.text)))
-    return Argument(
-        Excerpt([Piece("-Wl,", value, Span(0, len(prefix)), None), rest]), None, argument.before_next
-    )
+    option = Piece("-Wl,", value, Span(0, len(prefix)), None)
+    rest = verbatim(value, Span(len(prefix), len(value.text)))
+    return Argument(Excerpt([option, rest]), None, argument.before_next)
 
 
 def link_options(span: Span, value: Value) -> Value:

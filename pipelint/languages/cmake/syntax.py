@@ -13,7 +13,7 @@ from pipelint.flow.values import Items, Value, as_arguments, reshaped, unknown_o
 from pipelint.languages import expansions
 from pipelint.model import HOLE, Edit, Shape, Span, Unknown, Unwritable, apply_edits
 from pipelint.text.lines import decoded
-from pipelint.text.views import Excerpt, Expansion, Piece, Use, View, outline, part_of
+from pipelint.text.views import Excerpt, Expansion, Piece, Use, View, part_of, verbatim
 from pipelint.text.writer import Argument, Slot
 
 _BRACKETED = r"\[(?P<{0}>=*)\[.*?(?:\](?P={0})\]|\Z)"
@@ -135,9 +135,8 @@ def elements(argument: Argument) -> list[Argument]:
 def as_list(value: Value) -> Items:
     if isinstance(value, Excerpt) and not unknown_of(value):
         value = Items([Argument(value)])
-    return Items(
-        [part for argument in as_arguments(value) for part in elements(argument)] if value is not None else []
-    )
+    arguments = [] if value is None else as_arguments(value)
+    return Items([part for argument in arguments for part in elements(argument)])
 
 
 def _words(slot: Slot, pieces: Sequence[Piece], fields: Sequence[int], *values: Value) -> Value:
@@ -154,23 +153,12 @@ def _words(slot: Slot, pieces: Sequence[Piece], fields: Sequence[int], *values: 
     return Items([Argument(word, slot, slot)] if word.text else [])
 
 
-def _plain(view: View, words: Sequence[Span]) -> Value:
-    slots = [Slot(view, span, _word) for span in words]
-    return Items(
-        [Argument(_Unquoted([Piece(s.text, view, s.span, _quoted)], view, s.span), s, s) for s in slots]
-    )
+def _plain(view: View, spans: Sequence[Span]) -> Value:
+    words = ((_Unquoted([verbatim(view, at, _quoted)], view, at), Slot(view, at, _word)) for at in spans)
+    return Items([Argument(word, slot, slot) for word, slot in words])
 
 
-class Arguments:
-    def __init__(self, view: View) -> None:
-        self.view, self._depth = view, 0
-
-    def at(self, span: Span) -> Span:
-        return outline(self.view, span)
-
-    def source(self, span: Span) -> str:
-        return self.view.text[span.start : span.end]
-
+class Arguments(expansions.Reader):
     def listed(self, spans: Sequence[Span]) -> Expr:
         at = self.at(Span(spans[0].start, spans[-1].end)) if spans else Span(0, 0)
         runs = expansions.runs(self.view.text, spans, _PLAIN.fullmatch)
@@ -202,11 +190,7 @@ class Arguments:
         is_quoted = text[start] == '"'
         if bracket := _BRACKET_OPENER.match(text, start, end):
             inside = Span(bracket.end(), max(end - len(bracket[0]), bracket.end()))
-            pieces, fields, values = (
-                [Piece(self.source(inside), self.view, inside, None)],
-                list[int](),
-                list[Expr](),
-            )
+            pieces, fields, values = [verbatim(self.view, inside, None)], list[int](), list[Expr]()
         else:
             inside = Span(start + 1, max(end - 1, start + 1)) if is_quoted else span
             meaning = partial(self._meaning, inside.end, is_quoted)
@@ -230,9 +214,8 @@ class Arguments:
         if match[0] == "${" and spelled[2:-1] and spelled.count("${") < 8:
             return end, self.variable(Span(match.end(), end - 1))
         if spelled.startswith("$<TARGET_FILE:") and "$" not in spelled[1:]:
-            return end, ir.Literal(
-                part_of(self.view, Span(match.start() + len("$<TARGET_FILE:"), end - 1), None)
-            )
+            target = Span(match.start() + len("$<TARGET_FILE:"), end - 1)
+            return end, ir.Literal(part_of(self.view, target, None))
         uses = [Name(name, at) for name in re.findall(r"\$\{(\w+)\}", spelled)]
         return end, ir.opaque(f"`{spelled[:60]}` is not followed", at, uses) if uses else HOLE
 

@@ -8,6 +8,7 @@ from pipelint.flow import ir, operations
 from pipelint.flow.ir import Apply, Body, Effect, Expr, Literal, Name, Operation, Where
 from pipelint.flow.values import Items, Value
 from pipelint.languages.cmake.syntax import LIST, Arguments, as_list, as_string
+from pipelint.languages.statements import used
 from pipelint.model import Shape, Span, Unknown
 
 _FIND_KEYWORDS = (
@@ -70,32 +71,24 @@ def lower(arguments: Arguments, name: str, words: list[str], spans: Sequence[Spa
         return [ir.Assign(target, value, where)]
     if name == "find_program" and len(spans) > 1:
         end = next((n for n, word in enumerate(words) if word in _FIND_KEYWORDS), len(words))
-        names = [span for span in spans[1:end] if arguments.source(span) not in ("NAMES", "NAME")] or [
-            spans[1]
-        ]
+        names = [span for span in spans[1:end] if arguments.source(span) not in ("NAMES", "NAME")]
         # Of `opt-15 opt-14 opt`, the last is the one that a later release is found by.
-        return [
-            ir.Assign(
-                target, arguments.scalar(min(names, key=lambda span: span.end - span.start)), Where.OUTERMOST
-            )
-        ]
+        shortest = min(names, key=lambda span: span.end - span.start, default=spans[1])
+        return [ir.Assign(target, arguments.scalar(shortest), Where.OUTERMOST)]
     if name == "separate_arguments":
         source = arguments.scalar(spans[-1]) if len(spans) > 2 else as_string(target, at)
-        return [ir.Assign(target, Apply(operations.SPLIT_QUOTED, [source], at))]
+        return _assigned(target, at, operations.SPLIT_QUOTED, source)
     if name in _SETS_FIRST:
         unknown = Unknown(f"`{name}` sets it", at, shape=Shape.TEXT if "property" in name else Shape.PATH)
-        return [
-            ir.Do(ir.opaque("", at, [arguments.listed(spans[1:])])),
-            ir.Assign(target, ir.Opaque(unknown)),
-        ]
+        return [used(at, [arguments.listed(spans[1:])]), ir.Assign(target, ir.Opaque(unknown))]
     if name == "math" and len(spans) > 2:
-        return [
-            ir.Assign(
-                arguments.variable(spans[1]),
-                ir.opaque("`math` is not followed", at, [arguments.listed(spans[2:])]),
-            )
-        ]
+        result = ir.opaque("`math` is not followed", at, [arguments.listed(spans[2:])])
+        return [ir.Assign(arguments.variable(spans[1]), result)]
     return None
+
+
+def _assigned(target: Name | ir.Computed, at: Span, operation: Operation, *operands: Expr) -> Body:
+    return [ir.Assign(target, Apply(operation, operands, at))]
 
 
 def _list(arguments: Arguments, words: list[str], spans: Sequence[Span], at: Span) -> Body:
@@ -106,22 +99,14 @@ def _list(arguments: Arguments, words: list[str], spans: Sequence[Span], at: Spa
             operation = {"APPEND": _APPEND, "PREPEND": _PREPEND, "REMOVE_ITEM": _REMOVE}[verb]
             return [ir.Append(target, operation, [rest], Where.OWN)]
         case "INSERT", count if count > 2:
-            return [
-                ir.Assign(
-                    target,
-                    Apply(
-                        operations.INSERT,
-                        [items, arguments.scalar(spans[2]), arguments.listed(spans[3:])],
-                        at,
-                    ),
-                )
-            ]
+            added = arguments.listed(spans[3:])
+            return _assigned(target, at, operations.INSERT, items, arguments.scalar(spans[2]), added)
         case "REMOVE_AT", count if count > 2:
-            return [ir.Assign(target, Apply(operations.WITHOUT, [items, rest], at))]
+            return _assigned(target, at, operations.WITHOUT, items, rest)
         case "JOIN", 4:
-            return [ir.Assign(output, Apply(operations.JOIN, [arguments.scalar(spans[2]), items], at))]
+            return _assigned(output, at, operations.JOIN, arguments.scalar(spans[2]), items)
         case "GET", 4:
-            return [ir.Assign(output, Apply(operations.INDEX, [items, arguments.scalar(spans[2])], at))]
+            return _assigned(output, at, operations.INDEX, items, arguments.scalar(spans[2]))
         case "TRANSFORM", 4 | 6 if words[2] in ("PREPEND", "APPEND") and words[4:5] in (
             [],
             ["OUTPUT_VARIABLE"],
@@ -147,17 +132,13 @@ def _string(arguments: Arguments, words: list[str], spans: Sequence[Span], at: S
         case "CONCAT", _:
             return [ir.Assign(arguments.variable(spans[1]), text(2))]
         case "JOIN", count if count > 2:
-            joined = Apply(operations.JOIN, [arguments.scalar(spans[1]), arguments.listed(spans[3:])], at)
-            return [ir.Assign(arguments.variable(spans[2]), joined)]
+            separator, items = arguments.scalar(spans[1]), arguments.listed(spans[3:])
+            return _assigned(arguments.variable(spans[2]), at, operations.JOIN, separator, items)
         case "REPLACE", count if count > 4:
-            replaced = Apply(operations.REPLACE, [text(4), *map(arguments.scalar, spans[1:3])], at)
-            return [ir.Assign(arguments.variable(spans[3]), replaced)]
+            old, new = map(arguments.scalar, spans[1:3])
+            return _assigned(arguments.variable(spans[3]), at, operations.REPLACE, text(4), old, new)
         case "STRIP", 3:
-            return [
-                ir.Assign(
-                    arguments.variable(spans[2]), Apply(operations.STRIP, [arguments.scalar(spans[1])], at)
-                )
-            ]
+            return _assigned(arguments.variable(spans[2]), at, operations.STRIP, arguments.scalar(spans[1]))
     output = (4 if words[1] == "REPLACE" else 3) if words[0] == "REGEX" else -1
     unknown = ir.opaque(f"`string({words[0]})` is not followed", at, [arguments.listed(spans)])
     return [ir.Assign(arguments.variable(spans[output if output < len(spans) else -1]), unknown)]

@@ -8,10 +8,10 @@ from functools import partial
 
 from pipelint.flow import ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Literal, Name, Stmt
-from pipelint.flow.values import launch
 from pipelint.languages import expansions, shell, tests_in_text
 from pipelint.languages.lit import mlir_ir
 from pipelint.languages.lit_directives import directives, facts, module_in, names_passes
+from pipelint.languages.statements import guarded, started, used
 from pipelint.model import HOLE, Context, Shape, Span, Unknown
 from pipelint.text.lines import joined
 from pipelint.text.literals import doubling
@@ -45,26 +45,17 @@ def lower(view: View, path: str, configurations: Sequence[str] = ()) -> Body:
         if keyword == "RUN":
             body.append(ir.Interpret(Literal(line), partial(_with_own, 0), at))
         elif match := _DEFINITION.match(line.text):
-            body.append(
-                ir.Assign(
-                    Name(PREFIX + match[1], at), Literal(part_of(line, Span(match.end(), len(line.text))))
-                )
-            )
+            value = part_of(line, Span(match.end(), len(line.text)))
+            body.append(ir.Assign(Name(PREFIX + match[1], at), Literal(value)))
     failing, tests = facts(view.text)
     for span, runs in tests:
         parts = [Span(*match.span()) for match in re.compile("[^,]+").finditer(view.text, *span)]
-        for test in (tests_in_text.lower(view, part) for part in parts):
-            body = [ir.If(test if runs else ir.negated(test), body)]
-    shared = [
-        ir.Include(
-            Apply(operations.listing(None), [Literal(operations.constant(name))], start),
-            start,
-            "python",
-            optional=True,
-            shares=PREFIX,
-        )
-        for name in configurations
-    ]
+        conditions = [tests_in_text.lower(view, part) for part in parts]
+        body = [*guarded(conditions if runs else map(ir.negated, conditions), body)]
+    files = (
+        Apply(operations.listing(None), [Literal(operations.constant(n))], start) for n in configurations
+    )
+    shared = [ir.Include(file, start, "python", optional=True, shares=PREFIX) for file in files]
     return [*shared, ir.Within(Context(input=module_in(view.text), test=True, failing_test=failing), body)]
 
 
@@ -79,37 +70,27 @@ def _with_own(rounds: int, line: View, names: Collection[str]) -> Body:
     whole = Span(0, len(line.text))
 
     def meaning(match: re.Match[str]) -> tuple[int, str | Expr]:
-        return match.end(), match[0] if match[0] == "%%" else Name(
-            PREFIX + match[0], outline(line, Span(*match.span()))
-        )
+        at = outline(line, Span(*match.span()))
+        return match.end(), match[0] if match[0] == "%%" else Name(PREFIX + match[0], at)
 
-    text = (
-        expansions.expanded(line, whole, re.compile("|".join(["%%", *patterns])), meaning) if keys else None
-    )
-    if text is None or isinstance(text, Literal):
-        return [
-            ir.Interpret(
-                Literal(part_of(line, whole)),
-                lambda text, _: lower_line(text),
-                outline(line, whole),
-                is_process=True,
-            )
-        ]
-    return [ir.Interpret(text, partial(_with_own, rounds + 1), outline(line, whole))]
+    if keys:
+        text = expansions.expanded(line, whole, re.compile("|".join(["%%", *patterns])), meaning)
+        if not isinstance(text, Literal):
+            return [ir.Interpret(text, partial(_with_own, rounds + 1), outline(line, whole))]
+    return [ir.Interpret(Literal(part_of(line, whole)), lower_line, outline(line, whole), is_process=True)]
 
 
-def lower_line(line: View) -> Body:
+def lower_line(line: View, names: Collection[str] = ()) -> Body:
     """A command inside `%if` is listed, and not judged: its words may go on outside the arm."""
     script = with_holes(line)
     body = [*shell.lower(script, comments=False)]
     for span in [piece.span for piece in script.pieces if piece.text == HOLE] if "%if" in line.text else ():
-        body.append(ir.Do(ir.opaque("", outline(line, span), [Literal(part_of(line, span))])))
+        body.append(used(outline(line, span), [Literal(part_of(line, span))]))
         for match in _STARTS_TOOL.finditer(line.text, *span):
             at = outline(line, Span(*match.span(1)))
             unknown = Unknown("commands inside `%if` are not read", at, shape=Shape.WORDS)
             words = [Argument(part_of(line, Span(*match.span(1)))), Argument(hole(unknown))]
-            run = ir.Do(ir.Run(Literal(launch(words, at)), at))
-            body.append(ir.If(Literal(releases.doubt(at, unknown.reason, "not run")), [run]))
+            body.append(ir.If(Literal(releases.doubt(at, unknown.reason, "not run")), [started(words, at)]))
     return body
 
 
@@ -127,8 +108,7 @@ def with_holes(line: View) -> Excerpt:
         span, spelled = Span(start, position), match[0].split()[0]
         shape = Shape.PATH if BUILT_IN.match(spelled) else Shape.TEXT
         names = (spelled.strip("%{}").replace("-", "_"), spelled)
-        unknown = Unknown(
-            f"the substitution `{spelled}` is not known", outline(line, span), names, shape, "outside"
-        )
+        reason = f"the substitution `{spelled}` is not known"
+        unknown = Unknown(reason, outline(line, span), names, shape, "outside")
         pieces.append(Piece("%" if spelled == "%%" else HOLE, line, span, _PERCENT, unknown))
     return Excerpt(interleaved(line, Span(0, len(text)), pieces, _PERCENT))

@@ -11,14 +11,15 @@ from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Body, Expr, Literal, Name, Operation, Stmt, Where
 from pipelint.flow.values import Value
 from pipelint.languages import shell
+from pipelint.languages.expansions import Reader
 from pipelint.languages.make.references import FORM, References, exported, variable
 from pipelint.languages.make.rules import Rule, Rules, Specific
-from pipelint.model import PipelintError, Span, Unknown
+from pipelint.languages.statements import require_shallow, used
+from pipelint.model import Span, Unknown
 from pipelint.text.lines import decoded, joined, physical, stacked
 from pipelint.text.literals import forbidding
-from pipelint.text.views import Excerpt, Piece, View, outline
+from pipelint.text.views import Excerpt, Piece, View
 
-MAX_NESTING = 100
 _MOST_EARLIER = 50
 
 _numbers = count()  # Text under `$(eval ...)` is read many times, so its place makes no unique name.
@@ -60,9 +61,10 @@ def _appended(old: Value, new: Value) -> Value:
     return Excerpt([before.piece(), Piece(" ", added, Span(0, 0), _ONLY_REMOVED), added.piece()])
 
 
-class _Makefile:
+class _Makefile(Reader):
     def __init__(self, view: View) -> None:
-        self.view, self.text = view, view.text
+        super().__init__(view)
+        self.text = view.text
         self._meant_empty = {start or blank for start, blank in _MEANT_EMPTY.findall(view.text)}
         self._one_shell = bool(_ONE_SHELL.search(view.text))
         self._rules = Rules()
@@ -104,9 +106,8 @@ class _Makefile:
                 self._undefine(match)
                 rule = None
             elif match := _ASSIGNMENT.match(text, start, value_end):
-                prefix = (
-                    (text[match.end() : line.end][:1] or "\t") if match["name"] == ".RECIPEPREFIX" else prefix
-                )
+                if match["name"] == ".RECIPEPREFIX":
+                    prefix = text[match.end() : line.end][:1] or "\t"
                 self._body += self._assignment(match, value_end, Where.OUTERMOST)
                 self._hide(match)
                 rule = None
@@ -124,9 +125,9 @@ class _Makefile:
             self._add_recipe(script, rule)
         while self._open:
             self._close()
-        whole = outline(self.view, Span(0, len(text)))
+        whole = self.at(Span(0, len(text)))
         for match in _LATE_ASSIGNMENT.finditer(text):
-            at, name = outline(self.view, Span(*match.span())), match["name"]
+            at, name = self.at(Span(*match.span())), match["name"]
             if match["target"] or text.startswith("\t", text.rfind("\n", 0, match.start()) + 1):
                 reason = f"`$(eval ...)` sets `{name}` for some recipes"
                 self._body.append(ir.ExternalWrite(reason, at, names=FORM.format(name)))
@@ -144,7 +145,7 @@ class _Makefile:
         return self._references(span).whole()
 
     def _late(self, value: Expr, span: Span) -> Expr:
-        return value if isinstance(value, Literal) else ir.Late(value, self.text[span.start : span.end])
+        return value if isinstance(value, Literal) else ir.Late(value, self.source(span))
 
     def _define(self, match: re.Match[str], lines: Iterator[Span]) -> None:
         body, depth = [], 1
@@ -157,7 +158,7 @@ class _Makefile:
         span = Span(body[0].start, body[-1].end) if body else Span(match.end(), match.end())
         value = References(stacked(self.view, physical(self.text, span)), lower, in_recipe=True).whole()
         self._body.append(ir.Assign(self._target(match), self._late(value, span), Where.OUTERMOST))
-        self._rules.definitions.setdefault(match["name"], []).append(self.text[span.start : span.end])
+        self._rules.definitions.setdefault(match["name"], []).append(self.source(span))
         self._hide(match)
 
     def _undefine(self, match: re.Match[str]) -> None:
@@ -167,7 +168,7 @@ class _Makefile:
 
     def _target(self, match: re.Match[str]) -> Name | ir.Computed:
         span = Span(*match.span("name"))
-        at = outline(self.view, span)
+        at = self.at(span)
         return (
             ir.Computed(self._value(span), at, FORM) if "$" in match["name"] else variable(match["name"], at)
         )
@@ -182,11 +183,11 @@ class _Makefile:
     def _overriding(self, match: re.Match[str], body: Body, where: Where) -> Body:
         if "override" not in match["modifiers"]:
             return body
-        lock, is_own = self._locks(match)
+        locks = self._locks(match)
         return [
-            ir.Assign(lock, ir.FALSE, where),
+            ir.Assign(locks[0], ir.FALSE, where),
             *body,
-            *(ir.Assign(n, ir.TRUE, where) for n in (lock, is_own)),
+            *(ir.Assign(lock, ir.TRUE, where) for lock in locks),
         ]
 
     def _locks(self, match: re.Match[str]) -> tuple[Name, Name]:
@@ -204,31 +205,24 @@ class _Makefile:
         if operator == "!=":
             value = ir.Block([ir.Interpret(value, shell.lower, target.span, isolated=False)])
         elif operator == "?=":
-            value = Apply(
-                operations.defaulting(match["name"], target.span),
-                [target, self._late(value, span)],
-                target.span,
-            )
+            defaulting = operations.defaulting(match["name"], target.span)
+            value = Apply(defaulting, [target, self._late(value, span)], target.span)
         elif span.start == span.end and not match["modifiers"] and match["name"] not in self._meant_empty:
-            unknown = Unknown(
-                f"`{match['name']}` is left empty, to be set outside", target.span, cause="override"
+            reason = f"`{match['name']}` is left empty, to be set outside"
+            outside = operations.externally_written(
+                Unknown(reason, target.span, (match["name"],), cause="override")
             )
-            outside = operations.externally_written(unknown._replace(names=(match["name"],)))
             return [ir.Assign(target, Apply(outside, [value], target.span), where)]
         return [ir.Assign(target, self._late(value, span) if operator == "=" else value, where)]
 
     def _directive(self, keyword: str, span: Span) -> None:
-        at = outline(self.view, span)
+        at = self.at(span)
         if keyword == "export":
-            self._rules.exported += self.text[span.start : span.end].split()
+            self._rules.exported += self.source(span).split()
         else:
             names = Apply(operations.SPLIT, [self._value(span)], at)
-            is_for_headers = _DEPENDENCIES.search(self.text, *span) is not None
-            self._body.append(
-                ir.Include(
-                    names, at, "make", optional=keyword != "include", writes_if_missing=not is_for_headers
-                )
-            )
+            optional, may_set = keyword != "include", not _DEPENDENCIES.search(self.text, *span)
+            self._body.append(ir.Include(names, at, "make", optional=optional, writes_if_missing=may_set))
 
     def _conditional(self, match: re.Match[str], end: int) -> None:
         if match[2] == "endif":
@@ -236,8 +230,7 @@ class _Makefile:
         test = self._test(match[2], Span(min(match.end(), end), end)) if match[2] else ir.TRUE
         if not match[1] or not self._open:
             self._open.append(([], self._body))
-        if len(self._open) > MAX_NESTING:
-            raise PipelintError(f"its conditionals are nested more than {MAX_NESTING} deep")
+        require_shallow(len(self._open), "its conditionals are")
         self._body = []
         self._open[-1][0].append((test, self._body))
         return None
@@ -247,7 +240,7 @@ class _Makefile:
         self._body += ir.cascade(arms, ())
 
     def _test(self, keyword: str, span: Span) -> Expr:
-        references, at = self._references(span), outline(self.view, span)
+        references, at = self._references(span), self.at(span)
         test: Expr
         if keyword.endswith("def"):
             test = Apply(conditions.TRUTH, [references.named(Span(0, len(references.view.text)))], at)
@@ -261,10 +254,10 @@ class _Makefile:
             return None
         semicolon = self.text.find(";", match.end(), end)
         head = Span(match.start(), end if semicolon < 0 else semicolon)
-        rule = Rule(match[1], self.text[match.end() : head.end], outline(self.view, head))
+        rule = Rule(match[1], self.text[match.end() : head.end], self.at(head))
         self._rules.rules.append(rule)
         if self.text.find("$", *head) >= 0:
-            self._body.append(ir.Do(ir.opaque("", rule.span, [self._value(head)])))
+            self._body.append(used(rule.span, [self._value(head)]))
         if semicolon >= 0:
             self._add_recipe(Span(semicolon + 1, end), rule)
         return rule
@@ -284,10 +277,8 @@ class _Makefile:
         earlier += body
         if "override" not in match["modifiers"]:
             body = [ir.If(ir.Choice(*self._locks(match), ir.TRUE), body)]
-        modifiers, appends = match["modifiers"], match["operator"] == "+="
-        self._declare(
-            Specific(targets, match["name"], body, "private" in modifiers, appends, "export" in modifiers)
-        )
+        is_private, exports = (word in match["modifiers"] for word in ("private", "export"))
+        self._declare(Specific(targets, match["name"], body, is_private, match["operator"] == "+=", exports))
 
     def _hide(self, match: re.Match[str]) -> None:
         """No recipe sees a global variable that is `private`."""
@@ -298,13 +289,11 @@ class _Makefile:
     def _declare(self, specific: Specific) -> None:
         self._guards.append(guard := Name(f"#read{next(_numbers)}", Span(0, 0)))
         guarded = specific._replace(body=[ir.If(guard, specific.body)])
-        self._body += [
-            ir.Assign(guard, ir.TRUE, Where.OUTERMOST),
-            ir.Consult(Rules, lambda r: r.add(guarded)),
-        ]
+        self._body.append(ir.Assign(guard, ir.TRUE, Where.OUTERMOST))
+        self._body.append(ir.Consult(Rules, lambda rules: rules.add(guarded)))
 
     def _add_recipe(self, span: Span, rule: Rule) -> None:
-        at, source = outline(self.view, span), self.text[span.start : span.end]
+        at, source = self.at(span), self.source(span)
         run = cache(partial(self._recipe, span, at))
         body = [ir.Consult(Rules, lambda rules: rules.recipe(rule, source, run()))]
         self._rules.with_recipe.add(rule)

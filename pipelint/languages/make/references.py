@@ -12,15 +12,16 @@ from pipelint.flow.operations import EMPTY, UNKNOWN, constant
 from pipelint.flow.values import Items, Options, Test, Value, as_arguments, as_text, known_text, reshaped
 from pipelint.languages import LANGUAGES, expansions, shell
 from pipelint.languages.signatures import OWN_WORDS
-from pipelint.model import HOLE, PipelintError, Shape, Span, Unknown
+from pipelint.languages.statements import require_shallow
+from pipelint.model import HOLE, Shape, Span, Unknown
 from pipelint.text.literals import doubling
 from pipelint.text.strings import concatenated
-from pipelint.text.views import View, outline, part_of
+from pipelint.text.views import View, part_of
+from pipelint.text.writer import Argument
 
 FORM = LANGUAGES["make"].set_by_command
 """Make's variables are not those of the shell that runs its recipes."""
 
-_MAX_NESTING = 100
 _REFERENCE = re.compile(r"\$(?:[({]|.)|\\#", re.DOTALL)
 _BRACKETS = {"(": re.compile(r"(\()|\)"), "{": re.compile(r"(\{)|\}")}
 _FUNCTION = re.compile(r"([a-z-]+)[ \t]+")
@@ -48,11 +49,9 @@ def _substituted(pattern: Value, replacement: Value, word: Value) -> Value:
     if not (text.text.startswith(before) and text.text[len(before) :].endswith(after)):
         return text
     stem, cut = part_of(text, Span(len(before), len(text.text) - len(after))), new.text.find("%")
-    return (
-        new
-        if cut < 0
-        else concatenated([part_of(new, Span(0, cut)), stem, part_of(new, Span(cut + 1, len(new.text)))])
-    )
+    if cut < 0:
+        return new
+    return concatenated([part_of(new, Span(0, cut)), stem, part_of(new, Span(cut + 1, len(new.text)))])
 
 
 def _one_turn_each(words: Value) -> Value:
@@ -61,17 +60,10 @@ def _one_turn_each(words: Value) -> Value:
 
 
 def _filtered(keep: bool, patterns: Value, words: Value) -> Value:
-    globs = Items(
-        [
-            w._replace(value=constant(w.value.text.replace("%", "*"))) if HOLE not in w.value.text else w
-            for w in as_arguments(patterns)
-        ]
-    )
-    listed = as_arguments(words)
-    if (
-        len(globs.items) == 1 and known_text(as_arguments(globs)[0].value) is None
-    ):  # $(filter $(VERSION),14 15)
-        return _if_true(conditions.CONTAINS.function(as_arguments(globs)[0].value, Items(listed)), keep)
+    given, listed = [pattern.value for pattern in as_arguments(patterns)], as_arguments(words)
+    if len(given) == 1 and HOLE in given[0].text:  # $(filter $(VERSION),14 15)
+        return _if_true(conditions.CONTAINS.function(given[0], Items(listed)), keep)
+    globs = Items([Argument(g if HOLE in g.text else constant(g.text.replace("%", "*"))) for g in given])
     verdicts = [conditions.GLOBS.function(word.value, globs) for word in listed]
     if len(listed) == 1 and isinstance(verdicts[0], Test):
         return _if_true(verdicts[0], keep) if isinstance(verdicts[0].question, frozenset) else UNKNOWN
@@ -87,19 +79,19 @@ def _if_true(test: Value, wanted: bool = True) -> Value:
     return constant("1") if test == wanted else EMPTY
 
 
-class References:
+class References(expansions.Reader):
     def __init__(
         self, view: View, lower: Callable[[View, Collection[str]], Body], in_recipe: bool = False
     ) -> None:
-        self.view, self._lower, self._in_recipe, self._depth = view, lower, in_recipe, 0
+        super().__init__(view)
+        self._lower, self._in_recipe, self._depth = lower, in_recipe, 0
 
     def whole(self) -> Expr:
         return self.value(Span(0, len(self.view.text)))
 
     def value(self, span: Span) -> Expr:
         self._depth += 1
-        if self._depth > _MAX_NESTING:
-            raise PipelintError(f"its references are nested more than {_MAX_NESTING} deep")
+        require_shallow(self._depth, "its references are")
         found = expansions.expanded(self.view, span, _REFERENCE, partial(self._meaning, span.end), _DOLLARS)
         self._depth -= 1
         return found
@@ -110,23 +102,19 @@ class References:
         if match[0] not in ("$(", "${"):
             return match.end(), self.named(Span(match.start() + 1, match.end()))
         end = expansions.closing(self.view.text, match.start(), _BRACKETS[match[0][1]], limit)
-        inside, at = (
-            Span(match.end(), max(end - 1, match.end())),
-            outline(self.view, Span(match.start(), end)),
-        )
+        inside, at = Span(match.end(), max(end - 1, match.end())), self.at(Span(match.start(), end))
         if function := _FUNCTION.match(self.view.text, *inside):
             return end, self._function(function[1], self._arguments(Span(function.end(), inside.end)), at)
         if parts := _SUBSTITUTION.fullmatch(self.view.text, *inside):
             old, new = (self.value(Span(*parts.span(group))) for group in (2, 3))
             if "%" not in parts[2]:
-                old, new = (
-                    Apply(operations.CONCATENATE, [Literal(constant("%")), side], at) for side in (old, new)
-                )
+                percent = Literal(constant("%"))
+                old, new = (Apply(operations.CONCATENATE, [percent, side], at) for side in (old, new))
             return end, self._each(self.named(Span(*parts.span(1))), Operation(_substituted), [old, new], at)
         return end, self.named(inside)
 
     def named(self, span: Span) -> Expr:
-        name, at = self.view.text[span.start : span.end].strip(), outline(self.view, span)
+        name, at = self.source(span).strip(), self.at(span)
         if re.fullmatch(r"[@<^?|+][DF]?|CURDIR|MAKEFILE_LIST", name):
             return ir.Opaque(Unknown(f"`${name}` is a path", at, shape=Shape.PATH))
         if name == "MAKE":
@@ -147,9 +135,7 @@ class References:
         text = self.view.text
         spans = [Span(m.start() + 1, m.end() - 1) for m in re.finditer(r""""[^"]*"|'[^']*'""", text)]
         spans = self._arguments(Span(1, len(text) - 1)) if text.startswith("(") and len(text) > 1 else spans
-        found: list[Expr] = [
-            Apply(operations.STRIP, [self.value(span)], outline(self.view, span)) for span in spans[:2]
-        ]
+        found: list[Expr] = [Apply(operations.STRIP, [self.value(span)], self.at(span)) for span in spans[:2]]
         return found if len(found) == 2 else [ir.opaque(""), ir.opaque("")]
 
     def _words(self, value: Expr, at: Span) -> Expr:
@@ -164,38 +150,32 @@ class References:
 
     def _function(self, name: str, spans: Sequence[Span], at: Span) -> Expr:
         def argument(index: int, rest: bool = False) -> Expr:
-            return (
-                self.value(Span(spans[index].start, spans[-1 if rest else index].end))
-                if spans[index:]
-                else Literal(EMPTY)
-            )
+            if not spans[index:]:
+                return Literal(EMPTY)
+            return self.value(Span(spans[index].start, spans[-1 if rest else index].end))
 
         def is_set(index: int) -> Expr:
             return Apply(operations.STRIP, [argument(index)], at)
 
         match name, len(spans):
-            case "addprefix" | "addsuffix", 2:
-                affix = [Apply(operations.STRIP, [argument(0)], at) if name == "addsuffix" else argument(0)]
-                first, last = (affix, []) if name == "addprefix" else ([], affix)
-                return self._each(argument(1), operations.CONCATENATE, first, at, last)
+            case "addprefix", 2:
+                return self._each(argument(1), operations.CONCATENATE, [argument(0)], at)
+            case "addsuffix", 2:
+                return self._each(argument(1), operations.CONCATENATE, [], at, [is_set(0)])
             case "patsubst", 3:
                 return self._each(argument(2), Operation(_substituted), [is_set(0), argument(1)], at)
             case "subst", count if count >= 3:
                 return Apply(operations.REPLACE, [argument(2, True), argument(0), argument(1)], at)
             case "foreach", count if count >= 3:
-                word, words = (
-                    variable(self.view.text[slice(*spans[0])].strip(), at),
-                    self._words(argument(1), at),
-                )
+                word, words = variable(self.source(spans[0]).strip(), at), self._words(argument(1), at)
                 if re.search("[;&]", self.view.text[spans[2].start : spans[-1].end]):
                     words = Apply(Operation(_one_turn_each, Effect.LISTS), [words], at)
                 if self.view.text.find("(eval", spans[2].start, spans[-1].end) >= 0:
                     return Block([ir.ForEach(word, words, [ir.Do(argument(2, True))], at)], Literal(EMPTY))
                 return Apply(operations.JOIN, [_BLANK, ir.Each(word, words, argument(2, True), None, at)], at)
             case "call", _:
-                parameters = [
-                    ir.Parameter(FORM.format(n), Literal(EMPTY)) for n in range(1, max(len(spans), 10))
-                ]
+                numbers = range(1, max(len(spans), 10))
+                parameters = [ir.Parameter(FORM.format(number), Literal(EMPTY)) for number in numbers]
                 body = [ir.Return(self.named(spans[0]))]
                 inside = Span(at.start + 1, at.end)  # a recipe that is just this call has the span `at`
                 function = ir.Function("", parameters, lambda: body, inside, "", ir.Scoping.DYNAMIC)
@@ -211,27 +191,20 @@ class References:
                 operation = Operation(partial(_filtered, name == "filter"), Effect.READS)
                 return Apply(operation, [self._words(argument(0), at), self._words(argument(1), at)], at)
             case "findstring", 2:
-                return Apply(
-                    Operation(lambda *v: _if_true(conditions.CONTAINS.function(*v)), Effect.READS),
-                    [argument(0), argument(1)],
-                    at,
-                )
+                finds = Operation(lambda *texts: _if_true(conditions.CONTAINS.function(*texts)), Effect.READS)
+                return Apply(finds, [argument(0), argument(1)], at)
             case "strip" | "abspath" | "realpath" | "wildcard", _:
                 return Apply(operations.STRIP, [argument(0, True)], at)
             case "firstword" | "lastword", _:
-                return Apply(
-                    operations.nth(0 if name == "firstword" else -1, EMPTY),
-                    [self._words(argument(0, True), at)],
-                    at,
-                )
-            case "word", 2 if (number := self.view.text[slice(*spans[0])].strip()).isdecimal():
+                end = operations.nth(0 if name == "firstword" else -1, EMPTY)
+                return Apply(end, [self._words(argument(0, True), at)], at)
+            case "word", 2 if (number := self.source(spans[0]).strip()).isdecimal():
                 return Apply(operations.nth(int(number[:6]) - 1, EMPTY), [self._words(argument(1), at)], at)
             case "shell", _:
                 return Block([ir.Interpret(argument(0, True), shell.lower, at, isolated=False)])
             case "eval", _:
-                return Block(
-                    [ir.Interpret(argument(0, True), self._lower, at, isolated=False)], Literal(EMPTY)
-                )
+                read = ir.Interpret(argument(0, True), self._lower, at, isolated=False)
+                return Block([read], Literal(EMPTY))
             case "info" | "warning" | "error", _:
                 # `$(info ...)` writes to standard output, so it needs words of its own to be a message.
                 is_message = name != "info" or OWN_WORDS.match(self.view.text, spans[0].start) is not None

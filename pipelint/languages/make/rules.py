@@ -239,10 +239,8 @@ class Rules:
                     if rule not in above:
                         found.setdefault(rule, {})[(*inherited, *own)] = None
                     if rule not in above and handed:
-                        stem, used = (
-                            _stem(pattern, meaning) or HOLE,
-                            above | {rule} if "%" in pattern else above,
-                        )
+                        stem = _stem(pattern, meaning) or HOLE
+                        used = above | {rule} if "%" in pattern else above
                         pending += [(each.replace("%", stem, 1), handed, used) for each in needed]
                         left -= len(needed)
         return found, not pending

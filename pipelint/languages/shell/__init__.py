@@ -15,6 +15,7 @@ from pipelint.languages import ASSIGNMENT, release_tests
 from pipelint.languages.shell import builtins, later, syntax
 from pipelint.languages.shell.syntax import Command, Script, Simple
 from pipelint.languages.shell.words import Words
+from pipelint.languages.statements import used
 from pipelint.model import HOLE, Context, Edit, Shape, Span, Unknown
 from pipelint.text import shell_words, writer
 from pipelint.text.streams import needs_merging
@@ -52,12 +53,9 @@ class _Shell:
     def _sequence(self, commands: Sequence[Command], position: _Position) -> Expr:
         if not commands:
             return ir.TRUE
-        last = self.status(commands[-1], position)
-        return (
-            Block(self.body(commands[:-1], position._replace(is_tested=False)), last)
-            if commands[1:]
-            else last
-        )
+        *earlier, last = commands
+        status = self.status(last, position)
+        return Block(self.body(earlier, position._replace(is_tested=False)), status) if earlier else status
 
     def status(self, command: Command, position: _Position) -> Expr:
         """Runs a command, and gives whether it succeeds."""
@@ -79,9 +77,8 @@ class _Shell:
                 return Block(self._targets(redirects), inner, is_subshell)
             case syntax.Definition(name, body, span):
                 at, lowered = self.words.at(span), cache(lambda: [ir.Return(self.status(body, _Position()))])
-                function = ir.Function(
-                    name, (), lowered, at, self.words.source(span), ir.Scoping.DYNAMIC, is_command=True
-                )
+                source = self.words.source(span)
+                function = ir.Function(name, (), lowered, at, source, ir.Scoping.DYNAMIC, is_command=True)
                 return Block([ir.Assign(Name(ir.COMMAND + name, at), function, ir.Where.OUTERMOST)], ir.TRUE)
 
     def _if(self, choice: syntax.If, position: _Position) -> Body:
@@ -111,13 +108,10 @@ class _Shell:
     def _case(self, case: syntax.Case, position: _Position) -> list[Stmt]:
         at = self.words.at(case.subject)
         value, goes_on = Name("#case", at), Name(f"#case{at.start}", at)
-        arms = [
-            (
-                Apply(conditions.GLOBS, [value, *map(self.words.scalar, patterns)], at),
-                self.body(body, position),
-            )
-            for patterns, body, _ in case.arms
-        ]
+        arms = []
+        for patterns, commands, _ in case.arms:
+            matches = Apply(conditions.GLOBS, [value, *map(self.words.scalar, patterns)], at)
+            arms.append((matches, self.body(commands, position)))
         body: list[Stmt] = [ir.Assign(value, self.words.scalar(case.subject))]
         if not any("&" in end for _, _, end in case.arms):
             return [*body, *ir.cascade(arms, [])]
@@ -137,9 +131,7 @@ class _Shell:
         name = self.words.source(loop.words[0]) if loop.words else "(("
         if name.startswith("(("):
             return ir.While(ir.TRUE, [*builtins.counters(name, at), *body], at)
-        items = (
-            self.words.fields(loop.words[2:], globs=True) if len(loop.words) > 1 else Name(ir.ARGUMENTS, at)
-        )
+        items = self.words.fields(loop.words[2:], globs=True) if loop.words[1:] else Name(ir.ARGUMENTS, at)
         tries = any(_breaks(self.view.text, command) for command in loop.body)
         return ir.ForEach(Name(name, self.words.at(loop.words[0])), items, body, at, ir.Where.NEAREST, tries)
 
@@ -165,21 +157,17 @@ class _Shell:
         outputs: list[Expr] = []
         fed: Sequence[syntax.Redirect] = ()
         for index, command in enumerate(commands):
-            inner = _Position(
-                context._replace(piped=context.piped or index > 0), False, True, index in pipeline.merged, fed
-            )
-            is_cat = isinstance(command, Simple) and [self.words.source(w) for w in command.words] == ["cat"]
-            fed = (
-                command.redirects if is_cat and isinstance(command, Simple) and commands[index + 1 :] else ()
-            )
+            piped = context._replace(piped=context.piped or index > 0)
+            inner = _Position(piped, False, True, index in pipeline.merged, fed)
+            fed = ()
+            if isinstance(command, Simple) and commands[index + 1 :]:
+                fed = command.redirects if list(map(self.words.source, command.words)) == ["cat"] else ()
             if not fed:
                 outputs.append(Block([ir.Do(self.status(command, inner))]))
         spans = [command.span for command in commands if isinstance(command, Simple)] or [Span(0, 0)]
         at, result = self.words.at(Span(spans[0].start, spans[-1].end)), Name("#output", Span(0, 0))
-        output = ir.Assign(
-            result, ir.Opaque(Unknown("it is the output of a pipe", at, cause="output"), outputs)
-        )
-        status = Block([output, ir.Print(result, at)], Apply(_SUCCEEDS, [result], at))
+        output = ir.Opaque(Unknown("it is the output of a pipe", at, cause="output"), outputs)
+        status = Block([ir.Assign(result, output), ir.Print(result, at)], Apply(_SUCCEEDS, [result], at))
         return ir.negated(status) if pipeline.negated else status
 
     def _redirected(self, redirects: Sequence[syntax.Redirect], position: _Position) -> _Position:
@@ -197,7 +185,7 @@ class _Shell:
         """The names of files are one more use of what they are made of."""
         spans = [target for operator, target in redirects if "<<" not in operator]
         spans = [span for span in spans if nesting(self.view) or re.search("[$`(]", self.words.source(span))]
-        return [ir.Do(ir.opaque("", self.words.at(span), [self.words.scalar(span)])) for span in spans]
+        return [used(self.words.at(span), [self.words.scalar(span)]) for span in spans]
 
     def _documents(self, redirects: Sequence[syntax.Redirect]) -> list[Expr]:
         found: list[Expr] = []
@@ -226,23 +214,15 @@ class _Shell:
     def _run(self, command: Simple, spelled: Sequence[str], position: _Position) -> Expr:
         at, source = self.words.at(command.span), self.words.source(command.span)
         merge = partial(_merge_stderr, self.view, command, position.merges)
-        stdin = [span for operator, span in command.redirects if operator == "<"]
-        holes = [
-            span.start + self.words.source(span).index(HOLE)
-            for span in stdin
-            if self.words.source(span).strip("'\"") == HOLE
-        ]
+        stdin = [(span.start, self.words.source(span)) for sign, span in command.redirects if sign == "<"]
+        holes = [start + text.index(HOLE) for start, text in stdin if text.strip("'\"") == HOLE]
         reads = unknown_at(self.view, holes[0]).names if holes else ()
         documents = self._documents([*command.redirects, *position.fed])
         is_plain = [shell_words.is_plain(word) for word in spelled]
-        head = (
-            spelled[0] if is_plain[0] and HOLE not in spelled[0] and not ASSIGNMENT.match(spelled[0]) else ""
-        )
-        result = (
-            None
-            if head in builtins.SILENT
-            else release_tests.result_of(source, at, "it is what a command prints")
-        )
+        is_named = is_plain[0] and HOLE not in spelled[0] and not ASSIGNMENT.match(spelled[0])
+        head, result = spelled[0] if is_named else "", None
+        if head not in builtins.SILENT:
+            result = release_tests.result_of(source, at, "it is what a command prints")
         if result and result.shape is Shape.RELEASE and position.is_tested:  # it asks what the release takes
             position = position._replace(context=position.context._replace(expects_failure=True))
         if all(is_plain) and not documents:
@@ -253,12 +233,8 @@ class _Shell:
         def started(words: Value, *fed: Value) -> Value:
             arguments = as_arguments(words)
             texts = tuple([argument.value.text for argument in arguments])
-            return Launch(
-                texts,
-                writer.Words(lambda: arguments, at, merge),
-                documents=tuple(map(as_text, fed)),
-                reads=reads,
-            )
+            place = writer.Words(lambda: arguments, at, merge)
+            return Launch(texts, place, documents=tuple(map(as_text, fed)), reads=reads)
 
         def lowered() -> Expr:
             count = next((n for n, word in enumerate(spelled) if not ASSIGNMENT.match(word)), 0)
@@ -287,12 +263,9 @@ def _breaks(text: str, command: Command) -> bool:
         return command.rest[-1][0] == "&&" and text.endswith("break", *command.span)
     if isinstance(command, syntax.If):
         (test, body), *_ = command.clauses
-        leaves = any(
-            isinstance(c, Simple) and text.startswith(("break", "return 0"), c.span.start) for c in body
-        )
-        return leaves and any(
-            isinstance(c, Simple) and not text.startswith(("[", "test"), c.span.start) for c in test
-        )
+        tried, then = ([c.span.start for c in part if isinstance(c, Simple)] for part in (test, body))
+        leaves = any(text.startswith(("break", "return 0"), start) for start in then)
+        return leaves and not all(text.startswith(("[", "test"), start) for start in tried)
     return False
 
 

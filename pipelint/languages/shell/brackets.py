@@ -12,9 +12,8 @@ from pipelint.model import Span
 
 _SIGNS = {"=": "==", "==": "==", "!=": "!=", "<": "<", ">": ">", "\\<": "<", "\\>": ">"}
 _SIGNS |= {f"-{name}": sign for name, sign in releases.SPELLED.items()}
-_MARKS = {"-a": "&&", "-o": "||", "\\(": "(", "\\)": ")"} | {
-    mark: mark for mark in ("&&", "||", "!", "(", ")")
-}
+_MARKS = {"-a": "&&", "-o": "||", "\\(": "(", "\\)": ")"}
+_MARKS |= {mark: mark for mark in ("&&", "||", "!", "(", ")")}
 
 
 def lower(words: Words, spans: Sequence[Span], globs: bool) -> Expr:
@@ -28,17 +27,12 @@ def lower(words: Words, spans: Sequence[Span], globs: bool) -> Expr:
             operands = [words.scalar(spans[0]), words.scalar(spans[2])]
             if sign[1] == "=~":
                 return Apply(conditions.SEARCHES, operands, at)
-            if (
-                globs
-                and sign[1] in ("=", "==", "!=")
-                and any(mark in words.source(spans[2]) for mark in "*?[")
-            ):
+            is_pattern = globs and any(mark in words.source(spans[2]) for mark in "*?[")
+            if is_pattern and sign[1] in ("=", "==", "!="):
                 matches = Apply(conditions.GLOBS, operands, at)
                 return ir.negated(matches) if sign[1] == "!=" else matches
             return Apply(conditions.comparison(_SIGNS[sign[1]]), operands, at)
-        if len(spans) == 2 and release_tests.numbers_release(
-            words.source(spans[1])
-        ):  # [ -d /usr/lib/llvm-14 ]
+        if len(spans) == 2 and release_tests.numbers_release(sign[1]):  # [ -d /usr/lib/llvm-14 ]
             return ir.Literal(releases.doubt(at))
         return Apply(conditions.question(sign[0]), [words.scalar(span) for span in spans], at)
 

@@ -12,8 +12,9 @@ from pipelint.flow.values import Items, Table, Value, as_items, element, unknown
 from pipelint.languages import ASSIGNMENT, release_tests, tests_in_text
 from pipelint.languages.shell import brackets, later
 from pipelint.languages.shell.syntax import Simple
-from pipelint.languages.shell.words import Words
+from pipelint.languages.shell.words import FLATTEN, Words
 from pipelint.languages.signatures import OWN_WORDS
+from pipelint.languages.statements import used
 from pipelint.model import HOLE, Shape, Span, Unknown
 from pipelint.text.views import Excerpt, View, nesting
 
@@ -31,16 +32,13 @@ _MESSAGE = re.compile(
     r'(?:[^"`$\\]|\\n|\$[\w@<^*]|\$[{(]\w+[)}])*"(?: +"\$\{?\w+\}?")*(?: ?1?>&2)?'
 )
 """One string in double quotes that starts with words of its own, and is no command."""
-_FLATTEN = Operation(operations.flattened)
 _Lower = Callable[[View, Collection[str]], Body]
 
 
 def _add(old: Value, new: Value) -> Value:
-    return (
-        operations.UNKNOWN
-        if isinstance(old, Items)
-        else operations.CONCATENATE.function(operations.flattened(old), new)
-    )
+    if isinstance(old, Items):
+        return operations.UNKNOWN
+    return operations.CONCATENATE.function(operations.flattened(old), new)
 
 
 def _store(owner: Value, key: Value, value: Value) -> Value:
@@ -66,14 +64,14 @@ def _entered(folder: Value, target: Value) -> Value:
 _ENTER = Operation(_entered, ir.Effect.READS)
 
 
-def forget(name: str, span: Span, reason: str) -> Stmt:
-    return ir.Assign(Name(name, span), ir.opaque(reason, span), Where.NEAREST)
+def _set(name: str, span: Span, value: Expr) -> Stmt:
+    return ir.Assign(Name(name, span), value, Where.NEAREST)
 
 
 def counters(arithmetic: str, span: Span) -> list[Stmt]:
     """What `(( ++i ))` or `let i+=2` changes."""
     changed = re.findall(r"(\w+) ?(?:\+\+|--|[-+*/%]?=(?!=))|(?:\+\+|--) ?(\w+)", arithmetic)
-    return [forget("".join(name), span, "it is counted") for name in dict.fromkeys(changed)]
+    return [_set("".join(name), span, ir.opaque("it is counted", span)) for name in dict.fromkeys(changed)]
 
 
 def _unknown_write(span: Span) -> Stmt:
@@ -93,18 +91,14 @@ def assignment(words: Words, span: Span, where: Where) -> Stmt:
         if suffix.startswith("["):
             key = words.scalar(Span(match.start(2) + 1, match.start(2) + suffix.rindex("]")))
             return ir.Append(name, Operation(_store), [key, words.scalar(value)])
-        return (
-            ir.Append(name, Operation(_add), [words.scalar(value)])
-            if suffix
-            else ir.Assign(name, words.scalar(value), where)
-        )
+        text = words.scalar(value)
+        return ir.Append(name, Operation(_add), [text]) if suffix else ir.Assign(name, text, where)
     elements = words.script.arrays[span.start]
     keyed = [re.compile(r"\[([^\]]*)\]=").match(words.view.text, *element) for element in elements]
     if keyed and all(keyed):
         pairs = [(Span(*m.span(1)), Span(m.end(), e.end)) for m, e in zip(keyed, elements, strict=True) if m]
-        return ir.Assign(
-            name, Apply(operations.table(), [words.scalar(s) for pair in pairs for s in pair], at), where
-        )
+        flat = [words.scalar(part) for pair in pairs for part in pair]
+        return ir.Assign(name, Apply(operations.table(), flat, at), where)
     listed = words.fields(elements, globs=True)
     return ir.Append(name, operations.EXTEND, [listed]) if suffix else ir.Assign(name, listed, where)
 
@@ -160,48 +154,37 @@ def lower(
             body = _declaration(words, command, spelled)
         case "source" | "." if rest:
             is_foreign = re.search(r'^"?/|activate"?$', operands[0]) is not None
-            body = [
-                ir.Include(words.fields(rest[:1]), at, "shell", writes_if_missing=not is_foreign),
-                ir.Do(ir.opaque("", at, [words.fields(rest[1:])])),
-            ]
+            included = ir.Include(words.fields(rest[:1]), at, "shell", writes_if_missing=not is_foreign)
+            body = [included, used(at, [words.fields(rest[1:])])]
         case "eval":
             # What a program prints for `eval`, such as `opam env`, sets up its own environment.
             is_printed = re.match(r'"?(?:\$\(|`)', " ".join(operands)) is not None
             read = script if is_printed else partial(_evaluated, script, at)
-            body = [ir.Interpret(Apply(_FLATTEN, [words.fields(rest)], at), read, at, isolated=False)]
+            body = [ir.Interpret(Apply(FLATTEN, [words.fields(rest)], at), read, at, isolated=False)]
         case "trap" if len(rest) > 1 and " " in operands[0]:
-            code, changed = (
-                Name("#trap", at),
-                ir.ExternalWrite("a trap runs later, when it may have changed", at),
-            )
+            code = Name("#trap", at)
+            changed = ir.ExternalWrite("a trap runs later, when it may have changed", at)
             handler = Block([changed, ir.Interpret(code, script, at)], ir.TRUE, isolated=True)
             body = [ir.Assign(code, words.scalar(rest[0])), ir.Do(handler)]
         case "set" if "--" in operands or (operands and operands[0][0] not in "-+"):
             given = words.fields(rest[operands.index("--") + 1 :] if "--" in operands else rest)
-            given = Apply(Operation(_open_ended, ir.Effect.LISTS), [given], at)
-            body = [ir.Assign(Name(ir.ARGUMENTS, at), given, Where.NEAREST)]
+            body = [_set(ir.ARGUMENTS, at, Apply(Operation(_open_ended, ir.Effect.LISTS), [given], at))]
         case "shift" if not operands or (operands[0].isdecimal() and len(operands[0]) < 4):
             body = [ir.Append(Name(ir.ARGUMENTS, at), operations.rest(int(next(iter(operands), 1))), ())]
         case "shift":
             body = [ir.Append(Name(ir.ARGUMENTS, at), Operation(lambda _: operations.UNKNOWN), ())]
         case "unset" if items := re.findall(r"(\w+)\[", " ".join(operands)):
-            body = [
-                ir.Assign(Name(name, at), ir.opaque("an item is unset", at, [Name(name, at)]), Where.NEAREST)
-                for name in items
-            ]
+            body = [_set(name, at, ir.opaque("an item is unset", at, [Name(name, at)])) for name in items]
         case "unset":
             body = [
-                ir.Assign(
-                    Name(name, at), Literal(operations.constant(" \t\n" * (name == "IFS"))), Where.NEAREST
-                )
-                for name in operands
+                _set(name, at, Literal(operations.constant(" \t\n" * (name == "IFS")))) for name in operands
             ]
+        case "exit" if not exits:
+            body = []
         case "exit" | "return":
             fails = bool(operands) and operands[0].lstrip("-").isdecimal() and operands[0] != "0"
             status = ir.FALSE if fails else ir.TRUE if operands == ["0"] else ir.opaque("", at)
-            body = [ir.Leave.ABORT if fails and head == "exit" else ir.Return(status)] * (
-                exits or head == "return"
-            )
+            body = [ir.Leave.ABORT if fails and head == "exit" else ir.Return(status)]
         case "cd" | "pushd" | "popd":
             target = words.scalar(rest[-1]) if rest else ir.NOTHING
             folder = Name(ir.FOLDER, at, ir.NOTHING)
@@ -209,11 +192,9 @@ def lower(
         case "break" | "continue":
             body = [ir.Leave.BREAK if head == "break" else ir.Leave.CONTINUE]
         case "printf" if operands[:1] == ["-v"] and len(rest) > 2:
-            is_named = not _COMPUTED.match(operands[1])
-            body = [
-                forget(operands[1], at, "`printf -v` sets it") if is_named else _unknown_write(at),
-                ir.Do(words.mentions(command.span)),
-            ]
+            named = _set(operands[1], at, ir.opaque("`printf -v` sets it", at))
+            written = _unknown_write(at) if _COMPUTED.match(operands[1]) else named
+            body = [written, ir.Do(words.mentions(command.span))]
         case "echo" | "printf":
             return _output(words, command, rest, head, is_captured)
         case "which" | "command" | "type" | "xcrun" if operands and (
@@ -228,16 +209,13 @@ def lower(
         case "let":
             body = counters(" ".join(operands), at)
         case _ if head.startswith("(("):
-            return Block(
-                counters(head, at),
-                tests_in_text.lower(words.view, Span(spans[0].start + 2, spans[0].end - 2), words.variable),
-            )
+            inside = Span(spans[0].start + 2, spans[0].end - 2)
+            return Block(counters(head, at), tests_in_text.lower(words.view, inside, words.variable))
         case _ if head in _READS:
             names = [match[0] for word in operands if (match := _NAME.match(word))]
-            body = [
-                forget(name, at, f"`{head}` sets it") for name in [*names, *["OPTARG"] * (head == "getopts")]
-            ]
-            body += [ir.Do(ir.opaque("", at, [words.scalar(target) for _, target in command.redirects]))]
+            names += ["OPTARG"] if head == "getopts" else []
+            body = [_set(name, at, ir.opaque(f"`{head}` sets it", at)) for name in names]
+            body.append(used(at, [words.scalar(target) for _, target in command.redirects]))
         case _:
             return None
     return Block(body, ir.opaque("", at))
@@ -252,14 +230,14 @@ def _output(words: Words, command: Simple, spans: Sequence[Span], head: str, is_
         uses = [] if plain else [words.fields(spans)]
     else:
         spans = spans[bool(spans) and words.source(spans[0]) in ("-e", "-n", "-en", "-ne") :]
-        value, uses = Apply(_FLATTEN, [words.fields(spans)], at), []
+        value, uses = Apply(FLATTEN, [words.fields(spans)], at), []
     uses += [Name(ir.ARGUMENTS, at)] * ("$#" in words.source(command.span))
     is_message = not is_captured and _MESSAGE.fullmatch(words.view.text, *command.span) is not None
     printed: list[Stmt] = [ir.Print(part, at, is_message, nesting(words.view) > 0) for part in (value, *uses)]
     to_stderr = any(operator.endswith(">&") and operator != "2>&" for operator, _ in command.redirects)
     to_file = is_captured and any(">" in operator for operator, _ in command.redirects)
     if to_file:
-        printed = [ir.Do(ir.opaque("", at, [value, *uses]))]
+        printed = [used(at, [value, *uses])]
     return Block([ir.Do(Block(printed))] if to_stderr and is_message else printed, ir.TRUE)
 
 
@@ -267,9 +245,6 @@ def _found(words: Words, command: Simple, program: Span, is_captured: bool) -> E
     """`which opt` prints the program, if it is there."""
     at, name = words.at(command.span), words.scalar(program)
     if is_captured:
-        return (
-            Literal(releases.doubt(at))
-            if release_tests.numbers_release(words.source(program))
-            else ir.opaque("", at)
-        )
+        is_release_test = release_tests.numbers_release(words.source(program))
+        return Literal(releases.doubt(at)) if is_release_test else ir.opaque("", at)
     return ir.Choice(ir.opaque("", at), Block([ir.Print(name, at)], ir.TRUE), None)

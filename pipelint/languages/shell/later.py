@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import partial
 
 from pipelint.flow import ir, operations
 from pipelint.flow.ir import Apply, Expr, Operation, Stmt
@@ -20,14 +19,11 @@ from pipelint.text.writer import Argument
 _ALIAS = re.compile(r"[\w.-]+=")
 
 
-def _by_shell(at: Span, reason: str, script: Value) -> Value:
+def _started(script: Expr, at: Span, reason: str) -> Stmt:
     program, option = (Argument(operations.constant(word, at)) for word in ("sh", "-c"))
     rest = Argument(hole(Unknown(reason, at, (), Shape.WORDS)))
-    return launch([program, option, Argument(as_text(script)), program, rest], at)
-
-
-def _started(script: Expr, at: Span, reason: str) -> Stmt:
-    return ir.Do(ir.Run(Apply(Operation(partial(_by_shell, at, reason)), [script], at), at))
+    by_shell = Operation(lambda text: launch([program, option, Argument(as_text(text)), program, rest], at))
+    return ir.Do(ir.Run(Apply(by_shell, [script], at), at))
 
 
 def _alias_as_script(setting: Value) -> Value:
@@ -38,14 +34,10 @@ def _alias_as_script(setting: Value) -> Value:
 
 def aliases(words: Words, operands: Sequence[Span]) -> list[Stmt]:
     """Whether a script expands an alias hangs on the shell that runs it, so its uses are not followed."""
+    reason = "a use of the alias may add to the command"
+    settings = ((words.scalar(span), words.at(span)) for span in operands if _ALIAS.match(words.source(span)))
     return [
-        _started(
-            Apply(Operation(_alias_as_script), [words.scalar(span)], words.at(span)),
-            words.at(span),
-            "a use of the alias may add to the command",
-        )
-        for span in operands
-        if _ALIAS.match(words.source(span))
+        _started(Apply(Operation(_alias_as_script), [setting], at), at, reason) for setting, at in settings
     ]
 
 

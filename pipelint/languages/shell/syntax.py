@@ -10,9 +10,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
 from pipelint.languages import ASSIGNMENT
-from pipelint.model import PipelintError, Span
-
-MAX_NESTING = 100
+from pipelint.languages.statements import require_shallow
+from pipelint.model import Span
 
 _BLANKS = r"(?:[ \t\r\ufeff]+|\\\r?\n)*"
 _RUN = (
@@ -35,6 +34,7 @@ _DEFINES_FUNCTION = re.compile(r"[ \t]*\([ \t]*\)")
 _PATTERN = re.compile(r"""(?:[^\s\\'"]|\\.|'[^']*'|"[^"]*")*""")
 _PIPELINE = re.compile(r"--?(?:p|passes[\w-]*)=")
 _PARAMETERS = re.compile(r"<[\w;=-]{1,200}>(?![^\s,])")
+_OPENERS = {"if", "for", "select", "while", "until", "case", "{", "(", "function"}
 _CLOSERS = {"then", "elif", "else", "fi", "do", "done", "esac", "}", ")", ";;", ";&", ";;&"}
 
 
@@ -135,8 +135,7 @@ class Script:
 
     def _deeper(self) -> None:
         self._depth += 1
-        if self._depth > MAX_NESTING:
-            raise PipelintError(f"a shell script is nested more than {MAX_NESTING} deep")
+        require_shallow(self._depth, "a shell script is")
 
     def _token(self, position: int) -> tuple[str, int, int]:
         match = _TOKEN.match(self.text, position, self._limit)
@@ -274,9 +273,7 @@ class Script:
 
     def _command(self) -> Command:
         start, word = self._start, self._word
-        if word not in ("if", "for", "select", "while", "until", "case", "{", "(", "function"):
-            return self._simple()
-        if self.text.startswith("((", start):
+        if word not in _OPENERS or self.text.startswith("((", start):
             return self._simple()
         self._advance()
         if word == "function":
@@ -286,10 +283,10 @@ class Script:
         command: Command
         if word in ("{", "("):
             command = Group(self._until("}" if word == "{" else ")"), word == "(")
+        elif word == "if":
+            command = self._if()
         else:
-            command = (
-                self._if() if word == "if" else self._case() if word == "case" else self._loop(word, start)
-            )
+            command = self._case() if word == "case" else self._loop(word, start)
         redirects: list[Redirect] = []
         while self._kind == "redirect":
             self._redirect(redirects)
@@ -366,11 +363,8 @@ class Script:
                 continue
             words += [Span(self._start, self._end)] * (self._word != "\n")
             in_test = in_test and self._word not in ("]]", ";")
-            if (
-                in_test
-                and self._word == "=~"
-                and (pattern := _PATTERN.match(self.text, self._end + 1, self._limit))
-            ):
+            is_pattern = in_test and self._word == "=~"
+            if is_pattern and (pattern := _PATTERN.match(self.text, self._end + 1, self._limit)):
                 words.append(Span(*pattern.span()))
                 self._end = pattern.end()
             self._advance()

@@ -16,6 +16,7 @@ from pipelint.flow.values import (
     Value,
     as_arguments,
     element,
+    item_of,
     known_text,
     reshaped,
     unknown_of,
@@ -26,7 +27,7 @@ from pipelint.languages.shell.syntax import Command, Script
 from pipelint.model import HOLE, Shape, Span, Unwritable
 from pipelint.text import shell_words
 from pipelint.text.shell_words import Word, is_unquoted, spell, unsplit
-from pipelint.text.views import Excerpt, Expansion, Piece, Quote, View, outline, part_of, substituted
+from pipelint.text.views import Excerpt, Expansion, Piece, Quote, View, part_of, substituted
 from pipelint.text.writer import Argument, Slot
 
 _PARAMETER = re.compile(
@@ -37,44 +38,32 @@ _MENTION = re.compile(r"\$\{?[#!]?([A-Za-z_]\w*|[0-9@*])")
 _COMMENT = re.compile(r"` *#[^`\n]*`")  # the one way to put a comment on a continued line
 _ACTS = re.compile(r"[`(]|\$\{(?!\w+\})|\$#|\\\$|'[^'$]*\$")  # or has a `$` that may be mere text
 _BLANKS = " \t\r\n"
+FLATTEN = Operation(operations.flattened)
 _DEFAULT_SEPARATORS = Literal(operations.constant(_BLANKS))
-_FIRST = Operation(
-    lambda value: (
-        operations.index(value, operations.constant("0"), EMPTY) if isinstance(value, Items) else value
-    )
-)
-_ALL = Operation(
-    lambda value: operations.VALUES.function(value) if isinstance(value, Table) else _array(value),
-    Effect.LISTS,
-)
-_COUNT = Operation(
-    lambda value: operations.constant(str(len(value.items))) if _is_complete(value) else UNKNOWN
-)
 
 
-def _array(value: Value) -> Value:
-    return (
-        Items([Argument(value)])
-        if known_text(value) and isinstance(value, Excerpt)
-        else operations.COPY.function(value)
-    )
+def _first(value: Value) -> Value:
+    return operations.index(value, operations.constant("0"), EMPTY) if isinstance(value, Items) else value
 
 
-def _is_complete(value: Value) -> bool:
-    return isinstance(value, Items) and not any(unknown_of(element(item)) for item in value.items)
+def _all(value: Value) -> Value:
+    if isinstance(value, Table):
+        return operations.VALUES.function(value)
+    return Items([item_of(value)]) if known_text(value) else operations.COPY.function(value)
 
 
-class Words:
+def _count(value: Value) -> Value:
+    if not isinstance(value, Items) or any(unknown_of(element(item)) for item in value.items):
+        return UNKNOWN
+    return operations.constant(str(len(value.items)))
+
+
+class Words(expansions.Reader):
     """`run` lowers the commands of a substitution."""
 
     def __init__(self, view: View, script: Script, run: Callable[[Sequence[Command]], ir.Body]) -> None:
-        self.view, self.script, self._run = view, script, run
-
-    def at(self, span: Span) -> Span:
-        return outline(self.view, span)
-
-    def source(self, span: Span) -> str:
-        return self.view.text[span.start : span.end]
+        super().__init__(view)
+        self.script, self._run = script, run
 
     def _template(self, span: Span, mark: str) -> tuple[list[Piece], list[int], list[Expr]]:
         template = list(shell_words.pieces(self.view, span, self.script.ends, mark))
@@ -110,10 +99,8 @@ class Words:
             template, fields, values = self._template(span, "")
             if any(is_unquoted(template[at]) for at in fields):
                 values.append(Name("IFS", where, _DEFAULT_SEPARATORS))
-            operation = Operation(
-                partial(_arguments, Slot(self.view, span, spell), template, fields), Effect.LISTS
-            )
-            parts.append(Apply(operation, values, where, part_of(self.view, span)))
+            split = partial(_arguments, Slot(self.view, span, spell), template, fields)
+            parts.append(Apply(Operation(split, Effect.LISTS), values, where, part_of(self.view, span)))
         return Apply(operations.EXTEND, parts, self.at(whole))
 
     def sketch(self, spans: Sequence[Span], lower: Callable[[], Expr]) -> ir.Sketch | None:
@@ -156,15 +143,15 @@ class Words:
         value = self.variable("@" if name == "#" else name, at)
         if name == "#" or match["sign"] == "#":
             # How many items a list has is changed by a fix that merges them. `$#` mostly only guards a loop.
-            return Apply(_COUNT if name == "#" else _COUNT._replace(effect=Effect.SELECTS), [value], at)
+            return Apply(Operation(_count, Effect.KEEPS if name == "#" else Effect.SELECTS), [value], at)
         if match["sign"]:
             return Apply(operations.COPY, [value], at) if index else ir.Computed(value, at)
         if index in ("@", "*"):
-            value = Apply(_ALL, [value], at)
+            value = Apply(Operation(_all, Effect.LISTS), [value], at)
         elif index:
             value = Apply(operations.INDEX, [value, self.scalar(Span(*match.span("index")))], at)
         elif isinstance(value, Name) and name not in "@*":
-            value = Apply(_FIRST, [value], at)
+            value = Apply(Operation(_first), [value], at)
         if operator:
             value = self._modified(value, name, operator, Span(match.end(), end - 1), piece)
         if "*" in (name, index) and not is_unquoted(piece):
@@ -185,20 +172,15 @@ class Words:
             return ir.Choice(Apply(conditions.TRUTH, [value], at), self.scalar(operand, mark), Literal(EMPTY))
         if operator[-1] == "?":
             return value
-        if (
-            operator == ":"
-            and text.strip().isdecimal()
-            and (name in "@*" or "[@]" in self.source(piece.span))
-        ):
+        is_list = name in "@*" or "[@]" in self.source(piece.span)
+        if operator == ":" and text.strip().isdecimal() and is_list:
             return Apply(operations.rest(max(int(text[:6]) - (name in "@*"), 0)), [value], at)
         if operator == "/" and text.startswith("#/"):  # ${passes[@]/#/-}
             prefixed = [self.scalar(Span(operand.start + 2, operand.end)), Name("#item", at)]
             return ir.Each(Name("#item", at), value, Apply(operations.CONCATENATE, prefixed, at), None, at)
         if operator == "//" and (match := re.fullmatch(r"([ ,;])/([ ,;]?)", text)):
             old, new = (Literal(operations.constant(part, at)) for part in match.groups())
-            return Apply(
-                operations.REPLACE, [Apply(Operation(operations.flattened), [value], at), old, new], at
-            )
+            return Apply(operations.REPLACE, [Apply(FLATTEN, [value], at), old, new], at)
         return self.mentions(piece.span)
 
 
@@ -275,15 +257,10 @@ def _split(
                 runs.append([])
             else:
                 runs[-1].append(piece._replace(text=match[0], span=Span(*match.span())))
-    runs = [run for run in runs if run]
+    runs, gap = [run for run in runs if run], " " if " " in separators else separators[:1]
     for run in runs:
         alone = len(run) == 1 and run[0].quote is check
-        inner = (
-            Slot(run[0].below, run[0].span, check, separators[:1] if " " not in separators else " ")
-            if alone
-            else None
-        )
+        inner = Slot(run[0].below, run[0].span, check, gap) if alone else None
         is_whole = not alone and len(runs) == 1 and sum(len(piece.text) for piece in run) == len(word.text)
-        yield Argument(
-            word if is_whole else Expansion(run), inner, slot or inner if run is runs[-1] else inner
-        )
+        before_next = slot if slot and run is runs[-1] else inner
+        yield Argument(word if is_whole else Expansion(run), inner, before_next)

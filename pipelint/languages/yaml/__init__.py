@@ -10,10 +10,10 @@ from tree_sitter import Node
 
 from pipelint.flow import ir, operations
 from pipelint.flow.ir import Body, Expr, Name, Stmt
-from pipelint.flow.values import launch
 from pipelint.languages import expansions, shell, tests_in_text
+from pipelint.languages.statements import guarded, require_shallow, started, used
 from pipelint.languages.yaml import matrices, processes, windows
-from pipelint.languages.yaml.tree import Entries, Tree, is_scalar, pair_of, require_shallow
+from pipelint.languages.yaml.tree import Entries, Tree, is_scalar, pair_of
 from pipelint.model import HOLE, PipelintError, Span
 from pipelint.text.searching import lines_with
 from pipelint.text.views import Excerpt, Piece, View, outline
@@ -44,10 +44,10 @@ def _expanded(text: Excerpt, special: re.Pattern[str] = _EXPRESSION) -> Expr:
         name, at = match.lastgroup and match[match.lastgroup], outline(text, Span(*match.span()))
         if match["matrix"] and text.text.endswith("opt-", 0, match.start()):
             return match.end(), Name(match["matrix"] + matrices.AS_RELEASE, at, Name(match["matrix"], at))
+        if name:
+            return match.end(), Name(name, at)
         uses = [Name(found, at) for found in _MENTION.findall(match[0])]
-        return match.end(), Name(name, at) if name else ir.opaque(
-            "the CI service fills it in", at, uses
-        ) if uses else HOLE
+        return match.end(), ir.opaque("the CI service fills it in", at, uses) if uses else HOLE
 
     return expansions.expanded(text, text.whole, special, meaning)
 
@@ -57,7 +57,7 @@ def _in_test(name: str, span: Span) -> Expr:
     unknown = tests_in_text.flag(name, span)
     if name.startswith("matrix."):
         return Name(name, span, unknown)
-    return ir.Block([ir.Do(ir.opaque("", span, [Name(name.removeprefix("env."), span)]))], unknown)
+    return ir.Block([used(span, [Name(name.removeprefix("env."), span)])], unknown)
 
 
 class _Reader:
@@ -68,11 +68,11 @@ class _Reader:
         self, node: Node, depth: int = 0, outer: str = processes.UNSAID, is_template: bool = False
     ) -> list[Stmt]:
         """The variables of a mapping hold for all that is in it. Other files' jobs may extend a template."""
-        require_shallow(depth)
+        require_shallow(depth, "the YAML is")
         tree = self.tree
         if is_scalar(node):
             uses = [Name(name, tree.at(node)) for name in _MENTION.findall(tree.written(node))]
-            return [ir.Do(ir.opaque("", tree.at(node), uses))] if uses else []
+            return [used(tree.at(node), uses)] if uses else []
         settings, entries = self._extended(node, depth)
         body: list[Stmt] = []
         for item in tree.items(node):
@@ -81,8 +81,7 @@ class _Reader:
         own_shell, words = processes.shell_of(tree, entries, outer), processes.words_of(tree, entries)
         if words:
             parts = sorted(tree.at(value) for key, value in entries if key in processes.WORD_KEYS)
-            at = Span(parts[0].start, parts[-1].end)
-            body.append(ir.Do(ir.Run(ir.Literal(launch(words, at)), at)))
+            body.append(started(words, Span(parts[0].start, parts[-1].end)))
         tests: list[Expr] = []
         has_matrix = False
         # GitLab's templates come last, when it is known which of them a job of this file uses.
@@ -105,8 +104,7 @@ class _Reader:
             elif value.id not in tree.used:
                 body += self.lower(value, depth + 1, own_shell, is_template=True)
         settings += [ir.ExternalWrite("a job that extends this one may set it", tree.at(node))] * is_template
-        for test in tests if body else ():
-            body = [ir.If(test, body)]
+        body = [*guarded(tests, body)] if body else []
         # In a loop, a test of a known value is obeyed, and not taken for a user's switch.
         body = [operations.once(body, tree.at(node))] if has_matrix else body
         return [ir.Do(ir.Block([*settings, *body], ir.TRUE, isolated=True))] if settings else body
@@ -132,7 +130,7 @@ class _Reader:
 
     def _extended(self, node: Node, depth: int) -> tuple[list[Stmt], Entries]:
         """The assignments of a mapping and its other entries, after those of the jobs that it extends."""
-        require_shallow(depth)
+        require_shallow(depth, "the YAML is")
         own = self.tree.entries(node)
         settings: list[Stmt] = []
         inherited: Entries = []
@@ -159,10 +157,7 @@ class _Reader:
                 body.append(ir.Assign(target, ir.Late(text, tree.written(value)) if is_late else text))
                 if "options" in long_form:  # the value has to stay one of them
                     reason = "the user may choose another of its options"
-                    body += [
-                        ir.Do(ir.opaque("", target.span, [target])),
-                        ir.ExternalWrite(reason, target.span, names=name),
-                    ]
+                    body += [used(target.span, [target]), ir.ExternalWrite(reason, target.span, names=name)]
                 body.append(ir.Export(name, beyond_project=False))
         return body
 
@@ -209,8 +204,7 @@ class _Reader:
         """The items of a list run in one shell."""
         pieces = []
         for value in map(self.tree.value, nodes):
-            end = len(value.text)
-            pieces += [Piece(value.text, value, Span(0, end)), Piece("\n", value, Span(end, end), None)]
+            pieces += [value.piece(), Piece("\n", value, Span(len(value.text), len(value.text)), None)]
         return Excerpt(pieces)
 
 

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Literal, Name, Stmt
+from pipelint.languages.statements import used
 from pipelint.languages.yaml.tree import Tree, is_scalar
 from pipelint.model import Span
 from pipelint.text.views import Excerpt, fixed
@@ -90,7 +91,7 @@ def of_github(tree: Tree, strategy: Node) -> tuple[Body, list[Expr]]:
     for name, values in ((name, values) for entry in added for name, values in tree.entries(entry)):
         if name in known and tree.written(values) in map(tree.written, tree.scalars(matrix[name])):
             at = tree.at(values)
-            body.append(ir.Do(ir.opaque("", at, [Name(f"matrix.{name}", at), Literal(tree.value(values))])))
+            body.append(used(at, [Name(f"matrix.{name}", at), Literal(tree.value(values))]))
     return [*body, *ir.cascade(arms, ())], tests
 
 
@@ -98,11 +99,11 @@ def of_gitlab(tree: Tree, parallel: Node) -> Body:
     arms: list[tuple[Expr, Body]] = []
     for entry in tree.items(dict(tree.entries(parallel)).get("matrix")):
         at = tree.at(entry)
-        unknown = ir.opaque("the job's matrix sets it", at)
-        forgotten = [ir.Assign(Name(name, at), unknown) for name, _ in tree.entries(entry)]
-        exported = [ir.Export(name, beyond_project=False) for name, _ in tree.entries(entry)]
+        names = [Name(name, at) for name, _ in tree.entries(entry)]
+        forgotten = [ir.Assign(name, ir.opaque("the job's matrix sets it", at)) for name in names]
+        exported = [ir.Export(name.name, beyond_project=False) for name in names]
         body = [*forgotten, *_assigned(tree, entry, ""), *exported]
         if tree.needs_by_values:
-            body.append(ir.Do(ir.opaque("", at, [Name(name, at) for name, _ in tree.entries(entry)])))
+            body.append(used(at, names))
         arms.append((_is_chosen(tree, entry), body))
     return ir.cascade(arms, [ir.Leave.ABORT]) if arms else []

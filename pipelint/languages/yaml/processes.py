@@ -43,11 +43,8 @@ def shell_of(tree: Tree, entries: Entries, outer: str) -> str:
         return POWERSHELL
     for key, shell in _ON_WINDOWS.items():
         runner = tree.written(own.get(key)).lower()
-        if (
-            "$" in runner
-            and outer == UNSAID
-            and "windows" in runner + tree.written(own.get("strategy")).lower()
-        ):
+        is_open = "$" in runner and outer == UNSAID
+        if is_open and "windows" in runner + tree.written(own.get("strategy")).lower():
             return EITHER
         if runner and (outer == UNSAID or key == "pool"):
             return shell if "windows" in runner else UNSAID
@@ -108,10 +105,8 @@ def _slot(tree: Tree, item: Node) -> Slot | None:
     before = text[line - text.endswith("\r", 0, line) : span.start] if line > 0 else ""
 
     def spell(word: str) -> str:
-        is_plain = text[span.start] not in "'\"" and _PLAIN.fullmatch(
-            word if in_flow else word.replace(",", "")
-        )
-        return word if is_plain else json.dumps(word)
+        is_plain = _PLAIN.fullmatch(word if in_flow else word.replace(",", ""))
+        return word if is_plain and text[span.start] not in "'\"" else json.dumps(word)
 
     if in_flow := tree.is_in_flow(item):
         return Slot(tree.view, span, spell, f",{before}" if before.isspace() else ", ")

@@ -9,12 +9,12 @@ from functools import cached_property
 import tree_sitter_yaml
 from tree_sitter import Node
 
+from pipelint.languages.statements import require_shallow
 from pipelint.languages.syntax_trees import parse, span_of
 from pipelint.languages.yaml.scalars import scalar
 from pipelint.model import PipelintError, Span
 from pipelint.text.views import Excerpt, View, outline
 
-MAX_NESTING = 100
 _MOST_GROWTH = 20
 """Aliases may make a file so many times as long as it is written. Nested ones can double it at each level."""
 
@@ -26,11 +26,6 @@ Entries = list[tuple[str, Node]]
 
 def is_scalar(node: Node) -> bool:
     return node.type.endswith("_scalar")
-
-
-def require_shallow(depth: int) -> None:
-    if depth > MAX_NESTING:
-        raise PipelintError(f"the YAML is nested more than {MAX_NESTING} deep")
 
 
 class Tree:
@@ -61,13 +56,13 @@ class Tree:
 
     def scalars(self, node: Node, depth: int = 0) -> list[Node]:
         """A scalar, or those of a list. GitLab takes a list in a list for its items."""
-        require_shallow(depth)
+        require_shallow(depth, "the YAML is")
         inner = (found for item in self.items(node) for found in self.scalars(item, depth + 1))
         return [node] if is_scalar(node) else list(inner)
 
     def entries(self, node: Node | None, depth: int = 0) -> Entries:
         """With those that `<<` brings in, unless the mapping has the key itself."""
-        require_shallow(depth)
+        require_shallow(depth, "the YAML is")
         own = self._pairs(node)
         merged = [part for key, value in own if key == "<<" for part in self.items(value) or [value]]
         if not merged:

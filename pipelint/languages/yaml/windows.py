@@ -10,8 +10,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from pipelint.flow import ir, releases
-from pipelint.flow.values import launch
-from pipelint.model import HOLE, Context, Edit, Span, Unknown, apply_edits
+from pipelint.languages.statements import started, used
+from pipelint.model import HOLE, Edit, Span, Unknown, apply_edits
 from pipelint.text.lines import joined
 from pipelint.text.literals import forbidding
 from pipelint.text.shell_words import FLAG
@@ -83,16 +83,11 @@ def _argument(shell: str, view: View, span: Span) -> Argument:
 
 
 def lower(shell: str, view: View, names: Collection[str] = ()) -> ir.Body:
-    cuts = [
-        0,
-        *(at for match in _CONTINUED[shell].finditer(view.text) for at in match.span()),
-        len(view.text),
-    ]
+    breaks = (at for match in _CONTINUED[shell].finditer(view.text) for at in match.span())
+    cuts = [0, *breaks, len(view.text)]
     view = joined(view, list(map(Span, cuts[::2], cuts[1::2])))
     whole = outline(view, Span(0, len(view.text)))
-    body: list[ir.Stmt] = [
-        ir.Do(ir.opaque("", whole, [ir.Name(name, whole) for name in _MENTION.findall(view.text)]))
-    ]
+    body = [used(whole, [ir.Name(name, whole) for name in _MENTION.findall(view.text)])]
     words: list[Span] = []
     depth, is_piped = 0, False
     for match in _TOKEN[shell].finditer(view.text + "\n\n"):
@@ -103,8 +98,7 @@ def lower(shell: str, view: View, names: Collection[str] = ()) -> ir.Body:
             continue
         if words and not _PRINTS.match(view.text, words[0].start):
             at = outline(view, Span(words[0].start, words[-1].end))
-            arguments = [_argument(shell, view, span) for span in words]
-            run = ir.Do(ir.Run(ir.Literal(launch(arguments, at)), at, context=Context(piped=is_piped)))
+            run = started([_argument(shell, view, span) for span in words], at, is_piped)
             doubt = releases.doubt(at, f"it is in a block, and those of {shell} are not followed")
             body.append(ir.If(ir.Literal(doubt), [run]) if depth > 0 else run)
         words, is_piped = [], match["end"] == "|"
