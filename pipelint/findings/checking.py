@@ -36,14 +36,9 @@ _JOINING = {
 def placed(problem: Problem, site: Site, source: Source) -> Finding:
     """Where code puts dashes in front of names, that the flags are flags is said there."""
     if problem.of_form and (dashes := site.place.dashes(problem.word)):
-        return Finding(
-            problem.rule,
-            problem.severity,
-            dashes,
-            "opt no longer takes the legacy pass flags that this code builds",
-            (problem.message, *problem.notes, f"in all, {problem.help}"),
-            joining(source, dashes.start),
-        )
+        message = "opt no longer takes the legacy pass flags that this code builds"
+        notes = (problem.message, *problem.notes, f"in all, {problem.help}")
+        return Finding(problem.rule, problem.severity, dashes, message, notes, joining(source, dashes.start))
     span = site.place.locate(problem.word, problem.span)
     return Finding(problem.rule, problem.severity, span, problem.message, problem.notes, problem.help)
 
@@ -60,9 +55,8 @@ def _after_callee(finding: Finding, problems: Sequence[Problem], site: Site, sou
     if callee is None:
         return finding
     note = f"{source.file_at(callee)[0]}, which starts opt for it, has an error of its own: port that first"
-    return finding._replace(
-        severity="warning", notes=(note,), help="then give the plugin and its pass as that script takes them"
-    )
+    advice = "then give the plugin and its pass as that script takes them"
+    return finding._replace(severity="warning", notes=(note,), help=advice)
 
 
 def joining(source: Source, offset: int) -> str:
@@ -74,9 +68,8 @@ def in_order(findings: list[Finding]) -> list[Finding]:
     """Sorted by place. What several commands, or several values of one, find at one place is said once."""
     unique: dict[object, Finding] = {}
     for finding in findings:
-        unique.setdefault(
-            (finding.span, finding.rule, finding.rule != "legacy-flag" and finding.message), finding
-        )
+        said = finding.message if finding.rule != "legacy-flag" else None
+        unique.setdefault((finding.span, finding.rule, said), finding)
     return sorted(unique.values(), key=lambda finding: finding.span.start)
 
 
@@ -113,9 +106,8 @@ def with_sites(source: Source, with_fixes: bool) -> list[tuple[Finding, Site | N
         findings += [(finding, None) for finding in porting.check(source, with_fixes, comments)]
     findings += [(finding, None) for finding in lost_names(source, comments)]
     findings += _unchecked(source, comments) if settings.reports("unchecked") else []
-    findings += (
-        [(each, None) for each in unused_comments(source, comments)] if settings.reports(UNUSED) else []
-    )
+    if settings.reports(UNUSED):
+        findings += [(finding, None) for finding in unused_comments(source, comments)]
     return findings
 
 

@@ -38,11 +38,9 @@ def duplicates(source: Source, edits: Sequence[Edit]) -> Iterator[Copy]:
             lines = _whole_lines(page, copy)
             number = at[original.lines[0].start].line
             message = f"once migrated, this RUN line is a copy of the one on line {number}"
-            advice = (
-                "`--drop-duplicates` deletes it"
-                if lines
-                else "delete one, unless a line needs what it writes"
-            )
+            advice = "delete one, unless a line needs what it writes"
+            if lines:
+                advice = "`--drop-duplicates` deletes it"
             finding = Finding("duplicate-run-line", "warning", first, message, help=advice)
             yield Copy(finding, lines and Span(base + lines.start, base + lines.end))
 

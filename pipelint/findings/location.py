@@ -48,17 +48,13 @@ def diagnosed(source: Source, findings: Sequence[Finding]) -> list[Diagnostic]:
     """For findings that are in order, in any of the files."""
     found = []
     for number, group in groupby(findings, lambda finding: finding.span.start // FILE_SPACE):
-        moved = [
-            f._replace(
-                span=local(f.span),
-                fix=f.fix and f.fix._replace(edits=tuple(Edit(local(s), t) for s, t in f.fix.edits)),
-            )
-            if number
-            else f
-            for f in group
-        ]
-        found += diagnose(*source.file_at(number * FILE_SPACE), moved)
+        found += diagnose(*source.file_at(number * FILE_SPACE), [_local(f) if number else f for f in group])
     return found
+
+
+def _local(finding: Finding) -> Finding:
+    fix = finding.fix and finding.fix._replace(edits=tuple(Edit(local(s), t) for s, t in finding.fix.edits))
+    return finding._replace(span=local(finding.span), fix=fix)
 
 
 def diagnose(path: str, text: str, findings: Sequence[Finding]) -> list[Diagnostic]:

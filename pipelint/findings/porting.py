@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import reduce
 from itertools import groupby
 from typing import NamedTuple
 
@@ -31,12 +32,12 @@ from pipelint.model import (
 )
 from pipelint.ports import porting, verdict
 from pipelint.ports.contents import contents
-from pipelint.ports.layout import code, holds, statement
-from pipelint.ports.porting import Port, Target
+from pipelint.ports.layout import Target, code, holds, statement
+from pipelint.ports.porting import Port
 from pipelint.project.bindings import Pin, pin
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
-from pipelint.sites.sequences import PassSequence
+from pipelint.sites.sequences import PassSequence, Step
 from pipelint.text.statements import Page
 from pipelint.text.views import Document
 
@@ -55,6 +56,10 @@ class Case(NamedTuple):
     draft: Draft | None = None
 
     @property
+    def first(self) -> Step:
+        return self.group[0].steps[0]
+
+    @property
     def key(self) -> Span:
         return self.findings[0].span
 
@@ -66,10 +71,8 @@ def releases_of(source: Source, sequence: PassSequence) -> Sequence[Release]:
 
 
 def _pin(source: Source, sequence: PassSequence) -> Pin | None:
-    call, analysis = sequence.steps[0].call, source.analysis
-    return (
-        pin(analysis.workspace, analysis.workspace.path_at(call.span.start), call.api) if analysis else None
-    )
+    call, workspace = sequence.steps[0].call, source.analysis and source.analysis.workspace
+    return pin(workspace, workspace.path_at(call.span.start), call.api) if workspace else None
 
 
 def listed(source: Source) -> Iterator[tuple[PassSequence, Coverage, str]]:
@@ -116,33 +119,27 @@ class _File:
     def edits(self, ports: Sequence[Port]) -> list[Edit]:
         """With the imports, and without the headers that are gone once nothing needs them."""
         edits = [edit for port in ports for edit in port.edits]
-        headers = [
-            case.group[0].steps[0] for case in self.cases if case.group[0].steps[0].call.role is Role.HEADER
-        ]
-        names = [
-            case.findings[0].span for case in self.cases if case.group[0].steps[0].call.role is Role.NAME
-        ]
+        headers = [case.first for case in self.cases if case.first.call.role is Role.HEADER]
+        names = [case.findings[0].span for case in self.cases if case.first.call.role is Role.NAME]
         calls = [case for case in self.cases if not verdict.is_lone(case.group[0])]
         is_done = len(ports) == len(calls) and all(_is_import(self.page, local(span)) for span in names)
         if is_done and headers:  # a use that was not understood still needs its header
             rest = Page(apply_edits(self.page.text, self.page.tidied(edits)))
-            is_done = not _USES_HEADER.search(
-                re.sub(r"(?m)^\W*#\s*include.*", "", code(rest, Span(0, len(rest.text))))
-            )
+            uses = re.sub(r"(?m)^\W*#\s*include.*", "", code(rest, Span(0, len(rest.text))))
+            is_done = not _USES_HEADER.search(uses)
         for step in headers if is_done else ():
             if step.call.around.statement and (ports or _ONLY_DECLARES.fullmatch(step.call.name)):
                 edits.append(self.page.replace(statement(step), []))
         for writer in dict.fromkeys(port.writer for port in ports):
             own = [port for port in ports if port.writer is writer]
             places = [min(edit.span.start for edit in port.edits) for port in own]
-            edits += writer.importing(
-                self.page, [name for port in own for name in port.imports], edits, places
-            )
+            imports = [name for port in own for name in port.imports]
+            edits += writer.importing(self.page, imports, edits, places)
         return list(Document("", self.base).write(self.page.tidied(edits)))
 
     def advised(self, case: Case, releases: Sequence[Release]) -> list[Finding]:
         """With what to do about it."""
-        first = case.group[0].steps[0].call
+        first = case.first.call
         notes: tuple[str, ...] = ()
         if first.role is Role.HEADER:
             advice = "port the calls that it declares, and remove it"
@@ -164,9 +161,8 @@ class _File:
     def _by_hand(self, case: Case, span: Span, release: Release) -> str:
         own = (each for each in case.group if any(step.call.span == span for step in each.every_step))
         example = porting.example(next(own, case.group[0]), self.page, release, self.source.settings.library)
-        names = ", under the name that you register for each pass in square brackets" * bool(
-            re.search(r'[",(]\[\w+\]', example)
-        )
+        has_own = re.search(r'[",(]\[\w+\]', example)
+        names = ", under the name that you register for each pass in square brackets" if has_own else ""
         return f"run the passes with the new pass manager{names}{':' * bool(example)}\n{example}".strip()
 
 
@@ -229,23 +225,6 @@ def check(source: Source, with_fixes: bool, comments: Comments) -> Iterator[Find
             yield from (finding._replace(fix=fix) for finding in advised)
 
 
-def _objection(verify: Verifier, case: Case, file: _File) -> str | None:
-    """The flags that each sequence amounts to are tried against its pipeline, with every condition true."""
-    library, release = file.source.settings.library, file.source.settings.releases[-1]
-    old = library.catalog(file.origin or api.USUAL_SOURCE)
-    for sequence in case.group:
-        inside = contents(sequence.steps, release, library, file.origin)
-        flags = ["-enable-new-pm=0"] * ("enable-new-pm" in old.options) + [
-            f"-{flag}" for flag in inside.flags
-        ]
-        new = Command(Tool.OPT, ("opt", f"-passes={inside.text(release, library)}"))
-        if HOLE in new.words[1]:
-            return "its rewrite cannot be verified: the builder's level is not known"
-        if inside.nodes and (reason := verify(Command(Tool.OPT, ("opt", *flags)), new, file.path)):
-            return reason
-    return None
-
-
 class Ports:
     """The drafts of a source's ports, for the planner, and what is to be said once it has decided."""
 
@@ -268,17 +247,24 @@ class Ports:
                 self.drafts[case.key] = case.draft
 
     def objection(self, verify: Verifier, key: Key) -> str | None:
-        return _objection(verify, *self._cases[key])
+        """The flags that a sequence amounts to are tried against its pipeline, with each condition true."""
+        case, file = self._cases[key]
+        library, release = file.source.settings.library, file.source.settings.releases[-1]
+        has_switch = "enable-new-pm" in library.catalog(file.origin or api.USUAL_SOURCE).options
+        legacy = ["opt", "-enable-new-pm=0"] if has_switch else ["opt"]
+        for sequence in case.group:
+            inside = contents(sequence.steps, release, library, file.origin)
+            old = Command(Tool.OPT, (*legacy, *(f"-{flag}" for flag in inside.flags)))
+            new = Command(Tool.OPT, ("opt", f"-passes={inside.text(release, library)}"))
+            if HOLE in new.words[1]:
+                return "its rewrite cannot be verified: the builder's level is not known"
+            if inside.nodes and (reason := verify(old, new, file.path)):
+                return reason
+        return None
 
     def revision(self, plan: Plan) -> Revision:
-        parts = [_revision(file, plan._replace(refused=self._refused | plan.refused)) for file in self._files]
-        return Revision(
-            tuple(edit for part in parts for edit in part.edits),
-            tuple(finding for part in parts for finding in part.findings),
-            tuple(fix for part in parts for fix in part.made),
-            sum(part.unsafe for part in parts),
-            sum(part.left for part in parts),
-        )
+        plan = plan._replace(refused=self._refused | plan.refused)
+        return reduce(Revision.beside, (_revision(file, plan) for file in self._files), Revision())
 
 
 def _revision(file: _File, plan: Plan) -> Revision:
@@ -294,7 +280,7 @@ def _revision(file: _File, plan: Plan) -> Revision:
     goes_with_unsafe = waiting and not any(case.reason for case in file.cases)
     findings, left = [], 0
     for case in file.cases:
-        first, role = case.findings[0], case.group[0].steps[0].call.role
+        first, role = case.findings[0], case.first.call.role
         is_mended = verdict.is_lone(case.group[0]) and any(holds(edit.span, first.span) for edit in edits)
         if case.port and case.port.risk:
             lead = "review this rewrite" if case.key in plan.made else "this rewrite needs --unsafe"

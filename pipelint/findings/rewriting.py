@@ -63,12 +63,11 @@ def migrate(
 
     def plan(command: Command, to: Release) -> Migration:
         found = judge.migrate(command, origin, to, settings.library, retarget)
-        return (
-            styled(command, found, origin, to, settings.style, settings.library) if settings.style else found
-        )
+        style = settings.style
+        return styled(command, found, origin, to, style, settings.library) if style else found
 
     reviser = _Reviser(source, unsafe, verify)
-    reviser.draft_all(plan, reviser.is_exempt)
+    reviser.draft_all(plan, exempts=True)
     ports = None
     if source.sequences:
         from pipelint.findings.porting import Ports
@@ -80,14 +79,10 @@ def migrate(
     copies = [copy for copy in copies if not reviser.is_ignored(copy.finding.rule, None, copy.finding.span)]
     gone = sorted({copy.lines for copy in copies if copy.lines and drop_duplicates})
     kept = [edit for edit in revision.edits if not starts_within(edit.span, gone)]
-    return revision._replace(
-        edits=tuple(sorted([*kept, *(Edit(span, "") for span in gone)], key=lambda edit: edit.span)),
-        findings=tuple(
-            finding
-            for finding in in_order([*revision.findings, *lost, *(copy.finding for copy in copies)])
-            if not starts_within(finding.span, gone)
-        ),
-    )
+    edits = sorted([*kept, *(Edit(span, "") for span in gone)], key=lambda edit: edit.span)
+    findings = in_order([*revision.findings, *lost, *(copy.finding for copy in copies)])
+    standing = (finding for finding in findings if not starts_within(finding.span, gone))
+    return revision._replace(edits=tuple(edits), findings=tuple(standing))
 
 
 def require_upgrade(origin: Release | None, settings: Settings) -> None:
@@ -109,10 +104,8 @@ def reformat(source: Source, style: Style | None = None) -> Revision:
         if not (origin and found.rewrite):
             return found
         # `migrate` would undo a text that the release of `from` reads otherwise, and two hooks never agree.
-        before, after = (
-            judge.migrate(each, origin, release, library)
-            for each in (command, rewritten(command, found.rewrite))
-        )
+        before = judge.migrate(command, origin, release, library)
+        after = judge.migrate(rewritten(command, found.rewrite), origin, release, library)
         return Migration() if after.rewrite and not before.rewrite else found
 
     reviser = _Reviser(source)
@@ -134,11 +127,7 @@ class _Reviser:
         self._left: set[object] = set()
         self._said: set[object] = set()
 
-    def draft_all(
-        self,
-        plan: Callable[[Command, Release], Migration],
-        is_exempt: Callable[[Site], bool] = lambda site: False,
-    ) -> None:
+    def draft_all(self, plan: Callable[[Command, Release], Migration], exempts: bool = False) -> None:
         comments, has_baseline = self.comments, self.source.settings.puts_off
         for index, site in enumerate(self.source.sites):
             migration = self._for_every_release(site, plan)
@@ -150,7 +139,7 @@ class _Reviser:
                 continue
             if any(problem.severity == "error" for problem in migration.problems) or not migration.rewrite:
                 self._report(site, migration.problems)
-            elif not is_exempt(site):
+            elif not (exempts and self._is_exempt(site)):
                 self._migrations[index] = migration
                 self._draft(index, site, migration.rewrite)
 
@@ -182,11 +171,10 @@ class _Reviser:
     def _silenced(self, site: Site, problem: Problem) -> bool:
         if problem.rule in self.source.settings.ignore:
             return True
-        return bool(self.comments) and self.comments.silence(
-            problem.rule, site, site.place.locate(problem.word, problem.span)
-        )
+        span = site.place.locate(problem.word, problem.span)
+        return self.comments.silence(problem.rule, site, span)
 
-    def is_exempt(self, site: Site) -> bool:
+    def _is_exempt(self, site: Site) -> bool:
         """Whether the user has silenced what the rewrite is there to mend. If so, other errors are left."""
         settings = self.source.settings
         if not (self.comments or settings.ignore):
@@ -201,9 +189,9 @@ class _Reviser:
         return True
 
     def _report(self, site: Site, problems: tuple[Problem, ...]) -> None:
-        found = (
-            placed(problem, site, self.source) for problem in problems if not site.assumes_external_write
-        )
+        if site.assumes_external_write:
+            return
+        found = (placed(problem, site, self.source) for problem in problems)
         heard = [finding for finding in found if not self.is_ignored(finding.rule, site, finding.span)]
         self._findings += heard
         if any(finding.severity == "error" for finding in heard):
@@ -228,16 +216,11 @@ class _Reviser:
 
     def _leave(self, index: int, reason: str) -> None:
         site, message = self.source.sites[index], f"this command is left as it is: {reason}"
-        built = (
-            next(filter(None, map(site.place.dashes, range(len(site.command.words)))), None)
-            if reason == BUILT
-            else None
-        )
+        dashes = map(site.place.dashes, range(len(site.command.words))) if reason == BUILT else ()
+        built = next(filter(None, dashes), None)
         if built and not self.is_ignored("not-rewritten", site, built):
-            notes = (self._advice(index, "in all, it is to give"),)
-            self._findings.append(
-                Finding("not-rewritten", "error", built, message, notes, joining(self.source, built.start))
-            )
+            notes, advice = (self._advice(index, "in all, it is to give"),), joining(self.source, built.start)
+            self._findings.append(Finding("not-rewritten", "error", built, message, notes, advice))
             self._left.add(subject(site))
         elif not built and self._say(index, "not-rewritten", "error", message, "by hand, make it"):
             self._left.add(subject(site))
@@ -272,10 +255,8 @@ class _Reviser:
                 if draft.risk:
                     self._say(index, "unsafe-rewrite", "warning", f"review this rewrite: {draft.risk}")
         commands = {key: draft for key, draft in plan.made.items() if draft.site}
-        edits, fixes = (
-            merged(edit for draft in commands.values() for edit in draft.edits),
-            made(commands.values()),
-        )
+        edits = merged(edit for draft in commands.values() for edit in draft.edits)
+        fixes = made(commands.values())
         if retargeting.moved(commands):
             is_ignored = partial(self.is_ignored, "not-rewritten", None)
             others, remarks = retargeting.other_tools(self.source, commands, edits, is_ignored)
@@ -302,22 +283,15 @@ def _spelt(source: Source, site: Site, rewrite: Rewrite) -> str:
     start, end = site.route[-1] if site.route else site.place.extent
     base, text = start - start % FILE_SPACE, source.file_at(start)[1]
     words = list(site.command.words)
+    changed = {change.word for change in rewrite.changes if not isinstance(change, MergeStderr)}
     for index, word in enumerate(words):
-        place = site.place.locate(index) if HOLE in word else None
-        if (
-            place
-            and start <= place.start < place.end <= end
-            and not any(getattr(c, "word", None) == index for c in rewrite.changes)
-        ):
+        place = site.place.locate(index) if HOLE in word and index not in changed else None
+        if place and start <= place.start < place.end <= end:
             words[index] = HOLE * 2 + text[place.start - base : place.end - base]
     spelled = [
         word[2:] if word.startswith(HOLE * 2) else spell(word.replace(HOLE, "..."))
         for word in apply_changes(words, rewrite.changes)
     ]
-    redirections = (
-        _REDIRECTION.findall(text, start - base, end - base)
-        if site.command.context.test or site.command.context.piped
-        else []
-    )
-    merges = any(isinstance(change, MergeStderr) for change in rewrite.changes)
-    return " ".join([*spelled, *redirections, *["2>&1"] * merges])
+    if site.command.context.test or site.command.context.piped:
+        spelled += _REDIRECTION.findall(text, start - base, end - base)
+    return " ".join([*spelled, "2>&1"] if MergeStderr() in rewrite.changes else spelled)

@@ -18,13 +18,14 @@ def unused_comments(source: Source, comments: Comments) -> list[Finding]:
     for base in filter(source.is_selected, range(0, len(paths) * FILE_SPACE, FILE_SPACE)):
         file = comments.of(base)
         for comment in file.comments:
+            if UNUSED in file.at(comment.span) or UNUSED in source.settings.ignored_in(
+                paths[base // FILE_SPACE]
+            ):
+                continue
+            span = Span(base + comment.span.start, base + comment.span.end)
             idle = [name for name in sorted(comment.rules) if (comment, name) not in file.used]
             for message in filter(None, (_fault(source, name) for name in idle)):
-                span = Span(base + comment.span.start, base + comment.span.end)
-                is_kept = UNUSED in file.at(comment.span) or UNUSED in source.settings.ignored_in(
-                    paths[base // FILE_SPACE]
-                )
-                findings += [Finding(UNUSED, "warning", span, message, help="remove it")] * (not is_kept)
+                findings.append(Finding(UNUSED, "warning", span, message, help="remove it"))
     return findings
 
 

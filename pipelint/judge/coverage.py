@@ -38,22 +38,17 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
 
 def coverage(site: Site, releases: Sequence[Release], library: Library) -> Coverage | None:
     """None for a site that none of these releases reaches, or that is none after all."""
-    found = _coverage(site, releases, library)
-    if (
-        found
-        and not site.assumes_external_write
-        and (named := site.command.context.release)
-        and named < releases[0]
-    ):
+    found, named = _coverage(site, releases, library), site.command.context.release
+    if found and site.assumes_external_write:
+        settings = tuple(unknown for unknown in found.unknown if unknown.cause == "setting")
+        overridden = {unknown.names[-1:] for unknown in found.unknown if unknown.cause == "override"}
+        settings += tuple(setter for setter in site.setters if setter.names in overridden)
+        return found._replace(unknown=settings) if settings else None
+    if found and named and named < releases[0]:
         reason = f"it names LLVM {named}, so it is judged for that release and not for {releases[0]}"
         older = Unknown(reason, site.place.locate(0), cause="older release")
         return Coverage("none" if found.known == "none" else "part", (older, *found.unknown))
-    if not (found and site.assumes_external_write):
-        return found
-    settings = tuple(unknown for unknown in found.unknown if unknown.cause == "setting")
-    overridden = {unknown.names[-1:] for unknown in found.unknown if unknown.cause == "override"}
-    settings += tuple(setter for setter in site.setters if setter.names in overridden)
-    return found._replace(unknown=settings) if settings else None
+    return found
 
 
 def _coverage(site: Site, releases: Sequence[Release], library: Library) -> Coverage | None:
@@ -75,14 +70,11 @@ def _coverage(site: Site, releases: Sequence[Release], library: Library) -> Cove
         for found in unknown
         if found.shape is not Shape.PATH
     ]
-    unknown += [
-        *site.gaps,
-        *(
-            [Unknown(reason, site.place.locate(0), cause="tool" if command.tool.is_mlir else "output")]
-            if reason
-            else ()
-        ),
-    ]
+    unknown += site.gaps
+    if reason:
+        unknown.append(
+            Unknown(reason, site.place.locate(0), cause="tool" if command.tool.is_mlir else "output")
+        )
     unknown += [Unknown(why, site.place.locate(word, span), cause="name") for word, span, why in names]
     return combined([Coverage("part" if has_passes else "none", tuple(unknown))]) if unknown else _WHOLE
 

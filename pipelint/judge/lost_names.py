@@ -80,7 +80,7 @@ class LostNames:
     def __init__(
         self, file: Passages, releases: Sequence[Release], library: Library, is_judged: Callable[[int], bool]
     ) -> None:
-        self._file = file
+        self._file, self._text = file, file.text
         self._releases, self._library, self._is_judged = releases, library, is_judged
 
     def findings(self, searched: str | None = None) -> Iterator[tuple[str, Finding]]:
@@ -97,15 +97,13 @@ class LostNames:
     def _findings(self, searched: str | None) -> Iterator[tuple[str, Finding]]:
         if searched is None:
             searched = (
-                "\n".join(_STRING.findall(self._file.text))
-                if self._file.language in COMPILED
-                else self._file.text
+                "\n".join(_STRING.findall(self._text)) if self._file.language in COMPILED else self._text
             )
         words = vocabulary().words_in(searched)
         suspects = vocabulary().suspects(words, "passes=" in searched)
         starts = [self._starts(name) for name in suspects]
         if next(_tools(searched), None) is not None:
-            starts.append(_tools(self._file.text))
+            starts.append(_tools(self._text))
         yield from self._of_passes(offset for offset in merge(*starts) if not self._is_judged(offset))
         if any(sign in searched for sign in ("LLVM", "llvm", "Llvm")) and not self._is_of_another_release():
             names = api_names(searched, words)
@@ -115,12 +113,8 @@ class LostNames:
             yield from self._of_api(names)
 
     def _starts(self, word: str) -> Iterator[int]:
-        found = occurrences(word, self._file.text)
-        return (
-            start
-            for start, end in found
-            if "-" not in self._file.text[start - 1 : start] + self._file.text[end : end + 1]
-        )
+        text, found = self._text, occurrences(word, self._text)
+        return (start for start, end in found if "-" not in text[start - 1 : start] + text[end : end + 1])
 
     def _reaching(self, offset: int) -> tuple[Release, ...]:
         from pipelint.languages.surroundings import reaching
@@ -136,10 +130,8 @@ class LostNames:
             if start < end or not is_code or self._file.is_document or self._is_judged(start):
                 continue
             if gone := [r for r in self._reaching(start) if r > having[0] and r not in having]:
-                end, message = (
-                    line_at(self._file.code, start).end,
-                    f"`{name}` was {timeline.absence(having, gone[-1])}",
-                )
+                end = line_at(self._file.code, start).end
+                message = f"`{name}` was {timeline.absence(having, gone[-1])}"
                 advice = "run the passes as a pipeline, with `LLVMRunPasses` or its binding"
                 yield name, Finding(RULE, "warning", Span(start, start + len(name)), message, (), advice)
 
@@ -164,43 +156,31 @@ class LostNames:
                 yield found
 
     def _words(self, around: Span) -> list[_Word]:
-        return [
-            _Word(
-                Span(match.start(), match.end("name")),
-                match["name"],
-                bool(match["dashes"]),
-                match["value"] or "",
-            )
-            for match in _WORD.finditer(self._file.code, *around)
-            if (match["dashes"] or vocabulary().weight(match["name"]))
-            and not self._is_judged(match.start("name"))
-        ]
+        found = []
+        for match in _WORD.finditer(self._file.code, *around):
+            dashes, name, value = match.groups("")
+            if (dashes or vocabulary().weight(name)) and not self._is_judged(match.start("name")):
+                found.append(_Word(Span(match.start(), match.end("name")), name, bool(dashes), value))
+        return found
 
     def _judged(self, words: Sequence[_Word], around: Span) -> Iterator[tuple[str, Finding]]:
         for command, places in self._commands(words, around):
             releases = self._reaching(places[-1].span.start)
             for problem in check(command, releases, self._library) if releases else ():
                 word = places[problem.word]
-                if (
-                    problem.rule in _OF_NAMES
-                    and problem.severity == "error"
-                    and not self._is_prose(word, around)
-                ):
+                is_lost = problem.rule in _OF_NAMES and problem.severity == "error"
+                if is_lost and not self._is_prose(word, around):
                     notes = (*problem.notes, _HELP)
+                    finding = Finding(RULE, "warning", word.span, problem.message, notes, problem.help)
                     is_of_tool = command.tool is Tool.OPT and _OPT.search(self._file.code, *around)
-                    yield (
-                        "" if is_of_tool else word.name,
-                        Finding(RULE, "warning", word.span, problem.message, notes, problem.help),
-                    )
+                    yield "" if is_of_tool else word.name, finding
 
     def _commands(self, words: Sequence[_Word], around: Span) -> Iterator[tuple[Command, Sequence[_Word]]]:
         """What the words would be to LLVM's tools, each with the word behind each of its arguments."""
         known, text = vocabulary(), self._file.code[around.start : around.end]
         flags = [word for word in words if word.is_flag]
         tools = _OPT.finditer(self._file.code, *around)
-        tool = next(
-            (tool for tool in tools if not _AFTER_FLAG.search(text, 0, tool.start() - around.start)), None
-        )
+        tool = next((t for t in tools if not _AFTER_FLAG.search(text, 0, t.start() - around.start)), None)
         is_mlir = not tool and (
             _ANOTHER_OPT.search(text) is not None
             or any(word.name in known.in_mlir and not known.is_llvm(word.name) for word in flags)
@@ -215,40 +195,29 @@ class LostNames:
             ]
         if flags := [flag for flag in flags if flag.value != "=" or flag.name == "load"]:
             named = program(f"opt{tool['release'] or ''}") if tool else None
-            spelled = [(f"-{flag.name}{flag.value}", flag) for flag in flags]
-            spelled = [(f"-load={HOLE}" if flag.name == "load" else word, flag) for word, flag in spelled]
-            command = Command(
-                Tool.OPT, ("opt", *(word for word, _ in spelled)), Context(named and named.release)
-            )
+            spelled = (f"-load={HOLE}" if f.name == "load" else f"-{f.name}{f.value}" for f in flags)
             if named or not tool:
-                yield command, [flags[0], *flags]
+                yield (
+                    Command(Tool.OPT, ("opt", *spelled), Context(named and named.release)),
+                    [flags[0], *flags],
+                )
         for number, word in enumerate(words):
+            may_be_pass = not (word.is_flag or is_mlir) and known.is_lost_pass(word.name)
             if word.name in known.lost_in_mlir and (word.is_flag or self._is_listed(words, number)):
                 yield Command(Tool.MLIR_OPT, ("mlir-opt", f"--{word.name}")), [word, word]
-            elif (
-                not (word.is_flag or is_mlir)
-                and known.is_lost_pass(word.name)
-                and self._is_listed(words, number)
-            ):
+            elif may_be_pass and self._is_listed(words, number):
                 yield Command(Tool.PIPELINE, (word.name,)), [word]
 
     def _has_sign(self, flags: Sequence[_Word], text: str) -> bool:
         """Whether flags with no tool in sight are LLVM's."""
         known = vocabulary()
-        weights = sorted(
-            known.weight(name) for name in {flag.name for flag in flags if known.is_llvm(flag.name)}
-        )
+        weights = [known.weight(name) for name in {flag.name for flag in flags} if known.is_llvm(name)]
         if flags and all(flag.name in known.in_mlir for flag in flags) and "mlir" in self._file.code.lower():
             return False
         has_second = len(weights) > 1 or _HINT.search(text) is not None
-        is_plain = any(
-            flag.span.end - flag.span.start == len(flag.name) + 1 for flag in flags
-        )  # has one dash
-        return (
-            bool(weights)
-            and weights[-1] >= Weight.LIKELY
-            and (has_second or (weights[-1] is Weight.SURE and is_plain))
-        )
+        has_one_dash = any(flag.span.end - flag.span.start == len(flag.name) + 1 for flag in flags)
+        heaviest = max(weights, default=Weight.NONE)
+        return heaviest >= Weight.LIKELY and (has_second or (heaviest is Weight.SURE and has_one_dash))
 
     def _is_listed(self, words: Sequence[_Word], number: int) -> bool:
         """Whether a name with no dashes stands in a pipeline, or beside another pass in a list."""
@@ -262,11 +231,8 @@ class LostNames:
         for other in (*words[max(number - 1, 0) : number], *words[number + 1 : number + 2]):
             first, second = sorted((word.span, other.span))
             is_next = not other.is_flag and _BETWEEN_ITEMS.fullmatch(self._file.code, first.end, second.start)
-            if (
-                is_next
-                and other.name != word.name
-                and max(weight(other.name), weight(word.name)) > Weight.COMMON
-            ):
+            is_telling = max(weight(other.name), weight(word.name)) > Weight.COMMON
+            if is_next and is_telling and other.name != word.name:
                 return True
         return False
 

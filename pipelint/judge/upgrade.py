@@ -46,16 +46,16 @@ def migrate(
         if not reaching(command, [target]):
             return Migration()
         origin = source if source and reaching(command, [source]) else None
-        return _for_all_that_reach(
-            command, migrate(_unconditional(command), origin, target, library, retarget), library
-        )
+        found = migrate(_unconditional(command), origin, target, library, retarget)
+        return _for_all_that_reach(command, found, library)
     origin = context.release or source
     # A test that expects a failure is migrated only where that failure is known not to be the refusal.
     if context.guarded or (context.expects_failure and (not origin or errors(command, origin, library))):
         return Migration()
     if context.release and context.release != target:
         return _of_another_release(command, context.release, target, library, retarget)
-    proposal = dialect_of(command.tool).migrate(command, None if context.release else source, target, library)
+    dialect, source = dialect_of(command.tool), None if context.release else source
+    proposal = dialect.migrate(command, source, target, library)
     if proposal.rewrite is None:
         stated = any(problem.severity == "error" for problem in proposal.problems)
         return proposal if stated else Migration(None, proposal.problems + errors(command, target, library))
@@ -64,18 +64,12 @@ def migrate(
         return Migration(None, errors(command, target, library))
     if left := errors(after, target, library):
         return Migration(None, _blocking(errors(command, target, library), left))
-    if (
-        source
-        and not context.release
-        and dialect_of(command.tool).migrate(after, source, target, library).rewrite
-    ):
+    if source and dialect.migrate(after, source, target, library).rewrite:
         message = (
             f"LLVM {source} and {target} read this command differently, and no text means the same to both"
         )
-        old = set(command.words)
-        help = "once the project has moved, write " + " ".join(
-            for_shell(w) for w in after.words if w not in old
-        )
+        new = " ".join(for_shell(word) for word in after.words if word not in command.words)
+        help = f"once the project has moved, write {new}"
         return Migration(None, (Problem("not-rewritten", "error", 0, None, message, help=help),))
     return proposal
 
@@ -90,11 +84,11 @@ def _for_all_that_reach(command: Command, migration: Migration, library: Library
     if rewrite is None or command.context.release:
         return migration
     before, after = _unconditional(command), _unconditional(rewritten(command, rewrite))
-    lost = [
-        r for r in reaching(command, RELEASES) if errors(after, r, library) and not errors(before, r, library)
-    ]
-    risk = f"its release test also lets LLVM {ranges(lost)} through, where the new text fails" if lost else ""
-    return migration._replace(rewrite=rewrite._replace(risk="; ".join(filter(None, [rewrite.risk, risk]))))
+    reached = reaching(command, RELEASES)
+    if lost := [r for r in reached if errors(after, r, library) and not errors(before, r, library)]:
+        risk = f"its release test also lets LLVM {ranges(lost)} through, where the new text fails"
+        rewrite = rewrite._replace(risk="; ".join(filter(None, [rewrite.risk, risk])))
+    return migration._replace(rewrite=rewrite)
 
 
 def _blocking(before: tuple[Problem, ...], after: tuple[Problem, ...]) -> tuple[Problem, ...]:
@@ -114,10 +108,8 @@ def _of_another_release(
     found = program(command.words[0])
     if not (retarget and found and found.release_spans and named < target):
         help = f"--retarget moves it to {target}" if named < target else "pipelint only upgrades"
-        remark = Problem(
-            "not-rewritten", "warning", 0, None, f"left alone, since it names LLVM {named}", help=help
-        )
-        return Migration(None, (remark,))
+        message = f"left alone, since it names LLVM {named}"
+        return Migration(None, (Problem("not-rewritten", "warning", 0, None, message, help=help),))
     unnamed = command._replace(context=command.context._replace(release=None))
     rewrite, problems = migrate(unnamed, named, target, library)
     if any(problem.severity == "error" for problem in problems):
@@ -147,11 +139,8 @@ def styled(
     final = rewritten(after, formatting) if formatting and formatting.safe else after
     if len(final.words) != len(after.words) or migrate(final, source, target, library).rewrite:
         return migration
-    new = {
-        old: word
-        for old, word in zip(after.words, final.words, strict=True)
-        if old != word and HOLE not in old
-    }
+    pairs = zip(after.words, final.words, strict=True)
+    new = {old: word for old, word in pairs if old != word and HOLE not in old}
     changes: list[Change] = []
     for index, word in enumerate(command.words):
         own = [change for change in migration.rewrite.changes if getattr(change, "word", None) == index]

@@ -34,9 +34,7 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
         return (*unquoted_pipeline.problems(command), *found)
     if is_clean(releases, library, command):
         return ()
-    found = (
-        problems(command, releases[0], library) if len(releases) == 1 else _merged(command, releases, library)
-    )
+    found = _merged(command, releases, library) if releases[1:] else problems(command, releases[0], library)
     if not any(problem.severity == "error" for problem in found):
         return found
     rewrite = next(_mending(command, releases, library), None)
@@ -74,14 +72,10 @@ def _merged(command: Command, releases: Sequence[Release], library: Library) -> 
     for key in sorted(having):
         problem = having[key][max(having[key])]
         verb = "fails" if problem.severity == "error" else "applies"
-        rewrite = (
-            problem.rewrite
-            if problem.rewrite and _suits(command, problem.rewrite, releases, library)
-            else None
-        )
-        note = () if rewrite or not problem.rewrite else ("no spelling of this suits the whole range",)
-        message = f"{problem.message} ({verb} on {ranges(having[key])})"
-        merged.append(problem._replace(message=message, notes=problem.notes + note, rewrite=rewrite))
+        if problem.rewrite and not _suits(command, problem.rewrite, releases, library):
+            notes = (*problem.notes, "no spelling of this suits the whole range")
+            problem = problem._replace(notes=notes, rewrite=None)
+        merged.append(problem._replace(message=f"{problem.message} ({verb} on {ranges(having[key])})"))
     return tuple(merged)
 
 

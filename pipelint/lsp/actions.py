@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from os.path import commonprefix
 
 from lsprotocol import types
 
@@ -61,11 +61,7 @@ def _fixed(source: Source, findings: Sequence[Finding] | None) -> str:
 def _difference(old: str, new: str) -> Edit:
     """In whole lines, so that neither end falls inside a CRLF."""
     was, now = (text.splitlines(keepends=True) for text in (old, new))
-    head = _shared(was, now)
-    tail = _shared(was[len(head) :][::-1], now[len(head) :][::-1])
+    head = commonprefix([was, now])  # noqa: RUF071 (these are no paths)
+    tail = commonprefix([was[len(head) :][::-1], now[len(head) :][::-1]])  # noqa: RUF071
     start, rest = sum(map(len, head)), sum(map(len, tail))
     return Edit(Span(start, len(old) - rest), new[start : len(new) - rest])
-
-
-def _shared(first: list[str], second: list[str]) -> list[str]:
-    return [line for line, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))]

@@ -60,9 +60,8 @@ def _at(site: Site, settings: Settings, offset: int) -> Iterator[tuple[Span, str
             step = path[-1]
             if step.span != NOWHERE and step.name.strip(HOLE) and (span := under(outline.word, step.span)):
                 if command.tool.is_mlir:
-                    cards = mlir_cards.cards(
-                        step.name.partition("{")[0], for_command(command, release, library)
-                    )
+                    catalog = for_command(command, release, library)
+                    cards = mlir_cards.cards(step.name.partition("{")[0], catalog)
                 else:
                     cards = llvm_cards.cards(step.name, library.catalog(release))
                 yield span, _markdown(cards, _nesting(path))

@@ -24,9 +24,8 @@ def choices(command: Command, word: int, at: int, settings: Settings) -> Iterato
     release = release_of(command, settings)
     reading = read(command, release, settings.library)
     catalog, before = reading.catalog, command.words[word][:at]
-    if (
-        reading.extensible or command.tool is Tool.MLIR_PIPELINE
-    ):  # a reading has only the passes that it needs
+    # A reading has only the passes that it needs.
+    if reading.extensible or command.tool is Tool.MLIR_PIPELINE:
         whole = for_command(command, release, settings.library)
         catalog = whole if whole.has_own else catalog
     text = next((part.text for part in reading.parts if part.text and part.word == word), None)

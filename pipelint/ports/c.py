@@ -29,14 +29,10 @@ def runner(on_functions: bool, release: Release) -> str:
 
 
 def setters(release: Release) -> dict[str, str]:
-    return {
-        option: name
-        for option, name in SETTERS.items()
-        if option != "inlining" or release >= _FIRST_THRESHOLD
-    }
+    return SETTERS if release >= _FIRST_THRESHOLD else {"no-unrolling": SETTERS["no-unrolling"]}
 
 
-def including(page: Page, headers: Sequence[str], places: Sequence[int]) -> list[Edit]:
+def including(page: Page, names: Sequence[str], edits: Sequence[Edit], places: list[int]) -> list[Edit]:
     """Each goes among the includes of its kind that are compiled whenever the new code is."""
     _, conditionals, _, includes = preprocess(page.text)
     branches = Branches(conditionals)
@@ -47,8 +43,8 @@ def including(page: Page, headers: Sequence[str], places: Sequence[int]) -> list
         if path.start < min(places)
         and all(inner[: len(outer)] == outer for outer in [branches.at(path.start)] for inner in around)
     ]
-    edits = []
-    for header in sorted(set(headers) - {path for path, _ in seen}, key=lambda path: ("/" not in path, path)):
+    added = []
+    for header in sorted(set(names) - {path for path, _ in seen}, key=lambda path: ("/" not in path, path)):
         kin = [entry for entry in seen if entry[0].startswith("llvm") == header.startswith("llvm")]
         kin = [entry for entry in kin if header.startswith("llvm") or page.text[entry[1].end - 1] == ">"]
         earlier = [entry for entry in kin if entry[0] < header] or ([] if kin else seen)
@@ -58,8 +54,8 @@ def including(page: Page, headers: Sequence[str], places: Sequence[int]) -> list
             end = page.line_start(kin[0][1].start if kin else 0)
         in_quotes = header.startswith("llvm") and any(page.text[at.end - 1] == '"' for _, at in kin[-1:])
         line = f'#include "{header}"' if in_quotes else f"#include <{header}>"
-        edits.append(Edit(Span(end, end), line + page.newline))
-    return edits
+        added.append(Edit(Span(end, end), line + page.newline))
+    return added
 
 
 class CWriter(Writer):
@@ -70,6 +66,7 @@ class CWriter(Writer):
         r"(?:if ?\(LLVMIsDeclaration\(\1\)\) ?\{? ?continue; ?\}? ?|if ?\(!LLVMIsDeclaration\(\1\)\) ?)?"
         r"@ ?\}?"
     )
+    importing = staticmethod(including)
 
     def start(self, first: Passes | None, later: Sequence[Passes]) -> list[str]:
         name = self.fresh("passes")
@@ -90,9 +87,8 @@ class CWriter(Writer):
         if HOLE not in passes.text:
             return quoted(f"strcat({name}, ", f",{passes.text}", ");")
         text = "%u".join(around_level(passes.text))
-        return quoted(
-            f"sprintf({name} + strlen({name}), ", f",{text}", f", (unsigned){grouped(self.level)});"
-        )
+        level = f", (unsigned){grouped(self.level)});"
+        return quoted(f"sprintf({name} + strlen({name}), ", f",{text}", level)
 
     def run(self, target: str, is_last: bool) -> list[str]:
         setting = self.setting
@@ -118,9 +114,3 @@ class CWriter(Writer):
             return [f"if (!LLVMIsDeclaration({target})) {{", *(INDENT + line for line in lines), "}"]
         needs_scope = not is_last or re.search(r"\bgoto\b", self.page.text)
         return ["{", *(INDENT + line for line in lines), "}"] if needs_scope else lines
-
-    @classmethod
-    def importing(
-        cls, page: Page, imports: Sequence[str], edits: Sequence[Edit], places: Sequence[int]
-    ) -> list[Edit]:
-        return including(page, imports, places)

@@ -55,9 +55,8 @@ class Contents(NamedTuple):
 
     def text(self, release: Release, library: Library) -> str:
         """The shortest that stands alone."""
-        return (
-            show(shorten(self.nodes, library.catalog(release), None, lambda node: True)) if self.nodes else ""
-        )
+        catalog = library.catalog(release)
+        return show(shorten(self.nodes, catalog, None, lambda node: True)) if self.nodes else ""
 
     def part(self) -> str:
         """Text that may follow any module pass."""
@@ -85,12 +84,8 @@ def releases_with(step: Step, sequence: PassSequence) -> Sequence[Release] | Non
     call, first = step.call, sequence.steps[0].call
     if call.role is Role.HEADER:
         return None if step.is_own else api.header(call.name)
-    if (
-        call.role is Role.RUN
-        and first.role is Role.MANAGER
-        and call.api == "llvmlite"
-        and not call.arguments[1:]
-    ):
+    is_run = call.role is Role.RUN and first.role is Role.MANAGER
+    if is_run and call.api == "llvmlite" and not call.arguments[1:]:
         # The new managers have the names of the old classes, and their `run` also takes a PassBuilder.
         old = api.bound("llvmlite", "create_module_pass_manager")
         return old.releases if old and not first.name.startswith("create_") else None
@@ -106,10 +101,10 @@ def taking_arguments(step: Step) -> list[Release]:
     function, call = function_of(step), step.call
     if not (function and call.api == "cpp" and call.role is Role.ADD):
         return []
-    wide_enough = (
-        releases for parameters, releases in function.signatures if len(parameters) >= len(call.arguments)
+    count = len(call.arguments)
+    return sorted(
+        {r for parameters, releases in function.signatures if len(parameters) >= count for r in releases}
     )
-    return sorted({release for releases in wide_enough for release in releases})
 
 
 def is_legacy(sequence: PassSequence) -> bool:
@@ -167,10 +162,8 @@ def adding(steps: Iterable[Step]) -> list[Step]:
 def _added(step: Step) -> list[Added] | None:
     call = step.call
     if call.role is Role.POPULATE:
-        names = EARLY_PASSES if level(step) != "0" else ()
-        return (
-            [Added(found) for name in names if (found := api.function(name))] if call.on_functions else None
-        )
+        early = map(api.function, EARLY_PASSES if level(step) != "0" else ())
+        return [Added(found) for found in early if found] if call.on_functions else None
     function = function_of(step)
     return [Added(function, tuple(map(bare, call.arguments)))] if function else None
 

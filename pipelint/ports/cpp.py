@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from pipelint.model import HOLE, Edit
+from pipelint.model import HOLE
 from pipelint.ports.c import including
 from pipelint.ports.verdict import FIRST_RUNNING_TEXT
 from pipelint.ports.writer import Passes, Writer, around_level, grouped, quoted
-from pipelint.text.statements import INDENT, Page
+from pipelint.text.statements import INDENT
 
 _ANALYSES = {"Loop": "LAM", "Function": "FAM", "CGSCC": "CGAM", "Module": "MAM"}
 _TUNING = {
@@ -24,21 +24,18 @@ _CLASHING = re.compile(r"\b(?<!::)(?:OptimizationLevel|PassBuilder|PipelineTunin
 
 class CppWriter(Writer):
     FIRST_ALIAS_PIPELINE = FIRST_RUNNING_TEXT
+    importing = staticmethod(including)
 
     @property
     def _llvm(self) -> str:
-        text = self.page.text
-        is_open = re.search(r"(?m)^using namespace llvm;", text) and not re.search(
-            r"using [\w: ]*legacy", text
-        )
-        return "" if is_open else "llvm::"
+        is_open = re.search(r"(?m)^using namespace llvm;", self.page.text)
+        return "" if is_open and not re.search(r"using [\w: ]*legacy", self.page.text) else "llvm::"
 
     def _machine(self) -> str:
         """`&*TM` suits every kind of pointer, and a plain one needs neither sign."""
         machine = self.setting.machine
-        is_plain = machine.startswith("&*") and re.search(
-            rf"TargetMachine ?\* ?{re.escape(machine[2:])}\b", self.page.text
-        )
+        declaration = rf"TargetMachine ?\* ?{re.escape(machine[2:])}\b"
+        is_plain = machine.startswith("&*") and re.search(declaration, self.page.text)
         return machine[2:] if is_plain else machine or "nullptr"
 
     def start(self, first: Passes | None, later: Sequence[Passes]) -> list[str]:
@@ -84,11 +81,10 @@ class CppWriter(Writer):
             text = f'" + std::to_string(unsigned({self.level})) + "'.join(around_level(text))
         head = f"if (llvm::Error {error} = {self.fresh('PB')}.parsePassPipeline({self.setting.name}, "
         parse, *rest = quoted(head, text, "))") if HOLE not in passes.text else [f'{head}"{text}"))']
-        return [
-            parse,
-            *(INDENT + line for line in rest),
-            f"{INDENT}{self._llvm}report_fatal_error(std::move({error}));",
-        ]
+        return [parse, *(INDENT + line for line in rest), self._giving_up()]
+
+    def _giving_up(self) -> str:
+        return f"{INDENT}{self._llvm}report_fatal_error(std::move({self.fresh('Err')}));"
 
     def run(self, target: str, is_last: bool) -> list[str]:
         analyses = self.fresh("FAM" if self.setting.on_functions else "MAM")
@@ -96,18 +92,11 @@ class CppWriter(Writer):
         if self.setting.on_functions:
             # The legacy manager read the body of a lazily loaded function, and passed over one that has none.
             member = f"{grouped(target[1:])}->" if target.startswith("*") else f"{grouped(target)}."
-            error = self.fresh("Err")
             lines = [
-                f"if (llvm::Error {error} = {member}materialize())",
-                f"{INDENT}{self._llvm}report_fatal_error(std::move({error}));",
+                f"if (llvm::Error {self.fresh('Err')} = {member}materialize())",
+                self._giving_up(),
                 f"if (!{member}isDeclaration())",
                 INDENT + lines[0],
             ]
         # The legacy manager kept no analysis from one run to the next, and other code may change the IR.
         return [*lines, f"{analyses}.clear();"]
-
-    @classmethod
-    def importing(
-        cls, page: Page, imports: Sequence[str], edits: Sequence[Edit], places: Sequence[int]
-    ) -> list[Edit]:
-        return including(page, imports, places)

@@ -32,15 +32,12 @@ class GoWriter(Writer):
     def start(self, first: Passes | None, later: Sequence[Passes]) -> list[str]:
         if self.setting.on_functions:
             raise Unwritable("it runs on single functions, and go-llvm runs a pipeline only on a module")
-        options = self.fresh("options")
+        options, tuned = self.fresh("options"), self.tuned({"no-unrolling": "SetLoopUnrolling"})
         return [
             *self._assigned(":=", first.text if first else self.nothing),
             f"{options} := {self._package}.NewPassBuilderOptions()",
             f"defer {options}.Dispose()",
-            *(
-                f"{options}.{name}({value})"
-                for name, value in self.tuned({"no-unrolling": "SetLoopUnrolling"})
-            ),
+            *(f"{options}.{name}({value})" for name, value in tuned),
         ]
 
     def add(self, passes: Passes) -> list[str]:
@@ -51,12 +48,10 @@ class GoWriter(Writer):
         given = ", ".join([self.fresh("passes"), machine, self.fresh("options")])
         return [f"if err := {grouped(target)}.RunPasses({given}); err != nil {{", f"{INDENT}panic(err)", "}"]
 
-    @classmethod
-    def importing(
-        cls, page: Page, imports: Sequence[str], edits: Sequence[Edit], places: Sequence[int]
-    ) -> list[Edit]:
+    @staticmethod
+    def importing(page: Page, names: Sequence[str], edits: Sequence[Edit], places: list[int]) -> list[Edit]:
         first = re.search(r"(?m)^import (\(\r?\n)?", page.text)
-        missing = [name for name in imports if not re.search(rf'(?m)^(?:import)?\s*"{name}"', page.text)]
+        missing = [name for name in names if not re.search(rf'(?m)^(?:import)?\s*"{name}"', page.text)]
         if first is None or not missing:
             return []
         at = first.end() if first[1] else first.start()

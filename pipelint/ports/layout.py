@@ -16,6 +16,7 @@ from pipelint.model import Release, Span, Unwritable, local
 from pipelint.ports.contents import Contents, adding, contents, function_of, option_name, tuning
 from pipelint.ports.verdict import reaches
 from pipelint.sites.sequences import PassSequence, Step
+from pipelint.text.searching import blanked, united
 from pipelint.text.statements import Page
 
 _NOT_CODE = {
@@ -80,8 +81,7 @@ def require_local(group: Sequence[PassSequence], page: Page, release: Release) -
             raise Unwritable("a part of it stands under a release test")
         if call.role is Role.TUNE and (option_name(call) is None or len(call.arguments) != 1):
             raise Unwritable(f"the new pass manager has no such option as `{call.name}`")
-    makers = [step for step in steps if step.call.role in (Role.MANAGER, Role.BUILDER)]
-    for maker in makers:
+    for maker in (step for step in steps if step.call.role in (Role.MANAGER, Role.BUILDER)):
         _require_no_other_use(maker, steps, page)
 
 
@@ -90,45 +90,44 @@ def _require_no_other_use(maker: Step, steps: Sequence[Step], page: Page) -> Non
     declared = [step for step in steps if step.call.holder == name and not step.call.name]
     is_scoped = page.braces and not declared
     scope = local(around.block if is_scoped and around.block else around.function)
-    rest = list(code(page, scope))
-    for start, end in (statement(step) for step in steps if holds(scope, statement(step))):
-        rest[start - scope.start : end - scope.start] = " " * (end - start)
+    own = (statement(step) for step in steps if holds(scope, statement(step)))
+    rest = blanked(
+        code(page, scope), united(Span(start - scope.start, end - scope.start) for start, end in own)
+    )
     # `pm = ...` may set a variable that is declared in an outer block, or that is a parameter.
     is_assigned = page.braces and re.match(rf"{name}\s*=", page.text[slice(*statement(maker))])
     macros = preprocess(page.text).macros if page.braces and "define" in page.text else ()
-    used = set(re.findall(r"\w+", "".join(rest))) if macros else set()
-    rest += [f" {page.text[slice(*body)]}" for macro, body, _ in macros if macro in used]
-    if re.search(rf"(?<![\w.]){name}\b", "".join(rest)) or (is_assigned and not declared):
+    used = set(re.findall(r"\w+", rest)) if macros else set()
+    rest += "".join(f" {page.text[slice(*body)]}" for macro, body, _ in macros if macro in used)
+    if re.search(rf"(?<![\w.]){name}\b", rest) or (is_assigned and not declared):
         raise Unwritable(f"`{name}` has other uses, which are not followed")
 
 
-def layout(
-    sequence: PassSequence,
-    page: Page,
-    release: Release,
-    library: Library,
-    source: Release | None,
-    joins: bool,
-) -> Layout:
+class Target(NamedTuple):
+    releases: Sequence[Release]
+    library: Library
+    source: Release | None = None  # that the code was written for
+
+
+def layout(sequence: PassSequence, page: Page, target: Target, joins: bool) -> Layout:
     """Without `joins`, each call is a fragment."""
     manager, *steps = sequence.steps
     runs = list({step.call.span: step for step in steps if step.call.role is Role.RUN}.values())
     machines = [step for step in steps if step.call.role is Role.TARGET]
+    added = adding(steps)
     if not runs:
         raise Unwritable("its manager is not run here")
-    if not all(holds(manager.call.around.block, step.call.around.statement) for step in adding(steps) + runs):
+    if not all(holds(manager.call.around.block, step.call.around.statement) for step in added + runs):
         raise Unwritable("its manager is made in one block and used in another")
-    if len({step.call.span for step in adding(steps)}) < len(adding(steps)) or any(
-        step.call.around.loop != manager.call.around.loop for step in adding(steps)
-    ):
+    is_repeated = len({step.call.span for step in added}) < len(added)
+    if is_repeated or any(step.call.around.loop != manager.call.around.loop for step in added):
         raise Unwritable("a loop adds its passes")
-    filling = code(
-        page, Span(statement(manager).end, max(statement(s).start for s in [manager, *adding(steps)]))
-    )
+    filling = code(page, Span(statement(manager).end, max(statement(s).start for s in [manager, *added])))
     if page.braces and re.search(r"(?m)^\s*(?!default)\w+:(?!:)", filling):
         raise Unwritable("a `goto` may add its passes again")
     fragments = [
-        Fragment(run, contents(run, release, library, source)) for run in _runs(adding(steps), page, joins)
+        Fragment(run, contents(run, target.releases[-1], target.library, target.source))
+        for run in _runs(added, page, joins)
     ]
     if foreign := [step.call.name for fragment in fragments for step in fragment.contents.foreign]:
         raise Unwritable(f"a pipeline cannot name {listed(dict.fromkeys(foreign), 'or', 4)}")
@@ -174,14 +173,9 @@ def alias_pipeline(steps: Sequence[Step], nodes: Sequence[Node]) -> tuple[str, l
 def _runs(steps: Sequence[Step], page: Page, joins: bool) -> list[list[Step]]:
     runs: list[list[Step]] = []
     for step in steps:
-        last = runs[-1][-1] if runs and joins else None
-        is_next = (
-            last
-            and step.call.around.block
-            and step.call.around.block == last.call.around.block
-            and not code(page, Span(statement(last).end, statement(step).start)).strip()
-        )
-        if is_next:
+        last, block = runs[-1][-1] if runs and joins else None, step.call.around.block
+        shares_block = last and block and block == last.call.around.block
+        if last and shares_block and not code(page, Span(statement(last).end, statement(step).start)).strip():
             runs[-1].append(step)
         else:
             runs.append([step])

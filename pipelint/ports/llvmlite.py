@@ -64,15 +64,12 @@ class LlvmliteWriter(Writer):
             raise Unwritable(
                 "llvmlite aborts if its default pipeline runs twice: make a manager for each run"
             )
-        if _is_default(first):
-            rest = self.add(Passes("", first.nodes[1:])) if first else []
+        if first and _is_default(first):
+            rest = self.add(Passes("", first.nodes[1:]))
             return [*lines, f"{setting.name} = {self._builder()}.getModulePassManager()", *rest]
         unit = "function" if setting.on_functions else "module"
-        return [
-            *lines,
-            f"{setting.name} = {llvm}.create_new_{unit}_pass_manager()",
-            *(self.add(first) if first else ()),
-        ]
+        lines.append(f"{setting.name} = {llvm}.create_new_{unit}_pass_manager()")
+        return lines + self.add(first) if first else lines
 
     def add(self, passes: Passes) -> list[str]:
         if _is_default(passes):
@@ -92,6 +89,6 @@ class LlvmliteWriter(Writer):
 
     def run(self, target: str, is_last: bool) -> list[str]:
         run = f"{self.setting.name}.run({target}, {self._builder()})"
-        return (
-            [f"if not {grouped(target)}.is_declaration:", f"\t{run}"] if self.setting.on_functions else [run]
-        )
+        if self.setting.on_functions:
+            return [f"if not {grouped(target)}.is_declaration:", f"\t{run}"]
+        return [run]

@@ -17,7 +17,7 @@ from pipelint.ports.c import CWriter
 from pipelint.ports.contents import Contents, bare, contents, number
 from pipelint.ports.cpp import CppWriter
 from pipelint.ports.go import GoWriter
-from pipelint.ports.layout import Fragment, alias_pipeline, code, layout, require_local, statement
+from pipelint.ports.layout import Fragment, Target, alias_pipeline, code, layout, require_local, statement
 from pipelint.ports.llvmlite import LlvmliteWriter
 from pipelint.ports.rust import InkwellWriter, SysWriter
 from pipelint.ports.verdict import FIRST_RUNNING_TEXT, pipeline, reaches
@@ -34,12 +34,6 @@ WRITERS: dict[Api, type[Writer]] = {
     "llvmlite": LlvmliteWriter,
 }
 _NOT_KEPT = re.compile(r"\s|[\w.]*\binitialize\(\)")  # another port may delete that call
-
-
-class Target(NamedTuple):
-    releases: Sequence[Release]
-    library: Library
-    source: Release | None = None  # that the code was written for
 
 
 class Port(NamedTuple):
@@ -105,7 +99,7 @@ class _Porting:
         self.sequence, self.page, self.target = sequence, page, target
         call = sequence.steps[0].call
         kind = WRITERS[call.api]
-        self.layout = layout(sequence, page, target.releases[-1], target.library, target.source, kind.JOINS)
+        self.layout = layout(sequence, page, target, kind.JOINS)
         self.walks = {run.call.span: self._walk(run, kind) for run in self.layout.runs}
         self.on_functions = call.on_functions and not all(self.walks.values())
         options = {name: _value(name, step) for name, step in self.layout.options.items()}
@@ -200,17 +194,15 @@ class _Porting:
 
     def _run(self, run: Step) -> None:
         is_last = len(self.layout.runs) == 1
-        if len(run.call.arguments) != 1 or re.match(
-            r"\w+=|\*\w+$" if not self.page.braces else "$", run.call.arguments[0]
-        ):
+        keyword = "$" if self.page.braces else r"\w+=|\*\w+$"
+        if len(run.call.arguments) != 1 or re.match(keyword, run.call.arguments[0]):
             raise Unwritable(f"`{run.call.name}` is given more than its input")
         if run.call.around.loop and self.walks[run.call.span] and not self.on_functions:
             loop = local(run.call.around.loop)
             is_bare = self.page.text[max(loop.start - 200, 0) : loop.start].rstrip().endswith((")", "else"))
             lines = self.writer.run(self.walks[run.call.span], is_last)
-            self.edits[statement(run)] = self.page.replace(
-                loop, lines, is_bare and isinstance(self.writer, CWriter)
-            )
+            is_bare &= isinstance(self.writer, CWriter)
+            self.edits[statement(run)] = self.page.replace(loop, lines, is_bare)
             return
         target = bare(run.call.arguments[0]) if self.page.braces else run.call.arguments[0]
         if self.on_functions and re.search(r"[(=]|\+\+|--", target):  # it is now written twice
@@ -236,26 +228,17 @@ def example(sequence: PassSequence, page: Page, release: Release, library: Libra
     call = next((step.call for step in steps if step.call.role is Role.MANAGER), steps[0].call)
     known = [node for node in contents(steps, release, library).nodes if not node.name.startswith("[")]
     text = pipeline(sequence, release, library).replace(HOLE, "2")
-    target = next(
-        (step.call.arguments[0] for step in steps if step.call.role is Role.RUN and step.call.arguments), ""
-    )
+    target = next((a for step in steps if step.call.role is Role.RUN for a in step.call.arguments), "")
     name = "".join(re.findall(r"\w+", call.holder)[-1:]) if call.role is not Role.BUILDER else ""
-    has_function_text = (
-        call.on_functions and all(node.name == "function" for node in known) and "[" not in text
-    )
+    fits_function = all(node.name == "function" for node in known) and "[" not in text
     aliases, _ = alias_pipeline(steps, known)
-    for on_functions in dict.fromkeys([has_function_text, False]) if text else ():
+    for on_functions in dict.fromkeys([call.on_functions and fits_function, False]) if text else ():
         setting = Setting(
             name or "pm", release, on_functions, namespace="llvm", alias_pipeline=aliases, newest=release
         )
         writer = WRITERS[call.api](page, setting, set())
-        given = (
-            target
-            if target and on_functions == call.on_functions
-            else "function"
-            if on_functions
-            else "module"
-        )
+        unit = "function" if on_functions else "module"
+        given = target if target and on_functions == call.on_functions else unit
         with suppress(Unwritable):
             lines = [*writer.start(Passes(text, known), ()), *writer.run(given, True)]
             return "\n".join(line.replace(INDENT, "  ") for line in lines)

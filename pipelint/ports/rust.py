@@ -48,19 +48,14 @@ class _RustWriter(Writer):
     def add(self, passes: Passes) -> list[str]:
         return [f"{self.fresh('passes')}.push_str({self._text(f',{passes.text}')});"]
 
-    @classmethod
-    def importing(
-        cls, page: Page, imports: Sequence[str], edits: Sequence[Edit], places: Sequence[int]
-    ) -> list[Edit]:
+    @staticmethod
+    def importing(page: Page, names: Sequence[str], edits: Sequence[Edit], places: list[int]) -> list[Edit]:
         """The names of the legacy API that are no longer used go, since some no longer exist."""
         used = set(re.findall(r"\w+", _USE.sub("", apply_edits(page.text, edits))))
-        found = []
-        uses = [
-            use
-            for use in _USE.finditer(page.text)
-            if not any(e.span.start <= use.start() < e.span.end for e in edits)
-        ]
+        found, uses = [], list(_USE.finditer(page.text))
         for use in uses:
+            if any(edit.span.start <= use.start() < edit.span.end for edit in edits):
+                continue
             dead = [name for name in _LEGACY.findall(use[0]) if name not in used]
             rest = use[0]
             for name in dead:
@@ -69,16 +64,15 @@ class _RustWriter(Writer):
             rest = re.sub(r"\{(\w+)\}", r"\1", rest) if "self" not in rest else rest
             if dead:
                 span = Span(use.start() + len(page.indent(use.start())), use.end())
-                found.append(
-                    page.replace(span, []) if rest.split() == ["use", ";"] else Edit(Span(*use.span()), rest)
-                )
-        last = [use for use in _USE.finditer(page.text) if use[0].startswith("use ")][-1:]
+                is_empty = rest.split() == ["use", ";"]
+                found.append(page.replace(span, []) if is_empty else Edit(Span(*use.span()), rest))
+        last = [use for use in uses if use[0].startswith("use ")][-1:]
         modules: dict[str, list[str]] = {}
-        for path in sorted(set(imports)):
+        for path in sorted(set(names)):
             modules.setdefault(path.rpartition("::")[0], []).append(path.rpartition("::")[2])
         lines = [
-            f"use {module}::{names[0] if len(names) == 1 else '{' + ', '.join(names) + '}'};"
-            for module, names in modules.items()
+            f"use {module}::{own[0] if len(own) == 1 else '{' + ', '.join(own) + '}'};"
+            for module, own in modules.items()
         ]
         ends = [page.text.find("\n", use.end()) + 1 for use in last if lines]
         return [*found, *(Edit(Span(end, end), page.lines(lines, "")) for end in ends)]
@@ -150,12 +144,10 @@ class InkwellWriter(_RustWriter):
         setting, options, target = self.setting, self.fresh("options"), grouped(target.removeprefix("&"))
         runner(setting.on_functions, setting.release)
         given = ", ".join([self._borrowed, f"&{setting.machine or self.fresh('machine')}", options])
+        tuned = self.tuned({"no-unrolling": "set_loop_unrolling"})
         lines = [
             f"let {options} = {self.path('passes', 'PassBuilderOptions')}::create();",
-            *(
-                f"{options}.{name}({value});"
-                for name, value in self.tuned({"no-unrolling": "set_loop_unrolling"})
-            ),
+            *(f"{options}.{name}({value});" for name, value in tuned),
             f'{target}.run_passes({given}).expect("LLVM refuses the pipeline");',
         ]
         if setting.on_functions:

@@ -75,9 +75,8 @@ def unknowns(sequence: PassSequence, release: Release, library: Library) -> list
     for step in adding(step for step in sequence.steps if reaches(step, release)):
         inside = contents([step], release, library)
         if inside.foreign and inside.nodes:
-            found.append(
-                Unknown(f"`{step.call.name}` is not one of LLVM's passes", step.call.span, cause="manager")
-            )
+            reason = f"`{step.call.name}` is not one of LLVM's passes"
+            found.append(Unknown(reason, step.call.span, cause="manager"))
         elif any(HOLE in node.name for node in inside.nodes):
             found.append(Unknown("the builder's level is not known", step.call.span))
     return [*found, *sequence.gaps]
@@ -98,14 +97,8 @@ def notes(sequence: PassSequence, release: Release, library: Library) -> Iterato
     steps = adding(step for step in sequence.steps if reaches(step, release))
     inside = contents(steps, release, library)
     if text := pipeline(sequence, release, library).replace(HOLE, "..."):
-        what = (
-            "it"
-            if is_lone(sequence)
-            else "what is known of the sequence"
-            if sequence.gaps
-            else "the sequence"
-        )
-        yield f"{what} amounts to `{text}`"
+        whole = "what is known of the sequence" if sequence.gaps else "the sequence"
+        yield f"{'it' if is_lone(sequence) else whole} amounts to `{text}`"
     if names := dict.fromkeys(step.call.name for step in steps if step.conditional):
         yield f"a condition decides on {listed(names, most=6)}"
     if names := dict.fromkeys(node.name[1:-1] for node in inside.nodes if node.name.startswith("[")):
@@ -122,18 +115,15 @@ def removed(
     for found in lacking(sequence, releases):
         if found.step.call.span not in claimed:
             by_function.setdefault(found.step.call.around.function, []).append(found)
-    for first, *rest in (
-        sorted(group, key=lambda found: found.step.call.span) for group in by_function.values()
-    ):
+    for group in by_function.values():
+        first, *rest = sorted(group, key=lambda found: found.step.call.span)
         claimed.update(found.step.call.span for found in (first, *rest))
         call = first.step.call
         name = "run` with no `PassBuilder" if call.role is Role.RUN else call.name
         message = f"{'the header ' * (call.role is Role.HEADER)}`{name}` was {first.absence}"
         if _has_lost_parameters(first):
-            message = (
-                f"the form of `{name}` with {len(call.arguments)} argument{'s' * (len(call.arguments) > 1)}"
-            )
-            message += f" was {first.absence}"
+            count = len(call.arguments)
+            message = f"the form of `{name}` with {count} argument{'s' * (count > 1)} was {first.absence}"
         others: dict[str, dict[str, None]] = {}
         for found in rest:
             if found.step.call.name != call.name:
@@ -145,12 +135,9 @@ def removed(
 
 def _has_lost_parameters(found: Lacking) -> bool:
     function, taking = function_of(found.step), taking_arguments(found.step)
-    return bool(
-        function
-        and taking
-        and api.has(function.releases, found.release)
-        and not api.has(taking, found.release)
-    )
+    if not (function and taking):
+        return False
+    return api.has(function.releases, found.release) and not api.has(taking, found.release)
 
 
 def deprecated(sequence: PassSequence, releases: Sequence[Release], library: Library) -> Iterator[Finding]:
@@ -160,6 +147,5 @@ def deprecated(sequence: PassSequence, releases: Sequence[Release], library: Lib
         message = (
             "LLVM keeps the legacy pass manager only for code generation, and is removing its other passes"
         )
-        yield Finding(
-            DEPRECATED, "warning", steps[0].call.span, message, tuple(notes(sequence, release, library))
-        )
+        remarks = tuple(notes(sequence, release, library))
+        yield Finding(DEPRECATED, "warning", steps[0].call.span, message, remarks)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from itertools import chain, count
 from typing import ClassVar, NamedTuple
 
 from pipelint.llvm.catalog.library import NEWEST
@@ -66,18 +67,16 @@ class Writer(ABC):
     @abstractmethod
     def run(self, target: str, is_last: bool) -> list[str]: ...
 
-    @classmethod
-    def importing(
-        cls, page: Page, imports: Sequence[str], edits: Sequence[Edit], places: Sequence[int]
-    ) -> list[Edit]:
+    @staticmethod
+    def importing(page: Page, names: Sequence[str], edits: Sequence[Edit], places: list[int]) -> list[Edit]:
         """The changes to the imports that go with these edits, which put new code at these places."""
         return []
 
     def fresh(self, name: str) -> str:
         """The name for a new variable, which hides no other."""
         if name not in self._names:
-            number = next(n for n in range(1, len(self._taken) + 2) if _numbered(name, n) not in self._taken)
-            self._names[name] = _numbered(name, number)
+            numbered = chain([name], (f"{name}{number}" for number in count(2)))
+            self._names[name] = next(each for each in numbered if each not in self._taken)
             self._taken.add(self._names[name])
         return self._names[name]
 
@@ -107,10 +106,6 @@ class Writer(ABC):
         return constants.get(value) or ("!" if self.page.braces else "not ") + grouped(value)
 
 
-def _numbered(name: str, number: int) -> str:
-    return name if number == 1 else f"{name}{number}"
-
-
 def grouped(expression: str) -> str:
     is_simple = re.fullmatch(r"(?:[\w.:]|->|\([^()]*\))+", expression) and expression[0] != "("
     return expression if is_simple else f"({expression})"
@@ -120,9 +115,9 @@ def quoted(head: str, text: str, tail: str, glue: str = "") -> list[str]:
     """A statement round a string, which is cut after commas where it is long. A pipeline needs no escapes."""
     pieces = [""]
     for part in re.findall(r"[^,]*,?", text):
-        pieces[-1:] = (
-            [pieces[-1], part] if pieces[-1] and len(pieces[-1] + part) > _WIDTH else [pieces[-1] + part]
-        )
+        if pieces[-1] and len(pieces[-1] + part) > _WIDTH:
+            pieces.append("")
+        pieces[-1] += part
     if len(pieces) == 1:
         return [f'{head}"{text}"{tail}']
     lines = [f'{INDENT}"{piece}"{glue}' for piece in pieces[:-1]]

@@ -132,7 +132,7 @@ class Excerpt:
 
     def write(self, edits: Sequence[Edit]) -> list[Edit]:
         """New text goes into the first piece that an edit covers; an insertion joins the piece before it."""
-        by_view: dict[int, tuple[View, list[Edit]]] = {}
+        lowered = []
         for edit in edits:
             text = edit.text
             for piece, start, end in self.parts(edit.span):
@@ -145,17 +145,22 @@ class Excerpt:
                     span = Span(piece.span.start, piece.span.start)
                 elif span == piece.span:
                     text = piece.text[:start] + text + piece.text[end:]
-                by_view.setdefault(id(piece.below), (piece.below, []))[1].append(
-                    Edit(span, piece.quote(text))
-                )
+                lowered.append((piece.below, Edit(span, piece.quote(text))))
                 text = ""
-        return [edit for view, lowered in by_view.values() for edit in view.write(lowered)]
+        return written_together(lowered)
+
+
+def written_together(edits: Iterable[tuple[View, Edit]]) -> list[Edit]:
+    """Each view is given all of its edits at once, since they may need one pair of quotes."""
+    by_view: dict[int, tuple[View, list[Edit]]] = {}
+    for view, edit in edits:
+        by_view.setdefault(id(view), (view, []))[1].append(edit)
+    return [edit for view, own in by_view.values() for edit in view.write(own)]
 
 
 def covering(first: Span, last: Span) -> Span:
-    return (
-        Span(first.start, last.end) if first.start <= last.end and same_file(first.start, last.end) else first
-    )
+    is_in_order = first.start <= last.end and same_file(first.start, last.end)
+    return Span(first.start, last.end) if is_in_order else first
 
 
 def verbatim(view: View, span: Span, quote: Quote | None = str) -> Piece:
@@ -230,9 +235,8 @@ class Expansion(Excerpt):
             at_end = added and end == len(piece.text) and not (mark and opened is piece)
             if at_end and isinstance(use := piece.below, Use) and piece.span.end == len(use.text):
                 after = Span(use.mention.span.end, use.mention.span.end)
-                written += Excerpt([use.mention._replace(text="", span=after)]).write(
-                    [Edit(Span(0, 0), edit.text)]
-                )
+                beside = Excerpt([use.mention._replace(text="", span=after)])
+                written += beside.write([Edit(Span(0, 0), edit.text)])
             else:
                 inside.append(edit)
                 opened = piece if mark else opened
@@ -275,13 +279,9 @@ def outline(view: View, span: Span) -> Span:
         return outline(view.mention.below, view.mention.span)
     if not isinstance(view, Excerpt) or not view.nesting:
         return view.locate(span)
-    parts = view.parts(span)
-    piece, start, end = parts[0]
-    first = outline(piece.below, piece.spelling(start, end))
-    if len(parts) == 1:
-        return first
-    piece, start, end = parts[-1]
-    return covering(first, outline(piece.below, piece.spelling(start, end)))
+    first, *rest = view.parts(span)
+    ends = [outline(piece.below, piece.spelling(start, end)) for piece, start, end in (first, *rest[-1:])]
+    return covering(ends[0], ends[-1])
 
 
 def unknown_at(view: View, offset: int) -> Unknown:
@@ -297,6 +297,5 @@ def unknown_at(view: View, offset: int) -> Unknown:
         view, span = piece.below, piece.spelling(start, end)
     spelled = view.text[span.start : span.end][:60].replace(HOLE, "...")
     names = tuple(name.replace("-", "_") for name in _NAME.findall(spelled)[:1])
-    return Unknown(
-        f"`{spelled}` is filled in elsewhere", view.locate(span), names, cause="outside", identity=spelled
-    )
+    reason = f"`{spelled}` is filled in elsewhere"
+    return Unknown(reason, view.locate(span), names, cause="outside", identity=spelled)

@@ -9,7 +9,16 @@ from typing import NamedTuple
 from pipelint.model import HOLE, Change, Edit, Insert, Replace, Span, Splice, Unknown, Unwritable
 from pipelint.text.rows import Display, Fate, Row
 from pipelint.text.strings import shortest
-from pipelint.text.views import Excerpt, Quote, View, is_contiguous, outline, sources, unknown_at
+from pipelint.text.views import (
+    Excerpt,
+    Quote,
+    View,
+    is_contiguous,
+    outline,
+    sources,
+    unknown_at,
+    written_together,
+)
 
 BUILT = "its flags are put together from names, which no edit can join into one pipeline"
 
@@ -133,10 +142,7 @@ class Layout:
 
     def edits(self) -> list[Edit]:
         # A word's closing quote has to come before the words that are added after it.
-        by_view: dict[int, tuple[View, list[Edit]]] = {}
-        for view, edit in (*self._values, *self._slots, *_deleted(self._deleted)):
-            by_view.setdefault(id(view), (view, []))[1].append(edit)
-        written = [edit for view, edits in by_view.values() for edit in view.write(edits)]
+        written = written_together([*self._values, *self._slots, *_deleted(self._deleted)])
         return written + [edit for row, fates in self._rows.values() for edit in row.rewrite(fates)]
 
 
