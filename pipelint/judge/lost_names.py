@@ -202,7 +202,7 @@ class LostNames:
                     [flags[0], *flags],
                 )
         for number, word in enumerate(words):
-            may_be_pass = not (word.is_flag or is_mlir) and known.is_lost_pass(word.name)
+            may_be_pass = not (word.is_flag or is_mlir) and word.name in known.lost_passes
             if word.name in known.lost_in_mlir and (word.is_flag or self._is_listed(words, number)):
                 yield Command(Tool.MLIR_OPT, ("mlir-opt", f"--{word.name}")), [word, word]
             elif may_be_pass and self._is_listed(words, number):

@@ -36,8 +36,8 @@ class Vocabulary:
         kept = {
             name for kind in ("passes", "analyses") for name, runs in known[kind].items() if runs[-2] == last
         }
-        self._lost_passes = {*history().names("passes"), *history().names("flags")} - kept
-        self._lost_passes |= {name for name in self._lost_flags if name in history().flag_passes} - kept
+        self.lost_passes = {*history().names("passes"), *history().names("flags")} - kept
+        self.lost_passes |= {name for name in self._lost_flags if name in history().flag_passes} - kept
 
     @cached_property
     def in_mlir(self) -> frozenset[str]:
@@ -46,7 +46,7 @@ class Vocabulary:
     @cached_property
     def _suspects(self) -> frozenset[bytes]:
         flags = (f"{dashes}{name}" for name in self._lost_flags | self.lost_in_mlir for dashes in ("-", "--"))
-        return frozenset(word.encode() for word in (*flags, *self._lost_passes, *self.lost_in_mlir))
+        return frozenset(word.encode() for word in (*flags, *self.lost_passes, *self.lost_in_mlir))
 
     @cached_property
     def _telling(self) -> frozenset[bytes]:
@@ -62,9 +62,6 @@ class Vocabulary:
         if self._common.isdisjoint(found) or has_pipeline or not words.isdisjoint(self._telling):
             return found
         return [word for word in found if word not in self._common]
-
-    def is_lost_pass(self, name: str) -> bool:
-        return name in self._lost_passes
 
     def is_llvm(self, name: str) -> bool:
         return name in self._flags or name in self._passes

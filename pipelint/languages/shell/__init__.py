@@ -208,7 +208,8 @@ class _Shell:
         if spelled[:1] == ["cat"] or "tee" in spelled[:2]:
             fed = command._replace(redirects=[*command.redirects, *position.fed])
             for document in self._documents(fed.redirects) if later.writes_script(self.words, fed) else ():
-                targets.append(later.written_script(document, self.words.at(command.span)))
+                reason = "it comes from the arguments of the script that is written here"
+                targets.append(later.started(document, self.words.at(command.span), reason))
         return Block(targets, found) if targets else found
 
     def _run(self, command: Simple, spelled: Sequence[str], position: _Position) -> Expr:

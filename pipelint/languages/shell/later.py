@@ -19,7 +19,7 @@ from pipelint.text.writer import Argument
 _ALIAS = re.compile(r"[\w.-]+=")
 
 
-def _started(script: Expr, at: Span, reason: str) -> Stmt:
+def started(script: Expr, at: Span, reason: str) -> Stmt:
     program, option = (Argument(operations.constant(word, at)) for word in ("sh", "-c"))
     rest = Argument(hole(Unknown(reason, at, (), Shape.WORDS)))
     by_shell = Operation(lambda text: launch([program, option, Argument(as_text(text)), program, rest], at))
@@ -37,7 +37,7 @@ def aliases(words: Words, operands: Sequence[Span]) -> list[Stmt]:
     reason = "a use of the alias may add to the command"
     settings = ((words.scalar(span), words.at(span)) for span in operands if _ALIAS.match(words.source(span)))
     return [
-        _started(Apply(Operation(_alias_as_script), [setting], at), at, reason) for setting, at in settings
+        started(Apply(Operation(_alias_as_script), [setting], at), at, reason) for setting, at in settings
     ]
 
 
@@ -47,7 +47,3 @@ def writes_script(words: Words, command: Simple) -> bool:
     texts = filter(None, (words.script.documents.get(target) for _, target in command.redirects))
     by_name = (language_of(words.source(span).strip("\"'")) for span in outputs)
     return "shell" in by_name or "shell" in (language_of("", words.source(text).lstrip()) for text in texts)
-
-
-def written_script(document: Expr, at: Span) -> Stmt:
-    return _started(document, at, "it comes from the arguments of the script that is written here")
