@@ -11,8 +11,9 @@ from pipelint.flow.values import Item, Items, Launch, Runner, Value, as_argument
 from pipelint.languages.cmake.syntax import elements
 from pipelint.model import HOLE, Context, Edit, Span, Unwritable
 from pipelint.text import shell_words
+from pipelint.text.literals import forbidding
 from pipelint.text.streams import needs_merging
-from pipelint.text.views import Excerpt, Piece, covering, fixed, outline
+from pipelint.text.views import Excerpt, Piece, covering, fixed, outline, verbatim
 from pipelint.text.writer import Argument, Slot
 
 THROUGH_SHELL = ("add_custom_command", "add_custom_target")
@@ -80,16 +81,10 @@ def _command_lines(name: str, arguments: Sequence[Argument], others: list[Item])
     return [line for line in lines if line]
 
 
-def _no_blanks(text: str) -> str:
-    if re.search(r"[\s$]", text):
-        raise Unwritable("without VERBATIM, no quoting keeps a blank or a `$` as it is; add VERBATIM")
-    return text
-
-
-def _no_specials(text: str) -> str:
-    if re.search(r"""[()<>;'"]""", text):
-        raise Unwritable("without VERBATIM, the shell would read the new text; add VERBATIM")
-    return text
+_no_blanks = forbidding(
+    r"[\s$]", "without VERBATIM, no quoting keeps a blank or a `$` as it is; add VERBATIM"
+)
+_no_specials = forbidding("[()<>;'\"]", "without VERBATIM, the shell would read the new text; add VERBATIM")
 
 
 def _read_by_shell(argument: Argument) -> Argument:
@@ -116,14 +111,12 @@ def launches(name: str, span: Span, value: Value) -> Value:
             line = [part for argument in line for part in elements(argument)]
         if name not in THROUGH_SHELL and line:
             piped = name == "execute_process" and (index > 0 or "INPUT_FILE" in keywords)
-            found.append(
-                _launch(line, span, piped)._replace(runner=Runner.KNOWN if name in STARTS else Runner.UNKNOWN)
-            )
+            runner = Runner.KNOWN if name in STARTS else Runner.UNKNOWN
+            found.append(_launch(line, span, piped)._replace(runner=runner))
         for stage in _stages(line, found) if name in THROUGH_SHELL else ():
             if words := stage.words if "VERBATIM" in keywords else list(map(_read_by_shell, stage.words)):
-                started = _launch(
-                    words, span, stage.after_pipe or any(sign == "<" for sign, _ in stage.redirects)
-                )
+                piped = stage.after_pipe or any(sign == "<" for sign, _ in stage.redirects)
+                started = _launch(words, span, piped)
                 started.place.merge = stage.merge_stderr
                 found.append(started)
     return Items(found)
@@ -134,10 +127,9 @@ def _as_option(argument: Argument) -> Argument:
     value, prefix = argument.value, "LINKER:"
     if not value.text.startswith(prefix):
         return argument
-    rest = Piece(value.text[len(prefix) :], value, Span(len(prefix), len(value.text)))
-    return Argument(
-        Excerpt([Piece("-Wl,", value, Span(0, len(prefix)), None), rest]), None, argument.before_next
-    )
+    option = Piece("-Wl,", value, Span(0, len(prefix)), None)
+    rest = verbatim(value, Span(len(prefix), len(value.text)))
+    return Argument(Excerpt([option, rest]), None, argument.before_next)
 
 
 def link_options(span: Span, value: Value) -> Value:
