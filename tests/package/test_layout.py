@@ -38,7 +38,7 @@ def modules(*parts):
     return {
         path: ast.parse(path.read_text())
         for part in parts
-        for path in (ROOT / "pipelint" / part).glob("*.py")
+        for path in (ROOT / "pipelint" / part).rglob("*.py")
     }
 
 
@@ -54,9 +54,9 @@ def test_the_parts_above_the_languages_name_none():
 
 def test_no_modules_import_each_other():
     graph = {}
-    for path, tree in modules("text", "index", "flow", "sites", "fixes", "project").items():
+    for path, tree in modules("text", "index", "flow", "languages", "sites", "fixes", "project").items():
         imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
-        graph[f"pipelint.{path.parent.name}.{path.stem}"] = {
+        graph[".".join(path.relative_to(ROOT).with_suffix("").parts)] = {
             name
             for node in imports
             for alias in node.names

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from itertools import count
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar, Protocol
 
 from tree_sitter import Node
 
@@ -24,9 +24,6 @@ from pipelint.text import literals
 from pipelint.text.rows import Display, Push
 from pipelint.text.views import Document, hole, part_of
 from pipelint.text.writer import Argument, Seat
-
-if TYPE_CHECKING:
-    from pipelint.languages.compiled.api_calls import ApiCalls
 
 _LAST_NAME = re.compile(r"(\w+)\s*(?:(?:::)?<.*>)?\s*$", re.DOTALL)
 _CONSTANTS = {"true": ir.TRUE, "false": ir.FALSE} | dict.fromkeys(["nil", "nullptr", "NULL"], ir.NOTHING)
@@ -79,6 +76,22 @@ NUMBERED = Operation(_numbered, ir.Effect.LISTS)
 _ITEMS = Operation(lambda value: _numbered(value) if isinstance(value, Table) else value, ir.Effect.LISTS)
 
 
+class PassApi(Protocol):
+    """Lowers uses of the legacy pass API. `plain` is what a node is if it turns out to be something else."""
+
+    def names(self, code: str) -> Iterator[tuple[Node, Stmt]]: ...
+
+    def call(
+        self, call: Node, name: str, receiver: Node | None, arguments: Sequence[Node], plain: Expr
+    ) -> Expr: ...
+
+    def constructed(self, node: Node, kind: str, plain: Expr) -> Expr: ...
+
+    def declared(self, declaration: Node, name: str, shape: str, value: Node | None, plain: Expr) -> Expr: ...
+
+    def assigned(self, node: Node, plain: Expr) -> Expr: ...
+
+
 class TreeLowering(ABC):
     METHODS: ClassVar[Mapping[str, Signature]]
     BLOCKS: ClassVar[frozenset[str]]
@@ -99,7 +112,7 @@ class TreeLowering(ABC):
         self._mentions: dict[re.Pattern[str], bool] = {}
         self._late: dict[str, Name] = {}
         self.in_function = False
-        self.api: ApiCalls | None = None  # only in a file that may use the legacy pass API
+        self.api: PassApi | None = None  # only in a file that may use the legacy pass API
 
     @abstractmethod
     def own_statement(self, node: Node) -> Body | None: ...

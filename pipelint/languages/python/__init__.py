@@ -12,7 +12,7 @@ from tree_sitter import Node
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Where
 from pipelint.languages.pass_api import Around
-from pipelint.languages.python import api_calls, builtins, lit_configuration, variables
+from pipelint.languages.python import api_calls, builtins, calls, lit_configuration, variables
 from pipelint.languages.python.expressions import Expressions
 from pipelint.languages.python.names import Names
 from pipelint.languages.python.nodes import STRINGS, assigned, bare, child, inside, is_prose, jumps, of_type
@@ -37,7 +37,7 @@ def lower(document: Document) -> Body:
     names = Names(document, tree)
     body: Body = [
         *(default for _, default in names.options.values()),
-        *_Statements(Expressions(document, tree, names)).block(tree.root),
+        *_Statements(Expressions(document, tree, names, _call)).block(tree.root),
     ]
     values = [(s.target, s.value) for s in body if isinstance(s, ir.Assign) and isinstance(s.target, Name)]
     grown = variables.grown(tree, {name.name for name, value in values if _may_be_list(value)})
@@ -87,6 +87,11 @@ def _has_failed(tree: Tree, node: Node) -> bool:
     test, last = tree.code(bare(child(node, "condition"))), parts(child(node, "consequence"))[-1]
     has_failed = re.fullmatch(r"[\w.]+\.returncode(?: *(?:!=|>) *0)?", test)
     return bool(has_failed and not re.match(r"raise\b|[\w.]*exit\(", tree.code(last)))
+
+
+def _call(expressions: Expressions, call: Call) -> Expr:
+    lowered = calls.lower(expressions, call)
+    return api_calls.call(expressions, call, lowered) if expressions.names.uses_api else lowered
 
 
 class _Statements:
@@ -289,7 +294,7 @@ class _Statements:
         self.tree.require_parsed(function)
         at, inner = (
             self.at(function),
-            Expressions(self.expressions.document, self.tree, self.expressions.names),
+            Expressions(self.expressions.document, self.tree, self.expressions.names, _call),
         )
         inner.around = Around(at)
         lowered = _Statements(inner, wrapped=wrapped).block(child(function, "body"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from tree_sitter import Node
@@ -49,8 +49,10 @@ def _operator(node: Node) -> str:
 
 
 class Expressions:
-    def __init__(self, document: Document, tree: Tree, names: Names) -> None:
-        self.document, self.tree, self.names = document, tree, names
+    def __init__(
+        self, document: Document, tree: Tree, names: Names, lower_call: Callable[[Expressions, Call], Expr]
+    ) -> None:
+        self.document, self.tree, self.names, self._lower_call = document, tree, names, lower_call
         self.launches = 0  # how many calls that start a program it has lowered
         self.yields = False
         self.current: Node | None = None  # the statement that is being lowered, without its wrapper
@@ -123,11 +125,7 @@ class Expressions:
             case "attribute":
                 return self._attribute(node)
             case "call":
-                from pipelint.languages.python import api_calls, calls
-
-                call = Call(self.tree, node)
-                lowered = calls.lower(self, call)
-                return api_calls.call(self, call, lowered) if self.names.uses_api else lowered
+                return self._lower_call(self, Call(self.tree, node))
             case "list" | "tuple" | "set" | "expression_list":
                 return self._list(node)
             case "dictionary" if all(entry.type == "pair" for entry in parts(node)):
