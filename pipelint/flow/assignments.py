@@ -5,6 +5,7 @@ from __future__ import annotations
 from pipelint.flow import external_writes, ir, names, nodes, operations
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.frames import has_item
 from pipelint.flow.ir import Effect, Target, Where
 from pipelint.flow.nodes import Constant, Deferred, Node, Taint, peeked
 from pipelint.flow.scopes import Binding, Kind, Scope
@@ -36,7 +37,8 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
     elif isinstance(target, ir.Attribute):
         evaluator.use([node], target.span)
         evaluator.show_commands([node] * node.is_list, target.span)
-        imported = _import_in(evaluator.evaluate(target.owner)) if isinstance(target.owner, ir.Name) else None
+        evaluator.may_change_item(holder := evaluator.evaluate(target.owner))
+        imported = _import_in(holder) if isinstance(target.owner, ir.Name) else None
         for module in evaluator.values(imported) if imported else ():
             if isinstance(module, Scope):
                 _unfinish(evaluator, module, target.name, target.span)
@@ -102,6 +104,8 @@ def append(evaluator: Evaluator, statement: ir.Append) -> None:
     if not (in_place and isinstance(old, Binding) and not scope.is_script):
         return assign(evaluator, target, new, where)
     _changed_at_home(evaluator, old, target.span)
+    if isinstance(target, ir.Name) and has_item(peeked(old)):
+        evaluator.may_change_item(old)
     if _is_element(old):
         evaluator.use([old], target.span)  # what holds the list does not see the change
     for holder, name in dict.fromkeys(old.aliases):

@@ -47,6 +47,8 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
                 tool = evaluator.unknown(Unknown("", call.span, (text,)), Taint.NAMED_TOOL)
                 return node if text.islower() and "_" not in text else tool
     target, at = peeked(callee), evaluator.at
+    if is_statement:
+        evaluator.may_change_item(callee)
     leads = (
         at.scope.is_script
         or callee.taint & Taint.WANTED
@@ -55,20 +57,13 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
     )
     if leads or any(node.taint & Taint.FLAG or _may_be_list(node, is_statement) for node in given.every):
         targets = _targets(evaluator, callee)
-        kind = (
-            *(found.function.span for found in targets if isinstance(found, Closure)),
-            *(n.is_list for n in given.every),
-        )
-        is_summarised = not leads and all(isinstance(found, Closure) for found in targets)
-        if not (is_summarised and evaluator.summaries.get(kind)):
-            evaluator.observer.called(name, all(isinstance(found, Closure | Scope) for found in targets))
-            moment, before = evaluator.store.now(), (evaluator.followed, evaluator.changes)
-            results = [_apply(evaluator, found, given, owner, name, True) for found in targets]
-            if is_summarised and kind not in evaluator.summaries and not (at.muted or at.summary):
-                is_quiet = before == (evaluator.followed, evaluator.changes)
-                evaluator.summaries[kind] = is_quiet and not evaluator.store.since(moment)
-            return any_of(evaluator, results, call.span)
+        evaluator.observer.called(name, all(isinstance(found, Closure | Scope) for found in targets))
+        results = [_apply(evaluator, found, given, owner, name, True) for found in targets]
+        return any_of(evaluator, results, call.span)
     evaluator.observer.called(name, False)
+    objects.pass_over(evaluator, target, call.span)
+    if owner and target is None:
+        evaluator.unseen_calls[name] = call.span
     _let_escape(evaluator, given)
     later = partial(_on_demand, evaluator, at, given, owner, name)
     node = Deferred(callee, later, given.every, evaluator.observer.name_taint(name) & ~Taint.WANTED)
@@ -106,7 +101,7 @@ def _apply(
     if isinstance(target, Closure):
         return enter(evaluator, target, _unpacked(evaluator, given))
     if isinstance(target, Scope) and target.kind is Kind.CLASS:
-        return objects.construct(evaluator, target, _unpacked(evaluator, given))
+        return objects.construct(evaluator, target, _unpacked(evaluator, given), is_late=not eager)
     results = []
     if owner and not objects.is_library(unknown_of(target)):
         # The class of the object is not known, so it may be any of the project's with such a method.

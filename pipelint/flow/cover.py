@@ -15,7 +15,17 @@ from pipelint.flow.limits import FEW_COMBINATIONS, MOST_COMBINATIONS, MOST_WAYS,
 from pipelint.flow.nodes import Infeasible, Node, PathCondition, Phi, Taint
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
 from pipelint.flow.releases import EVERY, Doubt
-from pipelint.flow.values import SOURCE_FILE, Items, Launch, Value, element, is_many, texts_in, unknown_of
+from pipelint.flow.values import (
+    SOURCE_FILE,
+    Items,
+    Launch,
+    Value,
+    element,
+    is_many,
+    is_named_for_flags,
+    texts_in,
+    unknown_of,
+)
 from pipelint.flow.ways import ANY, Answers, Arm, Depth, Way
 from pipelint.model import HOLE, Release, Shape, Unknown
 from pipelint.text.views import Excerpt, hole, unknown_at
@@ -271,7 +281,11 @@ def _as_unknown(value: Value) -> Unknown | None:
     if not isinstance(value, Excerpt) or HOLE not in value.text:
         return None
     unknown = unknown_at(value, value.text.index(HOLE))
-    if unknown.cause in ("override", "setting") or unknown.shape is Shape.RELEASE:
+    if (
+        unknown.cause in ("override", "setting")
+        or unknown.shape is Shape.RELEASE
+        or is_named_for_flags(unknown)
+    ):
         return None
     is_file = SOURCE_FILE.fullmatch(value.text) or _UNNAMED_FILE.fullmatch(value.text)
     return unknown._replace(shape=Shape.PATH) if is_file else unknown_of(value)

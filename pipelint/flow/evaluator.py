@@ -92,10 +92,11 @@ class Evaluator:
         self.troubles: dict[Span, str] = {}  # functions that could not be read
         self.may_be_set: Mapping[str, Unknown] = {}  # variables whose assignments a caller may overrule
         self.written: set[Node] = set()  # variables that have been allowed an unknown value, or need none
+        self.has_commands = False  # a script has defined a function
         self.followed = 0  # launches that were sites, or were gone into
         self.changes = 0  # to a list or a pass manager that a function was given
         self.needed_loops: set[Span] = set()  # those that have had to run turn by turn
-        self.summaries: dict[Hashable, bool] = {}  # for each kind of call, whether it only gives a value
+        self.unseen_calls: dict[str, Span] = {}  # of methods, on objects that were not known then
         self.results: dict[Hashable, tuple[PathCondition | None, Node]] = {}  # of calls, by what they read
         self.at = Frame(Scope(Kind.MODULE), new_control())
 
@@ -272,6 +273,11 @@ class Evaluator:
         if self.at.summary:
             self.at.summary.needs_items = True
         return self.at.summary is not None
+
+    def may_change_item(self, node: Node) -> None:
+        """For an object that is written to or called. A summary cannot tell what that does to an item."""
+        if node.taint & Taint.ITEM:
+            self.is_summarising()
 
     def need_items(self, name: Value) -> bool:
         """For the name of a variable or a file that is not known. True if a loop's item is a part of it."""

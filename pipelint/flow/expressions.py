@@ -93,12 +93,13 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
             found.append(Phi(nodes.Assumed(outcome.answers), node, found[-1]) if outcome.answers else node)
         elif isinstance(outcome.value, Excerpt) and outcome.value.text.strip(HOLE):
             fitting = _fitting(evaluator, computed.form.format(outcome.value.text))
+            taint = _either_taint(fitting) & ~Taint.BRANCHES
             if (summary := evaluator.at.summary) and has_item(outcome.value):
                 summary.reads += fitting
-                found.append(
-                    evaluator.unknown(Unknown(ITEM, computed.span), _either_taint(fitting) & ~Taint.BRANCHES)
-                )
+                summary.needs_items |= bool(taint & Taint.TOOL)
+                found.append(evaluator.unknown(Unknown(ITEM, computed.span), taint | Taint.ITEM))
             else:
+                found[0].taint |= taint & Taint.TOOL
                 evaluator.use(fitting, computed.span)
         else:
             evaluator.need_items(outcome.value)
@@ -211,6 +212,8 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         with evaluator.moved(at._replace(context=context)):
             given = arguments.rest(evaluator, node, 1, run.span)
             return functions.call_command(evaluator, closures, given, run.span)
+    if evaluator.has_commands and not (run.head or run.launches):  # its name may be that of a function
+        node.taint |= Taint.WANTED
     if _may_lead_on(evaluator, run, node.taint) and not at.muted:
         node = evaluator.apply(run.launches, [node], run.span) if run.launches else node
         with evaluator.moved(
@@ -228,7 +231,8 @@ def _may_lead_on(evaluator: Evaluator, run: ir.Run, taint: int) -> bool:
     """A program such as `cp` does not start the script that it is given."""
     if run.head and not run.launches and not evaluator.observer.may_start(run.head):
         taint &= ~Taint.WANTED
-    return evaluator.may_lead_on(taint)
+    may_be_item = evaluator.at.summary and taint & Taint.ITEM and not run.head
+    return bool(may_be_item) or evaluator.may_lead_on(taint)
 
 
 def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
@@ -303,6 +307,7 @@ def _function(evaluator: Evaluator, function: ir.Function) -> Node:
     at = evaluator.at
     closure = Closure(function, at.scope, at.path)
     evaluator.observer.defined(function)
+    evaluator.has_commands |= function.is_command
     evaluator.uses.functions.setdefault(function.span, closure)
     # Each folder of a build may include the same file, and call its functions.
     is_new = not (at.scope.is_script and function.span in evaluator.uses.entered)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.frames import has_item
-from pipelint.flow.limits import FEW_COMBINATIONS
+from pipelint.flow.ir import COMMAND
+from pipelint.flow.limits import FEW_COMBINATIONS, MOST_COMBINATIONS
 from pipelint.flow.nodes import Node, Taint, Use
 from pipelint.flow.values import Item, Items, Launch, Value
 from pipelint.flow.ways import Depth
 from pipelint.model import Span
+from pipelint.text.views import part_of
 
 
 def launch(evaluator: Evaluator, node: Node, span: Span) -> None:
@@ -24,6 +25,9 @@ def launch(evaluator: Evaluator, node: Node, span: Span) -> None:
             else:
                 evaluator.uses.note(item, Use(span))
 
+    if evaluator.at.summary and node.taint & Taint.ITEM:
+        for command in _launches(evaluator.values(node, 1, Depth.PROGRAM)):
+            evaluator.need_items(_program(command))
     if evaluator.uses.closed or not (evaluator.may_lead_on(node.taint) and _may_matter(evaluator, node)):
         evaluator.use([node], span)
     elif not evaluator.is_summarising():
@@ -32,19 +36,26 @@ def launch(evaluator: Evaluator, node: Node, span: Span) -> None:
 
 def _may_matter(evaluator: Evaluator, node: Node) -> bool:
     """A compiler's command may have a hundred values, and the first few show whether its program varies."""
-    samples = evaluator.values(node, FEW_COMBINATIONS, Depth.PROGRAM)
-    found = [item for value in samples for item in _parts(value) if isinstance(item, Launch)]
-    if not samples or len({each.words[:1] for each in found}) > 1:
+    most = MOST_COMBINATIONS if node.taint & Taint.TOOL else FEW_COMBINATIONS
+    if not (samples := evaluator.values(node, most, Depth.PROGRAM)):
         return True
-    may_be_item = evaluator.at.summary is not None and node.taint & Taint.NAMED_TOOL
-    return any(
-        evaluator.observer.may_matter(evaluator, each) or (may_be_item and has_item(_program(each)))
-        for each in found
+    found = _launches(samples)
+    programs = {"".join(each.words[:1]) for each in found}
+    return (
+        len(programs) > 1
+        or any(evaluator.at.scope.find(COMMAND + program) for program in programs)
+        or any(evaluator.observer.may_matter(evaluator, each) for each in found)
     )
 
 
+def _launches(samples: Sequence[Value]) -> list[Launch]:
+    return [item for value in samples for item in _parts(value) if isinstance(item, Launch)]
+
+
 def _program(command: Launch) -> Value:
-    return command.place.arguments[0].value if command.words else command.script
+    if command.script is not None:
+        return part_of(command.script, Span(0, len(command.script.text.partition(" ")[0])))
+    return command.place.arguments[0].value if command.words else None
 
 
 def _parts(value: Value) -> Sequence[Item]:

@@ -20,6 +20,10 @@ MOST_CASES = 64
 """Entries of a table that is read with an unknown key."""
 MOST_TURNS = 1000
 """Turns of a loop over a known list, times those of the loops round it."""
+MOST_POSTPONED = 32
+"""Turns of the loops round a loop for which it is put off. Each puts the variables back when it runs."""
+MOST_FILES, FILES_KEPT = 32, 3
+"""Source files of one kind in a loop. Of more than that, a few are kept and the rest is unknown."""
 MOST_WHILE_TURNS = 64
 """Turns of a loop whose condition is known each time."""
 MOST_CANDIDATES = 24
@@ -28,18 +32,12 @@ MOST_SUBJECTS = 3
 """Copies of one text, from different ways, for which a call or a comprehension is run anew."""
 MOST_COMBINATIONS = 32
 """Ways through a value's branches that are all tried. With more, each arm and each pair of arms is."""
-MOST_WAYS = 128
-"""Ways that are tried for one value, however many arms are left."""
-
-
 FEW_COMBINATIONS = 4
 """The same, for a value in which no arm changes a flag or a name."""
-
-
+MOST_WAYS = 128
+"""Ways that are tried for one value, however many arms are left."""
 MOST_REREADS = 8
 """Times that one statement runs text as code inside itself."""
-
-
 LONGEST_FREE_TEXT = 10_000
 """Characters of code that are read even with no work left, so that each command is seen once."""
 FIRST_WORK = 150_000

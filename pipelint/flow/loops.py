@@ -16,7 +16,7 @@ from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import BROKEN, ITEM, RETURNED, STOPPED, LoopSummary
 from pipelint.flow.ir import Operation
-from pipelint.flow.limits import MOST_TURNS, MOST_WHILE_TURNS
+from pipelint.flow.limits import FILES_KEPT, MOST_FILES, MOST_POSTPONED, MOST_TURNS, MOST_WHILE_TURNS
 from pipelint.flow.nodes import Assumed, Constant, Deferred, Node, Phi, Postponed, Taint, Use, UseKind
 from pipelint.flow.scopes import Aborted, Binding, Kind, Scope, Variable
 from pipelint.flow.values import (
@@ -36,9 +36,6 @@ from pipelint.flow.values import (
 from pipelint.model import Shape, Span, Unknown
 from pipelint.text.strings import concatenated
 from pipelint.text.views import Excerpt, hole
-
-_MOST_FILES = 32  # source files of one kind in a loop
-_FILES_KEPT = 3  # of more than that, before an unknown stands for the rest
 
 
 def _either(one: Node, other: Node) -> Node:
@@ -61,11 +58,7 @@ def _turn(evaluator: Evaluator, action: Callable[[], object]) -> None:
         run()
     elif stopped.value is not True:
         evaluator.branch(stopped, lambda: None, run)
-    evaluator.store.write(
-        control,
-        STOPPED,
-        _either(control.slots[RETURNED], control.slots[BROKEN]),
-    )
+    evaluator.store.write(control, STOPPED, _either(control.slots[RETURNED], control.slots[BROKEN]))
 
 
 def _looping(evaluator: Evaluator, loop: Callable[[], object]) -> None:
@@ -118,8 +111,8 @@ def _carries_flags(change: tuple[Variable, Node]) -> bool:
     """Whether a turn leaves flags or a name in a variable that was there before it, and has been read."""
     (scope, name), node = change
     before = scope.slots.get(name)
-    is_telling = node.taint & Taint.FLAG or re.match("[a-z]", known_text(nodes.peeked(node)) or "")
-    return bool(is_telling and isinstance(before, Binding) and before.users and name != ir.ARGUMENTS)
+    has_passes = node.taint & Taint.FLAG or re.match("[a-z]", known_text(nodes.peeked(node)) or "")
+    return bool(has_passes and isinstance(before, Binding) and before.users and name != ir.ARGUMENTS)
 
 
 def _grown(evaluator: Evaluator, span: Span, before: Value, after: Value) -> Value:
@@ -139,7 +132,8 @@ def for_each(evaluator: Evaluator, loop: ir.ForEach) -> None:
     items = evaluator.evaluate(loop.items)
     wanted = Taint.TOOL | Taint.WANTED | (0 if evaluator.at.summary else Taint.FLAG)
     is_needed = items.taint & wanted or loop.span in evaluator.needed_loops
-    if is_needed or evaluator.uses.closed or not _postpone(evaluator, loop, items):
+    is_too_late = evaluator.uses.closed or evaluator.at.turns > MOST_POSTPONED
+    if is_needed or is_too_late or not _postpone(evaluator, loop, items):
         _unroll(evaluator, loop, items)
 
 
@@ -154,12 +148,8 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
     Most loops hold none. Such a loop is run only once a value that it writes is needed.
     """
     at, store, summary = evaluator.at, evaluator.store, LoopSummary()
-    moment, item = (
-        store.now(),
-        evaluator.unknown(
-            Unknown(ITEM, loop.span), items.taint & (Taint.VERSION | Taint.FLAG | Taint.NAMED_TOOL)
-        ),
-    )
+    moment, taint = store.now(), items.taint & (Taint.VERSION | Taint.FLAG | Taint.NAMED_TOOL)
+    item = evaluator.unknown(Unknown(ITEM, loop.span), taint | Taint.ITEM)
     store.open()
     try:
         with evaluator.moved(at._replace(summary=summary)):
@@ -185,9 +175,9 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
         found = written()
         return (found.get(variable) or evaluator.unset(variable, None)) if variable else items
 
-    evaluator.uses.postponed.append(
-        (loop.span, Deferred(None, partial(value, None), [items, *summary.reads]))
-    )
+    if not at.summary:  # or the loop round it is run, and this one with it
+        whole = Deferred(None, partial(value, None), [items, *summary.reads])
+        evaluator.uses.postponed.append((loop.span, whole))
     for variable, node in changes.items():
         scope, name = variable
         if scope is at.control and node.value is False:
@@ -278,17 +268,17 @@ def _text_of(item: Item) -> str:
 
 def _with_few_files(evaluator: Evaluator, items: Sequence[Item], span: Span) -> Sequence[Item]:
     """A build loops over hundreds of source files, and their names tell nothing of the passes."""
-    if len(items) <= _MOST_FILES:
+    if len(items) <= MOST_FILES:
         return items
     suffixes = [match[1] if (match := SOURCE_FILE.fullmatch(_text_of(item))) else "" for item in items]
     kept, counts, totals = [], Counter[str](), Counter(suffixes)
     for item, suffix in zip(items, suffixes, strict=True):
         counts[suffix] += bool(suffix)
-        if counts[suffix] <= _FILES_KEPT or totals[suffix] <= _MOST_FILES:
+        if counts[suffix] <= FILES_KEPT or totals[suffix] <= MOST_FILES:
             kept.append(item)
             continue
         evaluator.uses.note(item, Use(span))
-        if counts[suffix] == _FILES_KEPT + 1:
+        if counts[suffix] == FILES_KEPT + 1:
             stem = hole(Unknown("it is one of the many files of a loop", span, shape=Shape.WORD))
             kept.append(concatenated([stem, operations.constant(suffix, span)]))
     return kept

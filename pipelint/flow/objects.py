@@ -11,7 +11,7 @@ from pipelint.flow import external_writes, functions, ir, releases
 from pipelint.flow.conditions import identity
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.facts import facts, texts, within
-from pipelint.flow.frames import Frame, new_control
+from pipelint.flow.frames import ITEM, Frame, new_control
 from pipelint.flow.functions import Inherited
 from pipelint.flow.limits import MOST_CANDIDATES
 from pipelint.flow.nodes import Constant, Deferred, Node, Phi, Taint, peeked
@@ -71,15 +71,18 @@ def is_relevant(evaluator: Evaluator, target: Value) -> bool:
         return any(isinstance(found, Closure) and is_relevant(evaluator, found) for found in own)
     if not isinstance(target, Closure):
         return False
-    function = target.function
-    written = facts(function).attributes if target.subject else ()
-    return evaluator.observer.is_relevant(function) or any(
-        _may_give_passes(evaluator, function, name) for name in written
+    function, subject = target.function, target.subject
+    return evaluator.observer.is_relevant(function) or (
+        subject is not None
+        and any(_may_give_passes(evaluator, function, subject, name) for name in facts(function).attributes)
     )
 
 
-def _may_give_passes(evaluator: Evaluator, method: ir.Function, attribute: str) -> bool:
-    """Whether what a method puts into an attribute is one of its parameters, a plain text, or has a flag."""
+def _may_give_passes(evaluator: Evaluator, method: ir.Function, subject: Scope, attribute: str) -> bool:
+    """Whether an attribute lists flags, or a method puts a parameter, a plain text or a flag into it."""
+    held = (scope.slots.get(attribute) for scope in _lineage(evaluator, subject))
+    if any(node and node.taint & Taint.FLAG and node.is_list for node in held):
+        return True
     given = facts(method).attributes[attribute]
     parts = [
         *given,
@@ -100,6 +103,15 @@ def _may_give_passes(evaluator: Evaluator, method: ir.Function, attribute: str) 
     )
 
 
+def pass_over(evaluator: Evaluator, target: Value, span: Span) -> None:
+    """What a method that is not entered writes is no longer known in full."""
+    if isinstance(target, Closure) and target.subject:
+        for name in facts(target.function).attributes:
+            reason = f"`{name}` is also set in `{target.function.name}`"
+            for scope in _lineage(evaluator, target.subject):
+                external_writes.all_in(evaluator, scope, reason, span, name)
+
+
 def _object_of(owner: Scope) -> Scope:
     made = Scope(Kind.OBJECT, None, owner.span, owner.name)
     made.bases = [Constant(owner)]
@@ -113,7 +125,8 @@ def unseen_object(owner: Scope) -> Scope:
     return made
 
 
-def construct(evaluator: Evaluator, owner: Scope, given: functions.Given) -> Node:
+def construct(evaluator: Evaluator, owner: Scope, given: functions.Given, is_late: bool) -> Node:
+    """An object that is made only once it is needed has missed the calls of its methods until then."""
     made, span = _object_of(owner), given.call.span
     constructor = _member(evaluator, made, _CONSTRUCTOR, span)
     if constructor and isinstance(closure := peeked(constructor), Closure):
@@ -127,6 +140,9 @@ def construct(evaluator: Evaluator, owner: Scope, given: functions.Given) -> Nod
     else:
         evaluator.use(given.every, span)
         made = unseen_object(owner)
+    for method in _methods(evaluator, owner) if is_late else ():
+        if called := evaluator.unseen_calls.get(method.function.name):
+            pass_over(evaluator, method.bound(made), called)
     return Constant(made, evaluator.observer.name_taint(owner.name) & Taint.WANTED)
 
 
@@ -136,9 +152,8 @@ def attribute(evaluator: Evaluator, attribute: ir.Attribute, owner: Node | None 
     find = partial(_attribute_of, evaluator, evaluator.at, attribute, owner)
     if isinstance(value := peeked(owner), Scope | Inherited):
         return find(value)
-    node = Deferred(
-        owner, find, taint=evaluator.observer.name_taint(name) | owner.taint & (Taint.VERSION | Taint.FLAG)
-    )
+    taint = owner.taint & (Taint.VERSION | Taint.FLAG | Taint.ITEM)
+    node = Deferred(owner, find, taint=evaluator.observer.name_taint(name) | taint)
     owner.users.append(node)
     evaluator.uses.deferred.setdefault(name, []).append(node)
     return node
@@ -170,6 +185,8 @@ def _attribute_of(
     unknown = Unknown(f"the attribute `{name}` is not known", span, (name,), identity=(id(value), name))
     if cause is None:
         return evaluator.unknown(unknown, taint)
+    if cause.reason == ITEM:
+        unknown = unknown._replace(reason=ITEM)
     qualified = f"{cause.names[0]}.{name}" if cause.names else name
     is_version = cause.shape is Shape.RELEASE or releases.names_version(qualified)
     unknown = unknown._replace(names=(name, qualified), cause=cause.cause, identity=(identity(cause), name))
@@ -210,7 +227,7 @@ def _as_set_by_methods(
         function = closure.function
         constructs = function.name == _CONSTRUCTOR
         sets = name in function.source and name in facts(function).attributes
-        is_for_passes = _may_give_passes(evaluator, function, name) if sets else None
+        is_for_passes = _may_give_passes(evaluator, function, shadow, name) if sets else None
         if is_for_passes is False and not constructs:
             unfollowed = function
         elif (is_for_passes or constructs) and function.span not in (*shadow.entered, *evaluator.at.active):

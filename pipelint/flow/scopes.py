@@ -136,18 +136,11 @@ class Store:
             del scope.slots[name]
         return old
 
-    def since(self, moment: Moment) -> dict[Variable, Node | None]:
-        """The variables that were there at a moment and have changed, with the values that they had."""
-        earliest = dict(reversed(self._journal[moment.writes :])).items()
-        return {
-            (s, name): old
-            for (s, name), old in earliest
-            if s.born < moment.clock and s.slots.get(name) is not old
-        }
-
     def rewind(self, moment: Moment) -> None:
-        for (scope, name), old in self.since(moment).items():
-            self.write(scope, name, old)
+        """Gives the variables that were there at a moment the values that they had."""
+        for (scope, name), old in dict(reversed(self._journal[moment.writes :])).items():
+            if scope.born < moment.clock and scope.slots.get(name) is not old:
+                self.write(scope, name, old)
 
     def open(self) -> None:
         self._arms.append(_Arm(next(_clock), {}))

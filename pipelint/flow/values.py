@@ -12,6 +12,7 @@ from pipelint.text.views import Excerpt, hole, unknown_at
 from pipelint.text.writer import Argument, Words
 
 NOWHERE = Span(0, 0)
+_NAMES_FLAGS = re.compile(r"(?i)(?:pass(?:es)?|flags?|opts|options?|args|arguments|extra|optimi[sz]ations?)$")
 SOURCE_FILE = re.compile(r"(?!-)[\w./+\0-]*(\.(?:c|cc|cpp|cxx|cl|cu|h|hpp|s|S|ll|bc|mlir|o))")
 
 
@@ -167,3 +168,7 @@ def launch(arguments: Sequence[Argument], extent: Span, context: Context = Conte
 
 def script_launch(script: Excerpt, extent: Span, context: Context = Context()) -> Launch:  # noqa: B008
     return Launch((), Words(tuple, extent), script, context)
+
+
+def is_named_for_flags(unknown: Unknown) -> bool:
+    return any(map(_NAMES_FLAGS.search, unknown.names))

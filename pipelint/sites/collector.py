@@ -21,6 +21,7 @@ from pipelint.flow.values import (
     Launch,
     Runner,
     as_arguments,
+    is_named_for_flags,
     launch,
     spans_of,
 )
@@ -38,7 +39,6 @@ _SETTING = re.compile(r"(?:-D)?[A-Za-z_]\w*(?::[A-Z]+)?\+?=")
 _COMPILES = re.compile(r"-[So]|--?(?:pass|load).*|.*\.(?:ll|bc|mlir)", re.DOTALL)
 _MAY_BE_OWN = re.compile(rf"(?:{HOLE}/)?(?:[\w.-]+/)+[\w.-]+")
 _ONLY_FOR_OPT = re.compile(rf"--?(?:passes=[a-z\0].*|(?:{OPT_ONLY})(?:=.*)?)", re.DOTALL)
-_NAMES_FLAGS = re.compile(r"(?i)(?:pass(?:es)?|flags?|opts|options?|args|arguments|extra|optimi[sz]ations?)$")
 
 
 class Found(NamedTuple):
@@ -257,10 +257,7 @@ class Collector(ToolObserver):
             # The configuration may define a substitution as anything, the loading of a plugin included.
             extensible=context.extensible
             or any(u.shape is not Shape.PATH and "".join(u.names[-1:]).startswith("%") for u in bare),
-            open_ended=any(
-                u in bare and (u.shape is Shape.WORDS or any(map(_NAMES_FLAGS.search, u.names)))
-                for u in loose
-            ),
+            open_ended=any(u in bare and (u.shape is Shape.WORDS or is_named_for_flags(u)) for u in loose),
         )
         # A long script repeats its contexts, and every site is kept.
         command = Command(found.tool, words, self._contexts.setdefault(context, context))

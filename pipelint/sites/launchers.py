@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise, takewhile
 
 from pipelint import languages
 from pipelint.flow.operations import replaced
@@ -18,6 +19,8 @@ _DIRECT = re.compile(
     r"!|catchsegv|ccache|command|env|exec|g?time|ionice|nice|nohup|not|setsid|srun|stdbuf|sudo|valgrind|xargs"
     r"|xcrun|gdb|lldb|(?P<operand>g?timeout|taskset|perf)"
 )
+_OPTION = re.compile(r"--?[A-Za-z][A-Za-z-]*")  # that may take the next word as its value
+_PROGRAM = re.compile(r"(?:\S*/)?[a-z][\w+-]*(?:\.(?:sh|py))?")
 _NUMBER = re.compile(r"[0-9][\w.,-]*")
 # These start a program only after one of their own words.
 _AFTER_OPTION = {"find": ("-exec", "-execdir", "-ok"), "cmake": ("env", "time", "chdir")}
@@ -79,15 +82,23 @@ def _past_options(
         word, before = words[index], words[index - 1]
         if word.startswith("-") and word != "-":
             continue
+        is_value = before.startswith("-") and before != "--" and "=" not in before
+        if _OPTION.fullmatch(before) and is_program(index) and _has_program(words[index:]):
+            continue
         if is_program(index) or is_launcher(word) or not _may_launch(word):
             return index
-        is_value = before.startswith("-") and before != "--" and "=" not in before
         is_last = not any(is_program(n) or is_launcher(words[n]) for n in range(index + 1, len(words)))
         if needs_operand and not is_value:
             needs_operand = False
         elif not _NUMBER.fullmatch(word) and (is_last or not is_value):
             return index
     return len(words)
+
+
+def _has_program(words: Sequence[str]) -> bool:
+    """Whether a word after the first is neither a tool's input nor the value of an option."""
+    pairs = pairwise(takewhile(lambda word: "-passes=" not in word, words))
+    return any(_PROGRAM.fullmatch(word) and not _OPTION.fullmatch(before) for before, word in pairs)
 
 
 def _may_launch(word: str) -> bool:
@@ -104,8 +115,10 @@ def behind_unknown(
     if found == start + 1:
         return found, Runner.UNKNOWN
     # Further on, the name may as well be the value of an option, or a file.
-    is_value = words[found - 1] == "-o" or not all(map(_is_plain, words[start + 1 : found]))
-    return None if is_value else (found, Runner.DOUBTFUL)
+    before = words[found - 1]
+    if _OPTION.fullmatch(before) and (before == "-o" or len(before) > 2 or _has_program(words[found:])):
+        return None
+    return (found, Runner.DOUBTFUL) if all(map(_is_plain, words[start + 1 : found])) else None
 
 
 def _is_plain(word: str) -> bool:
