@@ -212,10 +212,12 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         with evaluator.moved(at._replace(context=context)):
             given = arguments.rest(evaluator, node, 1, run.span)
             return functions.call_command(evaluator, closures, given, run.span)
-    if evaluator.has_commands and not (run.head or run.launches):  # its name may be that of a function
-        node.taint |= Taint.WANTED
+    if not (run.head or run.launches or at.muted):
+        launches.look_up(evaluator, node)
     if _may_lead_on(evaluator, run, node.taint) and not at.muted:
         node = evaluator.apply(run.launches, [node], run.span) if run.launches else node
+        if run.launches and at.summary:
+            launches.look_up(evaluator, node)
         with evaluator.moved(
             at._replace(context=context, output=None) if context != at.context or at.output else at
         ):
@@ -231,7 +233,7 @@ def _may_lead_on(evaluator: Evaluator, run: ir.Run, taint: int) -> bool:
     """A program such as `cp` does not start the script that it is given."""
     if run.head and not run.launches and not evaluator.observer.may_start(run.head):
         taint &= ~Taint.WANTED
-    may_be_item = evaluator.at.summary and taint & Taint.ITEM and not run.head
+    may_be_item = evaluator.at.summary and taint & Taint.ITEM and run.launches
     return bool(may_be_item) or evaluator.may_lead_on(taint)
 
 

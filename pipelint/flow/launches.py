@@ -25,13 +25,23 @@ def launch(evaluator: Evaluator, node: Node, span: Span) -> None:
             else:
                 evaluator.uses.note(item, Use(span))
 
-    if evaluator.at.summary and node.taint & Taint.ITEM:
-        for command in _launches(evaluator.values(node, 1, Depth.PROGRAM)):
-            evaluator.need_items(_program(command))
     if evaluator.uses.closed or not (evaluator.may_lead_on(node.taint) and _may_matter(evaluator, node)):
         evaluator.use([node], span)
     elif not evaluator.is_summarising():
         evaluator.each(node, span, start)
+
+
+def look_up(evaluator: Evaluator, node: Node) -> None:
+    """For a command whose program is computed. It may be a function of the script, or a loop's item."""
+    is_item = evaluator.at.summary and node.taint & (Taint.ITEM | Taint.NAMED_TOOL)
+    if is_item or (evaluator.has_commands and not evaluator.uses.closed):
+        for command in _launches(evaluator.values(node, FEW_COMBINATIONS, Depth.PROGRAM)):
+            evaluator.need_items(_program(command))
+            node.taint |= Taint.WANTED * _is_function(evaluator, command)
+
+
+def _is_function(evaluator: Evaluator, command: Launch) -> bool:
+    return bool(command.words and evaluator.at.scope.find(COMMAND + command.words[0]))
 
 
 def _may_matter(evaluator: Evaluator, node: Node) -> bool:
@@ -40,11 +50,8 @@ def _may_matter(evaluator: Evaluator, node: Node) -> bool:
     if not (samples := evaluator.values(node, most, Depth.PROGRAM)):
         return True
     found = _launches(samples)
-    programs = {"".join(each.words[:1]) for each in found}
-    return (
-        len(programs) > 1
-        or any(evaluator.at.scope.find(COMMAND + program) for program in programs)
-        or any(evaluator.observer.may_matter(evaluator, each) for each in found)
+    return len({each.words[:1] for each in found}) > 1 or any(
+        _is_function(evaluator, each) or evaluator.observer.may_matter(evaluator, each) for each in found
     )
 
 

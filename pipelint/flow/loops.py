@@ -149,7 +149,7 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
     """
     at, store, summary = evaluator.at, evaluator.store, LoopSummary()
     moment, taint = store.now(), items.taint & (Taint.VERSION | Taint.FLAG | Taint.NAMED_TOOL)
-    item = evaluator.unknown(Unknown(ITEM, loop.span), taint | Taint.ITEM)
+    item = evaluator.unknown(Unknown(ITEM, loop.span), taint | Taint.ITEM * items.is_list)
     store.open()
     try:
         with evaluator.moved(at._replace(summary=summary)):
