@@ -15,7 +15,7 @@ from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 from pipelint.text.searching import occurrences, united
 
-_MOST_NAMERS = 20
+_MOST_NAMERS = 20  # places of one name that are looked at. A table of results may have thousands.
 _REACH = 120  # characters of a definition, on each side of its name
 # A program compares its arguments with a flag, or declares it to a parser. A shell has it in a `case`.
 _DEFINES_FLAG = (
@@ -97,5 +97,5 @@ def _is_own(source: Source, name: str) -> bool:
         defines.search(file.text, max(start - _REACH, 0), end + _REACH)
         and file.at(start) is not Passage.COMMENT
         for file in map(workspace.passages, workspace.holding(name))
-        for start, end in occurrences(name, file.text)
+        for start, end in islice(occurrences(name, file.text), _MOST_NAMERS)
     )
