@@ -8,7 +8,7 @@ from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import has_item
 from pipelint.flow.ir import Effect, Target, Where
 from pipelint.flow.nodes import Constant, Deferred, Node, Taint, peeked
-from pipelint.flow.scopes import Binding, Kind, Scope
+from pipelint.flow.scopes import Binding, Kind, Scope, origin
 from pipelint.flow.values import Items, Value, known_text, spans_of
 from pipelint.model import HOLE, Span, Unknown
 from pipelint.text.views import Excerpt
@@ -32,20 +32,8 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
                 _write_named(evaluator, target, outcome.value)
 
         evaluator.each_anywhere(evaluator.evaluate(target.name), target.span, named)
-    elif isinstance(target, ir.Attribute) and isinstance(owner := _owner(evaluator, target), Scope):
-        _bind(evaluator, owner, target.name, node, target.span)
     elif isinstance(target, ir.Attribute):
-        evaluator.use([node], target.span)
-        evaluator.show_commands([node] * node.is_list, target.span)
-        evaluator.may_change_item(holder := evaluator.evaluate(target.owner))
-        imported = _import_in(holder) if isinstance(target.owner, ir.Name) else None
-        for module in evaluator.values(imported) if imported else ():
-            if isinstance(module, Scope):
-                _unfinish(evaluator, module, target.name, target.span)
-        if node.taint & Taint.TOOL:
-            evaluator.observer.assigned(
-                evaluator, Binding(target.name, node, Scope(Kind.OBJECT), target.span)
-            )
+        _set_attribute(evaluator, target, node)
     else:
         evaluator.use([node, evaluator.evaluate(target)], target.unknown.span)
 
@@ -59,8 +47,20 @@ def _write_named(evaluator: Evaluator, target: ir.Computed, name: Value) -> None
         )
 
 
-def _owner(evaluator: Evaluator, target: ir.Attribute) -> Value:
-    return peeked(evaluator.evaluate(target.owner))
+def _set_attribute(evaluator: Evaluator, target: ir.Attribute, node: Node) -> None:
+    owner = evaluator.evaluate(target.owner)
+    if isinstance(scope := peeked(owner), Scope):
+        _bind(evaluator, scope, target.name, node, target.span)
+        return
+    evaluator.use([node], target.span)
+    evaluator.show_commands([node] * node.is_list, target.span)
+    evaluator.may_change_item(owner)
+    imported = _import_in(owner) if isinstance(target.owner, ir.Name) else None
+    for module in evaluator.values(imported) if imported else ():
+        if isinstance(module, Scope):
+            _unfinish(evaluator, module, target.name, target.span)
+    if node.taint & Taint.TOOL:
+        evaluator.observer.assigned(evaluator, Binding(target.name, node, Scope(Kind.OBJECT), target.span))
 
 
 def _bind(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> None:
@@ -141,16 +141,14 @@ def _note_change(evaluator: Evaluator, old: Node | None) -> None:
 
 def _is_element(node: Node) -> bool:
     """Whether a list was taken out of a table or another list, by a key or by a loop."""
-    while isinstance(node, Binding):
-        node = node.held
+    node = origin(node)
     if isinstance(node, nodes.Applied):
         return node.operation.effect is Effect.SELECTS and node.operation is not operations.SLICE
     return isinstance(node, Constant) and isinstance(node.value, Items) and bool(node.taint & Taint.FLAG)
 
 
 def _import_in(node: Node) -> Deferred | None:
-    while isinstance(node, Binding):
-        node = node.held
+    node = origin(node)
     return node if isinstance(node, Deferred) and node.is_import else None
 
 

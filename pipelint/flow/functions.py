@@ -14,7 +14,7 @@ from pipelint.flow.frames import RESULT
 from pipelint.flow.ir import Scoping
 from pipelint.flow.nodes import Constant, Node, Phi, Taint, steps
 from pipelint.flow.output import output
-from pipelint.flow.scopes import Aborted, Binding, Closure, Kind, Scope
+from pipelint.flow.scopes import Aborted, Binding, Closure, Kind, Scope, origin
 from pipelint.flow.values import Entity
 from pipelint.model import PipelintError, Span, Unknown
 
@@ -48,7 +48,7 @@ def any_of(evaluator: Evaluator, results: Sequence[Node], span: Span) -> Node:
 def enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
     """A call that is made again, with all that it can read unchanged, gives the same and shows no more."""
     at, changes = evaluator.at, evaluator.changes
-    arguments = tuple(map(_origin, given.every))
+    arguments = tuple(map(origin, given.every))
     state = (
         evaluator.store.shared_writes,
         at.root and at.root.span,
@@ -64,12 +64,6 @@ def enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
     if changes == evaluator.changes and closure.scope.kind is not Kind.FUNCTION:
         evaluator.results[key] = at.path, result
     return result
-
-
-def _origin(argument: Node) -> Node:
-    while isinstance(argument, Binding):
-        argument = argument.held
-    return argument
 
 
 def _enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:

@@ -169,3 +169,10 @@ class Store:
 
 class Aborted(Exception):
     """The program fails on this way."""
+
+
+def origin(node: Node) -> Node:
+    """What a value is, under all the variables that it has been assigned to."""
+    while isinstance(node, Binding):
+        node = node.held
+    return node
