@@ -72,6 +72,11 @@ def same_file(one: int, other: int) -> bool:
     return one // FILE_SPACE == other // FILE_SPACE
 
 
+def in_file(span: Span, base: int) -> Span:
+    """The reverse of `local`, for the file that starts at `base`."""
+    return Span(base + span.start, base + span.end)
+
+
 def local(span: Span) -> Span:
     """In the offsets of its own file."""
     return Span(span.start % FILE_SPACE, span.end % FILE_SPACE)

@@ -10,7 +10,7 @@ from itertools import islice
 
 from pipelint.judge.lost_names import RULE, LostNames
 from pipelint.languages.passages import Passage, Passages
-from pipelint.model import Finding, Span, starts_within
+from pipelint.model import Finding, Span, in_file, starts_within
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 from pipelint.text.searching import occurrences, united
@@ -37,7 +37,7 @@ def lost_names(source: Source, comments: Comments) -> Iterator[Finding]:
         for name, finding in LostNames(file, settings.releases, settings.library, is_judged).findings():
             if is_left_out(file.path):
                 break
-            span = Span(base + finding.span.start, base + finding.span.end)
+            span = in_file(finding.span, base)
             if not (is_own(name) or comments.silence(RULE, None, span)):
                 yield finding._replace(span=span)
 

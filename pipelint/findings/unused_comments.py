@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pipelint import judge
-from pipelint.model import FILE_SPACE, Finding, Span
+from pipelint.model import FILE_SPACE, Finding, in_file
 from pipelint.project.source import Source
 from pipelint.project.suppression import EVERY_RULE, Comments
 
@@ -22,7 +22,7 @@ def unused_comments(source: Source, comments: Comments) -> list[Finding]:
                 paths[base // FILE_SPACE]
             ):
                 continue
-            span = Span(base + comment.span.start, base + comment.span.end)
+            span = in_file(comment.span, base)
             idle = [name for name in sorted(comment.rules) if (comment, name) not in file.used]
             for message in filter(None, (_fault(source, name) for name in idle)):
                 findings.append(Finding(UNUSED, "warning", span, message, help="remove it"))

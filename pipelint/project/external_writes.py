@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from pipelint import languages
 from pipelint.languages import make_command, writes
-from pipelint.model import HOLE, Site, Span, Unknown
+from pipelint.model import HOLE, Site, Unknown, in_file
 from pipelint.project.workspace import Workspace
 from pipelint.sites.variants import followed
 
@@ -23,7 +23,7 @@ def with_setters(workspace: Workspace, sites: Sequence[Site]) -> list[Site]:
     def setter(name: str) -> Unknown | None:
         files = (workspace.passages(path) for path in _holding(workspace, name, (".env",)))
         spans = (
-            _placed(workspace, file.path, span)
+            in_file(span, workspace.base(file.path))
             for file in files
             for span in writes.in_environment(name, file.code, file.path)
         )
@@ -73,7 +73,9 @@ class CommandLines:
                 found += [
                     (user, given) for given in make_command.given_to(script, workspace.passages(user).code)
                 ]
-        placed = (setting._replace(span=_placed(workspace, path, setting.span)) for path, setting in found)
+        placed = (
+            setting._replace(span=in_file(setting.span, workspace.base(path))) for path, setting in found
+        )
         return [
             setting
             for setting in placed
@@ -96,7 +98,3 @@ def _holding(workspace: Workspace, word: str, endings: tuple[str, ...] = ()) -> 
     yield from (path for path, text in workspace.files(*languages.STARTERS) if word in text)
     others = (path for path in workspace.listing.paths if path.endswith(endings))
     yield from (path for path in others if word in (workspace.text(path) or ""))
-
-
-def _placed(workspace: Workspace, path: str, span: Span) -> Span:
-    return Span(workspace.base(path) + span.start, workspace.base(path) + span.end)
