@@ -153,6 +153,7 @@ class Tool(Enum):
     LTO2 = "llvm-lto2"
     LINKER = "linker"  # any program that is handed --lto-newpm-passes or the like
     RUSTC = "rustc"
+    CLANG = "clang"  # any program that is handed clang's flags for pass managers and plugins
     MLIR_OPT = "mlir-opt"
     MLIR_DOWNSTREAM = "downstream mlir-opt"  # iree-opt, circt-opt, ...
     PIPELINE = "pipeline"  # parsePassPipeline, LLVMRunPasses, `pipelint check -p`
@@ -240,11 +241,18 @@ class Insert(NamedTuple):
     words: tuple[str, ...]
 
 
+class Prefix(NamedTuple):
+    """Put text, free of holes, in front of a word. A variable that holds the word stays as it is."""
+
+    word: int
+    text: str
+
+
 class MergeStderr(NamedTuple):
     """Send standard error to where standard output goes, as `2>&1` does."""
 
 
-Change = Splice | Replace | Insert | MergeStderr
+Change = Splice | Replace | Insert | Prefix | MergeStderr
 
 
 def apply_changes(words: Sequence[str], changes: Sequence[Change]) -> tuple[str, ...]:
@@ -254,6 +262,8 @@ def apply_changes(words: Sequence[str], changes: Sequence[Change]) -> tuple[str,
     for change in changes:
         if isinstance(change, Splice):
             splices.setdefault(change.word, []).append(Edit(change.span, change.text))
+        elif isinstance(change, Prefix):
+            splices.setdefault(change.word, []).append(Edit(Span(0, 0), change.text))
         elif isinstance(change, Replace):
             slots[change.word] = list(change.words)
         elif isinstance(change, Insert):

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
 
 from pipelint import judge
 from pipelint.findings import checking
+from pipelint.findings.porters import porters
 from pipelint.fixes.drafts import Draft, Key, merged
 from pipelint.fixes.plan import Planner
 from pipelint.fixes.revision import Made, Revision
@@ -21,16 +23,15 @@ def fixed(source: Source, unsafe: bool = False, findings: Sequence[Finding] | No
     """One round. `findings` are those of the source, where the caller has them."""
     findings = checking.check(source, with_fixes=False) if findings is None else findings
     planner = Planner(source)
-    drafts, ports = dict(_drafts(planner, findings)), None
-    if source.sequences and findings:
-        from pipelint.findings.porting import Ports
-
-        ports = Ports(source, None, {finding.span for finding in findings})
-    plan = planner.plan(drafts | (ports.drafts if ports else {}), unsafe)
+    ports = porters(source, None, {finding.span for finding in findings}) if findings else []
+    drafts = dict(_drafts(planner, findings)) | {
+        key: draft for each in ports for key, draft in each.drafts.items()
+    }
+    plan = planner.plan(drafts, unsafe)
     commands = {draft.edits: draft for draft in plan.made.values() if draft.site}
     made = tuple(Made(draft.files, bool(draft.risk)) for draft in commands.values())
     revision = Revision(merged(edit for edits in commands for edit in edits), made=made)
-    return revision.beside(ports.revision(plan)._replace(findings=())) if ports else revision
+    return reduce(Revision.beside, (each.revision(plan)._replace(findings=()) for each in ports), revision)
 
 
 def _drafts(planner: Planner, findings: Sequence[Finding]) -> Iterator[tuple[Key, Draft]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from pipelint.model import FILE_SPACE, Edit, Finding, Span, local
+from pipelint.model import FILE_SPACE, Edit, Finding, Span, local, same_file
 from pipelint.project.source import Source
 
 _REACH = 400  # how much of a line is kept on either side of a finding
@@ -48,12 +48,15 @@ def diagnosed(source: Source, findings: Sequence[Finding]) -> list[Diagnostic]:
     """For findings that are in order, in any of the files."""
     found = []
     for number, group in groupby(findings, lambda finding: finding.span.start // FILE_SPACE):
-        found += diagnose(*source.file_at(number * FILE_SPACE), [_local(f) if number else f for f in group])
+        found += diagnose(*source.file_at(number * FILE_SPACE), list(map(_local, group)))
     return found
 
 
 def _local(finding: Finding) -> Finding:
-    fix = finding.fix and finding.fix._replace(edits=tuple(Edit(local(s), t) for s, t in finding.fix.edits))
+    """A report takes the edits of a finding to be in its own file, so it shows no fix that reaches another."""
+    fix = finding.fix
+    is_local = fix and all(same_file(edit.span.start, finding.span.start) for edit in fix.edits)
+    fix = fix._replace(edits=tuple(Edit(local(s), t) for s, t in fix.edits)) if fix and is_local else None
     return finding._replace(span=local(finding.span), fix=fix)
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 
 from pipelint import judge
 from pipelint.dialect.outcome import Migration, Style
 from pipelint.findings.checking import check, in_order, is_put_off, joining, placed
 from pipelint.findings.duplicates import duplicates
+from pipelint.findings.porters import Porter, porters
 from pipelint.findings.unjudged import lost_names
 from pipelint.fixes import retargeting
 from pipelint.fixes.drafts import Draft, Key, merged, subject
@@ -42,9 +42,6 @@ from pipelint.project.suppression import EVERY_RULE, Comments
 from pipelint.text.shell_words import spell
 from pipelint.text.writer import BUILT
 
-if TYPE_CHECKING:
-    from pipelint.findings.porting import Ports
-
 _REDIRECTION = re.compile(r"(?<=\s)[0-9]?(?:<|>>?|>&)[ \t]*[^\s<>|;]+")
 
 
@@ -68,12 +65,7 @@ def migrate(
 
     reviser = _Reviser(source, unsafe, verify)
     reviser.draft_all(plan, exempts=True)
-    ports = None
-    if source.sequences:
-        from pipelint.findings.porting import Ports
-
-        ports = Ports(source, origin)
-    revision = reviser.finish(ports)
+    revision = reviser.finish(porters(source, origin))
     lost = (each for each in lost_names(source, reviser.comments) if not is_put_off(source, each.span))
     copies = list(duplicates(source, revision.edits))
     copies = [copy for copy in copies if not reviser.is_ignored(copy.finding.rule, None, copy.finding.span)]
@@ -153,7 +145,7 @@ class _Reviser:
         for release in reversed(releases):
             migration = plan(site.command, release)
             words = apply_changes(site.command.words, migration.rewrite.changes if migration.rewrite else ())
-            problems = judge.check(site.command._replace(words=words), releases, library)
+            problems = judge.check(site.command._replace(words=words), releases, library.after_ports)
             error = next((problem for problem in problems if problem.severity == "error"), None)
             if error is None:
                 return migration
@@ -205,11 +197,11 @@ class _Reviser:
         else:
             self._drafts |= {index: draft} if draft.edits else {}
 
-    def _objection(self, ports: Ports | None, key: Key, draft: Draft) -> str | None:
+    def _objection(self, ports: Sequence[Porter], key: Key, draft: Draft) -> str | None:
         """What the binaries have against a draft."""
         assert self._verify
         if (site := draft.site) is None:
-            return ports.objection(self._verify, key) if ports else None
+            return next(each for each in ports if key in each.drafts).objection(self._verify, key)
         path = self.source.file_at(site.route[0].start if site.route else 0)[0]
         after = site.command._replace(words=draft.words)
         return None if site.assumes_external_write else self._verify(site.command, after, path)
@@ -240,9 +232,10 @@ class _Reviser:
             self._findings.append(Finding(rule, severity, span, message, (), self._advice(index, lead)))
         return True
 
-    def finish(self, ports: Ports | None = None) -> Revision:
+    def finish(self, ports: Sequence[Porter] = ()) -> Revision:
         verify = partial(self._objection, ports) if self._verify else None
-        plan = self._planner.plan(self._drafts | (ports.drafts if ports else {}), self._allow_unsafe, verify)
+        drafts = self._drafts | {key: draft for each in ports for key, draft in each.drafts.items()}
+        plan = self._planner.plan(drafts, self._allow_unsafe, verify)
         for index in self._migrations:
             if index in plan.refused:
                 self._leave(index, plan.refused[index])
@@ -267,7 +260,7 @@ class _Reviser:
             fixes = tuple(fix._replace(files=files) for fix in fixes)
         counts = len(self._unsafe - self._left), len(self._left)
         revision = Revision(edits, tuple(in_order(self._findings)), fixes, *counts)
-        return revision.beside(ports.revision(plan)) if ports else revision
+        return reduce(Revision.beside, (each.revision(plan) for each in ports), revision)
 
 
 def _changed(site: Site, migration: Migration) -> Span:

@@ -112,7 +112,11 @@ class Planner:
                 "its flags are made from a list that may be longer, and `-passes` counts only once"
             )
         # No command is seen to take such a list, so the definition is all that there is to its site.
-        is_list_of_flags = not old[0].strip(HOLE) and site.command.tool in (Tool.LINKER, Tool.RUSTC)
+        is_list_of_flags = not old[0].strip(HOLE) and site.command.tool in (
+            Tool.LINKER,
+            Tool.RUSTC,
+            Tool.CLANG,
+        )
         edits = [edit for edit in draft.edits if edit.text != " 2>&1" and not is_list_of_flags]
         if draft.words[0] != old[0]:
             edits = [edit for edit in edits if not toolchain.only_names_tools(self.source, edit)]

@@ -62,7 +62,7 @@ def migrate(
     after = rewritten(command, proposal.rewrite)
     if after == command:
         return Migration(None, errors(command, target, library))
-    if left := errors(after, target, library):
+    if left := errors(after, target, library) and errors(after, target, library.after_ports):
         return Migration(None, _blocking(errors(command, target, library), left))
     if source and dialect.migrate(after, source, target, library).rewrite:
         message = (

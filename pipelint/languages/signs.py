@@ -14,6 +14,9 @@ OPT_ONLY = "load-pass-plugin|enable-new-pm|mem2reg|instcombine"
 """Flags that show a program to be opt, whatever it is called."""
 MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
 """Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
+CLANG_MARKERS = ("-pass-manager", "-Xclang", "-fplugin=")
+CLANG = r"""-f(?:no-)?(?:legacy|experimental-new)-pass-manager|-fplugin=|-Xclang["',;\s\\]+-load\b"""
+"""The flags by which clang chooses a pass manager, or loads a plugin for the legacy one."""
 MLIR_MARKERS = ("-convert-", "-bufferize", "-buffer-deallocation", "-gpu-to-", "-sparse-compiler")
 MLIR_FLAG = (
     r"-(?<![\w-]-)-?(?:convert-[a-z-]{1,40}-to-[a-z]|[a-z-]{1,40}-bufferize\b"
@@ -23,7 +26,18 @@ MLIR_FLAG = (
 
 # Besides commands: parsePassPipeline, parseAAPipeline, LLVMRunPasses, PassManager.parse, set_aa_pipeline,
 # the `initialize()` of llvmlite, and a comment that may silence nothing.
-_MARKERS = (*MARKERS, *MLIR_MARKERS, "pipelint:", "initialize()", "Pass", "ipeline", "_pass", "Transforms/")
+_MARKERS = (
+    *MARKERS,
+    *MLIR_MARKERS,
+    "pipelint:",
+    "initialize()",
+    "Pass",
+    "ipeline",
+    "_pass",
+    "Transforms/",
+    "_PASS",
+    *CLANG_MARKERS,
+)
 
 # These are left for `re` to compile on first use: most runs meet only some languages.
 TOOL_WORD = r"(?i:(?:(?<![a-z])|(?<=\\n)|(?<=llvm))opt(?![a-z/]))|passes|PASSES|pass-pipeline|lto-aa-pipeline"
@@ -100,8 +114,8 @@ _NAMED_IN_CODE = (
 )
 _STARTS_PROCESS = r"subprocess|os\.(?:system|popen|exec)|substitutions"
 _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
-_NAMES_TOOL = "|".join([TOOL_WORD, MLIR_FLAG, _ADDS])
-_MAY_NAME_TOOL = rf"{SIGN}|PASSES|PassManager|\.add\("
+_NAMES_TOOL = "|".join([TOOL_WORD, MLIR_FLAG, _ADDS, CLANG])
+_MAY_NAME_TOOL = rf"{SIGN}|PASSES|PassManager|-Xclang|-fplugin|\.add\("
 _OWN_SUBSTITUTION = re.compile(r"%(?![sSpT]\b|t(?:[0-9]+|mp)?\b|t_|[/:%]|basename_t)")
 _PLAIN_KEY = re.compile(r"""substitutions\.\w+\([\s\d,]*\(\s*r?["'](?:\\b)?([\w-]+)""")
 _PERCENT_KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
@@ -129,6 +143,8 @@ def is_seed(language: str, text: str, wrappers: Collection[str] = ()) -> bool:
 
 
 def _has_carrier(text: str) -> bool:
+    if any(marker in text for marker in CLANG_MARKERS) and re.search(CLANG, text):
+        return True
     return (
         "passes" in text
         and ("passes=" in text or "lto-" in text or "-pipeline=" in text)

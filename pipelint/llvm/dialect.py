@@ -5,6 +5,7 @@ from __future__ import annotations
 from pipelint.dialect.outcome import Gaps, Migration, Style, holes_in
 from pipelint.dialect.rule import Rule
 from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.command.clang import idle_loads, lost_switches
 from pipelint.llvm.command.plugins import plugin_flags
 from pipelint.llvm.command.reading import Reading, read
 from pipelint.llvm.rules.analysis_misuse import analysis_misuse
@@ -12,6 +13,7 @@ from pipelint.llvm.rules.bad_aa_pipeline import bad_aa_pipeline
 from pipelint.llvm.rules.bad_extension_point import bad_extension_point
 from pipelint.llvm.rules.bad_option_value import bad_option_value
 from pipelint.llvm.rules.bad_parameter import bad_parameter
+from pipelint.llvm.rules.clang_manager import clang_manager
 from pipelint.llvm.rules.cut_pipeline import cut_pipeline
 from pipelint.llvm.rules.doubtful_pass import doubtful_pass
 from pipelint.llvm.rules.doubtful_plugin import doubtful_plugin
@@ -36,7 +38,7 @@ from pipelint.llvm.rules.unknown_print_pass import unknown_print_pass
 from pipelint.llvm.rules.unused_extension_point import unused_extension_point
 from pipelint.llvm.rules.wrong_level import wrong_level
 from pipelint.llvm.rules.wrong_target import wrong_target
-from pipelint.model import HOLE, Command, Problem, Release
+from pipelint.model import HOLE, Command, Problem, Release, Tool
 
 __all__ = ["RULES", "gaps", "migrate", "problems", "reformat"]
 
@@ -55,6 +57,7 @@ _OF_COMMANDS: tuple[Rule[Reading], ...] = (
     legacy_flag,
     legacy_plugin,
     doubtful_plugin,
+    clang_manager,
     mixed_flags,
     repeated_passes,
     repeated_option,
@@ -100,6 +103,10 @@ def reformat(command: Command, release: Release, style: Style, library: Library)
 
 def gaps(command: Command, release: Release, library: Library) -> Gaps:
     reading = read(command, library.catalog(release), library)
+    if (
+        command.tool is Tool.CLANG
+    ):  # it may load a plugin of the front end, and have nothing to do with passes
+        return Gaps((), False, foreign=not (any(lost_switches(reading)) or idle_loads(reading)))
     values = [
         *(pipeline.value for pipeline in reading.pipelines + reading.extensions),
         *reading.alias_pipelines,

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.catalog.plugins import Loadable, Offer, Plugins
 from pipelint.model import PipelintError, Registration
 from pipelint.project import files, progress
 from pipelint.project.walk import listing
+from pipelint.project.workspace import Workspace
 
 if TYPE_CHECKING:
     from pipelint.languages.compiled.registrations import Source
@@ -71,6 +74,32 @@ class OwnSources:
         found = self._registering | {path: registrations.Source(text) for path, text in others}
         sources = {os.path.relpath(path, self._root): source for path, source in found.items()}
         return unported.passes(sources), unported.counterparts(sources.values())
+
+
+class Deferred(Plugins):
+    """The plugins of a project. Most runs never ask, and are spared the imports."""
+
+    def __init__(self, root: str, library: Library) -> None:
+        self._root, self._library = root, library
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker gets it without what it has read, since syntax trees do not pickle."""
+        return {"_root": self._root, "_library": self._library}
+
+    @cached_property
+    def _read(self) -> Plugins:
+        from pipelint.project.plugins import OwnPlugins
+
+        return OwnPlugins(Workspace(self._root), self._library)
+
+    def offers(self, name: str) -> Sequence[Offer]:
+        return self._read.offers(name) if self._library.is_own(name) else ()
+
+    def loadable(self, name: str) -> Loadable | None:
+        return self._read.loadable(name)
+
+    def is_option(self, name: str) -> bool:
+        return self._read.is_option(name)
 
 
 def _read(paths: Iterable[str], endings: tuple[str, ...], matters: Matters) -> Iterator[tuple[str, str]]:

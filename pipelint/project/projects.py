@@ -11,7 +11,7 @@ from pipelint.llvm.catalog.library import Library
 from pipelint.model import PipelintError
 from pipelint.project import baseline, files, gitignore
 from pipelint.project.baseline import Baseline
-from pipelint.project.own_sources import OwnSources
+from pipelint.project.own_sources import Deferred, OwnSources
 from pipelint.project.patterns import Patterns
 from pipelint.project.settings import FILES, Overrides, Settings, from_table, read_table
 
@@ -75,6 +75,7 @@ class Projects:
             settings = from_table(found[1], found[0], learn) if found else Settings(Library(learn=learn))
             settings.library.sources, settings.library.find_legacy = sources.texts, sources.legacy_passes
             if root:
+                settings.library.plugins = Deferred(root, settings.library)
                 settings = settings._replace(
                     baseline=self._baseline(root), tree=self._tree(root, unmarked_root)
                 )

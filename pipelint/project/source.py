@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pipelint import judge, languages
 from pipelint.judge.lost_names import RULE, LostNames
 from pipelint.languages import signs
+from pipelint.languages.compiled import registrations
 from pipelint.languages.lit_directives import Directive, directives, names_passes
 from pipelint.languages.pass_api import NATIVE, api_names, uses_api
 from pipelint.languages.passages import IR_ENDINGS, Passages
@@ -36,6 +37,7 @@ from pipelint.sites import plain_tests
 
 if TYPE_CHECKING:
     from pipelint.project.analysis import Analysis
+    from pipelint.project.plugins import Built
     from pipelint.sites.sequences import PassSequence
 
 PIPELINE = "<pipeline>"
@@ -53,6 +55,7 @@ class Source:
 
     analysis: Analysis | None = None
     sequences: Sequence[PassSequence] = ()
+    plugins: Sequence[Built] = ()  # the legacy ones that its files have a part in
     suspected: Sequence[str] = ()  # the files that may spell a lost name which no site accounts for
     selected: Collection[str] = ()  # of a project: the absolute paths of the files that the user asked for
 
@@ -129,7 +132,8 @@ class Waiting(NamedTuple):
 
     is_seed: bool = False
     is_test: bool = False
-    calls_api: bool = False  # with none of the three, it only spells a lost name
+    calls_api: bool = False
+    registers: bool = False  # with none of the four, it only spells a lost name
 
 
 def may_matter(path: str, data: bytes) -> bool:
@@ -152,9 +156,12 @@ def alone(
     listed = directives(text, path)
     if language and signs.may_hold_sites(text, settings.wrappers):
         waiting = Waiting(
-            _is_seed(language, text, settings), bool(listed), _calls_api(language, text, settings)
+            _is_seed(language, text, settings),
+            bool(listed),
+            _calls_api(language, text, settings),
+            language == NATIVE and registrations.is_legacy(text),
         )
-        if waiting.is_seed or waiting.calls_api:
+        if waiting.is_seed or waiting.calls_api or waiting.registers:
             return waiting
     if names_passes(text, path):
         return Waiting(is_test=True)
@@ -242,6 +249,11 @@ def of_project(
     analysis = analyse(workspace, settings.wrappers, shown, seeds, tests, is_whole)
     found = Sources(analysis, settings, shown, [path for path, waits in waiting.items() if waits.calls_api])
     found.suspected = list(waiting)
+    if registering := [path for path, waits in waiting.items() if waits.registers]:
+        from pipelint.project import plugins
+
+        found.plugins = plugins.legacy_plugins(workspace, settings, registering)
+        found.sequences = plugins.unmended(found.sequences, found.plugins, workspace, settings)
     return found
 
 

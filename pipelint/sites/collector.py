@@ -131,7 +131,11 @@ class Collector(ToolObserver):
                     self._add(evaluator, command, slice(None), found, outcome, is_guess=True)
 
     def _flags(self, evaluator: Evaluator, flags: Launch | None, outcome: Outcome) -> None:
-        if flags and (found := recognize(flags.words)) and found.tool in (Tool.LINKER, Tool.RUSTC):
+        if (
+            flags
+            and (found := recognize(flags.words))
+            and found.tool in (Tool.LINKER, Tool.RUSTC, Tool.CLANG)
+        ):
             self._add(evaluator, flags, slice(None), found, outcome)
 
     def started(self, evaluator: Evaluator, launch: Launch, outcome: Outcome) -> bool:

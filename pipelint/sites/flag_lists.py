@@ -6,12 +6,13 @@ import re
 from functools import partial
 
 from pipelint.flow.values import Items, Launch, Value, as_arguments, launch
+from pipelint.languages.signs import CLANG
 from pipelint.model import HOLE, Span, Unwritable
 from pipelint.text.shell_words import split_quoted
 from pipelint.text.views import Excerpt, fixed, outline
 from pipelint.text.writer import Argument
 
-CARRIER = re.compile(r"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)[ =]?passes=")
+CARRIER = re.compile(rf"lto-newpm-passes|lto-aa-pipeline|opt-pipeline=|(?:-C|--codegen)[ =]?passes=|{CLANG}")
 
 
 def _among(known: str, text: str) -> str:

@@ -17,7 +17,7 @@ from pipelint.flow.protocols import Observer
 from pipelint.flow.scopes import Closure, Scope
 from pipelint.flow.values import Items, Launch, Table, spans_of, texts_in, unknown_of
 from pipelint.languages import signs
-from pipelint.languages.signs import MLIR_FLAG, OPT_ONLY
+from pipelint.languages.signs import CLANG, MLIR_FLAG, OPT_ONLY
 from pipelint.model import Span, Unknown
 from pipelint.sites import callers, flag_lists, launchers, starting
 from pipelint.sites.tools import named_by_variable, program, recognize
@@ -41,7 +41,9 @@ class _Calls(NamedTuple):
 def _tool_pattern(wrappers: tuple[str, ...]) -> re.Pattern[str]:
     # The pattern is tried at every offset, and the first letter rules out most of them at once.
     first = "".join(re.escape(name[:1]) for name in wrappers)
-    either = "|".join([_TOOL, MLIR_FLAG, f"-(?:{OPT_ONLY})", r"_opt(?!\S)", *map(re.escape, wrappers)])
+    either = "|".join(
+        [_TOOL, MLIR_FLAG, CLANG, r"-Xclang\Z", f"-(?:{OPT_ONLY})", r"_opt(?!\S)", *map(re.escape, wrappers)]
+    )
     return re.compile(f"(?=[oOlp_{first}-])(?:{either})")
 
 

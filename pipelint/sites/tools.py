@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from pipelint.languages.signs import MLIR_FLAG
+from pipelint.languages.signs import CLANG, MLIR_FLAG
 from pipelint.model import HOLE, PipelintError, Release, Span, Tool
 
 _NAMED = {
@@ -68,6 +69,18 @@ def named_by_variable(name: str) -> Program | None:
     return Program(_NAMED.get(match["name"].lower(), Tool.MLIR_OPT))
 
 
+def _clang(word: str) -> Program | None:
+    """gcc has a `-fplugin` too."""
+    if named := re.search(rf"clang(?:\+\+)?-({_NUMBER})$", word):
+        with suppress(PipelintError):
+            return Program(Tool.CLANG, Release.parse(named[1]))
+    return (
+        None
+        if named or re.search(r"g(?:cc|\+\+)[-\d.]*$", word.replace("clang", ""))
+        else Program(Tool.CLANG)
+    )
+
+
 def _has_flags(words: Sequence[str]) -> bool:
     return not words[0].startswith("-") and any(word.startswith("-") for word in words)
 
@@ -87,6 +100,8 @@ def recognize(words: Sequence[str], wrappers: Collection[str] = ()) -> Program |
         codegen = word.startswith("passes=") and words[index - 1] in ("-C", "--codegen")
         if codegen or _RUSTC_FLAG.match(word):
             return Program(Tool.RUSTC)
+    if re.search(CLANG, " ".join(words)):
+        return _clang(words[0])
     # Whether the project builds such a program is for the dialect to say: that takes a search.
     if _has_flags(words) and (words[0].endswith("_opt") or any(map(_MAY_BE_MLIR.match, words))):
         return Program(Tool.MLIR_DOWNSTREAM)

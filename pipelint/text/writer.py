@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from pipelint.model import HOLE, Change, Edit, Insert, Replace, Span, Splice, Unknown, Unwritable
+from pipelint.model import HOLE, Change, Edit, Insert, Prefix, Replace, Span, Splice, Unknown, Unwritable
 from pipelint.text.rows import Display, Fate, Row
 from pipelint.text.strings import shortest
 from pipelint.text.views import (
@@ -91,6 +91,16 @@ class Layout:
     def splice(self, value: View, edit: Edit) -> None:
         """Where an edit covers several lines or variables, those that it does not change are left alone."""
         self._values.append((value, edit if is_contiguous(value, edit.span) else shortest(value, edit)))
+
+    def prefix(self, argument: Argument, text: str) -> None:
+        value, slot = argument.value, _own_slot(argument)
+        if isinstance(slot, Slot) and not slot.text.startswith("~"):
+            start = slot.span.start + (slot.text[0] in "'\"")
+            self._slots.append((slot.view, Edit(Span(start, start), text)))
+        elif isinstance(slot, Seat) and slot.spells(value) and not value.text.startswith(HOLE):
+            self.splice(value, Edit(Span(0, 1), text + value.text[0]))
+        else:
+            raise Unwritable("a flag would have to be joined to a word that is computed")
 
     def insert(self, slot: Slot | Seat | None, words: Sequence[str], changed: bool = False) -> None:
         if isinstance(slot, Seat) and words:
@@ -189,6 +199,8 @@ class Words:
         for change in sorted(changes, key=lambda change: isinstance(change, Insert)):
             if isinstance(change, Splice):
                 layout.splice(self.arguments[change.word].value, Edit(change.span, change.text))
+            elif isinstance(change, Prefix):
+                layout.prefix(self.arguments[change.word], change.text)
             elif isinstance(change, Insert):
                 layout.insert(self.arguments[change.word].before_next, change.words)
             elif isinstance(change, Replace) and change.words:

@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
+from pipelint.model import Level
 
 SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C", ".h", ".hpp", ".hh", ".hxx", ".def", ".inc")
 LITERAL_OR_COMMENT = rf"""(?s)(?=[R"'/])(?:({LITERAL})|{COMMENT})"""
 """Its first group is the literal."""
+
+ENTRY, HOOK = "llvmGetPassPluginInfo", "RegisterStandardPasses"
 
 _MARKERS = (b"ParsingCallback", b"PipelineElement", b"registerParse", b"RegisterPass")
 # Only as a call: a generated header of megabytes may have a constant such as `XDP_PASS`.
@@ -42,11 +46,28 @@ _CALLBACK = (
     r"|ParsingCallback\s*\(\s*\[[^\]]{0,80}\]\s*\(\s*(?:const\s+)?(?:auto|(?:\w*::)?StringRef))"
     r"[\s&]+(?P<name>\w+)\s*,[^;{}]{0,300}\{"
 )
+_OPTION = rf"\bcl::(?:opt|list|bits|alias)\b(?:<[^;()]{{0,200}}>)?\s*[\w:]+\s*[({{]\s*{_VALUE}"
+_LEVELS: dict[str, Level] = {"Module": "module", "CGSCC": "cgscc", "Function": "function", "Loop": "loop"}
 _BRACE = rf"(?s){LITERAL}|(?P<open>\{{)|(?P<close>\}})"
+
+
+class _Callback(NamedTuple):
+    parameter: str  # that has the name of the pass
+    body: str
+    level: Level | None
 
 
 def may_register(data: bytes) -> bool:
     return any(marker in data for marker in _MARKERS) or _MACRO.search(data) is not None
+
+
+def is_legacy(text: str) -> bool:
+    """Whether it may register a pass with the legacy manager."""
+    return HOOK in text or "RegisterPass<" in text or "INITIALIZE_PASS" in text
+
+
+def makes_plugin(text: str) -> bool:
+    return is_legacy(text) or any(word in text for word in (ENTRY, *_CALLS, "EPCallback"))
 
 
 class Source:
@@ -72,7 +93,7 @@ class Source:
         return found
 
     @cached_property
-    def _callbacks(self) -> list[tuple[str, str]]:
+    def _callbacks(self) -> list[_Callback]:
         may_have = "ParsingCallback" in self.text or (
             "StringRef" in self.text and any(word in self.text for word in _BESIDE_NAME)
         )
@@ -96,14 +117,26 @@ class Source:
     def new_passes(self) -> set[str]:
         may_list = re.search(_IN_LISTED, self.text)
         values = [match["value"] for match in re.finditer(_LISTED, self.code)] if may_list else []
-        values += [value for name, body in self._callbacks for value in _compared(name, body)]
+        values += [value for name, body, _ in self._callbacks for value in _compared(name, body)]
         return {name for value in values for name in self._names(value)}
 
     def new_classes(self) -> list[tuple[str, str]]:
         """Each name that a callback compares its own with, and the class of the pass that it then adds."""
         pattern = rf"(?:==|\.equals\()\s*{_VALUE}[^;]{{0,200}}?addPass\(\s*([\w:]+)"
-        matches = (match for _, body in self._callbacks for match in re.finditer(pattern, body))
+        matches = (match for _, body, _ in self._callbacks for match in re.finditer(pattern, body))
         return [(name, match[2]) for match in matches for name in self._names(match["value"])]
+
+    @cached_property
+    def new_levels(self) -> list[tuple[str, Level | None]]:
+        """Each name that a callback takes, with the level of its manager."""
+        values = ((value, level) for name, body, level in self._callbacks for value in _compared(name, body))
+        return [(name, level) for value, level in values for name in self._names(value)]
+
+    def options(self) -> Iterator[str]:
+        """The names of its `cl::opt`s. A `*` stands for a prefix that another file defines."""
+        for match in re.finditer(_OPTION, self.code):
+            prefixed = re.fullmatch(r'\w+\s+"([\w-]+)"\s*', match["value"])
+            yield from self._names(match["value"]) or ([f"*{prefixed[1]}"] if prefixed else ())
 
     def line(self, offset: int) -> int:
         return self.code.count("\n", 0, offset) + 1
@@ -119,7 +152,7 @@ class Source:
             known = "::" not in match["value"] and len(self._names(match["value"])) == 1
             return "" if known else match[0]
 
-        for name, body in self._callbacks:
+        for name, body, _ in self._callbacks:
             for pattern in (rf"\b{name}\s*(?:[=!]=|\.equals\()\s*{_VALUE}", rf"{_VALUE}[=!]=\s*{name}\b"):
                 body = re.sub(pattern, unless_known, body)
             # It may also compare in a macro, or in a file that it includes.
@@ -141,8 +174,7 @@ class Source:
         return {name for name in names if re.fullmatch(r"\w[\w.:<>=;-]*(?<!-)", name)}
 
 
-def _callbacks(code: str) -> Iterator[tuple[str, str]]:
-    """The body of each parsing callback, with what it calls the name that it is given."""
+def _callbacks(code: str) -> Iterator[_Callback]:
     position = 0
     while callback := re.compile(_CALLBACK).search(code, position):
         depth, position = 1, len(code)
@@ -151,7 +183,8 @@ def _callbacks(code: str) -> Iterator[tuple[str, str]]:
             if depth == 0:
                 position = brace.end()
                 break
-        yield callback["name"], code[callback.end() : position]
+        manager = re.search(rf"\b({'|'.join(_LEVELS)})PassManager\b", callback[0])
+        yield _Callback(callback["name"], code[callback.end() : position], manager and _LEVELS[manager[1]])
 
 
 def _compared(name: str, body: str) -> Iterator[str]:

@@ -74,6 +74,7 @@ class History:
         facts = document["facts"]
         self.prerequisites: Mapping[str, str] = facts["passes that abort unless a module analysis has run"]
         self.analyze_refused_from = Release.parse(facts["first release whose new manager refuses -analyze"])
+        self.clang_switches: Mapping[str, Mapping[str, str]] = facts["switches of clang between the managers"]
         self.module_writers: Sequence[str] = facts["function passes that add to the module"]
         self.scope_makers: Sequence[str] = facts["passes that make alias scopes"]
         self.debug_options: Sequence[str] = facts["options of debug builds"]

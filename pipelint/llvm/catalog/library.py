@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 
 from pipelint.dialect import storage
 from pipelint.llvm.catalog.history import history
+from pipelint.llvm.catalog.plugins import Plugins
 from pipelint.llvm.catalog.release import Catalog
 from pipelint.model import PipelintError, Registration, Release
 
@@ -75,6 +77,15 @@ class Library:
         self.sources = no_sources  # gives the texts of some of the project's files, by their paths
         self.find_legacy: Callable[[], _Legacy] = _no_legacy
         self.renames: Mapping[str, str] = {}  # of the settings
+        self.plugins = Plugins()
+        self.counts_on_ports = False
+
+    @cached_property
+    def after_ports(self) -> Library:
+        """The same, with each pass that pipelint can port taken for ported."""
+        other = copy.copy(self)
+        other.counts_on_ports = True
+        return other
 
     @property
     def default_release(self) -> Release:

@@ -42,7 +42,7 @@ def carried(command: Command) -> Iterator[Carried]:
                         "passes", Value(text.replace(" ", ","), index, word.index(text, match.end())), " "
                     )
     else:
-        names = _FLAGS[command.tool]
+        names = _FLAGS.get(command.tool, {})
         for flag in split(words, names.__contains__).flags:
             if flag.name in names and flag.value:
                 yield Carried(names[flag.name], flag.value)

@@ -5,15 +5,18 @@
 
 from __future__ import annotations
 
+import re
+
 from pipelint.dialect.flags import Flag
 from pipelint.dialect.spelling import nearest
 from pipelint.llvm.catalog.history import history
+from pipelint.llvm.catalog.plugins import FIRST_PORT, Loadable, Offer
 from pipelint.llvm.catalog.release import Catalog, analysis_in, split_name
 from pipelint.llvm.catalog.targets import TARGETS
 from pipelint.llvm.catalog.timeline import with_flag, with_option, with_pass
 from pipelint.llvm.command.reading import Pipeline, Reading
 from pipelint.llvm.resolve.nodes import Node
-from pipelint.model import Registration, Tool
+from pipelint.model import HOLE, Registration, Tool
 
 
 def plugin_flags(reading: Reading) -> list[Flag]:
@@ -31,7 +34,49 @@ def unknown_flags(reading: Reading, valued: bool = False) -> list[Flag]:
     """Flags that no release has: a pass or a switch of a plugin or a fork. `valued` adds their options."""
     known = {*history().debug_options, *history().flag_passes}
     flags = [flag for flag in reading.strangers if (valued or flag.value is None) and flag.name not in known]
-    return [flag for flag in flags if not with_option(flag.name)]
+    flags = [flag for flag in flags if not with_option(flag.name)]
+    library = reading.library
+    return [
+        flag
+        for flag in flags
+        if valued or library.is_own(flag.name) or not library.plugins.is_option(flag.name)
+    ]
+
+
+def _library_name(path: str) -> str:
+    """Empty where it is not known."""
+    name = re.split(r"[/\\]", path)[-1].removeprefix("lib").partition(".")[0].rstrip(HOLE)
+    return "" if HOLE in name else name
+
+
+def loadable(path: str, reading: Reading) -> Loadable | None:
+    """None for a library that the project is not seen to build, or to be able to port."""
+    found = reading.library.plugins.loadable(_library_name(path))
+    return found if found and (found.is_made or reading.catalog.release >= FIRST_PORT) else None
+
+
+def offer(name: str, reading: Reading) -> Offer | None:
+    """Of several libraries that have a pass of this name, that of the one which the command loads."""
+    offers = [
+        o for o in reading.library.plugins.offers(name) if o.is_made or reading.catalog.release >= FIRST_PORT
+    ]
+    loaded = {
+        _library_name(flag.value.text) for flag in reading.named("load", "load-pass-plugin") if flag.value
+    }
+    offers = [each for each in offers if each.plugin.removeprefix("lib") in loaded] or offers
+    return offers[0] if len({each._replace(plugin="") for each in offers}) == 1 else None
+
+
+def idle_hooks(reading: Reading) -> list[Flag]:
+    """The `-load`s of plugins that add passes to a default pipeline, and would not be asked for them."""
+    if not (reading.loads_only("load") and (reading.levels or reading.runs_default_pipeline)):
+        return []
+    flags = reading.named("load") if reading.manager in ("new", "none") else []
+    return [
+        flag
+        for flag in flags
+        if flag.value and (found := loadable(flag.value.text, reading)) and found.has_hooks
+    ]
 
 
 def is_foreign(text: str, catalog: Catalog) -> bool:
@@ -56,6 +101,8 @@ def unported(name: str, reading: Reading) -> Registration | None:
         reading.command.tool in (Tool.OPT, Tool.PIPELINE) and "load-pass-plugin" in reading.catalog.options
     )
     found = reading.library.unported(name) if applies else None
+    if found and reading.library.counts_on_ports and offer(name, reading):
+        return None
     # Other rules speak of a name that LLVM has had. A back end's passes keep the legacy manager.
     of_back_end = any(name.startswith(target.prefixes) for target in TARGETS.values())
     return found if found and not (of_back_end or with_pass(name) or with_flag(name)) else None

@@ -10,13 +10,14 @@ from pipelint.dialect.outcome import Migration
 from pipelint.dialect.spelling import MOST_SEARCHES
 from pipelint.llvm.catalog.library import RELEASES, Library
 from pipelint.llvm.command.p_flag import kind_of_p
-from pipelint.llvm.command.plugins import is_foreign
+from pipelint.llvm.command.plugins import idle_hooks, is_foreign, offer
 from pipelint.llvm.command.reading import is_on, read
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.migrate.legacy import Conversion, distinct_levels, kept_flags, pass_flags
 from pipelint.llvm.migrate.names import Renaming
 from pipelint.llvm.migrate.options import migrate_debug_pass, migrate_options, migrate_printed_names
 from pipelint.llvm.migrate.pipelines import migrate_alias_pipeline, migrate_pipeline
+from pipelint.llvm.migrate.plugins import load_for_new_manager, migrate_clang
 from pipelint.llvm.resolve.nodes import Node
 from pipelint.model import Command, Release, Tool
 
@@ -31,6 +32,7 @@ def propose(command: Command, source: Release | None, target: Release, library: 
         for pipeline in draft.reading.extensions:
             migrate_pipeline(draft, pipeline)
         migrate_alias_pipeline(draft)
+        migrate_clang(draft)
         _check_parameters(draft)
         _check_manager(draft)
     except Stuck as stuck:
@@ -56,7 +58,7 @@ def _check_manager(draft: Draft) -> None:
     reading = draft.reading
     if not any(not is_on(flag) and draft.deletes(flag) for flag in reading.named("enable-new-pm")):
         return
-    if reading.named("load") and not reading.named("load-pass-plugin"):
+    if reading.named("load") and not (reading.named("load-pass-plugin") or draft.loads_anew):
         draft.risk("without `-enable-new-pm=0`, the passes of a plugin given to `-load` no longer run")
     elif reading.hides_flags or reading.command.context.open_ended:
         draft.risk("a word whose value is not known may need the legacy pass manager")
@@ -72,7 +74,7 @@ def _check_meanings(draft: Draft) -> None:
             message = f"`-p` printed the module on LLVM {source.release}, and now stands for `-passes`"
             raise Stuck(flag.word, message, "write -print-after-all or -passes, whichever is meant")
     loads = [] if reading.named("load-pass-plugin") else reading.named("load")
-    moves = loads and reading.levels and reading.manager in ("new", "none")
+    moves = loads and reading.levels and reading.manager in ("new", "none") and not idle_hooks(reading)
     if moves and read(reading.command, source, reading.library).manager == "legacy":
         message = "the new pass manager runs no pass of a plugin given to `-load`"
         help = "port the plugin, load it with -load-pass-plugin, and name its passes in -passes"
@@ -87,10 +89,11 @@ def _load_for_pipeline(draft: Draft) -> None:
     if reading.strangers and not target.habits.pass_plugin_options:  # they may need the `-load`
         return
     names = [fault.node.name for _, fault in islice(reading.faults("unknown"), MOST_SEARCHES)]
-    if name := next((name for name in names if is_foreign(name, target)), None):
-        draft.risk(f"the plugin must register `{name}` with the new pass manager")
-        for flag in reading.named("load"):
-            draft.rename(flag, "load-pass-plugin")
+    offers = {name: offer(name, reading) for name in names if is_foreign(name, target)}
+    if others := [name for name, found in offers.items() if not (found and found.name == name)]:
+        draft.risk(f"the plugin must register `{others[0]}` with the new pass manager")
+    if offers:
+        load_for_new_manager(draft, list(filter(None, offers.values())), bool(others))
 
 
 def _flags(draft: Draft) -> Sequence[Node]:
@@ -116,6 +119,9 @@ def _flags(draft: Draft) -> Sequence[Node]:
             return ()
         for flag in reading.named("enable-new-pm"):
             draft.delete(flag)
+    if idle_hooks(reading):
+        draft.risk("the passes that the plugin adds will run in the new pass manager's pipeline")
+        load_for_new_manager(draft)
     migrate_debug_pass(draft)
     migrate_printed_names(draft, legacy_manager=False)
     return _beside_passes(draft, flags) if reading.passes else ()

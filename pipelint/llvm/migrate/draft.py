@@ -10,7 +10,19 @@ from pipelint.llvm.command.reading import Reading
 from pipelint.llvm.resolve.nodes import Node, elements
 from pipelint.llvm.resolve.resolver import resolve
 from pipelint.llvm.resolve.shorten import Optional, shorten
-from pipelint.model import Change, Edit, Level, MergeStderr, Problem, Replace, Rewrite, Span, Splice
+from pipelint.model import (
+    Change,
+    Edit,
+    Insert,
+    Level,
+    MergeStderr,
+    Prefix,
+    Problem,
+    Replace,
+    Rewrite,
+    Span,
+    Splice,
+)
 from pipelint.pipeline.printer import anchored, show
 from pipelint.pipeline.tree import Element
 
@@ -35,8 +47,9 @@ class Draft:
         self.source = source
         self.target = reading.catalog
         self.merge_stderr = False
+        self.loads_anew = False  # its `-load`s have been looked at for the new manager
         self._replaced: dict[int, Replace] = {}
-        self._splices: list[Splice] = []
+        self._splices: list[Splice | Insert | Prefix] = []
         self.risks: dict[str, None] = {}  # a set that keeps its order
         self.remarks: list[Problem] = []
         self.parameters: dict[str, list[str]] = {}  # what options have turned into, by pass
@@ -44,7 +57,7 @@ class Draft:
 
     def rewrite(self) -> Rewrite | None:
         splices = [splice for splice in self._splices if splice.word not in self._replaced]
-        placed: list[Replace | Splice] = [*self._replaced.values(), *splices]
+        placed: list[Replace | Splice | Insert | Prefix] = [*self._replaced.values(), *splices]
         changes: list[Change] = [
             *sorted(placed, key=lambda change: change.word),
             *[MergeStderr()] * self.merge_stderr,
@@ -77,6 +90,9 @@ class Draft:
 
     def replace(self, word: int, *words: str) -> None:
         self._replaced[word] = Replace(word, words)
+
+    def change(self, change: Splice | Insert | Prefix) -> None:
+        self._splices.append(change)
 
     def rename(self, flag: Flag, name: str) -> None:
         self._splices.append(Splice(flag.word, Span(flag.dashes, flag.dashes + len(flag.name)), name))

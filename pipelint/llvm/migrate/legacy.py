@@ -9,12 +9,13 @@ from pipelint.dialect.flags import Flag
 from pipelint.llvm.catalog.history import history
 from pipelint.llvm.catalog.library import RELEASES
 from pipelint.llvm.catalog.timeline import with_flag, with_habit
-from pipelint.llvm.command.plugins import plugin_flags, unknown_flags, unported
+from pipelint.llvm.command.plugins import plugin_flags, unknown_flags
 from pipelint.llvm.command.reading import LEVEL_FLAGS, Reading, is_on, read
 from pipelint.llvm.migrate import aliasing
 from pipelint.llvm.migrate.batching import batched
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.migrate.names import Renaming
+from pipelint.llvm.migrate.plugins import PluginPasses
 from pipelint.llvm.migrate.successors import printer, spellings, successor
 from pipelint.llvm.resolve.nodes import Node, leaves
 from pipelint.llvm.resolve.resolver import resolve
@@ -80,6 +81,7 @@ class Conversion:
         self.analyze = [flag for flag in reading.named("analyze") if is_on(flag)]
         self.legacy_manager = not _ran_under_new_manager(draft, flags)
         self.of_plugins = {*plugin_flags(reading), *(flag for flag in flags if _taken_up_later(draft, flag))}
+        self.plugins = PluginPasses(draft, bool(self.analyze))
         self.alias_analyses: list[str] = []
         # A flag keeps its name when its pass is renamed, so it is followed from the first release on.
         self.renaming = Renaming(draft, RELEASES[0])
@@ -109,7 +111,7 @@ class Conversion:
         first = dict.fromkeys(filter(None, (history().prerequisites.get(n.name) for n in leaves(nodes))))
         return [
             *self.resolved(",".join(first)),
-            *batched(self.with_plugins_nested(nodes), self.legacy_manager),
+            *batched(self.plugins.placed(nodes), self.legacy_manager),
         ]
 
     def order(self) -> list[Flag]:
@@ -139,30 +141,14 @@ class Conversion:
         if flag.name in LEVEL_FLAGS:
             return self.resolved(f"default<{flag.name}>")
         if flag in self.of_plugins:
-            library = self.reading.library
-            if self.analyze and library.is_own(printer_name := f"print<{flag.name}>"):
-                return [Node(printer_name, "module")]
-            is_analysis = (
-                self.analyze and library.is_own(flag.name) and library.ported_name(flag.name) == flag.name
-            )
-            if is_analysis and not unported(flag.name, self.reading):
-                message = f"no pass of the new manager is seen to print what `-analyze -{flag.name}` printed"
-                raise Stuck(flag.word, message, "give the name of its printer in the `renames` setting")
-            if library.seems_unported(flag.name) and not unported(flag.name, self.reading):
-                message = f"`{flag.name}` is seen to be registered only with the legacy pass manager"
-                raise Stuck(
-                    flag.word, message, "give its name under the new manager in the `renames` setting"
-                )
-            if target.find(name := library.ported_name(flag.name)):
-                draft.risk(f"LLVM now has a `{name}` of its own, so the plugin's needs another name")
-            return [Node(name, "module")]
+            return self.plugins.nodes(flag)
         found = successor(flag.name, target, self.legacy_manager)
         if self.analyze and (prints := printer(flag.name, target)):
             return self.resolved(prints)
         if found is None:
             if not self.reading.library.is_own(flag.name):
                 raise Stuck
-            return [Node(flag.name, "module")]
+            return self.plugins.nodes(flag)
         draft.risk(found.risk)
         if found.analysis in target.alias_analyses:
             self.alias_analyses.append(found.analysis)
@@ -180,33 +166,13 @@ class Conversion:
         names = filter(None, map(self.renaming.name, text.split(",")))
         return [node for name in names for node in resolve(name, self.draft.target).nodes]
 
-    def with_plugins_nested(self, nodes: list[Node]) -> list[Node]:
-        """A plugin's pass has no known level. Among function passes it is taken for one, as most are."""
-        plugins = dict.fromkeys(node.name for node in nodes if node.inner is None and node.entry is None)
-        if not plugins:
-            return nodes
-        names = ", ".join(f"`{name}`" for name in plugins)
-        library = self.reading.library
-        if plugins.keys() <= {library.ported_name(f.name) for f in self.flags} - {f.name for f in self.flags}:
-            self.draft.risk(
-                f"the plugin's pass is taken to be {names}, as it is named for the new pass manager"
-            )
-        else:
-            self.draft.risk(
-                f"the plugin must be ported to the new pass manager too, and register {names} there"
-            )
-        for flag in [] if self.reading.named("load-pass-plugin") else self.reading.named("load"):
-            self.draft.rename(flag, "load-pass-plugin")
-        if any(node.name != "function" for node in nodes if node.name not in plugins):
-            return nodes
-        return [Node("function", "module", inner=(n,)) if n.name in plugins else n for n in nodes]
-
     def alias_pipeline(self, nodes: Sequence[Node]) -> list[str]:
         reading = self.reading
         basic = not any(is_on(flag) for flag in reading.named(*_NO_BASIC))
         analyses = aliasing.in_effect(self.alias_analyses, basic, self.legacy_manager, bool(reading.levels))
         catalogs = filter(None, [self.draft.source, self.draft.target])
         asks = any(c.flags.get(f.name, {}).get("alias_analysis") for c in catalogs for f in self.flags)
+        asks = asks or any(each.asks_aliasing for each in self.plugins.offers)
         return [",".join(analyses)] if not nodes or aliasing.matters(analyses, nodes, asks, reading) else []
 
     def printing(self) -> None:

@@ -1,8 +1,11 @@
 from collections.abc import Iterator
 
 from pipelint.dialect.rule import Example, Report, rule
-from pipelint.llvm.command.plugins import plugin_flags, unknown_flags, unloaded_passes
+from pipelint.llvm.command.clang import PASS_PLUGIN, idle_loads, lost_switches
+from pipelint.llvm.command.plugins import idle_hooks, plugin_flags, unknown_flags, unloaded_passes
 from pipelint.llvm.command.reading import Reading
+
+_IDLE = "the new pass manager's pipelines run no pass of a plugin given to {}"
 
 
 @rule(
@@ -13,6 +16,8 @@ from pipelint.llvm.command.reading import Reading
     The new pass manager runs no pass of a plugin given to `-load` alone. So opt refuses the plugin's flag if
     it names a pass, and a switch has no pass to act on. A name in `-passes` is refused too, unless it is
     built into this opt. Up to LLVM 14, a plugin's options exist only if `-load` names it as well.
+
+    Nor does a default pipeline, in opt or in clang, run the passes that such a plugin adds to it.
     """,
     Example(
         "22",
@@ -26,7 +31,13 @@ from pipelint.llvm.command.reading import Reading
     ),
 )
 def doubtful_plugin(reading: Reading) -> Iterator[Report]:
-    if not (reading.strangers or reading.pipelines) or reading.hides_flags:
+    for load in idle_loads(reading)[:1] if not any(lost_switches(reading)) else ():
+        yield Report(
+            load.first, None, _IDLE.format("`-Xclang -load` or `-fplugin`"), f"load it with {PASS_PLUGIN}"
+        )
+    if hooked := idle_hooks(reading):
+        yield Report(hooked[0].word, None, _IDLE.format("`-load`"), "load it with -load-pass-plugin")
+    if hooked or not (reading.strangers or reading.pipelines) or reading.hides_flags:
         return
     release = reading.catalog.release
     if reading.loads_only("load"):

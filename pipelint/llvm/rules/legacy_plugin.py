@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 
 from pipelint.dialect.rule import Example, Report, rule
-from pipelint.llvm.command.plugins import plugin_flags, unknown_flags, unported
+from pipelint.llvm.command.plugins import offer, plugin_flags, unknown_flags, unported
 from pipelint.llvm.command.reading import Reading
-from pipelint.llvm.rules.plugin_code import entry_point
 from pipelint.model import Registration, Span
 from pipelint.sites.tools import program
 
@@ -18,7 +17,7 @@ from pipelint.sites.tools import program
     `-load-pass-plugin` has its passes named in `-passes`.
 
     Where the project's source has a `RegisterPass<>` or `INITIALIZE_PASS` for the name and nothing else, the
-    name fails in `-passes` too. The finding then points at that registration, and gives the code to add.
+    name fails in `-passes` too. The finding then points at that registration, where `unported-pass` has the fix.
     """,
     Example(
         "22", "opt -load ./Greet.so -greet in.ll", "opt -load-pass-plugin ./Greet.so -passes=greet in.ll"
@@ -44,7 +43,7 @@ def legacy_plugin(reading: Reading) -> Iterator[Report]:
     for flag in plugin_flags(reading)[:1]:
         message = f"LLVM {reading.catalog.release} cannot run `-{flag.name}` from a plugin given to `-load`"
         name = reading.library.ported_name(flag.name)
-        porting = "port it to the new pass manager, then " * (name == flag.name)
+        porting = "port it to the new pass manager, then " * (name == flag.name and not offer(name, reading))
         help = f"{porting}write -load-pass-plugin and -passes={name}"
         yield Report(flag.word, None, message, help)
 
@@ -82,16 +81,11 @@ def _unported_flags(reading: Reading) -> Iterator[Report]:
 
 
 def _unported(word: int, span: Span | None, name: str, found: Registration, reading: Reading) -> Report:
-    release = reading.catalog.release
     message = f"`{name}` is registered only with the legacy pass manager, which this command does not use"
     if (ported := reading.library.ported_name(name)) != name:
         note = f"{found.path}:{found.line} registers it, and the new manager has that pass as `{ported}`"
         return Report(word, span, message, f"write -load-pass-plugin and -passes={ported}", (note,))
-    guess = "" if found.level else " (as a module pass: its base class does not give its level)"
-    notes = (
-        f"{found.path}:{found.line} registers it",
-        f"once `{found.of_class}` is a pass of the new manager{guess}, this registers it there:\n"
-        + entry_point(name, found.of_class, found.level or "module", release),
-    )
-    help = f"port the class, add that `llvmGetPassPluginInfo`, and write -load-pass-plugin and -passes={name}"
-    return Report(word, span, message, help, notes)
+    found_offer = offer(name, reading)
+    how = "`pipelint migrate --fix --unsafe` gives it" if found_offer else "port it, and give it"
+    help = f"{how} an `llvmGetPassPluginInfo`; then write -load-pass-plugin and -passes={name}"
+    return Report(word, span, message, help, (f"{found.path}:{found.line} registers it",))

@@ -1,0 +1,88 @@
+// PART manager
+namespace {
+// Runs passes of the legacy pass manager as one module pass of the new one.
+struct LegacyPasses : llvm::PassInfoMixin<LegacyPasses> {
+  std::function<void(llvm::legacy::PassManagerBase &)> Fill;
+
+  explicit LegacyPasses(decltype(Fill) Fill) : Fill(std::move(Fill)) {}
+
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &) {
+    llvm::PassRegistry &Registry = *llvm::PassRegistry::getPassRegistry();
+    llvm::initializeCore(Registry);
+    llvm::initializeAnalysis(Registry);
+    llvm::initializeTransformUtils(Registry);
+    llvm::legacy::PassManager PM;
+    PM.add(new llvm::TargetLibraryInfoWrapperPass(llvm::Triple(M.getTargetTriple())));
+    Fill(PM);
+    PM.run(M);
+    return llvm::PreservedAnalyses::none();
+  }
+
+  static bool isRequired() { return true; }
+};
+} // namespace
+
+// PART names
+static const llvm::PassInfo &legacyPassInfo(llvm::StringRef Argument) {
+  const llvm::PassInfo *Info = llvm::PassRegistry::getPassRegistry()->getPassInfo(Argument);
+  if (!Info)
+    llvm::report_fatal_error("no legacy pass is registered as " + Argument, false);
+  return *Info;
+}
+
+// The passes of one list share a manager, and so their analyses and their state.
+static LegacyPasses legacyPasses(llvm::ArrayRef<llvm::PassBuilder::PipelineElement> Elements) {
+  std::vector<const llvm::PassInfo *> Infos;
+  for (const auto &Element : Elements)
+    Infos.push_back(&legacyPassInfo(Element.Name));
+  return LegacyPasses([Infos](llvm::legacy::PassManagerBase &PM) {
+    for (const llvm::PassInfo *Info : Infos)
+      PM.add(Info->createPass());
+  });
+}
+
+static LegacyPasses legacyPass(llvm::StringRef Argument) {
+  return legacyPasses(llvm::PassBuilder::PipelineElement{Argument, {}});
+}
+
+// PART printer
+namespace {
+// Prints a legacy function or module pass, as `opt -analyze` did.
+struct LegacyPrinter : llvm::ModulePass {
+  static char ID;
+  const llvm::PassInfo &Info;
+  bool OfFunctions;
+
+  LegacyPrinter(const llvm::PassInfo &Info, bool OfFunctions)
+    : llvm::ModulePass(ID), Info(Info), OfFunctions(OfFunctions) {}
+
+  void getAnalysisUsage(llvm::AnalysisUsage &AU) const override {
+    AU.addRequiredID(Info.getTypeInfo());
+  }
+
+  bool runOnModule(llvm::Module &M) override {
+    if (!OfFunctions) {
+      llvm::errs() << "Printing analysis '" << Info.getPassName() << "':\n";
+      getAnalysisID<llvm::Pass>(Info.getTypeInfo()).print(llvm::errs(), &M);
+      return false;
+    }
+    for (llvm::Function &F : M) {
+      if (F.isDeclaration())
+        continue;
+      llvm::Pass &Printed = getAnalysisID<llvm::Pass>(Info.getTypeInfo(), F);
+      llvm::errs() << "Printing analysis '" << Info.getPassName() << "' for function '" << F.getName() << "':\n";
+      Printed.print(llvm::errs(), &M);
+    }
+    return false;
+  }
+};
+
+char LegacyPrinter::ID = 0;
+} // namespace
+
+static LegacyPasses legacyPrinter(llvm::StringRef Argument, bool OfFunctions) {
+  return LegacyPasses([&Info = legacyPassInfo(Argument), OfFunctions](llvm::legacy::PassManagerBase &PM) {
+    PM.add(new LegacyPrinter(Info, OfFunctions));
+  });
+}
+

@@ -1,0 +1,89 @@
+"""The edits of a library's files while they are being put together."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from pipelint.languages.compiled.classes import Unit, statement_span
+from pipelint.languages.syntax_trees import span_of
+from pipelint.model import Edit, Span
+from pipelint.text.statements import INDENT, Page
+
+_BLANKS = re.compile(r"[ \t]*")
+
+
+class Unsure(Exception):
+    """A pass is to stay a legacy one, and to run through the adaptor. The message says why."""
+
+
+class Draft:
+    """New code is given with every `llvm::`, and with two blanks for each step of indentation."""
+
+    def __init__(self) -> None:
+        self.edits: dict[Unit, list[Edit]] = {}
+        self.includes: dict[Unit, list[str]] = {}
+        self.risks: list[str] = []
+
+    def join(self, other: Draft) -> None:
+        for unit, edits in other.edits.items():
+            self.edits.setdefault(unit, []).extend(edits)
+        for unit, headers in other.includes.items():
+            self.include(unit, *headers)
+        self.risks += other.risks
+
+    def include(self, unit: Unit, *headers: str) -> None:
+        self.includes.setdefault(unit, []).extend(headers)
+
+    def replace(self, unit: Unit, at: Node | Span, code: str) -> None:
+        span = at if isinstance(at, Span) else span_of(at)
+        self._add(unit, Edit(span, code.replace("llvm::", unit.llvm(span.start))))
+
+    def insert(self, unit: Unit, offset: int, code: str) -> None:
+        self.replace(unit, Span(offset, offset), code)
+
+    def drop_word(self, unit: Unit, word: Node) -> None:
+        """With the blanks on the side that faces the rest of its declaration."""
+        start, end = span_of(word)
+        if word.prev_sibling:
+            self._add(unit, Edit(Span(len(unit.text[:start].rstrip(" \t")), end), ""))
+        else:
+            blanks = _BLANKS.match(unit.text, end)
+            self._add(unit, Edit(Span(start, blanks.end() if blanks else end), ""))
+
+    def statement(self, unit: Unit, at: Node | Span, code: str = "") -> None:
+        """Puts lines in the place of a statement or a member, or deletes it."""
+        span = at if isinstance(at, Span) else statement_span(at)
+        self._add(unit, Page(unit.text).replace(span, _lines(code.replace("llvm::", unit.llvm(span.start)))))
+
+    def lines(self, unit: Unit, offset: int, code: str, indent: str = "") -> None:
+        """Adds whole lines: at the offset if it starts a line, and otherwise below its line."""
+        page = Page(unit.text)
+        if page.line_start(offset) != offset:
+            offset = unit.text.find("\n", offset) + 1 or len(unit.text)
+        new = page.lines(_lines(code.replace("llvm::", unit.llvm(offset))), indent)
+        new = re.sub(r"(?m)^[ \t]+(?=\r?$)", "", new)
+        is_open = page.line_start(offset) != offset  # the file has no final newline, and gets none
+        self._add(unit, Edit(Span(offset, offset), (page.newline + new).rstrip() if is_open else new))
+
+    def _add(self, unit: Unit, edit: Edit) -> None:
+        self.edits.setdefault(unit, []).append(edit)
+
+
+def _lines(code: str) -> list[str]:
+    return [
+        re.sub(r"^(?:  )+", lambda steps: INDENT * (len(steps[0]) // 2), line) for line in code.splitlines()
+    ]
+
+
+def indented(code: str) -> str:
+    return "\n".join(f"  {line}" for line in code.splitlines())
+
+
+def fresh(name: str, units: Iterable[Unit]) -> str:
+    """A name that none of these files has."""
+    units = list(units)
+    names = (name + str(number or "") for number in range(1000) if number != 1)
+    return next(each for each in names if not any(any(unit.named(each)) for unit in units))

@@ -1,0 +1,257 @@
+"""The libraries into which a project builds its passes, each with its port."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from pipelint.languages import builds
+from pipelint.languages.compiled import registrations, unported
+from pipelint.languages.compiled.registrations import ENTRY, HOOK, Source
+from pipelint.languages.linking import LISTFILE
+from pipelint.llvm.catalog.library import NEWEST, Library
+from pipelint.llvm.catalog.plugins import FIRST_PORT, Loadable, Offer, Plugins
+from pipelint.model import Release, Span, Unwritable, in_file, starts_within
+from pipelint.project.settings import Settings
+from pipelint.project.workspace import Workspace
+from pipelint.text.searching import occurrences, united
+
+if TYPE_CHECKING:
+    from pipelint.languages.cmake.targets import Target
+    from pipelint.languages.compiled.classes import Unit
+    from pipelint.ports.plugins.library import PluginPort, Registered
+    from pipelint.sites.sequences import PassSequence
+
+_RELEASE_TEST = re.compile(r"LLVM|VERSION|LEGACY|NEW_?P")
+
+
+class Built:
+    """One library. `optional` are those of its files that the build may leave out, or put elsewhere."""
+
+    def __init__(self, project: OwnPlugins, name: str, is_module: bool) -> None:
+        self.name, self._project, self._is_module = name, project, is_module
+        self.sources: dict[str, Source] = {}  # the files that register something
+        self.optional: set[str] = set()
+        self._ports: dict[Sequence[Release], PluginPort | str] = {}
+
+    def has(self, word: str) -> bool:
+        return any(word in source.text and word in source.code for source in self.sources.values())
+
+    def _is_live(self, path: str, offset: int) -> bool:
+        """Code under a test of the release is there for the releases that have it."""
+        return not any(map(_RELEASE_TEST.search, self._project.unit(path).conditions(offset)))
+
+    @cached_property
+    def passes(self) -> list[Registered]:
+        """Those that the new manager has in no form."""
+        from pipelint.ports.plugins.library import Registered
+
+        found, named = [], unported.counterparts(self.sources.values())
+        for name, (path, line, of_class, _) in unported.passes(self.sources).items():
+            unit = self._project.unit(path)
+            start = sum(len(text) + 1 for text in unit.text.split("\n", line)[: line - 1])
+            word = re.compile(r"\b(?:RegisterPass|INITIALIZE_\w+)").search(unit.text, start)
+            if word and not named.get(name) and self._is_live(path, word.start()):
+                found.append(Registered(name, of_class.rpartition("::")[2].strip(), unit, Span(*word.span())))
+        return found
+
+    @cached_property
+    def hooks(self) -> list[tuple[str, Span]]:
+        units = (self._project.unit(path) for path, source in self.sources.items() if HOOK in source.text)
+        found = [
+            (unit.path, Span(node.start_byte, node.end_byte)) for unit in units for node in unit.named(HOOK)
+        ]
+        return found if all(self._is_live(path, span.start) for path, span in found) else []
+
+    @cached_property
+    def is_legacy(self) -> bool:
+        """Whether it is a plugin, with passes that opt or clang can get only through the legacy manager.
+
+        A compiler may register passes that only its own code runs.
+        """
+        if self.hooks or (self._is_module and self.passes):
+            return True
+        workspace = self._project.workspace
+        texts = (
+            workspace.index.text(path) for path in workspace.holding("-load") if path not in self.sources
+        )
+        names = "|".join(re.escape(each.name) for each in self.passes)
+        return bool(names) and any(re.search(rf"[-=,('\"](?:{names})(?![\w.-])", text) for text in texts)
+
+    def port(self, releases: Sequence[Release]) -> PluginPort | str:
+        """Or why there is none."""
+        from pipelint.ports.plugins.library import Plugin, port
+
+        if releases not in self._ports:
+            project, stem = self._project, f"{self.name.lower()}."
+            paths = sorted(
+                self.sources,
+                key=lambda p: (p in self.optional, not os.path.basename(p).lower().startswith(stem), p),
+            )
+            plugin = Plugin(
+                self.name,
+                list(map(project.unit, paths)),
+                frozenset(self.optional - {paths[0]}),
+                self.passes,
+                project.users,
+            )
+            try:
+                self._ports[releases] = port(plugin, releases, project.library)
+            except Unwritable as error:
+                self._ports[releases] = str(error)
+        return self._ports[releases]
+
+    def offer(self, name: str) -> Offer | None:
+        new = unported.counterparts(self.sources.values()).get(name) or name
+        levels = {
+            level for source in self.sources.values() for found, level in source.new_levels if found == new
+        }
+        if levels:
+            is_adapted = any(f'legacyPass("{name}")' in source.text for source in self.sources.values())
+            printer = next((each for each in [f"print<{new}>"] if self.has(f'"{each}"')), "")
+            level = levels.pop() if len(levels) == 1 else None
+            return Offer(new, self.name, level, printer, True, is_adapted)
+        port = self.port((NEWEST,)) if self.is_legacy else ""
+        return None if isinstance(port, str) else port.offers.get(name)
+
+    def loadable(self) -> Loadable:
+        is_portable = self.is_legacy and not isinstance(self.port((NEWEST,)), str)
+        return Loadable(
+            self.has(ENTRY) or self.is_legacy, self.has(HOOK) or self.has("EPCallback"), not is_portable
+        )
+
+
+class OwnPlugins(Plugins):
+    def __init__(self, workspace: Workspace, library: Library) -> None:
+        self.workspace, self.library = workspace, library
+        self._units: dict[str, Unit] = {}
+        self._offers: dict[str, list[Offer]] = {}
+
+    def unit(self, path: str) -> Unit:
+        from pipelint.languages.compiled.classes import Unit
+
+        if path not in self._units:
+            self._units[path] = Unit(path, self.workspace.text(path) or "")
+        return self._units[path]
+
+    def users(self, name: str, unit: Unit) -> Sequence[Unit]:
+        """No other file can name a class that a source file defines."""
+        if unit.definition(name):
+            return [unit]
+        naming = [path for path, text in self._texts.items() if any(occurrences(name, text))]
+        # A project may keep several copies of a plugin. The nearest definition tells which files are this one's.
+        homes = [path for path in naming if self.unit(path).definition(name)]
+        shared = sorted((os.path.commonpath([path, unit.path]) for path in homes), key=len)
+        folder = os.path.join(shared[-1], "") if shared[1:] else ""
+        return [self.unit(path) for path in naming if path.startswith(folder)]
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        paths = self.workspace.every_path if self.workspace.root else self.workspace.given
+        return {
+            path: self.workspace.text(path) or "" for path in paths if path.endswith(registrations.SUFFIXES)
+        }
+
+    @cached_property
+    def _targets(self) -> list[Target]:
+        from pipelint.languages.cmake.targets import targets
+
+        paths = self.workspace.named(LISTFILE) if self.workspace.root else ()
+        return sorted(
+            targets({path: self.workspace.text(path) or "" for path in paths}),
+            key=lambda each: not each.is_module,
+        )
+
+    @cached_property
+    def libraries(self) -> list[Built]:
+        found: dict[tuple[str, str], Built] = {}
+        sources = {
+            path: text
+            for path, text in self._texts.items()
+            if builds.is_listed(path) and registrations.makes_plugin(text)
+        }
+        for path in sorted(sources):
+            name, folder, is_module, is_sure = next(self._built_into(path), None) or self._guessed(
+                path, sources
+            )
+            built = found.setdefault((name, folder), Built(self, name, is_module))
+            built.sources[path] = Source(sources[path])
+            built.optional.update([] if is_sure else [path])
+        return list(found.values())
+
+    def _built_into(self, path: str) -> Iterator[tuple[str, str, bool, bool]]:
+        name = os.path.basename(path)
+        for target in self._targets:
+            likely = (
+                each for each in target.sources if each.pattern.endswith(name) or "*" in each.pattern[-6:]
+            )
+            if depths := [
+                each.depth for each in likely if fnmatchcase(path, each.pattern.replace("[", "[[]"))
+            ]:
+                yield target.name, target.folder, target.is_module, min(depths) <= 0
+
+    def _guessed(self, path: str, sources: dict[str, str]) -> tuple[str, str, bool, bool]:
+        """With no CMake target, a file is a library if the tree names one after it. Else its folder is."""
+        folder, stem = os.path.dirname(path), os.path.basename(path).partition(".")[0]
+        makefile = self.workspace.text(os.path.join(folder, "Makefile")) or ""
+        names = {name.removeprefix("lib") for name in re.findall(r"([\w%-]+)\.so\b", makefile)}
+        if len(names) == 1 and "%" not in names:
+            return names.pop(), folder, True, True
+        beside = [
+            os.path.basename(other).partition(".")[0] for other in sources if os.path.dirname(other) == folder
+        ]
+        is_named = "%" in names or all(self.workspace.holding(f"{each}.so") for each in beside)
+        return (
+            (stem, folder, is_named, True)
+            if is_named or not beside[1:]
+            else (os.path.basename(folder), folder, False, False)
+        )
+
+    def offers(self, name: str) -> Sequence[Offer]:
+        if name not in self._offers:
+            having = (
+                built
+                for built in self.libraries
+                if any(name in each.passes() for each in built.sources.values())
+            )
+            self._offers[name] = list(filter(None, (built.offer(name) for built in having)))
+        return self._offers[name]
+
+    def loadable(self, name: str) -> Loadable | None:
+        named = [each for each in self.libraries if name in ("", each.name.removeprefix("lib"))]
+        if len(found := {each.loadable() for each in named}) == 1 and (name or not self._targets[1:]):
+            return found.pop()
+        # A target with no pass supports a plugin, unless it takes its passes from a library that it links.
+        is_support = any(target.name == name and not target.is_module for target in self._targets)
+        return Loadable(False, False, True) if is_support else None
+
+    @cached_property
+    def _options(self) -> set[str]:
+        return {name for text in self._texts.values() if "cl::" in text for name in Source(text).options()}
+
+    def is_option(self, name: str) -> bool:
+        return name in self._options or any(
+            name.endswith(each[1:]) for each in self._options if each[0] == "*"
+        )
+
+
+def legacy_plugins(workspace: Workspace, settings: Settings, paths: Collection[str]) -> list[Built]:
+    """Those that have one of these files."""
+    libraries = (
+        OwnPlugins(workspace, settings.library).libraries if settings.releases[-1] >= FIRST_PORT else ()
+    )
+    return [built for built in libraries if not built.sources.keys().isdisjoint(paths) and built.is_legacy]
+
+
+def unmended(
+    sequences: Sequence[PassSequence], plugins: Sequence[Built], workspace: Workspace, settings: Settings
+) -> list[PassSequence]:
+    """Without the calls and names that the ports of these plugins take away."""
+    ports = (built.port(settings.releases) for built in plugins if built.hooks)
+    files = (each for port in ports if not isinstance(port, str) for each in port.mended.items())
+    mended = united(in_file(span, workspace.base(path)) for path, spans in files for span in spans)
+    return [each for each in sequences if not starts_within(each.steps[0].call.span, mended)]
