@@ -53,7 +53,7 @@ def diagnosed(source: Source, findings: Sequence[Finding]) -> list[Diagnostic]:
 
 
 def _local(finding: Finding) -> Finding:
-    """A report takes the edits of a finding to be in its own file, so it shows no fix that reaches another."""
+    """A report takes the edits of a finding to be in its file, so it shows no fix that reaches another."""
     fix = finding.fix
     is_local = fix and all(same_file(edit.span.start, finding.span.start) for edit in fix.edits)
     fix = fix._replace(edits=tuple(Edit(local(s), t) for s, t in fix.edits)) if fix and is_local else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -36,6 +35,7 @@ class _Case(NamedTuple):
     def advised(self, reason: str = "") -> list[Finding]:
         """The first finding of a library speaks for all of them."""
         first, *rest = self.findings
+        notes: tuple[str, ...]
         if reason := reason or self.reason:
             notes, advice = (f"pipelint cannot port it: {reason}",), "port it to the new pass manager by hand"
         else:
@@ -62,18 +62,16 @@ def _findings(source: Source, built: Built, is_portable: bool) -> Iterator[Findi
         yield Finding(RULE, "warning", in_file(each.span, base(each.unit.path)), message)
 
 
-def _risks(source: Source, built: Built, port: PluginPort) -> Iterator[str]:
-    assert source.analysis
+def _risks(built: Built, port: PluginPort) -> Iterator[str]:
     yield f"whatever loads `{built.name}` must move too, to `-load-pass-plugin` or `-fpass-plugin`"
     by_reason: dict[str, list[str]] = {}
     for name, reason in port.adapted.items():
         by_reason.setdefault(reason, []).append(name)
     for reason, names in by_reason.items():
-        each = "each of " * bool(names[1:])
-        yield f"{each}{listed(names, most=4)} stays a legacy pass, and runs through an adaptor, since {reason}"
+        yield f"an adaptor runs {listed(names, most=4)} unchanged, since {reason}"
     yield from port.risks
-    if built.optional and built.sources.keys() - built.optional == set():
-        yield f"the passes of {os.path.basename(os.path.dirname(min(built.sources)))}/ are taken to be one library"
+    if built.is_guessed:
+        yield f"the passes of the folder `{built.name}` are taken to be built into one library"
 
 
 def _cases(source: Source, comments: Comments, only: Collection[Span] | None = None) -> Iterator[_Case]:
@@ -90,7 +88,7 @@ def _cases(source: Source, comments: Comments, only: Collection[Span] | None = N
             edits = merged(
                 Edit(in_file(at, base(path)), new) for path, own in port.edits.items() for at, new in own
             )
-            yield _Case(found, edits, "; ".join(_risks(source, built, port)), "")
+            yield _Case(found, edits, "; ".join(_risks(built, port)), "")
 
 
 def check(source: Source, with_fixes: bool, comments: Comments) -> Iterator[Finding]:
@@ -119,7 +117,7 @@ class Ports:
                 self.drafts[case.key] = Draft(None, (), case.edits, case.risk)
 
     def objection(self, verify: Verifier, key: Key) -> str | None:
-        """pipelint builds nothing. The commands are tried once a build of the port is given to `--to-plugin`."""
+        """pipelint builds nothing: a port is tried by its commands, with `--to-plugin`."""
         return None
 
     def revision(self, plan: Plan) -> Revision:

@@ -17,6 +17,7 @@ from pipelint.fixes.drafts import Draft, Key, merged, subject
 from pipelint.fixes.plan import Planner
 from pipelint.fixes.revision import Revision, Verifier, made
 from pipelint.judge.upgrade import rewritten, styled
+from pipelint.llvm.catalog.plugins import TO_BE_PORTED
 from pipelint.model import (
     FILE_SPACE,
     HOLE,
@@ -227,7 +228,10 @@ class _Reviser:
         span = _changed(site, self._migrations[index])
         if self.is_ignored(rule, site, span):
             return False
-        if (said := (rule, subject(site), message)) not in self._said:
+        # All the commands of a plugin wait for one port, which has its own finding.
+        if (
+            said := (rule, None if message.endswith(f": {TO_BE_PORTED}") else subject(site), message)
+        ) not in self._said:
             self._said.add(said)
             self._findings.append(Finding(rule, severity, span, message, (), self._advice(index, lead)))
         return True

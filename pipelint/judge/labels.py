@@ -20,7 +20,9 @@ _CALLS = """void optimize(llvm::Module &M) {{
 _PIPELINE = (
     'llvm::Error fill(PassBuilder &PB, ModulePassManager &PM) {{ return PB.parsePassPipeline(PM, "{}"); }}'
 )
-_HOOKED = """static void addGreet(const PassManagerBuilder &, legacy::PassManagerBase &PM) { PM.add(new Greet()); }
+_HOOKED = """static void addGreet(const PassManagerBuilder &, legacy::PassManagerBase &PM) {
+  PM.add(new Greet());
+}
 static RegisterStandardPasses X(PassManagerBuilder::EP_EarlyAsPossible, addGreet);"""
 _CALLED_BACK = """void registerGreet(PassBuilder &PB) {
   PB.registerPipelineStartEPCallback([](ModulePassManager &PM, OptimizationLevel) { PM.addPass(Greet()); });
@@ -55,7 +57,7 @@ RULES = (
 
     `-passes` cannot name the pass, and from LLVM 17 on opt has no other way to run it. The fix ports all the
     passes of the library, and gives it an `llvmGetPassPluginInfo`. A library counts as a plugin if its build
-    makes it a module, if it has a `RegisterStandardPasses`, or if a file with `-load` names one of its passes.
+    makes it a module, if it has a `RegisterStandardPasses`, or if a file with `-load` names it.
     """,
         Example("16", _HOOKED, _CALLED_BACK, suffix="cpp"),
     ),

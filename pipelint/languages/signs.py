@@ -14,9 +14,11 @@ OPT_ONLY = "load-pass-plugin|enable-new-pm|mem2reg|instcombine"
 """Flags that show a program to be opt, whatever it is called."""
 MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
 """Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
-CLANG_MARKERS = ("-pass-manager", "-Xclang", "-fplugin=")
-CLANG = r"""-f(?:no-)?(?:legacy|experimental-new)-pass-manager|-fplugin=|-Xclang["',;\s\\]+-load\b"""
-"""The flags by which clang chooses a pass manager, or loads a plugin for the legacy one."""
+CLANG_MARKERS = ("-pass-manager", "-Xclang", "-fplugin=", "-fpass-plugin=")
+CLANG = (
+    r"""-f(?:no-)?(?:legacy|experimental-new)-pass-manager|-f(?:pass-)?plugin=|-Xclang["',;\s\\]+-load\b"""
+)
+"""The flags by which clang chooses a pass manager, or loads a plugin."""
 MLIR_MARKERS = ("-convert-", "-bufferize", "-buffer-deallocation", "-gpu-to-", "-sparse-compiler")
 MLIR_FLAG = (
     r"-(?<![\w-]-)-?(?:convert-[a-z-]{1,40}-to-[a-z]|[a-z-]{1,40}-bufferize\b"

@@ -21,19 +21,20 @@ from pipelint.project.workspace import Workspace
 from pipelint.text.searching import occurrences, united
 
 if TYPE_CHECKING:
-    from pipelint.languages.cmake.targets import Target
+    from pipelint.languages.cmake.targets import Kind, Target
     from pipelint.languages.compiled.classes import Unit
     from pipelint.ports.plugins.library import PluginPort, Registered
     from pipelint.sites.sequences import PassSequence
 
+_KINDS = ("module", "shared", "linked")
 _RELEASE_TEST = re.compile(r"LLVM|VERSION|LEGACY|NEW_?P")
 
 
 class Built:
     """One library. `optional` are those of its files that the build may leave out, or put elsewhere."""
 
-    def __init__(self, project: OwnPlugins, name: str, is_module: bool) -> None:
-        self.name, self._project, self._is_module = name, project, is_module
+    def __init__(self, project: OwnPlugins, name: str, kind: Kind) -> None:
+        self.name, self._project, self._kind = name, project, kind
         self.sources: dict[str, Source] = {}  # the files that register something
         self.optional: set[str] = set()
         self._ports: dict[Sequence[Release], PluginPort | str] = {}
@@ -73,14 +74,15 @@ class Built:
 
         A compiler may register passes that only its own code runs.
         """
-        if self.hooks or (self._is_module and self.passes):
-            return True
-        workspace = self._project.workspace
-        texts = (
-            workspace.index.text(path) for path in workspace.holding("-load") if path not in self.sources
-        )
-        names = "|".join(re.escape(each.name) for each in self.passes)
-        return bool(names) and any(re.search(rf"[-=,('\"](?:{names})(?![\w.-])", text) for text in texts)
+        if self.hooks or not self.passes or self._kind != "shared":
+            return bool(self.hooks or (self.passes and self._kind == "module"))
+        flags = "|".join(re.escape(each.name) for each in self.passes)
+        names = re.compile(rf"[-=,('\"](?:{flags})(?![\w.-])|{re.escape(self.name)}\.(?:so|dylib)")
+        return any(map(names.search, self._project.loading))
+
+    @property
+    def is_guessed(self) -> bool:
+        return self.optional == self.sources.keys()
 
     def port(self, releases: Sequence[Release]) -> PluginPort | str:
         """Or why there is none."""
@@ -114,7 +116,10 @@ class Built:
             is_adapted = any(f'legacyPass("{name}")' in source.text for source in self.sources.values())
             printer = next((each for each in [f"print<{new}>"] if self.has(f'"{each}"')), "")
             level = levels.pop() if len(levels) == 1 else None
-            return Offer(new, self.name, level, printer, True, is_adapted)
+            is_dual = not is_adapted and any(
+                name in dict(each.legacy_passes) for each in self.sources.values()
+            )
+            return Offer(new, self.name, level, printer, is_adapted=is_adapted, is_dual=is_dual)
         port = self.port((NEWEST,)) if self.is_legacy else ""
         return None if isinstance(port, str) else port.offers.get(name)
 
@@ -143,7 +148,7 @@ class OwnPlugins(Plugins):
         if unit.definition(name):
             return [unit]
         naming = [path for path, text in self._texts.items() if any(occurrences(name, text))]
-        # A project may keep several copies of a plugin. The nearest definition tells which files are this one's.
+        # A project may keep copies of a plugin. The nearest definition tells which files are this one's.
         homes = [path for path in naming if self.unit(path).definition(name)]
         shared = sorted((os.path.commonpath([path, unit.path]) for path in homes), key=len)
         folder = os.path.join(shared[-1], "") if shared[1:] else ""
@@ -157,13 +162,19 @@ class OwnPlugins(Plugins):
         }
 
     @cached_property
+    def loading(self) -> list[str]:
+        """The texts that may load a plugin."""
+        texts = (self.workspace.index.text(path) for path in self.workspace.holding("-load"))
+        return [text for text in texts if re.search(r"(?<![\w-])--?load(?:-pass-plugin)?[\s='\"]", text)]
+
+    @cached_property
     def _targets(self) -> list[Target]:
         from pipelint.languages.cmake.targets import targets
 
         paths = self.workspace.named(LISTFILE) if self.workspace.root else ()
         return sorted(
             targets({path: self.workspace.text(path) or "" for path in paths}),
-            key=lambda each: not each.is_module,
+            key=lambda each: _KINDS.index(each.kind),
         )
 
     @cached_property
@@ -175,15 +186,13 @@ class OwnPlugins(Plugins):
             if builds.is_listed(path) and registrations.makes_plugin(text)
         }
         for path in sorted(sources):
-            name, folder, is_module, is_sure = next(self._built_into(path), None) or self._guessed(
-                path, sources
-            )
-            built = found.setdefault((name, folder), Built(self, name, is_module))
+            name, folder, kind, is_sure = next(self._built_into(path), None) or self._guessed(path, sources)
+            built = found.setdefault((name, folder), Built(self, name, kind))
             built.sources[path] = Source(sources[path])
             built.optional.update([] if is_sure else [path])
         return list(found.values())
 
-    def _built_into(self, path: str) -> Iterator[tuple[str, str, bool, bool]]:
+    def _built_into(self, path: str) -> Iterator[tuple[str, str, Kind, bool]]:
         name = os.path.basename(path)
         for target in self._targets:
             likely = (
@@ -192,24 +201,22 @@ class OwnPlugins(Plugins):
             if depths := [
                 each.depth for each in likely if fnmatchcase(path, each.pattern.replace("[", "[[]"))
             ]:
-                yield target.name, target.folder, target.is_module, min(depths) <= 0
+                yield target.name, target.folder, target.kind, min(depths) <= 0
 
-    def _guessed(self, path: str, sources: dict[str, str]) -> tuple[str, str, bool, bool]:
+    def _guessed(self, path: str, sources: dict[str, str]) -> tuple[str, str, Kind, bool]:
         """With no CMake target, a file is a library if the tree names one after it. Else its folder is."""
         folder, stem = os.path.dirname(path), os.path.basename(path).partition(".")[0]
         makefile = self.workspace.text(os.path.join(folder, "Makefile")) or ""
         names = {name.removeprefix("lib") for name in re.findall(r"([\w%-]+)\.so\b", makefile)}
         if len(names) == 1 and "%" not in names:
-            return names.pop(), folder, True, True
+            return names.pop(), folder, "shared", True
         beside = [
             os.path.basename(other).partition(".")[0] for other in sources if os.path.dirname(other) == folder
         ]
         is_named = "%" in names or all(self.workspace.holding(f"{each}.so") for each in beside)
-        return (
-            (stem, folder, is_named, True)
-            if is_named or not beside[1:]
-            else (os.path.basename(folder), folder, False, False)
-        )
+        if is_named or not beside[1:]:
+            return stem, folder, "shared", True
+        return os.path.basename(folder), folder, "shared", False
 
     def offers(self, name: str) -> Sequence[Offer]:
         if name not in self._offers:
@@ -226,7 +233,7 @@ class OwnPlugins(Plugins):
         if len(found := {each.loadable() for each in named}) == 1 and (name or not self._targets[1:]):
             return found.pop()
         # A target with no pass supports a plugin, unless it takes its passes from a library that it links.
-        is_support = any(target.name == name and not target.is_module for target in self._targets)
+        is_support = any(target.name == name and target.kind != "module" for target in self._targets)
         return Loadable(False, False, True) if is_support else None
 
     @cached_property
@@ -250,8 +257,13 @@ def legacy_plugins(workspace: Workspace, settings: Settings, paths: Collection[s
 def unmended(
     sequences: Sequence[PassSequence], plugins: Sequence[Built], workspace: Workspace, settings: Settings
 ) -> list[PassSequence]:
-    """Without the calls and names that the ports of these plugins take away."""
+    """With the calls and names that the ports of these plugins take away marked as no longer LLVM's."""
     ports = (built.port(settings.releases) for built in plugins if built.hooks)
     files = (each for port in ports if not isinstance(port, str) for each in port.mended.items())
     mended = united(in_file(span, workspace.base(path)) for path, spans in files for span in spans)
-    return [each for each in sequences if not starts_within(each.steps[0].call.span, mended)]
+    return [
+        each._replace(steps=tuple(step._replace(is_own=True) for step in each.steps))
+        if starts_within(each.steps[0].call.span, mended)
+        else each
+        for each in sequences
+    ]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from pipelint.languages.signs import CLANG, MLIR_FLAG
@@ -70,15 +69,11 @@ def named_by_variable(name: str) -> Program | None:
 
 
 def _clang(word: str) -> Program | None:
-    """gcc has a `-fplugin` too."""
-    if named := re.search(rf"clang(?:\+\+)?-({_NUMBER})$", word):
-        with suppress(PipelintError):
-            return Program(Tool.CLANG, Release.parse(named[1]))
-    return (
-        None
-        if named or re.search(r"g(?:cc|\+\+)[-\d.]*$", word.replace("clang", ""))
-        else Program(Tool.CLANG)
-    )
+    """Its name tells its release as that of opt does. gcc has a `-fplugin` too."""
+    if re.search(r"(?<!clan)g(?:cc|\+\+)[-\d.]*$", word):
+        return None
+    found = program(re.sub(r"clang(?:\+\+)?(?=[-\d.]*$)", "opt", word))
+    return Program(Tool.CLANG, found and found.release)
 
 
 def _has_flags(words: Sequence[str]) -> bool:

@@ -8,13 +8,17 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pipelint.languages.cmake.syntax import calls
 
 _DEFINES = re.compile(r"add_\w*(?:library|module|plugin|pass|executable|tool)\w*")
 _REFERENCE = re.compile(r"\$\{(\w+)\}|\$<TARGET_OBJECTS:([\w-]+)>")
 _DEEPEST = 5  # variables that hold variables
+
+
+Kind = Literal["module", "shared", "linked"]
+"""A module can only be loaded at run time, and a shared library may be. A static one or a program cannot."""
 
 
 class Source(NamedTuple):
@@ -25,7 +29,7 @@ class Source(NamedTuple):
 class Target(NamedTuple):
     name: str
     folder: str
-    is_module: bool  # it can only be loaded at run time
+    kind: Kind
     sources: list[Source]  # a depth above 0 makes one optional
 
 
@@ -37,9 +41,7 @@ def targets(listfiles: Mapping[str, str]) -> list[Target]:
         folder, text, depth = os.path.dirname(path), listfiles[path], 0
         outer = max((each for each in scopes if folder.startswith(each + os.sep)), key=len, default="")
         variables = scopes[folder] = dict(scopes.get(outer, {}))
-        variables |= dict.fromkeys(
-            ["CMAKE_CURRENT_SOURCE_DIR", "CMAKE_CURRENT_LIST_DIR"], [Source(folder, 0)]
-        )
+        variables |= {f"CMAKE_CURRENT_{name}_DIR": [Source(folder, 0)] for name in ("SOURCE", "LIST")}
         for call in calls(text):
             words = [text[slice(*span)].strip('"') for span in call.arguments]
             depth += {"if": 1, "endif": -1}.get(call.name, 0)
@@ -63,12 +65,8 @@ def targets(listfiles: Mapping[str, str]) -> list[Target]:
                 if target := _nearest(found, name, folder):
                     target.sources.extend(paths)
             elif _DEFINES.fullmatch(call.name):
-                is_module = "MODULE" in words or re.search("module|plugin", call.name) is not None
-                found.append(
-                    Target(
-                        name, folder, is_module, [Source(each.pattern, each.depth - depth) for each in paths]
-                    )
-                )
+                own = [Source(each.pattern, each.depth - depth) for each in paths]
+                found.append(Target(name, folder, _kind(call.name, words), own))
                 variables[name] = paths if "OBJECT" in words else variables.get(name, [])
             else:
                 is_added = call.name == "list" or depth or any(f"${{{name}}}" in word for word in words)
@@ -76,6 +74,12 @@ def targets(listfiles: Mapping[str, str]) -> list[Target]:
                     dict.fromkeys([*(variables.get(name, ()) if is_added else ()), *values])
                 )
     return found
+
+
+def _kind(command: str, words: Sequence[str]) -> Kind:
+    if "MODULE" in words or re.search("module|plugin", command):
+        return "module"
+    return "linked" if {"STATIC", "OBJECT"} & {*words} or re.search("executable|tool", command) else "shared"
 
 
 def _expanded(

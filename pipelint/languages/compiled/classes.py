@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 
 import tree_sitter_cpp
 from tree_sitter import Node
 
-from pipelint.languages.compiled.preprocessor import COMMENT, Branches, preprocess
+from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL, Branches, preprocess
 from pipelint.languages.syntax_trees import field, parse, parts, span_of
 from pipelint.model import Span
 from pipelint.text.searching import occurrences
@@ -55,9 +56,19 @@ class Unit:
         start, end = span_of(within) if within else (0, len(self._code))
         for found in occurrences(name, self._code[start:end]):
             span = Span(start + found.start, start + found.end)
-            if (node := self.root.descendant_for_byte_range(*span)) and span_of(node) == span:
-                if node.type != "string_content":
-                    yield node
+            node = self.root.descendant_for_byte_range(*span)
+            if node and span_of(node) == span and node.type != "string_content":
+                yield node
+
+    def is_readable(self, node: Node) -> bool:
+        """A macro may trip the parser inside a function, and leave the extent of the function right."""
+        if not node.has_error:
+            return True
+        if node.type == "compound_statement":
+            code = re.sub(LITERAL, "", self.code(node), flags=re.DOTALL)
+            depths = list(accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", code)))
+            return depths[-1] == 0 and all(depths[:-1])
+        return not (node.is_error or node.is_missing) and all(map(self.is_readable, node.children))
 
     def is_in_macro(self, name: str) -> bool:
         return any(any(occurrences(name, self.text[slice(*macro.body)])) for macro in self._macros)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from pipelint.model import Level, Release
 
 FIRST_PORT = Release(15)
-"""From here on, opt reads the options of a plugin given to `-load-pass-plugin`, and clang has no legacy manager."""
+"""From here on, opt reads the options of a pass plugin, and clang has no legacy manager."""
 SHARED_MANAGER = "legacy"
 """In a ported plugin's pipeline, `legacy(a,b)` runs passes that stay legacy ones in one manager."""
+TO_BE_PORTED = "it needs the port of the plugin, which `migrate --fix --unsafe` makes at its registration"
 
 
 class Offer(NamedTuple):
@@ -23,6 +24,7 @@ class Offer(NamedTuple):
     is_made: bool = True  # False where the source has yet to be ported
     is_adapted: bool = False
     asks_aliasing: bool = False
+    is_dual: bool = False  # the plugin has a class for each manager
 
 
 class Loadable(NamedTuple):

@@ -67,6 +67,14 @@ def offer(name: str, reading: Reading) -> Offer | None:
     return offers[0] if len({each._replace(plugin="") for each in offers}) == 1 else None
 
 
+def may_keep_legacy(reading: Reading) -> bool:
+    """Whether the plugin serves both managers, and a word that is not known may choose the legacy one."""
+    if not (reading.command.context.open_ended and reading.named("load")):
+        return False
+    offers = [offer(flag.name, reading) for flag in plugin_flags(reading)]
+    return bool(offers) and all(each and each.is_dual for each in offers)
+
+
 def idle_hooks(reading: Reading) -> list[Flag]:
     """The `-load`s of plugins that add passes to a default pipeline, and would not be asked for them."""
     if not (reading.loads_only("load") and (reading.levels or reading.runs_default_pipeline)):

@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from pipelint.dialect.flags import Flag
-from pipelint.llvm.catalog.plugins import SHARED_MANAGER, Loadable, Offer
+from pipelint.llvm.catalog.plugins import SHARED_MANAGER, TO_BE_PORTED, Loadable, Offer
 from pipelint.llvm.command import clang
 from pipelint.llvm.command.plugins import loadable, offer, unported
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.resolve.nodes import Node
 from pipelint.llvm.resolve.resolver import wrap
 from pipelint.model import HOLE, Insert, Prefix, Span, Splice
-
-_TO_BE_PORTED = "it needs the port of the plugin, which `migrate --fix --unsafe` makes at its registration"
 
 
 class PluginPasses:
@@ -34,7 +32,7 @@ class PluginPasses:
             return [Node(name, "module")]
         self.offers.append(found)
         if not found.is_made:
-            draft.risk(_TO_BE_PORTED)
+            draft.risk(TO_BE_PORTED)
         elif self._analyzes and not (found.printer or found.is_adapted):
             self._guessed(flag)
         elif found.name != flag.name and flag.name not in library.renames:
@@ -86,7 +84,7 @@ class PluginPasses:
 
 
 def load_for_new_manager(draft: Draft, offers: Sequence[Offer] = (), has_others: bool = False) -> None:
-    """`-load-pass-plugin` aborts on a library with no entry point, so one that only supports a plugin keeps `-load`.
+    """A library that only supports a plugin keeps `-load`: with no entry point, the other option aborts.
 
     `has_others` says that some pass comes from a library that the project is not seen to build.
     """
@@ -110,7 +108,7 @@ def load_for_new_manager(draft: Draft, offers: Sequence[Offer] = (), has_others:
 def _rename(draft: Draft, flag: Flag, found: Loadable | None) -> None:
     draft.rename(flag, "load-pass-plugin")
     if found and not found.is_made:
-        draft.risk(_TO_BE_PORTED)
+        draft.risk(TO_BE_PORTED)
     has_options = any(draft.reading.library.plugins.is_option(each.name) for each in draft.reading.strangers)
     if has_options and not draft.target.habits.pass_plugin_options:
         draft.risk("the release reads the plugin's options only if `-load` names it as well")
@@ -130,7 +128,7 @@ def migrate_clang(draft: Draft) -> None:
         if found is None:
             draft.risk("the plugin must hook itself into the pipelines of the new pass manager")
         else:
-            draft.risk("the plugin's passes will now run" if found.is_made else _TO_BE_PORTED)
+            draft.risk("the plugin's passes will now run" if found.is_made else TO_BE_PORTED)
         # clang reads `-mllvm` before it loads a pass plugin, so the plugin's options need the old way too.
         if "-mllvm" in words and HOLE in path:
             raise Stuck(

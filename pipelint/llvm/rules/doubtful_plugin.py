@@ -2,7 +2,13 @@ from collections.abc import Iterator
 
 from pipelint.dialect.rule import Example, Report, rule
 from pipelint.llvm.command.clang import PASS_PLUGIN, idle_loads, lost_switches
-from pipelint.llvm.command.plugins import idle_hooks, plugin_flags, unknown_flags, unloaded_passes
+from pipelint.llvm.command.plugins import (
+    idle_hooks,
+    may_keep_legacy,
+    plugin_flags,
+    unknown_flags,
+    unloaded_passes,
+)
 from pipelint.llvm.command.reading import Reading
 
 _IDLE = "the new pass manager's pipelines run no pass of a plugin given to {}"
@@ -37,6 +43,10 @@ def doubtful_plugin(reading: Reading) -> Iterator[Report]:
         )
     if hooked := idle_hooks(reading):
         yield Report(hooked[0].word, None, _IDLE.format("`-load`"), "load it with -load-pass-plugin")
+    elif reading.manager == "none" and may_keep_legacy(reading):
+        flag = plugin_flags(reading)[0]
+        message = f"opt runs `-{flag.name}` only beside the flag of a pass that keeps the legacy manager"
+        yield Report(flag.word, None, message, f"write -load-pass-plugin and -passes={flag.name}")
     if hooked or not (reading.strangers or reading.pipelines) or reading.hides_flags:
         return
     release = reading.catalog.release

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from pipelint.dialect.rule import Example, Report, rule
-from pipelint.llvm.command.plugins import offer, plugin_flags, unknown_flags, unported
+from pipelint.llvm.command.plugins import may_keep_legacy, offer, plugin_flags, unknown_flags, unported
 from pipelint.llvm.command.reading import Reading
 from pipelint.model import Registration, Span
 from pipelint.sites.tools import program
@@ -17,7 +17,7 @@ from pipelint.sites.tools import program
     `-load-pass-plugin` has its passes named in `-passes`.
 
     Where the project's source has a `RegisterPass<>` or `INITIALIZE_PASS` for the name and nothing else, the
-    name fails in `-passes` too. The finding then points at that registration, where `unported-pass` has the fix.
+    name fails in `-passes` too. The finding then points at that registration, which has the fix.
     """,
     Example(
         "22", "opt -load ./Greet.so -greet in.ll", "opt -load-pass-plugin ./Greet.so -passes=greet in.ll"
@@ -38,7 +38,7 @@ def legacy_plugin(reading: Reading) -> Iterator[Report]:
         return
     if reading.manager not in ("new", "none") or not reading.named("load"):
         return
-    if "enable-new-pm" in reading.catalog.options and reading.hides_flags:
+    if ("enable-new-pm" in reading.catalog.options and reading.hides_flags) or may_keep_legacy(reading):
         return
     for flag in plugin_flags(reading)[:1]:
         message = f"LLVM {reading.catalog.release} cannot run `-{flag.name}` from a plugin given to `-load`"

@@ -39,6 +39,7 @@ _OPERANDS = (
 _REQUIRED = """
 // Like a legacy pass, it also runs on functions that are `optnone`.
 static bool isRequired() { return true; }"""
+_REST_OF_LINE = re.compile(r"[ \t]*(?://.*)?\r?\n(?P<member>[ \t]*[\w/])?")
 _PROXY = "getResult<llvm::FunctionAnalysisManagerModuleProxy>"
 
 
@@ -76,7 +77,10 @@ class _Porting:
             name for name in OF_PASS[:2] if not all(m.is_trivial for m in legacy.members.get(name, ()))
         ]
         name = declared(parameters(self.entry.node)[0])
-        self.subject = self.entry.unit.code(name) or fresh(self.kind[0], legacy.users)
+        is_free = not any(self.entry.unit.named(self.kind[0], self.entry.body))
+        self.subject = self.entry.unit.code(name) or (
+            self.kind[0] if is_free else fresh("Unit", legacy.users)
+        )
         self.manager = fresh(f"{self.kind[0]}AM", legacy.users)
         self.of_functions = self.manager if self.kind == "Function" else fresh("FAM", legacy.users)
         self.current = fresh(f"Current{self.kind}", legacy.users) if self._needs_members() else ""
@@ -89,8 +93,10 @@ class _Porting:
             call = parent(getter, "call_expression")
             wrapper = unit.last_name(next(iter(parts(field(node.parent, "arguments"))), None))
             pair = storage.shipped("analyses")["wrappers"].get(wrapper)
-            if not (pair and call and unit.code(field(getter, "field")) == pair["getter"]):
-                raise Unsure(f"it asks for `{wrapper}` in a way that has no counterpart")
+            if pair is None:
+                raise Unsure(f"it asks for `{wrapper}`, which the new manager does not have")
+            if not (call and unit.code(field(getter, "field")) == pair["getter"]):
+                raise Unsure(f"it asks for `{wrapper}` without calling its getter at once")
             given = [unit.spelled(each) for own in (asking, call) for each in parts(field(own, "arguments"))]
             if pair["unit"] != self.kind and not (given and self.kind == "Module"):
                 raise Unsure(f"it asks for `{wrapper}`, which is of another level")
@@ -121,8 +127,10 @@ class _Porting:
         self.draft.replace(legacy.unit, legacy.base, f"llvm::PassInfoMixin<{legacy.name}>")
         self.draft.include(legacy.unit, "llvm/IR/PassManager.h")
         self._identity()
+        self._constructors()
         self._other_virtuals()
         self._analyses()
+        self._skips()
         self._entry([*self._required(), *["releaseMemory();"] * ("releaseMemory" in members)])
         level: Level = "function" if self.kind == "Function" and not self.ends else "module"
         aliasing = any(re.search("AA|Memory|Dependence", each.pair["analysis"]) for each in self.asked)
@@ -130,7 +138,7 @@ class _Porting:
         return Ported(self.draft, spelling, level, self.kind, prints, aliasing, members.get("ID", [])[1:])
 
     def _identity(self) -> None:
-        """The `ID` and its way to the base class go. The members that stand in for `getAnalysis` take its line."""
+        """The `ID` goes, and the members that stand in for `getAnalysis` take its line."""
         legacy = self.legacy
         if (
             "ID" not in legacy.members
@@ -138,13 +146,19 @@ class _Porting:
         ):
             raise Unsure("its `ID` is not declared by itself")
         unit, node, _ = legacy.members["ID"][0]
-        managers = {self.manager: self.kind} | {self.of_functions: "Function" for _ in self._of_functions}
+        managers = {self.manager: self.kind}
+        if self._of_functions:
+            managers[self.of_functions] = "Function"
         held = [f"llvm::{kind}AnalysisManager *{name} = nullptr;" for name, kind in managers.items()]
         held = [*held, f"llvm::{self.kind} *{self.current} = nullptr;"] if self.current else []
         remark = node.next_sibling
         is_remark = remark and remark.type == "comment" and remark.start_point.row == node.end_point.row
         end = (remark if remark and is_remark else node).end_byte
         self.draft.statement(unit, Span(node.start_byte, len(unit.text[:end].rstrip("\r"))), "\n".join(held))
+
+    def _constructors(self) -> None:
+        """One that only hands the `ID` to the base class goes, and so does an empty destructor."""
+        legacy = self.legacy
         constructors = legacy.members.get(legacy.name, [])
         lists = [
             (m, part)
@@ -215,14 +229,16 @@ class _Porting:
             if len(set(names)) < len(names):
                 raise Unsure("it may ask again for the analysis of a function that it has changed")
             self.draft.risks.append(
-                f"`{self.legacy.name}` gets a cached `{names[0]}`: invalidate it before asking again for a function "
-                "that the pass has changed"
+                f"`{self.legacy.name}` gets a cached `{names[0]}`, which is stale once it has changed "
+                "that function"
             )
         for member, call, pair, subject in self.asked:
             manager = self.manager if pair["unit"] == self.kind else self.of_functions
             subject = subject or (f"*{self.current}" if self.current else self.subject)
             result = f"{manager}{'->' if self.current else '.'}getResult<llvm::{pair['analysis']}>({subject})"
             self.draft.replace(member.unit, call, result + pair["then"])
+
+    def _skips(self) -> None:
         for member, node in self.legacy.uses(f"skip{self.kind}"):
             call = parent(parent(node, "field_expression") or node, "call_expression")
             given = parts(field(call, "arguments"))
@@ -232,7 +248,7 @@ class _Porting:
             self.draft.replace(member.unit, call, is_skipped)
 
     def _required(self) -> Iterator[str]:
-        """The legacy manager ran these on `optnone` functions too, so they cannot be passes of the pipeline."""
+        """These ran on `optnone` functions too, which they would not as passes of the pipeline."""
         facts = storage.shipped("analyses")
         for member in self.legacy.members.get("getAnalysisUsage", ()):
             for statement in parts(member.body):
@@ -276,10 +292,9 @@ class _Porting:
         unit, node, _ = self.entries[0]
         more = self._driver(name) + _REQUIRED
         end, page = statement_span(node).end, Page(unit.text)
-        if re.match(r"[ \t]*(?://.*)?\r?\n", unit.text[end : end + 400]):
-            draft.lines(unit, end, more, page.indent(node.start_byte))
-        else:
+        if not (rest := _REST_OF_LINE.match(unit.text, end)):
             raise Unsure("its members share a line")
+        draft.lines(unit, end, more + "\n\n" * bool(rest["member"]), page.indent(node.start_byte))
 
     def _open(self, opening: list[str]) -> None:
         unit, body = self.entry.unit, self.entry.body
@@ -299,8 +314,10 @@ class _Porting:
         statements = [
             node.parent
             for node in unit.named("return", body)
-            if next(around(node, *owners)) == self.entry.node
+            if next(around(node, *owners), None) == self.entry.node or (node.parent and node.parent.has_error)
         ]
+        if any(not each or each.type != "return_statement" or each.has_error for each in statements):
+            raise Unsure("a `return` of it cannot be read")
         values = [value for statement in statements for value in parts(statement)]
         # Many legacy passes return false whatever they do. The new manager keeps analyses for much longer.
         is_silent = all(unit.code(value) == "false" for value in values) and self.legacy.may_change_ir
@@ -319,11 +336,14 @@ class _Porting:
         if not self.ends:
             return ""
         self.draft.include(self.legacy.unit, "llvm/IR/Module.h")
-        self.draft.risks.append(
-            f"`{self.legacy.name}` now has its `{self.ends[0]}` at its own place in the pipeline, and not at its end".replace(
-                "its end", "its start" if self.ends[0] == OF_PASS[0] else "its end"
+        if "doInitialization" in self.ends:
+            self.draft.risks.append(
+                f"`{self.legacy.name}` is initialized at its turn, and not before all passes"
             )
-        )
+        if "doFinalization" in self.ends:
+            self.draft.risks.append(
+                f"`{self.legacy.name}` is finalized at its turn, and not after all passes"
+            )
         steps = {
             "Function": f"auto &FAM = MAM.{_PROXY}(M).getManager();\n"
             f"for (llvm::Function &F : M)\n  if (!F.isDeclaration())\n    FAM.invalidate(F, {name}(F, FAM));",

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import re
+import textwrap
 from collections.abc import Iterable
+from itertools import pairwise
 
 from tree_sitter import Node
 
 from pipelint.languages.compiled.classes import Unit, statement_span
 from pipelint.languages.syntax_trees import span_of
-from pipelint.model import Edit, Span
+from pipelint.model import Edit, Span, Unwritable, apply_edits
+from pipelint.ports.c import including
 from pipelint.text.statements import INDENT, Page
 
 _BLANKS = re.compile(r"[ \t]*")
@@ -68,6 +72,25 @@ class Draft:
         is_open = page.line_start(offset) != offset  # the file has no final newline, and gets none
         self._add(unit, Edit(Span(offset, offset), (page.newline + new).rstrip() if is_open else new))
 
+    def append(self, unit: Unit, code: str) -> None:
+        """At the end of the file, after one blank line."""
+        edits = Page(unit.text).tidied(self.edits.get(unit, ()))
+        is_apart = re.search(r"\n[ \t]*\r?\n\Z", apply_edits(unit.text, edits)[-200:])
+        self.lines(unit, len(unit.text), code if is_apart else f"\n{code}")
+
+    def finished(self, unit: Unit) -> list[Edit]:
+        """The edits of a file in order, with its includes. Raises `Unwritable`."""
+        page, edits = (
+            Page(unit.text),
+            [edit for edit in self.edits[unit] if edit != Edit(Span(edit.span.end, edit.span.end), "")],
+        )
+        if places := [edit.span.start for edit in edits if edit.text]:
+            edits = [*including(page, self.includes.get(unit, ()), edits, places), *edits]
+        edits = page.tidied(edits)
+        if any(first.span.end > second.span.start for first, second in pairwise(edits)):
+            raise Unwritable(f"two changes in {os.path.basename(unit.path)} fall on the same text")
+        return edits
+
     def _add(self, unit: Unit, edit: Edit) -> None:
         self.edits.setdefault(unit, []).append(edit)
 
@@ -78,8 +101,8 @@ def _lines(code: str) -> list[str]:
     ]
 
 
-def indented(code: str) -> str:
-    return "\n".join(f"  {line}" for line in code.splitlines())
+def indented(code: str, steps: int = 1) -> str:
+    return textwrap.indent(code, "  " * steps)
 
 
 def fresh(name: str, units: Iterable[Unit]) -> str:

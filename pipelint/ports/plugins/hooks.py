@@ -138,7 +138,7 @@ def _function(unit: Unit, name: str) -> Node:
     return definition
 
 
-def removed(callback: Callback, draft: Draft) -> None:
+def remove(callback: Callback, draft: Draft) -> None:
     for hook in callback.hooks:
         draft.statement(callback.unit, hook.statement)
     if callback.node.type == "function_definition":
@@ -185,11 +185,13 @@ def _registered(point: _Point, kind: str, call: str, needs_builder: bool, needs_
             "PM.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(FPM)));"
         )
     if len(point.levels) == 1:
-        body = f"if (Level {'==' if '!=' in point.levels else '!='} llvm::OptimizationLevel::O0)\n  return;\n{body}"
+        other = "==" if "!=" in point.levels else "!="
+        body = f"if (Level {other} llvm::OptimizationLevel::O0)\n  return;\n{body}"
     level = " Level" * ("Level" in body)
     # From LLVM 20 on, some callbacks get the phase of link-time optimization too.
-    head = f"[{'&PB' * needs_builder}](llvm::{point.kind}PassManager &PM, llvm::OptimizationLevel{level}, auto...) {{"
-    return f"PB.register{point.name}EPCallback(\n{indented(head)}\n{indented(indented(body))}\n  }});"
+    given = f"llvm::{point.kind}PassManager &PM, llvm::OptimizationLevel{level}, auto..."
+    function = f"[{'&PB' * needs_builder}]({given}) {{\n{indented(body)}\n}});"
+    return f"PB.register{point.name}EPCallback(\n{indented(function)}"
 
 
 def _adding(
@@ -203,16 +205,15 @@ def _adding(
             nodes, _, risks, lost = converted([Added(function)], release, library)
             if lost:
                 raise Unwritable(f"no pass takes the place of `{function.name}`")
-            texts[made], draft.risks = nodes, [*draft.risks, *risks]
+            texts[made] = nodes
+            draft.risks += risks
     levels = [ported[name].level for made in callback.passes if (name := callback.class_of(made))]
     on_functions = {*levels, *(node.name for nodes in texts.values() for node in nodes)} <= {"function"}
     for call, made in pairs:
         assert call and made
         if made in texts:
-            nodes = (
-                [inner for node in texts[made] for inner in node.inner or ()] if on_functions else texts[made]
-            )
-            text = show(elements(nodes))
+            inner = [each for node in texts[made] for each in node.inner or ()]
+            text = show(elements(inner if on_functions else texts[made]))
             draft.replace(
                 unit, call, f'llvm::cantFail(PB.parsePassPipeline({callback.manager}, "{text}"))' * bool(text)
             )

@@ -26,8 +26,9 @@ _IMMOVABLE = re.compile(
     r"\b(?:mutex|atomic|IRBuilder|ValueMap|ValueToValueMapTy|raw_\w+stream|LLVMContext)\b[^*&(]*$"
 )
 _CHANGES_IR = re.compile(
-    r"\bIRBuilder\b|\bnew (?:llvm::)?(?:\w+Inst|GlobalVariable)\b|::Create\w*\(|\b(?:[sS]plit|Clone|Inline)\w+\("
-    r"|[.>](?:(?:erase|remove)FromParent|replace\w*Uses\w*|set(?:Operand|Successor)|(?:insert|move)(?:Before|After))\("
+    r"\bIRBuilder\b|\bnew (?:llvm::)?(?:\w+Inst|GlobalVariable)\b|::Create\w*\(|\b(?:Split|Clone|Inline)\w+\("
+    r"|[.>](?:(?:erase|remove)FromParent|replace\w*Uses\w*|set(?:Operand|Successor)|splitBasicBlock"
+    r"|(?:insert|move)(?:Before|After))\("
 )
 
 
@@ -54,7 +55,11 @@ class PassClass:
     def __init__(self, name: str, users: Sequence[Unit], accounted: Sequence[tuple[Unit, Node]]) -> None:
         self.name, self.users = name, users
         found = [(unit, node) for unit in users for node in unit.definition(name)]
-        if len(found) != 1 or found[0][1].has_error or any(around(found[0][1], "template_declaration")):
+        if (
+            len(found) != 1
+            or not found[0][0].is_readable(found[0][1])
+            or any(around(found[0][1], "template_declaration"))
+        ):
             raise Unsure("its definition cannot be read as one plain class")
         self.unit, self.node = found[0]
         bases = [
@@ -115,7 +120,7 @@ class PassClass:
                 and not self._bases[1:]
                 and any(unit.named("override", signature(node) or node))
             )
-            if name in _OF_MIXIN or overrides or node.has_error:
+            if name in _OF_MIXIN or overrides or not unit.is_readable(node):
                 raise Unsure(f"its member `{name}` cannot be kept")
             if found := _LEGACY_ONLY.search(code) or (not signature(node) and _IMMOVABLE.search(code)):
                 raise Unsure(f"it uses `{found[0].split()[0]}`")

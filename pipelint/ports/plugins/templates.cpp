@@ -1,4 +1,4 @@
-// PART manager
+// TEMPLATE adaptor
 namespace {
 // Runs passes of the legacy pass manager as one module pass of the new one.
 struct LegacyPasses : llvm::PassInfoMixin<LegacyPasses> {
@@ -22,7 +22,7 @@ struct LegacyPasses : llvm::PassInfoMixin<LegacyPasses> {
 };
 } // namespace
 
-// PART names
+// TEMPLATE names
 static const llvm::PassInfo &legacyPassInfo(llvm::StringRef Argument) {
   const llvm::PassInfo *Info = llvm::PassRegistry::getPassRegistry()->getPassInfo(Argument);
   if (!Info)
@@ -45,7 +45,7 @@ static LegacyPasses legacyPass(llvm::StringRef Argument) {
   return legacyPasses(llvm::PassBuilder::PipelineElement{Argument, {}});
 }
 
-// PART printer
+// TEMPLATE legacy printer
 namespace {
 // Prints a legacy function or module pass, as `opt -analyze` did.
 struct LegacyPrinter : llvm::ModulePass {
@@ -86,3 +86,56 @@ static LegacyPasses legacyPrinter(llvm::StringRef Argument, bool OfFunctions) {
   });
 }
 
+// TEMPLATE Function printer
+namespace {
+// Runs the pass and prints it, as `opt -analyze` did.
+struct $printer : llvm::PassInfoMixin<$printer> {
+  $printed Printed;
+
+  llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM) {
+    llvm::PreservedAnalyses Preserved = Printed.run(F, FAM);
+    llvm::errs() << "Printing analysis '" << $about << "' for function '" << F.getName() << "':\n";
+    Printed.print(llvm::errs(), F.getParent());
+    return Preserved;
+  }
+
+  static bool isRequired() { return true; }
+};
+} // namespace
+
+// TEMPLATE Module printer
+namespace {
+// Runs the pass and prints it, as `opt -analyze` did.
+struct $printer : llvm::PassInfoMixin<$printer> {
+  $printed Printed;
+
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &MAM) {
+    llvm::PreservedAnalyses Preserved = Printed.run(M, MAM);
+    llvm::errs() << "Printing analysis '" << $about << "':\n";
+    Printed.print(llvm::errs(), &M);
+    return Preserved;
+  }
+
+  static bool isRequired() { return true; }
+};
+} // namespace
+
+// TEMPLATE parsing
+PB.registerPipelineParsingCallback(
+  [](llvm::StringRef Name, llvm::${kind}PassManager &PM,
+    llvm::ArrayRef<llvm::PassBuilder::PipelineElement>$inner) {
+$tests
+    return false;
+  });
+
+// TEMPLATE either header
+#if __has_include("llvm/Plugins/PassPlugin.h")
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
+
+// TEMPLATE entry
+extern "C" LLVM_ATTRIBUTE_WEAK llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "$plugin", LLVM_VERSION_STRING, $function};
+}
