@@ -241,8 +241,8 @@ class Insert(NamedTuple):
     words: tuple[str, ...]
 
 
-class Prefix(NamedTuple):
-    """Put text, free of holes, in front of a word. A variable that holds the word stays as it is."""
+class Join(NamedTuple):
+    """Put text, free of holes, in the place of a word, and make one word of that and the next."""
 
     word: int
     text: str
@@ -252,7 +252,7 @@ class MergeStderr(NamedTuple):
     """Send standard error to where standard output goes, as `2>&1` does."""
 
 
-Change = Splice | Replace | Insert | Prefix | MergeStderr
+Change = Splice | Replace | Insert | Join | MergeStderr
 
 
 def apply_changes(words: Sequence[str], changes: Sequence[Change]) -> tuple[str, ...]:
@@ -262,8 +262,9 @@ def apply_changes(words: Sequence[str], changes: Sequence[Change]) -> tuple[str,
     for change in changes:
         if isinstance(change, Splice):
             splices.setdefault(change.word, []).append(Edit(change.span, change.text))
-        elif isinstance(change, Prefix):
-            splices.setdefault(change.word, []).append(Edit(Span(0, 0), change.text))
+        elif isinstance(change, Join):
+            slots[change.word] = []
+            splices.setdefault(change.word + 1, []).append(Edit(Span(0, 0), change.text))
         elif isinstance(change, Replace):
             slots[change.word] = list(change.words)
         elif isinstance(change, Insert):

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 from pipelint.dialect.flags import Flag, split
+from pipelint.languages.compiled.registrations import ENTRY
 from pipelint.llvm.catalog.history import history
 from pipelint.llvm.command.reading import Reading
 from pipelint.model import HOLE, Tool
@@ -55,7 +57,12 @@ def loading(flags: Sequence[Flag], plugins: Sequence[str], naming: str) -> list[
     """The user's plugins in the place of those that these flags load. `naming` is how to give them."""
     if flags and not plugins:
         raise Unverifiable(f"it loads a plugin, and none is loaded unless {naming} it")
-    return [f"-{name}={plugin}" for name in dict.fromkeys(flag.name for flag in flags) for plugin in plugins]
+    # opt aborts on a library that only supports a plugin, and so has no entry point.
+    entered = [plugin for plugin in plugins if not plugins[1:] or ENTRY.encode() in Path(plugin).read_bytes()]
+    given = {
+        name: entered if name == "load-pass-plugin" else plugins for name in (flag.name for flag in flags)
+    }
+    return [f"-{name}={plugin}" for name, own in given.items() for plugin in own]
 
 
 def _require_own(files: Sequence[str], is_own: Callable[[str], bool]) -> None:
@@ -73,7 +80,7 @@ def as_written(reading: Reading, is_own: Callable[[str], bool], plugins: Sequenc
     """All the words of a test's `opt`, whose files must be ones for which `is_own` holds."""
     words = reading.command.words
     _require_own([words[n] for n in (*reading.arguments.operands, *reading.arguments.unknown)], is_own)
-    given = loading(reading.named(*_PLUGINS), plugins, "--from-plugin and --to-plugin name")
+    given = loading(reading.named(*_PLUGINS), plugins, "--to-plugin names")
     for flag in (flag for flag in reading.arguments.flags if flag.name not in _PLUGINS):
         value = flag.value.text if flag.value else None
         if flag.name == "print-changed" and value not in (None, "quiet"):

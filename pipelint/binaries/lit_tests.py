@@ -56,6 +56,9 @@ def _verdict(
     if not after:
         return Tried(path, Verdict.PASSES, f"its RUN lines pass with opt {target}")
     failed = [failure for failure in after if failure.program]
+    if any(map(verification.lacks_old_build, commands)):
+        verdict, first = (Verdict.FAILS, failed[0]) if failed else (Verdict.UNTRIED, after[0])
+        return Tried(path, verdict, _said(first) if failed else first.reason, first.line)
     earlier = verification.sources.opt(min(verification.origin_of(source, command) for command in commands))
     before = failures(old, path, Programs(earlier, file_check, library, verification.sources.plugins))
     if broken := next((failure for failure in before if failure.program), None):

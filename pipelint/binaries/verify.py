@@ -18,7 +18,7 @@ from pipelint.binaries.harmless import Unverifiable
 from pipelint.binaries.mlir import is_mlir_tool
 from pipelint.binaries.mlir.side import MlirSide
 from pipelint.binaries.opt_side import LlcSide, OptSide
-from pipelint.binaries.side import Side
+from pipelint.binaries.side import Side, loads
 from pipelint.judge.registry import errors
 from pipelint.llvm.catalog.library import RELEASES, Library
 from pipelint.model import Command, PipelintError, Release, Tool
@@ -115,12 +115,19 @@ class Verification(NamedTuple):
             return f"its rewrite differs: {error}"
         return None
 
+    def lacks_old_build(self, command: Command) -> bool:
+        """Whether it loads a plugin of which only the new build is given."""
+        return bool(self.targets.plugins) and not self.sources.plugins and any(map(loads, command.words[1:]))
+
     def _evidence(self, source: Source, before: Command, after: Command, path: str) -> str:
-        old = self.sources.side(before, self.origin_of(source, before), source.settings.library)
         new = self.targets.side(after, source.settings.releases[-1], source.settings.library)
+        text = encode(source.text_of(path).removeprefix("\ufeff")) if before.context.input else None
+        if self.lacks_old_build(before):
+            return _alone(new, [new.test_input(text)] if text else list(map(new.sample, new.SAMPLES)))
+        old = self.sources.side(before, self.origin_of(source, before), source.settings.library)
         bridge = old.bridge(new, self.sources.plugins)
-        if before.context.input:
-            module = old.test_input(encode(source.text_of(path).removeprefix("\ufeff")))
+        if text is not None:
+            module = old.test_input(text)
             return f"{_compare(old, new, bridge, module, module)} (on the test's input{_without(old)})"
         # A lowering is written for some kind of program, and may refuse a sample of another.
         samples = {name: old.sample(name) for name in old.SAMPLES}
@@ -154,6 +161,15 @@ def _without(side: Side) -> str:
 
 def _same(old: Side, new: Side) -> str:
     return f"same output from {' and '.join(dict.fromkeys([old.title, new.title]))}"
+
+
+def _alone(new: Side, modules: Sequence[bytes]) -> str:
+    for module in modules:
+        if (trial := new.idle().run(module)).code:
+            raise Unverifiable(f"{new.title} does not read the input: {_complaint(trial)}")
+        if (done := new.run(module)).code:
+            raise Differs(f"{new.title} fails on the new command: {_complaint(done)}")
+    return f"{new.title} runs the new command; with no --from-plugin, there is nothing to compare it with"
 
 
 def _compare(old: Side, new: Side, bridge: Side, module: bytes, newer: bytes) -> str:

@@ -106,7 +106,7 @@ def migrate(
         console.err("".join(migration.tests(revised.tests)))
         _sum_up(inputs, totals, is_written=mode is Mode.WRITE)
     pending = totals.fixed if mode is Mode.DIFF else 0
-    is_stale = any(test.verdict is Verdict.STALE for test in revised.tests)
+    is_stale = any(test.verdict in (Verdict.STALE, Verdict.FAILS) for test in revised.tests)
     raise typer.Exit(2 if inputs.failed else int(bool(pending or totals.unsafe or totals.left or is_stale)))
 
 

@@ -19,6 +19,7 @@ from pipelint.report.terminal import visible
 _SAID = {
     Verdict.PASSES: "passes",
     Verdict.STALE: "has stale CHECK lines",
+    Verdict.FAILS: "fails",
     Verdict.FAILED_BEFORE: "failed before",
     Verdict.UNTRIED: "could not be tried",
 }
@@ -44,7 +45,7 @@ class Verifying:
     ) -> Callable[[Source], Revision]:
         old = Binaries("--from", self._old, plugin_paths(old_plugins))
         new = Binaries("--to", self._new, plugin_paths(new_plugins))
-        if origin:
+        if origin and (old_plugins or not new_plugins):
             old.require(origin)
         for target in sorted(targets):
             new.require(target)

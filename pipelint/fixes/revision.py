@@ -16,6 +16,7 @@ Verifier = Callable[[Command, Command, str], str | None]
 class Verdict(Enum):
     PASSES = "passes"
     STALE = "stale"  # the rewrite is right, and the CHECK lines do not match what the target prints
+    FAILS = "fails"  # with no old build of its plugin, whether it passed before is not known
     FAILED_BEFORE = "failed-before"
     UNTRIED = "untried"
 

@@ -25,9 +25,9 @@ from pipelint.model import (
     Splice,
     apply_changes,
 )
-from pipelint.sites.tools import program
+from pipelint.sites.tools import recognize
 
-_LOADS = re.compile(r"--?load(?:-(?:pass|dialect)-plugin)?(?:=|$)")
+_LOADS = re.compile(r"--?load(?:-(?:pass|dialect)-plugin)?(?:=|$)|-f(?:pass-)?plugin=")
 
 
 def rewritten(command: Command, rewrite: Rewrite) -> Command:
@@ -105,7 +105,7 @@ def _blocking(before: tuple[Problem, ...], after: tuple[Problem, ...]) -> tuple[
 def _of_another_release(
     command: Command, named: Release, target: Release, library: Library, retarget: bool
 ) -> Migration:
-    found = program(command.words[0])
+    found = recognize(command.words)
     if not (retarget and found and found.release_spans and named < target):
         help = f"--retarget moves it to {target}" if named < target else "pipelint only upgrades"
         message = f"left alone, since it names LLVM {named}"

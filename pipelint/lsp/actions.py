@@ -1,15 +1,19 @@
-"""Quick fixes and fix-all. They edit only the open file."""
+"""Quick fixes and fix-all. Only the port of a plugin edits other files than the open one."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from os.path import commonprefix
+from pathlib import Path
 
 from lsprotocol import types
 
-from pipelint.findings import autofix
+from pipelint.findings import autofix, plugins
+from pipelint.fixes.drafts import by_file
 from pipelint.lsp.buffers import Checked
 from pipelint.lsp.diagnostics import Shown, is_here
+from pipelint.lsp.positions import Positions
 from pipelint.model import Edit, Finding, Fix, Span, apply_edits
 from pipelint.ports import verdict
 from pipelint.project.source import Source
@@ -27,7 +31,11 @@ def code_actions(checked: Checked, params: types.CodeActionParams) -> Iterator[t
         return any(f"{kind}.".startswith(f"{name}.") for name in names)
 
     def action(title: str, kind: str, edits: Sequence[Edit]) -> types.CodeAction:
-        changes = {params.text_document.uri: [positions.edit(edit) for edit in edits]}
+        changes = {}
+        for base, own in by_file(edits):
+            path, text = source.file_at(base)
+            uri = Path(os.path.abspath(path)).as_uri() if base else params.text_document.uri
+            changes[uri] = list(map((Positions(text, positions.encoding) if base else positions).edit, own))
         return types.CodeAction(title, kind, edit=types.WorkspaceEdit(changes))
 
     start, end = positions.span(params.range)
@@ -38,7 +46,7 @@ def code_actions(checked: Checked, params: types.CodeActionParams) -> Iterator[t
     if not params.context.only or asked("quickfix"):
         for fix, mended in here.items():
             first = mended[0].finding
-            is_port = first.rule in (verdict.REMOVED, verdict.DEPRECATED)
+            is_port = first.rule in (verdict.REMOVED, verdict.DEPRECATED, plugins.RULE)
             advice = "rewrite for the new pass manager" if is_port else first.help or f"fix {first.rule}"
             title = advice[0].upper() + advice[1:] + " (may change the meaning)" * (not fix.safe)
             quick = action(title, "quickfix", fix.edits)

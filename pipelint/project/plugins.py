@@ -56,7 +56,8 @@ class Built:
             unit = self._project.unit(path)
             start = sum(len(text) + 1 for text in unit.text.split("\n", line)[: line - 1])
             word = re.compile(r"\b(?:RegisterPass|INITIALIZE_\w+)").search(unit.text, start)
-            if word and not named.get(name) and self._is_live(path, word.start()):
+            is_ported = named.get(name) or self._project.library.is_declared(name)
+            if word and not is_ported and self._is_live(path, word.start()):
                 found.append(Registered(name, of_class.rpartition("::")[2].strip(), unit, Span(*word.span())))
         return found
 
@@ -108,7 +109,11 @@ class Built:
         return self._ports[releases]
 
     def offer(self, name: str) -> Offer | None:
-        new = unported.counterparts(self.sources.values()).get(name) or name
+        new = (
+            self._project.library.renames.get(name)
+            or unported.counterparts(self.sources.values()).get(name)
+            or name
+        )
         levels = {
             level for source in self.sources.values() for found, level in source.new_levels if found == new
         }
@@ -123,11 +128,13 @@ class Built:
         port = self.port((NEWEST,)) if self.is_legacy else ""
         return None if isinstance(port, str) else port.offers.get(name)
 
-    def loadable(self) -> Loadable:
-        is_portable = self.is_legacy and not isinstance(self.port((NEWEST,)), str)
-        return Loadable(
-            self.has(ENTRY) or self.is_legacy, self.has(HOOK) or self.has("EPCallback"), not is_portable
-        )
+    def loadable(self) -> Loadable | None:
+        """None where it has legacy passes and no port."""
+        if self.is_legacy and isinstance(self.port((NEWEST,)), str):
+            return None
+        if not (self.is_legacy or self.has(ENTRY) or self.has("Callback")):
+            return None
+        return Loadable(True, self.has(HOOK) or self.has("EPCallback"), not self.is_legacy)
 
 
 class OwnPlugins(Plugins):

@@ -12,11 +12,13 @@ from pipelint.report.terminal import counted, visible
 _TOTALS = {
     Verdict.PASSES: "passing",
     Verdict.STALE: "with a right rewrite and stale CHECK lines",
+    Verdict.FAILS: "failing",
     Verdict.FAILED_BEFORE: "failing before",
     Verdict.UNTRIED: "that could not be tried",
 }
 _HEADINGS = {
     Verdict.STALE: "The rewrite is right, but the CHECK lines are stale:",
+    Verdict.FAILS: "These fail. With no --from-plugin, it is not known whether they did before:",
     Verdict.FAILED_BEFORE: "These failed before:",
     Verdict.UNTRIED: "These could not be tried:",
 }
@@ -40,7 +42,8 @@ def tests(tried: Sequence[Tried]) -> Iterator[str]:
         yield f"\nAfter --fix, this regenerates the CHECK lines of {counted(len(paths), 'test')}:\n"
         yield f"  {visible(shlex.join(words))}\n"
     counts = Counter(test.verdict for test in tried)
-    parts = ", ".join(f"{counts[verdict]} {words}" for verdict, words in _TOTALS.items())
+    shown = (each for each in _TOTALS if counts[each] or each is not Verdict.FAILS)
+    parts = ", ".join(f"{counts[verdict]} {_TOTALS[verdict]}" for verdict in shown)
     yield f"\n{counted(len(tried), 'test')}: {parts}.\n" * bool(tried)
 
 

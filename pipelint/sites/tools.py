@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from pipelint.languages.signs import CLANG, MLIR_FLAG
@@ -16,8 +16,9 @@ _NAMED = {
     "rustc": Tool.RUSTC,
     "mlir-opt": Tool.MLIR_OPT,
 }
+_CLANG = {"clang": Tool.CLANG, "clang++": Tool.CLANG}
 _NUMBER = r"[0-9]{1,2}(?:\.[0-9]{1,2}){0,2}"
-_PROGRAM = re.compile(rf"(?P<name>[a-z][a-z0-9_-]{{0,40}}?)(?:-(?:mp-)?(?P<release>{_NUMBER}))?(?:\.exe)?")
+_PROGRAM = re.compile(rf"(?P<name>[a-z][a-z0-9_+-]{{0,40}}?)(?:-(?:mp-)?(?P<release>{_NUMBER}))?(?:\.exe)?")
 _FOLDER = re.compile(rf"llvm[-@]?(?P<release>{_NUMBER})[/\\]bin[/\\]$", re.IGNORECASE)
 _VARIABLE = re.compile(
     r"(?:llvm_?)?(?P<name>opt|llc|mlir_?opt)(?:_?(?:bin|binary|exe|executable|path|tool|cmd|command|program))?",
@@ -37,19 +38,19 @@ class Program(NamedTuple):
     release_spans: tuple[Span, ...] = ()  # where the word spells that release
 
 
-def program(word: str, wrappers: Collection[str] = ()) -> Program | None:
+def program(word: str, wrappers: Collection[str] = (), names: Mapping[str, Tool] = _NAMED) -> Program | None:
     """The tool that a first word names: `opt`, `opt-14`, `/usr/lib/llvm-9/bin/opt`, `LLVM::opt`."""
     cut = max(word.rfind("/"), word.rfind("\\"), word.rfind(":") if "::" in word else -1) + 1
     base = word[cut:]
     if base in wrappers or word in wrappers:
         return Program(Tool.OPT)
     if HOLE in base:  # opt-$VERSION, ${BIN}opt
-        tool = _NAMED.get(base.strip(HOLE).removesuffix("-"))
+        tool = names.get(base.strip(HOLE).removesuffix("-"))
         return Program(tool) if tool else None
     match = _PROGRAM.fullmatch(word, cut)
-    if match is None or match["name"] not in _NAMED:
+    if match is None or match["name"] not in names:
         return None
-    tool = _NAMED[match["name"]]
+    tool = names[match["name"]]
     named = [m for m in (match, _FOLDER.search(word, max(0, cut - 24), cut)) if m and m["release"]]
     if not named or tool is Tool.RUSTC:
         return Program(tool)
@@ -66,14 +67,6 @@ def named_by_variable(name: str) -> Program | None:
     if match is None:
         return Program(Tool.MLIR_DOWNSTREAM) if name.lower().endswith("_mlir_opt") else None
     return Program(_NAMED.get(match["name"].lower(), Tool.MLIR_OPT))
-
-
-def _clang(word: str) -> Program | None:
-    """Its name tells its release as that of opt does. gcc has a `-fplugin` too."""
-    if re.search(r"(?<!clan)g(?:cc|\+\+)[-\d.]*$", word):
-        return None
-    found = program(re.sub(r"clang(?:\+\+)?(?=[-\d.]*$)", "opt", word))
-    return Program(Tool.CLANG, found and found.release)
 
 
 def _has_flags(words: Sequence[str]) -> bool:
@@ -96,7 +89,8 @@ def recognize(words: Sequence[str], wrappers: Collection[str] = ()) -> Program |
         if codegen or _RUSTC_FLAG.match(word):
             return Program(Tool.RUSTC)
     if re.search(CLANG, " ".join(words)):
-        return _clang(words[0])
+        is_gcc = re.search(r"(?<!clan)g(?:cc|\+\+)[-\d.]*$", words[0])  # it has a `-fplugin` too
+        return None if is_gcc else program(words[0], names=_CLANG) or Program(Tool.CLANG)
     # Whether the project builds such a program is for the dialect to say: that takes a search.
     if _has_flags(words) and (words[0].endswith("_opt") or any(map(_MAY_BE_MLIR.match, words))):
         return Program(Tool.MLIR_DOWNSTREAM)

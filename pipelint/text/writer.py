@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from pipelint.model import HOLE, Change, Edit, Insert, Prefix, Replace, Span, Splice, Unknown, Unwritable
+from pipelint.model import HOLE, Change, Edit, Insert, Join, Replace, Span, Splice, Unknown, Unwritable
 from pipelint.text.rows import Display, Fate, Row
 from pipelint.text.strings import shortest
 from pipelint.text.views import (
@@ -23,6 +23,9 @@ from pipelint.text.views import (
 BUILT = "its flags are put together from names, which no edit can join into one pipeline"
 
 _BLANKS = re.compile(r"[ \t]*")
+_JOINABLE = re.compile(
+    r"""(?:\s|\\\r?\n)+(?P<quote>["']?)(?=[^\s~\\])"""
+)  # a shell expands only a leading `~`
 _FLAG = re.compile(r"-[\w.,:-]*=")
 _DASHES = re.compile(r"--?(?=\w)")
 _TEXT_BETWEEN = 2  # characters: a pair of quote marks, or a continued line, is no join in code
@@ -92,15 +95,16 @@ class Layout:
         """Where an edit covers several lines or variables, those that it does not change are left alone."""
         self._values.append((value, edit if is_contiguous(value, edit.span) else shortest(value, edit)))
 
-    def prefix(self, argument: Argument, text: str) -> None:
-        value, slot = argument.value, _own_slot(argument)
-        if isinstance(slot, Slot) and not slot.text.startswith("~"):
-            start = slot.span.start + (slot.text[0] in "'\"")
-            self._slots.append((slot.view, Edit(Span(start, start), text)))
-        elif isinstance(slot, Seat) and slot.spells(value) and not value.text.startswith(HOLE):
+    def join(self, first: Argument, second: Argument, text: str) -> None:
+        """A variable that holds the second word stays as it is."""
+        slot, value = _own_slot(first), second.value
+        if isinstance(slot, Slot) and (gap := _JOINABLE.match(slot.view.text, slot.span.end)):
+            self._slots.append((slot.view, Edit(Span(slot.span.start, gap.end()), gap["quote"] + text)))
+        elif isinstance(second.slot, Seat) and second.slot.spells(value) and not value.text.startswith(HOLE):
+            self.delete(first)
             self.splice(value, Edit(Span(0, 1), text + value.text[0]))
         else:
-            raise Unwritable("a flag would have to be joined to a word that is computed")
+            raise Unwritable("a flag would have to be joined to a word that stands elsewhere")
 
     def insert(self, slot: Slot | Seat | None, words: Sequence[str], changed: bool = False) -> None:
         if isinstance(slot, Seat) and words:
@@ -199,8 +203,8 @@ class Words:
         for change in sorted(changes, key=lambda change: isinstance(change, Insert)):
             if isinstance(change, Splice):
                 layout.splice(self.arguments[change.word].value, Edit(change.span, change.text))
-            elif isinstance(change, Prefix):
-                layout.prefix(self.arguments[change.word], change.text)
+            elif isinstance(change, Join):
+                layout.join(self.arguments[change.word], self.arguments[change.word + 1], change.text)
             elif isinstance(change, Insert):
                 layout.insert(self.arguments[change.word].before_next, change.words)
             elif isinstance(change, Replace) and change.words:

@@ -42,7 +42,7 @@ def reported(text, example, rule):
         LIBRARY, (release(example.release),), None if rule.default else parse_rules(["default", rule.name])
     )
     source = scan(f"example.{example.suffix}", text + "\n", settings)
-    assert source.sites or source.sequences or rule.name == "lost-name"
+    assert source.sites or source.sequences or rule.name in ("lost-name", "unported-pass")
     if example.source:
         return [finding.rule for finding in rewriting.migrate(source, release(example.source)).findings]
     return [finding.rule for finding in checking.check(source)]

@@ -121,3 +121,17 @@ async def test_a_second_use_elsewhere_holds_a_fix_back(edit, tmp_path, is_saved,
         await edit("other.sh", other)
     assert not [action for action, _ in await home.actions(["quickfix"]) if action.is_preferred]
     assert await home.actions(["source.fixAll"]) == []
+
+
+async def test_the_port_of_a_plugin_also_edits_its_header(edit, tmp_path):
+    header = "struct Tally : ModulePass {\n  static char ID;\n  bool runOnModule(Module &M) override;\n};\n"
+    text = 'bool Tally::runOnModule(Module &M) { return false; }\nRegister§Pass<Tally> X("tally", "");\n'
+    build = "add_library(Tally MODULE Tally.cpp)"
+    plant(tmp_path, {"CMakeLists.txt": build, "Tally.h": header, "Tally.cpp": text.replace("§", "")})
+    file = await edit("Tally.cpp", text)
+    await file.comes_to_show(("unported-pass", "RegisterPass"))
+    [(action, after)] = await file.actions(["quickfix"])
+    assert action.title == "Rewrite for the new pass manager (may change the meaning)"
+    assert "Tally::run(Module &M, " in after and "llvmGetPassPluginInfo" in after
+    new = [each.new_text for each in action.edit.changes[(tmp_path / "Tally.h").as_uri()]]
+    assert "llvm::PassInfoMixin<Tally>" in new

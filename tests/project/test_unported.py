@@ -1,17 +1,11 @@
 """Passes that a project registers with the legacy manager alone."""
 
 import json
-import re
-import shutil
-import subprocess
 
 import pytest
 from typer.testing import CliRunner
 
-from pipelint.binaries.binary import sample
 from pipelint.cli.app import app
-from pipelint.llvm.rules.plugin_code import entry_point
-from pipelint.model import Release
 from tests.planting import plant
 
 LEGACY = """/* Counts
@@ -84,43 +78,9 @@ def test_a_callback_for_other_names_does_not_excuse_it(check):
     assert check({"new.cpp": callback('return N == "other";')}) == [("legacy-plugin", "error")]
 
 
-@pytest.mark.parametrize(
-    ("base", "manager"),
-    [("ModulePass", "Module"), ("llvm::CallGraphSCCPass", "CGSCC"), ("LoopPass", "Loop"), ("Own", "Module")],
-)
-def test_the_report_has_the_place_and_the_code_for_the_level(check, base, manager):
-    files = {
-        "Count.h": f"class Count final : public InstVisitor<Count>, public {base} {{}};",
-        "lib/Count.cpp": '#define DEBUG_TYPE "count-ops"\nINITIALIZE_PASS(Count, DEBUG_TYPE, "", 0, 0)',
-    }
-    out = check(files, form="text")
-    assert "note: lib/Count.cpp:2 registers it" in out
-    assert re.search(rf"(?m)^  \| +\[\]\(llvm::StringRef Name, llvm::{manager}PassManager &PM,$", out)
-
-
-def test_the_code_makes_a_plugin_that_opt_runs(real, tmp_path):
-    compiler = shutil.which("c++") or pytest.skip("c++ is not on PATH")
-    flags = subprocess.check_output([real("llvm-config", 22), "--cxxflags"], text=True).split()
-    levels = ("module", "cgscc", "function", "loop")
-    codes = [entry_point(f"in-{level}", "Count", level, Release(22)) for level in levels]
-    includes = codes[0].partition("\n\n")[0]
-    ported = """struct Count : llvm::PassInfoMixin<Count> {
-      template <class... Arguments> llvm::PreservedAnalyses run(Arguments &&...) {
-        llvm::outs() << "ran\\n";
-        return llvm::PreservedAnalyses::all();
-      }
-    };"""
-    # One file holds all four, to read the headers once. Each plugin then exports one under the real name.
-    renamed = [
-        code.replace("llvmGetPassPluginInfo", level) for code, level in zip(codes, levels, strict=True)
-    ]
-    (tmp_path / "all.cpp").write_text("\n".join([includes, ported, *renamed]))
-    subprocess.run([compiler, "-c", "-fPIC", *flags, "all.cpp"], cwd=tmp_path, check=True)
-    for level in levels:
-        export = f"-Wl,--defsym=llvmGetPassPluginInfo={level}"
-        subprocess.run([compiler, "-shared", export, "all.o", "-o", "Count.so"], cwd=tmp_path, check=True)
-        words = [real("opt", 22), "-load-pass-plugin=./Count.so", f"-passes=in-{level}", "-disable-output"]
-        assert subprocess.check_output(words, input=sample("loop"), cwd=tmp_path) == b"ran\n"
+def test_the_report_has_the_place_of_a_registration_by_macro(check):
+    files = {"lib/Count.cpp": '#define DEBUG_TYPE "count-ops"\nINITIALIZE_PASS(Count, DEBUG_TYPE, "", 0, 0)'}
+    assert "note: lib/Count.cpp:2 registers it" in check(files, form="text")
 
 
 PORTED = callback('if (N == "count") { PM.addPass(CountPass()); return true; } return false;')
@@ -144,7 +104,7 @@ HIDING = "void f() {" + callback("return parse(N, PM);") + "}"
             "",
             "name of its printer",
         ),
-        ({}, None, "llvmGetPassPluginInfo"),
+        ({}, "count-ops", "review the port of this plugin"),
         ({"lib/New.cpp": HIDING}, None, "the `renames` setting"),
     ],
 )

@@ -90,7 +90,7 @@ class Unit:
 
     def llvm(self, offset: int) -> str:
         """What LLVM's names need in front of them at a place."""
-        return "" if re.search(r"(?m)^using namespace llvm;", self._code[:offset]) else "llvm::"
+        return "" if re.search(r"(?m)^\ufeff?using namespace llvm;", self.text[:offset]) else "llvm::"
 
 
 def around(node: Node, *kinds: str) -> Iterator[Node]:

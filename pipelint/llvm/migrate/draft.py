@@ -14,9 +14,9 @@ from pipelint.model import (
     Change,
     Edit,
     Insert,
+    Join,
     Level,
     MergeStderr,
-    Prefix,
     Problem,
     Replace,
     Rewrite,
@@ -49,7 +49,7 @@ class Draft:
         self.merge_stderr = False
         self.loads_anew = False  # its `-load`s have been looked at for the new manager
         self._replaced: dict[int, Replace] = {}
-        self._splices: list[Splice | Insert | Prefix] = []
+        self._splices: list[Splice | Insert | Join] = []
         self.risks: dict[str, None] = {}  # a set that keeps its order
         self.remarks: list[Problem] = []
         self.parameters: dict[str, list[str]] = {}  # what options have turned into, by pass
@@ -57,7 +57,7 @@ class Draft:
 
     def rewrite(self) -> Rewrite | None:
         splices = [splice for splice in self._splices if splice.word not in self._replaced]
-        placed: list[Replace | Splice | Insert | Prefix] = [*self._replaced.values(), *splices]
+        placed: list[Replace | Splice | Insert | Join] = [*self._replaced.values(), *splices]
         changes: list[Change] = [
             *sorted(placed, key=lambda change: change.word),
             *[MergeStderr()] * self.merge_stderr,
@@ -91,7 +91,7 @@ class Draft:
     def replace(self, word: int, *words: str) -> None:
         self._replaced[word] = Replace(word, words)
 
-    def change(self, change: Splice | Insert | Prefix) -> None:
+    def change(self, change: Splice | Insert | Join) -> None:
         self._splices.append(change)
 
     def rename(self, flag: Flag, name: str) -> None:

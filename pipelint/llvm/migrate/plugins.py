@@ -12,7 +12,7 @@ from pipelint.llvm.command.plugins import loadable, offer, unported
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.resolve.nodes import Node
 from pipelint.llvm.resolve.resolver import wrap
-from pipelint.model import HOLE, Insert, Prefix, Span, Splice
+from pipelint.model import HOLE, Insert, Join, Span, Splice
 
 
 class PluginPasses:
@@ -139,6 +139,6 @@ def migrate_clang(draft: Draft) -> None:
         elif first == last:
             draft.change(Splice(last, Span(0, len(words[last]) - len(path)), clang.PASS_PLUGIN))
         else:
-            for word in range(first, last):
+            for word in range(first, last - 1):
                 draft.replace(word)
-            draft.change(Prefix(last, clang.PASS_PLUGIN))
+            draft.change(Join(last - 1, clang.PASS_PLUGIN))

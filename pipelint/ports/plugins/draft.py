@@ -16,6 +16,7 @@ from pipelint.model import Edit, Span, Unwritable, apply_edits
 from pipelint.ports.c import including
 from pipelint.text.statements import INDENT, Page
 
+_DEBUG_TYPE = re.compile(r"#[ \t]*define[ \t]+DEBUG_TYPE\b")
 _BLANKS = re.compile(r"[ \t]*")
 
 
@@ -64,35 +65,39 @@ class Draft:
 
     def lines(self, unit: Unit, offset: int, code: str, indent: str = "") -> None:
         """Adds whole lines: at the offset if it starts a line, and otherwise below its line."""
-        page = Page(unit.text)
-        if page.line_start(offset) != offset:
-            offset = unit.text.find("\n", offset) + 1 or len(unit.text)
-        new = page.lines(_lines(code.replace("llvm::", unit.llvm(offset))), indent)
-        new = re.sub(r"(?m)^[ \t]+(?=\r?$)", "", new)
-        is_open = page.line_start(offset) != offset  # the file has no final newline, and gets none
-        self._add(unit, Edit(Span(offset, offset), (page.newline + new).rstrip() if is_open else new))
+        if Page(unit.text).line_start(offset) != offset:
+            offset = unit.text.index("\n", offset) + 1
+        self._add(unit, Edit(Span(offset, offset), _spelled(unit, offset, code, indent)))
 
     def append(self, unit: Unit, code: str) -> None:
-        """At the end of the file, after one blank line."""
-        edits = Page(unit.text).tidied(self.edits.get(unit, ()))
-        is_apart = re.search(r"\n[ \t]*\r?\n\Z", apply_edits(unit.text, edits)[-200:])
-        self.lines(unit, len(unit.text), code if is_apart else f"\n{code}")
+        """After one blank line. A file with no final newline gets none."""
+        end, so_far = len(unit.text), apply_edits(unit.text, Page(unit.text).tidied(self.edits.get(unit, ())))
+        breaks = so_far.count("\n", len(so_far.rstrip()))
+        new = _spelled(unit, end, "\n" * (2 - breaks) + code)
+        self._add(unit, Edit(Span(end, end), new if unit.text.endswith("\n") else new.rstrip()))
 
     def finished(self, unit: Unit) -> list[Edit]:
         """The edits of a file in order, with its includes. Raises `Unwritable`."""
-        page, edits = (
-            Page(unit.text),
-            [edit for edit in self.edits[unit] if edit != Edit(Span(edit.span.end, edit.span.end), "")],
-        )
-        if places := [edit.span.start for edit in edits if edit.text]:
-            edits = [*including(page, self.includes.get(unit, ()), edits, places), *edits]
-        edits = page.tidied(edits)
+        page = Page(unit.text)
+        edits = [edit for edit in self.edits[unit] if edit.text or edit.span.start < edit.span.end]
+        places = [edit.span.start for edit in edits if edit.text]
+        includes = including(page, self.includes.get(unit, ()), edits, places) if places else []
+        # Some of LLVM's headers undefine this macro, which a file may define above its includes.
+        if defined := _DEBUG_TYPE.search(unit.text):
+            above = Span(start := page.line_start(defined.start()), start)
+            includes = [edit._replace(span=min(edit.span, above)) for edit in includes]
+        edits = page.tidied([*includes, *edits])
         if any(first.span.end > second.span.start for first, second in pairwise(edits)):
             raise Unwritable(f"two changes in {os.path.basename(unit.path)} fall on the same text")
         return edits
 
     def _add(self, unit: Unit, edit: Edit) -> None:
         self.edits.setdefault(unit, []).append(edit)
+
+
+def _spelled(unit: Unit, offset: int, code: str, indent: str = "") -> str:
+    new = Page(unit.text).lines(_lines(code.replace("llvm::", unit.llvm(offset))), indent)
+    return re.sub(r"(?m)^[ \t]+(?=\r?$)", "", new)
 
 
 def _lines(code: str) -> list[str]:

@@ -58,6 +58,7 @@ _POINTS = {
     "EP_CGSCCOptimizerLate": _Point("ScalarOptimizerLate", "Function", is_exact=False),
 }
 _FOR_MODULE_PASSES = _Point("OptimizerEarly", "Module", is_exact=False)
+_ADAPTOR = "llvm::createModuleToFunctionPassAdaptor"
 _LEVELS = {"OptLevel": "getSpeedupLevel()", "SizeLevel": "getSizeLevel()"}
 
 
@@ -125,14 +126,12 @@ def callbacks(unit: Unit) -> list[Callback]:
 
 
 def _function(unit: Unit, name: str) -> Node:
-    others = [
-        node
-        for node in unit.named(name)
-        if not any(HOOK in unit.code(field(outer, "type")) for outer in around(node, "declaration"))
-    ]
-    definition = (
-        parent(parent(others[0], "function_declarator"), "function_definition") if len(others) == 1 else None
-    )
+    def is_hook(node: Node) -> bool:
+        return any(HOOK in unit.code(field(outer, "type")) for outer in around(node, "declaration"))
+
+    others = [node for node in unit.named(name) if node.type != "field_identifier" and not is_hook(node)]
+    declarator = parent(others[0], "function_declarator") if len(others) == 1 else None
+    definition = parent(declarator, "function_definition")
     if definition is None:
         raise Unwritable(f"`{name}` is defined in another file, or has other uses than a `{HOOK}`")
     return definition
@@ -181,8 +180,7 @@ def _registered(point: _Point, kind: str, call: str, needs_builder: bool, needs_
         body = call.format("PM")
     else:
         body = (
-            f"llvm::FunctionPassManager FPM;\n{call.format('FPM')}\n"
-            "PM.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(FPM)));"
+            f"llvm::FunctionPassManager FPM;\n{call.format('FPM')}\nPM.addPass({_ADAPTOR}(std::move(FPM)));"
         )
     if len(point.levels) == 1:
         other = "==" if "!=" in point.levels else "!="
@@ -218,10 +216,14 @@ def _adding(
                 unit, call, f'llvm::cantFail(PB.parsePassPipeline({callback.manager}, "{text}"))' * bool(text)
             )
             continue
-        new = unit.spelled(field(made, "type")) + (unit.spelled(field(made, "arguments")) or "()")
-        if ported[callback.class_of(made)].level == "function" and not on_functions:
-            new = f"llvm::createModuleToFunctionPassAdaptor({new})"
-        draft.replace(unit, call, f"{callback.manager}.addPass({new})")
+        kind, is_wrapped = (
+            field(made, "type"),
+            ported[callback.class_of(made)].level == "function" and not on_functions,
+        )
+        assert kind
+        draft.replace(unit, field(field(call, "function"), "field") or call, "addPass")
+        draft.replace(unit, Span(made.start_byte, kind.start_byte), f"{_ADAPTOR}(" * is_wrapped)
+        draft.insert(unit, made.end_byte, "()" * (not field(made, "arguments")) + ")" * is_wrapped)
     return "Function" if on_functions else "Module", bool(texts)
 
 
@@ -229,13 +231,13 @@ def _with_level(callback: Callback, draft: Draft) -> str:
     """The name of the parameter that takes the builder's place. Empty where none is needed."""
     unit = callback.unit
     uses = list(unit.named(callback.builder, callback.body)) if callback.builder else []
-    name = fresh("Level", [unit]) * bool(uses)
+    name = fresh("Level", [unit]) if any(unit.named("Level", callback.node)) else "Level"
     for use in uses:
         member = parent(use, "field_expression")
         if not member or unit.code(field(member, "field")) not in _LEVELS:
             raise Unwritable(f"a callback uses more of `{callback.builder}` than its levels")
         draft.replace(unit, member, f"{name}.{_LEVELS[unit.code(field(member, 'field'))]}")
-    return name
+    return name if uses else ""
 
 
 def _renamed(callback: Callback, heading: str, draft: Draft) -> str:
@@ -252,10 +254,9 @@ def _renamed(callback: Callback, heading: str, draft: Draft) -> str:
     draft.replace(unit, Span(statement.start_byte, body.start_byte), f"static void {name}{heading} ")
     draft.replace(unit, Span(body.end_byte, statement.end_byte), "")
     surplus = page.indent(body.end_byte - 1).removeprefix(page.indent(statement.start_byte))
-    for line in re.finditer(rf"(?<=\n){surplus}", unit.spelled(body)) if surplus else ():
-        span = Span(body.start_byte + line.start(), body.start_byte + line.end())
-        if not any(start < span.start < end for start, end in map(span_of, filter(None, callback.adds))):
-            draft.replace(unit, span, "")
+    if surplus and 'R"' not in (code := unit.spelled(body)):
+        for line in re.finditer(rf"(?<=\n){surplus}", code):
+            draft.replace(unit, Span(body.start_byte + line.start(), body.start_byte + line.end()), "")
     return name
 
 

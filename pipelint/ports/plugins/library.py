@@ -167,6 +167,7 @@ class _Porting:
                 mended.append(span_of(callback.node))
             else:
                 function.use_adaptor()
+                self.draft.risks.append(f"an adaptor runs the passes that `{callback.hooks[0].point}` gets")
         mended = self.mended[unit.path] = united(mended)
         uses = (span_of(node) for name in ("PassManagerBuilder", HOOK) for node in unit.named(name))
         if found and all(starts_within(use, mended) for use in uses):

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.13)
+project(Survey CXX)
+set(SOURCES Survey.cpp)
+list(APPEND SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/Shared.cpp Hooked.cpp)
+add_library(${PROJECT_NAME} MODULE ${SOURCES})
