@@ -188,11 +188,16 @@ class Context(NamedTuple):
     """What the place of a command says about it, beyond its words."""
 
     release: Release | None = None  # the one that the command names: opt-14, llvm-14/bin/opt
+    named: tuple[
+        Release, ...
+    ] = ()  # where it may name several: `release` is the newest, unless it may name none
+    is_search: bool = False  # it names whichever of these is installed, and not each in turn
     input: Input | None = None
     level: Level | None = None  # of the pass manager that a call fills; None where the first pass decides
     test: bool = False  # a lit test
     expects_failure: bool = False  # `not opt`
     failing_test: bool = False  # `XFAIL: *`, which does not say which command fails, or why
+    label: Hashable = None  # of a test that later code may declare to fail. No site keeps it.
     releases: frozenset[Release] | None = None  # those that its release tests let through; None for all
     guarded: bool = False  # which releases run it cannot be told
     extensible: bool = False  # the program may know passes of its own, as one with a parsing callback does

@@ -37,6 +37,12 @@ class Equals(NamedTuple):
     text: str | None
 
 
+class Exists(NamedTuple):
+    """Whether a file is there, or a program is installed."""
+
+    subject: Hashable
+
+
 def identity(unknown: Unknown) -> Hashable:
     return unknown.span if unknown.identity is None else unknown.identity
 
@@ -200,6 +206,7 @@ def question(name: str) -> Operation:
     return Operation(lambda *values: Test((name, *map(subject_of, values))), Effect.READS)
 
 
+EXISTS = Operation(lambda name: Test(Exists(subject_of(name))))
 TRUTH = Operation(truth)
 IS_ON = Operation(_is_on)
 IS_NONE = Operation(lambda value: compare("==", value, None))

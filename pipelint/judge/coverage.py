@@ -23,9 +23,12 @@ _WHOLE = Coverage("whole")
 
 
 def reaching(command: Command, releases: Sequence[Release]) -> tuple[Release, ...]:
-    """Those that a command is judged for: its own if it names one, as far as its tests let them through."""
+    """Those that a command is judged for: its own if it names any, as far as its tests let them through."""
     context = command.context
-    chosen = (context.release,) if context.release else tuple(releases)
+    found = context.named
+    if context.is_search:
+        found = tuple(release for release in releases if release in context.named or not context.release)
+    chosen = found or ((context.release,) if context.release else tuple(releases))
     if context.releases is None:
         return chosen
     return tuple(release for release in chosen if min(release, Release(36)) in context.releases)

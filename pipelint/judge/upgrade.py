@@ -47,7 +47,9 @@ def migrate(
             return Migration()
         origin = source if source and reaching(command, [source]) else None
         found = migrate(_unconditional(command), origin, target, library, retarget)
-        return _for_all_that_reach(command, found, library)
+        return found if context.named else _for_all_that_reach(command, found, library)
+    if context.named:
+        return _of_several_releases(command, source, target, library)
     origin = context.release or source
     # A test that expects a failure is migrated only where that failure is known not to be the refusal.
     if context.guarded or (context.expects_failure and (not origin or errors(command, origin, library))):
@@ -79,14 +81,22 @@ def _unconditional(command: Command) -> Command:
 
 
 def _for_all_that_reach(command: Command, migration: Migration, library: Library) -> Migration:
-    """A project that tests the release keeps several working, so a rewrite must not break the others."""
-    rewrite = migration.rewrite
-    if rewrite is None or command.context.release:
+    """A project that tests the release, or names several, keeps them working. A rewrite must not break one."""
+    rewrite, context = migration.rewrite, command.context
+    if rewrite is None or (context.release and not context.named):
         return migration
     before, after = _unconditional(command), _unconditional(rewritten(command, rewrite))
-    reached = reaching(command, RELEASES)
+    reached = reaching(command, context.named or RELEASES)
     if lost := [r for r in reached if errors(after, r, library) and not errors(before, r, library)]:
-        risk = f"its release test also lets LLVM {ranges(lost)} through, where the new text fails"
+        why = (
+            "its program may also be of LLVM {}"
+            if context.named
+            else "its release test also lets LLVM {} through"
+        )
+        risk = f"{why.format(ranges(lost))}, where the new text fails"
+        if context.named and not context.is_search:
+            message, advice = f"this command is left as it is: {risk}", "choose the flags by the release"
+            return Migration(None, (Problem("not-rewritten", "error", 0, None, message, help=advice),))
         rewrite = rewrite._replace(risk="; ".join(filter(None, [rewrite.risk, risk])))
     return migration._replace(rewrite=rewrite)
 
@@ -100,6 +110,21 @@ def _blocking(before: tuple[Problem, ...], after: tuple[Problem, ...]) -> tuple[
     ]
     moved = after[0]._replace(word=0, span=None, message=f"once migrated, {after[0].message}", rewrite=None)
     return tuple(same) or (moved,)
+
+
+def _of_several_releases(
+    command: Command, source: Release | None, target: Release, library: Library
+) -> Migration:
+    context = command.context
+    if context.release and target not in context.named:
+        message = f"left alone, since it names LLVM {ranges(context.named)}"
+        return Migration(
+            None, (Problem("not-rewritten", "warning", 0, None, message, help=f"add {target} to these"),)
+        )
+    own = context._replace(named=(), is_search=False, release=context.release and target)
+    return _for_all_that_reach(
+        command, migrate(command._replace(context=own), source, target, library), library
+    )
 
 
 def _of_another_release(
@@ -161,4 +186,4 @@ def reformat(command: Command, release: Release, style: Style, library: Library)
     if context.guarded or context.expects_failure or not reaching(command, [release]):
         return Migration()
     found = dialect_of(command.tool).reformat(command, context.release or release, style, library)
-    return found if context.releases is None else _for_all_that_reach(command, found, library)
+    return _for_all_that_reach(command, found, library) if context.releases or context.named else found

@@ -32,6 +32,8 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
     if context.unquoted:
         found = check(command._replace(context=context._replace(unquoted=())), releases, library)
         return (*unquoted_pipeline.problems(command), *found)
+    if context.named and not context.is_search:
+        command = command._replace(context=context._replace(release=None, named=()))
     if is_clean(releases, library, command):
         return ()
     found = _merged(command, releases, library) if releases[1:] else problems(command, releases[0], library)

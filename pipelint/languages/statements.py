@@ -11,6 +11,8 @@ from pipelint.model import Context, PipelintError, Span
 from pipelint.text.writer import Argument
 
 _MOST_NESTING = 100
+MEANT_TO_FAIL = "meant to fail"
+"""The subject of an `ir.Watched` whose operand lists the names of such tests."""
 
 
 def require_shallow(depth: int, what_is: str) -> None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from pipelint.flow import ir, nodes, releases
+from pipelint.flow.conditions import Exists, subject_of
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import within
@@ -24,8 +25,10 @@ from pipelint.flow.values import (
     is_named_for_flags,
     launch,
     spans_of,
+    texts_in,
 )
 from pipelint.languages.signs import OPT_ONLY
+from pipelint.languages.statements import MEANT_TO_FAIL
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
 from pipelint.sites import callers, flag_lists, launchers, lookalikes, starting
 from pipelint.sites.interest import ToolObserver
@@ -52,6 +55,7 @@ class Found(NamedTuple):
     processes: int
     stands_in: bool
     is_open: bool  # whoever starts its script may give it passes
+    is_searched: bool  # its words hang on what is installed
 
 
 class Collector(ToolObserver):
@@ -67,6 +71,7 @@ class Collector(ToolObserver):
         self._listed: set[Node] = set()  # the variables whose flags are sites already
         self._lost: Counter[Span] = Counter()
         self._contexts: dict[Context, Context] = {}
+        self._labelled: dict[Hashable, list[int]] = {}  # where in `found` the sites of each test are
 
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
         if binding.taint & Taint.CARRIER and evaluator.is_summarising():
@@ -129,6 +134,21 @@ class Collector(ToolObserver):
                 )
                 if found := self._program(command, 0) or (is_pipeline and Program(Tool.OPT)):
                     self._add(evaluator, command, slice(None), found, outcome, is_guess=True)
+
+    def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
+        """A test is declared to fail only after its command has been seen."""
+        if watched.subject != MEANT_TO_FAIL or not self._labelled or evaluator.is_summarising():
+            return
+        for outcome in evaluator.outcomes(evaluator.evaluate(watched.operands[0]), evaluator.at.scope.span)[
+            0
+        ]:
+            for name in texts_in(outcome.value):
+                for index in self._labelled.pop(subject_of(name), ()):
+                    site = self.found[index].site
+                    command = site.command._replace(
+                        context=site.command.context._replace(expects_failure=True)
+                    )
+                    self.found[index] = self.found[index]._replace(site=site._replace(command=command))
 
     def _flags(self, evaluator: Evaluator, flags: Launch | None, outcome: Outcome) -> None:
         if flags and (found := recognize(flags.words)) and found.tool in (Tool.LINKER, Tool.RUSTC):
@@ -248,7 +268,10 @@ class Collector(ToolObserver):
         self._note_callers(evaluator, worth, launch)
         bare = [u for n, u in holes.items() if words[n] == HOLE]
         reads_test = not {"%s", "%/s"}.isdisjoint([*launch.reads, *(name for u in bare for name in u.names)])
+        if context.label:
+            self._labelled.setdefault(context.label, []).append(len(self.found))
         context = context._replace(
+            label=None,
             release=found.release,
             unquoted=_unquoted(launch, part, context) if runner is Runner.KNOWN else (),
             releases=None if outcome.releases == releases.EVERY else outcome.releases,
@@ -279,6 +302,7 @@ class Collector(ToolObserver):
                 at.processes,
                 at.stands_in or launch.stands_in,
                 bool(worth) or any(hole.shape is Shape.WORDS for hole in holes.values()),
+                any(isinstance(question, Exists | Doubt) for question, _ in outcome.answers),
             )
         )
         return True

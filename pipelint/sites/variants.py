@@ -22,7 +22,7 @@ def settled(found: Sequence[Found], escaped: Collection[Span]) -> list[Site]:
     by_route: dict[tuple[Span, ...], list[Found]] = {}
     for entry in standing:
         by_route.setdefault(entry.site.route, []).append(entry)
-    sites = [site for group in by_route.values() for site in _sites(_merged(group), retried)]
+    sites = [site for group in by_route.values() for site in _sites(_of_any_release(_merged(group)), retried)]
     return sorted(sites, key=lambda site: site.place.extent)
 
 
@@ -124,6 +124,33 @@ def _merged(group: list[Found]) -> list[Found]:
             entry = entry._replace(site=site, doubts=earlier.doubts & entry.doubts)
         merged[key] = entry
     return list(merged.values())
+
+
+def _of_any_release(group: list[Found]) -> list[Found]:
+    """Commands that differ only in the release of their program are one, since one text has to suit them."""
+    if len({entry.site.command.context.release for entry in group}) == 1:
+        return group
+    alike: dict[object, list[Found]] = {}
+    for entry in group:
+        site, (tool, words, context) = entry.site, entry.site.command
+        key = tool, words[1:], context._replace(release=None), site.assumes_external_write
+        alike.setdefault((*key, *spelled(site, only_flags=True)), []).append(entry)
+    return [entry for entries in alike.values() for entry in _with_all_releases(entries)]
+
+
+def _with_all_releases(entries: list[Found]) -> list[Found]:
+    """A search that may end at a program with no release in its name is judged as that program is."""
+    named = {release: entry for entry in entries if (release := entry.site.command.context.release)}
+    plain = [entry for entry in entries if not entry.site.command.context.release]
+    if not named or len(entries) == 1:
+        return entries
+    is_search, newest = any(entry.is_searched for entry in entries), named[max(named)]
+    kept, *others = plain if is_search and plain else [newest, *plain]
+    command = kept.site.command
+    context = command.context._replace(named=tuple(sorted(named)), is_search=is_search)
+    site = kept.site._replace(command=command._replace(context=context))
+    doubts = frozenset.intersection(*(entry.doubts for entry in entries))
+    return [kept._replace(site=site, doubts=doubts), *(() if is_search else others)]
 
 
 def _sites(group: Sequence[Found], retried: Collection[Span]) -> list[Site]:

@@ -45,7 +45,30 @@ def job(matrix, step):
 
 EACH = "run: opt-${{ matrix.llvm }} -mem2reg a.ll"
 OWN = '#!/bin/sh\ncase $1 in -dce) P=dce ;; *) exit 2 ;; esac\nshift\nexec /usr/bin/opt -passes=$P "$@"\n'
+SEARCHES = {
+    "a loop": "for v in {22..14}; do command -v opt-$v >/dev/null && { OPT=opt-$v; break; }; done\n",
+    "a list": "for OPT in opt-22 opt-14 opt; do if which $OPT >/dev/null; then break; fi; done\n",
+    "branches": "if [ -x /usr/bin/opt-14 ]; then OPT=opt-14; else OPT=opt-22; fi\n",
+    "a chain": "OPT=$(which opt-14 || which opt-22)\n",
+}
+SINCE_18 = "-passes=infer-alignment"
+FAILS = "function(fails name)\nset_tests_properties(${name} PROPERTIES WILL_FAIL TRUE)\nendfunction()\n"
+ADDS = (
+    'function(add name)\ncmake_parse_arguments(A "BAD" "" "" ${ARGN})\n'
+    "add_test(NAME t_${name} COMMAND opt ${A_UNPARSED_ARGUMENTS} a.ll)\n"
+    "if(A_BAD)\nset_property(TEST t_${name} PROPERTY WILL_FAIL ON)\nendif()\nendfunction()\n"
+)
 RIGHT = {
+    **{f"a search by {how}": {"a.sh": f"{text}$OPT {SINCE_18} a.ll\n"} for how, text in SEARCHES.items()},
+    "a search in Python": {
+        "a.py": f'import shutil\n{RUN}found = shutil.which("opt-14") or shutil.which("opt-22")\n'
+        f'subprocess.run([found, "{SINCE_18}", "a.ll"])\n'
+    },
+    "a search among older releases": {"a.sh": "OPT=$(which opt-9 || which opt-10)\n$OPT -mem2reg a.ll\n"},
+    "a function declares a test to fail": {
+        "CMakeLists.txt": f"{FAILS}add_test(a opt -passes=none a.ll)\nforeach(t a)\nfails(${{t}})\nendforeach()\n"
+    },
+    "a function adds a test that fails": {"CMakeLists.txt": f"{ADDS}add(a -passes=none BAD)\nadd(b -O2)\n"},
     "a release that goes with a setting": job(
         "{include: [{llvm: 14, pm: old}, {llvm: 22, pm: new}]}",
         "if: matrix.pm == 'new'\n        run: opt-${{ matrix.llvm }} -passes='sroa<modify-cfg>' a.ll",
@@ -86,6 +109,14 @@ RIGHT = {
     },
 }
 BROKEN = {
+    **{f"a search by {how}": {"a.sh": f"{text}$OPT -mem2reg a.ll\n"} for how, text in SEARCHES.items()},
+    "each release that is installed": {
+        "a.sh": f"for v in 14 22; do which opt-$v >/dev/null || continue; opt-$v {SINCE_18} a.ll; done\n"
+    },
+    "a matrix with an older release": job("{llvm: [14, 22]}", EACH.replace("-mem2reg", SINCE_18)),
+    "a function adds another test that fails": {
+        "CMakeLists.txt": f"{ADDS}add(a -O2 BAD)\nadd(b -passes=none)\n"
+    },
     "a matrix with a newer release": job("{llvm: [12, 17]}", EACH),
     "a release that the matrix includes": job("{llvm: [12], include: [{llvm: 17}]}", EACH),
     "a macro that makes the code": under("LLVM_VERSION_CODE >= LLVM_VERSION(12, 0)"),
@@ -142,6 +173,34 @@ def test_there_is_an_error(here, files):
 def test_it_is_not_rewritten(here, files):
     plant(here, files)
     pipelint("migrate", "--fix")
+    assert contents(here, files) == files
+
+
+@pytest.mark.parametrize("command", ["check", "migrate"])
+@pytest.mark.parametrize(
+    "files",
+    [job("{llvm: [14, 18, 22]}", EACH), *(BROKEN[f"a search by {how}"] for how in SEARCHES)],
+    ids=["a matrix", *SEARCHES],
+)
+def test_one_rewrite_suits_all_releases(here, files, command):
+    plant(here, files)
+    pipelint(command, "--fix")
+    assert contents(here, files) == {n: t.replace("-mem2reg", "-passes=mem2reg") for n, t in files.items()}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        job("{llvm: [9, 22]}", EACH.replace("-mem2reg", "-instnamer")),
+        {"a.sh": "OPT=$(which opt-9 || which opt-22)\n$OPT -instnamer a.ll\n"},
+        {"a.sh": "OPT=$(which opt-9 || which opt)\n$OPT -instnamer a.ll\n"},
+    ],
+    ids=["a matrix", "a search", "a search with a plain name"],
+)
+def test_a_rewrite_must_not_break_a_release_that_is_named(here, files):
+    plant(here, files)
+    pipelint("check", "--fix")
+    assert "may also be of LLVM 9, where the new text fails" in pipelint("migrate", "--fix").output
     assert contents(here, files) == files
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, partial
-from itertools import pairwise, takewhile
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Effect, Expr, Literal, Name, Operation, Stmt, Where
@@ -14,8 +13,8 @@ from pipelint.languages import release_tests, tests_in_text
 from pipelint.languages.cmake import processes, variables
 from pipelint.languages.cmake.syntax import LIST, Arguments, Call, as_string, calls
 from pipelint.languages.pass_api import Picked
-from pipelint.languages.statements import noticed, require_shallow
-from pipelint.model import Context, Span
+from pipelint.languages.statements import MEANT_TO_FAIL, noticed, require_shallow
+from pipelint.model import Span
 from pipelint.text.views import View, part_of
 from pipelint.text.writer import Argument
 
@@ -24,7 +23,6 @@ _MARKS = {"NOT": "!", "AND": "&&", "OR": "||", "(": "(", ")": ")"}
 _SOURCES = (".c", ".cc", ".cpp", ".cxx")
 _UNPARSED, _ANY_NUMBER = "UNPARSED_ARGUMENTS", -1
 _HEAD = operations.listing(None)._replace(width=1)
-_TRUE = ("1", "ON", "YES", "TRUE", "Y")
 _SILENT = frozenset(
     ["mark_as_advanced", "add_dependencies", "project", "cmake_minimum_required", "cmake_policy"]
 )
@@ -69,15 +67,6 @@ def _included(command: str, name: Expr, words: Sequence[str], at: Span) -> Stmt:
 
 
 class _Listfile(Arguments):
-    def __init__(self, view: View) -> None:
-        super().__init__(view)
-        self._failing: set[str] = set()  # the tests that are meant to fail; a variable may name others too
-        for call in calls(view.text) if "WILL_FAIL" in view.text else ():
-            words = [word.strip('"') for word in self._words(call)]
-            if any(key == "WILL_FAIL" and value.upper() in _TRUE for key, value in pairwise(words)):
-                tests = takewhile(lambda word: not word.startswith("PROPERT"), words)
-                self._failing.update(name for name in tests if "$" not in name)
-
     def _words(self, call: Call) -> list[str]:
         return [self.source(span) for span in call.arguments]
 
@@ -234,9 +223,10 @@ class _Listfile(Arguments):
             launches = Operation(partial(processes.link_options, at))
         elif call.name in processes.STARTS or any(word.endswith("COMMAND") for word in words):
             launches = Operation(partial(processes.launches, call.name, at))
-        test = words[words[:1] == ["NAME"] :][:1] if call.name == "add_test" else ()
-        context = Context(expects_failure=any(name.strip('"') in self._failing for name in test))
-        body: list[Stmt] = [ir.Do(ir.Run(self._sketch(call, at), at, call.name, context, launches=launches))]
+        body: list[Stmt] = [ir.Do(ir.Run(self._sketch(call, at), at, call.name, launches=launches))]
+        if call.name == "set_tests_properties" or (call.name == "set_property" and words[:1] == ["TEST"]):
+            failing = Apply(Operation(processes.failing_tests), [self.listed(spans)], at)
+            body.append(ir.Do(ir.Watched(MEANT_TO_FAIL, [failing], ir.NOTHING)))
         for word, span in zip(words, spans[1:], strict=False):
             if word.endswith("_VARIABLE"):
                 source = " ".join(words).replace("}", "")

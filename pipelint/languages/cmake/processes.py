@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
+from pipelint.flow.conditions import IS_ON, subject_of
 from pipelint.flow.values import Item, Items, Launch, Runner, Value, as_arguments, launch
 from pipelint.languages.cmake.syntax import elements
 from pipelint.model import HOLE, Context, Edit, Span, Unwritable
@@ -95,11 +96,11 @@ def _read_by_shell(argument: Argument) -> Argument:
     return argument.through(lambda word: shell_words.spell(_no_blanks(word)))._replace(value=value)
 
 
-def _launch(words: Sequence[Argument], span: Span, piped: bool) -> Launch:
+def _launch(words: Sequence[Argument], span: Span, context: Context) -> Launch:
     """Its extent is its own words, if they are written in the call."""
     ends = [outline(word.value, word.value.whole) for word in (words[0], words[-1])]
     inside = all(span.start <= end.start <= span.end for end in ends)
-    return launch(words, covering(*ends) if inside else span, Context(piped=piped))
+    return launch(words, covering(*ends) if inside else span, context)
 
 
 def launches(name: str, span: Span, value: Value) -> Value:
@@ -112,14 +113,23 @@ def launches(name: str, span: Span, value: Value) -> Value:
         if name not in THROUGH_SHELL and line:
             piped = name == "execute_process" and (index > 0 or "INPUT_FILE" in keywords)
             runner = Runner.KNOWN if name in STARTS else Runner.UNKNOWN
-            found.append(_launch(line, span, piped)._replace(runner=runner))
+            test = arguments[arguments[0].value.text == "NAME"].value if name == "add_test" else None
+            context = Context(piped=piped, label=test and subject_of(test))
+            found.append(_launch(line, span, context)._replace(runner=runner))
         for stage in _stages(line, found) if name in THROUGH_SHELL else ():
             if words := stage.words if "VERBATIM" in keywords else list(map(_read_by_shell, stage.words)):
                 piped = stage.after_pipe or any(sign == "<" for sign, _ in stage.redirects)
-                started = _launch(words, span, piped)
+                started = _launch(words, span, Context(piped=piped))
                 started.place.merge = stage.merge_stderr
                 found.append(started)
     return Items(found)
+
+
+def failing_tests(value: Value) -> Value:
+    """Of the arguments that set the properties of tests, the names of these if they are meant to fail."""
+    words = [argument.value for argument in as_arguments(value)]
+    fails = any(key.text == "WILL_FAIL" and IS_ON.function(on) for key, on in pairwise(words))
+    return Items(list(takewhile(lambda word: not word.text.startswith("PROPERT"), words)) if fails else [])
 
 
 def _as_option(argument: Argument) -> Argument:

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Expr, Literal, Name, Operation, Stmt, Target
-from pipelint.flow.values import Items, Table, Value, as_items, as_text, element, known_text
+from pipelint.flow.values import Items, Table, Test, Value, as_items, as_text, element, known_text
 from pipelint.languages.pass_api import Around
 from pipelint.languages.python import command_line
 from pipelint.languages.python.names import Names
@@ -204,10 +204,12 @@ class Expressions:
             case "binary_operator", "%", [left, right]:
                 return self.apply(Operation(_percent), node, left, right)
             case "boolean_operator", "or", [left, right]:
-                function = field(bare(left), "function")
+                function, first = field(bare(left), "function"), self.lower(left)
                 if function and _FINDS.search(self.tree.last_name(function)):
-                    return ir.Choice(ir.opaque("", self.at(node)), self.lower(left), self.lower(right))
-                return ir.Choice(self.lower(left), None, self.lower(right))
+                    return ir.Choice(
+                        Literal(Test(conditions.Exists(self.at(left)))), first, self.lower(right)
+                    )
+                return ir.Choice(first, None, self.lower(right))
             case "boolean_operator", "and", [left, right]:
                 return ir.Choice(self.lower(left), self.lower(right), None)
             case "not_operator", _, [operand]:

@@ -34,6 +34,8 @@ def lower(words: Words, spans: Sequence[Span], globs: bool) -> Expr:
             return Apply(conditions.comparison(_SIGNS[sign[1]]), operands, at)
         if len(spans) == 2 and release_tests.numbers_release(sign[1]):  # [ -d /usr/lib/llvm-14 ]
             return ir.Literal(releases.doubt(at))
+        if len(spans) == 2 and sign[0] == "-x":
+            return Apply(conditions.EXISTS, [words.scalar(spans[1])], at)
         return Apply(conditions.question(sign[0]), [words.scalar(span) for span in spans], at)
 
     return tests_in_text.combined([(_MARKS.get(words.source(span), ""), span) for span in spans], term)

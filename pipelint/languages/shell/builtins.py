@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
-from pipelint.flow import ir, operations, releases
+from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Where
 from pipelint.flow.values import Items, Table, Value, as_items, element, unknown_of
 from pipelint.languages import ASSIGNMENT, release_tests, tests_in_text
@@ -244,7 +244,8 @@ def _output(words: Words, command: Simple, spans: Sequence[Span], head: str, is_
 def _found(words: Words, command: Simple, program: Span, is_captured: bool) -> Expr:
     """`which opt` prints the program, if it is there."""
     at, name = words.at(command.span), words.scalar(program)
+    exists = Apply(conditions.EXISTS, [name], at)
     if is_captured:
         is_release_test = release_tests.numbers_release(words.source(program))
-        return Literal(releases.doubt(at)) if is_release_test else ir.opaque("", at)
-    return ir.Choice(ir.opaque("", at), Block([ir.Print(name, at)], ir.TRUE), None)
+        return Literal(releases.doubt(at)) if is_release_test else exists
+    return ir.Choice(exists, Block([ir.Print(name, at)], ir.TRUE), ir.FALSE)
