@@ -81,7 +81,7 @@ def _unconditional(command: Command) -> Command:
 
 
 def _for_all_that_reach(command: Command, migration: Migration, library: Library) -> Migration:
-    """A project that tests the release, or names several, keeps them working. A rewrite must not break one."""
+    """A project that tests the release, or names several, keeps them working. No rewrite may break one."""
     rewrite, context = migration.rewrite, command.context
     if rewrite is None or (context.release and not context.named):
         return migration

@@ -225,7 +225,7 @@ def test_wrappers_count_as_opt():
     [
         ("if opt -a </dev/null; then opt -b; fi", "expects_failure", [True, False]),
         ("opt -a || opt -b", "guarded", [True, True]),
-        ("if x; then OPT=opt-11; else OPT=opt-12; fi; $OPT -a", "release", [Release(11), Release(12)]),
+        ("if x; then OPT=opt-11; else OPT=opt-12; fi; $OPT -a", "named", [(Release(11), Release(12))]),
         ("opt -a || exit 1", "guarded", [False]),
         ("if opt -a x >/dev/null 2>&1; then :; fi", "guarded", [False]),
         ("if opt -a x -o /dev/null; then :; fi", "guarded", [False]),

@@ -66,7 +66,7 @@ RIGHT = {
     },
     "a search among older releases": {"a.sh": "OPT=$(which opt-9 || which opt-10)\n$OPT -mem2reg a.ll\n"},
     "a function declares a test to fail": {
-        "CMakeLists.txt": f"{FAILS}add_test(a opt -passes=none a.ll)\nforeach(t a)\nfails(${{t}})\nendforeach()\n"
+        "CMakeLists.txt": f"{FAILS}add_test(a opt -passes=none)\nforeach(t a)\nfails(${{t}})\nendforeach()\n"
     },
     "a function adds a test that fails": {"CMakeLists.txt": f"{ADDS}add(a -passes=none BAD)\nadd(b -O2)\n"},
     "a release that goes with a setting": job(
