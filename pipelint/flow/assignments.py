@@ -6,15 +6,17 @@ from pipelint.flow import external_writes, ir, names, nodes, operations
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import has_item
-from pipelint.flow.ir import Effect, Target, Where
-from pipelint.flow.nodes import Constant, Deferred, Node, Taint, peeked
-from pipelint.flow.scopes import Binding, Kind, Scope, origin
+from pipelint.flow.ir import Effect, Operation, Target, Where
+from pipelint.flow.nodes import Constant, Deferred, Node, Taint, inputs_of, peeked
+from pipelint.flow.scopes import Binding, Kind, Scope, origin, tick
 from pipelint.flow.values import Items, Value, known_text, spans_of
 from pipelint.model import HOLE, Span, Unknown
 from pipelint.text.views import Excerpt
 
 
-def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Where.OWN) -> None:
+def assign(
+    evaluator: Evaluator, target: Target, node: Node, where: Where = Where.OWN, appends: bool = False
+) -> None:
     scope = evaluator.at.scope
     if isinstance(target, ir.Name):
         _bind(evaluator, scope.holder(target.name, where), target.name, node, target.span)
@@ -33,7 +35,7 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
 
         evaluator.each_anywhere(evaluator.evaluate(target.name), target.span, named)
     elif isinstance(target, ir.Attribute):
-        _set_attribute(evaluator, target, node)
+        _set_attribute(evaluator, target, node, appends)
     else:
         evaluator.use([node, evaluator.evaluate(target)], target.unknown.span)
 
@@ -47,14 +49,15 @@ def _write_named(evaluator: Evaluator, target: ir.Computed, name: Value) -> None
         )
 
 
-def _set_attribute(evaluator: Evaluator, target: ir.Attribute, node: Node) -> None:
+def _set_attribute(evaluator: Evaluator, target: ir.Attribute, node: Node, appends: bool) -> None:
     owner = evaluator.evaluate(target.owner)
     if isinstance(scope := peeked(owner), Scope):
         _bind(evaluator, scope, target.name, node, target.span)
         return
     evaluator.use([node], target.span)
     evaluator.show_commands([node] * node.is_list, target.span)
-    evaluator.may_change_item(owner)
+    if not evaluator.may_change_item(owner):
+        evaluator.unseen.write(target.name, appends)
     imported = _import_in(owner) if isinstance(target.owner, ir.Name) else None
     for module in evaluator.values(imported) if imported else ():
         if isinstance(module, Scope):
@@ -65,7 +68,7 @@ def _set_attribute(evaluator: Evaluator, target: ir.Attribute, node: Node) -> No
 
 def _bind(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> None:
     is_shared = scope.kind is Kind.MODULE and not scope.is_script
-    if is_shared and not (isinstance(node, Binding | Deferred) or _is_element(node)):
+    if is_shared and not (isinstance(node, Binding | Deferred) or _is_element(evaluator, node)):
         node = external_writes.as_others_leave_it(evaluator, scope, name, node, span)
     _note_change(evaluator, scope.slots.get(name))
     binding = evaluator.bind(scope, name, node, span)
@@ -102,18 +105,18 @@ def append(evaluator: Evaluator, statement: ir.Append) -> None:
     new = evaluator.apply(operation, [old, *values], target.span)
     in_place = operation.effect is not Effect.KEEPS or new.is_list
     if not (in_place and isinstance(old, Binding) and not scope.is_script):
-        return assign(evaluator, target, new, where)
+        return assign(evaluator, target, new, where, appends=True)
     _changed_at_home(evaluator, old, target.span)
     if isinstance(target, ir.Name) and has_item(peeked(old)):
         evaluator.may_change_item(old)
-    if _is_element(old):
-        evaluator.use([old], target.span)  # what holds the list does not see the change
+    if _is_element(evaluator, old):
+        _change_holders(evaluator, old, target.span)
     for holder, name in dict.fromkeys(old.aliases):
         current = holder.slots.get(name)
         if isinstance(current, Binding) and current.aliases is old.aliases:
             evaluator.changes += current.span == holder.span  # as a parameter's is
             binding = Binding(current.name, new, holder, current.span)
-            binding.aliases = old.aliases
+            binding.aliases, binding.time = old.aliases, 0 if evaluator.at.is_late else tick()
             evaluator.store.write(holder, name, binding)
     if new.taint & Taint.CARRIER:
         evaluator.observer.assigned(evaluator, Binding(target.name, new, Scope(Kind.FUNCTION), target.span))
@@ -139,12 +142,27 @@ def _note_change(evaluator: Evaluator, old: Node | None) -> None:
         evaluator.uses.names.changed[old.name] = root.name
 
 
-def _is_element(node: Node) -> bool:
+def _is_element(evaluator: Evaluator, node: Node) -> bool:
     """Whether a list was taken out of a table or another list, by a key or by a loop."""
     node = origin(node)
     if isinstance(node, nodes.Applied):
         return node.operation.effect is Effect.SELECTS and node.operation is not operations.SLICE
-    return isinstance(node, Constant) and isinstance(node.value, Items) and bool(node.taint & Taint.FLAG)
+    return node in evaluator.holders
+
+
+def _change_holders(evaluator: Evaluator, element: Node, span: Span) -> None:
+    """A value does not know who else has it. So each list that an element may have come from is unfinished."""
+    evaluator.use([element], span)
+    more = operations.unfinished("a list in it is changed under another name", span).function
+    change = Operation(lambda own, changed: more(own) if isinstance(changed, Items) else own)
+    pending, seen = [origin(element)], set()
+    while pending:
+        if (node := pending.pop()) in seen or not node.is_list:
+            continue
+        seen.add(node)
+        pending += [evaluator.holders[node]] if node in evaluator.holders else inputs_of(node)
+        if isinstance(node, Binding) and (old := node.scope.slots.get(node.name)):
+            evaluator.bind(node.scope, node.name, evaluator.apply(change, [old, element], span), node.span)
 
 
 def _import_in(node: Node) -> Deferred | None:

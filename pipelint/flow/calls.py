@@ -61,9 +61,7 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
         results = [_apply(evaluator, found, given, owner, name, True) for found in targets]
         return any_of(evaluator, results, call.span)
     evaluator.observer.called(name, False)
-    objects.pass_over(evaluator, target, call.span)
-    if owner and target is None:
-        evaluator.unseen_calls[name] = call.span
+    evaluator.unseen.call(target.function.name if isinstance(target, Closure) else name)
     _let_escape(evaluator, given)
     later = partial(_on_demand, evaluator, at, given, owner, name)
     node = Deferred(callee, later, given.every, evaluator.observer.name_taint(name) & ~Taint.WANTED)
@@ -78,7 +76,7 @@ def _on_demand(
     evaluator: Evaluator, at: Frame, given: Given, owner: Node | None, name: str, target: Value
 ) -> Node:
     result = nodes.never()
-    with evaluator.apart(at):
+    with evaluator.apart(at._replace(is_late=True)):
         result = _apply(evaluator, target, given, owner, name, False)
     return result  # noqa: RET504 (`apart` swallows an abort)
 
@@ -101,7 +99,7 @@ def _apply(
     if isinstance(target, Closure):
         return enter(evaluator, target, _unpacked(evaluator, given))
     if isinstance(target, Scope) and target.kind is Kind.CLASS:
-        return objects.construct(evaluator, target, _unpacked(evaluator, given), is_late=not eager)
+        return objects.construct(evaluator, target, _unpacked(evaluator, given))
     results = []
     if owner and not objects.is_library(unknown_of(target)):
         # The class of the object is not known, so it may be any of the project's with such a method.
@@ -112,6 +110,8 @@ def _apply(
                     enter(evaluator, found, given)
                     for found in objects.methods_named(evaluator, name, call.span)
                 ]
+    if not objects.is_library(unknown_of(target)):
+        evaluator.unseen.call(name)
     if call.outside and eager and not results and not evaluator.at.muted:
         launches.launch(evaluator, evaluator.apply(call.outside, given.every, call.span), call.span)
     else:

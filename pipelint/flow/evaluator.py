@@ -31,7 +31,8 @@ from pipelint.flow.nodes import (
 )
 from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.releases import Doubt
-from pipelint.flow.scopes import Aborted, Binding, Changes, Closure, Kind, Scope, Store, Variable
+from pipelint.flow.scopes import Aborted, Binding, Changes, Closure, Kind, Scope, Store, Variable, tick
+from pipelint.flow.unseen_writes import UnseenWrites
 from pipelint.flow.uses import UseIndex
 from pipelint.flow.values import Value, known_text, texts_in
 from pipelint.flow.ways import Depth
@@ -96,7 +97,8 @@ class Evaluator:
         self.followed = 0  # launches that were sites, or were gone into
         self.changes = 0  # to a list or a pass manager that a function was given
         self.needed_loops: set[Span] = set()  # those that have had to run turn by turn
-        self.unseen_calls: dict[str, Span] = {}  # of methods, on objects that were not known then
+        self.unseen = UnseenWrites(self.uses)
+        self.holders: dict[Node, Node] = {}  # for the item of a turn, the list that its loop is over
         self.results: dict[Hashable, tuple[PathCondition | None, Node]] = {}  # of calls, by what they read
         self.at = Frame(Scope(Kind.MODULE), new_control())
 
@@ -212,6 +214,7 @@ class Evaluator:
         if taint and known_text(peeked(node)) is not None:  # the name of a variable stands in for its value
             taint &= ~Taint.NAMED_TOOL
         binding = Binding(label, node, scope, span, taint)
+        binding.time = 0 if self.at.is_late else tick()
         shares = isinstance(node, Binding) and not scope.is_script
         binding.aliases = node.aliases if shares and isinstance(node, Binding) else []
         binding.aliases.append((scope, name))
@@ -274,10 +277,9 @@ class Evaluator:
             self.at.summary.needs_items = True
         return self.at.summary is not None
 
-    def may_change_item(self, node: Node) -> None:
+    def may_change_item(self, node: Node) -> bool:
         """For an object that is written to or called. A summary cannot tell what that does to an item."""
-        if node.taint & Taint.ITEM:
-            self.is_summarising()
+        return bool(node.taint & Taint.ITEM) and self.is_summarising()
 
     def need_items(self, name: Value) -> bool:
         """For the name of a variable or a file that is not known. True if a loop's item is a part of it."""

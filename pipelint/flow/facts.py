@@ -15,6 +15,7 @@ from pipelint.text.views import Excerpt
 class Facts(NamedTuple):
     attributes: dict[str, list[ir.Expr]]  # of its own object that it sets, with what goes into each
     texts: list[str]
+    writes: set[tuple[str, bool, bool]]  # an attribute, whether it is of its own object, and whether it grows
 
 
 @lru_cache(maxsize=4096)
@@ -22,15 +23,19 @@ def _of(body: Callable[[], ir.Body], subject: str) -> Facts:
     try:
         parts = list(within(body()))
     except PipelintError:
-        return Facts({}, [])
+        return Facts({}, [], set())
     attributes: dict[str, list[ir.Expr]] = {}
+    writes = set()
     for part in parts:
         if isinstance(part, ir.Assign | ir.Append):
-            for target in within(part.target):
-                if isinstance(target, ir.Attribute) and getattr(target.owner, "name", None) == subject:
-                    given = [part.value] if isinstance(part, ir.Assign) else part.values
-                    attributes.setdefault(target.name, []).extend(given)
-    return Facts(attributes, [text.text for text in texts(parts)])
+            for target in part.target.targets if isinstance(part.target, ir.Unpack) else [part.target]:
+                if isinstance(target, ir.Attribute):
+                    is_own = isinstance(target.owner, ir.Name) and target.owner.name == subject
+                    writes.add((target.name, is_own, isinstance(part, ir.Append)))
+                    if is_own:
+                        given = [part.value] if isinstance(part, ir.Assign) else part.values
+                        attributes.setdefault(target.name, []).extend(given)
+    return Facts(attributes, [text.text for text in texts(parts)], writes)
 
 
 def facts(function: ir.Function) -> Facts:

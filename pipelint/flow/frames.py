@@ -50,6 +50,7 @@ class Frame(NamedTuple):
     inherits: bool = False  # the root is run for a subclass of its own class
     defines_roots: bool = True
     is_guessed: bool = False  # a method on the route was chosen by its name alone
+    is_late: bool = False  # a call that was passed over is entered after all, out of its turn
     muted: bool = False
     summary: LoopSummary | None = None
     runner: Runner = Runner.KNOWN

@@ -180,7 +180,7 @@ class Function(NamedTuple):
     span: Span
     source: str
     scoping: Scoping = Scoping.LEXICAL
-    binds: str = ""  # for a method: `self`, `class` or `property`
+    binds: str = ""  # for a method: `self`, `class`, `property` or `setter`
     is_command: bool = False  # any word that is run may name it
     always: bool = False  # it runs with no call, as a recipe does
 

@@ -202,6 +202,8 @@ def _unroll(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> None:
                     _repeatedly(evaluator, loop.span, partial(body, one))
                 else:
                     value = evaluator.constant(element(item))
+                    if value.is_list:
+                        evaluator.holders[value] = items
                     evaluator.uses.looped.append(element(item))
                     if evaluator.at.scope.is_script and _may_be_several(element(item)):
                         _repeatedly(evaluator, loop.span, partial(body, value, number))

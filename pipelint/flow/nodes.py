@@ -371,6 +371,13 @@ class Assumed(Node):
         return walk.holds(self)
 
 
+def inputs_of(node: Node) -> Sequence[Node]:
+    """Those of which its value is made, as far as they are known with no work."""
+    if isinstance(node, Phi):
+        return node.then, node.otherwise
+    return [node.held] if isinstance(node, Named) else node.arguments if isinstance(node, Applied) else ()
+
+
 def peeked(node: Node) -> Value:
     """The value of a node, if it is at hand with no work."""
     while isinstance(node, Named) and not node.settled:

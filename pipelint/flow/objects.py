@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from pipelint.flow import external_writes, functions, ir, releases
+from pipelint.flow import external_writes, functions, ir, operations, releases
 from pipelint.flow.conditions import identity
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.facts import facts, texts, within
@@ -16,6 +16,7 @@ from pipelint.flow.functions import Inherited
 from pipelint.flow.limits import MOST_CANDIDATES
 from pipelint.flow.nodes import Constant, Deferred, Node, Phi, Taint, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
+from pipelint.flow.unseen_writes import CONSTRUCTOR, Write
 from pipelint.flow.values import Items, Value, known_text, unknown_of
 from pipelint.model import Shape, Span, Unknown
 from pipelint.text.views import Excerpt
@@ -24,7 +25,6 @@ LIBRARY = "library"
 """Starts the identity of a module that is not the project's, and of all that is in it."""
 
 _FLAGS_OR_NAMES = re.compile(r"\s*-.+|[a-z][\w,()<>;=-]+")
-_CONSTRUCTOR = "__init__"
 
 
 def is_library(unknown: Unknown | None) -> bool:
@@ -72,6 +72,8 @@ def is_relevant(evaluator: Evaluator, target: Value) -> bool:
     if not isinstance(target, Closure):
         return False
     function, subject = target.function, target.subject
+    if target.scope.kind is Kind.FUNCTION and function.name:
+        return True  # it may change the variables of the function round it
     return evaluator.observer.is_relevant(function) or (
         subject is not None
         and any(_may_give_passes(evaluator, function, subject, name) for name in facts(function).attributes)
@@ -103,15 +105,6 @@ def _may_give_passes(evaluator: Evaluator, method: ir.Function, subject: Scope, 
     )
 
 
-def pass_over(evaluator: Evaluator, target: Value, span: Span) -> None:
-    """What a method that is not entered writes is no longer known in full."""
-    if isinstance(target, Closure) and target.subject:
-        for name in facts(target.function).attributes:
-            reason = f"`{name}` is also set in `{target.function.name}`"
-            for scope in _lineage(evaluator, target.subject):
-                external_writes.all_in(evaluator, scope, reason, span, name)
-
-
 def _object_of(owner: Scope) -> Scope:
     made = Scope(Kind.OBJECT, None, owner.span, owner.name)
     made.bases = [Constant(owner)]
@@ -125,10 +118,9 @@ def unseen_object(owner: Scope) -> Scope:
     return made
 
 
-def construct(evaluator: Evaluator, owner: Scope, given: functions.Given, is_late: bool) -> Node:
-    """An object that is made only once it is needed has missed the calls of its methods until then."""
+def construct(evaluator: Evaluator, owner: Scope, given: functions.Given) -> Node:
     made, span = _object_of(owner), given.call.span
-    constructor = _member(evaluator, made, _CONSTRUCTOR, span)
+    constructor = _member(evaluator, made, CONSTRUCTOR, span)
     if constructor and isinstance(closure := peeked(constructor), Closure):
         functions.enter(evaluator, closure, given)
     elif owner.fields and not given.call.spread:
@@ -140,9 +132,6 @@ def construct(evaluator: Evaluator, owner: Scope, given: functions.Given, is_lat
     else:
         evaluator.use(given.every, span)
         made = unseen_object(owner)
-    for method in _methods(evaluator, owner) if is_late else ():
-        if called := evaluator.unseen_calls.get(method.function.name):
-            pass_over(evaluator, method.bound(made), called)
     return Constant(made, evaluator.observer.name_taint(owner.name) & Taint.WANTED)
 
 
@@ -198,15 +187,15 @@ def _member(evaluator: Evaluator, owner: Scope | Inherited, name: str, span: Spa
     if isinstance(owner, Inherited):
         classes = list(_lineage(evaluator, owner.past))[1:]
     elif name in owner.slots and owner.kind is not Kind.CLASS:
-        return owner.slots[name]
+        return _with_unseen_writes(evaluator, owner, name, owner.slots[name], span)
     else:
         classes = _lineage(evaluator, owner)  # type: ignore[assignment]
     found = next((scope.slots[name] for scope in classes if name in scope.slots), None)
     closure = found and peeked(found)
     if not isinstance(closure, Closure):
         if subject.kind is Kind.OBJECT and subject.shadow and owner is subject:
-            return _as_set_by_methods(evaluator, subject, name, found, span)
-        return found
+            found = _as_set_by_methods(evaluator, subject, name, found, span)
+        return found and _with_unseen_writes(evaluator, subject, name, found, span)
     binds = closure.function.binds
     if binds and (subject.kind is Kind.OBJECT or binds == "class"):
         closure = closure.bound(subject)
@@ -215,29 +204,50 @@ def _member(evaluator: Evaluator, owner: Scope | Inherited, name: str, span: Spa
     return Constant(closure, evaluator.observer.name_taint(name))
 
 
+def _with_unseen_writes(evaluator: Evaluator, subject: Scope, name: str, found: Node, span: Span) -> Node:
+    """The one place where an attribute gets what code that was not followed may have written to it."""
+    if subject.kind is Kind.MODULE:
+        return found
+    time = found.time if isinstance(found, Binding) else 0
+    writes = list(evaluator.unseen.since(time, name, list(_lineage(evaluator, subject))))
+    if subject.shadow and not time:
+        writes += [
+            Write(f"in `{method.function.name}`", appends)
+            for method in _methods(evaluator, subject)
+            if name in method.function.source and method.function.span not in subject.shadow.entered
+            for written, is_own, appends in facts(method.function).writes
+            if written == name and is_own and method.function.span not in evaluator.at.active
+        ]
+    node = found
+    for appends, where in sorted({write.appends: write.where for write in writes}.items(), reverse=True):
+        reason = f"`{name}` is also set {where}"
+        if appends:
+            node = evaluator.apply(operations.unfinished(reason, span), [node], span)
+        else:
+            unknown = evaluator.unknown(Unknown(reason, span, (name,), identity=(id(subject), name)))
+            node = Phi(unknown, unknown, node) if node.taint & ~Taint.BRANCHES or node.is_list else unknown
+    if node is not found and isinstance(found, Binding):
+        node = Binding(name, node, found.scope, found.span)
+        node.aliases = found.aliases
+    return node
+
+
 def _as_set_by_methods(
     evaluator: Evaluator, subject: Scope, name: str, shared: Node | None, span: Span
 ) -> Node | None:
     """The constructor has surely run, and each other method that writes the attribute may have."""
     shadow = subject.shadow
     assert shadow
-    unfollowed = None
-    methods = sorted(_methods(evaluator, subject), key=lambda closure: closure.function.name != _CONSTRUCTOR)
+    methods = sorted(_methods(evaluator, subject), key=lambda closure: closure.function.name != CONSTRUCTOR)
     for closure in methods:
         function = closure.function
-        constructs = function.name == _CONSTRUCTOR
+        constructs = function.name == CONSTRUCTOR
         sets = name in function.source and name in facts(function).attributes
-        is_for_passes = _may_give_passes(evaluator, function, shadow, name) if sets else None
-        if is_for_passes is False and not constructs:
-            unfollowed = function
-        elif (is_for_passes or constructs) and function.span not in (*shadow.entered, *evaluator.at.active):
+        is_due = constructs or (sets and _may_give_passes(evaluator, function, shadow, name))
+        if is_due and function.span not in (*shadow.entered, *evaluator.at.active):
             shadow.entered += (function.span,)
             _run_on(evaluator, closure.bound(shadow), constructs)
     found = shadow.slots.get(name, shared)
-    if found and unfollowed:
-        reason = f"`{name}` is also set in `{unfollowed.name}`"
-        unknown = evaluator.unknown(Unknown(reason, span, (name,), identity=(id(subject), name)))
-        found = Phi(unknown, unknown, found) if found.taint & ~Taint.BRANCHES or found.is_list else unknown
     if found is None or found is shared:
         return found
     binding = Binding(name, found, subject, found.span if isinstance(found, Binding) else span)

@@ -429,10 +429,15 @@ def nameless(value: Value) -> Value:
 
 
 def unfinished(reason: str, span: Span) -> Operation:
-    """For a string or a list that something else may add to."""
+    """For a string or a list that something else may add to, and for the lists in it."""
     more = hole(Unknown(reason, span))
 
     def grown(value: Value) -> Value:
+        if isinstance(value, Table):
+            entries = [(key, grown(held) if isinstance(held, Items) else held) for key, held in value.entries]
+            return value._replace(entries=entries, partial=True)
+        if isinstance(value, Items):
+            value = Items([grown(item) if isinstance(item, Items) else item for item in value.items])
         is_command = isinstance(value, Excerpt) and " -" in value.text  # it may get more words
         blank = [constant(" ")] * is_command
         return _add(value, *blank, more) if isinstance(value, Excerpt | Items) else value

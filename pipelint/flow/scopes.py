@@ -12,7 +12,8 @@ from pipelint.flow.nodes import Named, Node, PathCondition
 from pipelint.flow.values import NOWHERE, Entity
 from pipelint.model import Span
 
-_clock = count()
+tick = count(1).__next__
+"""Gives a time that is later than all before it."""
 
 
 class Kind(Enum):
@@ -27,7 +28,7 @@ class Scope(Entity):
     def __init__(self, kind: Kind, parent: Scope | None = None, span: Span = NOWHERE, name: str = "") -> None:
         self.kind, self.parent, self.span, self.name = kind, parent, span, name
         self.slots: dict[str, Node] = {}
-        self.born = next(_clock)
+        self.born = tick()
         self.is_script: bool = parent.is_script if parent else False
         self.exported: dict[str, bool] = {}  # with whether programs outside the project may read it
         self.records: dict[object, object] = {}  # those of `ir.Consult`
@@ -65,18 +66,19 @@ class Scope(Entity):
 
     def renew(self) -> None:
         """What is written from now on is no longer a matter of the branches that are open."""
-        self.born = next(_clock)
+        self.born = tick()
 
 
 class Binding(Named):
     """The value that an assignment gave to a variable."""
 
-    __slots__ = ("aliases", "scope")
+    __slots__ = ("aliases", "scope", "time")
 
     def __init__(self, name: str, held: Node, scope: Scope, span: Span, taint: int = 0) -> None:
         super().__init__(name, held, span, taint)
         self.scope = scope
         self.aliases: list[Variable] = []  # the variables that name the same list
+        self.time = 0  # of the assignment; no write before it can show in the value
 
 
 class Closure(Entity):
@@ -113,7 +115,7 @@ class Store:
         self.shared_writes = 0  # of variables that a function can read without being given them
 
     def now(self) -> Moment:
-        return Moment(len(self._journal), next(_clock))
+        return Moment(len(self._journal), tick())
 
     @property
     def version(self) -> int:
@@ -143,7 +145,7 @@ class Store:
                 self.write(scope, name, old)
 
     def open(self) -> None:
-        self._arms.append(_Arm(next(_clock), {}))
+        self._arms.append(_Arm(tick(), {}))
 
     def close(self) -> Changes:
         """Undoes the arm, and gives what it wrote."""

@@ -90,11 +90,7 @@ class Collector(ToolObserver):
         """Whether a value has a flag with a pipeline that no earlier variable has shown."""
         if node in self._listed or not node.taint & Taint.CARRIER:
             return False
-        if isinstance(node, nodes.Phi):
-            inputs: Sequence[Node] = node.then, node.otherwise
-        else:
-            inputs = [node.held] if isinstance(node, Binding) else getattr(node, "arguments", ())
-        carriers = [part for part in inputs if part.taint & Taint.CARRIER]
+        carriers = [part for part in nodes.inputs_of(node) if part.taint & Taint.CARRIER]
         if carriers and not any(map(self._carries_more, carriers)):
             self._listed.add(node)
         return node not in self._listed

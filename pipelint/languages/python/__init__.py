@@ -23,7 +23,7 @@ from pipelint.model import Context, Span
 from pipelint.text.views import Document
 
 _KEEPS_ARGUMENTS = re.compile(
-    r"(?:\w+\.)*(?:(?:static|class|abstract)method|(?:cached_)?property|(?:lru_)?cache|wraps"
+    r"(?:\w+\.)*(?:(?:static|class|abstract)method|(?:cached_)?property|setter|(?:lru_)?cache|wraps"
     r"|contextmanager|override|final|skip\w*|xfail|expectedFailure)\b"
 )
 """The decorators of the standard library and of pytest that call a function with what they were given."""
@@ -59,8 +59,9 @@ def _may_be_list(value: Expr) -> bool:
 def _binds(decorators: Sequence[str], in_class: bool) -> str:
     if "classmethod" in decorators:
         return "class"
-    if any(decorator.endswith("property") for decorator in decorators):
-        return "property"
+    for kind in ("property", "setter"):
+        if any(decorator.endswith(kind) for decorator in decorators):
+            return kind
     return "self" if in_class and "staticmethod" not in decorators else ""
 
 
@@ -305,10 +306,9 @@ class _Statements:
 
     def _function(self, node: Node, decorators: Sequence[Node]) -> Sequence[Stmt]:
         spelled = [self.tree.code(decorator) for decorator in decorators]
-        if any(decorator.endswith(".setter") for decorator in spelled):
-            return []
         label = self.tree.source(child(node, "name"))
-        variable = Name(label, self.at(child(node, "name")))
+        binds = _binds(spelled, self._in_class)
+        variable = Name(f"{label}#setter" if binds == "setter" else label, self.at(child(node, "name")))
         parameters = self.expressions.parameters(node)
 
         @cache
@@ -319,7 +319,6 @@ class _Statements:
             written = [ir.ExternalWrite(reason, variable.span, names=given.name) for given in parameters]
             return [*written, *self._body(node, reason)]
 
-        binds = _binds(spelled, self._in_class)
         function = ir.Function(label, parameters, body, self.at(node), self.tree.code(node), binds=binds)
         return guarded(filter(None, map(self._condition, decorators)), [ir.Assign(variable, function)])
 
