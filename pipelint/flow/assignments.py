@@ -8,7 +8,7 @@ from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import has_item
 from pipelint.flow.ir import Effect, Operation, Target, Where
 from pipelint.flow.nodes import Constant, Deferred, Node, Taint, inputs_of, peeked
-from pipelint.flow.scopes import Binding, Kind, Scope, origin, tick
+from pipelint.flow.scopes import Binding, Kind, Scope, origin
 from pipelint.flow.values import Items, Value, known_text, spans_of
 from pipelint.model import HOLE, Span, Unknown
 from pipelint.text.views import Excerpt
@@ -116,7 +116,7 @@ def append(evaluator: Evaluator, statement: ir.Append) -> None:
         if isinstance(current, Binding) and current.aliases is old.aliases:
             evaluator.changes += current.span == holder.span  # as a parameter's is
             binding = Binding(current.name, new, holder, current.span)
-            binding.aliases, binding.time = old.aliases, 0 if evaluator.at.is_late else tick()
+            binding.aliases, binding.time = old.aliases, evaluator.now(holder)
             evaluator.store.write(holder, name, binding)
     if new.taint & Taint.CARRIER:
         evaluator.observer.assigned(evaluator, Binding(target.name, new, Scope(Kind.FUNCTION), target.span))
@@ -151,7 +151,7 @@ def _is_element(evaluator: Evaluator, node: Node) -> bool:
 
 
 def _change_holders(evaluator: Evaluator, element: Node, span: Span) -> None:
-    """A value does not know who else has it. So each list that an element may have come from is unfinished."""
+    """A value does not know who else has it, so each list that it may have come from is unfinished."""
     evaluator.use([element], span)
     more = operations.unfinished("a list in it is changed under another name", span).function
     change = Operation(lambda own, changed: more(own) if isinstance(changed, Items) else own)

@@ -205,6 +205,10 @@ class Evaluator:
             if node.taint & Taint.ANY_TOOL and node.taint & Taint.FLAG and not self.is_summarising():
                 self.observer.lost(self, node, span)
 
+    def now(self, scope: Scope) -> int:
+        """The time of a write. It is zero where a module sets its variables, which anything may follow."""
+        return 0 if self.at.is_late or scope is self.at.scope is scope.outermost else tick()
+
     def bind(self, scope: Scope, name: str, node: Node, span: Span) -> Binding:
         label = name.partition("#")[0] or name
         self.uses.names.defined[names.label(name)].add(span)
@@ -214,7 +218,7 @@ class Evaluator:
         if taint and known_text(peeked(node)) is not None:  # the name of a variable stands in for its value
             taint &= ~Taint.NAMED_TOOL
         binding = Binding(label, node, scope, span, taint)
-        binding.time = 0 if self.at.is_late else tick()
+        binding.time = self.now(scope)
         shares = isinstance(node, Binding) and not scope.is_script
         binding.aliases = node.aliases if shares and isinstance(node, Binding) else []
         binding.aliases.append((scope, name))

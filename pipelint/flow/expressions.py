@@ -11,6 +11,7 @@ from pipelint.flow import arguments, calls, functions, ir, launches, names, node
 from pipelint.flow.assignments import assign
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.external_writes import of_variable
 from pipelint.flow.frames import ITEM, OUTPUT, has_item, new_control, within
 from pipelint.flow.ir import Expr
 from pipelint.flow.limits import MOST_EXPANDING
@@ -35,7 +36,9 @@ def _name(evaluator: Evaluator, name: ir.Name) -> Node:
     label = names.label(name.name)
     if node := evaluator.at.scope.find(name.name):
         evaluator.uses.names.read[label].add(name.span)
-        return _expanded(evaluator, node) if node.taint & Taint.LATE else node
+        return (
+            _expanded(evaluator, node) if node.taint & Taint.LATE else of_variable(evaluator, node, name.span)
+        )
     if name.unset:
         return evaluator.evaluate(name.unset)
     reason = f"`{label}` is not set in the project"
@@ -284,7 +287,7 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
             if scope and (found := scope.slots.get(name) if name else Constant(scope)):
                 evaluator.uses.names.read[name].add(span)
                 with evaluator.moved(evaluator.at._replace(scope=scope)):
-                    return _expanded(evaluator, found)
+                    return _expanded(evaluator, of_variable(evaluator, found, span))
         for path in paths if name else ():
             if module := loader.imported(f"{path}/{name}", span):
                 evaluator.uses.names.read[name].add(span)
@@ -308,6 +311,8 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
 def _function(evaluator: Evaluator, function: ir.Function) -> Node:
     at = evaluator.at
     closure = Closure(function, at.scope, at.path)
+    if not at.scope.is_script:
+        next(scope for scope in at.scope.chain() if scope.kind is not Kind.CLASS).functions.append(closure)
     evaluator.observer.defined(function)
     evaluator.has_commands |= function.is_command
     evaluator.uses.functions.setdefault(function.span, closure)

@@ -7,13 +7,15 @@ commands are listed, and a fix has to suit any flags.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import partial
 
 from pipelint.flow import ir, operations
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.ir import Operation
-from pipelint.flow.nodes import Node, Taint, peeked
-from pipelint.flow.scopes import Binding, Scope
+from pipelint.flow.nodes import Deferred, Node, Phi, Taint, peeked
+from pipelint.flow.scopes import Binding, Closure, Kind, Scope
+from pipelint.flow.unseen_writes import Write
 from pipelint.flow.values import Items, Options, Value, as_items, as_text, element, texts_in, unknown_of
 from pipelint.model import HOLE, Span, Unknown
 from pipelint.text.strings import concatenated
@@ -75,6 +77,35 @@ def all_in(evaluator: Evaluator, scope: Scope, reason: str, span: Span, names: s
             done.add(evaluator.bind(scope, name, evaluator.apply(operation, [node], at), at))
         else:
             done.add(node)
+
+
+def after(evaluator: Evaluator, writes: Iterable[Write], name: str, found: Node, span: Span) -> Node:
+    """For what the program itself may have changed. A plain attribute is mostly a placeholder till then."""
+    node, is_default = found, isinstance(found, Binding) and found.scope.kind is Kind.MODULE
+    for appends, where in sorted(dict(writes).items(), reverse=True):
+        reason = f"`{name}` is also changed {where}"
+        if appends:
+            node = evaluator.apply(operations.unfinished(reason, span), [node], span)
+        else:
+            unknown = evaluator.unknown(Unknown(reason, span, (name,), identity=found))
+            is_kept = is_default or node.taint & ~Taint.BRANCHES or node.is_list
+            node = Phi(unknown, unknown, node) if is_kept else unknown
+    if node is not found and isinstance(found, Binding):
+        node = Binding(name, node, found.scope, found.span)
+        node.aliases = found.aliases
+    return node
+
+
+def of_variable(evaluator: Evaluator, found: Node, span: Span) -> Node:
+    """What a read of a variable gives. Nothing assigns to the name of a function, a class or an import."""
+    if not (isinstance(found, Binding) and found.scope.functions) or isinstance(
+        peeked(found), Closure | Scope
+    ):
+        return found
+    if isinstance(found.held, Deferred) and found.held.depth == 1:
+        return found
+    writes = evaluator.unseen.to_variable(found.scope, found.name, found.time)
+    return after(evaluator, writes, found.name, found, span)
 
 
 def as_others_leave_it(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> Node:

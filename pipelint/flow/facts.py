@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,34 +13,52 @@ from pipelint.model import PipelintError, Span, Unknown
 from pipelint.text.views import Excerpt
 
 
+class Owner(Enum):
+    """Of what is written."""
+
+    SELF = auto()  # the object of a method
+    OTHER = auto()
+    NONE = auto()  # it is a variable outside the function
+
+
 class Facts(NamedTuple):
     attributes: dict[str, list[ir.Expr]]  # of its own object that it sets, with what goes into each
     texts: list[str]
-    writes: set[tuple[str, bool, bool]]  # an attribute, whether it is of its own object, and whether it grows
+    writes: set[tuple[Owner, str, bool]] | None  # with whether each only adds; None if it cannot be read
 
 
 @lru_cache(maxsize=4096)
-def _of(body: Callable[[], ir.Body], subject: str) -> Facts:
+def _of(body: Callable[[], ir.Body], parameters: tuple[str, ...], is_method: bool) -> Facts:
     try:
         parts = list(within(body()))
     except PipelintError:
-        return Facts({}, [], set())
+        return Facts({}, [], None)
     attributes: dict[str, list[ir.Expr]] = {}
-    writes = set()
+    writes: set[tuple[Owner, str, bool]] = set()
+    own = {(Owner.NONE, name) for name in parameters}
     for part in parts:
-        if isinstance(part, ir.Assign | ir.Append):
-            for target in part.target.targets if isinstance(part.target, ir.Unpack) else [part.target]:
-                if isinstance(target, ir.Attribute):
-                    is_own = isinstance(target.owner, ir.Name) and target.owner.name == subject
-                    writes.add((target.name, is_own, isinstance(part, ir.Append)))
-                    if is_own:
-                        given = [part.value] if isinstance(part, ir.Assign) else part.values
-                        attributes.setdefault(target.name, []).extend(given)
-    return Facts(attributes, [text.text for text in texts(parts)], writes)
+        if isinstance(part, ir.Function):
+            writes |= facts(part).writes or set()
+        if not isinstance(part, ir.Assign | ir.Append | ir.ForEach):
+            continue
+        for target in part.target.targets if isinstance(part.target, ir.Unpack) else [part.target]:
+            appends, owner = isinstance(part, ir.Append), Owner.NONE
+            if isinstance(target, ir.Attribute):
+                is_own = is_method and getattr(target.owner, "name", None) in parameters[:1]
+                owner = Owner.SELF if is_own else Owner.OTHER
+            elif not isinstance(target, ir.Name):
+                continue
+            elif part.where is ir.Where.OWN:
+                own.add((owner, target.name))
+            writes.add((owner, target.name, appends))
+            if owner is Owner.SELF and not isinstance(part, ir.ForEach):
+                given = [part.value] if isinstance(part, ir.Assign) else part.values
+                attributes.setdefault(target.name, []).extend(given)
+    return Facts(attributes, [text.text for text in texts(parts)], {w for w in writes if w[:2] not in own})
 
 
 def facts(function: ir.Function) -> Facts:
-    return _of(function.body, function.parameters[0].name if function.parameters else "")
+    return _of(function.body, tuple(given.name for given in function.parameters), bool(function.binds))
 
 
 def within(tree: object) -> Iterator[object]:

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from pipelint.flow import external_writes, functions, ir, operations, releases
+from pipelint.flow import external_writes, functions, ir, releases
 from pipelint.flow.conditions import identity
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.facts import facts, texts, within
 from pipelint.flow.frames import ITEM, Frame, new_control
 from pipelint.flow.functions import Inherited
 from pipelint.flow.limits import MOST_CANDIDATES
-from pipelint.flow.nodes import Constant, Deferred, Node, Phi, Taint, peeked
+from pipelint.flow.nodes import Constant, Deferred, Node, Taint, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
-from pipelint.flow.unseen_writes import CONSTRUCTOR, Write
+from pipelint.flow.unseen_writes import CONSTRUCTOR
 from pipelint.flow.values import Items, Value, known_text, unknown_of
 from pipelint.model import Shape, Span, Unknown
 from pipelint.text.views import Excerpt
@@ -72,8 +72,6 @@ def is_relevant(evaluator: Evaluator, target: Value) -> bool:
     if not isinstance(target, Closure):
         return False
     function, subject = target.function, target.subject
-    if target.scope.kind is Kind.FUNCTION and function.name:
-        return True  # it may change the variables of the function round it
     return evaluator.observer.is_relevant(function) or (
         subject is not None
         and any(_may_give_passes(evaluator, function, subject, name) for name in facts(function).attributes)
@@ -205,31 +203,11 @@ def _member(evaluator: Evaluator, owner: Scope | Inherited, name: str, span: Spa
 
 
 def _with_unseen_writes(evaluator: Evaluator, subject: Scope, name: str, found: Node, span: Span) -> Node:
-    """The one place where an attribute gets what code that was not followed may have written to it."""
     if subject.kind is Kind.MODULE:
-        return found
+        found = external_writes.of_variable(evaluator, found, span)
     time = found.time if isinstance(found, Binding) else 0
-    writes = list(evaluator.unseen.since(time, name, list(_lineage(evaluator, subject))))
-    if subject.shadow and not time:
-        writes += [
-            Write(f"in `{method.function.name}`", appends)
-            for method in _methods(evaluator, subject)
-            if name in method.function.source and method.function.span not in subject.shadow.entered
-            for written, is_own, appends in facts(method.function).writes
-            if written == name and is_own and method.function.span not in evaluator.at.active
-        ]
-    node = found
-    for appends, where in sorted({write.appends: write.where for write in writes}.items(), reverse=True):
-        reason = f"`{name}` is also set {where}"
-        if appends:
-            node = evaluator.apply(operations.unfinished(reason, span), [node], span)
-        else:
-            unknown = evaluator.unknown(Unknown(reason, span, (name,), identity=(id(subject), name)))
-            node = Phi(unknown, unknown, node) if node.taint & ~Taint.BRANCHES or node.is_list else unknown
-    if node is not found and isinstance(found, Binding):
-        node = Binding(name, node, found.scope, found.span)
-        node.aliases = found.aliases
-    return node
+    writes = evaluator.unseen.to_attribute(subject, list(_lineage(evaluator, subject)), name, time)
+    return external_writes.after(evaluator, writes, name, found, span)
 
 
 def _as_set_by_methods(

@@ -32,6 +32,7 @@ class Scope(Entity):
         self.is_script: bool = parent.is_script if parent else False
         self.exported: dict[str, bool] = {}  # with whether programs outside the project may read it
         self.records: dict[object, object] = {}  # those of `ir.Consult`
+        self.functions: list[Closure] = []  # that see its variables, in a program
         self.bases: Sequence[Node] = ()  # of a class, or the class of an object
         self.fields: Sequence[str] = ()
         self.shadow: Scope | None = None  # for an object that was not seen to be made: what its methods set

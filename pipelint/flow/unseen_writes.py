@@ -1,4 +1,4 @@
-"""Which attributes may have been written where the evaluator did not look.
+"""What attributes and outer variables may have been given by code that the evaluator did not follow.
 
 This is a mod analysis by name. A call that is not entered may run any function of that name, and all that
 these call. A write to an object that is not known may be one to any object.
@@ -8,21 +8,20 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from itertools import islice
-from typing import NamedTuple
 
-from pipelint.flow.facts import facts
-from pipelint.flow.scopes import Closure, Scope, tick
+from pipelint.flow.facts import Owner, facts
+from pipelint.flow.scopes import Closure, Kind, Scope, tick
 from pipelint.flow.uses import UseIndex
 
 CONSTRUCTOR = "__init__"
 
-
-class Write(NamedTuple):
-    where: str  # as a message says it
-    appends: bool
+Write = tuple[bool, str]
+"""Whether it only adds to the value, and where it is, as a message says it."""
 
 
 class UnseenWrites:
+    """A `time` is that of the last write that was seen. Zero stands for one that anything may follow."""
+
     def __init__(self, uses: UseIndex) -> None:
         self._uses = uses
         self._calls: dict[str, int] = {}  # by name, when the last was passed over
@@ -35,17 +34,26 @@ class UnseenWrites:
     def write(self, attribute: str, appends: bool) -> None:
         self._unplaced.setdefault(attribute, {})[appends] = tick()
 
-    def since(self, time: int, attribute: str, classes: Collection[Scope]) -> Iterator[Write]:
-        """For an object of these classes."""
-        for appends, written in self._unplaced.get(attribute, {}).items():
+    def to_variable(self, scope: Scope, name: str, time: int) -> Iterator[Write]:
+        """Of a module's variable, any function may be called from outside."""
+        for closure in scope.functions:
+            if name in closure.function.source and (not time or self._may_have_run(closure, time, ())):
+                yield from _writes(closure, name, [Owner.NONE])
+
+    def to_attribute(
+        self, subject: Scope, classes: Collection[Scope], name: str, time: int
+    ) -> Iterator[Write]:
+        """On an object that was made elsewhere, any method may have run."""
+        for appends, written in self._unplaced.get(name, {}).items():
             if written > time:
-                yield Write("on an object that is not known", appends)
-        for closure in self._with_text(f".{attribute}"):
-            function = closure.function
-            if self._may_have_run(closure, time, classes):
-                for name, is_own, appends in facts(function).writes:
-                    if name == attribute and (closure.scope in classes or not (is_own and function.binds)):
-                        yield Write(f"in `{function.name}`", appends)
+                yield appends, "on an object that is not known"
+        shadow = subject.shadow if subject.kind is Kind.OBJECT and not time else None
+        for closure in self._with_text(f".{name}"):
+            is_own = closure.scope in classes
+            if shadow and is_own and closure.function.span in shadow.entered:
+                continue
+            if (shadow and is_own) or self._may_have_run(closure, time, classes):
+                yield from _writes(closure, name, [Owner.OTHER, Owner.SELF] if is_own else [Owner.OTHER])
 
     def _may_have_run(self, first: Closure, time: int, classes: Collection[Scope]) -> bool:
         """An object's own constructor is always entered. Python calls other special methods unasked."""
@@ -72,3 +80,11 @@ class UnseenWrites:
             )
             self._having[text] = len(functions), found
         return found
+
+
+def _writes(closure: Closure, name: str, owners: Collection[Owner]) -> Iterator[Write]:
+    """A function that cannot be read may do anything with a name that it holds."""
+    writes, where = facts(closure.function).writes, f"in `{closure.function.name}`"
+    for appends in (True, False):
+        if writes is None or any((owner, name, appends) in writes for owner in owners):
+            yield appends, where

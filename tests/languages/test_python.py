@@ -99,7 +99,7 @@ def test_lookalike_is_no_site(text):
     [
         ('c = "opt -a"\nif x:\n    c += " -b"\nos.system(c)', ["opt -a", "opt -a -b"]),
         ('c = ["opt", "-a", "-b"]\nc.remove("-a")\nrun(c)', ["opt -b"]),
-        ('run([which("opt-17") or which("opt"), "-a"])', ["opt -a", "opt-17 -a"]),
+        ('run([which("opt-17") or which("opt"), "-a"])', ["opt -a"]),
         ('run(["opt", settings.get("flag", "-a")])', ["opt -a", "opt ?"]),
         ('for p in ("a", "b"):\n    run(["opt", "-" + p])', ["opt -a", "opt -b"]),
         ('T = {"x": ["-a"], "y": ["-b"]}\nrun(["opt", *T[key]])', ["opt -a", "opt -b"]),

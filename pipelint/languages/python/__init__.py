@@ -12,7 +12,7 @@ from tree_sitter import Node
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Where
 from pipelint.languages.pass_api import Around
-from pipelint.languages.python import api_calls, builtins, calls, lit_configuration, variables
+from pipelint.languages.python import api_calls, builtins, calls, lit_configuration
 from pipelint.languages.python.expressions import Expressions
 from pipelint.languages.python.names import Names
 from pipelint.languages.python.nodes import STRINGS, assigned, bare, child, inside, is_prose, jumps, of_type
@@ -35,25 +35,8 @@ _VALUE_PATTERNS = ("integer", "float", *STRINGS)
 def lower(document: Document) -> Body:
     tree = Tree(document.text)
     names = Names(document, tree)
-    body: Body = [
-        *(default for _, default in names.options.values()),
-        *_Statements(Expressions(document, tree, names, _call)).block(tree.root),
-    ]
-    values = [(s.target, s.value) for s in body if isinstance(s, ir.Assign) and isinstance(s.target, Name)]
-    grown = variables.grown(tree, {name.name for name, value in values if _may_be_list(value)})
-    declared = variables.declared(tree)
-    lowered: list[Stmt] = []
-    for statement in body:
-        lowered.append(statement)
-        if isinstance(statement, ir.Assign) and isinstance(name := statement.target, Name):
-            grows = name.name in grown and _may_be_list(statement.value)
-            if grows or name.name in declared:
-                lowered.append(operations.changed_elsewhere(name, appends=name.name not in declared))
-    return lowered
-
-
-def _may_be_list(value: Expr) -> bool:
-    return isinstance(value, Apply | ir.Choice | ir.Call | ir.Each)
+    defaults = (default for _, default in names.options.values())
+    return [*defaults, *_Statements(Expressions(document, tree, names, _call)).block(tree.root)]
 
 
 def _binds(decorators: Sequence[str], in_class: bool) -> str:

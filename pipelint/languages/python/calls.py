@@ -56,7 +56,8 @@ def lower(expressions: Expressions, call: Call) -> Expr:
     if found := found or builtins.function(expressions, call, qualified):
         return found
     is_wrapper = _WRAPPER.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()) is not None
-    if (PRINTS.search(name) and not is_wrapper) or qualified.endswith(("stderr.write", "stdout.write")):
+    prints = (PRINTS.search(name) and not is_wrapper) or qualified.endswith(("stderr.write", "stdout.write"))
+    if prints and call.arguments:
         is_message = signatures.is_message(tree.code(call.node))
         printed = [ir.Print(expressions.lower(arg), at, is_message) for arg in call.arguments]
         return ir.Block(printed, ir.opaque("it is a message", at))

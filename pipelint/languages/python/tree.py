@@ -7,7 +7,7 @@ an error is never read. The functions that have one are emptied, and an error an
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -33,7 +33,6 @@ _OF_FILE = """
 (assignment) @assignment
 (typed_parameter) @typed
 (typed_default_parameter) @typed
-(global_statement (identifier) @global)
 (expression_statement . [(string) (concatenated_string)] @text .)
 [(print_statement) (exec_statement) "<>"] @python2
 (parameters (tuple_pattern) @python2)
@@ -112,20 +111,11 @@ class Tree:
             self.root, self._captured, fault = _parsed(rest.joined)
             if (fault := next(iter(rest.faults), fault)) is not None:
                 raise self.refusal(fault)
-        self._outermost: list[Node] = []
-        for function in self.every("function"):
-            if not self._outermost or function.start_byte >= self._outermost[-1].end_byte:
-                self._outermost.append(function)
         prose = [span_of(string) for string in self.every("text") if is_prose(string)]
         self.without_prose = blanked(blanked(text, self._layout.comments), prose)
 
     def every(self, capture: str) -> list[Node]:
         return self._captured.get(capture, [])
-
-    def function_at(self, offset: int) -> Node | None:
-        """The outermost one."""
-        index = bisect_right(self._outermost, offset, key=lambda function: function.start_byte)
-        return self._outermost[index - 1] if index and offset < self._outermost[index - 1].end_byte else None
 
     def require_parsed(self, function: Node) -> None:
         rest = Span(child(function, "name").end_byte, function.end_byte)
