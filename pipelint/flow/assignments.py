@@ -5,7 +5,6 @@ from __future__ import annotations
 from pipelint.flow import external_writes, ir, names, nodes, operations
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.frames import has_item
 from pipelint.flow.ir import Effect, Operation, Target, Where
 from pipelint.flow.nodes import Constant, Deferred, Node, Taint, inputs_of, peeked
 from pipelint.flow.scopes import Binding, Kind, Scope, origin
@@ -29,11 +28,11 @@ def assign(
             if name := known_text(outcome.value):
                 evaluator.uses.names.read[name].update(spans_of(outcome.value))
                 assign(evaluator, ir.Name(target.form.format(name), target.span), node, where)
-            elif not evaluator.need_items(outcome.value):
+            elif not evaluator.needs_item(computed):
                 evaluator.use([node], target.span)
                 _write_named(evaluator, target, outcome.value)
 
-        evaluator.each_anywhere(evaluator.evaluate(target.name), target.span, named)
+        evaluator.each_anywhere(computed := evaluator.evaluate(target.name), target.span, named)
     elif isinstance(target, ir.Attribute):
         _set_attribute(evaluator, target, node, appends)
     else:
@@ -56,12 +55,8 @@ def _set_attribute(evaluator: Evaluator, target: ir.Attribute, node: Node, appen
         return
     evaluator.use([node], target.span)
     evaluator.show_commands([node] * node.is_list, target.span)
-    if not evaluator.may_change_item(owner):
+    if not evaluator.needs_item(owner):
         evaluator.unseen.write(target.name, appends)
-    imported = _import_in(owner) if isinstance(target.owner, ir.Name) else None
-    for module in evaluator.values(imported) if imported else ():
-        if isinstance(module, Scope):
-            _unfinish(evaluator, module, target.name, target.span)
     if node.taint & Taint.TOOL:
         evaluator.observer.assigned(evaluator, Binding(target.name, node, Scope(Kind.OBJECT), target.span))
 
@@ -84,11 +79,11 @@ def append(evaluator: Evaluator, statement: ir.Append) -> None:
 
         def named(outcome: Outcome) -> None:
             name = ir.Name(target.form.format(known_text(outcome.value) or HOLE), target.span)
-            if not evaluator.need_items(outcome.value):
+            if known_text(outcome.value) or not evaluator.needs_item(computed):
                 _write_named(evaluator, target, outcome.value)
                 append(evaluator, statement._replace(target=name))
 
-        return evaluator.each_anywhere(evaluator.evaluate(target.name), target.span, named)
+        return evaluator.each_anywhere(computed := evaluator.evaluate(target.name), target.span, named)
     values = [evaluator.evaluate(value) for value in added]
     if not isinstance(target, ir.Name | ir.Attribute):
         return assign(
@@ -106,10 +101,9 @@ def append(evaluator: Evaluator, statement: ir.Append) -> None:
     in_place = operation.effect is not Effect.KEEPS or new.is_list
     if not (in_place and isinstance(old, Binding) and not scope.is_script):
         return assign(evaluator, target, new, where, appends=True)
-    _changed_at_home(evaluator, old, target.span)
-    if isinstance(target, ir.Name) and has_item(peeked(old)):
-        evaluator.may_change_item(old)
-    if _is_element(evaluator, old):
+    if isinstance(source := origin(old), Deferred) and source.name:
+        evaluator.unseen.write(source.name, appends=True)  # its module or its object sees the change too
+    if _is_element(evaluator, old) and not evaluator.needs_item(old):
         _change_holders(evaluator, old, target.span)
     for holder, name in dict.fromkeys(old.aliases):
         current = holder.slots.get(name)
@@ -163,25 +157,3 @@ def _change_holders(evaluator: Evaluator, element: Node, span: Span) -> None:
         pending += [evaluator.holders[node]] if node in evaluator.holders else inputs_of(node)
         if isinstance(node, Binding) and (old := node.scope.slots.get(node.name)):
             evaluator.bind(node.scope, node.name, evaluator.apply(change, [old, element], span), node.span)
-
-
-def _import_in(node: Node) -> Deferred | None:
-    node = origin(node)
-    return node if isinstance(node, Deferred) and node.is_import else None
-
-
-def _changed_at_home(evaluator: Evaluator, old: Node, span: Span) -> None:
-    """The module that a list was imported from sees a change too, and so do the others that import it."""
-    if imported := _import_in(old):
-        evaluator.values(imported)
-        for home in imported.found:
-            if isinstance(home, Binding):
-                _unfinish(evaluator, home.scope, home.name, span)
-
-
-def _unfinish(evaluator: Evaluator, scope: Scope, name: str, span: Span) -> None:
-    """One evaluator runs several programs that share a module, so only that it changes is recorded."""
-    if old := scope.slots.get(name):
-        more = operations.unfinished(f"`{name}` is also changed in another module", span)
-        # Past the store: an open branch may test this very variable, through an import not yet resolved.
-        scope.slots[name] = Binding(name, evaluator.apply(more, [old], span), scope, span)

@@ -48,7 +48,7 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
                 return node if text.islower() and "_" not in text else tool
     target, at = peeked(callee), evaluator.at
     if is_statement:
-        evaluator.may_change_item(callee)
+        evaluator.needs_item(callee)
     leads = (
         at.scope.is_script
         or callee.taint & Taint.WANTED

@@ -13,7 +13,7 @@ from typing import Any
 from pipelint.flow import names, nodes, operations
 from pipelint.flow.cover import Outcome, outcomes
 from pipelint.flow.facts import size
-from pipelint.flow.frames import STOPPED, Frame, has_item, new_control
+from pipelint.flow.frames import STOPPED, Frame, new_control
 from pipelint.flow.ir import LOCK, Body, Effect, Expr, Module, Operation
 from pipelint.flow.limits import MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS, Work
 from pipelint.flow.nodes import (
@@ -281,15 +281,11 @@ class Evaluator:
             self.at.summary.needs_items = True
         return self.at.summary is not None
 
-    def may_change_item(self, node: Node) -> bool:
-        """For an object that is written to or called. A summary cannot tell what that does to an item."""
-        return bool(node.taint & Taint.ITEM) and self.is_summarising()
-
-    def need_items(self, name: Value) -> bool:
-        """For the name of a variable or a file that is not known. True if a loop's item is a part of it."""
-        if not (self.at.summary and has_item(name)):
-            return False
-        return not self.observer.follows_commands or self.is_summarising()
+    def needs_item(self, node: Node) -> bool:
+        """For a name, a program or an object that a step has to know. A summary does not know its item."""
+        return bool(node.taint & Taint.ITEM and self.at.summary) and (
+            not self.observer.follows_commands or self.is_summarising()
+        )
 
     def each_of(
         self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]

@@ -12,7 +12,7 @@ from pipelint.flow.assignments import assign
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.external_writes import of_variable
-from pipelint.flow.frames import ITEM, OUTPUT, has_item, new_control, within
+from pipelint.flow.frames import OUTPUT, new_control, within
 from pipelint.flow.ir import Expr
 from pipelint.flow.limits import MOST_EXPANDING
 from pipelint.flow.nodes import Applied, Constant, Deferred, Mapped, Node, Phi, Taint, Thunk, Use
@@ -97,15 +97,15 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
         elif isinstance(outcome.value, Excerpt) and outcome.value.text.strip(HOLE):
             fitting = _fitting(evaluator, computed.form.format(outcome.value.text))
             taint = _either_taint(fitting) & ~Taint.BRANCHES
-            if (summary := evaluator.at.summary) and has_item(outcome.value):
+            if (summary := evaluator.at.summary) and name.taint & Taint.ITEM:
                 summary.reads += fitting
                 summary.needs_items |= bool(taint & Taint.TOOL)
-                found.append(evaluator.unknown(Unknown(ITEM, computed.span), taint | Taint.ITEM))
+                found.append(evaluator.unknown(Unknown("", computed.span), taint | Taint.ITEM))
             else:
                 found[0].taint |= taint & Taint.TOOL
                 evaluator.use(fitting, computed.span)
         else:
-            evaluator.need_items(outcome.value)
+            evaluator.needs_item(name)
             unknown.append(outcome)
 
     unknown: list[Outcome] = []
@@ -215,12 +215,10 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         with evaluator.moved(at._replace(context=context)):
             given = arguments.rest(evaluator, node, 1, run.span)
             return functions.call_command(evaluator, closures, given, run.span)
-    if not (run.head or run.launches or at.muted):
+    if (run.launches or not run.head) and not at.muted:
         launches.look_up(evaluator, node)
     if _may_lead_on(evaluator, run, node.taint) and not at.muted:
         node = evaluator.apply(run.launches, [node], run.span) if run.launches else node
-        if run.launches and at.summary:
-            launches.look_up(evaluator, node)
         with evaluator.moved(
             at._replace(context=context, output=None) if context != at.context or at.output else at
         ):
@@ -236,15 +234,14 @@ def _may_lead_on(evaluator: Evaluator, run: ir.Run, taint: int) -> bool:
     """A program such as `cp` does not start the script that it is given."""
     if run.head and not run.launches and not evaluator.observer.may_start(run.head):
         taint &= ~Taint.WANTED
-    may_be_item = evaluator.at.summary and taint & Taint.ITEM and run.launches
-    return bool(may_be_item) or evaluator.may_lead_on(taint)
+    return evaluator.may_lead_on(taint)
 
 
 def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
     """Whether a command can be no site and lead to none. Its uses are then recorded."""
     variables = [evaluator.evaluate(name) for name in sketch.variables]
     taint = _either_taint(variables) | evaluator.taint_of(sketch.spelled)
-    if _may_lead_on(evaluator, run, taint):
+    if _may_lead_on(evaluator, run, taint) or (run.launches and taint & Taint.ITEM):
         return False
     if not evaluator.at.muted:
         evaluator.use(variables, run.span)
@@ -303,7 +300,7 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
         )
         return evaluator.unknown(unknown)
 
-    node = Deferred(None, find, taint=evaluator.observer.name_taint(name))
+    node = Deferred(None, find, taint=evaluator.observer.name_taint(name), name=name)
     evaluator.uses.deferred.setdefault(name, []).append(node)
     return node
 

@@ -98,9 +98,7 @@ def after(evaluator: Evaluator, writes: Iterable[Write], name: str, found: Node,
 
 def of_variable(evaluator: Evaluator, found: Node, span: Span) -> Node:
     """What a read of a variable gives. Nothing assigns to the name of a function, a class or an import."""
-    if not (isinstance(found, Binding) and found.scope.functions) or isinstance(
-        peeked(found), Closure | Scope
-    ):
+    if not isinstance(found, Binding) or found.scope.is_script or isinstance(peeked(found), Closure | Scope):
         return found
     if isinstance(found.held, Deferred) and found.held.depth == 1:
         return found

@@ -9,12 +9,9 @@ from pipelint.flow import nodes
 from pipelint.flow.ir import Function
 from pipelint.flow.nodes import Constant, Node, PathCondition
 from pipelint.flow.scopes import Kind, Scope
-from pipelint.flow.values import Runner, Value, texts_in
-from pipelint.model import HOLE, Context, Span, Unknown
-from pipelint.text.views import unknown_at
+from pipelint.flow.values import Runner
+from pipelint.model import Context, Span, Unknown
 
-ITEM = "it is any item of a loop"
-"""The reason of the unknown with which a loop is summarised."""
 OUTPUT, RESULT = "output", "result"
 STOPPED, RETURNED, BROKEN = "stopped", "returned", "broken"
 
@@ -25,13 +22,6 @@ class LoopSummary:
     def __init__(self) -> None:
         self.needs_items = False
         self.reads: list[Node] = []  # the variables that a name with the item in it may be
-
-
-def has_item(value: Value) -> bool:
-    holes = (
-        unknown_at(text, n) for text in texts_in(value) for n, char in enumerate(text.text) if char == HOLE
-    )
-    return any(unknown.reason == ITEM for unknown in holes)
 
 
 class Frame(NamedTuple):

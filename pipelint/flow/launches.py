@@ -12,7 +12,6 @@ from pipelint.flow.nodes import Node, Taint, Use
 from pipelint.flow.values import Item, Items, Launch, Value
 from pipelint.flow.ways import Depth
 from pipelint.model import Span
-from pipelint.text.views import part_of
 
 
 def launch(evaluator: Evaluator, node: Node, span: Span) -> None:
@@ -33,11 +32,9 @@ def launch(evaluator: Evaluator, node: Node, span: Span) -> None:
 
 def look_up(evaluator: Evaluator, node: Node) -> None:
     """For a command whose program is computed. It may be a function of the script, or a loop's item."""
-    is_item = evaluator.at.summary and node.taint & (Taint.ITEM | Taint.NAMED_TOOL)
-    if is_item or (evaluator.has_commands and not evaluator.uses.closed):
-        for command in _launches(evaluator.values(node, FEW_COMBINATIONS, Depth.PROGRAM)):
-            evaluator.need_items(_program(command))
-            node.taint |= Taint.WANTED * _is_function(evaluator, command)
+    if not evaluator.needs_item(node) and evaluator.has_commands and not evaluator.uses.closed:
+        commands = _launches(evaluator.values(node, FEW_COMBINATIONS, Depth.PROGRAM))
+        node.taint |= Taint.WANTED * any(_is_function(evaluator, command) for command in commands)
 
 
 def _is_function(evaluator: Evaluator, command: Launch) -> bool:
@@ -57,12 +54,6 @@ def _may_matter(evaluator: Evaluator, node: Node) -> bool:
 
 def _launches(samples: Sequence[Value]) -> list[Launch]:
     return [item for value in samples for item in _parts(value) if isinstance(item, Launch)]
-
-
-def _program(command: Launch) -> Value:
-    if command.script is not None:
-        return part_of(command.script, Span(0, len(command.script.text.partition(" ")[0])))
-    return command.place.arguments[0].value if command.words else None
 
 
 def _parts(value: Value) -> Sequence[Item]:

@@ -14,7 +14,7 @@ from pipelint.flow.assignments import assign
 from pipelint.flow.conditions import subject_of
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.frames import BROKEN, ITEM, RETURNED, STOPPED, LoopSummary
+from pipelint.flow.frames import BROKEN, RETURNED, STOPPED, LoopSummary
 from pipelint.flow.ir import Operation
 from pipelint.flow.limits import FILES_KEPT, MOST_FILES, MOST_POSTPONED, MOST_TURNS, MOST_WHILE_TURNS
 from pipelint.flow.nodes import Assumed, Constant, Deferred, Node, Phi, Postponed, Taint, Use, UseKind
@@ -149,7 +149,8 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
     """
     at, store, summary = evaluator.at, evaluator.store, LoopSummary()
     moment, taint = store.now(), items.taint & (Taint.VERSION | Taint.FLAG | Taint.NAMED_TOOL)
-    item = evaluator.unknown(Unknown(ITEM, loop.span), taint | Taint.ITEM * items.is_list)
+    item = evaluator.unknown(Unknown("it is any item of a loop", loop.span), taint | Taint.ITEM)
+    evaluator.holders[item] = items
     store.open()
     try:
         with evaluator.moved(at._replace(summary=summary)):
@@ -183,6 +184,7 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
         if scope is at.control and node.value is False:
             continue
         later: Node = Postponed(partial(value, variable), [node, items], loop.span)
+        later.taint &= ~Taint.ITEM | (Taint.ITEM if at.summary else 0)  # only an outer item is still unknown
         if isinstance(node, Binding):
             later = Binding(node.name, later, scope, node.span)
             later.aliases = node.aliases

@@ -47,7 +47,7 @@ class Taint:
     LATE = 64
     WANTED = 128  # the name of a function, a variable or a script that may lead to a tool
     REPEATED = 256  # what a loop leaves, of which one turn stands for any number
-    ITEM = 512  # the unknown item with which a loop over a list of the project is summarised
+    ITEM = 512  # the unknown item with which a loop is summarised
     ANY_TOOL = TOOL | NAMED_TOOL | CARRIER
     LEADS = ANY_TOOL | WANTED
 
@@ -246,7 +246,7 @@ class Named(Node):
 class Deferred(Node):
     """A call, an import or an attribute that is looked into only if a command needs its value."""
 
-    __slots__ = ("_found", "_last", "_resolve", "_subject", "_walk")
+    __slots__ = ("_found", "_last", "_resolve", "_subject", "_walk", "name")
 
     def __init__(
         self,
@@ -254,8 +254,10 @@ class Deferred(Node):
         resolve: Callable[[Value], Node],
         inputs: Sequence[Node] = (),
         taint: int = 0,
+        name: str = "",
     ) -> None:
         super().__init__(inputs, taint)
+        self.name = name  # of the attribute or the import
         self.taint &= ~Taint.LATE
         self._subject, self._resolve = subject, resolve
         self._found: dict[Hashable, tuple[Value, Node]] = {}
@@ -264,19 +266,8 @@ class Deferred(Node):
         self.depth = max(self.depth, subject.depth + 1) if subject else self.depth
 
     @property
-    def is_import(self) -> bool:
-        """Or an attribute of one."""
-        subject = self._subject
-        if self.depth > 1 and subject is None:
-            return False
-        while isinstance(subject, Named):
-            subject = subject.held
-        return subject is None or (isinstance(subject, Deferred) and subject.is_import)
-
-    @property
-    def found(self) -> list[Node]:
-        """What it has been resolved to so far."""
-        return [node for _, node in self._found.values()]
+    def is_resolved(self) -> bool:
+        return bool(self._found)
 
     def compute(self, walk: Walk) -> Value:
         if self.depth > MAX_STEPS:

@@ -11,7 +11,7 @@ from pipelint.flow import external_writes, functions, ir, releases
 from pipelint.flow.conditions import identity
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.facts import facts, texts, within
-from pipelint.flow.frames import ITEM, Frame, new_control
+from pipelint.flow.frames import Frame, new_control
 from pipelint.flow.functions import Inherited
 from pipelint.flow.limits import MOST_CANDIDATES
 from pipelint.flow.nodes import Constant, Deferred, Node, Taint, peeked
@@ -140,7 +140,7 @@ def attribute(evaluator: Evaluator, attribute: ir.Attribute, owner: Node | None 
     if isinstance(value := peeked(owner), Scope | Inherited):
         return find(value)
     taint = owner.taint & (Taint.VERSION | Taint.FLAG | Taint.ITEM)
-    node = Deferred(owner, find, taint=evaluator.observer.name_taint(name) | taint)
+    node = Deferred(owner, find, taint=evaluator.observer.name_taint(name) | taint, name=name)
     owner.users.append(node)
     evaluator.uses.deferred.setdefault(name, []).append(node)
     return node
@@ -172,8 +172,6 @@ def _attribute_of(
     unknown = Unknown(f"the attribute `{name}` is not known", span, (name,), identity=(id(value), name))
     if cause is None:
         return evaluator.unknown(unknown, taint)
-    if cause.reason == ITEM:
-        unknown = unknown._replace(reason=ITEM)
     qualified = f"{cause.names[0]}.{name}" if cause.names else name
     is_version = cause.shape is Shape.RELEASE or releases.names_version(qualified)
     unknown = unknown._replace(names=(name, qualified), cause=cause.cause, identity=(identity(cause), name))
@@ -204,7 +202,7 @@ def _member(evaluator: Evaluator, owner: Scope | Inherited, name: str, span: Spa
 
 def _with_unseen_writes(evaluator: Evaluator, subject: Scope, name: str, found: Node, span: Span) -> Node:
     if subject.kind is Kind.MODULE:
-        found = external_writes.of_variable(evaluator, found, span)
+        return external_writes.of_variable(evaluator, found, span)
     time = found.time if isinstance(found, Binding) else 0
     writes = evaluator.unseen.to_attribute(subject, list(_lineage(evaluator, subject)), name, time)
     return external_writes.after(evaluator, writes, name, found, span)

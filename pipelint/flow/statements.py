@@ -109,6 +109,8 @@ def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
     if at.active.count(statement.span) >= MOST_REREADS:
         return
     node = evaluator.evaluate(statement.text)
+    if not statement.isolated and evaluator.needs_item(node):
+        return
     leads = evaluator.may_lead_on(node.taint)
 
     def run() -> None:
@@ -133,8 +135,6 @@ def _interpret(evaluator: Evaluator, statement: ir.Interpret) -> None:
 
 def _read(evaluator: Evaluator, statement: ir.Interpret, text: Excerpt) -> None:
     at = evaluator.at
-    if not statement.isolated and evaluator.need_items(text):
-        return
     if len(at.active) >= DEEPEST_TEXT or (len(text.text) > LONGEST_FREE_TEXT and evaluator.work.is_spent):
         evaluator.uses.note(text, Use(statement.span))
         return

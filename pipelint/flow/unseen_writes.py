@@ -35,7 +35,8 @@ class UnseenWrites:
         self._unplaced.setdefault(attribute, {})[appends] = tick()
 
     def to_variable(self, scope: Scope, name: str, time: int) -> Iterator[Write]:
-        """Of a module's variable, any function may be called from outside."""
+        """A module's functions may be called from outside, and its variables are also its attributes."""
+        yield from self._to_any_object(name, time) if scope.kind is Kind.MODULE else ()
         for closure in scope.functions:
             if name in closure.function.source and (not time or self._may_have_run(closure, time, ())):
                 yield from _writes(closure, name, [Owner.NONE])
@@ -44,9 +45,7 @@ class UnseenWrites:
         self, subject: Scope, classes: Collection[Scope], name: str, time: int
     ) -> Iterator[Write]:
         """On an object that was made elsewhere, any method may have run."""
-        for appends, written in self._unplaced.get(name, {}).items():
-            if written > time:
-                yield appends, "on an object that is not known"
+        yield from self._to_any_object(name, time)
         shadow = subject.shadow if subject.kind is Kind.OBJECT and not time else None
         for closure in self._with_text(f".{name}"):
             is_own = closure.scope in classes
@@ -54,6 +53,12 @@ class UnseenWrites:
                 continue
             if (shadow and is_own) or self._may_have_run(closure, time, classes):
                 yield from _writes(closure, name, [Owner.OTHER, Owner.SELF] if is_own else [Owner.OTHER])
+
+    def _to_any_object(self, name: str, time: int) -> Iterator[Write]:
+        kinds = self._unplaced.get(name, {}).items()
+        return (
+            (appends, "from outside its object or module") for appends, written in kinds if written > time
+        )
 
     def _may_have_run(self, first: Closure, time: int, classes: Collection[Scope]) -> bool:
         """An object's own constructor is always entered. Python calls other special methods unasked."""

@@ -77,7 +77,7 @@ class Way:
         if node in values:
             self._note(ANY)
             return values[node]
-        if isinstance(node, Postponed) and not (node.found or node.taint & self.depth.value):
+        if isinstance(node, Postponed) and not (node.is_resolved or node.taint & self.depth.value):
             self._consulted += 1
             return node.stand_in
         before = self._consulted
