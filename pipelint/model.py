@@ -106,6 +106,7 @@ Cause = Literal[
     "override",  # it has a default, and is supposed to be given another value
     "setting",  # code of the project that was not followed may set it
     "outside",  # the environment, a template's filler, or a file that is not found
+    "item",  # of a loop that is being summarised, so it reaches no site
     "output",
     "release test",
     "limit",

@@ -100,7 +100,7 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
             if (summary := evaluator.at.summary) and name.taint & Taint.ITEM:
                 summary.reads += fitting
                 summary.needs_items |= bool(taint & Taint.TOOL)
-                found.append(evaluator.unknown(Unknown("", computed.span), taint | Taint.ITEM))
+                found.append(evaluator.unknown(Unknown("", computed.span, cause="item"), taint | Taint.ITEM))
             else:
                 found[0].taint |= taint & Taint.TOOL
                 evaluator.use(fitting, computed.span)
@@ -215,10 +215,12 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
         with evaluator.moved(at._replace(context=context)):
             given = arguments.rest(evaluator, node, 1, run.span)
             return functions.call_command(evaluator, closures, given, run.span)
-    if (run.launches or not run.head) and not at.muted:
+    if not (run.head or run.launches or at.muted):
         launches.look_up(evaluator, node)
     if _may_lead_on(evaluator, run, node.taint) and not at.muted:
         node = evaluator.apply(run.launches, [node], run.span) if run.launches else node
+        if run.launches and at.summary:
+            launches.look_up(evaluator, node)
         with evaluator.moved(
             at._replace(context=context, output=None) if context != at.context or at.output else at
         ):
@@ -234,14 +236,15 @@ def _may_lead_on(evaluator: Evaluator, run: ir.Run, taint: int) -> bool:
     """A program such as `cp` does not start the script that it is given."""
     if run.head and not run.launches and not evaluator.observer.may_start(run.head):
         taint &= ~Taint.WANTED
-    return evaluator.may_lead_on(taint)
+    may_be_item = evaluator.at.summary and taint & Taint.ITEM and run.launches
+    return bool(may_be_item) or evaluator.may_lead_on(taint)
 
 
 def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
     """Whether a command can be no site and lead to none. Its uses are then recorded."""
     variables = [evaluator.evaluate(name) for name in sketch.variables]
     taint = _either_taint(variables) | evaluator.taint_of(sketch.spelled)
-    if _may_lead_on(evaluator, run, taint) or (run.launches and taint & Taint.ITEM):
+    if _may_lead_on(evaluator, run, taint):
         return False
     if not evaluator.at.muted:
         evaluator.use(variables, run.span)

@@ -9,7 +9,7 @@ from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.ir import COMMAND
 from pipelint.flow.limits import FEW_COMBINATIONS, MOST_COMBINATIONS
 from pipelint.flow.nodes import Node, Taint, Use
-from pipelint.flow.values import Item, Items, Launch, Value
+from pipelint.flow.values import Item, Items, Launch, Value, first_unknown
 from pipelint.flow.ways import Depth
 from pipelint.model import Span
 
@@ -32,9 +32,12 @@ def launch(evaluator: Evaluator, node: Node, span: Span) -> None:
 
 def look_up(evaluator: Evaluator, node: Node) -> None:
     """For a command whose program is computed. It may be a function of the script, or a loop's item."""
-    if not evaluator.needs_item(node) and evaluator.has_commands and not evaluator.uses.closed:
-        commands = _launches(evaluator.values(node, FEW_COMBINATIONS, Depth.PROGRAM))
-        node.taint |= Taint.WANTED * any(_is_function(evaluator, command) for command in commands)
+    if node.taint & Taint.ITEM or (evaluator.has_commands and not evaluator.uses.closed):
+        for command in _launches(evaluator.values(node, FEW_COMBINATIONS, Depth.PROGRAM)):
+            unknown = first_unknown([command.script] if command.script else command.place.arguments[:1])
+            if unknown and unknown.cause == "item":
+                evaluator.needs_item(node)
+            node.taint |= Taint.WANTED * _is_function(evaluator, command)
 
 
 def _is_function(evaluator: Evaluator, command: Launch) -> bool:

@@ -149,7 +149,8 @@ def _postpone(evaluator: Evaluator, loop: ir.ForEach, items: Node) -> bool:
     """
     at, store, summary = evaluator.at, evaluator.store, LoopSummary()
     moment, taint = store.now(), items.taint & (Taint.VERSION | Taint.FLAG | Taint.NAMED_TOOL)
-    item = evaluator.unknown(Unknown("it is any item of a loop", loop.span), taint | Taint.ITEM)
+    taint |= Taint.ITEM if items.is_list or at.scope.is_script else 0
+    item = evaluator.unknown(Unknown("it is any item of a loop", loop.span, cause="item"), taint)
     evaluator.holders[item] = items
     store.open()
     try:

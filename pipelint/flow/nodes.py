@@ -47,7 +47,7 @@ class Taint:
     LATE = 64
     WANTED = 128  # the name of a function, a variable or a script that may lead to a tool
     REPEATED = 256  # what a loop leaves, of which one turn stands for any number
-    ITEM = 512  # the unknown item with which a loop is summarised
+    ITEM = 512  # the unknown item with which a loop over a list of the project is summarised
     ANY_TOOL = TOOL | NAMED_TOOL | CARRIER
     LEADS = ANY_TOOL | WANTED
 

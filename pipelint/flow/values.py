@@ -156,7 +156,7 @@ def spans_of(value: Item) -> Sequence[Span]:
     return [span for text in texts_in(value) for span in text.origins]
 
 
-def first_unknown(values: Sequence[Value]) -> Unknown | None:
+def first_unknown(values: Sequence[Item]) -> Unknown | None:
     texts = (text for value in values for text in texts_in(value) if HOLE in text.text)
     return next((unknown_at(text, text.text.index(HOLE)) for text in texts), None)
 
