@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import islice
@@ -16,13 +15,6 @@ from pipelint.project.suppression import Comments
 from pipelint.text.searching import occurrences, united
 
 _MOST_NAMERS = 20  # places of one name that are looked at. A table of results may have thousands.
-_REACH = 120  # characters of a definition, on each side of its name
-# A program compares its arguments with a flag, or declares it to a parser. A shell has it in a `case`.
-_DEFINES_FLAG = (
-    r"(?:cmp\([^()\n]{0,40}|== |\bcase |(?i:add_?(?:argument|option|flag)|\.option)\s*\(\s*)"
-    r"""["']--?NAME["']"""
-    r"""|cl::opt<bool>\s*\w+\(\s*"NAME"|(?m:^[ \t]*(?:[\w-]+\|)*--?NAME(?:\|[\w-]+)*\))"""
-)
 
 
 def lost_names(source: Source, comments: Comments) -> Iterator[Finding]:
@@ -86,16 +78,9 @@ def _is_left_out(source: Source, path: str) -> bool:
 
 def _is_own(source: Source, name: str) -> bool:
     """Whether the project defines a function or a flag of this name for itself."""
-    if not (source.analysis and name):
-        return False
-    workspace = source.analysis.workspace
-    if name.startswith(("LLVM", "Add", "create")):
-        defines = re.compile(rf"\b(?:void|def|fun|func)\s+{re.escape(name)}\s*\([^;{{}}()]*\)\s*[{{:]")
-    else:
-        defines = re.compile(_DEFINES_FLAG.replace("NAME", re.escape(name)))
-    return any(
-        defines.search(file.text, max(start - _REACH, 0), end + _REACH)
-        and file.at(start) is not Passage.COMMENT
-        for file in map(workspace.passages, workspace.holding(name))
-        for start, end in islice(occurrences(name, file.text), _MOST_NAMERS)
+    workspace = source.analysis and source.analysis.workspace
+    return bool(
+        workspace
+        and name
+        and any(name in workspace.facts(path).own_names for path in workspace.holding(name))
     )

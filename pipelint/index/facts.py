@@ -28,5 +28,9 @@ class Facts:
     def called_methods(self) -> set[str]:
         return definitions.called_methods(self._file.language, self.code)
 
+    @cached_property
+    def own_names(self) -> set[str]:
+        return definitions.own_names(self._file)
+
     def uses(self, name: str) -> bool:
         return definitions.uses(name, self.code)

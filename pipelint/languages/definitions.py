@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from pipelint.languages import record
+from pipelint.languages.passages import Passage, Passages
 from pipelint.text.searching import lines_with, occurrences
 
 # What stands before and after the name, for each form of a definition.
@@ -24,6 +25,23 @@ _FORMS = {
 LANGUAGES = frozenset(_FORMS)
 _LONGEST_LEAD = 200
 _INCLUDED = r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)'
+# A program compares its arguments with a flag, or declares it to a parser. A shell has it in a `case`.
+# Each starts with plain characters, which `re` finds quickly.
+_OWN_FLAG = r"""["']--?([\w-]+)["']"""
+_OWN_NAMES = (
+    *(lead + _OWN_FLAG for lead in (r"cmp\([^()\n]{0,40}", "== ", "case ", r"\.option\s*\(\s*")),
+    rf"dd(?i:_?(?:argument|option|flag))\s*\(\s*{_OWN_FLAG}",
+    r'cl::opt<bool>\s*\w+\(\s*"([\w-]+)"',
+    r"\n[ \t]*((?:[\w-]+\|)*-[\w-]+(?:\|[\w-]+)*)\)",
+    *(rf"{lead}\s+((?:LLVM|Add|create)\w+)\s*\([^;{{}}()]*\)\s*[{{:]" for lead in ("void", "def", "func?")),
+)
+
+
+def own_names(file: Passages) -> set[str]:
+    """The flags that a file of any language takes, and its functions that are named like LLVM's."""
+    matches = (match for pattern in _OWN_NAMES for match in re.finditer(pattern, file.text))
+    found = (match[1] for match in matches if file.at(match.start(1)) is not Passage.COMMENT)
+    return {name.lstrip("-") for names in found for name in names.split("|")}
 
 
 def defining(language: str, name: str, files: Iterable[tuple[str, str]]) -> list[str]:
