@@ -22,41 +22,32 @@ class Loader(Protocol):
 
     def included(self, name: str, origin: Span, language: str) -> Module | None:
         """The file that a script includes. Its name may hold holes."""
+        return None
 
     def program(self, word: str, origin: Span) -> Module | None:
         """The script of the project that the first word of a command names."""
+        return None
 
-    def imported(self, path: str, origin: Span) -> Module | None: ...
+    def imported(self, path: str, origin: Span) -> Module | None:
+        return None
 
     def defining(self, name: str, origin: Span) -> Module | None:
         """The one other file that defines a name which this one can see."""
-
-    def with_method(self, name: str, origin: Span) -> Iterable[Module]: ...
-
-    def changes(self, origin: Span) -> Callable[[str], Span | None] | None:
-        """Finds where another file may change a variable of this module. None if no other can."""
-
-    def text_at(self, span: Span) -> str: ...
-
-
-class NoFiles:
-    """The loader of a text that stands alone."""
-
-    def included(self, name: str, origin: Span, language: str) -> None: ...
-
-    def program(self, word: str, origin: Span) -> None: ...
-
-    def imported(self, path: str, origin: Span) -> None: ...
-
-    def defining(self, name: str, origin: Span) -> None: ...
-
-    def changes(self, origin: Span) -> None: ...
+        return None
 
     def with_method(self, name: str, origin: Span) -> Iterable[Module]:
         return ()
 
+    def changes(self, origin: Span) -> Callable[[str], Span | None] | None:
+        """Finds where another file may change a variable of this module. None if no other can."""
+        return None
+
     def text_at(self, span: Span) -> str:
         return ""
+
+
+class NoFiles(Loader):
+    """The loader of a text that stands alone."""
 
 
 class Observer(Generic[Host]):
