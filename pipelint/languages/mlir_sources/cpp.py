@@ -9,8 +9,7 @@ from functools import cache
 
 from pipelint.languages.compiled.preprocessor import LITERAL
 from pipelint.languages.compiled.registrations import LITERAL_OR_COMMENT
-from pipelint.mlir.catalog.entries import OptionKind
-from pipelint.mlir.sources.declared import Declared, option_kind
+from pipelint.languages.mlir_sources.declared import Declared, Option, option_kind
 
 _MARKERS = re.compile(
     rb"getArgument\(\)\s|PassPipelineRegistration|registerPassPipeline|Option<|cl::|MlirOptMain"
@@ -49,7 +48,7 @@ class _Class:
     name: str
     bases: str
     arguments: list[str] = field(default_factory=list)
-    options: dict[str, OptionKind] = field(default_factory=dict)
+    options: dict[str, Option] = field(default_factory=dict)
     hides_options: bool = False
 
     @property
@@ -59,6 +58,10 @@ class _Class:
 
 def may_declare(data: bytes) -> bool:
     return _MARKERS.search(data) is not None
+
+
+def calls_driver(text: str) -> bool:
+    return re.search(r"MlirOptMain\s*\(", text) is not None
 
 
 class Program:

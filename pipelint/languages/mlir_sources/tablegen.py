@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from pipelint.mlir.sources import records
-from pipelint.mlir.sources.records import Expression, Head, Operator, Record, Reference
+from pipelint.languages.mlir_sources import records
+from pipelint.languages.mlir_sources.records import Expression, Head, Operator, Record, Reference
 
 # What the files take from MLIR's own, which are not in the project.
 _UPSTREAM = """

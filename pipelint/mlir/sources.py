@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache, partial
 
 from pipelint.languages.compiled.registrations import SUFFIXES
+from pipelint.languages.mlir_sources import cpp, tools
+from pipelint.languages.mlir_sources.declared import Declared, option_kind
+from pipelint.languages.mlir_sources.tablegen import Instance, Tables
 from pipelint.llvm.catalog.library import Library
-from pipelint.mlir.catalog.entries import Pass, joined_pass
-from pipelint.mlir.sources import cpp, tools
-from pipelint.mlir.sources.declared import Declared, option_kind
-from pipelint.mlir.sources.tablegen import Instance, Tables
+from pipelint.mlir.catalog.entries import OptionKind, Pass, joined_pass
 
-_BASE = re.compile(r"(Operation|Interface)Pass<\s*([\w:]*)\s*>")
 # The others with these names are listed so that a bare `FuncOp` or `ModuleOp` is not taken for granted.
 _UPSTREAM = {
     "::mlir::ModuleOp": "builtin.module",
@@ -52,17 +50,18 @@ class Own:
 
     @cached_property
     def tools(self) -> frozenset[str]:
-        mains = [path for path, text in self._texts.items() if re.search(r"MlirOptMain\s*\(", text)]
+        mains = [path for path, text in self._texts.items() if cpp.calls_driver(text)]
         return frozenset(tools.tools(mains, self._library.sources(tools.BUILD_FILES, bool)) if mains else ())
 
     def _entries(self, declared: Iterable[Declared]) -> dict[str, Pass]:
         passes: dict[str, Pass] = {}
-        for name, base, options, is_partial, is_pipeline in declared:
-            kind, cpp_type = match.groups() if (match := _BASE.search(base)) else ("", "")
+        for one in declared:
+            (kind, cpp_type), name = one.anchor, one.name
+            options = {key: OptionKind(*option) for key, option in one.options.items()}
             on = self._operation(cpp_type) if kind == "Operation" and cpp_type else None
             interface = kind == "Interface" and cpp_type.rpartition(":")[2] == "FunctionOpInterface"
             placed = bool(on or interface or (kind == "Operation" and not cpp_type))
-            entry = Pass(options, on, interface, is_pipeline, own=True, partial=is_partial, placed=placed)
+            entry = Pass(options, on, interface, one.pipeline, own=True, partial=one.partial, placed=placed)
             passes[name] = joined_pass(passes.get(name, entry), entry)
         return passes
 
