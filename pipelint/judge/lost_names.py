@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from pipelint.judge.verdict import check
 from pipelint.judge.vocabulary import Weight, api_names, vocabulary
-from pipelint.languages import COMPILED
-from pipelint.languages.passages import RAW, Passage, Passages, line_at
+from pipelint.languages import COMPILED, loose_words
+from pipelint.languages.passages import Passage, Passages, line_at
 from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import HOLE, Command, Context, Finding, Release, Span, Tool
@@ -29,42 +29,6 @@ _MOST_FINDINGS = 100  # in one file
 _TABLES = (".csv", ".tsv")  # whose rows are all alike
 _FOLDER = re.compile(r"(?i)[/\\](?:llvm[-_]?)?([12][0-9])(?:\.[0-9]){0,2}[/\\][^/\\]*$")
 _HELP = "pipelint cannot see how this is run, so change it by hand"
-
-# In `${X:-verify}`, the dash is the shell's.
-_WORD = re.compile(
-    r"(?:(?<=:-)|(?<![\w./$)}-])(?!(?<=:)-))"
-    r"(?P<dashes>-{0,2})(?P<name>[a-zA-Z][\w-]*)(?![\w/-]|\.\w)(?P<value>=[01]?)?"
-)
-_STRING = re.compile(rf'{RAW}|"[^"\n]*"')
-# The name of opt, or of a variable for it, where a command's program would stand.
-_OPT = re.compile(
-    r"(?:opt|OPT)(?:(?<![\w.-]...)|(?<=(?i:llvm_)...)|(?<=(?:env|elf)\....))(?<!-c ...)"
-    r"(?P<release>-[0-9.]+)?(?i:_?(?:bin|exe|path|tool|cmd))?"
-    r"""(?:["')}]*(?: *[,+] *| +)\s*(?:[\[(]|f?["'] ?)*"""
-    r"""(?:--?[a-zO]|\\\r?\n|[$%<{@]|\S+\.(?:ll|bc)\b)|["'],)"""
-)
-_AFTER_FLAG = re.compile(r"""["']--?[\w-]+["'], *["']\Z""")  # in a list, where `opt` is then a value
-_ANOTHER_OPT = re.compile(r"[a-z]-opt\b|(?i:mlir)")
-# Programs that have flags of the same names.
-_ANOTHER_TOOL = re.compile(
-    r"(?<![\w-])(?:llc|lli|llvm-(?:link|mc|extract|reduce|lto2?|strip|objcopy)|bugpoint|-mllvm|-Xllvm|-?cc1)(?![\w/-])"
-    r"|(?i:wasm|(?:spirv|sil)[-_]opt)"
-)
-_HINT = re.compile(r"(?i)llvm|mlir|pass(?:es|_?list)|pipeline|opt_?(?:flags|args)|\.(?:ll|bc)\b")
-_TAKES_PASSES = re.compile(r"(?:passes|pipeline)=\S*\Z")
-_HOLDS_PASSES = re.compile(
-    r"""(?:(?i:passes|pipeline)\b[^\n;]{0,40}["'\[]|\b(?:func|module|function|loop)\()\Z"""
-)
-_BETWEEN_ITEMS = re.compile(r"""[\s"',;()\[\]\\-]*(?:<[^>]*>|\{[^}]*\})?[\s"',;()\[\]\\-]*""")
-_OPERAND = re.compile(r"\.(?:ll|bc|mlir)\b|%s|\$")
-_WORDS_AFTER = re.compile(r"(?:,? [a-z]{2,}){2}(?![\w./=-])")
-_SENTENCE = re.compile(r"(?<![^\s\"'(])[A-Za-z][a-z]+,? [a-z]+,? [a-z]{2,}(?![\w./=-])")
-
-
-def _tools(text: str) -> Iterator[int]:
-    """Where opt may be started. A search for plain text is many times quicker than one for the pattern."""
-    found = (map(re.Match.start, re.finditer(name, text)) for name in ("opt(?![a-z])", "OPT(?![A-Z])"))
-    return (start for start in merge(*found) if _OPT.match(text, start))
 
 
 class _Word(NamedTuple):
@@ -95,15 +59,12 @@ class LostNames:
         return named is not None and all(release.major != int(named[1]) for release in self._releases)
 
     def _findings(self, searched: str | None) -> Iterator[tuple[str, Finding]]:
-        if searched is None:
-            searched = (
-                "\n".join(_STRING.findall(self._text)) if self._file.language in COMPILED else self._text
-            )
+        searched = loose_words.searched(self._file) if searched is None else searched
         words = vocabulary().words_in(searched)
         suspects = vocabulary().suspects(words, "passes=" in searched)
         starts = [self._starts(name) for name in suspects]
-        if next(_tools(searched), None) is not None:
-            starts.append(_tools(self._text))
+        if next(loose_words.tools(searched), None) is not None:
+            starts.append(loose_words.tools(self._text))
         yield from self._of_passes(offset for offset in merge(*starts) if not self._is_judged(offset))
         if any(sign in searched for sign in ("LLVM", "llvm", "Llvm")) and not self._is_of_another_release():
             names = api_names(searched, words)
@@ -157,7 +118,7 @@ class LostNames:
 
     def _words(self, around: Span) -> list[_Word]:
         found = []
-        for match in _WORD.finditer(self._file.code, *around):
+        for match in loose_words.WORD.finditer(self._file.code, *around):
             dashes, name, value = match.groups("")
             if (dashes or vocabulary().weight(name)) and not self._is_judged(match.start("name")):
                 found.append(_Word(Span(match.start(), match.end("name")), name, bool(dashes), value))
@@ -169,25 +130,24 @@ class LostNames:
             for problem in check(command, releases, self._library) if releases else ():
                 word = places[problem.word]
                 is_lost = problem.rule in _OF_NAMES and problem.severity == "error"
-                if is_lost and not self._is_prose(word, around):
+                if is_lost and not loose_words.is_prose(self._file, word.span, around):
                     notes = (*problem.notes, _HELP)
                     finding = Finding(RULE, "warning", word.span, problem.message, notes, problem.help)
-                    is_of_tool = command.tool is Tool.OPT and _OPT.search(self._file.code, *around)
+                    is_of_tool = command.tool is Tool.OPT and loose_words.tool_in(self._file.code, around)
                     yield "" if is_of_tool else word.name, finding
 
     def _commands(self, words: Sequence[_Word], around: Span) -> Iterator[tuple[Command, Sequence[_Word]]]:
         """What the words would be to LLVM's tools, each with the word behind each of its arguments."""
         known, text = vocabulary(), self._file.code[around.start : around.end]
         flags = [word for word in words if word.is_flag]
-        tools = _OPT.finditer(self._file.code, *around)
-        tool = next((t for t in tools if not _AFTER_FLAG.search(text, 0, t.start() - around.start)), None)
+        tool = loose_words.tool_in(self._file.code, around)
         is_mlir = not tool and (
-            _ANOTHER_OPT.search(text) is not None
+            loose_words.ANOTHER_OPT.search(text) is not None
             or any(word.name in known.in_mlir and not known.is_llvm(word.name) for word in flags)
         )
         if tool:
             flags = [flag for flag in flags if flag.span.start > tool.start()]
-        elif is_mlir or _ANOTHER_TOOL.search(text) or not self._has_sign(flags, text):
+        elif is_mlir or loose_words.ANOTHER_TOOL.search(text) or not self._has_sign(flags, text):
             flags = []
         else:
             flags = [
@@ -214,45 +174,20 @@ class LostNames:
         weights = [known.weight(name) for name in {flag.name for flag in flags} if known.is_llvm(name)]
         if flags and all(flag.name in known.in_mlir for flag in flags) and "mlir" in self._file.code.lower():
             return False
-        has_second = len(weights) > 1 or _HINT.search(text) is not None
+        has_second = len(weights) > 1 or loose_words.HINT.search(text) is not None
         has_one_dash = any(flag.span.end - flag.span.start == len(flag.name) + 1 for flag in flags)
         heaviest = max(weights, default=Weight.NONE)
         return heaviest >= Weight.LIKELY and (has_second or (heaviest is Weight.SURE and has_one_dash))
 
     def _is_listed(self, words: Sequence[_Word], number: int) -> bool:
         """Whether a name with no dashes stands in a pipeline, or beside another pass in a list."""
-        word, weight = words[number], vocabulary().weight
-        if _TAKES_PASSES.search(self._file.code, max(word.span.start - 300, 0), word.span.start):
-            return True
-        if weight(word.name) > Weight.COMMON and _HOLDS_PASSES.search(
-            self._file.code, max(word.span.start - 80, 0), word.span.start
-        ):
+        word, weight, code = words[number], vocabulary().weight, self._file.code
+        if loose_words.is_in_pipeline(code, word.span.start, weight(word.name) > Weight.COMMON):
             return True
         for other in (*words[max(number - 1, 0) : number], *words[number + 1 : number + 2]):
             first, second = sorted((word.span, other.span))
-            is_next = not other.is_flag and _BETWEEN_ITEMS.fullmatch(self._file.code, first.end, second.start)
+            is_next = not other.is_flag and loose_words.BETWEEN_ITEMS.fullmatch(code, first.end, second.start)
             is_telling = max(weight(other.name), weight(word.name)) > Weight.COMMON
             if is_next and is_telling and other.name != word.name:
                 return True
         return False
-
-    def _is_prose(self, word: _Word, around: Span) -> bool:
-        """A document's command counts if it is whole. A string with a sentence in it is a message."""
-        passage, (start, end) = self._file.at(word.span.start), line_at(self._file.code, word.span.start)
-        if passage is Passage.STRING:
-            start, end = self._file.run(word.span.start)
-        else:
-            start, end = max(start, around.start), min(end, around.end)
-        code = self._file.code
-        text = code[start:end] if passage is Passage.STRING else code[around.start : around.end]
-        has_tool = _OPT.search(text) or re.search(r"[a-z]-opt\b", text)
-        is_whole = has_tool and _OPERAND.search(text)
-        if not self._file.is_document:
-            if passage is Passage.CODE:
-                return not has_tool and _WORDS_AFTER.match(code, word.span.end) is not None
-            return not is_whole and _SENTENCE.search(code, start, end) is not None
-        if _SENTENCE.search(code, start, end):
-            return True
-        # A `.txt` may be a list of passes that a script reads.
-        is_list = passage is Passage.PROSE and self._file.path.endswith(".txt")
-        return not (is_list or is_whole or (has_tool and passage is Passage.CODE))
