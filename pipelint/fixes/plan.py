@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pipelint.fixes import retargeting, toolchain, wrapping
 from pipelint.fixes.drafts import Draft, Drafts, Key, by_file, connected, reaches_out
 from pipelint.judge.coverage import coverage
+from pipelint.languages.lit_directives import TO_FILECHECK
 from pipelint.model import (
     FILE_SPACE,
     HOLE,
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
 _ROUNDS = 4  # each one evaluates the edited files again
 _MOST_OFFERS = 8  # that share text with others, for one command; proving each evaluates its files again
 _SPECIAL = re.compile(r"""[()<>;'"\s]""")
-_TO_FILECHECK = re.compile(r"(?:[^|\n\\]|\\\s*\n)*\|\s*(?:\\\s*\n.*?RUN:\s*)?%?FileCheck\b")
 _ANALYZE = frozenset(["-analyze", "--analyze"])
 _HEADING = "Printing analysis"
 SHARED = "the text to change is shared with another command, for which the change would be wrong"
@@ -135,7 +135,7 @@ class Planner:
         if _ANALYZE.isdisjoint(site.command.words) or not _ANALYZE.isdisjoint(words):
             return ""
         text, end = self.source.file_at(site.place.extent.start)[1], site.place.extent.end % FILE_SPACE
-        if site.command.context.test and _TO_FILECHECK.match(text, end) and _HEADING not in text:
+        if site.command.context.test and TO_FILECHECK.match(text, end) and _HEADING not in text:
             return ""
         return f"printer passes do not print the `{_HEADING}` headings, and something may read these"
 

@@ -2,22 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from pipelint import languages
-from pipelint.model import FILE_SPACE, Edit, Release, Span
+from pipelint.languages.mentions import numbered_tools, only_numbers_tools
+from pipelint.languages.passages import IR_ENDINGS, Passages
+from pipelint.model import FILE_SPACE, Edit, Release, Span, in_file
 from pipelint.project.source import Source
-
-_TOOL = (
-    r"(?:(?<![\w.+-])|(?<=:-))"
-    r"(?:(?:lib)?(?:clang|llvm|mlir)(?:\+\+|(?:-[a-z]+[0-9]?){0,3})|opt|llc|lli|(?:ld\.)?lld|lldb|FileCheck|bugpoint)[-@]"
-)
-_NAMED = rf"{_TOOL}(?P<number>[0-9]{{1,2}}(?:\.[0-9])?)(?!\w|\.[0-9])"
-_LOADS = re.compile(r"-(?:load\b|fpass-plugin|fplugin)")
-_COMMENT = re.compile(r"[ \t\ufeff]*#")
-_DEFINITION = re.compile(r"([A-Za-z_]\w*)(?:\s*[:?]*=\s*|:-|:\s+|\s+)[\"']?$")
 
 
 class Mention(NamedTuple):
@@ -30,47 +22,39 @@ class Mention(NamedTuple):
 def mentions(source: Source, releases: Collection[Release]) -> Iterator[Mention]:
     """Where the selected scripts and tests name a tool of one of these releases, comments aside."""
     numbers = {text: release for release in releases for text in (str(release), f"{release}.0")}
-    for base, text, is_test in _texts(source):
-        found = []
-        for match in re.finditer(_NAMED, text):
-            before = text[max(match.start() - 500, 0) : match.start()].rpartition("\n")[2]
-            line = before + text[match.start() : match.start() + 500].partition("\n")[0]
-            if "RUN:" in before or not (is_test or _COMMENT.match(line)):
-                found.append((match, _LOADS.search(line) is not None))
-        is_mixed = any(match["number"] not in numbers for match, _ in found)
-        for match, loads in found:
-            if release := numbers.get(match["number"]):
-                span = Span(base + match.start("number"), base + match.end("number"))
-                yield Mention(span, release, loads, is_mixed)
+    for base, file in _files(source):
+        found = [(numbers.get(file.text[slice(*span)]), span, loads) for span, loads in numbered_tools(file)]
+        is_mixed = not all(release for release, _, _ in found)
+        yield from (
+            Mention(in_file(span, base), release, loads, is_mixed)
+            for release, span, loads in found
+            if release
+        )
 
 
-def _texts(source: Source) -> Iterator[tuple[int, str, bool]]:
+def _files(source: Source) -> Iterator[tuple[int, Passages]]:
+    """Of any file but a script, only lit's directives count, as they do in IR."""
     if not source.analysis:
-        yield 0, source.text, True
+        yield 0, Passages(IR_ENDINGS[0], source.text, None)
         return
     workspace = source.analysis.workspace
     for path in source.selected:
         language = workspace.language(path)
-        is_script = language in (*languages.SCRIPTS, "python") and language != "markdown"
+        is_script = language in (*languages.SCRIPTS, "python")
         if (is_script or path in workspace.paths) and language != "markdown":
-            text = workspace.text(path) or ""
-            if re.search(_NAMED, text):
-                yield workspace.base(path), text, not is_script
+            file = (
+                workspace.passages(path)
+                if is_script
+                else Passages(IR_ENDINGS[0], workspace.text(path) or "", None)
+            )
+            if any(numbered_tools(file)):
+                yield workspace.base(path), file
 
 
 def only_names_tools(source: Source, edit: Edit) -> bool:
-    """Whether an edit changes a variable such as `V=7` that has no use but in `clang-$V` and the like."""
-    text, start = source.file_at(edit.span.start)[1], edit.span.start % FILE_SPACE
-    defined = _DEFINITION.search(text[max(start - 100, 0) : start].rpartition("\n")[2])
-    if not (defined and source.analysis and edit.text.isdecimal()):
+    if not (source.analysis and edit.text.isdecimal()):
         return False
-    use = re.compile(rf"(?P<tool>{_TOOL})?(?:\$[{{(]?|\{{){defined[1]}\b(?!:-)")
-    texts: Sequence[str] = [
-        text,
-        *(t for _, t in source.analysis.workspace.files(*sorted(languages.SCRIPTS))),
-    ]
-    uses = [match for each in texts if defined[1] in each for match in use.finditer(each)]
-    is_script = (
-        source.analysis.workspace.language(source.analysis.workspace.path_at(edit.span.start)) != "python"
-    )
-    return is_script and bool(uses) and all(match["tool"] for match in uses)
+    workspace, (path, text) = source.analysis.workspace, source.file_at(edit.span.start)
+    scripts = (script for _, script in workspace.files(*sorted(languages.SCRIPTS)))
+    is_script = languages.language_of(path, text) != "python"
+    return is_script and only_numbers_tools(text, edit.span.start % FILE_SPACE, scripts)

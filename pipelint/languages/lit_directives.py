@@ -27,6 +27,8 @@ _RAW_STRING = r'R"(\w{0,16})\(.*?(?:\)\1"|\Z)'
 _HERE_DOCUMENT = r"(?m)^[^#\n]{0,200}?(?<!<)<<-?[ \t]*[\\'\"]?([A-Z_]\w*)[^\n]*\n.*?(?:^\t*\1\r?$|\Z)"
 _RUN, _DEFINE, _END = (re.compile(f"{keyword}(.*)") for keyword in ("(RUN):", "(DEFINE):", r"(END)\."))
 _TRIPLE = re.compile(r'target triple\s*=\s*"([^"\n]*)"')
+TO_FILECHECK = re.compile(r"(?:[^|\n\\]|\\\s*\n)*\|\s*(?:\\\s*\n.*?RUN:\s*)?%?FileCheck\b")
+"""Matches after a command whose output goes to FileCheck."""
 
 
 class Directive(NamedTuple):

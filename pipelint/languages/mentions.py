@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pipelint.languages import COMPILED, SCRIPTS
@@ -19,12 +19,38 @@ _TWO_WORDS_AFTER = re.compile(r",? [a-z]{2,},? [a-z]+\b")
 _TYPE_BEFORE = re.compile(r"(?!.*\b(?:return|else|do|throw|define)\b)[\w\s:<>*&]*[\w>][\s*&]+\Z")
 _DECLARED = re.compile(r"(?:\[\w*\])?\s*[;(]")  # a declaration in C gives no value and takes none
 _OWN_BEFORE, _OWN_AFTER = re.compile(r"\$[({]?\Z"), re.compile(r"[ \t]*[+:?]?=")
+_TOOL = (
+    r"(?:(?<![\w.+-])|(?<=:-))"
+    r"(?:(?:lib)?(?:clang|llvm|mlir)(?:\+\+|(?:-[a-z]+[0-9]?){0,3})|opt|llc|lli|(?:ld\.)?lld|lldb|FileCheck|bugpoint)[-@]"
+)
+_NAMED = rf"{_TOOL}(?P<number>[0-9]{{1,2}}(?:\.[0-9])?)(?!\w|\.[0-9])"
+_LOADS = re.compile(r"-(?:load\b|fpass-plugin|fplugin)")
+_DEFINITION = re.compile(r"([A-Za-z_]\w*)(?:\s*[:?]*=\s*|:-|:\s+|\s+)[\"']?$")
 
 
 class Name(NamedTuple):
     text: str
     language: str  # in which it is defined
     is_of_file: bool  # a file or a folder of the tree has this name too
+
+
+def numbered_tools(file: Passages) -> Iterator[tuple[Span, bool]]:
+    """The number of each tool such as `clang-14`, and whether its line loads a plugin. Comments have none."""
+    for match in re.finditer(_NAMED, file.text):
+        if file.at(match.start()) is not Passage.COMMENT:
+            yield (
+                Span(*match.span("number")),
+                bool(_LOADS.search(file.text, *line_at(file.text, match.start()))),
+            )
+
+
+def only_numbers_tools(script: str, value: int, scripts: Iterable[str]) -> bool:
+    """Whether a value is that of a variable such as `V=7` that has no use but in `clang-$V` and the like."""
+    if not (defined := _DEFINITION.search(script, line_at(script, value).start, value)):
+        return False
+    use = re.compile(rf"(?P<tool>{_TOOL})?(?:\$[{{(]?|\{{){defined[1]}\b(?!:-)")
+    uses = [match for text in (script, *scripts) if defined[1] in text for match in use.finditer(text)]
+    return bool(uses) and all(match["tool"] for match in uses)
 
 
 def mentions(name: Name, file: Passages, span: Span | None = None) -> Iterator[int]:
