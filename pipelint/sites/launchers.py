@@ -94,9 +94,9 @@ def _past_options(
 
 
 def may_be_value(words: Sequence[str], index: int) -> bool:
-    """Whether a word follows an option. Which options of a launcher take a value is not known."""
+    """Whether a word follows an option. Of most, it is not known whether they take a value."""
     before = words[index - 1] if index else ""
-    return bool(_OPTION.fullmatch(before)) and before not in _AFTER_OPTION["find"]
+    return bool(_OPTION.fullmatch(before)) and before not in ("--crash", "--args", *_AFTER_OPTION["find"])
 
 
 def _may_launch(word: str) -> bool:

@@ -166,3 +166,11 @@ def test_what_is_unknown_is_grouped_by_its_cause(here, snapshot):
     ]
     plant(here, {"a.sh": "\n".join([*lines, 'opt -dce "$@"', "sil-opt -inline a.sil"])})
     assert pipelint("sites", "--partial").stdout == snapshot
+
+
+def test_a_flag_is_the_projects_own_however_often_it_is_named_before(here):
+    parser = 'log("gvn")\n' * 30 + 'parser.add_argument("--gvn")\nparser.add_argument("--mem2reg")\n'
+    plant(here, {"flags.cfg": "passes = --gvn --mem2reg\n"})
+    assert len(records("check")) == 1
+    plant(here, {"cc.py": parser})
+    assert records("check") == []
