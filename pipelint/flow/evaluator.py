@@ -13,7 +13,7 @@ from typing import Any
 from pipelint.flow import names, nodes, operations
 from pipelint.flow.cover import Outcome, outcomes
 from pipelint.flow.facts import size
-from pipelint.flow.frames import STOPPED, Frame, new_control
+from pipelint.flow.frames import OUTPUT, STOPPED, Frame, new_control
 from pipelint.flow.ir import LOCK, Body, Effect, Expr, Module, Operation
 from pipelint.flow.limits import MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS, Work
 from pipelint.flow.nodes import (
@@ -57,24 +57,21 @@ class _Move:
     def __enter__(self) -> None:
         self._evaluator.at, self._other = self._other, self._evaluator.at
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_: object) -> Any:
         self._evaluator.at = self._other
 
 
-class _Detour:
-    __slots__ = ("_evaluator", "_other")
-
-    def __init__(self, evaluator: Evaluator, position: Frame) -> None:
-        self._evaluator, self._other = evaluator, position
+class _Detour(_Move):
+    __slots__ = ()
 
     def __enter__(self) -> None:
         self._evaluator.store.open()
-        self._evaluator.at, self._other = self._other, self._evaluator.at
+        super().__enter__()
 
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> bool:
-        self._evaluator.at = self._other
+    def __exit__(self, *errors: object) -> bool:
+        super().__exit__()
         self._evaluator.store.close()
-        return error is Aborted
+        return errors[0] is Aborted
 
 
 class Evaluator:
@@ -198,6 +195,13 @@ class Evaluator:
         use = Use(span)
         for node in values:
             node.users.append(use)
+
+    def output(self, node: Node, span: Span) -> None:
+        """What a script prints, where a command substitution captures it."""
+        if capture := self.at.output:
+            self.store.write(
+                capture, OUTPUT, self.apply(operations.LINES, [capture.slots[OUTPUT], node], span)
+            )
 
     def show_commands(self, values: Sequence[Node], span: Span) -> None:
         """A program may run a command in a way that is not followed. In a script, each run is in view."""

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from operator import or_
 from typing import Any
 
-from pipelint.flow import arguments, calls, functions, ir, launches, names, nodes, objects, operations
+from pipelint.flow import calls, functions, ir, launches, names, nodes, objects, operations
 from pipelint.flow.assignments import assign
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
@@ -16,7 +16,6 @@ from pipelint.flow.frames import OUTPUT, new_control, within
 from pipelint.flow.ir import Expr
 from pipelint.flow.limits import MOST_EXPANDING
 from pipelint.flow.nodes import Applied, Constant, Deferred, Mapped, Node, Phi, Taint, Thunk, Use
-from pipelint.flow.output import output
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Items, Launch, Value, known_text, spans_of, texts_in
 from pipelint.model import HOLE, Shape, Unknown
@@ -130,8 +129,8 @@ def _fitting(evaluator: Evaluator, name: str) -> list[Node]:
 
 def _positional(evaluator: Evaluator, positional: ir.Positional) -> Node:
     position, span, is_rest = positional
-    select = arguments.rest if is_rest else arguments.nth
-    return select(evaluator, _name(evaluator, ir.Name(ir.ARGUMENTS, span)), position, span)
+    select = operations.rest(position) if is_rest else operations.nth(position, operations.EMPTY)
+    return evaluator.apply(select, [_name(evaluator, ir.Name(ir.ARGUMENTS, span))], span)
 
 
 def _apply(evaluator: Evaluator, apply: ir.Apply) -> Node:
@@ -213,7 +212,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
     context = within(at.context, run.context)
     if closures:
         with evaluator.moved(at._replace(context=context)):
-            given = arguments.rest(evaluator, node, 1, run.span)
+            given = evaluator.apply(operations.rest(1), [node], run.span)
             return functions.call_command(evaluator, closures, given, run.span)
     if not (run.head or run.launches or at.muted):
         launches.look_up(evaluator, node)
@@ -255,7 +254,7 @@ def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
 def _result(evaluator: Evaluator, run: ir.Run) -> Node:
     result = evaluator.unknown((run.result or Unknown("", run.span))._replace(identity=object()))
     if run.result:
-        output(evaluator, result, run.span)
+        evaluator.output(result, run.span)
     return result
 
 

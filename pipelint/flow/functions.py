@@ -7,13 +7,11 @@ from functools import partial
 from typing import NamedTuple
 
 from pipelint.flow import ir, operations
-from pipelint.flow.arguments import parts_of
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.facts import size
 from pipelint.flow.frames import RESULT
 from pipelint.flow.ir import Scoping
 from pipelint.flow.nodes import Constant, Node, Phi, Taint, steps
-from pipelint.flow.output import output
 from pipelint.flow.scopes import Aborted, Binding, Closure, Kind, Scope, origin
 from pipelint.flow.values import Entity
 from pipelint.model import PipelintError, Span, Unknown
@@ -103,7 +101,7 @@ def _refused(evaluator: Evaluator, function: ir.Function, arguments: Sequence[No
         unknown = unknown._replace(
             reason=f"`{function.name}` is called too deep, or too often", cause="limit"
         )
-    output(evaluator, result := evaluator.unknown(unknown), span)
+    evaluator.output(result := evaluator.unknown(unknown), span)
     return result
 
 
@@ -117,7 +115,7 @@ def call_command(evaluator: Evaluator, closures: Sequence[Closure], arguments: N
         scope, _ = scope_for(evaluator, closure)
         outer = scope.slots.get(ir.ARGUMENTS)
         evaluator.bind(scope, ir.ARGUMENTS, arguments, span)
-        at = evaluator.called(span, parts_of(arguments) or [arguments])
+        at = evaluator.called(span, [arguments])
         # Each definition runs under the conditions that it was made under.
         with evaluator.moved(at._replace(path=closure.path) if len(closures) > 1 and closure.path else at):
             results.append(run_body(evaluator, closure, scope))

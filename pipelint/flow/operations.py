@@ -273,12 +273,9 @@ def _pairs(owner: Value) -> Value:
 
 
 def _values(owner: Value) -> Value:
-    known = isinstance(owner, Table) and not owner.partial
-    return (
-        Items([item_of(value) for _, value in owner.entries])
-        if known and isinstance(owner, Table)
-        else UNKNOWN
-    )
+    if not isinstance(owner, Table) or owner.partial:
+        return UNKNOWN
+    return Items([item_of(value) for _, value in owner.entries])
 
 
 def _zipped(*lists: Value) -> Value:
@@ -423,6 +420,12 @@ def flattened(value: Value, separator: str = " ") -> Excerpt:
     return EMPTY if value is None else as_text(value)
 
 
+def _lines(before: Value, line: Value) -> Value:
+    if before is None or known_text(before) == "":
+        return line
+    return concatenated([as_text(before), constant("\n"), as_text(line)])
+
+
 def nameless(value: Value) -> Value:
     unknown = unknown_of(value)
     return hole(unknown._replace(names=())) if unknown else value
@@ -480,6 +483,7 @@ PAIRS = Operation(_pairs, Effect.LISTS)
 VALUES = Operation(_values, Effect.LISTS)
 ZIP = Operation(_zipped, Effect.LISTS)
 ENUMERATE = Operation(_enumerated, Effect.LISTS)
+LINES = Operation(_lines)
 STRIP = Operation(strip)
 REPLACE = Operation(_replace)
 PATH = Operation(_path)

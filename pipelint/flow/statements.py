@@ -15,7 +15,6 @@ from pipelint.flow.frames import BROKEN, RESULT, RETURNED, STOPPED, new_control,
 from pipelint.flow.ir import Leave, Where
 from pipelint.flow.limits import DEEPEST_TEXT, FEW_COMBINATIONS, LONGEST_FREE_TEXT, MOST_REREADS, MOST_WAYS
 from pipelint.flow.nodes import Constant, Deferred, Node, Use, UseKind
-from pipelint.flow.output import output
 from pipelint.flow.scopes import Aborted, Binding, Kind, Scope
 from pipelint.flow.values import Value, as_items, as_text, element
 from pipelint.model import HOLE, PipelintError, Unknown
@@ -165,7 +164,7 @@ def _consult(evaluator: Evaluator, statement: ir.Consult) -> None:
 def _print(evaluator: Evaluator, statement: ir.Print) -> None:
     node = evaluator.evaluate(statement.value)
     if evaluator.at.output:
-        output(evaluator, node, statement.span)
+        evaluator.output(node, statement.span)
     elif not statement.is_message:
         node.users.append(Use(statement.span, UseKind.OUTPUT))
     else:

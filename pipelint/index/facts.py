@@ -31,6 +31,3 @@ class Facts:
     @cached_property
     def own_names(self) -> set[str]:
         return definitions.own_names(self._file)
-
-    def uses(self, name: str) -> bool:
-        return definitions.uses(name, self.code)

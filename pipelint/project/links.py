@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 from math import inf
 
 from pipelint import languages
-from pipelint.languages import SCRIPTS, linking, signs
+from pipelint.languages import SCRIPTS, definitions, linking, signs
 from pipelint.project import files
 from pipelint.project.workspace import Workspace
 from pipelint.sites import callers
@@ -146,7 +146,7 @@ def mentioning(
             facts, modules = workspace.facts(path), set(map(linking.stem, homes[name]))
             # Any object may be of the class that has a method, unless the library has one of that name too.
             sees = name not in common or linking.stem(path) in modules or not modules.isdisjoint(facts.words)
-            if sees and facts.uses(name) and callers.matters(name, facts.code, names[name]):
+            if sees and definitions.uses(name, facts.code) and callers.matters(name, facts.code, names[name]):
                 found.append(path)
                 break
     return found

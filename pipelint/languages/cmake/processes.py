@@ -127,9 +127,10 @@ def launches(name: str, span: Span, value: Value) -> Value:
 
 def failing_tests(value: Value) -> Value:
     """Of the arguments that set the properties of tests, the names of these if they are meant to fail."""
-    words = [argument.value for argument in as_arguments(value)]
-    fails = any(key.text == "WILL_FAIL" and IS_ON.function(on) for key, on in pairwise(words))
-    return Items(list(takewhile(lambda word: not word.text.startswith("PROPERT"), words)) if fails else [])
+    words = as_arguments(value)
+    names = list(takewhile(lambda word: not word.value.text.startswith("PROPERT"), words))
+    fails = any(key.value.text == "WILL_FAIL" and IS_ON.function(on.value) for key, on in pairwise(words))
+    return Items(names if fails else [])
 
 
 def _as_option(argument: Argument) -> Argument:
