@@ -438,7 +438,7 @@ def unfinished(reason: str, span: Span) -> Operation:
     def grown(value: Value) -> Value:
         if isinstance(value, Table):
             entries = [(key, grown(held) if isinstance(held, Items) else held) for key, held in value.entries]
-            return value._replace(entries=entries, partial=True)
+            return Table(entries, partial=True, changed=Unknown(reason, span, cause="setting"))
         if isinstance(value, Items):
             value = Items([grown(item) if isinstance(item, Items) else item for item in value.items])
         is_command = isinstance(value, Excerpt) and " -" in value.text  # it may get more words

@@ -6,6 +6,62 @@ from tests.planting import plant
 from tests.project.test_across_files import RUN, errors, records
 
 ADD_A_FLAG = {
+    "a function from a table": """
+class C:
+    def __init__(self):
+        self.extra = []
+def clean(c):
+    c.extra = ["-" + "dce"]
+HOOKS = {"clean": clean}
+c = C()
+HOOKS[os.environ.get("H", "clean")](c)
+subprocess.run(["opt", "-mem2reg", *c.extra, "-S", "in.ll"])
+""",
+    "a switch that a method sets": """
+class C:
+    def __init__(self):
+        self.clean = False
+    def enable(self):
+        self.clean = True
+    def run(self):
+        cmd = ["opt", "-mem2reg"]
+        if self.clean:
+            cmd.append("-dce")
+        subprocess.run(cmd + ["-S", "in.ll"])
+c = C()
+c.enable()
+c.run()
+""",
+    "a list in a global table": """
+T = {"x": []}
+def enable():
+    T["x"].append("-dce")
+enable()
+subprocess.run(["opt", "-mem2reg", *T["x"], "-S", "in.ll"])
+""",
+    "a key of a global table": """
+T = {"x": ""}
+def enable():
+    T["x"] = "-dce"
+enable()
+subprocess.run(f"opt -mem2reg {T['x']} -S in.ll", shell=True)
+""",
+    "a variable of the enclosing function": """
+def main():
+    extra = ""
+    def enable():
+        nonlocal extra
+        extra = "-dce"
+    enable()
+    subprocess.run(f"opt -mem2reg {extra} -S in.ll", shell=True)
+main()
+""",
+    "another name for a list in a table": """
+T = {"x": []}
+l = T["x"]
+l.append("-dce")
+subprocess.run(["opt", "-mem2reg", *T["x"], "-S", "in.ll"])
+""",
     "a helper that is given the object": """
 class Job:
     extra = []
@@ -195,8 +251,9 @@ subprocess.run(["opt", "-mem2reg", *Job().extra, "a.ll"])
 @pytest.mark.parametrize("name", ADD_A_FLAG)
 def test_no_safe_fix_leaves_a_flag_behind(here, name):
     plant(here, {"a.py": RUN + ADD_A_FLAG[name]})
-    [fix] = (finding["fix"] for finding in records("check") if finding["rule"] == "legacy-flag")
-    assert not (fix and fix["safe"]) or "mem2reg,dce" in str(fix["edits"])
+    fixes = [finding["fix"] for finding in records("check") if finding["rule"] == "legacy-flag"]
+    assert fixes
+    assert not any(fix and fix["safe"] for fix in fixes)
 
 
 @pytest.mark.parametrize("name", FINISH_A_PIPELINE)
