@@ -5,16 +5,17 @@ from __future__ import annotations
 from pipelint.flow import external_writes, ir, names, nodes, operations
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.frames import has_item
-from pipelint.flow.ir import Effect, Target, Where
-from pipelint.flow.nodes import Constant, Deferred, Node, Taint, peeked
+from pipelint.flow.ir import Effect, Operation, Target, Where
+from pipelint.flow.nodes import Constant, Deferred, Node, Taint, inputs_of, peeked
 from pipelint.flow.scopes import Binding, Kind, Scope, origin
 from pipelint.flow.values import Items, Value, known_text, spans_of
 from pipelint.model import HOLE, Span, Unknown
 from pipelint.text.views import Excerpt
 
 
-def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Where.OWN) -> None:
+def assign(
+    evaluator: Evaluator, target: Target, node: Node, where: Where = Where.OWN, appends: bool = False
+) -> None:
     scope = evaluator.at.scope
     if isinstance(target, ir.Name):
         _bind(evaluator, scope.holder(target.name, where), target.name, node, target.span)
@@ -27,13 +28,13 @@ def assign(evaluator: Evaluator, target: Target, node: Node, where: Where = Wher
             if name := known_text(outcome.value):
                 evaluator.uses.names.read[name].update(spans_of(outcome.value))
                 assign(evaluator, ir.Name(target.form.format(name), target.span), node, where)
-            elif not evaluator.need_items(outcome.value):
+            elif not evaluator.needs_item(computed):
                 evaluator.use([node], target.span)
                 _write_named(evaluator, target, outcome.value)
 
-        evaluator.each_anywhere(evaluator.evaluate(target.name), target.span, named)
+        evaluator.each_anywhere(computed := evaluator.evaluate(target.name), target.span, named)
     elif isinstance(target, ir.Attribute):
-        _set_attribute(evaluator, target, node)
+        _set_attribute(evaluator, target, node, appends)
     else:
         evaluator.use([node, evaluator.evaluate(target)], target.unknown.span)
 
@@ -47,25 +48,22 @@ def _write_named(evaluator: Evaluator, target: ir.Computed, name: Value) -> None
         )
 
 
-def _set_attribute(evaluator: Evaluator, target: ir.Attribute, node: Node) -> None:
+def _set_attribute(evaluator: Evaluator, target: ir.Attribute, node: Node, appends: bool) -> None:
     owner = evaluator.evaluate(target.owner)
     if isinstance(scope := peeked(owner), Scope):
         _bind(evaluator, scope, target.name, node, target.span)
         return
     evaluator.use([node], target.span)
     evaluator.show_commands([node] * node.is_list, target.span)
-    evaluator.may_change_item(owner)
-    imported = _import_in(owner) if isinstance(target.owner, ir.Name) else None
-    for module in evaluator.values(imported) if imported else ():
-        if isinstance(module, Scope):
-            _unfinish(evaluator, module, target.name, target.span)
+    if not evaluator.needs_item(owner):
+        evaluator.unseen.write(target.name, appends)
     if node.taint & Taint.TOOL:
         evaluator.observer.assigned(evaluator, Binding(target.name, node, Scope(Kind.OBJECT), target.span))
 
 
 def _bind(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> None:
     is_shared = scope.kind is Kind.MODULE and not scope.is_script
-    if is_shared and not (isinstance(node, Binding | Deferred) or _is_element(node)):
+    if is_shared and not (isinstance(node, Binding | Deferred) or _is_element(evaluator, node)):
         node = external_writes.as_others_leave_it(evaluator, scope, name, node, span)
     _note_change(evaluator, scope.slots.get(name))
     binding = evaluator.bind(scope, name, node, span)
@@ -81,11 +79,11 @@ def append(evaluator: Evaluator, statement: ir.Append) -> None:
 
         def named(outcome: Outcome) -> None:
             name = ir.Name(target.form.format(known_text(outcome.value) or HOLE), target.span)
-            if not evaluator.need_items(outcome.value):
+            if known_text(outcome.value) or not evaluator.needs_item(computed):
                 _write_named(evaluator, target, outcome.value)
                 append(evaluator, statement._replace(target=name))
 
-        return evaluator.each_anywhere(evaluator.evaluate(target.name), target.span, named)
+        return evaluator.each_anywhere(computed := evaluator.evaluate(target.name), target.span, named)
     values = [evaluator.evaluate(value) for value in added]
     if not isinstance(target, ir.Name | ir.Attribute):
         return assign(
@@ -102,18 +100,17 @@ def append(evaluator: Evaluator, statement: ir.Append) -> None:
     new = evaluator.apply(operation, [old, *values], target.span)
     in_place = operation.effect is not Effect.KEEPS or new.is_list
     if not (in_place and isinstance(old, Binding) and not scope.is_script):
-        return assign(evaluator, target, new, where)
-    _changed_at_home(evaluator, old, target.span)
-    if isinstance(target, ir.Name) and has_item(peeked(old)):
-        evaluator.may_change_item(old)
-    if _is_element(old):
-        evaluator.use([old], target.span)  # what holds the list does not see the change
+        return assign(evaluator, target, new, where, appends=True)
+    if isinstance(source := origin(old), Deferred) and source.name:
+        evaluator.unseen.write(source.name, appends=True)  # its module or its object sees the change too
+    if _is_element(evaluator, old) and not evaluator.needs_item(old):
+        _change_holders(evaluator, old, target.span)
     for holder, name in dict.fromkeys(old.aliases):
         current = holder.slots.get(name)
         if isinstance(current, Binding) and current.aliases is old.aliases:
             evaluator.changes += current.span == holder.span  # as a parameter's is
             binding = Binding(current.name, new, holder, current.span)
-            binding.aliases = old.aliases
+            binding.aliases, binding.time = old.aliases, evaluator.now(holder)
             evaluator.store.write(holder, name, binding)
     if new.taint & Taint.CARRIER:
         evaluator.observer.assigned(evaluator, Binding(target.name, new, Scope(Kind.FUNCTION), target.span))
@@ -139,31 +136,24 @@ def _note_change(evaluator: Evaluator, old: Node | None) -> None:
         evaluator.uses.names.changed[old.name] = root.name
 
 
-def _is_element(node: Node) -> bool:
+def _is_element(evaluator: Evaluator, node: Node) -> bool:
     """Whether a list was taken out of a table or another list, by a key or by a loop."""
     node = origin(node)
     if isinstance(node, nodes.Applied):
         return node.operation.effect is Effect.SELECTS and node.operation is not operations.SLICE
-    return isinstance(node, Constant) and isinstance(node.value, Items) and bool(node.taint & Taint.FLAG)
+    return node in evaluator.holders
 
 
-def _import_in(node: Node) -> Deferred | None:
-    node = origin(node)
-    return node if isinstance(node, Deferred) and node.is_import else None
-
-
-def _changed_at_home(evaluator: Evaluator, old: Node, span: Span) -> None:
-    """The module that a list was imported from sees a change too, and so do the others that import it."""
-    if imported := _import_in(old):
-        evaluator.values(imported)
-        for home in imported.found:
-            if isinstance(home, Binding):
-                _unfinish(evaluator, home.scope, home.name, span)
-
-
-def _unfinish(evaluator: Evaluator, scope: Scope, name: str, span: Span) -> None:
-    """One evaluator runs several programs that share a module, so only that it changes is recorded."""
-    if old := scope.slots.get(name):
-        more = operations.unfinished(f"`{name}` is also changed in another module", span)
-        # Past the store: an open branch may test this very variable, through an import not yet resolved.
-        scope.slots[name] = Binding(name, evaluator.apply(more, [old], span), scope, span)
+def _change_holders(evaluator: Evaluator, element: Node, span: Span) -> None:
+    """A value does not know who else has it, so each list that it may have come from is unfinished."""
+    evaluator.use([element], span)
+    more = operations.unfinished("a list in it is changed under another name", span).function
+    change = Operation(lambda own, changed: more(own) if isinstance(changed, Items) else own)
+    pending, seen = [origin(element)], set()
+    while pending:
+        if (node := pending.pop()) in seen or not node.is_list:
+            continue
+        seen.add(node)
+        pending += [evaluator.holders[node]] if node in evaluator.holders else inputs_of(node)
+        if isinstance(node, Binding) and (old := node.scope.slots.get(node.name)):
+            evaluator.bind(node.scope, node.name, evaluator.apply(change, [old, element], span), node.span)

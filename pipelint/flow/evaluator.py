@@ -13,7 +13,7 @@ from typing import Any
 from pipelint.flow import names, nodes, operations
 from pipelint.flow.cover import Outcome, outcomes
 from pipelint.flow.facts import size
-from pipelint.flow.frames import STOPPED, Frame, has_item, new_control
+from pipelint.flow.frames import OUTPUT, STOPPED, Frame, new_control
 from pipelint.flow.ir import LOCK, Body, Effect, Expr, Module, Operation
 from pipelint.flow.limits import MAX_DEPTH, MOST_COMBINATIONS, MOST_WAYS, Work
 from pipelint.flow.nodes import (
@@ -31,7 +31,8 @@ from pipelint.flow.nodes import (
 )
 from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.releases import Doubt
-from pipelint.flow.scopes import Aborted, Binding, Changes, Closure, Kind, Scope, Store, Variable
+from pipelint.flow.scopes import Aborted, Binding, Changes, Closure, Kind, Scope, Store, Variable, tick
+from pipelint.flow.unseen_writes import UnseenWrites
 from pipelint.flow.uses import UseIndex
 from pipelint.flow.values import Value, known_text, texts_in
 from pipelint.flow.ways import Depth
@@ -56,24 +57,21 @@ class _Move:
     def __enter__(self) -> None:
         self._evaluator.at, self._other = self._other, self._evaluator.at
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_: object) -> Any:
         self._evaluator.at = self._other
 
 
-class _Detour:
-    __slots__ = ("_evaluator", "_other")
-
-    def __init__(self, evaluator: Evaluator, position: Frame) -> None:
-        self._evaluator, self._other = evaluator, position
+class _Detour(_Move):
+    __slots__ = ()
 
     def __enter__(self) -> None:
         self._evaluator.store.open()
-        self._evaluator.at, self._other = self._other, self._evaluator.at
+        super().__enter__()
 
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> bool:
-        self._evaluator.at = self._other
+    def __exit__(self, *errors: object) -> bool:
+        super().__exit__()
         self._evaluator.store.close()
-        return error is Aborted
+        return errors[0] is Aborted
 
 
 class Evaluator:
@@ -96,7 +94,8 @@ class Evaluator:
         self.followed = 0  # launches that were sites, or were gone into
         self.changes = 0  # to a list or a pass manager that a function was given
         self.needed_loops: set[Span] = set()  # those that have had to run turn by turn
-        self.unseen_calls: dict[str, Span] = {}  # of methods, on objects that were not known then
+        self.unseen = UnseenWrites(self.uses)
+        self.holders: dict[Node, Node] = {}  # for the item of a turn, the list that its loop is over
         self.results: dict[Hashable, tuple[PathCondition | None, Node]] = {}  # of calls, by what they read
         self.at = Frame(Scope(Kind.MODULE), new_control())
 
@@ -197,11 +196,22 @@ class Evaluator:
         for node in values:
             node.users.append(use)
 
+    def output(self, node: Node, span: Span) -> None:
+        """What a script prints, where a command substitution captures it."""
+        if capture := self.at.output:
+            self.store.write(
+                capture, OUTPUT, self.apply(operations.LINES, [capture.slots[OUTPUT], node], span)
+            )
+
     def show_commands(self, values: Sequence[Node], span: Span) -> None:
         """A program may run a command in a way that is not followed. In a script, each run is in view."""
         for node in () if self.at.scope.is_script else values:
             if node.taint & Taint.ANY_TOOL and node.taint & Taint.FLAG and not self.is_summarising():
                 self.observer.lost(self, node, span)
+
+    def now(self, scope: Scope) -> int:
+        """The time of a write. It is zero where a module sets its variables, which anything may follow."""
+        return 0 if self.at.is_late or scope is self.at.scope is scope.outermost else tick()
 
     def bind(self, scope: Scope, name: str, node: Node, span: Span) -> Binding:
         label = name.partition("#")[0] or name
@@ -212,6 +222,7 @@ class Evaluator:
         if taint and known_text(peeked(node)) is not None:  # the name of a variable stands in for its value
             taint &= ~Taint.NAMED_TOOL
         binding = Binding(label, node, scope, span, taint)
+        binding.time = self.now(scope)
         shares = isinstance(node, Binding) and not scope.is_script
         binding.aliases = node.aliases if shares and isinstance(node, Binding) else []
         binding.aliases.append((scope, name))
@@ -274,16 +285,11 @@ class Evaluator:
             self.at.summary.needs_items = True
         return self.at.summary is not None
 
-    def may_change_item(self, node: Node) -> None:
-        """For an object that is written to or called. A summary cannot tell what that does to an item."""
-        if node.taint & Taint.ITEM:
-            self.is_summarising()
-
-    def need_items(self, name: Value) -> bool:
-        """For the name of a variable or a file that is not known. True if a loop's item is a part of it."""
-        if not (self.at.summary and has_item(name)):
-            return False
-        return not self.observer.follows_commands or self.is_summarising()
+    def needs_item(self, node: Node) -> bool:
+        """For a name, a program or an object that a step has to know. A summary does not know its item."""
+        return bool(node.taint & Taint.ITEM and self.at.summary) and (
+            not self.observer.follows_commands or self.is_summarising()
+        )
 
     def each_of(
         self, found: Sequence[Outcome], gaps: tuple[Unknown, ...], action: Callable[[Outcome], object]

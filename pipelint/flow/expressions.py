@@ -7,15 +7,15 @@ from functools import partial, reduce
 from operator import or_
 from typing import Any
 
-from pipelint.flow import arguments, calls, functions, ir, launches, names, nodes, objects, operations
+from pipelint.flow import calls, functions, ir, launches, names, nodes, objects, operations
 from pipelint.flow.assignments import assign
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.frames import ITEM, OUTPUT, has_item, new_control, within
+from pipelint.flow.external_writes import of_variable
+from pipelint.flow.frames import OUTPUT, new_control, within
 from pipelint.flow.ir import Expr
 from pipelint.flow.limits import MOST_EXPANDING
 from pipelint.flow.nodes import Applied, Constant, Deferred, Mapped, Node, Phi, Taint, Thunk, Use
-from pipelint.flow.output import output
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
 from pipelint.flow.values import Items, Launch, Value, known_text, spans_of, texts_in
 from pipelint.model import HOLE, Shape, Unknown
@@ -35,7 +35,9 @@ def _name(evaluator: Evaluator, name: ir.Name) -> Node:
     label = names.label(name.name)
     if node := evaluator.at.scope.find(name.name):
         evaluator.uses.names.read[label].add(name.span)
-        return _expanded(evaluator, node) if node.taint & Taint.LATE else node
+        return (
+            _expanded(evaluator, node) if node.taint & Taint.LATE else of_variable(evaluator, node, name.span)
+        )
     if name.unset:
         return evaluator.evaluate(name.unset)
     reason = f"`{label}` is not set in the project"
@@ -94,15 +96,15 @@ def _computed(evaluator: Evaluator, computed: ir.Computed) -> Node:
         elif isinstance(outcome.value, Excerpt) and outcome.value.text.strip(HOLE):
             fitting = _fitting(evaluator, computed.form.format(outcome.value.text))
             taint = _either_taint(fitting) & ~Taint.BRANCHES
-            if (summary := evaluator.at.summary) and has_item(outcome.value):
+            if (summary := evaluator.at.summary) and name.taint & Taint.ITEM:
                 summary.reads += fitting
                 summary.needs_items |= bool(taint & Taint.TOOL)
-                found.append(evaluator.unknown(Unknown(ITEM, computed.span), taint | Taint.ITEM))
+                found.append(evaluator.unknown(Unknown("", computed.span, cause="item"), taint | Taint.ITEM))
             else:
                 found[0].taint |= taint & Taint.TOOL
                 evaluator.use(fitting, computed.span)
         else:
-            evaluator.need_items(outcome.value)
+            evaluator.needs_item(name)
             unknown.append(outcome)
 
     unknown: list[Outcome] = []
@@ -127,8 +129,8 @@ def _fitting(evaluator: Evaluator, name: str) -> list[Node]:
 
 def _positional(evaluator: Evaluator, positional: ir.Positional) -> Node:
     position, span, is_rest = positional
-    select = arguments.rest if is_rest else arguments.nth
-    return select(evaluator, _name(evaluator, ir.Name(ir.ARGUMENTS, span)), position, span)
+    select = operations.rest(position) if is_rest else operations.nth(position, operations.EMPTY)
+    return evaluator.apply(select, [_name(evaluator, ir.Name(ir.ARGUMENTS, span))], span)
 
 
 def _apply(evaluator: Evaluator, apply: ir.Apply) -> Node:
@@ -210,7 +212,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
     context = within(at.context, run.context)
     if closures:
         with evaluator.moved(at._replace(context=context)):
-            given = arguments.rest(evaluator, node, 1, run.span)
+            given = evaluator.apply(operations.rest(1), [node], run.span)
             return functions.call_command(evaluator, closures, given, run.span)
     if not (run.head or run.launches or at.muted):
         launches.look_up(evaluator, node)
@@ -252,7 +254,7 @@ def _only_reads(evaluator: Evaluator, run: ir.Run, sketch: ir.Sketch) -> bool:
 def _result(evaluator: Evaluator, run: ir.Run) -> Node:
     result = evaluator.unknown((run.result or Unknown("", run.span))._replace(identity=object()))
     if run.result:
-        output(evaluator, result, run.span)
+        evaluator.output(result, run.span)
     return result
 
 
@@ -284,7 +286,7 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
             if scope and (found := scope.slots.get(name) if name else Constant(scope)):
                 evaluator.uses.names.read[name].add(span)
                 with evaluator.moved(evaluator.at._replace(scope=scope)):
-                    return _expanded(evaluator, found)
+                    return _expanded(evaluator, of_variable(evaluator, found, span))
         for path in paths if name else ():
             if module := loader.imported(f"{path}/{name}", span):
                 evaluator.uses.names.read[name].add(span)
@@ -300,7 +302,7 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
         )
         return evaluator.unknown(unknown)
 
-    node = Deferred(None, find, taint=evaluator.observer.name_taint(name))
+    node = Deferred(None, find, taint=evaluator.observer.name_taint(name), name=name)
     evaluator.uses.deferred.setdefault(name, []).append(node)
     return node
 
@@ -308,6 +310,8 @@ def _import(evaluator: Evaluator, imported: ir.Import) -> Node:
 def _function(evaluator: Evaluator, function: ir.Function) -> Node:
     at = evaluator.at
     closure = Closure(function, at.scope, at.path)
+    if not at.scope.is_script:
+        next(scope for scope in at.scope.chain() if scope.kind is not Kind.CLASS).functions.append(closure)
     evaluator.observer.defined(function)
     evaluator.has_commands |= function.is_command
     evaluator.uses.functions.setdefault(function.span, closure)

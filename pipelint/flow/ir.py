@@ -28,7 +28,6 @@ class Operation(NamedTuple):
 
     function: Callable[..., Value]
     effect: Effect = Effect.KEEPS
-    width: int = 0  # how many items its list has, where that is always the same
 
 
 class Literal(NamedTuple):
@@ -180,7 +179,7 @@ class Function(NamedTuple):
     span: Span
     source: str
     scoping: Scoping = Scoping.LEXICAL
-    binds: str = ""  # for a method: `self`, `class` or `property`
+    binds: str = ""  # for a method: `self`, `class`, `property` or `setter`
     is_command: bool = False  # any word that is run may name it
     always: bool = False  # it runs with no call, as a recipe does
 

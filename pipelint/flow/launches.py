@@ -9,10 +9,9 @@ from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.ir import COMMAND
 from pipelint.flow.limits import FEW_COMBINATIONS, MOST_COMBINATIONS
 from pipelint.flow.nodes import Node, Taint, Use
-from pipelint.flow.values import Item, Items, Launch, Value
+from pipelint.flow.values import Item, Items, Launch, Value, first_unknown
 from pipelint.flow.ways import Depth
 from pipelint.model import Span
-from pipelint.text.views import part_of
 
 
 def launch(evaluator: Evaluator, node: Node, span: Span) -> None:
@@ -33,10 +32,11 @@ def launch(evaluator: Evaluator, node: Node, span: Span) -> None:
 
 def look_up(evaluator: Evaluator, node: Node) -> None:
     """For a command whose program is computed. It may be a function of the script, or a loop's item."""
-    is_item = evaluator.at.summary and node.taint & (Taint.ITEM | Taint.NAMED_TOOL)
-    if is_item or (evaluator.has_commands and not evaluator.uses.closed):
+    if node.taint & Taint.ITEM or (evaluator.has_commands and not evaluator.uses.closed):
         for command in _launches(evaluator.values(node, FEW_COMBINATIONS, Depth.PROGRAM)):
-            evaluator.need_items(_program(command))
+            unknown = first_unknown([command.script] if command.script else command.place.arguments[:1])
+            if unknown and unknown.cause == "item":
+                evaluator.needs_item(node)
             node.taint |= Taint.WANTED * _is_function(evaluator, command)
 
 
@@ -57,12 +57,6 @@ def _may_matter(evaluator: Evaluator, node: Node) -> bool:
 
 def _launches(samples: Sequence[Value]) -> list[Launch]:
     return [item for value in samples for item in _parts(value) if isinstance(item, Launch)]
-
-
-def _program(command: Launch) -> Value:
-    if command.script is not None:
-        return part_of(command.script, Span(0, len(command.script.text.partition(" ")[0])))
-    return command.place.arguments[0].value if command.words else None
 
 
 def _parts(value: Value) -> Sequence[Item]:

@@ -273,12 +273,9 @@ def _pairs(owner: Value) -> Value:
 
 
 def _values(owner: Value) -> Value:
-    known = isinstance(owner, Table) and not owner.partial
-    return (
-        Items([item_of(value) for _, value in owner.entries])
-        if known and isinstance(owner, Table)
-        else UNKNOWN
-    )
+    if not isinstance(owner, Table) or owner.partial:
+        return UNKNOWN
+    return Items([item_of(value) for _, value in owner.entries])
 
 
 def _zipped(*lists: Value) -> Value:
@@ -423,16 +420,27 @@ def flattened(value: Value, separator: str = " ") -> Excerpt:
     return EMPTY if value is None else as_text(value)
 
 
+def _lines(before: Value, line: Value) -> Value:
+    if before is None or known_text(before) == "":
+        return line
+    return concatenated([as_text(before), constant("\n"), as_text(line)])
+
+
 def nameless(value: Value) -> Value:
     unknown = unknown_of(value)
     return hole(unknown._replace(names=())) if unknown else value
 
 
 def unfinished(reason: str, span: Span) -> Operation:
-    """For a string or a list that something else may add to."""
+    """For a string or a list that something else may add to, and for the lists in it."""
     more = hole(Unknown(reason, span))
 
     def grown(value: Value) -> Value:
+        if isinstance(value, Table):
+            entries = [(key, grown(held) if isinstance(held, Items) else held) for key, held in value.entries]
+            return Table(entries, partial=True, changed=Unknown(reason, span, cause="setting"))
+        if isinstance(value, Items):
+            value = Items([grown(item) if isinstance(item, Items) else item for item in value.items])
         is_command = isinstance(value, Excerpt) and " -" in value.text  # it may get more words
         blank = [constant(" ")] * is_command
         return _add(value, *blank, more) if isinstance(value, Excerpt | Items) else value
@@ -475,6 +483,7 @@ PAIRS = Operation(_pairs, Effect.LISTS)
 VALUES = Operation(_values, Effect.LISTS)
 ZIP = Operation(_zipped, Effect.LISTS)
 ENUMERATE = Operation(_enumerated, Effect.LISTS)
+LINES = Operation(_lines)
 STRIP = Operation(strip)
 REPLACE = Operation(_replace)
 PATH = Operation(_path)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from pipelint.flow import ir, nodes, releases
+from pipelint.flow.conditions import Exists, subject_of
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import within
@@ -24,8 +25,10 @@ from pipelint.flow.values import (
     is_named_for_flags,
     launch,
     spans_of,
+    texts_in,
 )
 from pipelint.languages.signs import OPT_ONLY
+from pipelint.languages.statements import MEANT_TO_FAIL
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
 from pipelint.sites import callers, flag_lists, launchers, lookalikes, starting
 from pipelint.sites.interest import ToolObserver
@@ -52,6 +55,7 @@ class Found(NamedTuple):
     processes: int
     stands_in: bool
     is_open: bool  # whoever starts its script may give it passes
+    is_searched: bool  # its words hang on what is installed
 
 
 class Collector(ToolObserver):
@@ -67,6 +71,7 @@ class Collector(ToolObserver):
         self._listed: set[Node] = set()  # the variables whose flags are sites already
         self._lost: Counter[Span] = Counter()
         self._contexts: dict[Context, Context] = {}
+        self._labelled: dict[Hashable, list[int]] = {}  # where in `found` the sites of each test are
 
     def assigned(self, evaluator: Evaluator, binding: Binding) -> None:
         if binding.taint & Taint.CARRIER and evaluator.is_summarising():
@@ -85,11 +90,7 @@ class Collector(ToolObserver):
         """Whether a value has a flag with a pipeline that no earlier variable has shown."""
         if node in self._listed or not node.taint & Taint.CARRIER:
             return False
-        if isinstance(node, nodes.Phi):
-            inputs: Sequence[Node] = node.then, node.otherwise
-        else:
-            inputs = [node.held] if isinstance(node, Binding) else getattr(node, "arguments", ())
-        carriers = [part for part in inputs if part.taint & Taint.CARRIER]
+        carriers = [part for part in nodes.inputs_of(node) if part.taint & Taint.CARRIER]
         if carriers and not any(map(self._carries_more, carriers)):
             self._listed.add(node)
         return node not in self._listed
@@ -129,6 +130,21 @@ class Collector(ToolObserver):
                 )
                 if found := self._program(command, 0) or (is_pipeline and Program(Tool.OPT)):
                     self._add(evaluator, command, slice(None), found, outcome, is_guess=True)
+
+    def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
+        """A test is declared to fail only after its command has been seen."""
+        if watched.subject != MEANT_TO_FAIL or not self._labelled or evaluator.is_summarising():
+            return
+        for outcome in evaluator.outcomes(evaluator.evaluate(watched.operands[0]), evaluator.at.scope.span)[
+            0
+        ]:
+            for name in texts_in(outcome.value):
+                for index in self._labelled.pop(subject_of(name), ()):
+                    site = self.found[index].site
+                    command = site.command._replace(
+                        context=site.command.context._replace(expects_failure=True)
+                    )
+                    self.found[index] = self.found[index]._replace(site=site._replace(command=command))
 
     def _flags(self, evaluator: Evaluator, flags: Launch | None, outcome: Outcome) -> None:
         if (
@@ -226,7 +242,11 @@ class Collector(ToolObserver):
         is_guess: bool = False,
     ) -> bool:
         at, words, place = evaluator.at, launch.words[part], launch.place
-        runner = max(at.runner, launch.runner)
+        runner, first = max(at.runner, launch.runner), part.start or 0
+        if launchers.may_be_value(launch.words, first):
+            reason = f"its program may as well be the value of `{launch.words[first - 1]}`"
+            outcome = _doubted(outcome, Unknown(reason, place.extent, cause="not run"))
+            runner, is_guess = Runner.DOUBTFUL, True
         if runner is Runner.DOUBTFUL and not any(map(_COMPILES.fullmatch, words)):
             return False
         if len(words) < 2 and runner is not Runner.KNOWN:
@@ -238,7 +258,6 @@ class Collector(ToolObserver):
                 outcome,
                 Unknown("its file has used up the work that its length allows", place.extent, cause="limit"),
             )
-        first = part.start or 0
         holes = {
             n: place.unknown(first + n, word.index(HOLE)) for n, word in enumerate(words) if HOLE in word
         }
@@ -252,7 +271,10 @@ class Collector(ToolObserver):
         self._note_callers(evaluator, worth, launch)
         bare = [u for n, u in holes.items() if words[n] == HOLE]
         reads_test = not {"%s", "%/s"}.isdisjoint([*launch.reads, *(name for u in bare for name in u.names)])
+        if context.label:
+            self._labelled.setdefault(context.label, []).append(len(self.found))
         context = context._replace(
+            label=None,
             release=found.release,
             unquoted=_unquoted(launch, part, context) if runner is Runner.KNOWN else (),
             releases=None if outcome.releases == releases.EVERY else outcome.releases,
@@ -283,6 +305,7 @@ class Collector(ToolObserver):
                 at.processes,
                 at.stands_in or launch.stands_in,
                 bool(worth) or any(hole.shape is Shape.WORDS for hole in holes.values()),
+                any(isinstance(question, Exists | Doubt) for question, _ in outcome.answers),
             )
         )
         return True

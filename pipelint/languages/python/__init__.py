@@ -12,7 +12,7 @@ from tree_sitter import Node
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Where
 from pipelint.languages.pass_api import Around
-from pipelint.languages.python import api_calls, builtins, calls, lit_configuration, variables
+from pipelint.languages.python import api_calls, builtins, calls, lit_configuration
 from pipelint.languages.python.expressions import Expressions
 from pipelint.languages.python.names import Names
 from pipelint.languages.python.nodes import STRINGS, assigned, bare, child, inside, is_prose, jumps, of_type
@@ -23,7 +23,7 @@ from pipelint.model import Context, Span
 from pipelint.text.views import Document
 
 _KEEPS_ARGUMENTS = re.compile(
-    r"(?:\w+\.)*(?:(?:static|class|abstract)method|(?:cached_)?property|(?:lru_)?cache|wraps"
+    r"(?:\w+\.)*(?:(?:static|class|abstract)method|(?:cached_)?property|setter|(?:lru_)?cache|wraps"
     r"|contextmanager|override|final|skip\w*|xfail|expectedFailure)\b"
 )
 """The decorators of the standard library and of pytest that call a function with what they were given."""
@@ -35,32 +35,16 @@ _VALUE_PATTERNS = ("integer", "float", *STRINGS)
 def lower(document: Document) -> Body:
     tree = Tree(document.text)
     names = Names(document, tree)
-    body: Body = [
-        *(default for _, default in names.options.values()),
-        *_Statements(Expressions(document, tree, names, _call)).block(tree.root),
-    ]
-    values = [(s.target, s.value) for s in body if isinstance(s, ir.Assign) and isinstance(s.target, Name)]
-    grown = variables.grown(tree, {name.name for name, value in values if _may_be_list(value)})
-    declared = variables.declared(tree)
-    lowered: list[Stmt] = []
-    for statement in body:
-        lowered.append(statement)
-        if isinstance(statement, ir.Assign) and isinstance(name := statement.target, Name):
-            grows = name.name in grown and _may_be_list(statement.value)
-            if grows or name.name in declared:
-                lowered.append(operations.changed_elsewhere(name, appends=name.name not in declared))
-    return lowered
-
-
-def _may_be_list(value: Expr) -> bool:
-    return isinstance(value, Apply | ir.Choice | ir.Call | ir.Each)
+    defaults = (default for _, default in names.options.values())
+    return [*defaults, *_Statements(Expressions(document, tree, names, _call)).block(tree.root)]
 
 
 def _binds(decorators: Sequence[str], in_class: bool) -> str:
     if "classmethod" in decorators:
         return "class"
-    if any(decorator.endswith("property") for decorator in decorators):
-        return "property"
+    for kind in ("property", "setter"):
+        if any(decorator.endswith(kind) for decorator in decorators):
+            return kind
     return "self" if in_class and "staticmethod" not in decorators else ""
 
 
@@ -305,10 +289,9 @@ class _Statements:
 
     def _function(self, node: Node, decorators: Sequence[Node]) -> Sequence[Stmt]:
         spelled = [self.tree.code(decorator) for decorator in decorators]
-        if any(decorator.endswith(".setter") for decorator in spelled):
-            return []
         label = self.tree.source(child(node, "name"))
-        variable = Name(label, self.at(child(node, "name")))
+        binds = _binds(spelled, self._in_class)
+        variable = Name(f"{label}#setter" if binds == "setter" else label, self.at(child(node, "name")))
         parameters = self.expressions.parameters(node)
 
         @cache
@@ -319,7 +302,6 @@ class _Statements:
             written = [ir.ExternalWrite(reason, variable.span, names=given.name) for given in parameters]
             return [*written, *self._body(node, reason)]
 
-        binds = _binds(spelled, self._in_class)
         function = ir.Function(label, parameters, body, self.at(node), self.tree.code(node), binds=binds)
         return guarded(filter(None, map(self._condition, decorators)), [ir.Assign(variable, function)])
 
