@@ -65,7 +65,7 @@ class Planner:
         from pipelint.fixes.uses import Uses
 
         assert self.source.analysis
-        return Uses(self.source.analysis, self._is_whole)
+        return Uses(self.source.analysis, self._is_whole, self._explains)
 
     def _is_whole(self, site: Site) -> bool:
         found = coverage(site, self.source.settings.releases, self.source.settings.library)

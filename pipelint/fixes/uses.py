@@ -24,14 +24,17 @@ class Objection(NamedTuple):
 
 
 class Uses:
-    def __init__(self, analysis: Analysis, is_whole: Callable[[Site], bool]) -> None:
-        self._analysis, self._is_whole = analysis, is_whole
+    def __init__(self, analysis: Analysis, is_whole: Callable[[Site], bool], explains: bool) -> None:
+        """Unless it `explains`, any harmful use will do, and one is often at hand long before all are."""
+        self._analysis, self._is_whole, self._explains = analysis, is_whole, explains
         self._accounts = Accounts(analysis)
         # The many values of one command ask about the same edits.
         self._objections: dict[tuple[Edit, bool], Objection | None] = {}
         self._doubts: dict[Span, str] = {}
 
     def objection(self, edits: Sequence[Edit], replaces_words: bool) -> Objection | None:
+        if not self._explains and any(self._has_known_use(edit, replaces_words) for edit in edits):
+            return Objection("its text has another use", True)
         doubt = None
         for edit in edits:
             if (edit, replaces_words) not in self._objections:
@@ -40,6 +43,15 @@ class Uses:
                 return found
             doubt = doubt or found
         return doubt
+
+    def _has_known_use(self, edit: Edit, replaces_words: bool) -> bool:
+        if (edit, replaces_words) not in self._objections and any(
+            use.kind is not UseKind.OUTPUT and notices(use, text, edit, replaces_words)
+            for unit in self._accounts.units_at(edit.span.start)
+            for use, text in unit.evaluator.uses.known_uses(edit)
+        ):
+            self._objections[edit, replaces_words] = Objection("its text has another use", True)
+        return bool((found := self._objections.get((edit, replaces_words))) and found.is_certain)
 
     def _objection(self, edit: Edit, replaces_words: bool) -> Objection | None:
         reaches, printed = self._reaches(edit), ""

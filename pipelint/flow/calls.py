@@ -57,8 +57,10 @@ def call(evaluator: Evaluator, call: ir.Call, is_statement: bool = False) -> Nod
     )
     if leads or any(node.taint & Taint.FLAG or _may_be_list(node, is_statement) for node in given.every):
         targets = _targets(evaluator, callee)
+        evaluator.observer.called(name, all(isinstance(found, Closure | Scope) for found in targets))
         results = [_apply(evaluator, found, given, owner, name, True) for found in targets]
         return any_of(evaluator, results, call.span)
+    evaluator.observer.called(name, False)
     evaluator.unseen.call(target.function.name if isinstance(target, Closure) else name)
     _let_escape(evaluator, given)
     later = partial(_on_demand, evaluator, at, given, owner, name)

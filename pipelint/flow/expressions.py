@@ -7,7 +7,7 @@ from functools import partial, reduce
 from operator import or_
 from typing import Any
 
-from pipelint.flow import calls, functions, ir, launches, names, nodes, objects, operations
+from pipelint.flow import arguments, calls, functions, ir, launches, names, nodes, objects, operations
 from pipelint.flow.assignments import assign
 from pipelint.flow.cover import Outcome
 from pipelint.flow.evaluator import Evaluator
@@ -129,8 +129,8 @@ def _fitting(evaluator: Evaluator, name: str) -> list[Node]:
 
 def _positional(evaluator: Evaluator, positional: ir.Positional) -> Node:
     position, span, is_rest = positional
-    select = operations.rest(position) if is_rest else operations.nth(position, operations.EMPTY)
-    return evaluator.apply(select, [_name(evaluator, ir.Name(ir.ARGUMENTS, span))], span)
+    select = arguments.rest if is_rest else arguments.nth
+    return select(evaluator, _name(evaluator, ir.Name(ir.ARGUMENTS, span)), position, span)
 
 
 def _apply(evaluator: Evaluator, apply: ir.Apply) -> Node:
@@ -212,7 +212,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
     context = within(at.context, run.context)
     if closures:
         with evaluator.moved(at._replace(context=context)):
-            given = evaluator.apply(operations.rest(1), [node], run.span)
+            given = arguments.rest(evaluator, node, 1, run.span)
             return functions.call_command(evaluator, closures, given, run.span)
     if not (run.head or run.launches or at.muted):
         launches.look_up(evaluator, node)

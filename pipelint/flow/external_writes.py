@@ -81,8 +81,11 @@ def all_in(evaluator: Evaluator, scope: Scope, reason: str, span: Span, names: s
 
 def after(evaluator: Evaluator, writes: Iterable[Write], name: str, found: Node, span: Span) -> Node:
     """For what the program itself may have changed. A plain attribute is mostly a placeholder till then."""
+    kinds = sorted(dict(writes).items(), reverse=True)
+    if not kinds or (key := (found, *kinds)) in evaluator.unseen.doubted:
+        return evaluator.unseen.doubted[key] if kinds else found
     node, is_default = found, isinstance(found, Binding) and found.scope.kind is Kind.MODULE
-    for appends, where in sorted(dict(writes).items(), reverse=True):
+    for appends, where in kinds:
         reason = f"`{name}` is also changed {where}"
         if appends:
             node = evaluator.apply(operations.unfinished(reason, span), [node], span)
@@ -90,9 +93,10 @@ def after(evaluator: Evaluator, writes: Iterable[Write], name: str, found: Node,
             unknown = evaluator.unknown(Unknown(reason, span, (name,), identity=found))
             is_kept = is_default or node.taint & ~Taint.BRANCHES or node.is_list
             node = Phi(unknown, unknown, node) if is_kept else unknown
-    if node is not found and isinstance(found, Binding):
+    if isinstance(found, Binding):
         node = Binding(name, node, found.scope, found.span)
         node.aliases = found.aliases
+    evaluator.unseen.doubted[key] = node
     return node
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from pipelint.flow import ir, operations
+from pipelint.flow.arguments import parts_of
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.facts import size
 from pipelint.flow.frames import RESULT
@@ -115,7 +116,7 @@ def call_command(evaluator: Evaluator, closures: Sequence[Closure], arguments: N
         scope, _ = scope_for(evaluator, closure)
         outer = scope.slots.get(ir.ARGUMENTS)
         evaluator.bind(scope, ir.ARGUMENTS, arguments, span)
-        at = evaluator.called(span, [arguments])
+        at = evaluator.called(span, parts_of(arguments) or [arguments])
         # Each definition runs under the conditions that it was made under.
         with evaluator.moved(at._replace(path=closure.path) if len(closures) > 1 and closure.path else at):
             results.append(run_body(evaluator, closure, scope))

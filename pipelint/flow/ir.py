@@ -28,6 +28,7 @@ class Operation(NamedTuple):
 
     function: Callable[..., Value]
     effect: Effect = Effect.KEEPS
+    width: int = 0  # how many items its list has, where that is always the same
 
 
 class Literal(NamedTuple):

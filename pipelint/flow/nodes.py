@@ -384,6 +384,7 @@ class PathCondition:
     wanted: bool
     outer: PathCondition | None
     is_switch: bool = False  # if it is constant, it is one that a user flips by hand
+    witness: object = None  # answers that let a way get this far
 
 
 def may_name_passes(node: Node) -> bool:

@@ -76,6 +76,9 @@ class Observer(Generic[Host]):
 
     def defined(self, function: Function) -> None: ...
 
+    def called(self, name: str, is_entered: bool) -> None:
+        """For each call, with whether it goes into the project's code at once."""
+
     def may_start(self, program: str) -> bool:
         """Whether it may lead to a tool, or start what its arguments name."""
         return False

@@ -6,10 +6,11 @@ these call. A write to an object that is not known may be one to any object.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from itertools import islice
 
 from pipelint.flow.facts import Owner, facts
+from pipelint.flow.nodes import Node
 from pipelint.flow.scopes import Closure, Kind, Scope, tick
 from pipelint.flow.uses import UseIndex
 
@@ -26,6 +27,9 @@ class UnseenWrites:
         self._uses = uses
         self._calls: dict[str, int] = {}  # by name, when the last was passed over
         self._unplaced: dict[str, dict[bool, int]] = {}  # by attribute, when the last of each kind was
+        self.doubted: dict[
+            Hashable, Node
+        ] = {}  # a read that gave a new node each time would be memoized nowhere
         self._having: dict[str, tuple[int, list[Closure]]] = {}
 
     def call(self, name: str) -> None:

@@ -54,7 +54,9 @@ class UseIndex:
         self._members: SpanIndex[str] = SpanIndex()
         self._varying: set[str] = set()
         self.missing: list[tuple[Scope, dict[str, Node], Unknown]] = []  # with the variables set by then
-        self.postponed: list[tuple[Span, Node]] = []  # code with no site, run once its node is worked out
+        self.postponed: list[
+            tuple[Span, Node]
+        ] = []  # code with no site, which runs once its node is worked out
         self.looped: list[Value] = []
         self.mapped: dict[Span, list[Mapped]] = {}  # the lists that are made of others
         self.files: set[Span] = set()
@@ -112,6 +114,19 @@ class UseIndex:
         self._index()
         uses += [(use, found) for found, use in self._uses.touching(span)]
         return Reach(sorted(uses, key=lambda entry: entry[0].span), bindings)
+
+    def known_uses(self, edit: Edit) -> Iterator[tuple[Use, Span]]:
+        """Those of `reach` that show without looking into any call, the nearest first."""
+        self.close()
+        span = _touched(edit)
+        yield from ((use, found) for found, use in self._uses.touching(span))
+        pending = list(dict.fromkeys(node for _, node in self._leaves.touching(span)))
+        seen = set(pending)
+        for node in pending:
+            new = dict.fromkeys(user for user in node.users if isinstance(user, Node) and user not in seen)
+            seen.update(new)
+            pending += new
+            yield from self._uses_of(node, span)
 
     def close(self) -> None:
         """From here on, code is run only to see what it uses."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Mapping
 from enum import Enum
-from itertools import islice
+from typing import NamedTuple
 
 from pipelint.flow.conditions import Equals, truth
 from pipelint.flow.limits import LONGEST_PATH
-from pipelint.flow.nodes import Assumed, Named, Node, PathCondition, Phi, Postponed, Taint, steps
+from pipelint.flow.nodes import Assumed, Named, Node, PathCondition, Phi, Postponed, Taint
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
 from pipelint.flow.releases import EVERY
 from pipelint.flow.values import Test, Value
@@ -27,6 +27,15 @@ class Depth(Enum):
     PROGRAM = 0
     PATH = Taint.VERSION
     VALUE = -1
+
+
+class _Witness(NamedTuple):
+    answers: Answers
+    opposite: frozenset[Arm]
+    forced: set[Hashable]
+    tested: set[Override]
+    subjects: set[Hashable]
+    releases: frozenset[Release]
 
 
 class Way:
@@ -192,7 +201,12 @@ class Way:
 
     def follows(self, path: PathCondition | None, lenient: bool) -> bool:
         """With `lenient`, code behind a constant switch such as `DEBUG=0` counts as run."""
-        for step in reversed(list(islice(steps(path), LONGEST_PATH))):
+        steps: list[PathCondition] = []
+        while path and len(steps) < LONGEST_PATH and not self._resume(path):
+            steps.append(path)
+            path = path.outer
+        checked, is_exact = self.steps, not self._defaults
+        for step in reversed(steps):
             before, self.steps = self._consulted, self.steps + 1
             if self.holds(step.condition, step.wanted, forced=True) != step.wanted:
                 is_constant = before == self._consulted and not step.condition.taint & Taint.VERSION
@@ -200,4 +214,34 @@ class Way:
                     self.start_on_value()
                     self.holds(step.condition, step.wanted)  # so that `used` has just the answers to blame
                     return False
+                is_exact = False
+            if is_exact and self.steps - checked > len(self.answers) // 8 + 8:
+                checked, step.witness = self.steps, self._witness()
+        return True
+
+    def _witness(self) -> _Witness:
+        opposite = frozenset([(question, not answer) for question, answer in self.answers.items()])
+        return _Witness(
+            dict(self.answers),
+            opposite,
+            set(self.forced),
+            set(self.tested),
+            set(self._subjects),
+            self.releases,
+        )
+
+    def _resume(self, path: PathCondition) -> bool:
+        """Takes over the answers with which an earlier way came this far, unless it is to give others."""
+        witness = path.witness
+        if not isinstance(witness, _Witness) or self._defaults or self.sample.isdisjoint(witness.releases):
+            return False
+        if not witness.opposite.isdisjoint(self._preset.items()):
+            return False
+        self.answers, self.forced, self.tested = (
+            dict(witness.answers),
+            set(witness.forced),
+            set(witness.tested),
+        )
+        self._subjects, self.releases = set(witness.subjects), witness.releases
+        self.sample &= witness.releases
         return True

@@ -242,11 +242,7 @@ class Collector(ToolObserver):
         is_guess: bool = False,
     ) -> bool:
         at, words, place = evaluator.at, launch.words[part], launch.place
-        runner, first = max(at.runner, launch.runner), part.start or 0
-        if launchers.may_be_value(launch.words, first):
-            reason = f"its program may as well be the value of `{launch.words[first - 1]}`"
-            outcome = _doubted(outcome, Unknown(reason, place.extent, cause="not run"))
-            runner, is_guess = Runner.DOUBTFUL, True
+        runner = max(at.runner, launch.runner)
         if runner is Runner.DOUBTFUL and not any(map(_COMPILES.fullmatch, words)):
             return False
         if len(words) < 2 and runner is not Runner.KNOWN:
@@ -258,6 +254,7 @@ class Collector(ToolObserver):
                 outcome,
                 Unknown("its file has used up the work that its length allows", place.extent, cause="limit"),
             )
+        first = part.start or 0
         holes = {
             n: place.unknown(first + n, word.index(HOLE)) for n, word in enumerate(words) if HOLE in word
         }

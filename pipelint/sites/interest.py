@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from pipelint import languages
 from pipelint.flow import ir, releases
@@ -27,6 +28,13 @@ _TOOL = (
     r"|passes(?<!disable-llvm-passes)|pass-pipeline|lto-aa-pipeline"
 )
 _FLAG = re.compile(r"-(?<!\S-)-?[A-Za-z]")
+
+
+class _Calls(NamedTuple):
+    """By their names. A function need not run again for a callee that it has entered already."""
+
+    entered: set[str]
+    passed_over: set[str]
 
 
 @cache
@@ -74,7 +82,8 @@ class ToolObserver(Observer[Evaluator]):
         self.only_at: Sequence[int] | None = None
         self._scripts, self._tool = scripts, _tool_pattern(tuple(wrappers))
         self._commands: set[str] = set()  # the functions of scripts, which any word may name
-        self._roots: set[tuple[Span, str]] = set()  # that have run, each with the class that it ran for
+        self._roots: dict[tuple[Span, str], _Calls] = {}
+        self._calls = _Calls(set(), set())  # of the root that is running
 
     def is_due(self, closure: Closure, subject: Scope | None) -> bool:
         function = closure.function
@@ -83,9 +92,18 @@ class ToolObserver(Observer[Evaluator]):
             if index == len(self.only_at) or self.only_at[index] > function.span.end:
                 return False
         key = function.span, subject.name if subject else ""
-        is_new = key not in self._roots or closure.scope.is_script
-        self._roots.add(key)
-        return is_new or any(name in self.callers.new for name in self.callers.used_in(function.source))
+        if not closure.scope.is_script and (earlier := self._roots.get(key)):
+            new = set(self.callers.used_in(function.source)).intersection(self.callers.new)
+            if not new or (new <= earlier.entered and earlier.passed_over.isdisjoint(self.callers.wanted)):
+                return False
+        self._calls = self._roots[key] = _Calls(set(), set())
+        return True
+
+    def called(self, name: str, is_entered: bool) -> None:
+        if is_entered:
+            self._calls.entered.add(name)
+        elif name not in self.callers.wanted:
+            self._calls.passed_over.add(name)
 
     def taint(self, text: str) -> int:
         is_wanted = not self._commands.isdisjoint(_words(text)) or self._scripts.leads_on(text)

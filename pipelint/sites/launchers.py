@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise, takewhile
 
 from pipelint import languages
 from pipelint.flow.operations import replaced
@@ -19,6 +20,7 @@ _DIRECT = re.compile(
     r"|xcrun|gdb|lldb|(?P<operand>g?timeout|taskset|perf)"
 )
 _OPTION = re.compile(r"--?[A-Za-z][A-Za-z-]*")  # that may take the next word as its value
+_PROGRAM = re.compile(r"(?:\S*/)?[a-z][\w+-]*(?:\.(?:sh|py))?")
 _NUMBER = re.compile(r"[0-9][\w.,-]*")
 # These start a program only after one of their own words.
 _AFTER_OPTION = {"find": ("-exec", "-execdir", "-ok"), "cmake": ("env", "time", "chdir")}
@@ -75,17 +77,17 @@ def launched(
 def _past_options(
     words: Sequence[str], start: int, is_program: Callable[[int], bool], needs_operand: bool
 ) -> int:
-    """A word after an option is its value, unless it is the last that is known as a program."""
+    """A word after an option is its value, unless it is known as a program or has flags of its own."""
     for index in range(start, len(words)):
         word, before = words[index], words[index - 1]
         if word.startswith("-") and word != "-":
             continue
         is_value = before.startswith("-") and before != "--" and "=" not in before
-        is_last = not any(is_program(n) or is_launcher(words[n]) for n in range(index + 1, len(words)))
-        if is_program(index) and may_be_value(words, index) and not is_last:
+        if _OPTION.fullmatch(before) and is_program(index) and _has_program(words[index:]):
             continue
         if is_program(index) or is_launcher(word) or not _may_launch(word):
             return index
+        is_last = not any(is_program(n) or is_launcher(words[n]) for n in range(index + 1, len(words)))
         if needs_operand and not is_value:
             needs_operand = False
         elif not _NUMBER.fullmatch(word) and (is_last or not is_value):
@@ -93,10 +95,10 @@ def _past_options(
     return len(words)
 
 
-def may_be_value(words: Sequence[str], index: int) -> bool:
-    """Whether a word follows an option. Of most, it is not known whether they take a value."""
-    before = words[index - 1] if index else ""
-    return bool(_OPTION.fullmatch(before)) and before not in ("--crash", "--args", *_AFTER_OPTION["find"])
+def _has_program(words: Sequence[str]) -> bool:
+    """Whether a word after the first is neither a tool's input nor the value of an option."""
+    pairs = pairwise(takewhile(lambda word: "-passes=" not in word, words))
+    return any(_PROGRAM.fullmatch(word) and not _OPTION.fullmatch(before) for before, word in pairs)
 
 
 def _may_launch(word: str) -> bool:
@@ -113,6 +115,9 @@ def behind_unknown(
     if found == start + 1:
         return found, Runner.UNKNOWN
     # Further on, the name may as well be the value of an option, or a file.
+    before = words[found - 1]
+    if _OPTION.fullmatch(before) and (before == "-o" or len(before) > 2 or _has_program(words[found:])):
+        return None
     return (found, Runner.DOUBTFUL) if all(map(_is_plain, words[start + 1 : found])) else None
 
 

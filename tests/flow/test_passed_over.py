@@ -91,8 +91,6 @@ def test_flags_that_may_get_others_beside_them_are_not_rewritten(here, files):
     [
         "srun -p opt ./bench -inline",
         "srun -J opt -n 4 ./bench -sink",
-        "srun -p opt Bench -inline a.ll",
-        "srun -J opt $BIN -inline",
         "time -o opt clang -O2 a.c",
         "bugpoint -opt-command opt -mem2reg a.ll",
     ],
@@ -102,14 +100,6 @@ def test_the_value_of_an_option_is_not_the_program(here, command):
     assert errors() == []
 
 
-def test_the_program_may_follow_a_value_of_the_same_name():
-    assert commands("a.sh", "srun -p opt opt -dce a.ll") == ["opt -dce a.ll"]
-
-
-@pytest.mark.parametrize("launcher", ["sudo -E", "strace -f"])
-def test_a_tool_that_may_be_a_value_gets_only_a_warning(here, launcher):
-    plant(here, {"a.sh": f"{launcher} opt -mem2reg a.ll\n"})
-    assert [(f["rule"], f["severity"], f["fix"]) for f in records("check")] == [
-        ("lost-name", "warning", None)
-    ]
-    assert [site["known"] for site in records("sites")] == ["none"]
+@pytest.mark.parametrize("launcher", ["srun -p opt", "sudo -E", "strace -f"])
+def test_the_program_may_follow_an_option(launcher):
+    assert commands("a.sh", f"{launcher} opt -dce a.ll") == ["opt -dce a.ll"]

@@ -22,6 +22,7 @@ _SIGNS = {"LESS": "<", "GREATER": ">", "EQUAL": "==", "LESS_EQUAL": "<=", "GREAT
 _MARKS = {"NOT": "!", "AND": "&&", "OR": "||", "(": "(", ")": ")"}
 _SOURCES = (".c", ".cc", ".cpp", ".cxx")
 _UNPARSED, _ANY_NUMBER = "UNPARSED_ARGUMENTS", -1
+_HEAD = operations.listing(None)._replace(width=1)
 _SILENT = frozenset(
     ["mark_as_advanced", "add_dependencies", "project", "cmake_minimum_required", "cmake_policy"]
 )
@@ -235,7 +236,7 @@ class _Listfile(Arguments):
 
     def _sketch(self, call: Call, at: Span) -> ir.Sketch | Expr:
         def lowered() -> Expr:
-            head = Apply(operations.listing(None), [Literal(operations.constant(call.name, at))], at)
+            head = Apply(_HEAD, [Literal(operations.constant(call.name, at))], at)
             return Apply(operations.EXTEND, [head, self.listed(spans)], at)
 
         spans = call.arguments
