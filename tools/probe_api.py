@@ -13,7 +13,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from probes.api import bindings, llvmlite, merged, probe
+from probes.api import bindings, initializers, llvmlite, merged, probe
 from probes.api.installation import Installation
 
 from pipelint.dialect import storage
@@ -27,16 +27,16 @@ given = parser.parse_args()
 
 file = Path(storage.DATA, "api.json")
 document = storage.shipped("api")  # a part for which nothing is given stays as it is
-probes = {}
+probes, includes = {}, {}
 for llvm in map(Installation, given.llvm_config):
-    probes[llvm.release] = probe(llvm)
+    probes[llvm.release], includes[llvm.release] = probe(llvm), llvm.include
     print(
         f"LLVM {llvm.release} declares and does not export:",
         *sorted({each.name for each in probes[llvm.release].unexported}),
         file=sys.stderr,
     )
 if probes:
-    document |= merged(probes)
+    document |= merged(probes) | initializers(includes)
 if given.llvmlite:
     document |= llvmlite.sections([llvmlite.ask(python) for python in given.llvmlite])
 for binding in ("inkwell", "go"):

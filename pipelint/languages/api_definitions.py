@@ -11,6 +11,7 @@ _DEFINES = {
     # A factory is the project's if it declares one. LLVM's C functions may be declared by anyone.
     "cpp": r"(?:Pass\s*\*|Pass>|\bauto)\s*(?P<space>(?:\w+::)*)(?P<name>create[A-Z]\w+)\s*\("
     r"|\bvoid\s+(?P<c>LLVM\w+)\s*\([^;{}()]*\)\s*\{|#\s*define\s+(?P<macro>(?:LLVM|create)[A-Z]\w+)"
+    r"|\b(?:void|bool|int)\s+(?:\w+::)*(?P<registers>initialize[A-Z]\w+)\s*\("
     r"|\b(?:class|struct)\s+(?P<type>PassManagerBuilder)\s*[:{]",
     "rust": r"\bfn\s+(?P<name>add_\w+_pass\w*)|\bfn\s+(?P<c>LLVM\w+)[^;{}]{0,300}\{"
     r"|\bstruct\s+(?P<type>PassManagerBuilder)\b",

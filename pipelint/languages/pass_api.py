@@ -16,6 +16,14 @@ from pipelint.text.searching import lines_with
 
 Api = Literal["c", "cpp", "llvm-sys", "inkwell", "go", "llvmlite"]
 
+LANGUAGES: dict[Api, str] = {
+    "c": "cpp",
+    "cpp": "cpp",
+    "llvm-sys": "rust",
+    "inkwell": "rust",
+    "go": "go",
+    "llvmlite": "python",
+}
 NATIVE: Api = "cpp"
 """LLVM's own, of which all the others are bindings."""
 RECEIVER = -1
@@ -25,9 +33,10 @@ FOREIGN = "?"
 
 SIGNS = {
     "cpp": r"LLVMAdd\w+Pass|PassManagerBuilder|LLVMCreate\w*PassManager|llvm-c/(?:Transforms/(?!PassB)|Init)"
-    r"|LLVMGetGlobalPassRegistry|legacy::(?:Function)?PassManager|create(?<!\wcreate)[A-Z]\w+Pass\s*\(",
+    r"|LLVMGetGlobalPassRegistry|legacy::(?:Function)?PassManager|create(?<!\wcreate)[A-Z]\w+Pass\s*\("
+    r"|LLVM(?:Run|Dispose)\w*PassManager|initialize[A-Z]\w+\s*\(",
     "rust": r"LLVMAdd\w+Pass|PassManagerBuilder|LLVMCreate\w*PassManager|PassManager::|\.add_\w+_pass\b"
-    r"|transforms::|LLVMGetGlobalPassRegistry",
+    r"|transforms::|LLVMGetGlobalPassRegistry|LLVM(?:Run|Dispose)\w*PassManager",
     "go": r"LLVMAdd\w+Pass|PassManagerBuilder|New\w*PassManager|\.Add\w+Pass\w*\(",
     "python": r"create_\w*pass_manager|PassManager(?:Builder)?\(|\.add_\w+_pass\(|\binitialize\(\)",
 }
@@ -139,7 +148,7 @@ _FORMS: dict[Api, dict[str, Form]] = {
         r"Add\w+Pass\w*": Form(Role.ADD),
         r"Run(?:Func)?": Form(Role.RUN),
         r"(?:Initialize|Finalize)Func|Dispose": Form(Role.IDLE),
-        r"Populate(?:Func)?": Form(Role.POPULATE, 0, RECEIVER),
+        r"Populate(?:Func|LTOPassManager)?": Form(Role.POPULATE, 0, RECEIVER),
         r"Set(?:\w+Level|Disable\w+)|UseInlinerWithThreshold": Form(Role.TUNE),
     },
     "llvmlite": {

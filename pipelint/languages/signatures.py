@@ -23,7 +23,16 @@ C_API = {
     "LLVMRunPasses": Signature(Tool.PIPELINE, 1, range(4, 5)),
     "LLVMRunPassesOnFunction": Signature(Tool.PIPELINE, 1, range(4, 5), "function"),
     "LLVMPassBuilderOptionsSetAAPipeline": Signature(Tool.AA_PIPELINE, 1, range(2, 3)),
+    # The stand-ins that a port writes.
+    "addPassPipeline": Signature(Tool.PIPELINE, 1, range(2, 3)),
+    "add_pass_pipeline": Signature(Tool.PIPELINE, 1, range(2, 3)),
+    "AppendPassPipeline": Signature(Tool.PIPELINE, 0, range(1, 2)),
+    "append_pass_pipeline": Signature(Tool.PIPELINE, 0, range(1, 2)),
+    "wrapModulePipeline": Signature(Tool.PIPELINE, 0, range(1, 2)),
+    "wrapFunctionPipeline": Signature(Tool.PIPELINE, 0, range(1, 2), "function"),
 }
+COLLECTED = re.compile(r"(?:\w+(?:\.|->))?[aA]dded_?(?:[pP]ipeline|aliasing)\b")
+"""What a stand-in runs. Each piece of it is a site where it is added."""
 PARSE_PASS_PIPELINE = Signature(Tool.PIPELINE, 1, range(2, 5))
 MLIR_CALLS = {
     "parsePassPipeline": Signature(Tool.MLIR_PIPELINE, 0, range(1, 4)),

@@ -29,7 +29,8 @@ _MARKERS = (*MARKERS, *MLIR_MARKERS, "pipelint:", "initialize()", "Pass", "ipeli
 TOOL_WORD = r"(?i:(?:(?<![a-z])|(?<=\\n)|(?<=llvm))opt(?![a-z/]))|passes|PASSES|pass-pipeline|lto-aa-pipeline"
 CALL = (
     r"(?:parsePassPipeline|parseAAPipeline|RunPasses\w*|SetAAPipeline|run_passes|set_aa_pipeline"
-    r"|PassManager\.parse|mlirParsePassPipeline|mlirOpPassManagerAddPipeline)\s*\("
+    r"|PassManager\.parse|mlirParsePassPipeline|mlirOpPassManagerAddPipeline"
+    r"|[aA](?:dd|ppend)(?:PassP|_pass_p)ipeline|wrap(?:Module|Function)Pipeline)\s*\("
 )
 _CALL_ENDINGS = (r"P(?:ipeline|asses\w*|assManager\.parse)\s*\(", r"_p(?:asses|ipeline)\s*\(")
 CARRIER = (

@@ -17,7 +17,7 @@ SETTERS = {
 }
 ALIAS_SETTER = "LLVMPassBuilderOptionsSetAAPipeline"
 _DIGITS = 10  # of a level that is printed into the string
-_FIRST_THRESHOLD = Release(17)
+FIRST_THRESHOLD, FIRST_ALIAS_SETTER = Release(17), Release(20)
 
 
 def runner(on_functions: bool, release: Release) -> str:
@@ -29,21 +29,25 @@ def runner(on_functions: bool, release: Release) -> str:
 
 
 def setters(release: Release) -> dict[str, str]:
-    return SETTERS if release >= _FIRST_THRESHOLD else {"no-unrolling": SETTERS["no-unrolling"]}
+    return SETTERS if release >= FIRST_THRESHOLD else {"no-unrolling": SETTERS["no-unrolling"]}
 
 
-def including(page: Page, names: Sequence[str], edits: Sequence[Edit], places: list[int]) -> list[Edit]:
-    """Each goes among the includes of its kind that are compiled whenever the new code is."""
+def included(page: Page, places: list[int]) -> list[tuple[str, Span]]:
+    """The headers above these places that are compiled whenever they are, each with its directive."""
     _, conditionals, _, includes = preprocess(page.text)
     branches = Branches(conditionals)
     around = [branches.at(place) for place in places]
-    seen = [
+    return [
         (page.text[path.start : path.end], directive)
         for path, directive in includes
         if path.start < min(places)
         and all(inner[: len(outer)] == outer for outer in [branches.at(path.start)] for inner in around)
     ]
-    added = []
+
+
+def including(page: Page, names: Sequence[str], edits: Sequence[Edit], places: list[int]) -> list[Edit]:
+    """Each goes among the includes of its kind that are compiled whenever the new code is."""
+    seen, added = included(page, places), []
     for header in sorted(set(names) - {path for path, _ in seen}, key=lambda path: ("/" not in path, path)):
         kin = [entry for entry in seen if entry[0].startswith("llvm") == header.startswith("llvm")]
         kin = [entry for entry in kin if header.startswith("llvm") or page.text[entry[1].end - 1] == ">"]
@@ -59,7 +63,7 @@ def including(page: Page, names: Sequence[str], edits: Sequence[Edit], places: l
 
 
 class CWriter(Writer):
-    FIRST_ALIAS_PIPELINE = Release(20)
+    FIRST_ALIAS_PIPELINE = FIRST_ALIAS_SETTER
     EVERY_FUNCTION = (
         r"for ?\((?:LLVMValueRef|auto) (\w+) ?= ?LLVMGetFirstFunction\((?P<module>[\w.>-]+)\); ?"
         r"\1(?: ?!= ?(?:NULL|nullptr|0))?; ?\1 ?= ?LLVMGetNextFunction\(\1\)\) ?\{? ?"

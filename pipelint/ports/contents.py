@@ -30,6 +30,7 @@ _OPTIONS = {
     "merge-functions": r"mergefunctions",
     "": r"disable(?:unitatatime|simplifylibcalls)",  # these have long done nothing
 }
+_WRAPPED = re.compile(r'wrap(?:Module|(?P<function>Function))Pipeline\("(?P<text>[^"]+)"\)')  # by a port
 _LEVELS = {"None": "0", "Less": "1", "Default": "2", "Aggressive": "3"}
 EARLY_PASSES = (
     "LLVMAddLowerExpectIntrinsicPass",
@@ -197,9 +198,15 @@ def _of_builder(step: Step) -> Contents:
     name = step.call.name.lower()
     alias = "thinlto" if "thinlto" in name else "lto" if "lto" in name else "default"
     risk = _DEFAULT_DIFFERS.replace("default", alias).replace("…", level(step).replace(HOLE, "n"))
+    inliner = tuning(step).get("inlining")
+    if level(step) != "0" and (inliner is None or inliner.conditional):
+        risk += ", and inlines even where the builder did not"
     return Contents((Node(f"{alias}<O{level(step)}>", "module"),), (f"O{level(step)}",), (risk,))
 
 
 def _foreign(step: Step) -> Contents:
+    if wrapped := _WRAPPED.fullmatch(f"{step.call.name}({''.join(step.call.arguments)})"):
+        node = Node(wrapped["text"], "function" if wrapped["function"] else "module")
+        return Contents((Node("function", "module", inner=(node,)) if wrapped["function"] else node,))
     is_analysis = step.call.name.endswith("WrapperPass")
     return Contents(() if is_analysis else (Node(f"[{step.call.name}]", "module"),), foreign=(step,))

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from pipelint.model import HOLE, Edit, Span, Unwritable
-from pipelint.ports.writer import Passes, Writer, around_level, grouped, quoted
+from pipelint.model import HOLE, Edit, Span, Unwritable, apply_edits
+from pipelint.ports.layout import code
+from pipelint.ports.writer import Passes, Writer, around_level, binding_name, grouped, quoted
 from pipelint.text.statements import INDENT, Page
 
 
@@ -50,6 +51,10 @@ class GoWriter(Writer):
 
     @staticmethod
     def importing(page: Page, names: Sequence[str], edits: Sequence[Edit], places: list[int]) -> list[Edit]:
+        package, after = binding_name(page.text), Page(apply_edits(page.text, page.tidied(edits)))
+        line = re.search(r'(?m)^[ \t]*((?:\w+ ){0,2}"[^"]*llvm")', page.text)
+        if line and not re.search(rf"\b{package}\.", code(after, Span(0, len(after.text)))):
+            return [page.replace(Span(*line.span(1)), [])]  # Go refuses an import that nothing uses.
         first = re.search(r"(?m)^import (\(\r?\n)?", page.text)
         missing = [name for name in names if not re.search(rf'(?m)^(?:import)?\s*"{name}"', page.text)]
         if first is None or not missing:

@@ -140,7 +140,7 @@ def layout(sequence: PassSequence, page: Page, target: Target, joins: bool) -> L
                 f"`{step.call.name}` is called under a condition, or in a way that is not followed"
             )
     risks = [risk for fragment in fragments for risk in fragment.contents.risks]
-    risks += _regrouping([fragment.contents.nodes for fragment in fragments])
+    risks += regrouping([fragment.contents.nodes for fragment in fragments])
     if any(re.search(r"//|/\*(?! ?\w+ ?=? ?\*/)|#", page.text[slice(*statement(step))]) for step in steps):
         risks.append("a comment inside one of its statements is lost")
     between = code(page, Span(statement(manager).start, statement(runs[-1]).start))
@@ -182,7 +182,7 @@ def _runs(steps: Sequence[Step], page: Page, joins: bool) -> list[list[Step]]:
     return runs
 
 
-def _regrouping(fragments: Sequence[Sequence[Node]]) -> Iterator[str]:
+def regrouping(fragments: Sequence[Sequence[Node]]) -> Iterator[str]:
     """The legacy manager put a pass into the walk that was open, which a later fragment cannot join."""
     walks: set[str] = set()
     for nodes in filter(None, fragments):

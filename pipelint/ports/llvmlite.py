@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pipelint.llvm.catalog import api
 from pipelint.llvm.catalog.release import split_name
 from pipelint.llvm.resolve.nodes import leaves
-from pipelint.model import Unwritable
+from pipelint.model import Release, Unwritable
 from pipelint.ports.writer import Passes, Writer, grouped, host_risks
 
 _TUNING = {
@@ -22,6 +22,20 @@ _AS_THE_METHOD = (None, "no-verify-fixpoint")  # only the text of a pipeline tur
 
 def _is_default(passes: Passes | None) -> bool:
     return passes is not None and passes.text.startswith("default<")
+
+
+def methods(passes: Passes, on_functions: bool, release: Release, risks: list[str]) -> Iterator[str]:
+    """Those of the new manager that add the passes. What they do otherwise is added to `risks`."""
+    for leaf in leaves(passes.nodes):
+        name, parameters = split_name(leaf.name)
+        if name == "gvn" and not api.llvmlite_method(name, on_functions, release):
+            name = "newgvn"
+            risks.append("llvmlite cannot add `gvn`, and `newgvn` is another pass")
+        if (method := api.llvmlite_method(name, on_functions, release)) is None:
+            raise Unwritable(f"llvmlite for LLVM {release} has no method that adds `{name}`")
+        if parameters not in _AS_THE_METHOD:
+            risks.append(f"llvmlite cannot give `{name}` the parameters `{parameters}`")
+        yield method
 
 
 class LlvmliteWriter(Writer):
@@ -74,18 +88,8 @@ class LlvmliteWriter(Writer):
     def add(self, passes: Passes) -> list[str]:
         if _is_default(passes):
             raise Unwritable("llvmlite cannot add its default pipeline to a manager that holds other passes")
-        lines, on_functions, release = [], self.setting.on_functions, self.setting.newest
-        for leaf in leaves(passes.nodes):
-            name, parameters = split_name(leaf.name)
-            if name == "gvn" and not api.llvmlite_method(name, on_functions, release):
-                name = "newgvn"
-                self.risks.append("llvmlite cannot add `gvn`, and `newgvn` is another pass")
-            if (method := api.llvmlite_method(name, on_functions, release)) is None:
-                raise Unwritable(f"llvmlite for LLVM {release} has no method that adds `{name}`")
-            if parameters not in _AS_THE_METHOD:
-                self.risks.append(f"llvmlite cannot give `{name}` the parameters `{parameters}`")
-            lines.append(f"{self.setting.name}.{method}()")
-        return lines
+        names = methods(passes, self.setting.on_functions, self.setting.newest, self.risks)
+        return [f"{self.setting.name}.{name}()" for name in names]
 
     def run(self, target: str, is_last: bool) -> list[str]:
         run = f"{self.setting.name}.run({target}, {self._builder()})"

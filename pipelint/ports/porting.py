@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,14 +14,14 @@ from pipelint.llvm.resolve.resolver import resolve
 from pipelint.model import HOLE, Edit, Level, Release, Span, Unwritable, local
 from pipelint.pipeline.printer import show
 from pipelint.ports.c import CWriter
-from pipelint.ports.contents import Contents, bare, contents, number
+from pipelint.ports.contents import Contents, bare, contents, number, tuning
 from pipelint.ports.cpp import CppWriter
 from pipelint.ports.go import GoWriter
 from pipelint.ports.layout import Fragment, Target, alias_pipeline, code, layout, require_local, statement
 from pipelint.ports.llvmlite import LlvmliteWriter
 from pipelint.ports.rust import InkwellWriter, SysWriter
-from pipelint.ports.verdict import FIRST_RUNNING_TEXT, pipeline, reaches
-from pipelint.ports.writer import Passes, Setting, Writer
+from pipelint.ports.verdict import FIRST_RUNNING_TEXT, lacking, one_way, pipeline, reaches
+from pipelint.ports.writer import Passes, Setting, Writer, binding_name
 from pipelint.sites.sequences import PassSequence, Step, When
 from pipelint.text.statements import INDENT, Page
 
@@ -33,6 +33,7 @@ WRITERS: dict[Api, type[Writer]] = {
     "llvm-sys": SysWriter,
     "llvmlite": LlvmliteWriter,
 }
+_SETS_UP = r"[\w:.]*[iI]nitialize\w*\s*\(.*"
 _NOT_KEPT = re.compile(r"\s|[\w.]*\binitialize\(\)")  # another port may delete that call
 
 
@@ -49,7 +50,7 @@ def port(group: Sequence[PassSequence], page: Page, target: Target, taken: set[s
     """`taken` are the names in use in the function, and gains the new ones. Raises `Unwritable`."""
     first = group[0].steps[0]
     if first.call.role is Role.SETUP:
-        return _deletion(first, page)
+        return _deletion(group[0], page, target)
     releases = [release for release in target.releases if reaches(first, release)] or target.releases
     require_local(group, page, releases[-1])
     if releases[0] < FIRST_RUNNING_TEXT:
@@ -58,6 +59,8 @@ def port(group: Sequence[PassSequence], page: Page, target: Target, taken: set[s
         raise Unwritable("it calls the C API from another language")
     ports = [_Porting(sequence, page, target._replace(releases=releases), taken).port() for sequence in group]
     edits = {edit.span: edit for each in ports for edit in each.edits}
+    if first.call.api == "go":
+        _require_same_variables([step for sequence in group for step in sequence.every_step], edits.values())
     risks = [risk for each in ports for risk in each.risk.split("; ") if risk]
     risks += [risk for sequence in group for risk in sequence.risks]
     if Release(FIRST_RUNNING_TEXT.major - 1) in first.when.releases and first.when != When():
@@ -68,12 +71,32 @@ def port(group: Sequence[PassSequence], page: Page, target: Target, taken: set[s
     return Port(ports[0].writer, tuple(edits.values()), imports, "; ".join(dict.fromkeys(risks)))
 
 
-def _deletion(step: Step, page: Page) -> Port:
-    if step.call.around.statement is None:
-        raise Unwritable(f"the result of `{step.call.name}` is used")
-    at = statement(step)
-    edits = {at: page.replace(at, [], step.call.around.block is None, step.call.name)}
-    return Port(WRITERS[step.call.api], _filled([step], edits, page), (), "")
+def _require_same_variables(steps: Sequence[Step], edits: Iterable[Edit]) -> None:
+    """Go refuses a variable that nothing uses, as one may be once an option or an argument is dropped."""
+    new = {*re.findall(r"\w+", " ".join(edit.text for edit in edits)), "true", "false"}
+    for step in steps:
+        given = "".join(map(bare, step.call.arguments)) if step.call.role in (Role.TUNE, Role.ADD) else ""
+        if not new.issuperset(re.findall(r"\b[A-Za-z_]\w*", given)):
+            raise Unwritable(f"a pipeline cannot hold what `{step.call.name}` is given")
+
+
+def _deletion(sequence: PassSequence, page: Page, target: Target) -> Port:
+    steps, edits = [found.step for found in lacking(sequence, target.releases)], {}
+    for step in steps:
+        at, name = statement(step), step.call.name
+        if not re.fullmatch(_SETS_UP, code(page, at), re.DOTALL) and not _holds_registry(step, page):
+            raise Unwritable(f"the result of `{name}` is used")
+        edits[at] = page.replace(at, [], step.call.around.block is None, name)
+    api = sequence.steps[0].call.api
+    risk = "the legacy manager no longer knows these passes by name" * (api != "llvmlite")
+    return Port(WRITERS[api], _filled(steps, edits, page), (), risk)
+
+
+def _holds_registry(step: Step, page: Page) -> bool:
+    """Whether it declares a variable that is only handed to calls which go with it."""
+    named = re.fullmatch(r"\w+ (\w+)(?:: \w+)? = [\w:]+\(\);", code(page, statement(step)))
+    rest = re.sub(r"LLVMInitialize\w+\(\w+\)", "", code(page, local(step.call.around.function)))
+    return named is not None and len(re.findall(rf"\b{named[1]}\b", rest)) == 1
 
 
 def _filled(steps: Sequence[Step], edits: Mapping[Span, Edit], page: Page) -> tuple[Edit, ...]:
@@ -94,59 +117,82 @@ def _filled(steps: Sequence[Step], edits: Mapping[Span, Edit], page: Page) -> tu
     return tuple(filled.values())
 
 
+def walked(page: Page, run: Step, kind: type[Writer]) -> str:
+    """The module, if a loop does nothing but run the manager on each of its functions."""
+    loop, at = local(run.call.around.loop or Span(0, 0)), statement(run)
+    if not (kind.EVERY_FUNCTION and run.call.around.loop) or loop.end - loop.start > 1000:
+        return ""
+    text = f"{page.text[loop.start : at.start]}@{page.text[at.end : loop.end]}"
+    match = re.fullmatch(kind.EVERY_FUNCTION, " ".join(text.split()))
+    variable = "".join(re.findall(r"\w+", "".join(run.call.arguments)))
+    return match["module"] if match and re.match(rf"for ?\(?(?:\w+ )?{variable}\b", text) else ""
+
+
+def loop_replaced(page: Page, run: Step, lines: Sequence[str]) -> Edit:
+    loop = local(run.call.around.loop or Span(0, 0))
+    is_bare = page.text[max(loop.start - 200, 0) : loop.start].rstrip().endswith((")", "else"))
+    return page.replace(loop, lines, is_bare and run.call.api == "c")
+
+
+def passes_of(inside: Contents, target: Target, on_functions: bool, is_alone: bool = False) -> Passes:
+    """The text for a manager of functions or of modules, which every release of the target takes."""
+    releases, library, nodes = target.releases, target.library, inside.nodes
+    if on_functions:
+        _require_function_passes(inside)
+        text = show(elements([inner for node in nodes for inner in node.inner or [node]]))
+    else:
+        text = inside.text(releases[0], library) if is_alone else inside.part()
+    for release in releases if text else ():
+        level: Level | None = "function" if on_functions else None
+        if resolve(text.replace(HOLE, "2"), library.catalog(release), level).refused:
+            raise Unwritable(f"LLVM {release} does not take `{text.replace(HOLE, '...')}`")
+    return Passes(text, nodes)
+
+
+def _require_function_passes(inside: Contents) -> None:
+    if not all(n.name == "function" or (n.entry and "function" in n.entry.levels) for n in inside.nodes):
+        raise Unwritable("its function pass manager is given a module pass")
+
+
+def _setting(sequence: PassSequence, page: Page, releases: Sequence[Release]) -> Setting:
+    """What a sequence says of itself, whether or not it can be rewritten."""
+    steps = sequence.steps
+    call = next((step.call for step in steps if step.call.role is Role.MANAGER), steps[0].call)
+    machines = (step.call.arguments for step in steps if step.call.role is Role.TARGET)
+    before = page.text[max(local(call.span).start - 80, 0) : local(call.span).start]
+    is_maker = call.role in (Role.MANAGER, Role.BUILDER)
+    return Setting(
+        name=call.holder,
+        release=releases[0],
+        newest=releases[-1],
+        on_functions=call.on_functions,
+        machine="".join(next(machines, ())[:1]),
+        options={name: _value(name, each) for step in steps for name, each in tuning(step).items()},
+        namespace=(call.namespace or "".join(re.findall(r"(\w+)\.$", before))) if is_maker else "",
+        inkwell=sequence.inkwell,
+    )
+
+
 class _Porting:
     def __init__(self, sequence: PassSequence, page: Page, target: Target, taken: set[str]) -> None:
         self.sequence, self.page, self.target = sequence, page, target
         call = sequence.steps[0].call
         kind = WRITERS[call.api]
         self.layout = layout(sequence, page, target, kind.JOINS)
-        self.walks = {run.call.span: self._walk(run, kind) for run in self.layout.runs}
+        self.walks = {run.call.span: walked(page, run, kind) for run in self.layout.runs}
         self.on_functions = call.on_functions and not all(self.walks.values())
-        options = {name: _value(name, step) for name, step in self.layout.options.items()}
-        machine = self.layout.machine.call.arguments[0] if self.layout.machine else ""
-        before = page.text[max(local(call.span).start - 80, 0) : local(call.span).start]
-        namespace = call.namespace or "".join(re.findall(r"(\w+)\.$", before))
-        again = len(self.layout.runs) > 1 or self.layout.runs[0].call.around.loop != call.around.loop
-        setting = Setting(
-            name=call.holder,
-            release=target.releases[0],
-            newest=target.releases[-1],
+        setting = _setting(sequence, page, target.releases)._replace(
             on_functions=self.on_functions,
-            machine=machine,
-            options=options,
             alias_pipeline=self.layout.alias_pipeline,
-            namespace=namespace,
-            runs_again=again,
-            inkwell=sequence.inkwell,
+            runs_again=len(self.layout.runs) > 1 or self.layout.runs[0].call.around.loop != call.around.loop,
         )
         self.writer = kind(page, setting, taken)
         self.edits: dict[Span, Edit] = {}
 
-    def _walk(self, run: Step, kind: type[Writer]) -> str:
-        """The module, if a loop does nothing but run the manager on each of its functions."""
-        loop, at = local(run.call.around.loop or Span(0, 0)), statement(run)
-        if not (kind.EVERY_FUNCTION and run.call.around.loop) or loop.end - loop.start > 1000:
-            return ""
-        text = f"{self.page.text[loop.start : at.start]}@{self.page.text[at.end : loop.end]}"
-        match = re.fullmatch(kind.EVERY_FUNCTION, " ".join(text.split()))
-        variable = "".join(re.findall(r"\w+", "".join(run.call.arguments)))
-        return match["module"] if match and re.match(rf"for ?\(?(?:\w+ )?{variable}\b", text) else ""
-
     def _passes(self, inside: Contents, is_alone: bool) -> Passes:
-        releases, library = self.target.releases, self.target.library
-        nodes = inside.nodes
-        fits = all(n.name == "function" or (n.entry and "function" in n.entry.levels) for n in nodes)
-        if self.sequence.steps[0].call.on_functions and not fits:
-            raise Unwritable("its function pass manager is given a module pass")
-        if self.on_functions:
-            text = show(elements([inner for node in nodes for inner in node.inner or [node]]))
-        else:
-            text = inside.text(releases[0], library) if is_alone else inside.part()
-        for release in releases if text else ():
-            level: Level | None = "function" if self.on_functions else None
-            if resolve(text.replace(HOLE, "2"), library.catalog(release), level).refused:
-                raise Unwritable(f"LLVM {release} does not take `{text.replace(HOLE, '...')}`")
-        return Passes(text, nodes)
+        if self.sequence.steps[0].call.on_functions:
+            _require_function_passes(inside)
+        return passes_of(inside, self.target, self.on_functions, is_alone)
 
     def _put(self, step: Step, lines: Sequence[str], label: str = "") -> None:
         at = statement(step)
@@ -197,12 +243,9 @@ class _Porting:
         keyword = "$" if self.page.braces else r"\w+=|\*\w+$"
         if len(run.call.arguments) != 1 or re.match(keyword, run.call.arguments[0]):
             raise Unwritable(f"`{run.call.name}` is given more than its input")
-        if run.call.around.loop and self.walks[run.call.span] and not self.on_functions:
-            loop = local(run.call.around.loop)
-            is_bare = self.page.text[max(loop.start - 200, 0) : loop.start].rstrip().endswith((")", "else"))
+        if self.walks[run.call.span] and not self.on_functions:
             lines = self.writer.run(self.walks[run.call.span], is_last)
-            is_bare &= isinstance(self.writer, CWriter)
-            self.edits[statement(run)] = self.page.replace(loop, lines, is_bare)
+            self.edits[statement(run)] = loop_replaced(self.page, run, lines)
             return
         target = bare(run.call.arguments[0]) if self.page.braces else run.call.arguments[0]
         if self.on_functions and re.search(r"[(=]|\+\+|--", target):  # it is now written twice
@@ -224,21 +267,26 @@ def _value(option: str, step: Step) -> str:
 
 def example(sequence: PassSequence, page: Page, release: Release, library: Library) -> str:
     """The code to write by hand, for a sequence that cannot be rewritten where it stands."""
-    steps = sequence.steps
-    call = next((step.call for step in steps if step.call.role is Role.MANAGER), steps[0].call)
-    known = [node for node in contents(steps, release, library).nodes if not node.name.startswith("[")]
-    text = pipeline(sequence, release, library).replace(HOLE, "2")
+    steps, setting = one_way(sequence, release), _setting(sequence, page, [release])
+    first = sequence.steps[0].call
+    nodes = contents(steps, release, library).nodes
+    known = [node for node in nodes if not node.name.startswith("[")]
+    text = pipeline(sequence, release, library)
     target = next((a for step in steps if step.call.role is Role.RUN for a in step.call.arguments), "")
-    name = "".join(re.findall(r"\w+", call.holder)[-1:]) if call.role is not Role.BUILDER else ""
-    fits_function = all(node.name == "function" for node in known) and "[" not in text
-    aliases, _ = alias_pipeline(steps, known)
-    for on_functions in dict.fromkeys([call.on_functions and fits_function, False]) if text else ():
-        setting = Setting(
-            name or "pm", release, on_functions, namespace="llvm", alias_pipeline=aliases, newest=release
-        )
-        writer = WRITERS[call.api](page, setting, set())
+    name = "".join(re.findall(r"\w+", setting.name)[-1:]) if first.role is not Role.BUILDER else ""
+    # Where the level is not known, the reader has to put it in.
+    options = {"level": "level", **setting.options, "size": "0"} if HOLE in text else setting.options
+    setting = setting._replace(
+        name=name or "pm",
+        namespace=setting.namespace or binding_name(page.text),
+        alias_pipeline=alias_pipeline(steps, known)[0],
+        options=options,
+    )
+    fits_function = all(node.name == "function" for node in nodes)
+    for on_functions in dict.fromkeys([setting.on_functions and fits_function, False]) if text else ():
+        writer = WRITERS[first.api](page, setting._replace(on_functions=on_functions), set())
         unit = "function" if on_functions else "module"
-        given = target if target and on_functions == call.on_functions else unit
+        given = target if target and on_functions == setting.on_functions else unit
         with suppress(Unwritable):
             lines = [*writer.start(Passes(text, known), ()), *writer.run(given, True)]
             return "\n".join(line.replace(INDENT, "  ") for line in lines)

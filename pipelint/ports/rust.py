@@ -15,6 +15,18 @@ _USE = re.compile(r"(?m)(?:^|(?<=\ufeff))[ \t]*use [^;]{1,2000};")
 _LEGACY = re.compile(r"(?<=[{,:\s])(?:\w*PassManager\w*|LLVMAdd\w+Pass\w*)(?=\s*[,;}])")
 
 
+def is_import(page: Page, span: Span) -> bool:
+    """Whether a name stands in a `use`."""
+    head = page.text[max(span.start - 2000, 0) : span.start].rpartition(";")[2]
+    return re.search(r"(?m)^[\s\ufeff]*use ", head) is not None
+
+
+def _operand(expression: str) -> str:
+    """For a cast. One to an inferred type cannot be cast again."""
+    is_whole = re.fullmatch(r'b".*"\.as_ptr\(\)|\([^()]*\)', expression)
+    return expression if is_whole else grouped(re.sub(r"\s+as\s+_$", "", expression))
+
+
 class _RustWriter(Writer):
     CRATE: ClassVar[str]
 
@@ -34,7 +46,7 @@ class _RustWriter(Writer):
     def _text(self, text: str) -> str:
         if HOLE not in text:
             return f'"{text}"'
-        return f'&format!("{"{}".join(around_level(text))}", {grouped(self.level)} as u32)'
+        return f'&format!("{"{}".join(around_level(text))}", {_operand(self.level)} as u32)'
 
     def start(self, first: Passes | None, later: Sequence[Passes]) -> list[str]:
         name, text = self.fresh("passes"), self._text(first.text if first else self.nothing)
@@ -96,7 +108,7 @@ class SysWriter(_RustWriter):
         lines = [
             f"let {text} = std::ffi::CString::new({self.fresh('passes')}.as_bytes()).unwrap();",
             f"let {options} = {builder('LLVMCreatePassBuilderOptions')}();",
-            *(f"{builder(name)}({options}, {value} as _);" for name, value in tuned),
+            *(f"{builder(name)}({options}, {_operand(value)} as _);" for name, value in tuned),
             f"let {error} = {builder(runner(setting.on_functions, setting.release))}({given});",
             f"{builder('LLVMDisposePassBuilderOptions')}({options});",
             f"if !{error}.is_null() {{",
@@ -110,7 +122,7 @@ class SysWriter(_RustWriter):
         return lines
 
     def negated(self, value: str) -> str:
-        return f"({value} == 0)"
+        return f"({_operand(value)} as i32 == 0)"
 
 
 class InkwellWriter(_RustWriter):

@@ -65,8 +65,8 @@ def is_site(sequence: PassSequence, releases: Sequence[Release]) -> bool:
     if not is_legacy(sequence) or not any(reaches(step, r) for step in steps for r in releases):
         return False
     if is_lone(sequence) or steps[0].call.role is Role.SETUP:
-        having = releases_with(steps[0], sequence) or ()
-        return any(reaches(steps[0], r) and not api.has(having, r) for r in releases)
+        known = ((step, having) for step in steps if (having := releases_with(step, sequence)))
+        return any(reaches(step, r) and not api.has(having, r) for step, having in known for r in releases)
     return all(step.call.role is not Role.EMIT for step in steps) or bool(lacking(sequence, releases))
 
 
@@ -82,9 +82,14 @@ def unknowns(sequence: PassSequence, release: Release, library: Library) -> list
     return [*found, *sequence.gaps]
 
 
+def one_way(sequence: PassSequence, release: Release) -> list[Step]:
+    """Steps that can all be made in one run: of arms that exclude each other, the first is taken."""
+    return [step for step in sequence.steps if reaches(step, release) and not step.is_alternative]
+
+
 def pipeline(sequence: PassSequence, release: Release, library: Library) -> str:
-    """With every condition taken as true. A name on its own gives its pass."""
-    steps = [step for step in sequence.steps if reaches(step, release)]
+    """A name on its own gives its pass."""
+    steps = one_way(sequence, release)
     if is_lone(sequence) and (function := function_of(sequence.steps[0])) and function.flag:
         steps = [step._replace(call=step.call._replace(role=Role.ADD)) for step in steps]
     elif steps and steps[0].call.role is Role.BUILDER:
@@ -101,6 +106,8 @@ def notes(sequence: PassSequence, release: Release, library: Library) -> Iterato
         yield f"{'it' if is_lone(sequence) else whole} amounts to `{text}`"
     if names := dict.fromkeys(step.call.name for step in steps if step.conditional):
         yield f"a condition decides on {listed(names, most=6)}"
+    if names := dict.fromkeys(step.call.name for step in steps if step.is_alternative):
+        yield f"left out, since they stand in another arm: {listed(names, most=6)}"
     if names := dict.fromkeys(node.name[1:-1] for node in inside.nodes if node.name.startswith("[")):
         yield f"not LLVM's, and to be ported to the new pass manager: {listed(names, most=6)}"
     if inside.lost:

@@ -106,6 +106,16 @@ class Writer(ABC):
         return constants.get(value) or ("!" if self.page.braces else "not ") + grouped(value)
 
 
+def binding_name(text: str) -> str:
+    """What a file calls go-llvm, or llvmlite's binding."""
+    named = re.search(
+        r'(?m)^(?:import)?[ \t]*(?!import)(\w+) "[^"]*llvm"|llvmlite(?:\.| import )binding as (\w+)'
+        r"|llvmlite import (binding)\b|import (llvmlite\.binding)\b",
+        text,
+    )
+    return named[named.lastindex or 0] if named else "llvm"
+
+
 def grouped(expression: str) -> str:
     is_simple = re.fullmatch(r"(?:[\w.:]|->|\([^()]*\))+", expression) and expression[0] != "("
     return expression if is_simple else f"({expression})"

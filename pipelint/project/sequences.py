@@ -92,14 +92,14 @@ class _Project:
         if call.role is Role.HEADER:
             path = self._workspace.path_at(call.span.start)
             return api.header(call.name) is not None and self._workspace.find(call.name, path) is not None
-        if call.role not in (Role.ADD, Role.NAME, Role.BUILDER) or catalogued(call) is None:
+        if call.role not in (Role.ADD, Role.NAME, Role.BUILDER, Role.SETUP) or catalogued(call) is None:
             return False
         if call.role is Role.BUILDER and call.api != NATIVE:
             return False
         if call.name not in self._spaces:
             self._spaces[call.name] = self._defining(call.name)
         spaces = self._spaces[call.name]
-        return "llvm" in spaces if call.namespace == "llvm" else bool(spaces)
+        return "llvm" in spaces if call.namespace == "llvm" and call.role is not Role.SETUP else bool(spaces)
 
     def _defining(self, name: str) -> set[str]:
         """The namespaces in which the project defines a name."""
@@ -114,11 +114,11 @@ class _Project:
         return [
             (path, text)
             for path, text in self._workspace.files(self._language)
-            if ("Pass" in text or "_pass" in text) and not _is_copy(path)
+            if ("Pass" in text or "_pass" in text) and not is_copy(path)
         ]
 
 
-def _is_copy(path: str) -> bool:
+def is_copy(path: str) -> bool:
     """Whether it is one of LLVM's own headers."""
     match = re.search(r"/(llvm(?:-c)?/.*)", path.replace("\\", "/").rpartition("/include")[2])
     return bool(match and api.header(match[1]))

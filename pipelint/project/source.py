@@ -199,7 +199,7 @@ def _calls_api(language: str, text: str, settings: Settings) -> bool:
         if having := api.header(name):
             if not all(api.has(having, release) for release in settings.releases):
                 return True
-        elif not name.startswith(("create", "llvm/")) or api.function(name.strip("( \t\r\n")):
+        elif not name.startswith(("create", "initialize", "llvm/")) or api.function(name.strip("( \t\r\n")):
             return True
     return False
 

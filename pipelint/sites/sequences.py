@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from pipelint.flow.releases import EVERY
 from pipelint.flow.scopes import Binding, Closure, Scope
 from pipelint.flow.values import Entity
 from pipelint.languages.pass_api import ApiCall, Role, has_sign, is_fallback
-from pipelint.model import FILE_SPACE, Release, Span, Unknown
+from pipelint.model import Release, Span, Unknown
 
 
 class When(NamedTuple):
@@ -32,6 +31,7 @@ class Step(NamedTuple):
     when: When = When()
     conditional: bool = False  # the manager may run without it
     builder: tuple[Step, ...] = ()  # of a step that populates: all that is done to the builder
+    is_alternative: bool = False  # no run has both it and the passes before it
     is_own: bool = False  # the project defines the name
     lacks_header: bool = False  # it has come back in another header, which the project does not include
 
@@ -111,7 +111,7 @@ class SequenceCollector(Observer[Evaluator]):
         else:
             found = [self._find(evaluator, operand) for operand in watched.operands]
             builder = next(iter(found[1]), None) if found[1:] else None
-            for held in found[0] or [self._held.setdefault(_key(call), _Held())]:
+            for held in found[0] or [self._held.setdefault((call.around.function, call.holder), _Held())]:
                 held.steps.append((step, path, builder))
             if builder:
                 builder.is_used = True
@@ -141,13 +141,19 @@ class SequenceCollector(Observer[Evaluator]):
                 kept.append(sequence)
                 for span in spans:
                     covering.setdefault(span, []).append(spans)
-        kept += [PassSequence((step,)) for span, step in self._names.items() if span not in covering]
+        # A function often sets up dozens of passes, and they go together.
+        lone: dict[object, list[Step]] = {}
+        for span, step in sorted(self._names.items()):
+            is_of_registry = step.call.role is Role.SETUP and step.call.api != "llvmlite"
+            if span not in covering:
+                lone.setdefault((step.call.around.function,) if is_of_registry else span, []).append(step)
+        kept += [PassSequence(tuple(steps)) for steps in lone.values()]
         return sorted(kept, key=lambda sequence: sequence.steps[0].call.span)
 
     def _steps(self, held: _Held) -> tuple[Step, ...]:
         ends = [path for step, path, _ in held.steps if step.call.role is Role.RUN] or [held.steps[0][1]]
         certain = {id(path) for end in ends for path in (None, *nodes.steps(end))}
-        steps = []
+        steps, taken = [], dict[Node, bool]()
         for step, path, builder in held.steps:
             # A compiler needs the name even where a test at run time keeps the call away.
             compiled = self._names.get(step.call.span, step).when
@@ -155,7 +161,11 @@ class SequenceCollector(Observer[Evaluator]):
             # llvmlite's builder has one method for both kinds of manager.
             is_for_functions = step.call.role is Role.POPULATE and held.steps[0][0].call.on_functions
             call = step.call._replace(on_functions=True) if is_for_functions else step.call
-            steps.append(Step(call, compiled, id(path) not in certain, inner))
+            arms = {each.condition: each.wanted for each in nodes.steps(path) if id(each) not in certain}
+            is_alternative = any(taken.get(test, wanted) != wanted for test, wanted in arms.items())
+            if call.role in (Role.ADD, Role.POPULATE) and compiled == When() and not is_alternative:
+                taken |= arms
+            steps.append(Step(call, compiled, id(path) not in certain, inner, is_alternative))
         return tuple(steps)
 
     def _sequence(self, held: _Held) -> PassSequence:
@@ -174,12 +184,6 @@ class SequenceCollector(Observer[Evaluator]):
                 for s in _uses(held.node)
             ]
         return PassSequence(self._steps(held), tuple(gaps[:3]))
-
-
-def _key(call: ApiCall) -> object:
-    """A parameter belongs to its function. A member or a global variable may be filled in several."""
-    is_shared = re.search(r"\.|->", call.holder)
-    return call.span.start // FILE_SPACE if is_shared else call.around.function, call.holder
 
 
 def _tells(held: _Held) -> bool:

@@ -26,12 +26,13 @@ from pipelint.languages.statements import noticed
 from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import Span
 
-_C_NAME = r"LLVM(?:Add\w+Pass\w*|PassManagerBuilder\w*|Initialize[A-Z]\w+|GetGlobalPassRegistry)"
+_C_NAME = r"LLVM(?:Add\w+Pass\w*|\w*PassManager\w*|Initialize[A-Z]\w+|GetGlobalPassRegistry)"
 _NAMES = {
-    "cpp": rf"\b(?:{_C_NAME}|PassManagerBuilder|create[A-Z]\w+(?=\s*\())\b",
+    "cpp": rf"\b(?:{_C_NAME}|PassManagerBuilder|(?:create|initialize)[A-Z]\w+(?=\s*\())\b",
     "rust": rf"\b(?:{_C_NAME}|PassManagerBuilder|(?<=\.)add_\w+_pass\w*)\b",
     "go": rf"\b(?:{_C_NAME}|(?<=\.)(?:(?:New)?PassManagerBuilder|Add\w+Pass\w*))\b",
 }
+_OF_REGISTRY = re.compile(r"(?:LLVMI|i)nitialize(?!FunctionPassManager)|LLVMGetGlobalPassRegistry")
 _BINDINGS: dict[str, Api] = {"cpp": "cpp", "rust": "inkwell", "go": "go"}
 _WRAPS = re.compile(r"(?:llvm::)?(?:un)?wrap(?:<.*>)?|\w+_cast<.*>", re.DOTALL)
 _POINTS = ("pointer_expression", "parenthesized_expression", "cast_expression", "reference_expression")
@@ -224,6 +225,11 @@ class ApiCalls:
                 doubt = releases.doubt(at, "it stands in a macro, whose uses are not followed", "not run")
                 yield self._lowering.root, ir.If(ir.Literal(doubt), [noticed(found)])
 
+    def _statement(self, node: Node | None) -> Node | None:
+        while node and node.type not in ("expression_statement", *_DECLARES):
+            node = node.parent if node.type not in _BLOCKS else None
+        return node
+
     def names(self, code: str) -> Iterator[tuple[Node, Stmt]]:
         """The compiler looks each of them up, whether or not its code ever runs."""
         yield from self._in_macros() if self._language == "cpp" else ()
@@ -233,7 +239,7 @@ class ApiCalls:
                 continue
             before = code[max(match.start() - 60, 0) : match.start()]
             namespace = "".join(re.findall(r"((?:\w+::)*\w+)::$", before))
-            is_factory = match[0].startswith("create")
+            is_factory = match[0].startswith(("create", "initialize"))
             is_added = re.search(r"\badd\(\s*$", before)
             is_of_mlir = is_factory and self._has_mlir and not namespace and not is_added
             is_declared = node.parent and field(node.parent, "declarator" if is_factory else "name") == node
@@ -241,4 +247,10 @@ class ApiCalls:
             if not (is_of_mlir or is_declared or is_member):
                 api = self._api(match[0])
                 found = ApiCall(api, Role.NAME, match[0], self._at(node), self._around(node, None))
+                if (
+                    _OF_REGISTRY.match(match[0])
+                    and self._language != "go"
+                    and (call := self._statement(node))
+                ):
+                    found = found._replace(role=Role.SETUP, around=self._around(node, call))
                 yield node, noticed(found._replace(namespace=namespace * (api == "cpp")))

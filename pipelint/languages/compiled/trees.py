@@ -16,7 +16,15 @@ from tree_sitter import Node
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Target, Where
 from pipelint.flow.values import Items, Table, Test, Value, as_text, known_text
-from pipelint.languages.signatures import C_API, PRINTS, USES_LLVM, Signature, is_message, pipeline_call
+from pipelint.languages.signatures import (
+    C_API,
+    COLLECTED,
+    PRINTS,
+    USES_LLVM,
+    Signature,
+    is_message,
+    pipeline_call,
+)
 from pipelint.languages.statements import used
 from pipelint.languages.syntax_trees import as_ascii, field, parse, parts, span_of
 from pipelint.model import Context, Level, Span, Unknown
@@ -595,6 +603,8 @@ class TreeLowering(ABC):
     def _pipeline(
         self, call: Node, receiver: Node | None, arguments: Sequence[Node], signature: Signature
     ) -> Expr:
+        if COLLECTED.match(self.source(arguments[signature.position])):
+            return self.unknown(call)
         row = Display(self.document, [self._labelled(node) for node in arguments], closed=True)
         least = signature.arities[0]
         dropped = [

@@ -3,13 +3,15 @@
 - `functions`: `headers` and `signatures` are read from the headers; a function that no library exports counts
   as absent. `flags` come from compiling a call and asking the pass for its name, and `choices` from the same
   with each boolean default turned round.
+- `initializers`: the functions that `InitializePasses.h` has lost, each with the releases that declare it.
 - `inkwell`, `go`: the C function behind each method, read from their source.
 - `llvmlite`: the flag of each legacy method, from `-debug-pass=Arguments`. `llvmlite_methods`: the new
   manager's method for each pass, matched by the classes that it times, and the releases that have it.
 
 `data/api-history.json` is model-labelled. It has the pipeline parameter for a literal argument (`arguments`,
 where `N` is any number and `any` any text), the `parameters` that a factory always sets, the `flags` of
-passes that do not name themselves, the `idle` functions that add nothing, and each call's `risks`.
+passes that do not name themselves, the `idle` functions that add nothing, and each call's `risks`. It
+also has the `classes` that take what a factory took, and the headers that have `moved`.
 """
 
 from __future__ import annotations
@@ -107,7 +109,9 @@ def _function(section: str, name: str) -> Function:
 
 
 def function(name: str) -> Function | None:
-    """A C function, a factory without its `llvm::`, or `PassManagerBuilder`."""
+    """A C function, a factory or an initializer without its `llvm::`, or `PassManagerBuilder`."""
+    if ranges := _section("initializers").get(name):
+        return Function(name, _releases(ranges), (), "")
     return _function("functions", name) if name in _section("functions") else None
 
 

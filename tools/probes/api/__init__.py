@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from pipelint.dialect.storage import Document
@@ -56,6 +58,19 @@ def merged(probes: Mapping[Release, Probe]) -> Document:
         "headers": {header: ranges(releases) for header, releases in headers.items()},
         "functions": functions,
     }
+
+
+def initializers(includes: Mapping[Release, Path]) -> Document:
+    """Those that the newest release lacks. Each is taken to go back to the oldest release."""
+    last = {
+        name: release
+        for release, include in sorted(includes.items())
+        for name in re.findall(
+            r"void\s+(initialize\w+)\s*\(", (include / "llvm/InitializePasses.h").read_text()
+        )
+    }
+    lost = {name: release for name, release in last.items() if release < max(includes)}
+    return {"initializers": {name: ranges([r for r in RELEASES if r <= end]) for name, end in lost.items()}}
 
 
 def _with_hidden(release: Release, probes: Mapping[Release, Probe]) -> Probe:
