@@ -37,7 +37,7 @@ SIGNS = {
     r"|LLVM(?:Run|Dispose)\w*PassManager|initialize[A-Z]\w+\s*\(",
     "rust": r"LLVMAdd\w+Pass|PassManagerBuilder|LLVMCreate\w*PassManager|PassManager::|\.add_\w+_pass\b"
     r"|transforms::|LLVMGetGlobalPassRegistry|LLVM(?:Run|Dispose)\w*PassManager",
-    "go": r"LLVMAdd\w+Pass|PassManagerBuilder|New\w*PassManager|\.Add\w+Pass\w*\(",
+    "go": r"LLVMAdd\w+Pass|PassManagerBuilder|New\w*PassManager|\.(?:Add\w+Pass\w*|RunFunc)\(",
     "python": r"create_\w*pass_manager|PassManager(?:Builder)?\(|\.add_\w+_pass\(|\binitialize\(\)",
 }
 """Text without which a file, or a function, holds none of these calls."""

@@ -33,7 +33,7 @@ _TAKES_HANDLE = re.compile(r"LLVMAdd(?:TargetLibraryInfo|TargetData)?")  # the b
 _EXTENDED = re.compile(rf"RegisterStandardPasses|\bEP_\w+|add(?:Global)?Extension|const [\w:]*{_BUILDER}")
 
 
-class File(NamedTuple):
+class Text(NamedTuple):
     path: str
     page: Page
     steps: Mapping[int, Step]  # by where their names start
@@ -88,10 +88,10 @@ def as_statement(api: Api, plain: str, call: Span) -> Span | None:
 class Rewriting:
     """`edits` and `refusals` go by where the name starts."""
 
-    def __init__(self, api: Api, file: File, target: Target, runs_functions: bool) -> None:
+    def __init__(self, api: Api, file: Text, target: Target, runs_functions: bool) -> None:
         self.api, self.file, self.page, self.target = api, file, file.page, target
         self.runs_functions, self._stand_in = runs_functions, stand_in(api)
-        self._plain = code(file.page, Span(0, len(file.page.text)))
+        self.plain = code(file.page, Span(0, len(file.page.text)))
         self.edits: dict[int, Edit] = {}
         self.refusals: dict[int, str] = {}
         self.risks: dict[int, list[str]] = {}
@@ -99,8 +99,9 @@ class Rewriting:
         self.headers: list[str] = []
         self.names_type: list[int] = []  # where a type or a function of the stand-in is named
         self.asks_aliasing = False
+        self._flags: dict[str, str] = {}  # the legacy flag that each text stands for
         for word in words(
-            file.page, self._plain, r"\w*(?:Pass|_pass)\w*|create\w+|add_\w+|LLVMAdd\w*|RunFunc"
+            file.page, self.plain, r"\w*(?:Pass|_pass)\w*|create\w+|add_\w+|LLVMAdd\w*|RunFunc"
         ):
             step = file.steps.get(word.at.start)
             is_reached = not step or any(reaches(step, release) for release in target.releases)
@@ -128,7 +129,7 @@ class Rewriting:
         if self.api == "cpp":
             return self._in_cpp(word, step)
         form = form_of(self.api, name)
-        if is_c and ((step and step.is_own) or self._plain[: word.whole.start].endswith(("fn ", "void "))):
+        if is_c and ((step and step.is_own) or self.plain[: word.whole.start].endswith(("fn ", "void "))):
             raise Unwritable(f"the project declares `{name}` itself")
         if form and form.role is Role.RUN and "Func" in name and not self.runs_functions:
             return self._walk(word, step)
@@ -141,7 +142,7 @@ class Rewriting:
                 return self._deleted(word, step)
             self.names_type.append(word.at.start)
             return Edit(Span(word.whole.start, word.at.end), renames[name])
-        is_method = self._plain[: word.at.start].rstrip().endswith(".")
+        is_method = self.plain[: word.at.start].rstrip().endswith(".")
         if form and form.role is Role.TARGET and is_method:
             return self._machine(word, word.path[:-1])
         if form and form.role is Role.ADD and (is_c or is_method) and catalogued(self._step(word).call):
@@ -158,14 +159,14 @@ class Rewriting:
         if self.api == "inkwell":
             imported = rf"use inkwell[^;]*(?:\b{word.name}\b|passes::\*)"
             return word.path.endswith("passes::") or (
-                not word.path and bool(step or re.search(imported, self._plain))
+                not word.path and bool(step or re.search(imported, self.plain))
             )
         makers = [
             each.call for each in self.file.steps.values() if each.call.role in (Role.MANAGER, Role.BUILDER)
         ]
         if step and not word.path:
             raise Unwritable("llvmlite's functions are imported one by one")
-        if word.name.endswith("PassManager") and "create_pass_builder" in self._plain:
+        if word.name.endswith("PassManager") and "create_pass_builder" in self.plain:
             return False  # The new managers have the names of the old classes.
         return any(word.path == f"{call.namespace}." for call in makers)
 
@@ -174,7 +175,7 @@ class Rewriting:
         name, renames = word.name, self._stand_in.renames
         is_of_builder = re.fullmatch(rf"{_BUILDER}|(?:populate\w+|adjust)PassManager", name)
         function = catalog.function(_BUILDER if is_of_builder else name)
-        if function is None or (step and step.is_own) or self._plain[: word.at.start].endswith("/"):
+        if function is None or (step and step.is_own) or self.plain[: word.at.start].endswith("/"):
             return None
         if is_of_builder and not all(catalog.has(function.releases, r) for r in self.target.releases):
             self._require_plain_builder()
@@ -192,7 +193,7 @@ class Rewriting:
         raise Unwritable(f"its stand-in has nothing for `{name}`")
 
     def _require_plain_builder(self) -> None:
-        if _EXTENDED.search(self._plain):
+        if _EXTENDED.search(self.plain):
             raise Unwritable("its builder has extensions")
         members = set(re.findall(r"\w+", " ".join(self._stand_in.lines))) | {"adjustPassManager"}
         for step in self.file.steps.values():
@@ -207,7 +208,7 @@ class Rewriting:
         )
 
     def _machine(self, word: Word, machine: str) -> Edit:
-        if not (word.path and word.arguments) or self._plain[: word.whole.start].rstrip().endswith("."):
+        if not (word.path and word.arguments) or self.plain[: word.whole.start].rstrip().endswith("."):
             raise Unwritable(f"`{word.name}` is called in a way that is not followed")
         holder = grouped(word.arguments[0].removeprefix("&"))
         return Edit(word.whole, self._stand_in.forms["machine"].format(holder=holder, machine=machine))
@@ -225,11 +226,11 @@ class Rewriting:
 
     def _deleted(self, word: Word, step: Step | None, lines: Sequence[str] = ()) -> Edit:
         at = statement(step) if step and step.call.around.statement else None
-        if not (at := at or as_statement(self.api, self._plain, word.whole)):
+        if not (at := at or as_statement(self.api, self.plain, word.whole)):
             raise Unwritable(f"the result of `{word.name}` is used")
-        is_bare = self.api in ("c", "cpp") and self._plain[: at.start].rstrip().endswith((")", "else"))
+        is_bare = self.api in ("c", "cpp") and self.plain[: at.start].rstrip().endswith((")", "else"))
         # A block of Python must keep a statement.
-        is_first = self._plain[: at.start].rstrip().endswith(":") and not self.page.braces
+        is_first = self.plain[: at.start].rstrip().endswith(":") and not self.page.braces
         return self.page.replace(at, lines or ["pass"] * is_first, is_bare)
 
     def _added(self, word: Word, step: Step | None) -> Edit | None:
@@ -250,6 +251,11 @@ class Rewriting:
             raise Unwritable(f"no pass takes the place of `{word.name}`")
         if self.api == "go" and re.search(r"\b(?!true\b|false\b)[A-Za-z_]", "".join(added.call.arguments)):
             raise Unwritable(f"a pipeline cannot hold what `{word.name}` is given")
+        if "CodeGen" in word.name + "".join(function.headers):
+            raise Unwritable(f"`{word.name}` is a part of code generation, and needs a target machine")
+        # One pass may have taken the place of two, and must not run twice.
+        if inside.nodes and self._flags.setdefault(inside.part(), function.flag) != function.flag:
+            raise Unwritable(f"`{inside.part()}` takes the place of both `{word.name}` and another call")
         risks += inside.risks
         is_alias = function.flag in OF_METADATA and "alias" in forms
         if not (inside.nodes or is_alias):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL, preprocess
 from pipelint.languages.pass_api import Role
+from pipelint.llvm.catalog import api
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.migrate.aliasing import BASIC, OF_METADATA
 from pipelint.llvm.resolve.nodes import Node, leaves
@@ -133,6 +134,11 @@ def layout(sequence: PassSequence, page: Page, target: Target, joins: bool) -> L
         raise Unwritable(f"a pipeline cannot name {listed(dict.fromkeys(foreign), 'or', 4)}")
     if lost := [name for fragment in fragments for name in fragment.contents.lost]:
         raise Unwritable(f"no pass takes the place of {listed(dict.fromkeys(lost), 'or', 4)}")
+    for step in added if manager.call.api == "cpp" else ():
+        function = function_of(step)
+        stays = function and api.has(function.releases, target.releases[-1])
+        if stays and step.call.arguments and contents([step], target.releases[-1], target.library).risks:
+            raise Unwritable(f"a pipeline cannot hold what `{step.call.name}` is given")
     options = {name: step for populate in steps for name, step in tuning(populate).items()}
     for step in [*machines, *options.values()]:
         if machines[1:] or not step.call.arguments or not holds(step.call.around.block, runs[-1].call.span):

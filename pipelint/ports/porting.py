@@ -33,7 +33,6 @@ WRITERS: dict[Api, type[Writer]] = {
     "llvm-sys": SysWriter,
     "llvmlite": LlvmliteWriter,
 }
-_SETS_UP = r"[\w:.]*[iI]nitialize\w*\s*\(.*"
 _NOT_KEPT = re.compile(r"\s|[\w.]*\binitialize\(\)")  # another port may delete that call
 
 
@@ -82,9 +81,10 @@ def _require_same_variables(steps: Sequence[Step], edits: Iterable[Edit]) -> Non
 
 def _deletion(sequence: PassSequence, page: Page, target: Target) -> Port:
     steps, edits = [found.step for found in lacking(sequence, target.releases)], {}
+    gone = rf"(?:[\w.:]*[.:])?(?:{'|'.join(step.call.name for step in steps)})\s*\("
     for step in steps:
         at, name = statement(step), step.call.name
-        if not re.fullmatch(_SETS_UP, code(page, at), re.DOTALL) and not _holds_registry(step, page):
+        if not re.match(gone, code(page, at)) and not _holds_registry(step, page, gone):
             raise Unwritable(f"the result of `{name}` is used")
         edits[at] = page.replace(at, [], step.call.around.block is None, name)
     api = sequence.steps[0].call.api
@@ -92,10 +92,10 @@ def _deletion(sequence: PassSequence, page: Page, target: Target) -> Port:
     return Port(WRITERS[api], _filled(steps, edits, page), (), risk)
 
 
-def _holds_registry(step: Step, page: Page) -> bool:
+def _holds_registry(step: Step, page: Page, gone: str) -> bool:
     """Whether it declares a variable that is only handed to calls which go with it."""
     named = re.fullmatch(r"\w+ (\w+)(?:: \w+)? = [\w:]+\(\);", code(page, statement(step)))
-    rest = re.sub(r"LLVMInitialize\w+\(\w+\)", "", code(page, local(step.call.around.function)))
+    rest = re.sub(rf"{gone}\w+\)", "", code(page, local(step.call.around.function)))
     return named is not None and len(re.findall(rf"\b{named[1]}\b", rest)) == 1
 
 

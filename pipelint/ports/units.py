@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from pipelint.languages.pass_api import Api, Role
@@ -13,13 +13,14 @@ from pipelint.llvm.rules.wording import listed
 from pipelint.model import Edit, Release, Span, Unwritable
 from pipelint.ports.c import FIRST_ALIAS_SETTER, FIRST_THRESHOLD, runner
 from pipelint.ports.contents import adding, contents
-from pipelint.ports.in_place import File, Rewriting, as_statement, words
+from pipelint.ports.in_place import Rewriting, as_statement, words
 from pipelint.ports.layout import Target, code, regrouping
 from pipelint.ports.porting import WRITERS, Port, passes_of
 from pipelint.ports.stand_in import insertion, stand_in
 from pipelint.ports.verdict import FIRST_RUNNING_TEXT, reaches
 from pipelint.ports.writer import binding_name
 from pipelint.sites.sequences import PassSequence
+from pipelint.text.statements import Page
 
 HANDLES = ("c", "llvm-sys")
 """Their stand-in goes by LLVM's own handle, so no compiler notices a call that was missed."""
@@ -73,8 +74,6 @@ def risks_of(api: Api, sequence: PassSequence, target: Target) -> Iterator[str]:
         raise Unwritable(f"a pipeline cannot name {listed(foreign, 'or', 4)}")
     if api in HANDLES and not all(reaches(step, release) for step in sequence.every_step):
         raise Unwritable("a part of it stands under a release test")
-    if api in HANDLES and first.role is Role.MANAGER and sequence.gaps:
-        raise Unwritable(sequence.gaps[0].reason)
     if first.on_functions and api == "inkwell":
         runner(True, target.releases[0])
         if not runs_functions(api, sequence, target):
@@ -90,7 +89,7 @@ def risks_of(api: Api, sequence: PassSequence, target: Target) -> Iterator[str]:
 
 
 def ports(
-    api: Api, rewritings: Sequence[Rewriting], texts: Sequence[File], risks: Sequence[str]
+    api: Api, rewritings: Sequence[Rewriting], texts: Iterable[str], risks: Sequence[str]
 ) -> dict[str, Port]:
     """For each file that changes. `texts` are all that may run a manager. Raises `Unwritable`."""
     changed = [each for each in rewritings if each.edits]
@@ -101,7 +100,7 @@ def ports(
         "<functions>": changed[0].runs_functions,
         "<aliasing>": release >= FIRST_ALIAS_SETTER,
         "<threshold>": release >= FIRST_THRESHOLD,
-        "<compares>": api != "cpp" and any(_uses_result(api, file) for file in texts),
+        "<compares>": api != "cpp" and any(_uses_result(api, text) for text in texts),
     }
     hosts = _hosts(api, rewritings)
     edits = {each: list(each.edits.values()) for each in changed}
@@ -153,9 +152,10 @@ def _losses(api: Api, changed: Sequence[Rewriting], sets_aliasing: bool, said: l
         yield "its passes will go by the costs of the host's target machine"
 
 
-def _uses_result(api: Api, file: File) -> bool:
-    plain = code(file.page, Span(0, len(file.page.text)))
-    runs = words(file.page, plain, _RUNS.get(api, r"LLVMRun\w*PassManager"))
+def _uses_result(api: Api, text: str) -> bool:
+    page = Page(text, braces=api != "llvmlite")
+    plain = code(page, Span(0, len(text)))
+    runs = words(page, plain, _RUNS.get(api, r"LLVMRun\w*PassManager"))
     runs = (run for run in runs if run.arguments and (api in HANDLES or (run.path and not run.arguments[1:])))
     return any(as_statement(api, plain, run.whole) is None for run in runs)
 
@@ -166,7 +166,7 @@ def _hosts(api: Api, rewritings: Sequence[Rewriting]) -> dict[Rewriting, list[Re
     homes: dict[str, list[Rewriting]] = {}
     for each in naming:
         homes.setdefault(home(api, each.file.path, each.page.text), []).append(each)
-    if api in _RUNS and homes.keys() and len(homes) > 1:
+    if api in ("go", "inkwell") and len(homes) > 1:
         return _crate_root(api, rewritings, naming)
     # Go leaves a test, and a file with a build constraint, out of some builds.
     return {

@@ -133,6 +133,11 @@ class SequenceCollector(Observer[Evaluator]):
         """Each call is in at least one, in the order of their places."""
         found = [self._sequence(held) for held in self._held.values() if not held.is_used and _tells(held)]
         kept: list[PassSequence] = []
+        # A port has to find these, even on a manager of which nothing else is known.
+        for step, *_ in (each for held in self._held.values() for each in held.steps):
+            if step.call.role is Role.RUN and step.call.on_functions:
+                named = self._names.get(step.call.span, step)
+                self._names[step.call.span] = named._replace(call=step.call._replace(role=Role.NAME))
         covering: dict[Span, list[frozenset[Span]]] = {}
         # A helper is run for each of its callers, and by itself.
         for sequence in sorted(found, key=lambda sequence: (-len(sequence.every_step), len(sequence.gaps))):
