@@ -166,7 +166,7 @@ class SequenceCollector(Observer[Evaluator]):
             # llvmlite's builder has one method for both kinds of manager.
             is_for_functions = step.call.role is Role.POPULATE and held.steps[0][0].call.on_functions
             call = step.call._replace(on_functions=True) if is_for_functions else step.call
-            arms = {each.condition: each.wanted for each in nodes.steps(path) if id(each) not in certain}
+            arms = {each.condition: each.wanted for each in nodes.steps(path)}
             is_alternative = any(taken.get(test, wanted) != wanted for test, wanted in arms.items())
             if call.role in (Role.ADD, Role.POPULATE) and compiled == When() and not is_alternative:
                 taken |= arms
