@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
 
 from pipelint.findings.checking import is_put_off
 from pipelint.findings.port_cases import Case, File
@@ -26,6 +27,7 @@ from pipelint.sites.sequences import PassSequence, Step
 from pipelint.text.statements import Page
 
 _MAY_TAKE_PART = re.compile("llvm|LLVM|inkwell")
+_MAKES = (Role.MANAGER, Role.BUILDER)
 _CRATE_ROOTS = ("lib.rs", "main.rs")
 
 Open = tuple[File, Case]
@@ -162,7 +164,9 @@ class _Unit:
                     raise Unwritable("the baseline holds it")
                 if reason := next((each.refusals[at] for each, at in places if at in each.refusals), ""):
                     raise Unwritable(reason)
-                if not any(at in each.edits for each, at in places):
+                done = [at in each.edits for each, at in places]
+                makers = compress(done, (step.call.role in _MAKES for step in _steps(case)))
+                if not any(done) or (self.kind != NATIVE and not all(makers)):
                     raise Unwritable(case.reason or f"its stand-in has nothing for `{case.first.call.name}`")
                 for sequence in case.group:
                     self._require_followed(sequence, plain)

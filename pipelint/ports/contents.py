@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from pipelint.dialect import storage
 from pipelint.languages.compiled.preprocessor import COMMENT
 from pipelint.languages.pass_api import ApiCall, Role
 from pipelint.llvm.catalog import api
@@ -205,8 +206,13 @@ def _of_builder(step: Step) -> Contents:
 
 
 def _foreign(step: Step) -> Contents:
-    if wrapped := _WRAPPED.fullmatch(f"{step.call.name}({''.join(step.call.arguments)})"):
+    call = f"{step.call.name}({''.join(step.call.arguments)})"
+    if wrapped := _WRAPPED.fullmatch(call):
         node = Node(wrapped["text"], "function" if wrapped["function"] else "module")
-        return Contents((Node("function", "module", inner=(node,)) if wrapped["function"] else node,))
+        outer = Node("function", "module", inner=(node,)) if wrapped["function"] else node
+        return Contents((outer,), foreign=(step,))
+    for new in storage.shipped("api-history")["classes"].values():
+        if call.startswith(f"wrapModulePass(llvm::{new['class']}("):
+            return Contents((Node(new["pass"], "module"),), foreign=(step,))
     is_analysis = step.call.name.endswith("WrapperPass")
     return Contents(() if is_analysis else (Node(f"[{step.call.name}]", "module"),), foreign=(step,))

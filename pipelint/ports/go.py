@@ -17,10 +17,6 @@ class GoWriter(Writer):
         r"\1 = \w+\.NextFunction\(\1\) \{ (?:if \1\.IsDeclaration\(\) \{ continue \} )?@ \}"
     )
 
-    @property
-    def _package(self) -> str:
-        return self.setting.namespace or "llvm"
-
     def _assigned(self, sign: str, text: str) -> list[str]:
         head = f"{self.fresh('passes')} {sign} "
         if HOLE not in text:
@@ -33,10 +29,12 @@ class GoWriter(Writer):
     def start(self, first: Passes | None, later: Sequence[Passes]) -> list[str]:
         if self.setting.on_functions:
             raise Unwritable("it runs on single functions, and go-llvm runs a pipeline only on a module")
+        if not self.setting.namespace:
+            raise Unwritable("it stands in the binding itself, or imports that without a name")
         options, tuned = self.fresh("options"), self.tuned({"no-unrolling": "SetLoopUnrolling"})
         return [
             *self._assigned(":=", first.text if first else self.nothing),
-            f"{options} := {self._package}.NewPassBuilderOptions()",
+            f"{options} := {self.setting.namespace}.NewPassBuilderOptions()",
             f"defer {options}.Dispose()",
             *(f"{options}.{name}({value})" for name, value in tuned),
         ]
@@ -45,7 +43,7 @@ class GoWriter(Writer):
         return self._assigned("+=", f",{passes.text}")
 
     def run(self, target: str, is_last: bool) -> list[str]:
-        machine = self.setting.machine or f"{self._package}.TargetMachine{{}}"
+        machine = self.setting.machine or f"{self.setting.namespace}.TargetMachine{{}}"
         given = ", ".join([self.fresh("passes"), machine, self.fresh("options")])
         return [f"if err := {grouped(target)}.RunPasses({given}); err != nil {{", f"{INDENT}panic(err)", "}"]
 

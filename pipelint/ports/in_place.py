@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
+from os.path import basename
 from typing import NamedTuple
 
 from pipelint.dialect import storage
@@ -15,7 +16,7 @@ from pipelint.languages.pass_api import Api, ApiCall, Around, Role, form_of
 from pipelint.llvm.catalog import api as catalog
 from pipelint.llvm.migrate.aliasing import OF_METADATA
 from pipelint.llvm.resolve.nodes import leaves
-from pipelint.model import Edit, Span, Unwritable
+from pipelint.model import Edit, Span, Unwritable, local
 from pipelint.ports.contents import bare, catalogued, contents
 from pipelint.ports.layout import Target, code, holds, statement
 from pipelint.ports.llvmlite import methods
@@ -28,9 +29,12 @@ from pipelint.sites.sequences import Step
 from pipelint.text.statements import Page
 
 _BUILDER = "PassManagerBuilder"
+_MAY_MATTER = r"\w*(?:Pass|_pass)\w*|create\w+|add_\w*|LLVMAdd\w*|RunFunc|run_with_remarks"
 _PATH = re.compile(r"(?:(?:::)?(?:\w+::)+|(?:\w+(?:\([^()]*\)|\[[^\[\]]*\])?(?:\.|->))*)\Z")
 _TAKES_HANDLE = re.compile(r"LLVMAdd(?:TargetLibraryInfo|TargetData)?")  # the bare one is pasted in a macro
-_EXTENDED = re.compile(rf"RegisterStandardPasses|\bEP_\w+|add(?:Global)?Extension|const [\w:]*{_BUILDER}")
+_DOCSTRING = re.compile(r"(\"{3}|'{3}).*?\1", re.DOTALL)
+_CALLBACK = re.compile(rf"const [\w:]*{_BUILDER}")
+_EXTENDED = re.compile(rf"RegisterStandardPasses|\bEP_\w+|add(?:Global)?Extension|{_CALLBACK.pattern}")
 
 
 class Text(NamedTuple):
@@ -92,6 +96,8 @@ class Rewriting:
         self.api, self.file, self.page, self.target = api, file, file.page, target
         self.runs_functions, self._stand_in = runs_functions, stand_in(api)
         self.plain = code(file.page, Span(0, len(file.page.text)))
+        if api == "llvmlite":
+            self.plain = _DOCSTRING.sub(lambda match: " " * len(match[0]), self.plain)
         self.edits: dict[int, Edit] = {}
         self.refusals: dict[int, str] = {}
         self.risks: dict[int, list[str]] = {}
@@ -100,22 +106,24 @@ class Rewriting:
         self.names_type: list[int] = []  # where a type or a function of the stand-in is named
         self.asks_aliasing = False
         self._flags: dict[str, str] = {}  # the legacy flag that each text stands for
-        for word in words(
-            file.page, self.plain, r"\w*(?:Pass|_pass)\w*|create\w+|add_\w+|LLVMAdd\w*|RunFunc"
-        ):
-            step = file.steps.get(word.at.start)
-            is_reached = not step or any(reaches(step, release) for release in target.releases)
-            is_kept = any(holds(span, word.at) for span in file.kept)
-            if (
-                is_reached
-                and not is_kept
-                and not (api in ("inkwell", "llvm-sys") and is_import(file.page, word.at))
-            ):
-                try:
-                    if edit := self._edit(word, step):
-                        self.edits[word.at.start] = edit
-                except Unwritable as error:
-                    self.refusals[word.at.start] = str(error)
+        for word in filter(self._is_open, words(file.page, self.plain, _MAY_MATTER)):
+            try:
+                if edit := self._edit(word, file.steps.get(word.at.start)):
+                    self.edits[word.at.start] = edit
+            except Unwritable as error:
+                self.refusals[word.at.start] = str(error)
+
+    def _is_open(self, word: Word) -> bool:
+        """Rust's imports are mended once the calls are."""
+        step = self.file.steps.get(word.at.start)
+        if step and not any(reaches(step, release) for release in self.target.releases):
+            return False
+        if self.api in ("inkwell", "llvm-sys") and is_import(self.page, word.at):
+            return False
+        return not any(holds(span, word.at) for span in self.file.kept)
+
+    def _follows(self, offset: int, *endings: str) -> bool:
+        return self.plain[max(offset - 200, 0) : offset].rstrip().endswith(endings)
 
     def qualify(self, prefix: str) -> None:
         for at in self.names_type:
@@ -129,7 +137,7 @@ class Rewriting:
         if self.api == "cpp":
             return self._in_cpp(word, step)
         form = form_of(self.api, name)
-        if is_c and ((step and step.is_own) or self.plain[: word.whole.start].endswith(("fn ", "void "))):
+        if is_c and (form or name in renames) and self._is_the_projects(word, step):
             raise Unwritable(f"the project declares `{name}` itself")
         if form and form.role is Role.RUN and "Func" in name and not self.runs_functions:
             return self._walk(word, step)
@@ -142,25 +150,31 @@ class Rewriting:
                 return self._deleted(word, step)
             self.names_type.append(word.at.start)
             return Edit(Span(word.whole.start, word.at.end), renames[name])
-        is_method = self.plain[: word.at.start].rstrip().endswith(".")
+        if name.startswith("add_") and self.plain[word.at.start - 1] in "\"'" and "getattr" in self.plain:
+            raise Unwritable("it picks the methods that add its passes by their names")
+        is_method = self._follows(word.at.start, ".")
         if form and form.role is Role.TARGET and is_method:
             return self._machine(word, word.path[:-1])
         if form and form.role is Role.ADD and (is_c or is_method) and catalogued(self._step(word).call):
             return self._added(word, step)
         if is_c and (form or _TAKES_HANDLE.fullmatch(name)):
             raise Unwritable(f"`{name}` needs a real legacy manager")
-        if form and form.role is Role.POPULATE and "lto" in name.lower():
+        if name == "run_with_remarks" or (form and form.role is Role.POPULATE and "lto" in name.lower()):
             raise Unwritable(f"its stand-in has nothing for `{name}`")
         return None
+
+    def _is_the_projects(self, word: Word, step: Step | None) -> bool:
+        is_declared = self._follows(word.at.start, " fn", "void", ".", "->") and not word.name.endswith("Ref")
+        return is_declared or bool(step and step.is_own)
 
     def _is_of_binding(self, word: Word, step: Step | None) -> bool:
         if self.api == "go":
             return word.path == f"{binding_name(self.page.text)}."
         if self.api == "inkwell":
             imported = rf"use inkwell[^;]*(?:\b{word.name}\b|passes::\*)"
-            return word.path.endswith("passes::") or (
-                not word.path and bool(step or re.search(imported, self.plain))
-            )
+            if not (word.path or step or re.search(imported, self.plain)):
+                raise Unwritable(f"it is not known whose `{word.name}` {basename(self.file.path)} means")
+            return not word.path or word.path.endswith("passes::")
         makers = [
             each.call for each in self.file.steps.values() if each.call.role in (Role.MANAGER, Role.BUILDER)
         ]
@@ -173,10 +187,17 @@ class Rewriting:
     def _in_cpp(self, word: Word, step: Step | None) -> Edit | None:
         """The legacy manager stays, and so does every call that the release still has."""
         name, renames = word.name, self._stand_in.renames
-        is_of_builder = re.fullmatch(rf"{_BUILDER}|(?:populate\w+|adjust)PassManager", name)
+        is_method = word.path.endswith((".", "->"))
+        is_of_builder = re.fullmatch(r"(?:populate\w+|adjust)PassManager" if is_method else _BUILDER, name)
         function = catalog.function(_BUILDER if is_of_builder else name)
-        if function is None or (step and step.is_own) or self.plain[: word.at.start].endswith("/"):
+        if function is None or (step and step.is_own) or self._follows(word.at.start, "/"):
             return None
+        if (
+            step
+            and step.call.role is Role.ADD
+            and _CALLBACK.search(self.plain, *local(step.call.around.function))
+        ):
+            raise Unwritable("its builder has extensions")
         if is_of_builder and not all(catalog.has(function.releases, r) for r in self.target.releases):
             self._require_plain_builder()
             if name == "adjustPassManager":
@@ -188,7 +209,7 @@ class Rewriting:
                 return Edit(word.at, renames[f".{name}"])
         elif word.at.start not in self.file.lacking:
             return None
-        elif word.arguments is not None and re.fullmatch(r"create\w+|LLVMAdd\w+Pass\w*", name):
+        elif re.fullmatch(r"create\w+|LLVMAdd\w+Pass\w*", name):
             return self._added(word, step)
         raise Unwritable(f"its stand-in has nothing for `{name}`")
 
@@ -197,6 +218,8 @@ class Rewriting:
             raise Unwritable("its builder has extensions")
         members = set(re.findall(r"\w+", " ".join(self._stand_in.lines))) | {"adjustPassManager"}
         for step in self.file.steps.values():
+            if step.is_own and step.call.name == _BUILDER:
+                raise Unwritable(f"the project declares `{_BUILDER}` itself")
             if step.call.role is Role.TUNE and step.call.api == "cpp" and step.call.name not in members:
                 raise Unwritable(f"the new pass manager has no such option as `{step.call.name}`")
 
@@ -208,7 +231,7 @@ class Rewriting:
         )
 
     def _machine(self, word: Word, machine: str) -> Edit:
-        if not (word.path and word.arguments) or self.plain[: word.whole.start].rstrip().endswith("."):
+        if not (word.path and word.arguments) or self._follows(word.whole.start, "."):
             raise Unwritable(f"`{word.name}` is called in a way that is not followed")
         holder = grouped(word.arguments[0].removeprefix("&"))
         return Edit(word.whole, self._stand_in.forms["machine"].format(holder=holder, machine=machine))
@@ -228,9 +251,9 @@ class Rewriting:
         at = statement(step) if step and step.call.around.statement else None
         if not (at := at or as_statement(self.api, self.plain, word.whole)):
             raise Unwritable(f"the result of `{word.name}` is used")
-        is_bare = self.api in ("c", "cpp") and self.plain[: at.start].rstrip().endswith((")", "else"))
+        is_bare = self.api in ("c", "cpp") and self._follows(at.start, ")", "else")
         # A block of Python must keep a statement.
-        is_first = self.plain[: at.start].rstrip().endswith(":") and not self.page.braces
+        is_first = self._follows(at.start, ":") and not self.page.braces
         return self.page.replace(at, lines or ["pass"] * is_first, is_bare)
 
     def _added(self, word: Word, step: Step | None) -> Edit | None:
@@ -263,10 +286,10 @@ class Rewriting:
         on_functions = self.api == "cpp" and all(node.name == "function" for node in inside.nodes)
         passes = passes_of(inside, target, on_functions)
         if self.api == "llvmlite":
-            first, *rest = [f"{name}()" for name in methods(passes, False, target.releases[-1], risks)]
+            first, *rest = methods(passes, False, target.releases[-1], risks)
             if rest:
-                return self._deleted(word, step, [word.path + call for call in (first, *rest)])
-            return Edit(Span(word.at.start, word.end), first)
+                return self._deleted(word, step, [f"{word.path}{name}()" for name in (first, *rest)])
+            return Edit(Span(word.at.start, word.end), first if word.arguments is None else f"{first}()")
         is_c = word.name.startswith("LLVM")
         holder = word.arguments[0] if word.arguments and is_c else "pm"
         call = forms["alias" if is_alias else "add"].format(

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pipelint.dialect import storage
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL, preprocess
 from pipelint.languages.pass_api import Role
 from pipelint.llvm.catalog import api
@@ -137,7 +138,12 @@ def layout(sequence: PassSequence, page: Page, target: Target, joins: bool) -> L
     for step in added if manager.call.api == "cpp" else ():
         function = function_of(step)
         stays = function and api.has(function.releases, target.releases[-1])
-        if stays and step.call.arguments and contents([step], target.releases[-1], target.library).risks:
+        is_kept_in_place = stays or step.call.name in storage.shipped("api-history")["classes"]
+        if (
+            is_kept_in_place
+            and step.call.arguments
+            and contents([step], target.releases[-1], target.library).risks
+        ):
             raise Unwritable(f"a pipeline cannot hold what `{step.call.name}` is given")
     options = {name: step for populate in steps for name, step in tuning(populate).items()}
     for step in [*machines, *options.values()]:

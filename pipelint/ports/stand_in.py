@@ -70,6 +70,9 @@ def insertion(api: Api, page: Page, parts: Sequence[Sequence[str]], places: list
     names = _OWN_NAME.findall("\n".join(line for part in new for line in part))
     if len(new) == len(parts) and (taken := next((name for name in names if name in words), None)):
         raise Unwritable(f"its stand-in needs the name `{taken}`, which the file has already")
+    inner = re.search(r"\bmod \w+ ?\{", page.text) if api in ("inkwell", "llvm-sys") else None
+    if inner and inner.start() < max(places, default=0) and "use super::*" not in page.text:
+        raise Unwritable("it stands in an inner module, which would not see its stand-in")
     gap = [""] if page.braces else ["", ""]
     lines = [line for part in new for line in (*gap, *part)]
     if api == "llvmlite":

@@ -70,6 +70,10 @@ def risks_of(api: Api, sequence: PassSequence, target: Target) -> Iterator[str]:
     steps = [step for step in adding(sequence.steps) if reaches(step, release)]
     parts = [contents([step], release, target.library, target.source) for step in steps]
     foreign = dict.fromkeys(step.call.name for part in parts for step in part.foreign)
+    for step in sequence.every_step if api != "cpp" else ():
+        is_of_builder = step.call.role is Role.ADD and step not in sequence.steps
+        if is_of_builder or (step.call.role is Role.RUN and step.call.arguments[1:]):
+            raise Unwritable(f"its stand-in has nothing for this call of `{step.call.name}`")
     if foreign and api != "cpp":
         raise Unwritable(f"a pipeline cannot name {listed(foreign, 'or', 4)}")
     if api in HANDLES and not all(reaches(step, release) for step in sequence.every_step):
@@ -166,6 +170,8 @@ def _hosts(api: Api, rewritings: Sequence[Rewriting]) -> dict[Rewriting, list[Re
     homes: dict[str, list[Rewriting]] = {}
     for each in naming:
         homes.setdefault(home(api, each.file.path, each.page.text), []).append(each)
+    if api in ("go", "inkwell") and not homes:
+        raise Unwritable("its manager is made elsewhere")
     if api in ("go", "inkwell") and len(homes) > 1:
         return _crate_root(api, rewritings, naming)
     # Go leaves a test, and a file with a build constraint, out of some builds.

@@ -74,7 +74,7 @@ def unknowns(sequence: PassSequence, release: Release, library: Library) -> list
     found = [step.when.doubt for step in sequence.every_step if step.when.doubt]
     for step in adding(step for step in sequence.steps if reaches(step, release)):
         inside = contents([step], release, library)
-        if inside.foreign and inside.nodes:
+        if any(node.name.startswith("[") for node in inside.nodes):
             reason = f"`{step.call.name}` is not one of LLVM's passes"
             found.append(Unknown(reason, step.call.span, cause="manager"))
         elif any(HOLE in node.name for node in inside.nodes):

@@ -166,7 +166,7 @@ class SequenceCollector(Observer[Evaluator]):
             # llvmlite's builder has one method for both kinds of manager.
             is_for_functions = step.call.role is Role.POPULATE and held.steps[0][0].call.on_functions
             call = step.call._replace(on_functions=True) if is_for_functions else step.call
-            arms = {each.condition: each.wanted for each in nodes.steps(path)}
+            arms = dict(map(_arm, nodes.steps(path)))
             is_alternative = any(taken.get(test, wanted) != wanted for test, wanted in arms.items())
             if call.role in (Role.ADD, Role.POPULATE) and compiled == When() and not is_alternative:
                 taken |= arms
@@ -189,6 +189,18 @@ class SequenceCollector(Observer[Evaluator]):
                 for s in _uses(held.node)
             ]
         return PassSequence(self._steps(held), tuple(gaps[:3]))
+
+
+def _arm(step: PathCondition) -> tuple[Node, bool]:
+    """What follows `if (x) return;` stands in the other arm of `x`."""
+    test = step.condition
+    if (
+        isinstance(test, Phi)
+        and not step.wanted
+        and (test.then.value is True or test.otherwise.value is True)
+    ):
+        return test.condition, test.otherwise.value is True
+    return test, step.wanted
 
 
 def _tells(held: _Held) -> bool:

@@ -110,15 +110,12 @@ def test_a_binding_names_the_release(check, feature, errors):
 @pytest.mark.parametrize(
     ("name", "text", "reason"),
     [
-        ("a.c", in_c(f"{GVN}\nkeep(pm);"), "`pm` has other uses"),
+        ("a.c", in_c(f"{GVN}\nkeep(pm);"), "`keep` is handed its manager"),
         (
             "a.c",
             in_c(f"{MADE}ADD(GVN);\nLLVMAddGVNPass(pm);{RUN}", "#define ADD(x) LLVMAdd##x##Pass(pm)"),
-            "other uses",
+            "needs a real legacy manager",
         ),
-        ("a.c", in_c(f"{MADE}while (x--) LLVMAddGVNPass(pm);{RUN}"), "a loop adds its passes"),
-        ("a.c", in_c(f"{MADE}LLVMAddGVNPass(pm);\nx = LLVMRunPassManager(pm, m);"), "the result of"),
-        ("a.cpp", in_cpp("PM.add(createSCCPPass());\nPM.add(new Mine());\nPM.run(M);"), "cannot name `Mine`"),
     ],
 )
 def test_what_cannot_be_rewritten_is_reported_once_with_code(run, tmp_path, name, text, reason):
@@ -170,15 +167,29 @@ def test_a_factory_that_is_back_in_another_header(check, header, errors):
     ("name", "text", "said"),
     [
         ("a.c", in_c(f"{MADE}LLVMAddGVNPass(pm);\nMORE_PASSES();{RUN}"), "may be a macro"),
-        ("a.cpp", PROGRAMS["factories.cpp"].replace("run(F)", "run(*I++)"), "side effect"),
-        ("a.c", in_c(f"{MADE}again:\n;\nLLVMAddGVNPass(pm);\nif (x--) goto again;{RUN}"), "`goto`"),
         ("a.py", PROGRAMS["jit.py"].replace("add_sroa", "add_gvn"), "`newgvn` is another pass"),
         ("a.py", PROGRAMS["jit.py"].replace("size_level = 2", "size_level = 1"), "size level is dropped"),
-        ("a.py", PROGRAMS["jit.py"] + "    pm.run(module)\n", "make a manager for each run"),
     ],
 )
 def test_what_is_not_safe_says_why(run, name, text, said):
     assert said in run({name: text}, "migrate").output
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.c", in_c(f"{MADE}while (x--) LLVMAddGVNPass(pm);{RUN}")),
+        ("a.c", in_c(f"{MADE}LLVMAddGVNPass(pm);\nx = LLVMRunPassManager(pm, m);")),
+        ("a.c", in_c(f"{MADE}again:\n;\nLLVMAddGVNPass(pm);\nif (x--) goto again;{RUN}")),
+        ("a.cpp", in_cpp("PM.add(createSCCPPass());\nPM.add(new Mine());\nPM.run(M);")),
+        ("a.cpp", in_cpp("PM.add(createInternalizePass(IsKept));\nPM.run(M);")),
+        ("a.cpp", PROGRAMS["factories.cpp"].replace("run(F)", "run(*I++)")),
+        ("a.py", PROGRAMS["jit.py"] + "    pm.run(module)\n"),
+    ],
+)
+def test_what_cannot_be_followed_is_ported_in_place(run, name, text):
+    output = run({name: text}, "migrate", "--unsafe").output
+    assert "that is added to the" in output and "0 left" in output
 
 
 def test_a_header_stays_while_a_use_that_is_not_followed_needs_it(run, tmp_path):
@@ -190,9 +201,9 @@ def test_a_header_stays_while_a_use_that_is_not_followed_needs_it(run, tmp_path)
 def test_the_registry_of_passes_is_gone_with_its_header(run, check, tmp_path):
     code = in_c("LLVMInitializeCore(LLVMGetGlobalPassRegistry());", "#include <llvm-c/Initialization.h>")
     assert not check({"a.c": code}, "--llvm", 16)
-    assert len(check({}, "--llvm", 17)) == 3
+    assert len(check({}, "--llvm", 17)) == 2
     run({}, "migrate", "--fix", "--unsafe", "--from", 16)
-    assert (tmp_path / "a.c").read_text() == code
+    assert "Init" not in (tmp_path / "a.c").read_text()
 
 
 def test_a_name_that_the_new_headers_have_too_makes_the_port_unsafe(run, tmp_path):

@@ -129,8 +129,10 @@ def test_the_text_of_a_new_call_is_checked(name):
 
 SHARED = {
     "jit.h": "#include <llvm-c/Core.h>\nLLVMPassManagerRef make(void);\n",
-    "make.c": f'#include "jit.h"\nLLVMPassManagerRef make(void) {{\n{MADE}LLVMAddGVNPass(pm);\nreturn pm;\n}}\n',
-    "run.c": '#include "jit.h"\nvoid run(LLVMPassManagerRef pm, LLVMModuleRef m) { LLVMRunPassManager(pm, m); }\n',
+    "make.c": '#include "jit.h"\n'
+    f"LLVMPassManagerRef make(void) {{\n{MADE}LLVMAddGVNPass(pm);\nreturn pm;\n}}\n",
+    "run.c": '#include "jit.h"\n'
+    "void run(LLVMPassManagerRef pm, LLVMModuleRef m) { LLVMRunPassManager(pm, m); }\n",
 }
 
 
@@ -193,6 +195,17 @@ def test_a_package_has_one_stand_in_and_no_unused_import(fixed):
             },
             "takes the place of both",
         ),
+        ({"a.go": PROGRAMS["engine.go"].replace("ll.", "")}, "cannot rewrite it"),
+        ({"a.rs": f"mod inner {{\n{PROGRAMS['sys.rs']}}}\n"}, "inner module"),
+        (
+            {"a.rs": PROGRAMS["inkwell.rs"], "b.rs": "use inkwell::*;\nfn f(_: PassManager<T>) {}\n"},
+            "b.rs means",
+        ),
+        ({"a.cpp": in_cpp("add(createSCCPPass);")}, "is not called where it is named"),
+        (
+            {"a.py": PROGRAMS["engine.py"] + '        getattr(self.passes, f"add_{x}_pass")()\n'},
+            "by their names",
+        ),
         ({"a.go": PROGRAMS["engine.go"].replace("RunFunc(fn)", "RunFunc(fn)\nprint(1)")}, "single functions"),
         (
             {
@@ -247,7 +260,8 @@ def test_a_registry_that_has_another_use_stays(fixed):
         "void f(int x) {\nif (x) PM.add(createSCCPPass()); else PM.add(createAggressiveDCEPass());\n}",
         "void f(int x) {\nswitch (x) {\ncase 1: PM.add(createSCCPPass()); break;\n"
         "case 2: PM.add(createAggressiveDCEPass()); break;\n}\n}",
-        "void f(int x) {\nif (x) { PM.add(createSCCPPass()); return; }\nPM.add(createAggressiveDCEPass());\n}",
+        "void f(int x) {\nif (x) { PM.add(createSCCPPass()); return; }\n"
+        "PM.add(createAggressiveDCEPass());\n}",
         "void f() { jit->PM.add(createSCCPPass()); }\nvoid g() { jit->PM.add(createAggressiveDCEPass()); }",
         "legacy::PassManager *PM;\nvoid make() { PM = new legacy::PassManager; }\n"
         "void f() { PM->add(createSCCPPass()); }\nvoid g() { PM->add(createAggressiveDCEPass()); }",
@@ -277,7 +291,8 @@ def test_a_hint_has_the_level_and_the_alias_of_the_code(run):
 
 def test_go_keeps_a_variable_that_only_an_option_used():
     text = (
-        'package a\nimport "x/llvm"\nfunc f(mod llvm.Module) {\nlimit := uint(9)\nb := llvm.NewPassManagerBuilder()\n'
+        'package a\nimport "x/llvm"\nfunc f(mod llvm.Module) {\nlimit := uint(9)\n'
+        "b := llvm.NewPassManagerBuilder()\n"
         "b.UseInlinerWithThreshold(limit)\npm := llvm.NewPassManager()\nb.Populate(pm)\npm.Run(mod)\n}\n"
     )
     after = migrated("a.go", text)
@@ -287,7 +302,8 @@ def test_go_keeps_a_variable_that_only_an_option_used():
 def test_rust_casts_a_whole_expression_once():
     text = (
         "use llvm_sys::core::*;\nunsafe fn f(m: M, n: u32) {\nlet b = LLVMPassManagerBuilderCreate();\n"
-        "LLVMPassManagerBuilderSetOptLevel(b, n as _);\nLLVMPassManagerBuilderUseInlinerWithThreshold(b, n * 75);\n"
+        "LLVMPassManagerBuilderSetOptLevel(b, n as _);\n"
+        "LLVMPassManagerBuilderUseInlinerWithThreshold(b, n * 75);\n"
         "let pm = LLVMCreatePassManager();\nLLVMPassManagerBuilderPopulateModulePassManager(b, pm);\n"
         "LLVMRunPassManager(pm, m);\n}\n"
     )

@@ -28,7 +28,7 @@ from pipelint.model import Span
 
 _C_NAME = r"LLVM(?:Add\w+Pass\w*|\w*PassManager\w*|Initialize[A-Z]\w+|GetGlobalPassRegistry)"
 _NAMES = {
-    "cpp": rf"\b(?:{_C_NAME}|PassManagerBuilder|(?:create|initialize)[A-Z]\w+(?=\s*\())\b",
+    "cpp": rf"\b(?:{_C_NAME}|PassManagerBuilder|(?:create|initialize)[A-Z]\w+(?=\s*\()|create[A-Z]\w+Pass)\b",
     "rust": rf"\b(?:{_C_NAME}|PassManagerBuilder|(?<=\.)add_\w+_pass\w*)\b",
     "go": rf"\b(?:{_C_NAME}|(?<=\.)(?:(?:New)?PassManagerBuilder|Add\w+Pass\w*))\b",
 }

@@ -35,6 +35,7 @@ public:
     Passes.add(new Size());
     Passes.add(createPromoteMemoryToRegisterPass());
     Passes.add(createAggressiveDCEPass()); // before the second count
+    Passes.add(createDeadCodeEliminationPass());
     Passes.add(new Size());
     if (Level > 0)
       Passes.add(createInternalizePass([](const GlobalValue &GV) { return GV.getName() == "left_alone"; }));
