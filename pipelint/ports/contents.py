@@ -213,6 +213,7 @@ def _foreign(step: Step) -> Contents:
         return Contents((outer,), foreign=(step,))
     for new in storage.shipped("api-history")["classes"].values():
         if call.startswith(f"wrapModulePass(llvm::{new['class']}("):
-            return Contents((Node(new["pass"], "module"),), foreign=(step,))
-    is_analysis = step.call.name.endswith("WrapperPass")
-    return Contents(() if is_analysis else (Node(f"[{step.call.name}]", "module"),), foreign=(step,))
+            return Contents((Node(new["pass"], "module"),) if new["pass"] else (), foreign=(step,))
+    # An analysis changes nothing, and the text that a builder's stand-in adds is a site of its own.
+    is_left_out = step.call.name.endswith(("WrapperPass", "withDefaultTuning", "releaseDefaultInliner"))
+    return Contents(() if is_left_out else (Node(f"[{step.call.name}]", "module"),), foreign=(step,))

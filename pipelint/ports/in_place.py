@@ -198,7 +198,9 @@ class Rewriting:
             and _CALLBACK.search(self.plain, *local(step.call.around.function))
         ):
             raise Unwritable("its builder has extensions")
-        if is_of_builder and not all(catalog.has(function.releases, r) for r in self.target.releases):
+        is_gone = not all(catalog.has(function.releases, release) for release in self.target.releases)
+        is_in_macro = step and step.when.doubt and step.when.doubt.cause == "not run"
+        if is_of_builder and is_gone:
             self._require_plain_builder()
             if name == "adjustPassManager":
                 is_pointer = word.path.endswith("->")
@@ -207,7 +209,7 @@ class Rewriting:
                 return Edit(Span(word.whole.start, word.at.end), renames[name])
             if f".{name}" in renames:
                 return Edit(word.at, renames[f".{name}"])
-        elif word.at.start not in self.file.lacking:
+        elif word.at.start not in self.file.lacking and not (is_gone and is_in_macro):
             return None
         elif re.fullmatch(r"create\w+|LLVMAdd\w+Pass\w*", name):
             return self._added(word, step)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from pipelint.languages.pass_api import Api, Role
@@ -33,6 +34,7 @@ WRITERS: dict[Api, type[Writer]] = {
     "llvm-sys": SysWriter,
     "llvmlite": LlvmliteWriter,
 }
+_ABOVE = re.compile(r"\n[ \t]*(?://+|/\*+) (?![^\n]*[;)][ \t*/]*\r?\n)")  # but no code that is commented out
 _NOT_KEPT = re.compile(r"\s|[\w.]*\binitialize\(\)")  # another port may delete that call
 
 
@@ -224,6 +226,11 @@ class _Porting:
         passes = [self._passes(f.contents, f is first and len(fragments) == 1) for f in fragments]
         for step in self.sequence.every_step:
             self._put(step, [], self._label(step))
+        for before, step in (pair for fragment in layout.fragments for pair in pairwise(fragment.steps)):
+            # The calls become one statement, so a comment between them has to say which pass it is about.
+            if comment := _ABOVE.search(self.page.text, statement(before).end, statement(step).start):
+                at = Span(comment.end(), comment.end())
+                self.edits[at] = Edit(at, f"{self._label(step)}: ")
         anchor = first.steps[-1] if first else layout.manager
         self._require_at_hand(statement(anchor))
         later = passes[bool(first) :]

@@ -221,6 +221,19 @@ def test_what_no_stand_in_can_do_is_left_with_its_reason(fixed, files, reason):
     assert after == files and reason in output
 
 
+def test_a_builder_and_a_macro_in_cpp_leave_no_doubt():
+    body = "PassManagerBuilder B;\nTM->adjustPassManager(B);\nB.populateModulePassManager(PM);\nPM.run(M);"
+    after = migrated("a.cpp", in_cpp(body, "#define TIDY(P) P.add(llvm::createSCCPPass())"))
+    assert "B.Machine = &*TM;" in after and 'TIDY(P) P.add(wrapFunctionPipeline("sccp"))' in after
+    assert tally(source_of("a.cpp", after))[1:] == (0, 0)
+
+
+def test_a_comment_above_a_call_that_is_joined_names_its_pass():
+    calls = "// Tidy.\nLLVMAddSCCPPass(pm);\n// It is slow.\nLLVMAddGVNPass(pm);\n"
+    calls += "// Add(pm);\nLLVMAddLICMPass(pm);"
+    assert "// Tidy.\n// gvn: It is slow.\n// Add(pm);\n" in migrated("a.c", in_c(MADE + calls + RUN))
+
+
 def test_a_pass_that_prints_keeps_its_stream():
     text = in_cpp("PM.add(createSCCPPass());\nPM.add(createPrintModulePass(outs()));\nPM.run(M);")
     assert "PM.add(createPrintModulePass(outs()));" in migrated("a.cpp", text)
