@@ -78,22 +78,25 @@ class File:
         self, group: Sequence[PassSequence], findings: Sequence[Finding], releases: Sequence[Release]
     ) -> None:
         case, call = Case(group, findings), group[0].steps[0].call
-        function = local(call.around.function)
         try:
-            if call.role is Role.HEADER and self._is_idle(case.first):
-                risk = "the header declared more than passes, which this file may use"
-                port = Port(porting.WRITERS[call.api], (self._without(case.first),), (), risk)
-            elif verdict.is_lone(group[0]):
-                return self.cases.append(case)
-            else:
-                if function not in self._taken:
-                    self._taken[function] = set(re.findall(r"\w+", code(self.page, function)))
-                port = porting.port(group, self.page, self.target(releases), self._taken[function])
-            draft = self.planner.port(self.placed(port.edits), port.risk, call.around.function)
-            case = case._replace(port=port._replace(risk=draft.risk), draft=draft)
+            if port := self._port(group, releases):
+                draft = self.planner.port(self.placed(port.edits), port.risk, call.around.function)
+                case = case._replace(port=port._replace(risk=draft.risk), draft=draft)
         except Unwritable as error:
             case = case._replace(reason=str(error))
-        return self.cases.append(case)
+        self.cases.append(case)
+
+    def _port(self, group: Sequence[PassSequence], releases: Sequence[Release]) -> Port | None:
+        first = group[0].steps[0]
+        if first.call.role is Role.HEADER and self._is_idle(first):
+            risk = "the header declared more than passes, which this file may use"
+            return Port(porting.WRITERS[first.call.api], (self._without(first),), (), risk)
+        if verdict.is_lone(group[0]):
+            return None
+        function = local(first.call.around.function)
+        if function not in self._taken:
+            self._taken[function] = set(re.findall(r"\w+", code(self.page, function)))
+        return porting.port(group, self.page, self.target(releases), self._taken[function])
 
     def put(self, old: Sequence[Case], new: Case) -> None:
         """In the place of those of the old cases that are still there."""
@@ -158,6 +161,8 @@ class File:
             notes = (case.port.risk,) * bool(case.port.risk)
         elif first.role is Role.HEADER:
             advice = "port the calls that it declares, and remove it"
+        elif first.role is Role.SETUP and case.reason:
+            advice = f"mend the call by hand: {case.reason}"
         elif first.role is Role.SETUP or first.name.startswith(("LLVMInitialize", "LLVMGetGlobalPass")):
             advice = "remove the call: the new pass manager needs no such setup"
         else:

@@ -83,9 +83,12 @@ def _require_same_variables(steps: Sequence[Step], edits: Iterable[Edit]) -> Non
 
 def _deletion(sequence: PassSequence, page: Page, target: Target) -> Port:
     steps, edits = [found.step for found in lacking(sequence, target.releases)], {}
+    own = [f"initialize{name}Pass" for name in re.findall(r"INITIALIZE_PASS(?:_BEGIN)?\(\s*(\w+)", page.text)]
     gone = rf"(?:[\w.:]*[.:])?(?:{'|'.join(step.call.name for step in steps)})\s*\("
     for step in steps:
         at, name = statement(step), step.call.name
+        if name in own:
+            raise Unwritable(f"the file defines `{name}`, which it now has to declare too")
         if not re.match(gone, code(page, at)) and not _holds_registry(step, page, gone):
             raise Unwritable(f"the result of `{name}` is used")
         edits[at] = page.replace(at, [], step.call.around.block is None, name)

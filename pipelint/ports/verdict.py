@@ -106,7 +106,8 @@ def notes(sequence: PassSequence, release: Release, library: Library) -> Iterato
         yield f"{'it' if is_lone(sequence) else whole} amounts to `{text}`"
     if names := dict.fromkeys(step.call.name for step in steps if step.conditional):
         yield f"a condition decides on {listed(names, most=6)}"
-    if names := dict.fromkeys(step.call.name for step in steps if step.is_alternative):
+    shown = {step.call.span for step in steps if not step.is_alternative}  # a case may be fallen into
+    if names := dict.fromkeys(step.call.name for step in steps if step.call.span not in shown):
         yield f"left out, since they stand in another arm: {listed(names, most=6)}"
     if names := dict.fromkeys(node.name[1:-1] for node in inside.nodes if node.name.startswith("[")):
         yield f"not LLVM's, and to be ported to the new pass manager: {listed(names, most=6)}"

@@ -262,6 +262,13 @@ def test_an_initializer_of_the_project_stays(check):
     assert check({"a.cpp": in_cpp("llvm::initializeScalarizerPass(R);"), "own.h": own}) == []
 
 
+def test_a_copy_of_a_pass_keeps_its_registration(fixed):
+    definition = 'INITIALIZE_PASS(SCCPLegacyPass, "a", "", 0, 0);'
+    files = {"a.cpp": in_cpp("initializeSCCPLegacyPassPass(R);", definition)}
+    output, after = fixed(files)
+    assert after == files and "has to declare" in output
+
+
 def test_a_registry_that_has_another_use_stays(fixed):
     files = {"a.c": in_c("initialize_mine(LLVMGetGlobalPassRegistry());")}
     assert fixed(files)[1] == files
