@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from pipelint.dialect import storage
 from pipelint.languages.compiled.preprocessor import COMMENT
 from pipelint.languages.pass_api import ApiCall, Role
 from pipelint.llvm.catalog import api
@@ -30,6 +31,7 @@ _OPTIONS = {
     "merge-functions": r"mergefunctions",
     "": r"disable(?:unitatatime|simplifylibcalls)",  # these have long done nothing
 }
+_WRAPPED = re.compile(r'wrap(?:Module|(?P<function>Function))Pipeline\("(?P<text>[^"]+)"\)')  # by a port
 _LEVELS = {"None": "0", "Less": "1", "Default": "2", "Aggressive": "3"}
 EARLY_PASSES = (
     "LLVMAddLowerExpectIntrinsicPass",
@@ -197,9 +199,21 @@ def _of_builder(step: Step) -> Contents:
     name = step.call.name.lower()
     alias = "thinlto" if "thinlto" in name else "lto" if "lto" in name else "default"
     risk = _DEFAULT_DIFFERS.replace("default", alias).replace("…", level(step).replace(HOLE, "n"))
+    inliner = tuning(step).get("inlining")
+    if level(step) != "0" and (inliner is None or inliner.conditional):
+        risk += ", and inlines even where the builder did not"
     return Contents((Node(f"{alias}<O{level(step)}>", "module"),), (f"O{level(step)}",), (risk,))
 
 
 def _foreign(step: Step) -> Contents:
-    is_analysis = step.call.name.endswith("WrapperPass")
-    return Contents(() if is_analysis else (Node(f"[{step.call.name}]", "module"),), foreign=(step,))
+    call = f"{step.call.name}({''.join(step.call.arguments)})"
+    if wrapped := _WRAPPED.fullmatch(call):
+        node = Node(wrapped["text"], "function" if wrapped["function"] else "module")
+        outer = Node("function", "module", inner=(node,)) if wrapped["function"] else node
+        return Contents((outer,), foreign=(step,))
+    for new in storage.shipped("api-history")["classes"].values():
+        if call.startswith(f"wrapModulePass(llvm::{new['class']}("):
+            return Contents((Node(new["pass"], "module"),) if new["pass"] else (), foreign=(step,))
+    # An analysis changes nothing, and the text that a builder's stand-in adds is a site of its own.
+    is_left_out = step.call.name.endswith(("WrapperPass", "withDefaultTuning", "releaseDefaultInliner"))
+    return Contents(() if is_left_out else (Node(f"[{step.call.name}]", "module"),), foreign=(step,))

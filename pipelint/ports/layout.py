@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pipelint.dialect import storage
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL, preprocess
 from pipelint.languages.pass_api import Role
+from pipelint.llvm.catalog import api
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.migrate.aliasing import BASIC, OF_METADATA
 from pipelint.llvm.resolve.nodes import Node, leaves
@@ -133,6 +135,16 @@ def layout(sequence: PassSequence, page: Page, target: Target, joins: bool) -> L
         raise Unwritable(f"a pipeline cannot name {listed(dict.fromkeys(foreign), 'or', 4)}")
     if lost := [name for fragment in fragments for name in fragment.contents.lost]:
         raise Unwritable(f"no pass takes the place of {listed(dict.fromkeys(lost), 'or', 4)}")
+    for step in added if manager.call.api == "cpp" else ():
+        function = function_of(step)
+        stays = function and api.has(function.releases, target.releases[-1])
+        is_kept_in_place = stays or step.call.name in storage.shipped("api-history")["classes"]
+        if (
+            is_kept_in_place
+            and step.call.arguments
+            and contents([step], target.releases[-1], target.library).risks
+        ):
+            raise Unwritable(f"a pipeline cannot hold what `{step.call.name}` is given")
     options = {name: step for populate in steps for name, step in tuning(populate).items()}
     for step in [*machines, *options.values()]:
         if machines[1:] or not step.call.arguments or not holds(step.call.around.block, runs[-1].call.span):
@@ -140,7 +152,7 @@ def layout(sequence: PassSequence, page: Page, target: Target, joins: bool) -> L
                 f"`{step.call.name}` is called under a condition, or in a way that is not followed"
             )
     risks = [risk for fragment in fragments for risk in fragment.contents.risks]
-    risks += _regrouping([fragment.contents.nodes for fragment in fragments])
+    risks += regrouping([fragment.contents.nodes for fragment in fragments])
     if any(re.search(r"//|/\*(?! ?\w+ ?=? ?\*/)|#", page.text[slice(*statement(step))]) for step in steps):
         risks.append("a comment inside one of its statements is lost")
     between = code(page, Span(statement(manager).start, statement(runs[-1]).start))
@@ -182,7 +194,7 @@ def _runs(steps: Sequence[Step], page: Page, joins: bool) -> list[list[Step]]:
     return runs
 
 
-def _regrouping(fragments: Sequence[Sequence[Node]]) -> Iterator[str]:
+def regrouping(fragments: Sequence[Sequence[Node]]) -> Iterator[str]:
     """The legacy manager put a pass into the walk that was open, which a later fragment cannot join."""
     walks: set[str] = set()
     for nodes in filter(None, fragments):
