@@ -340,6 +340,7 @@ class Site(NamedTuple):
     )
     direct: bool = True  # it is known how its words reach the process
     is_guess: bool = False  # it only looks like a command of the tool, so it is listed and not judged
+    converter: Span | None = None  # the call of a function that converts its flags by a table
     setters: tuple[Unknown, ...] = ()  # the places that do override its defaults, and were not followed
 
 

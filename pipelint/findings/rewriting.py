@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial, reduce
 
 from pipelint import judge
@@ -13,9 +13,10 @@ from pipelint.findings.duplicates import duplicates
 from pipelint.findings.porters import Porter, porters
 from pipelint.findings.unjudged import lost_names
 from pipelint.fixes import retargeting
+from pipelint.fixes.converting import Conversion, conversions
 from pipelint.fixes.drafts import Draft, Key, merged, subject
-from pipelint.fixes.plan import Planner
-from pipelint.fixes.revision import Revision, Verifier, made
+from pipelint.fixes.plan import Plan, Planner
+from pipelint.fixes.revision import Made, Revision, Verifier, made
 from pipelint.judge.upgrade import rewritten, styled
 from pipelint.llvm.catalog.plugins import TO_BE_PORTED
 from pipelint.model import (
@@ -43,6 +44,8 @@ from pipelint.project.suppression import EVERY_RULE, Comments
 from pipelint.text.shell_words import spell
 from pipelint.text.writer import BUILT
 
+Convert = Callable[[Collection[int]], Iterable[Conversion]]
+
 _REDIRECTION = re.compile(r"(?<=\s)[0-9]?(?:<|>>?|>&)[ \t]*[^\s<>|;]+")
 
 
@@ -66,7 +69,7 @@ def migrate(
 
     reviser = _Reviser(source, unsafe, verify)
     reviser.draft_all(plan, exempts=True)
-    revision = reviser.finish(porters(source, origin))
+    revision = reviser.finish(porters(source, origin), partial(conversions, source, origin=origin))
     lost = (each for each in lost_names(source, reviser.comments) if not is_put_off(source, each.span))
     copies = list(duplicates(source, revision.edits))
     copies = [copy for copy in copies if not reviser.is_ignored(copy.finding.rule, None, copy.finding.span)]
@@ -113,6 +116,7 @@ class _Reviser:
         self._allow_unsafe = unsafe
         self._verify = verify
         self.comments, self._planner = Comments(source), Planner(source)
+        self._unwritten: dict[Key, str] = {}
         self._migrations: dict[int, Migration] = {}
         self._findings: list[Finding] = []
         # A command has several sites where its words have several values, and is counted once.
@@ -194,7 +198,7 @@ class _Reviser:
         try:
             draft = self._planner.draft(site, rewrite)
         except Unwritable as error:
-            self._leave(index, str(error))
+            self._unwritten[index] = str(error)
         else:
             self._drafts |= {index: draft} if draft.edits else {}
 
@@ -236,13 +240,47 @@ class _Reviser:
             self._findings.append(Finding(rule, severity, span, message, (), self._advice(index, lead)))
         return True
 
-    def finish(self, ports: Sequence[Porter] = ()) -> Revision:
+    def _planned(self, ports: Sequence[Porter], convert: Convert | None) -> tuple[Plan, list[Conversion]]:
+        """A converter takes all the commands that go through it, which may spoil the rewrites of others."""
         verify = partial(self._objection, ports) if self._verify else None
         drafts = self._drafts | {key: draft for each in ports for key, draft in each.drafts.items()}
-        plan = self._planner.plan(drafts, self._allow_unsafe, verify)
+        stuck, converted = set[int](), list[Conversion]()
+        while True:
+            taken = {index for each in converted if self._allow_unsafe for index in each.sites}
+            plan = self._planner.plan(
+                {k: d for k, d in drafts.items() if k not in taken}, self._allow_unsafe, verify
+            )
+            plan = plan._replace(refused=self._unwritten | plan.refused)
+            more = {key for key in plan.refused if isinstance(key, int)} - stuck
+            if not (convert and more) or verify:
+                return plan, converted
+            stuck |= more
+            before, converted = converted, list(convert(stuck))
+            if converted == before or not self._allow_unsafe:
+                return plan, converted
+
+    def _converted(self, conversion: Conversion) -> Revision:
+        edits, (message, *notes) = conversion.draft.edits, conversion.draft.risk.split("; ")
+        lead = "review this rewrite" if self._allow_unsafe else "this rewrite needs --unsafe"
+        finding = Finding(
+            "unsafe-rewrite",
+            "warning",
+            self.source.sites[min(conversion.sites)].route[-1],
+            f"{lead}: {message}",
+            tuple(notes),
+        )
+        findings = () if self.is_ignored(finding.rule, None, finding.span) else (finding,)
+        if self._allow_unsafe:
+            return Revision(edits, findings, (Made(conversion.draft.files, True),))
+        return Revision(findings=findings, unsafe=1)
+
+    def finish(self, ports: Sequence[Porter] = (), convert: Convert | None = None) -> Revision:
+        plan, converted = self._planned(ports, convert)
+        taken = {index for each in converted for index in each.sites}
         for index in self._migrations:
             if index in plan.refused:
-                self._leave(index, plan.refused[index])
+                if index not in taken:
+                    self._leave(index, plan.refused[index])
             elif draft := plan.waiting.get(index):
                 message = f"this rewrite needs --unsafe: {draft.risk}"
                 if self._say(index, "unsafe-rewrite", "warning", message, "with --unsafe, it writes"):
@@ -264,7 +302,8 @@ class _Reviser:
             fixes = tuple(fix._replace(files=files) for fix in fixes)
         counts = len(self._unsafe - self._left), len(self._left)
         revision = Revision(edits, tuple(in_order(self._findings)), fixes, *counts)
-        return reduce(Revision.beside, (each.revision(plan) for each in ports), revision)
+        revisions = [*(each.revision(plan) for each in ports), *map(self._converted, converted)]
+        return reduce(Revision.beside, revisions, revision)
 
 
 def _changed(site: Site, migration: Migration) -> Span:

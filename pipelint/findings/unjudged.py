@@ -8,8 +8,9 @@ from functools import cache, partial
 from itertools import islice
 
 from pipelint.judge.lost_names import RULE, LostNames
+from pipelint.languages import converter
 from pipelint.languages.passages import Passage, Passages
-from pipelint.model import Finding, Span, in_file, starts_within
+from pipelint.model import FILE_SPACE, Finding, Span, in_file, starts_within
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 from pipelint.text.searching import occurrences, united
@@ -52,6 +53,14 @@ def _judged(source: Source) -> list[Span]:
             # Most commands are spelled as they read, and tracing each of their words takes much memory.
             is_plain = text_at(site.place.extent) == " ".join(site.command.words)
             spans.update([site.place.extent] if is_plain else spelled(site))
+        for base in {
+            site.converter.start // FILE_SPACE * FILE_SPACE
+            for site in source.analysis.sites
+            if site.converter
+        }:
+            spans.update(
+                in_file(span, base) for span in filter(None, [converter.definition(source.file_at(base)[1])])
+            )
     else:
         spans = {site.place.extent for site in source.sites if not site.is_guess}
     spans |= {step.call.span for sequence in source.sequences for step in sequence.every_step}

@@ -9,7 +9,10 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from pipelint import judge
 from pipelint.findings import autofix, plugins
+from pipelint.findings.checking import placed
+from pipelint.fixes.converting import conversions
 from pipelint.fixes.drafts import by_file
 from pipelint.lsp.buffers import Checked
 from pipelint.lsp.diagnostics import Shown, is_here
@@ -53,9 +56,27 @@ def code_actions(checked: Checked, params: types.CodeActionParams) -> Iterator[t
             quick.diagnostics = [diagnostic for _, diagnostic in mended]
             quick.is_preferred = fix.safe
             yield quick
+        if stuck := _stuck(checked, source, Span(start, end)):
+            for conversion in conversions(source, stuck, source.settings.origin):
+                title = "Convert the flags as the program runs (may change the meaning)"
+                yield action(title, "quickfix", conversion.draft.edits)
     wanted = asked(FIX_ALL) or (here and not params.context.only)
     if wanted and (text := _fixed(source, [finding for finding, _ in checked.shown])) != source.text:
         yield action("Make every safe pipelint fix", FIX_ALL, [_difference(source.text, text)])
+
+
+def _stuck(checked: Checked, source: Source, at: Span) -> list[int]:
+    """The sites that have an error at this place, which no edit of their words can mend."""
+    spans = {
+        f.span for f, _ in checked.shown if not f.fix and f.span.start <= at.end and at.start <= f.span.end
+    }
+    settings = source.settings
+    return [
+        index
+        for index, site in enumerate(source.sites if spans else ())
+        for problem in judge.check(site.command, settings.releases, settings.library)
+        if problem.rewrite and placed(problem, site, source).span in spans
+    ]
 
 
 def _fixed(source: Source, findings: Sequence[Finding] | None) -> str:

@@ -7,15 +7,17 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from pipelint.languages import builds
 from pipelint.languages.compiled import registrations, unported
 from pipelint.languages.compiled.registrations import ENTRY, HOOK, Source
-from pipelint.languages.linking import LISTFILE
+from pipelint.languages.linking import LISTFILE, stem
 from pipelint.llvm.catalog.library import NEWEST, Library
 from pipelint.llvm.catalog.plugins import FIRST_PORT, Loadable, Offer, Plugins
 from pipelint.model import Release, Span, Unwritable, in_file, starts_within
+from pipelint.project.gitignore import upwards
 from pipelint.project.settings import Settings
 from pipelint.project.workspace import Workspace
 from pipelint.text.searching import occurrences, united
@@ -90,11 +92,18 @@ class Built:
         from pipelint.ports.plugins.library import Plugin, port
 
         if releases not in self._ports:
-            project, stem = self._project, f"{self.name.lower()}."
-            paths = sorted(
-                self.sources,
-                key=lambda p: (p in self.optional, not os.path.basename(p).lower().startswith(stem), p),
-            )
+            project = self._project
+
+            def rank(path: str) -> tuple[object, ...]:
+                """The first file gets the entry point."""
+                return (
+                    path in self.optional,
+                    stem(path).lower() != self.name.lower(),
+                    path.count(os.sep),
+                    path,
+                )
+
+            paths = sorted(self.sources, key=rank)
             plugin = Plugin(
                 self.name,
                 list(map(project.unit, paths)),
@@ -210,20 +219,30 @@ class OwnPlugins(Plugins):
             ]:
                 yield target.name, target.folder, target.kind, min(depths) <= 0
 
-    def _guessed(self, path: str, sources: dict[str, str]) -> tuple[str, str, Kind, bool]:
-        """With no CMake target, a file is a library if the tree names one after it. Else its folder is."""
-        folder, stem = os.path.dirname(path), os.path.basename(path).partition(".")[0]
+    def _guessed(self, path: str, sources: Collection[str]) -> tuple[str, str, Kind, bool]:
+        """With no CMake target, a file is a library if the tree names one after it.
+
+        Otherwise the files below the nearest Makefile, or those of a folder, are taken for one.
+        """
+        folder = self._built_from(path)
         makefile = self.workspace.text(os.path.join(folder, "Makefile")) or ""
         names = {name.removeprefix("lib") for name in re.findall(r"([\w%-]+)\.so\b", makefile)}
+        beside = [other for other in sources if self._built_from(other) == folder]
         if len(names) == 1 and "%" not in names:
-            return names.pop(), folder, "shared", True
-        beside = [
-            os.path.basename(other).partition(".")[0] for other in sources if os.path.dirname(other) == folder
-        ]
-        is_named = "%" in names or all(self.workspace.holding(f"{each}.so") for each in beside)
-        if is_named or not beside[1:]:
-            return stem, folder, "shared", True
+            return names.pop(), folder, "shared", folder == os.path.dirname(path)
+        if (
+            not beside[1:]
+            or "%" in names
+            or all(self.workspace.holding(f"{stem(each)}.so") for each in beside)
+        ):
+            return stem(path), os.path.dirname(path), "shared", True
         return os.path.basename(folder), folder, "shared", False
+
+    def _built_from(self, path: str) -> str:
+        """A Makefile at the top of a project seldom builds a library by itself."""
+        own, root = os.path.dirname(path), self.workspace.root
+        folders = takewhile(lambda folder: folder != root, upwards(own)) if root else ()
+        return next((each for each in folders if os.path.isfile(os.path.join(each, "Makefile"))), own)
 
     def offers(self, name: str) -> Sequence[Offer]:
         if name not in self._offers:

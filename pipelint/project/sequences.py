@@ -18,6 +18,8 @@ from pipelint.project.analysis import Analysis
 from pipelint.project.build_conditions import BuildConditions
 from pipelint.sites.sequences import PassSequence, SequenceCollector, Step
 
+_IN_ADAPTOR = "Fill(PM);"
+
 
 def sequences(analysis: Analysis, paths: Sequence[str]) -> list[PassSequence]:
     workspace, found = analysis.workspace, list[PassSequence]()
@@ -29,7 +31,13 @@ def sequences(analysis: Analysis, paths: Sequence[str]) -> list[PassSequence]:
             for path in own:
                 analysis.run(evaluator, path, language)
             project = _Project(analysis, language, conditions)
-            found += map(project.informed, collector.sequences())
+            # What the adaptor of a ported plugin runs is judged where it is registered or added.
+            others = (
+                each
+                for each in collector.sequences()
+                if _IN_ADAPTOR not in workspace.text_at(each.steps[0].call.around.function)
+            )
+            found += map(project.informed, others)
     return found
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pipelint import judge, languages
 from pipelint.judge.lost_names import RULE, LostNames
-from pipelint.languages import signs
+from pipelint.languages import converter, signs
 from pipelint.languages.compiled import registrations
 from pipelint.languages.lit_directives import Directive, directives, names_passes
 from pipelint.languages.pass_api import NATIVE, api_names, uses_api
@@ -104,13 +104,19 @@ class Sources(Source):
 
     @cached_property
     def sites(self) -> Sequence[Site]:  # type: ignore[override]
+        from pipelint.sites.converted import converted
         from pipelint.sites.variants import spelled
 
-        return [
+        own = (
             site
             for site in self.analysis.sites
             if any(self.is_selected(span.start) for span in site.route)
             or any(self.is_selected(span.start) for span in spelled(site))
+        )
+        table = cache(lambda number: converter.entries(self.file_at(number * FILE_SPACE)[1]))
+        return [
+            converted(site, table(site.converter.start // FILE_SPACE)) if site.converter else site
+            for site in own
         ]
 
     def file_at(self, offset: int) -> tuple[str, str]:

@@ -27,6 +27,7 @@ from pipelint.flow.values import (
     spans_of,
     texts_in,
 )
+from pipelint.languages import converter
 from pipelint.languages.signs import OPT_ONLY
 from pipelint.languages.statements import MEANT_TO_FAIL
 from pipelint.model import HOLE, Command, Context, Shape, Site, Span, Tool, Unknown
@@ -292,6 +293,8 @@ class Collector(ToolObserver):
             unknown.cause == "override" for unknown in holes.values()
         )
         site = Site(command, place, route, at.gaps, assumes_external_write, runner is Runner.KNOWN, is_guess)
+        if converter.NAME in launch.words[:first]:
+            site = site._replace(converter=launch.place.locate(launch.words.index(converter.NAME)))
         self.found.append(
             Found(
                 site,

@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 from pipelint import languages
 from pipelint.flow.operations import replaced
 from pipelint.flow.values import SOURCE_FILE, Launch, Runner
-from pipelint.languages import ASSIGNMENT
+from pipelint.languages import ASSIGNMENT, converter
 from pipelint.model import HOLE, Shape, Unknown
 from pipelint.text.views import hole
 from pipelint.text.writer import Argument, Words
@@ -17,7 +17,7 @@ from pipelint.text.writer import Argument, Words
 # These hand their words on as they are, with no shell between. Of any other launcher that is not known.
 _DIRECT = re.compile(
     r"!|catchsegv|ccache|command|env|exec|g?time|ionice|nice|nohup|not|setsid|srun|stdbuf|sudo|valgrind|xargs"
-    r"|xcrun|gdb|lldb|(?P<operand>g?timeout|taskset|perf)"
+    rf"|xcrun|gdb|lldb|{converter.NAME}|(?P<operand>g?timeout|taskset|perf)"
 )
 _OPTION = re.compile(r"--?[A-Za-z][A-Za-z-]*")  # that may take the next word as its value
 _PROGRAM = re.compile(r"(?:\S*/)?[a-z][\w+-]*(?:\.(?:sh|py))?")

@@ -135,3 +135,10 @@ async def test_the_port_of_a_plugin_also_edits_its_header(edit, tmp_path):
     assert "Tally::run(Module &M, " in after and "llvmGetPassPluginInfo" in after
     new = [each.new_text for each in action.edit.changes[(tmp_path / "Tally.h").as_uri()]]
     assert "llvm::PassInfoMixin<Tally>" in new
+
+
+async def test_flags_that_no_edit_can_join_are_offered_a_converter(edit):
+    file = await edit("a.sh", 'F="-mem2§reg"\nopt $F a.ll\nopt $F -dce a.ll\n')
+    await file.comes_to_show(("legacy-flag", "-mem2reg"))
+    [(action, after)] = await file.actions(["quickfix"])
+    assert action.title.startswith("Convert the flags") and "join_legacy_passes opt $F -dce a.ll" in after

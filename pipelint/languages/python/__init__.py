@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Where
+from pipelint.languages import converter
 from pipelint.languages.pass_api import Around
 from pipelint.languages.python import api_calls, builtins, calls, lit_configuration
 from pipelint.languages.python.expressions import Expressions
@@ -126,6 +127,8 @@ class _Statements:
 
     def _statement(self, node: Node) -> Sequence[Stmt]:
         match node.type:
+            case "function_definition" if self.tree.code(child(node, "name")) == converter.NAME:
+                return []
             case "function_definition":
                 return self._function(node, [])
             case "class_definition":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -20,7 +21,7 @@ from pipelint.flow.values import (
     launch,
     script_launch,
 )
-from pipelint.languages import release_tests, signatures
+from pipelint.languages import converter, release_tests, signatures
 from pipelint.languages.python import builtins, lit_configuration, mlir_bindings
 from pipelint.languages.python.expressions import Expressions
 from pipelint.languages.python.nodes import STRINGS, bare, inside, is_starred, starred
@@ -50,6 +51,8 @@ def lower(expressions: Expressions, call: Call) -> Expr:
     name, at = qualified.rpartition(".")[2], expressions.at(call.node)
     if call.node in expressions.names.definers:
         return ir.opaque("", at)  # its default is read where the option is
+    if name == converter.NAME and call.positional:
+        return expressions.apply(Operation(partial(_converted, at)), call.node, call.positional[0])
     found = _process(expressions, call, qualified) or _binding(expressions, call, qualified)
     expressions.launches += found is not None
     found = found or lit_configuration.call(expressions, call, qualified)
@@ -78,6 +81,17 @@ def lower(expressions: Expressions, call: Call) -> Expr:
     callee = expressions.lower(call.function)
     return ir.Call(
         callee, list(map(expressions.lower, arguments)), at, keywords, spread, row, outside, builtin
+    )
+
+
+def _converted(at: Span, command: Value) -> Value:
+    """With the name of the converter in front, as a shell script has it."""
+    if isinstance(command, Excerpt):
+        return operations.ADD.function(operations.constant(f"{converter.NAME} ", at), command)
+    return (
+        Items([Argument(operations.constant(converter.NAME, at)), *command.items])
+        if isinstance(command, Items)
+        else command
     )
 
 

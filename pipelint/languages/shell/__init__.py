@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt
 from pipelint.flow.values import Launch, Value, as_arguments, as_text
-from pipelint.languages import ASSIGNMENT, release_tests
+from pipelint.languages import ASSIGNMENT, converter, release_tests
 from pipelint.languages.shell import builtins, later, syntax
 from pipelint.languages.shell.syntax import Command, Script, Simple
 from pipelint.languages.shell.words import Words
@@ -75,6 +75,8 @@ class _Shell:
             case syntax.Group(body, is_subshell, redirects):
                 inner = self._sequence(body, self._redirected(redirects, position))
                 return Block(self._targets(redirects), inner, is_subshell)
+            case syntax.Definition(converter.NAME):
+                return ir.TRUE
             case syntax.Definition(name, body, span):
                 at, lowered = self.words.at(span), cache(lambda: [ir.Return(self.status(body, _Position()))])
                 source = self.words.source(span)

@@ -11,6 +11,8 @@ struct LegacyPasses : llvm::PassInfoMixin<LegacyPasses> {
     llvm::initializeCore(Registry);
     llvm::initializeAnalysis(Registry);
     llvm::initializeTransformUtils(Registry);
+    llvm::initializeScalarOpts(Registry);
+    llvm::initializeIPO(Registry);
     llvm::legacy::PassManager PM;
     PM.add(new llvm::TargetLibraryInfoWrapperPass(llvm::Triple(M.getTargetTriple())));
     Fill(PM);
