@@ -42,7 +42,7 @@ def _tool_pattern(wrappers: tuple[str, ...]) -> re.Pattern[str]:
     # The pattern is tried at every offset, and the first letter rules out most of them at once.
     first = "".join(re.escape(name[:1]) for name in wrappers)
     either = "|".join(
-        [_TOOL, MLIR_FLAG, CLANG, r"-Xclang\Z", f"-(?:{OPT_ONLY})", r"_opt(?!\S)", *map(re.escape, wrappers)]
+        [_TOOL, MLIR_FLAG, CLANG, r"\A-load\Z", f"-(?:{OPT_ONLY})", r"_opt(?!\S)", *map(re.escape, wrappers)]
     )
     return re.compile(f"(?=[oOlp_{first}-])(?:{either})")
 
