@@ -5,6 +5,8 @@
 The first has the legacy wrappers, and the others are targets. A wrapper pairs with the analysis of the same
 header whose result is what its getter returns. A required transformation pairs with the pass of its name.
 A pair is kept only if its new half compiles against every target.
+
+It also lists the legacy passes that the last target lacks, and the names that `PassBuilder.h` brings.
 """
 
 import re
@@ -23,6 +25,7 @@ _CLASS = re.compile(
 _GETTER = re.compile(r"(?m)^ +(\w+) ([&*])(get\w+)\((?:(?:const )?(Function) &\w*)?\)")
 _RESULT = re.compile(r"using Result = (\w+);|typedef (\w+) Result;|(\w+) &(get\w+)\(\) \{")
 _UNIT = re.compile(r"\brun\((?:const )?(Function|Module) &")
+_DECLARED = re.compile(r"(?m)^(?:class|struct|enum class|enum|namespace|using) (?:LLVM_ABI |llvm::)?(\w+)")
 _LEGACY = ("FunctionPass", "ModulePass", "ImmutablePass")
 
 
@@ -82,6 +85,15 @@ def refused(entries: storage.Document, llvm: Installation) -> set[str]:
     return (entries.keys() - present) | {*re.findall(r"(?m)^(\w+):\d+:\d+: +(?:error|required)", errors)}
 
 
+def declared(llvm: Installation, *included: str) -> set[str]:
+    """The types and namespaces that these headers declare in namespace `llvm`."""
+    source = "".join(f'#include "llvm/{header}"\n' for header in included)
+    words = ["g++", "-std=c++17", "-M", f"-I{llvm.include}", "-xc++", "-"]
+    paths = subprocess.run(words, input=source, capture_output=True, text=True, check=True).stdout.split()
+    texts = (Path(path).read_text() for path in paths if path.startswith(str(llvm.include)))
+    return {name for text in texts for name in _DECLARED.findall(text)}
+
+
 def probed(first: Installation, targets: list[Installation]) -> storage.Document:
     old, newest = headers(first), "".join(headers(targets[-1]).values())
     document = {"wrappers": dict(wrappers(old)), "transformations": dict(transformations(old))}
@@ -90,7 +102,9 @@ def probed(first: Installation, targets: list[Installation]) -> storage.Document
             del section[name]
     legacy = (name for text in old.values() for name, base, _ in _CLASS.findall(text) if base in _LEGACY)
     gone = {name for name in (*legacy, *document["transformations"]) if not re.search(rf"\b{name}\b", newest)}
-    return document | {"gone": sorted(gone)}
+    brought = {name for target in targets for name in declared(target, "Passes/PassBuilder.h")}
+    brought -= declared(first, "Pass.h", "IR/Function.h", "Support/raw_ostream.h")
+    return document | {"gone": sorted(gone), "of PassBuilder.h": " ".join(sorted(brought))}
 
 
 if __name__ == "__main__":

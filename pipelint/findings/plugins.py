@@ -69,6 +69,8 @@ def _risks(built: Built, port: PluginPort) -> Iterator[str]:
         by_reason.setdefault(reason, []).append(name)
     for reason, names in by_reason.items():
         yield f"an adaptor runs {listed(names, most=4)} unchanged, since {reason}"
+    if port.adapted:
+        yield "an adaptor visits every function before the next pass starts"
     yield from port.risks
     if built.is_guessed:
         yield f"the passes of the folder `{built.name}` are taken to be built into one library"

@@ -19,7 +19,6 @@ from pipelint.flow.values import known_text
 from pipelint.languages.passages import Passage
 from pipelint.model import FILE_SPACE, Edit, Site, Span, Tool, apply_edits
 from pipelint.project.analysis import Analysis
-from pipelint.sites.tools import recognize
 from pipelint.sites.variants import spelled
 
 _PLAIN_NAME = re.compile(r"[\w./+\0-]+")
@@ -42,16 +41,14 @@ def misread(analysis: Analysis, drafts: Drafts, is_thorough: bool) -> list[Site]
     found: dict[Route, set[tuple[str, ...]]] = {}
     for site in after.sites:
         found.setdefault(tuple(span.start for span in site.route), set()).add(site.command.words)
-    wrong, anywhere = [], set[tuple[str, ...]]().union(*found.values())
+    wrong = []
     for route, sites in meant.items():
         words, now = (
             {drafted.get(id(site), site.command.words) for site in sites},
             found.get(route, set()),
         )
-        # Without its switch, clang's command is no site. A list of flags is placed at its last word.
-        if sites[0].command.tool is Tool.CLANG and all(
-            each in anywhere or not recognize(each) for each in words
-        ):
+        # Without its switch, clang's command is no site, and a list of its flags has another last word.
+        if sites[0].command.tool is Tool.CLANG and all(id(site) in drafted for site in sites):
             continue
         if words != now and not (
             set(map(_without_output, words)) == set(map(_without_output, now))

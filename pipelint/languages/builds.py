@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
 from pipelint.languages.linking import stem
 from pipelint.model import HOLE
@@ -39,3 +40,16 @@ def may_be_guarded(name: str, text: str, language: str) -> bool:
     """Most files have their includes before any `#if`, and need not be parsed."""
     last = max(text.rfind(name + mark) for mark in '">')
     return language != "cpp" or re.search(r"#\s*if", text[:last]) is not None
+
+
+def shared_objects(text: str) -> set[str]:
+    """Without `lib`. The name of Make's pattern is `%`."""
+    return {name.removeprefix("lib") for name in re.findall(r"([\w%-]+)\.so\b", text)}
+
+
+def linked_into(source: str, build: str) -> Iterator[str]:
+    """The libraries that a script or a Makefile names on one line with a source file, or with its object."""
+    named = re.compile(rf"(?<![\w-]){re.escape(stem(source))}\.(?:o|c[cpx+]*)\b")
+    for line in filter(named.search, re.sub(r"\\\r?\n", " ", build).splitlines()):
+        if len(names := shared_objects(line)) == 1:
+            yield names.pop()

@@ -98,6 +98,9 @@ class Deferred(Plugins):
     def loadable(self, name: str) -> Loadable | None:
         return self._read.loadable(name)
 
+    def hooking(self) -> Loadable | None:
+        return self._read.hooking()
+
     def is_option(self, name: str) -> bool:
         return self._read.is_option(name)
 

@@ -16,11 +16,13 @@ from pipelint.languages.compiled.registrations import ENTRY, HOOK, Source
 from pipelint.languages.linking import LISTFILE, stem
 from pipelint.llvm.catalog.library import NEWEST, Library
 from pipelint.llvm.catalog.plugins import FIRST_PORT, Loadable, Offer, Plugins
-from pipelint.model import Release, Span, Unwritable, in_file, starts_within
+from pipelint.model import Edit, Release, Span, Unwritable, in_file, starts_within
+from pipelint.project import files
 from pipelint.project.gitignore import upwards
 from pipelint.project.settings import Settings
 from pipelint.project.workspace import Workspace
 from pipelint.text.searching import occurrences, united
+from pipelint.text.statements import Page
 
 if TYPE_CHECKING:
     from pipelint.languages.cmake.targets import Kind, Target
@@ -35,8 +37,8 @@ _RELEASE_TEST = re.compile(r"LLVM|VERSION|LEGACY|NEW_?P")
 class Built:
     """One library. `optional` are those of its files that the build may leave out, or put elsewhere."""
 
-    def __init__(self, project: OwnPlugins, name: str, kind: Kind) -> None:
-        self.name, self._project, self._kind = name, project, kind
+    def __init__(self, project: OwnPlugins, name: str, folder: str, kind: Kind) -> None:
+        self.name, self.folder, self._project, self._kind = name, folder, project, kind
         self.sources: dict[str, Source] = {}  # the files that register something
         self.optional: set[str] = set()
         self._ports: dict[Sequence[Release], PluginPort | str] = {}
@@ -112,10 +114,21 @@ class Built:
                 project.users,
             )
             try:
-                self._ports[releases] = port(plugin, releases, project.library)
+                found = port(plugin, releases, project.library)
+                self._ports[releases] = found._replace(edits={**found.edits, **dict(self._exporting())})
             except Unwritable as error:
                 self._ports[releases] = str(error)
         return self._ports[releases]
+
+    def _exporting(self) -> Iterator[tuple[str, list[Edit]]]:
+        """LLVM's own example of a plugin has an empty list of exported symbols, and many have copied it."""
+        workspace = self._project.workspace
+        for name in re.findall(
+            r"[\w.-]+\.exports\b", workspace.text(os.path.join(self.folder, LISTFILE)) or ""
+        ):
+            text = workspace.text(path := os.path.join(self.folder, name))
+            if text is not None and ENTRY not in text:
+                yield path, [Edit(Span(0, 0), ENTRY + Page(text).newline)]
 
     def offer(self, name: str) -> Offer | None:
         new = (
@@ -203,7 +216,7 @@ class OwnPlugins(Plugins):
         }
         for path in sorted(sources):
             name, folder, kind, is_sure = next(self._built_into(path), None) or self._guessed(path, sources)
-            built = found.setdefault((name, folder), Built(self, name, kind))
+            built = found.setdefault((name, folder), Built(self, name, folder, kind))
             built.sources[path] = Source(sources[path])
             built.optional.update([] if is_sure else [path])
         return list(found.values())
@@ -220,13 +233,24 @@ class OwnPlugins(Plugins):
                 yield target.name, target.folder, target.kind, min(depths) <= 0
 
     def _guessed(self, path: str, sources: Collection[str]) -> tuple[str, str, Kind, bool]:
-        """With no CMake target, a file is a library if the tree names one after it.
+        """With no CMake target, a line that names a file and one `.so` tells its library.
 
-        Otherwise the files below the nearest Makefile, or those of a folder, are taken for one.
+        A file is a library by itself if the tree names one after it. Otherwise the files below the nearest
+        Makefile, or those of a folder, are taken for one.
         """
-        folder = self._built_from(path)
+        folder, workspace = self._built_from(path), self.workspace
+        near = (each for each in workspace.holding(".so") if files.is_within(path, os.path.dirname(each)))
+        if (
+            len(
+                linked := {
+                    name for each in near for name in builds.linked_into(path, workspace.index.text(each))
+                }
+            )
+            == 1
+        ):
+            return linked.pop(), folder, "shared", True
         makefile = self.workspace.text(os.path.join(folder, "Makefile")) or ""
-        names = {name.removeprefix("lib") for name in re.findall(r"([\w%-]+)\.so\b", makefile)}
+        names = builds.shared_objects(makefile)
         beside = [other for other in sources if self._built_from(other) == folder]
         if len(names) == 1 and "%" not in names:
             return names.pop(), folder, "shared", folder == os.path.dirname(path)
@@ -261,6 +285,11 @@ class OwnPlugins(Plugins):
         # A target with no pass supports a plugin, unless it takes its passes from a library that it links.
         is_support = any(target.name == name and target.kind != "module" for target in self._targets)
         return Loadable(False, False, True) if is_support else None
+
+    def hooking(self) -> Loadable | None:
+        return next(
+            (found for each in self.libraries if (found := each.loadable()) and found.has_hooks), None
+        )
 
     @cached_property
     def _options(self) -> set[str]:

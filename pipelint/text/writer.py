@@ -100,11 +100,19 @@ class Layout:
         slot, value = _own_slot(first), second.value
         if isinstance(slot, Slot) and (gap := _JOINABLE.match(slot.view.text, slot.span.end)):
             self._slots.append((slot.view, Edit(Span(slot.span.start, gap.end()), gap["quote"] + text)))
+            self._without_wildcard(second)
         elif isinstance(second.slot, Seat) and second.slot.spells(value) and not value.text.startswith(HOLE):
             self.delete(first)
             self.splice(value, Edit(Span(0, 1), text + value.text[0]))
         else:
             raise Unwritable("a flag would have to be joined to a word that stands elsewhere")
+
+    def _without_wildcard(self, path: Argument) -> None:
+        """Behind a flag, a wildcard matches no file. That of `libX.*` stands for the ending of a plugin."""
+        if isinstance(slot := path.slot, Slot) and re.search(r"[*?[]", slot.text.removesuffix(".*")):
+            raise Unwritable("a shell expands no wildcard in the value of a flag")
+        if isinstance(slot, Slot) and slot.text.endswith(".*"):
+            self._slots.append((slot.view, Edit(Span(slot.span.end - 1, slot.span.end), "so")))
 
     def insert(self, slot: Slot | Seat | None, words: Sequence[str], changed: bool = False) -> None:
         if isinstance(slot, Seat) and words:

@@ -120,8 +120,8 @@ def test_nothing_changes_without_unsafe(migrate):
 @pytest.mark.parametrize(
     ("shape", "reason"),
     [
-        ({"base": "LoopPass", "unit": "Loop"}, "it is a `LoopPass`"),
-        ({"base": "OwnBase"}, "it is a `OwnBase`"),
+        ({"base": "LoopPass", "unit": "Loop"}, "its base class is `LoopPass`"),
+        ({"base": "OwnBase"}, "its base class is `OwnBase`"),
         ({"body": "return getAnalysis<Own>().any();"}, "it asks for `Own`"),
         ({"body": "return getAnalysisIfAvailable<LoopInfoWrapperPass>();"}, "`getAnalysisIfAvailable`"),
         ({"body": "auto &W = getAnalysis<LoopInfoWrapperPass>(); return false;"}, "its getter"),
@@ -129,6 +129,7 @@ def test_nothing_changes_without_unsafe(migrate):
         ({"body": "return visit(this);"}, "hands itself"),
         ({"members": "~Tally() { report(); }"}, "destructor"),
         ({"members": "ValueToValueMapTy Map;"}, "`ValueToValueMapTy`"),
+        ({"members": "int Count; int *Current = &Count;"}, "may point into it"),
         ({"members": "std::string name;"}, "its member `name`"),
         ({"members": "private:"}, "not public"),
         ({"after": "Pass *createTally() { return new Tally(); }"}, "other code uses its class"),
@@ -144,6 +145,8 @@ def test_what_is_not_sure_runs_unchanged_through_the_adaptor(migrate, shape, rea
     ("body", "written"),
     [
         ("U.front().eraseFromParent(); return false;", "return PreservedAnalyses::none();"),
+        ("bool Done = false; SplitBlock(B); return Done;", "return PreservedAnalyses::none();"),
+        ('\n#define NAME "Tally"\nLower->getPassName(); return false;', "PassInfoMixin<Tally>"),
         ("return a == b;", "return (a == b) ? PreservedAnalyses::none() : PreservedAnalyses::all();"),
         ("auto f = [] { return true; }; return false;", "[] { return true; }"),
         (
@@ -211,6 +214,47 @@ def test_the_passes_of_a_compiler_are_no_plugin(migrate, build):
     assert findings() == []
 
 
+def test_a_command_that_links_tells_the_library(migrate):
+    other = source().replace("Tally", "Other").replace("tally", "other")
+    files = {
+        "CMakeLists.txt": "",
+        "Other.cpp": other,
+        "build.sh": "c++ Other.cpp \\\n Tally.cpp -o libTally.so",
+    }
+    assert "  registerTallyOther(PB);" in migrate(files)[0]["Tally.cpp"]
+
+
+def test_the_entry_point_joins_a_list_of_exported_symbols(migrate):
+    build = f"set(LLVM_EXPORTED_SYMBOL_FILE ${{CMAKE_CURRENT_SOURCE_DIR}}/Tally.exports)\n{BUILD}"
+    assert (
+        migrate({"CMakeLists.txt": build, "Tally.exports": ""})[0]["Tally.exports"]
+        == "llvmGetPassPluginInfo\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("own", "is_above"), [("#define Loop for (;;)\n{}", True), ("{}struct InlineCost {{}};\n", False)]
+)
+def test_the_new_header_keeps_clear_of_the_names_of_the_file(migrate, own, is_above):
+    code = migrate({"Tally.cpp": own.format(source())})[0]["Tally.cpp"]
+    assert (code.index("PassBuilder.h") < code.index("Loop" if is_above else "InlineCost")) == is_above
+
+
+def test_an_entry_point_that_is_there_gains_the_legacy_pass(migrate):
+    entry = """PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {1, "P", "1", [](PassBuilder &B) {
+    B.registerPipelineParsingCallback([](StringRef N, FunctionPassManager &PM, auto) {
+      if (N == "newer") { PM.addPass(New()); return true; }
+      return false;
+    });
+  }};
+}
+"""
+    after, _ = migrate({"Tally.cpp": source(after=entry).replace("Tally", "Old")})
+    assert "    registerTallyCallbacks(B);\n" in after["Tally.cpp"] and "-passes=tally " in after["run.sh"]
+    assert after["Tally.cpp"].count("llvmGetPassPluginInfo") == 1
+
+
 def test_a_name_that_llvm_has_taken_since(migrate):
     files = {
         "Tally.cpp": source().replace('"tally"', '"helloworld"'),
@@ -276,6 +320,9 @@ def test_an_option_of_the_project_is_no_pass(migrate, option):
         ),
         ("Makefile", "CFLAGS = -O1 -fexperimental-new-pass-manager\n", "CFLAGS = -O1\n"),
         ("a.sh", "clang -Xclang -load -Xclang \\\n  libTally.so a.c", "clang -fpass-plugin=libTally.so a.c"),
+        ("a.sh", "clang -Xclang -load -Xclang b/libTally.* a.c", "clang -fpass-plugin=b/libTally.so a.c"),
+        ("a.sh", "clang -Xclang -load -Xclang */libTally.so a.c", None),
+        ("a.sh", 'clang -Xclang -load -Xclang "$1" a.c', 'clang "-fpass-plugin=$1" a.c'),
         ("a.sh", "clang -Xclang -load -Xclang ~/libTally.so a.c", None),
         ("a.sh", "clang -Xclang -load -Xclang libChecker.so a.c", None),
         ("a.sh", "clang-12 -Xclang -load -Xclang libTally.so a.c", None),

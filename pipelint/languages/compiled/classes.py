@@ -71,7 +71,8 @@ class Unit:
         return not (node.is_error or node.is_missing) and all(map(self.is_readable, node.children))
 
     def is_in_macro(self, name: str) -> bool:
-        return any(any(occurrences(name, self.text[slice(*macro.body)])) for macro in self._macros)
+        bodies = (re.sub(LITERAL, "", self.text[slice(*macro.body)]) for macro in self._macros)
+        return any(any(occurrences(name, body)) for body in bodies)
 
     def conditions(self, offset: int) -> list[str]:
         """The tests of the preprocessor that stand round a place, but for an include guard."""

@@ -57,7 +57,7 @@ def counterparts(sources: Collection[Source]) -> dict[str, str]:
         own = source.new_passes
         for name, match in source.legacy_passes:
             named = {re.sub(r"^legacy-|-legacy$", "", name)} & new
-            same = by_class.get(_stem(match["class"]), set())
+            same = by_class.get(_stem(match["class"]) or match["class"], set())
             found.setdefault(name, set()).update(same & own or same or named)
     ported = {name for source in sources for name in _given_to_new_manager(source)}
     return {name: "".join(names) * (len(names) == 1) for name, names in found.items() if name not in ported}

@@ -49,6 +49,10 @@ class Plugins:
         """
         return None
 
+    def hooking(self) -> Loadable | None:
+        """Any library that adds passes to the default pipelines."""
+        return None
+
     def is_option(self, name: str) -> bool:
         """Whether a `cl::opt` of the project has this name."""
         return False

@@ -51,7 +51,12 @@ def _library_name(path: str) -> str:
 
 def loadable(path: str, reading: Reading) -> Loadable | None:
     """None for a library that the project is not seen to build, or to be able to port."""
-    found = reading.library.plugins.loadable(_library_name(path))
+    name, plugins = _library_name(path), reading.library.plugins
+    # clang loads a library for its hooks, unless the command names a plugin of the front end.
+    is_for_hooks = reading.command.tool is Tool.CLANG and {"-plugin", "-add-plugin"}.isdisjoint(
+        reading.command.words
+    )
+    found = plugins.hooking() if is_for_hooks and not name else plugins.loadable(name)
     return found if found and (found.is_made or reading.catalog.release >= FIRST_PORT) else None
 
 

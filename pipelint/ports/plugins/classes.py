@@ -320,11 +320,15 @@ class _Porting:
             raise Unsure("a `return` of it cannot be read")
         values = [value for statement in statements for value in parts(statement)]
         # Many legacy passes return false whatever they do. The new manager keeps analyses for much longer.
-        is_silent = all(unit.code(value) == "false" for value in values) and self.legacy.may_change_ir
+        says_false = all(value.type == "false" for value in values)
+        is_unset = all(value.type in ("false", "identifier") for value in values) and not re.search(
+            r"\btrue\b|\|=", unit.code(body)
+        )
+        is_silent = (says_false or is_unset) and self.legacy.may_change_ir
         if unit.is_in_macro("return"):
             raise Unsure("a macro may return from it")
         for value in values:
-            if value.type in ("true", "false"):
+            if is_silent or value.type in ("true", "false"):
                 self.draft.replace(unit, value, _NONE if is_silent or value.type == "true" else _ALL)
             else:
                 opener, closer = ("", "") if value.type in _OPERANDS else "()"

@@ -10,13 +10,15 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from pipelint.dialect import storage
 from pipelint.languages.compiled.classes import Unit, statement_span
 from pipelint.languages.syntax_trees import span_of
 from pipelint.model import Edit, Span, Unwritable, apply_edits
 from pipelint.ports.c import including
 from pipelint.text.statements import INDENT, Page
 
-_DEBUG_TYPE = re.compile(r"#[ \t]*define[ \t]+DEBUG_TYPE\b")
+_OWN_MACRO = re.compile(r"(?m)^\ufeff?[ \t]*#[ \t]*define[ \t]+[A-Za-z]\w*[ \t]+\S")
+_OWN_TYPE = re.compile(r"\b(?:(?:class|struct|enum|namespace) (\w+)(?: final)?\s*[:{]|using (\w+) ?=)")
 _BLANKS = re.compile(r"[ \t]*")
 
 
@@ -82,9 +84,9 @@ class Draft:
         edits = [edit for edit in self.edits[unit] if edit.text or edit.span.start < edit.span.end]
         places = [edit.span.start for edit in edits if edit.text]
         includes = including(page, self.includes.get(unit, ()), edits, places) if places else []
-        # Some of LLVM's headers undefine this macro, which a file may define above its includes.
-        if defined := _DEBUG_TYPE.search(unit.text):
-            above = Span(start := page.line_start(defined.start()), start)
+        # A macro above the includes may spoil a header, and some headers undefine `DEBUG_TYPE`.
+        if (defined := _OWN_MACRO.search(unit.text)) and not unit.conditions(defined.start()):
+            above = Span(start := page.line_start(defined.end()), start)
             includes = [edit._replace(span=min(edit.span, above)) for edit in includes]
         edits = page.tidied([*includes, *edits])
         if any(first.span.end > second.span.start for first, second in pairwise(edits)):
@@ -108,6 +110,18 @@ def _lines(code: str) -> list[str]:
 
 def indented(code: str, steps: int = 1) -> str:
     return textwrap.indent(code, "  " * steps)
+
+
+def clashes(unit: Unit) -> list[str]:
+    """The file's own types that `PassBuilder.h` would make ambiguous."""
+    if unit.llvm(len(unit.text)) or "llvm/Passes/" in unit.text:
+        return []
+    brought = storage.shipped("analyses")["of PassBuilder.h"]
+    return [
+        name
+        for name in map("".join, _OWN_TYPE.findall(unit.text))
+        if name != "llvm" and f" {name} " in brought
+    ]
 
 
 def fresh(name: str, units: Iterable[Unit]) -> str:

@@ -14,11 +14,17 @@ from pipelint.languages.syntax_trees import field, parts
 from pipelint.llvm.catalog.plugins import SHARED_MANAGER
 from pipelint.model import Release, Unwritable
 from pipelint.ports.plugins.classes import Ported
-from pipelint.ports.plugins.draft import Draft, indented
+from pipelint.ports.plugins.draft import Draft, clashes, indented
 from pipelint.text.statements import Page
 
 _HEADER_MOVED = Release(22)
-_OF_ADAPTOR = ("Analysis/TargetLibraryInfo.h", "IR/LegacyPassManager.h", "IR/Module.h", "InitializePasses.h")
+_OF_ADAPTOR = (
+    "Analysis/TargetLibraryInfo.h",
+    "Analysis/TargetTransformInfo.h",
+    "IR/LegacyPassManager.h",
+    "IR/Module.h",
+    "InitializePasses.h",
+)
 _OUTERMOST = ("function_definition", "namespace_definition", "linkage_specification", "declaration")
 
 
@@ -37,6 +43,9 @@ class Registering:
         self._before: dict[str, None] = {}  # the definitions that it needs
         self._added: dict[str, dict[str, str]] = {"Function": {}, "Module": {}}
         self._has_adaptor = False
+        self.is_needed_above = (
+            False  # a callback in the middle of the file names what `PassBuilder.h` declares
+        )
 
     def call(self, others: Sequence[str]) -> None:
         self.statements += [f"{name}(PB);" for name in others]
@@ -82,10 +91,19 @@ class Registering:
             return False
         body = indented("\n".join(statements))
         function = f"{heading}(llvm::PassBuilder &PB) {{\n{body}\n}}\n"
+        headers = [
+            "llvm/Passes/PassBuilder.h",
+            *(f"llvm/{each}" for each in _OF_ADAPTOR if self._has_adaptor),
+        ]
+        if (own := clashes(self.unit)) and not self.is_needed_above:
+            remark = f"// These declare a `{own[0]}` too, so they come after the uses of this file's.\n"
+            draft.append(self.unit, remark + "".join(f'#include "{each}"\n' for each in headers))
+        else:
+            draft.include(self.unit, *headers)
+            draft.risks += [
+                f"the new headers declare `llvm::{name}`, which may make `{name}` ambiguous" for name in own
+            ]
         draft.append(self.unit, "\n".join([*filter(None, self._before), function]))
-        draft.include(self.unit, "llvm/Passes/PassBuilder.h")
-        if self._has_adaptor:
-            draft.include(self.unit, *(f"llvm/{header}" for header in _OF_ADAPTOR))
         return True
 
 

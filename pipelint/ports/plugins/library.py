@@ -23,7 +23,7 @@ from pipelint.llvm.catalog.plugins import FIRST_PORT, SHARED_MANAGER, Offer
 from pipelint.model import Edit, Release, Span, Unwritable, starts_within
 from pipelint.ports.plugins import classes, hooks
 from pipelint.ports.plugins.classes import Ported
-from pipelint.ports.plugins.draft import Draft, Unsure, fresh
+from pipelint.ports.plugins.draft import Draft, Unsure, clashes, fresh
 from pipelint.ports.plugins.entry import Registering, extend_entry, write_entry
 from pipelint.ports.plugins.hooks import Callback
 from pipelint.ports.plugins.members import Member, PassClass
@@ -104,6 +104,8 @@ class _Porting:
             try:
                 if None in nodes or unit.path in self.plugin.optional:
                     raise Unsure("no plain `RegisterPass` in a file that is always built registers it")
+                if name in clashes(unit):
+                    raise Unsure("LLVM has a class of the same name")
                 accounted = [(unit, node) for node in nodes if node]
                 ported[name] = classes.port(PassClass(name, self.plugin.users(name, unit), accounted))
             except Unsure as reason:
@@ -157,6 +159,7 @@ class _Porting:
     def _hook(self, unit: Unit, found: Sequence[Callback], ported: Mapping[str, Ported] | None) -> None:
         """With no `ported`, the hooks just go."""
         function, mended = self.functions[unit], list(hooks.spans(found))
+        function.is_needed_above = bool(found)
         for callback in found:
             if ported is None:
                 hooks.remove(callback, self.draft)

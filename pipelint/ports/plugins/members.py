@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from pipelint.languages.compiled.classes import Unit, around, parent, signature, whole_name
+from pipelint.languages.compiled.classes import Unit, around, declared, parent, signature, whole_name
 from pipelint.languages.syntax_trees import field, parts
 from pipelint.ports.plugins.draft import Unsure
+from pipelint.text.searching import occurrences
 
 ENTRIES = {"FunctionPass": "Function", "ModulePass": "Module"}
 OF_PASS = ("doInitialization", "doFinalization", "releaseMemory", "print", "getPassName")
@@ -21,9 +22,8 @@ _LEGACY_ONLY = re.compile(
     r"\b(?:getAnalysis(?:IfAvailable|ID|ToUpdate)|mustPreserveAnalysisID|getResolver|getPassID|verifyAnalysis)\b"
     r"|&\s*ID\b|\b(?:Function|Module)?Pass::(?!getAnalysis)"
 )
-# The new manager moves a pass into place.
 _IMMOVABLE = re.compile(
-    r"\b(?:mutex|atomic|IRBuilder|ValueMap|ValueToValueMapTy|raw_\w+stream|LLVMContext)\b[^*&(]*$"
+    r"\b(mutex|atomic|IRBuilder|ValueMap|ValueToValueMapTy|raw_\w+stream|LLVMContext)\b[^*&(]*$"
 )
 _CHANGES_IR = re.compile(
     r"\bIRBuilder\b|\bnew (?:llvm::)?(?:\w+Inst|GlobalVariable)\b|::Create\w*\(|\b(?:Split|Clone|Inline)\w+\("
@@ -68,7 +68,7 @@ class PassClass:
         self._bases = [base for base in bases if base.type != "access_specifier"]
         base = next((base for base in self._bases if self.unit.last_name(base) in ENTRIES), None)
         if base is None:
-            raise Unsure(f"it is a `{self.unit.last_name(next(iter(self._bases), None))}`")
+            raise Unsure(f"its base class is `{self.unit.last_name(next(iter(self._bases), None))}`")
         self.base, self.kind = base, ENTRIES[self.unit.last_name(base)]
         self.members: dict[str, list[Member]] = {}
         for member_name, member in (*self._inside(), *self._outside(accounted)):
@@ -81,7 +81,7 @@ class PassClass:
             if node.type == "access_specifier":
                 is_public = self.unit.code(node) == "public"
             else:
-                name = self.unit.last_name(field(signature(node) or node, "declarator"))
+                name = self.unit.last_name(field(signature(node), "declarator") or declared(node))
                 yield name, Member(self.unit, node, is_public)
 
     def _outside(self, accounted: Sequence[tuple[Unit, Node]]) -> Iterator[tuple[str, Member]]:
@@ -111,34 +111,45 @@ class PassClass:
             raise Unsure(f"it has not just one `runOn{self.kind}`")
         if not all(member.is_public for member in (*entry, *self.members.get("print", ()))):
             raise Unsure("its methods are not public")
+        for name, members in self.members.items():
+            for member in members:
+                self._require_kept(name, member)
+                self._require_movable(name, member)
+
+    def _require_kept(self, name: str, member: Member) -> None:
+        unit, node, _ = member
         known = (*OF_PASS, f"runOn{self.kind}", "getAnalysisUsage", f"~{self.name}")
-        for name, member in ((name, member) for name, each in self.members.items() for member in each):
-            unit, node = member.unit, member.node
-            code = unit.code(node)
-            overrides = (
-                name not in known
-                and not self._bases[1:]
-                and any(unit.named("override", signature(node) or node))
-            )
-            if name in _OF_MIXIN or overrides or not unit.is_readable(node):
-                raise Unsure(f"its member `{name}` cannot be kept")
-            if found := _LEGACY_ONLY.search(code) or (not signature(node) and _IMMOVABLE.search(code)):
-                raise Unsure(f"it uses `{found[0].split()[0]}`")
-            if any(
-                not (parent(own, "field_expression") or parent(own, "lambda_capture_specifier"))
-                for own in unit.named("this", node)
-            ):
+        overrides = name not in known and any(unit.named("override", signature(node) or node))
+        if name in _OF_MIXIN or (overrides and not self._bases[1:]) or not unit.is_readable(node):
+            raise Unsure(f"its member `{name}` cannot be kept")
+        if found := _LEGACY_ONLY.search(unit.code(node)):
+            raise Unsure(f"it uses `{found[0]}`")
+        for own in unit.named("this", node):
+            if not (parent(own, "field_expression") or parent(own, "lambda_capture_specifier")):
                 raise Unsure("it hands itself to other code")
-            # opt makes a pass twice as it parses a pipeline, and destroys each copy that it has moved from.
-            if name.lstrip("~") == self.name and (
-                member.is_trivial is False if "~" in name else "(" in unit.code(member.body)
-            ):
-                raise Unsure("its constructor or its destructor does work")
+
+    def _require_movable(self, name: str, member: Member) -> None:
+        """opt makes a pass twice as it parses a pipeline, moves it into place, and destroys what is left."""
+        unit, node, _ = member
+        if not signature(node) and (found := _IMMOVABLE.search(unit.code(node))):
+            raise Unsure(f"it holds a `{found[1]}`")
+        if (name == f"~{self.name}" and not member.is_trivial) or (
+            name == self.name and "(" in unit.code(member.body)
+        ):
+            raise Unsure("its constructor or its destructor does work")
+        initial = unit.code(node if name == self.name else field(node, "default_value"))
+        own = unit.code(signature(node)) + " ID"
+        for held in re.findall(r"(?:(?<!&)&|[({,])\s*(\w+)\b(?!\s*[({])|(this)", initial):
+            if held[1] or (held[0] in self.members and not any(occurrences(held[0], own))):
+                raise Unsure("one of its members may point into it")
 
     def uses(self, name: str) -> Iterator[tuple[Member, Node]]:
-        """Where the bodies of its methods have this name."""
+        """Where the bodies of its methods have this name, but for a member of another object."""
         for member in (member for each in self.members.values() for member in each if member.body):
-            yield from ((member, node) for node in member.unit.named(name, member.body))
+            for node in member.unit.named(name, member.body):
+                access = parent(whole_name(node), "field_expression")
+                if not access or member.unit.code(field(access, "argument")) == "this":
+                    yield member, node
 
     @property
     def may_change_ir(self) -> bool:

@@ -6,7 +6,7 @@ struct LegacyPasses : llvm::PassInfoMixin<LegacyPasses> {
 
   explicit LegacyPasses(decltype(Fill) Fill) : Fill(std::move(Fill)) {}
 
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &) {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &MAM) {
     llvm::PassRegistry &Registry = *llvm::PassRegistry::getPassRegistry();
     llvm::initializeCore(Registry);
     llvm::initializeAnalysis(Registry);
@@ -15,6 +15,14 @@ struct LegacyPasses : llvm::PassInfoMixin<LegacyPasses> {
     llvm::initializeIPO(Registry);
     llvm::legacy::PassManager PM;
     PM.add(new llvm::TargetLibraryInfoWrapperPass(llvm::Triple(M.getTargetTriple())));
+    auto &FAM = MAM.getResult<llvm::FunctionAnalysisManagerModuleProxy>(M).getManager();
+    PM.add(llvm::createTargetTransformInfoWrapperPass(llvm::TargetIRAnalysis([&FAM](const llvm::Function &F) {
+      // The target's costs cannot be copied, so they are taken out of the new manager.
+      auto &Asked = const_cast<llvm::Function &>(F);
+      llvm::TargetTransformInfo Costs = std::move(FAM.getResult<llvm::TargetIRAnalysis>(Asked));
+      FAM.clear(Asked, Asked.getName());
+      return Costs;
+    })));
     Fill(PM);
     PM.run(M);
     return llvm::PreservedAnalyses::none();
@@ -138,6 +146,7 @@ $tests
 #endif
 
 // TEMPLATE entry
-extern "C" LLVM_ATTRIBUTE_WEAK llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+extern "C" __attribute__((weak, visibility("default")))
+llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "$plugin", LLVM_VERSION_STRING, $function};
 }
