@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -22,7 +21,6 @@ RISK = (
     f"its flags are put together as it runs, so `{converter.NAME}` converts them there; that stops the "
     "program at a flag which its table lacks; each pass runs on the whole module before the next"
 )
-_READS_SCRIPT = re.compile(r"eval\b|.*\s-\w*c\s|.*<<")
 
 
 class Conversion(NamedTuple):
@@ -43,10 +41,13 @@ def conversions(source: Source, stuck: Collection[int], origin: Release | None) 
             by_start.setdefault(start, []).append(index)
     by_file: dict[int, dict[int, Span]] = {}
     for start, indices in by_start.items():
-        sites = [source.sites[index] for index in indices]
-        is_needed = any(index in stuck and not _names_pipeline(source.sites[index]) for index in indices)
-        if is_needed and source.is_selected(start.start) and all(_suits(site, source) for site in sites):
-            own = (index for index in indices if source.sites[index].command.tool is Tool.OPT)
+        own = {index: site for index in indices if (site := source.sites[index]).command.tool is Tool.OPT}
+        is_needed = any(index in stuck and not _names_pipeline(site) for index, site in own.items())
+        if (
+            is_needed
+            and source.is_selected(start.start)
+            and all(_suits(site, source) for site in own.values())
+        ):
             by_file.setdefault(start.start - start.start % FILE_SPACE, {}).update(dict.fromkeys(own, start))
     for base, starts in by_file.items():
         with suppress(Unwritable):
@@ -60,8 +61,6 @@ def _names_pipeline(site: Site) -> bool:
 def _suits(site: Site, source: Source) -> bool:
     """The function knows opt by its name, and leaves the commands of other tools as they are."""
     command = site.command
-    if command.tool is not Tool.OPT:
-        return True
     is_named = HOLE in command.words[0] or program(command.words[0]) is not None
     is_for_target = command.context.release in (None, *source.settings.releases)
     return is_named and is_for_target and site.direct and not site.converter
@@ -76,11 +75,13 @@ def _start(workspace: Workspace, site: Site) -> Span | None:
     if language == "shell":  # another shell, which is handed the command as text, would lack the function
         is_inside = callers and callers[-1].start <= last.start < callers[-1].end
         return (
-            None if is_inside or (callers and _READS_SCRIPT.match(workspace.text_at(callers[-1]))) else last
+            None
+            if is_inside or (callers and converter.READS_SCRIPT.match(workspace.text_at(callers[-1])))
+            else last
         )
     if language != "python":
         return None
-    if re.match(r"[\w.]+\(", workspace.text_at(last)):
+    if converter.CALL.match(workspace.text_at(last)):
         return last
     # Of a string that a call hands to a shell, only the first command is converted.
     slot = site.place.arguments[0].slot

@@ -24,9 +24,8 @@ _HOOKED = """static void addGreet(const PassManagerBuilder &, legacy::PassManage
   PM.add(new Greet());
 }
 static RegisterStandardPasses X(PassManagerBuilder::EP_EarlyAsPossible, addGreet);"""
-_CALLED_BACK = """void registerGreet(PassBuilder &PB) {
-  PB.registerPipelineStartEPCallback([](ModulePassManager &PM, OptimizationLevel) { PM.addPass(Greet()); });
-}"""
+_CALLED_BACK = """static void addGreet(ModulePassManager &PM, OptimizationLevel) { PM.addPass(Greet()); }
+static void registerGreet(PassBuilder &PB) { PB.registerPipelineStartEPCallback(addGreet); }"""
 
 RULES = (
     _label(

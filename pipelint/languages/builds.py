@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pipelint.languages.linking import stem
 from pipelint.model import HOLE
@@ -53,3 +53,14 @@ def linked_into(source: str, build: str) -> Iterator[str]:
     for line in filter(named.search, re.sub(r"\\\r?\n", " ", build).splitlines()):
         if len(names := shared_objects(line)) == 1:
             yield names.pop()
+
+
+def loads(text: str, library: str, passes: Sequence[str]) -> bool:
+    """Whether a file has opt's option to load a plugin, and names this library or one of its passes."""
+    names = rf"[-=,('\"](?:{'|'.join(map(re.escape, passes))})(?![\w.-])|{re.escape(library)}\.(?:so|dylib)"
+    return bool(re.search(r"(?<![\w-])--?load(?:-pass-plugin)?[\s='\"]", text) and re.search(names, text))
+
+
+def export_lists(listfile: str) -> list[str]:
+    """The files with the only symbols that a library exports."""
+    return re.findall(r"[\w.-]+\.exports\b", listfile)

@@ -13,10 +13,14 @@ from pipelint.model import Edit, Span, Unwritable
 from pipelint.text.statements import Page
 
 NAME = "join_legacy_passes"
+READS_SCRIPT = re.compile(r"eval\b|.*\s-\w*c\s|.*<<")
+"""A command that has a shell read its words, or its input, as a script."""
+CALL = re.compile(r"[\w.]+\(")
 
 _DEFINITION = re.compile(rf"(?ms)^(?:def )?{NAME}\(.*?^(?:\}}|[ \t]+return words\b)")
 _ENTRY = re.compile(r"""(?m)^\s*"?(-[\w.-]+)(?:": |\) opt_new=)["']([^"'\n]*)""")
 _PLAIN = re.compile(r"[\w.,:;=<>()-]*")
+_NO_COMMANDS = ("keyword_argument", "list_splat", "dictionary_splat")
 _SHELL_HEAD = re.compile(r"\ufeff?(?:#.*\n)*(?:\r?\n)?")
 _ASSIGNMENTS = re.compile(r"""(?:\w+=(?:"[^"]*"|'[^']*'|[^\s"'])*\s+)*""")
 
@@ -100,23 +104,27 @@ def edits(language: str | None, text: str, starts: Mapping[Span, bool], table: T
     if NAME in text or language not in ("shell", "python"):
         raise Unwritable("its file can take no such function")
     plain = {flag: new for flag, new in table.entries.items() if _PLAIN.fullmatch(flag + new)}
-    page = Page(text, braces=language == "shell")
     if language == "shell":
         rows = "\n".join(f"\t\t\t{flag}) opt_new='{new}' ;;" for flag, new in plain.items())
-        code = _SHELL.format(name=NAME, table=rows, more=f'"{table.more}" ' * bool(table.more)) + "\n"
+        code = _SHELL.format(name=NAME, table=rows, more=f'"{table.more}" ' if table.more else "") + "\n"
         place = _end(_SHELL_HEAD, text, 0)
-        calls = [Edit(Span(at := _end(_ASSIGNMENTS, text, span.start), at), f"{NAME} ") for span in starts]
+        calls = [_inserted(_end(_ASSIGNMENTS, text, span.start), f"{NAME} ") for span in starts]
     else:
         rows = "\n".join(f'\t\t"{flag}": "{new}",' for flag, new in plain.items())
-        strings = _OF_STRINGS.format(name=NAME) * any(starts.values())
-        code = _PYTHON.format(
-            name=NAME, table=rows, more=f'"{table.more}", ' * bool(table.more), strings=strings
-        )
+        strings = _OF_STRINGS.format(name=NAME) if any(starts.values()) else ""
+        more = f'"{table.more}", ' if table.more else ""
         place, calls = _in_python(text, list(starts))
+        blank_lines = text.count("\n", len(text[:place].rstrip()), place) - 1 if place else 2
         code = (
-            "\n" * (2 - text.count("\n", len(text[:place].rstrip()), place) + 1) * bool(place) + code + "\n\n"
+            "\n" * (2 - blank_lines)
+            + _PYTHON.format(name=NAME, table=rows, more=more, strings=strings)
+            + "\n\n"
         )
-    return [Edit(Span(place, place), page.lines(code.splitlines(), "")), *calls]
+    return [_inserted(place, Page(text, braces=language == "shell").lines(code.splitlines(), "")), *calls]
+
+
+def _inserted(offset: int, text: str) -> Edit:
+    return Edit(Span(offset, offset), text)
 
 
 def _end(pattern: re.Pattern[str], text: str, start: int) -> int:
@@ -134,26 +142,19 @@ def _in_python(text: str, calls: list[Span]) -> tuple[int, list[Edit]]:
     for span in calls:
         call = root.descendant_for_byte_range(*span)
         command = next(iter(parts(field(call, "arguments"))), None)
-        if command and command.type == "keyword_argument":
-            command = (
-                field(command, "value") if text.startswith(("args", "cmd"), command.start_byte) else None
-            )
+        if command and text.startswith(("args=", "cmd="), command.start_byte):
+            command = field(command, "value")
+        # The functions `os.exec…` and `os.spawn…` take the program apart from its words.
         if (
-            not (call and command)
-            or "splat" in command.type
-            or ".exec" in text[call.start_byte : command.start_byte]
+            not command
+            or command.type in _NO_COMMANDS
+            or re.search("exec|spawn", text[span.start : command.start_byte])
         ):
             raise Unwritable("its command is not one argument")
-        found += [
-            Edit(Span(command.start_byte, command.start_byte), f"{NAME}("),
-            Edit(Span(command.end_byte, command.end_byte), ")"),
-        ]
+        found += [_inserted(command.start_byte, f"{NAME}("), _inserted(command.end_byte, ")")]
     first = next(node for node in root.children if node.end_byte > min(calls).start)
-    while (
-        (above := first.prev_sibling)
-        and above.type == "comment"
-        and above.end_point.row + 1 == first.start_point.row
-        and above.start_byte
-    ):
+    while (above := first.prev_sibling) and above.type == "comment" and above.start_byte:
+        if above.end_point.row + 1 < first.start_point.row:
+            break
         first = above
     return first.start_byte, found

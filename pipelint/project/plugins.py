@@ -1,13 +1,10 @@
-"""The libraries into which a project builds its passes, each with its port."""
+"""The plugins of a project: the passes that each has and lacks, and its port."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Iterator, Sequence
-from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from pipelint.languages import builds
@@ -17,21 +14,17 @@ from pipelint.languages.linking import LISTFILE, stem
 from pipelint.llvm.catalog.library import NEWEST, Library
 from pipelint.llvm.catalog.plugins import FIRST_PORT, Loadable, Offer, Plugins
 from pipelint.model import Edit, Release, Span, Unwritable, in_file, starts_within
-from pipelint.project import files
-from pipelint.project.gitignore import upwards
+from pipelint.project.libraries import Builds
 from pipelint.project.settings import Settings
 from pipelint.project.workspace import Workspace
 from pipelint.text.searching import occurrences, united
 from pipelint.text.statements import Page
 
 if TYPE_CHECKING:
-    from pipelint.languages.cmake.targets import Kind, Target
+    from pipelint.languages.cmake.targets import Kind
     from pipelint.languages.compiled.classes import Unit
     from pipelint.ports.plugins.library import PluginPort, Registered
     from pipelint.sites.sequences import PassSequence
-
-_KINDS = ("module", "shared", "linked")
-_RELEASE_TEST = re.compile(r"LLVM|VERSION|LEGACY|NEW_?P")
 
 
 class Built:
@@ -46,10 +39,6 @@ class Built:
     def has(self, word: str) -> bool:
         return any(word in source.text and word in source.code for source in self.sources.values())
 
-    def _is_live(self, path: str, offset: int) -> bool:
-        """Code under a test of the release is there for the releases that have it."""
-        return not any(map(_RELEASE_TEST.search, self._project.unit(path).conditions(offset)))
-
     @cached_property
     def passes(self) -> list[Registered]:
         """Those that the new manager has in no form."""
@@ -58,11 +47,10 @@ class Built:
         found, named = [], unported.counterparts(self.sources.values())
         for name, (path, line, of_class, _) in unported.passes(self.sources).items():
             unit = self._project.unit(path)
-            start = sum(len(text) + 1 for text in unit.text.split("\n", line)[: line - 1])
-            word = re.compile(r"\b(?:RegisterPass|INITIALIZE_\w+)").search(unit.text, start)
+            word = registrations.registering_word(unit.text, line)
             is_ported = named.get(name) or self._project.library.is_declared(name)
-            if word and not is_ported and self._is_live(path, word.start()):
-                found.append(Registered(name, of_class.rpartition("::")[2].strip(), unit, Span(*word.span())))
+            if word and not (is_ported or unit.tests_release(word.start)):
+                found.append(Registered(name, of_class.rpartition("::")[2].strip(), unit, word))
         return found
 
     @cached_property
@@ -71,7 +59,9 @@ class Built:
         found = [
             (unit.path, Span(node.start_byte, node.end_byte)) for unit in units for node in unit.named(HOOK)
         ]
-        return found if all(self._is_live(path, span.start) for path, span in found) else []
+        return (
+            [] if any(self._project.unit(path).tests_release(span.start) for path, span in found) else found
+        )
 
     @cached_property
     def is_legacy(self) -> bool:
@@ -81,9 +71,8 @@ class Built:
         """
         if self.hooks or not self.passes or self._kind != "shared":
             return bool(self.hooks or (self.passes and self._kind == "module"))
-        flags = "|".join(re.escape(each.name) for each in self.passes)
-        names = re.compile(rf"[-=,('\"](?:{flags})(?![\w.-])|{re.escape(self.name)}\.(?:so|dylib)")
-        return any(map(names.search, self._project.loading))
+        names = [each.name for each in self.passes]
+        return any(builds.loads(text, self.name, names) for text in self._project.loading)
 
     @property
     def is_guessed(self) -> bool:
@@ -123,9 +112,7 @@ class Built:
     def _exporting(self) -> Iterator[tuple[str, list[Edit]]]:
         """LLVM's own example of a plugin has an empty list of exported symbols, and many have copied it."""
         workspace = self._project.workspace
-        for name in re.findall(
-            r"[\w.-]+\.exports\b", workspace.text(os.path.join(self.folder, LISTFILE)) or ""
-        ):
+        for name in builds.export_lists(workspace.text(os.path.join(self.folder, LISTFILE)) or ""):
             text = workspace.text(path := os.path.join(self.folder, name))
             if text is not None and ENTRY not in text:
                 yield path, [Edit(Span(0, 0), ENTRY + Page(text).newline)]
@@ -162,6 +149,7 @@ class Built:
 class OwnPlugins(Plugins):
     def __init__(self, workspace: Workspace, library: Library) -> None:
         self.workspace, self.library = workspace, library
+        self._builds = Builds(workspace)
         self._units: dict[str, Unit] = {}
         self._offers: dict[str, list[Offer]] = {}
 
@@ -193,18 +181,7 @@ class OwnPlugins(Plugins):
     @cached_property
     def loading(self) -> list[str]:
         """The texts that may load a plugin."""
-        texts = (self.workspace.index.text(path) for path in self.workspace.holding("-load"))
-        return [text for text in texts if re.search(r"(?<![\w-])--?load(?:-pass-plugin)?[\s='\"]", text)]
-
-    @cached_property
-    def _targets(self) -> list[Target]:
-        from pipelint.languages.cmake.targets import targets
-
-        paths = self.workspace.named(LISTFILE) if self.workspace.root else ()
-        return sorted(
-            targets({path: self.workspace.text(path) or "" for path in paths}),
-            key=lambda each: _KINDS.index(each.kind),
-        )
+        return list(map(self.workspace.index.text, self.workspace.holding("-load")))
 
     @cached_property
     def libraries(self) -> list[Built]:
@@ -215,58 +192,11 @@ class OwnPlugins(Plugins):
             if builds.is_listed(path) and registrations.makes_plugin(text)
         }
         for path in sorted(sources):
-            name, folder, kind, is_sure = next(self._built_into(path), None) or self._guessed(path, sources)
+            name, folder, kind, is_sure = self._builds.library_of(path, sources)
             built = found.setdefault((name, folder), Built(self, name, folder, kind))
             built.sources[path] = Source(sources[path])
             built.optional.update([] if is_sure else [path])
         return list(found.values())
-
-    def _built_into(self, path: str) -> Iterator[tuple[str, str, Kind, bool]]:
-        name = os.path.basename(path)
-        for target in self._targets:
-            likely = (
-                each for each in target.sources if each.pattern.endswith(name) or "*" in each.pattern[-6:]
-            )
-            if depths := [
-                each.depth for each in likely if fnmatchcase(path, each.pattern.replace("[", "[[]"))
-            ]:
-                yield target.name, target.folder, target.kind, min(depths) <= 0
-
-    def _guessed(self, path: str, sources: Collection[str]) -> tuple[str, str, Kind, bool]:
-        """With no CMake target, a line that names a file and one `.so` tells its library.
-
-        A file is a library by itself if the tree names one after it. Otherwise the files below the nearest
-        Makefile, or those of a folder, are taken for one.
-        """
-        folder, workspace = self._built_from(path), self.workspace
-        near = (each for each in workspace.holding(".so") if files.is_within(path, os.path.dirname(each)))
-        if (
-            len(
-                linked := {
-                    name for each in near for name in builds.linked_into(path, workspace.index.text(each))
-                }
-            )
-            == 1
-        ):
-            return linked.pop(), folder, "shared", True
-        makefile = self.workspace.text(os.path.join(folder, "Makefile")) or ""
-        names = builds.shared_objects(makefile)
-        beside = [other for other in sources if self._built_from(other) == folder]
-        if len(names) == 1 and "%" not in names:
-            return names.pop(), folder, "shared", folder == os.path.dirname(path)
-        if (
-            not beside[1:]
-            or "%" in names
-            or all(self.workspace.holding(f"{stem(each)}.so") for each in beside)
-        ):
-            return stem(path), os.path.dirname(path), "shared", True
-        return os.path.basename(folder), folder, "shared", False
-
-    def _built_from(self, path: str) -> str:
-        """A Makefile at the top of a project seldom builds a library by itself."""
-        own, root = os.path.dirname(path), self.workspace.root
-        folders = takewhile(lambda folder: folder != root, upwards(own)) if root else ()
-        return next((each for each in folders if os.path.isfile(os.path.join(each, "Makefile"))), own)
 
     def offers(self, name: str) -> Sequence[Offer]:
         if name not in self._offers:
@@ -280,10 +210,10 @@ class OwnPlugins(Plugins):
 
     def loadable(self, name: str) -> Loadable | None:
         named = [each for each in self.libraries if name in ("", each.name.removeprefix("lib"))]
-        if len(found := {each.loadable() for each in named}) == 1 and (name or not self._targets[1:]):
+        if len(found := {each.loadable() for each in named}) == 1 and (name or not self._builds.targets[1:]):
             return found.pop()
         # A target with no pass supports a plugin, unless it takes its passes from a library that it links.
-        is_support = any(target.name == name and target.kind != "module" for target in self._targets)
+        is_support = any(target.name == name and target.kind != "module" for target in self._builds.targets)
         return Loadable(False, False, True) if is_support else None
 
     def hooking(self) -> Loadable | None:

@@ -330,4 +330,5 @@ def test_an_option_of_the_project_is_no_pass(migrate, option):
     ],
 )
 def test_the_commands_of_clang_follow(migrate, name, old, new):
-    assert migrate({"Tally.cpp": hooked("EP_EarlyAsPossible"), name: old})[0][name] == (new or old)
+    after, _ = migrate({"Tally.cpp": hooked("EP_EarlyAsPossible"), name: old})
+    assert after[name] == (new or old) and "llvmGetPassPluginInfo" in after["Tally.cpp"]

@@ -24,6 +24,7 @@ _OF_NAME = (
     "template_method",
     "destructor_name",
 )
+_RELEASE_TEST = re.compile(r"LLVM|VERSION|LEGACY|NEW_?P")
 _GUARD = re.compile(r"\s*\w+_(?:H|HH|HPP|HXX|INCLUDED)_*\s*$")
 
 
@@ -78,6 +79,10 @@ class Unit:
         """The tests of the preprocessor that stand round a place, but for an include guard."""
         tests = (self.text[slice(*test)] for found, _ in self._branches.at(offset) for _, test in found.tests)
         return [test for test in tests if not _GUARD.match(test)]
+
+    def tests_release(self, offset: int) -> bool:
+        """Code under such a test is there for the releases that have it."""
+        return any(map(_RELEASE_TEST.search, self.conditions(offset)))
 
     def definition(self, name: str) -> list[Node]:
         """Those of the classes that have this name."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
-from pipelint.model import Level
+from pipelint.model import Level, Span
 
 SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C", ".h", ".hpp", ".hh", ".hxx", ".def", ".inc")
 LITERAL_OR_COMMENT = rf"""(?s)(?=[R"'/])(?:({LITERAL})|{COMMENT})"""
@@ -64,6 +64,13 @@ def may_register(data: bytes) -> bool:
 def is_legacy(text: str) -> bool:
     """Whether it may register a pass with the legacy manager."""
     return HOOK in text or "RegisterPass<" in text or "INITIALIZE_PASS" in text
+
+
+def registering_word(text: str, line: int) -> Span | None:
+    """The name of the template or the macro by which a line registers a legacy pass."""
+    start = sum(len(each) + 1 for each in text.split("\n", line)[: line - 1])
+    word = re.compile(r"\b(?:RegisterPass|INITIALIZE_\w+)").search(text, start)
+    return Span(*word.span()) if word else None
 
 
 def makes_plugin(text: str) -> bool:
