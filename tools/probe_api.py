@@ -5,6 +5,7 @@ Give old checkouts of the bindings too, since they drop a method some time after
 
     tools/install-llvm llvm llvm-config-{3.8,3.9} llvm-config-{4..22} opt-20
     python tools/probe_api.py --llvm-config llvm/bin/llvm-config-*
+    python tools/probe_api.py --libraries libLLVM-22.so libLLVM-23.so
     python tools/probe_api.py --llvmlite venv-0.4{0..9}/bin/python venv-0.50/bin/python
     python tools/probe_api.py --inkwell inkwell-0.2.0 inkwell --go go-llvm-for-{7,14,16} go-llvm
 """
@@ -13,13 +14,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from probes.api import bindings, initializers, llvmlite, merged, probe
+from probes.api import bindings, initializers, llvmlite, merged, probe, symbols
 from probes.api.installation import Installation
 
 from pipelint.dialect import storage
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("--llvm-config", nargs="+", default=[], help="one for each release")
+parser.add_argument("--libraries", nargs=2, help="of the newest two releases, if the last has no headers")
 parser.add_argument("--llvmlite", nargs="+", default=[], help="a Python for each version of llvmlite")
 parser.add_argument("--inkwell", nargs="+", default=[], type=Path, help="checkouts of inkwell")
 parser.add_argument("--go", nargs="+", default=[], type=Path, help="checkouts of go-llvm")
@@ -42,4 +44,6 @@ if given.llvmlite:
 for binding in ("inkwell", "go"):
     if checkouts := getattr(given, binding):
         document[binding] = bindings.methods(binding, checkouts, document["functions"])
+if given.libraries:
+    document = symbols.extended(document, *given.libraries)
 file.write_text(storage.dumps(document))

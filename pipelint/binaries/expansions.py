@@ -109,7 +109,7 @@ def _in_trace(marked: Sequence[str], plain: Sequence[str], names: Sequence[str])
 
 def _in_tree(elements: Sequence[Element], names: Sequence[str]) -> Iterator[Point]:
     position = count = 0
-    for name, depth in _lines(elements, 0):
+    for name, depth in lines(elements):
         if name.startswith("no-op-"):
             count += 1
         elif count:
@@ -119,14 +119,14 @@ def _in_tree(elements: Sequence[Element], names: Sequence[str]) -> Iterator[Poin
             position += 1
 
 
-def _lines(elements: Sequence[Element], depth: int) -> Iterator[tuple[str, int]]:
+def lines(elements: Sequence[Element], depth: int = 0) -> Iterator[tuple[str, int]]:
     """Each name with its depth, without the adaptors that are there only to hold the markers."""
     for element in elements:
         if element.inner is not None and _is_marker(element):
-            yield from _lines(element.inner, depth)
+            yield from lines(element.inner, depth)
         else:
             yield element.name, depth
-            yield from _lines(element.inner or (), depth + 1)
+            yield from lines(element.inner or (), depth + 1)
 
 
 def _is_marker(element: Element) -> bool:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pipelint.binaries import catalog as llvm
-from pipelint.binaries import differences, mlir
+from pipelint.binaries import differences, library, mlir
 from pipelint.binaries.binary import Opt
 from pipelint.cli import console
 from pipelint.cli.verifying import plugin_paths
@@ -23,7 +23,10 @@ catalog = typer.Typer(no_args_is_help=True, help="Catalogs of what a build of LL
 @catalog.command()
 def build(
     opt: Annotated[
-        str, typer.Option(metavar="PATH", help="An opt, an mlir-opt, or a tool that is built on mlir-opt.")
+        str,
+        typer.Option(
+            metavar="PATH", help="An opt, a libLLVM, an mlir-opt, or a tool that is built on mlir-opt."
+        ),
     ],
     load_pass_plugin: Annotated[
         list[str] | None, typer.Option(metavar="LIB", help="Include the passes of this plugin.")
@@ -58,11 +61,19 @@ def _require_writable(path: str) -> None:
 
 
 def _probe(path: str, plugins: list[str], full: bool) -> storage.Document:
+    shipped = {release: storage.shipped(f"llvm-{release}") for release in RELEASES}
+    progress = partial(console.say, "probing")
+    if os.path.basename(path).startswith("libLLVM"):
+        if plugins:
+            raise PipelintError(
+                "a plugin can only be probed with an `opt`: name one, or leave the plugin out"
+            )
+        with library.hosted(path) as host:
+            return library.build(host, shipped, progress)
     if mlir.is_mlir_tool(path):
         console.say("probing", "passes, options and operations")
         return mlir.build(path, plugins, full)
-    opt, progress = Opt(path, plugins), partial(console.say, "probing")
-    shipped = {release: storage.shipped(f"llvm-{release}") for release in RELEASES}
-    if full or opt.release not in shipped:
+    opt = Opt(path, plugins)
+    if full or opt.release not in shipped or "borrowed" in shipped[opt.release]:
         return llvm.build(opt, shipped.values(), progress)
     return differences.build(opt, shipped[opt.release], list(shipped.values()), progress)

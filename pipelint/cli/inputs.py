@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import groupby
@@ -16,7 +16,7 @@ from pipelint.cli import console, visits
 from pipelint.cli.visits import Job, Result, Selection, Visit
 from pipelint.findings.inventory import Tally
 from pipelint.languages.lit_directives import TEST_ENDINGS
-from pipelint.llvm.catalog.library import stand_in
+from pipelint.llvm.catalog.library import Library
 from pipelint.model import PipelintError, Release
 from pipelint.project import batch, files, progress
 from pipelint.project.discovery import Discovery, Entry
@@ -43,10 +43,21 @@ def one_release(
     return overrides_of(release, config, exclude)
 
 
+def _unprobed(release: Release, library: Library) -> str:
+    """What to tell the user of a release whose `opt` was not probed."""
+    if line := library.stand_in(release):
+        return line
+    source = library.catalog(release).borrowed.get("flags", "")
+    return (
+        source
+        and f"LLVM {release} is known from its library: the flags of opt itself are taken from {source}"
+    )
+
+
 def settings_here(release: str | None) -> Settings:
     """Those of the current folder, for one release: the newest, where they name a range."""
     settings = Projects(one_release(release)).of_pipeline().settings
-    if line := stand_in(settings.releases[-1]):
+    if line := _unprobed(settings.releases[-1], settings.library):
         console.say("note", line)
     return settings._replace(releases=settings.releases[-1:])
 
@@ -65,7 +76,7 @@ class Inputs:
         self._tallies: Counter[Tally] = Counter()
         self._folders = [os.path.abspath(path) for path in paths or [os.curdir] if os.path.isdir(path)]
         self.text: str | None = None  # where it comes from no file
-        self._noted: set[Release] = set()
+        self._noted: set[str] = set()
         projects = Projects(overrides)
         if pipeline is not None:
             if paths or stdin_filename:
@@ -78,9 +89,8 @@ class Inputs:
             self._take_stdin(stdin_filename or STDIN, projects)
         else:
             self._discover(paths or [os.curdir], projects)
-        for releases in dict.fromkeys(entry.project.settings.releases for entry in self.entries):
-            self.note(*releases)
-        self.note(*overrides.releases)
+        for settings in dict.fromkeys(entry.project.settings for entry in self.entries):
+            self.note(_unprobed(settings.releases[end], settings.library) for end in (0, -1))
         # A damaged one is to be one error, and not one for each file.
         kept = set() if overrides.every_finding else {e.project.settings.baseline for e in self.entries}
         self.baselines = sorted({baseline.path for baseline in kept if baseline and baseline.counts})
@@ -127,11 +137,11 @@ class Inputs:
             rest = " `pipelint sites --partial` lists what is unknown." * bool(part or none)
             console.err(f"{self.summary}{rest}\n")
 
-    def note(self, *releases: Release) -> None:
-        for release in releases:
-            if release not in self._noted and not self._quiet and (line := stand_in(release)):
+    def note(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            if line and line not in self._noted and not self._quiet:
                 console.say("note", line)
-            self._noted.add(release)
+            self._noted.add(line)
 
     def complain(self, message: str, fatal: bool) -> None:
         if not self._quiet:
@@ -170,8 +180,7 @@ class Inputs:
     def _taken(self, visit: Visit | None) -> Sequence[Any]:
         if visit is None:
             return ()
-        if visit.releases:
-            self.note(*sorted(visit.releases))
+        self.note(sorted(visit.stand_ins))
         self._tallies[visit.tally] += 1
         if visit.trouble:
             self.complain(visit.trouble, visit.fatal)

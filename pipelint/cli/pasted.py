@@ -11,7 +11,7 @@ from pipelint.cli import console
 from pipelint.findings import checking
 from pipelint.findings.location import diagnosed
 from pipelint.judge.upgrade import rewritten
-from pipelint.llvm.catalog.library import NEWEST
+from pipelint.llvm.catalog.library import DEFAULT
 from pipelint.llvm.command.reading import read
 from pipelint.model import Command, PipelintError
 from pipelint.project.settings import Settings
@@ -29,7 +29,7 @@ def pipeline_of(source: Source) -> tuple[str, Settings]:
     command = command._replace(context=command.context._replace(release=None))
     rewrite, problems = judge.migrate(command, None, release, library)
     if not command.tool.is_mlir and read(command, library.catalog(release), library).manager == "legacy":
-        release = max(release, NEWEST)  # the legacy manager has no pipeline to show
+        release = max(release, DEFAULT)  # the legacy manager has no pipeline to show
         rewrite, problems = judge.migrate(command, None, release, library)
     if any(problem.severity == "error" for problem in problems):
         findings = [checking.placed(problem, source.sites[0], source) for problem in problems]

@@ -87,7 +87,7 @@ def migrate(
     first = None if origin is None else Release.parse(origin)
     inputs = Inputs(paths, pipeline, stdin_filename, _overrides(to, config, exclude)._replace(origin=first))
     for settings in {entry.project.settings for entry in inputs.entries}:  # before any file is written
-        inputs.note(*filter(None, [settings.origin]))
+        inputs.note([settings.library.stand_in(settings.origin)] if settings.origin else [])
         rewriting.require_upgrade(settings.origin, settings)
     mode = Mode.WRITE if fix or pipeline is not None else Mode.DIFF
     reviser: Callable[..., Revision]

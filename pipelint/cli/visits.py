@@ -11,8 +11,9 @@ from functools import cache, partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pipelint.findings.inventory import Tally, tally
+from pipelint.judge.registry import stand_in
 from pipelint.languages import COMPILED, language_of
-from pipelint.model import PipelintError, Release
+from pipelint.model import PipelintError
 from pipelint.project import batch, files, progress, source
 from pipelint.project.discovery import Entry
 from pipelint.project.source import PIPELINE, STDIN, Source, Waiting
@@ -31,7 +32,7 @@ Job = Callable[[Source, str], Sequence[Result]]
 
 class Visit(NamedTuple):
     results: Sequence[Any] = ()
-    releases: frozenset[Release] = frozenset()  # that its commands name
+    stand_ins: frozenset[str] = frozenset()  # what to say of the releases that judged it and have no catalog
     tally: Tally = Tally()
     trouble: str = ""
     fatal: bool = False
@@ -142,8 +143,11 @@ def _of_clean(sites: int) -> Visit:
 def _done(job: Job[Any], found: Source, root: str) -> Visit | None:
     if not (found.sites or found.sequences or found.suspected or _may_have_comments(found)):
         return _of_clean(found.clean) if found.clean else None
-    named = frozenset(release for site in found.sites if (release := site.command.context.release))
-    return Visit(job(found, root), named, tally(found))
+    settings = found.settings
+    tools = {(site.command.tool, site.command.context.release) for site in found.sites}
+    judging = ((tool, each) for tool, named in tools for each in ([named] if named else settings.releases))
+    stand_ins = frozenset(stand_in(tool, release, settings.library) for tool, release in judging)
+    return Visit(job(found, root), stand_ins, tally(found))
 
 
 def _skipped(entry: Entry, error: PipelintError) -> Visit:

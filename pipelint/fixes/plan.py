@@ -98,6 +98,7 @@ class Planner:
 
         uses = NamelessUses(self.source.analysis.workspace).of_local(function)
         risks = [risk, *(f"{what} in its function may use the manager" for _, what in islice(uses, 1))]
+        risks += map(self.source.settings.library.stand_in, self.source.settings.releases)
         return Draft(None, (), tuple(edits), "; ".join(filter(None, risks)))
 
     def _require_selected(self, edits: Iterable[Edit]) -> None:

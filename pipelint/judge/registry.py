@@ -11,7 +11,7 @@ from pipelint.judge import labels
 from pipelint.judge.quoting import unquoted_pipeline
 from pipelint.llvm import dialect as llvm
 from pipelint.llvm.catalog.library import Library
-from pipelint.model import Command, Problem, Release, Tool
+from pipelint.model import Command, Problem, Release, Rewrite, Tool
 
 
 def dialect_of(tool: Tool) -> Dialect[Library]:
@@ -27,10 +27,27 @@ def all_rules() -> dict[str, Rule[Any]]:
     return {rule.name: rule for rule in rules}
 
 
+def stand_in(tool: Tool, release: Release, library: Library) -> str:
+    """Which catalog judges a tool's commands, where the release has none. Otherwise empty."""
+    if not tool.is_mlir:
+        return library.stand_in(release)
+    from pipelint.mlir import catalog
+
+    return catalog.stand_in(release, library)
+
+
+def doubted(rewrite: Rewrite, tool: Tool, release: Release, library: Library) -> Rewrite:
+    """A release with no catalog may have lost the very name that a rewrite brings in."""
+    return rewrite._replace(risk="; ".join(filter(None, [rewrite.risk, stand_in(tool, release, library)])))
+
+
 @lru_cache(maxsize=16384)
 def problems(command: Command, release: Release, library: Library) -> tuple[Problem, ...]:
     """What the rules say of a command on one release, in the order of its words."""
-    found = dialect_of(command.tool).problems(command, release, library)
+    found = (
+        p._replace(rewrite=doubted(p.rewrite, command.tool, release, library)) if p.rewrite else p
+        for p in dialect_of(command.tool).problems(command, release, library)
+    )
     return tuple(sorted(found, key=lambda problem: (problem.word, problem.span or (0, 0))))
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pipelint.dialect.outcome import Migration, Style
 from pipelint.judge.coverage import reaching
 from pipelint.judge.quoting import quoted
-from pipelint.judge.registry import dialect_of, errors
+from pipelint.judge.registry import dialect_of, doubted, errors, stand_in
 from pipelint.llvm.catalog.library import RELEASES, Library
 from pipelint.llvm.catalog.timeline import ranges
 from pipelint.llvm.rules.wording import for_shell
@@ -73,7 +73,7 @@ def migrate(
         new = " ".join(for_shell(word) for word in after.words if word not in command.words)
         help = f"once the project has moved, write {new}"
         return Migration(None, (Problem("not-rewritten", "error", 0, None, message, help=help),))
-    return proposal
+    return proposal._replace(rewrite=doubted(proposal.rewrite, command.tool, target, library))
 
 
 def _unconditional(command: Command) -> Command:
@@ -184,6 +184,9 @@ def styled(
 def reformat(command: Command, release: Release, style: Style, library: Library) -> Migration:
     context = command.context
     if context.guarded or context.expects_failure or not reaching(command, [release]):
+        return Migration()
+    # How LLVM nests a pass is in the catalog. MLIR's canonical text differs only in its spaces.
+    if not command.tool.is_mlir and stand_in(command.tool, context.release or release, library):
         return Migration()
     found = dialect_of(command.tool).reformat(command, context.release or release, style, library)
     return _for_all_that_reach(command, found, library) if context.releases or context.named else found

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from pipelint.dialect import storage
 from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.history import history
-from pipelint.llvm.catalog.library import NEWEST
+from pipelint.llvm.catalog.library import DEFAULT, NEWEST
 from pipelint.model import Release
 
 _LONGEST_ACRONYM = 4
@@ -41,7 +41,7 @@ class Vocabulary:
 
     @cached_property
     def in_mlir(self) -> frozenset[str]:
-        return self.lost_in_mlir | frozenset(storage.shipped(f"mlir-{NEWEST}")["passes"])
+        return self.lost_in_mlir | frozenset(storage.shipped(f"mlir-{DEFAULT}")["passes"])
 
     @cached_property
     def _suspects(self) -> frozenset[bytes]:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, count
 from typing import ClassVar, NamedTuple
 
-from pipelint.llvm.catalog.library import NEWEST
+from pipelint.llvm.catalog.library import DEFAULT
 from pipelint.llvm.resolve.nodes import Node, leaves
 from pipelint.model import HOLE, Edit, Release, Unwritable
 from pipelint.text.statements import INDENT, Page
@@ -28,7 +28,7 @@ class Setting(NamedTuple):
     namespace: str = ""
     runs_again: bool = False
     alias_pipeline: str = ""
-    newest: Release = NEWEST  # that has to take the code
+    newest: Release = DEFAULT  # that has to take the code
     inkwell: tuple[int, ...] = ()  # the version that the project asks for, if that is known
 
 

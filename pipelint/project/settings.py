@@ -13,7 +13,7 @@ from pipelint import judge
 from pipelint.dialect.outcome import Style
 from pipelint.dialect.spelling import nearest
 from pipelint.judge import labels
-from pipelint.llvm.catalog.library import NEWEST, Library, between
+from pipelint.llvm.catalog.library import DEFAULT, Library, between
 from pipelint.model import PipelintError, Release
 from pipelint.project.baseline import Baseline
 from pipelint.project.patterns import Patterns
@@ -27,7 +27,7 @@ class Settings(NamedTuple):
     """All that the verdict on a file depends on, beyond its name and its text."""
 
     library: Library
-    releases: tuple[Release, ...] = (NEWEST,)
+    releases: tuple[Release, ...] = (DEFAULT,)
     select: frozenset[str] | None = None  # None for the rules that are on by default
     ignore: frozenset[str] = frozenset()
     wrappers: tuple[str, ...] = ()

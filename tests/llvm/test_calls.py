@@ -26,12 +26,12 @@ def result(line, target=22, source=None):
     ("name", "releases", "flag"),
     [
         ("LLVMAddGVNPass", "3.8-16", "gvn"),
-        ("LLVMRunPasses", "13-22", ""),
-        ("LLVMRunPassesOnFunction", "20-22", ""),
-        ("LLVMRunPassManager", "3.8-22", ""),
+        ("LLVMRunPasses", "13-23", ""),
+        ("LLVMRunPassesOnFunction", "20-23", ""),
+        ("LLVMRunPassManager", "3.8-23", ""),
         ("PassManagerBuilder", "3.8-16", ""),
-        ("createPromoteMemoryToRegisterPass", "3.8-22", "mem2reg"),
-        ("createInstSimplifyLegacyPass", "7-22", "instsimplify"),
+        ("createPromoteMemoryToRegisterPass", "3.8-23", "mem2reg"),
+        ("createInstSimplifyLegacyPass", "7-23", "instsimplify"),
     ],
 )
 def test_functions(name, releases, flag):
@@ -53,7 +53,7 @@ def test_bindings():
     )
     assert api.bound("go", "Dispose") is None
     assert ranges(api.bound("llvmlite", "add_gvn_pass").releases) == "3.8-19"
-    assert ranges(api.bound("llvmlite", "add_sroa_pass").releases) == "3.8-22"
+    assert ranges(api.bound("llvmlite", "add_sroa_pass").releases) == "3.8-23"
     method = partial(api.llvmlite_method, on_function_manager=True, release=Release(20))
     assert method("instcombine<no-verify-fixpoint>") == "add_instruction_combine_pass"
     assert method("loop-unroll<O3>") is method("globaldce") is None

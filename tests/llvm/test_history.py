@@ -92,7 +92,7 @@ def test_a_pass_that_comes_back_is_itself_again():
     )
 
 
-def test_23_is_22_without_the_size_levels():
+def test_23_has_no_size_levels():
     assert not resolve("default<Oz>", shipped(release(22))).refused
     assert resolve("default<Oz>", shipped(release(23))).refused
     assert not resolve("default<O2>", shipped(release(23))).refused

@@ -7,7 +7,8 @@ import pytest
 
 from pipelint.dialect import storage
 from pipelint.llvm.catalog import timeline
-from pipelint.llvm.catalog.library import NEWEST, RELEASES, Library, shipped, stand_in
+from pipelint.llvm.catalog.library import NEWEST, RELEASES, Library, shipped
+from pipelint.mlir.catalog import RELEASES as MLIR_RELEASES
 from pipelint.model import PipelintError
 from tests.commands import found, release
 from tools import build_timeline
@@ -35,9 +36,14 @@ def test_the_timeline_gives_each_option_as_the_catalogs_have_it():
 
 def test_releases_with_no_catalog_say_what_stands_in():
     assert shipped(release("3.7")) is shipped(release("3.8"))
-    assert "3.8" in stand_in(release("3.7"))
-    assert str(NEWEST) in stand_in(release(40))
-    assert stand_in(NEWEST) is None
+    assert "3.8" in Library().stand_in(release("3.7"))
+    assert str(NEWEST) in Library().stand_in(release(40))
+    assert not Library().stand_in(NEWEST)
+
+
+def test_a_project_that_names_no_release_gets_the_newest_that_was_probed_whole():
+    whole = [r for r in RELEASES if not shipped(r).borrowed and r in MLIR_RELEASES]
+    assert Library().default_release == whole[-1]
 
 
 def test_a_catalog_of_format_1_opens_and_takes_the_place_of_the_shipped_one():

@@ -19,9 +19,8 @@ def test_every_package_is_listed_for_the_wheel():
 
 def test_links_in_the_docs_lead_somewhere():
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    links = [
-        (page, link) for page in pages for link in re.findall(r"\]\((?!http|#)([^)#\s]+)", page.read_text())
-    ]
+    link_of = re.compile(r"(?<!\[)\]\((?!http|#)([^)#\s]+)")  # `[](` starts a lambda of C++
+    links = [(page, link) for page in pages for link in link_of.findall(page.read_text())]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 

@@ -69,7 +69,7 @@ def has(releases: Sequence[Release], release: Release) -> bool:
 
 
 @cache
-def _releases(ranges: str) -> tuple[Release, ...]:
+def releases_in(ranges: str) -> tuple[Release, ...]:
     """`3.9, 12-15`"""
     ends = [[_place(Release.parse(end)) for end in run.split("-")] for run in ranges.split(", ")]
     return tuple(release for run in ends for release in RELEASES[run[0] : run[-1] + 1])
@@ -85,7 +85,7 @@ def _function(section: str, name: str) -> Function:
     entry = _section(section)[name]
 
     def dated(key: str) -> Dated[str]:
-        return tuple((value, _releases(ranges)) for value, ranges in entry.get(key, {}).items())
+        return tuple((value, releases_in(ranges)) for value, ranges in entry.get(key, {}).items())
 
     def parameters(text: str) -> tuple[Parameter, ...]:
         return tuple(Parameter(*part.split("=", 1)) for part in text.split("; ") if part)
@@ -111,7 +111,7 @@ def _function(section: str, name: str) -> Function:
 def function(name: str) -> Function | None:
     """A C function, a factory or an initializer without its `llvm::`, or `PassManagerBuilder`."""
     if ranges := _section("initializers").get(name):
-        return Function(name, _releases(ranges), (), "")
+        return Function(name, releases_in(ranges), (), "")
     return _function("functions", name) if name in _section("functions") else None
 
 
@@ -123,7 +123,7 @@ def names(binding: str = "") -> Sequence[str]:
 def header(path: str) -> tuple[Release, ...] | None:
     """The releases that ship a header of the legacy API. None for any other header."""
     ranges = _section("headers").get(path)
-    return _releases(ranges) if ranges else None
+    return releases_in(ranges) if ranges else None
 
 
 def bound(binding: str, method: str) -> Function | None:
@@ -139,7 +139,7 @@ def llvmlite_method(passes: str, on_function_manager: bool, release: Release) ->
     # Only the text of a pipeline has the default that a migration pins. A class has the old one.
     pinned = parameters == history().pinned_defaults.get(name, {}).get("parameter")
     methods: Mapping[str, str] = _section("llvmlite_methods").get(name if pinned else passes, {})
-    if not methods or not has(_releases(methods["releases"]), release):
+    if not methods or not has(releases_in(methods["releases"]), release):
         return None
     return methods.get("function" if on_function_manager else "module")
 

@@ -110,21 +110,6 @@ class History:
                 current = with_parameters(current, parameters)
         return Fate(current, tuple(events))
 
-    def projected(self, document: Document, probed: Release, release: Release) -> Document:
-        """A release of which there is no binary: the newest catalog, less what is known to have gone."""
-
-        def kept(section: Section, name: str) -> bool:
-            return not self.fate(section, name, probed, release).events
-
-        passes = {name: dict(entry) for name, entry in document["passes"].items() if kept("passes", name)}
-        for name, entry in passes.items():
-            if "parameters" in entry:
-                entry["parameters"] = {
-                    k: v for k, v in entry["parameters"].items() if kept("parameters", f"{name}<{k}>")
-                }
-        options = {name: kind for name, kind in document["options"].items() if kept("options", name)}
-        return {**document, "passes": passes, "options": options}
-
 
 def with_parameters(text: str, more: str) -> str:
     base, parameters = split_name(text)

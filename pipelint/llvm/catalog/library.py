@@ -8,34 +8,25 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 
 from pipelint.dialect import storage
-from pipelint.llvm.catalog.history import history
 from pipelint.llvm.catalog.plugins import Plugins
 from pipelint.llvm.catalog.release import Catalog
 from pipelint.model import PipelintError, Registration, Release
 
-RELEASES = (Release(3, 8), Release(3, 9), *map(Release, range(4, 23)))
+RELEASES = (Release(3, 8), Release(3, 9), *map(Release, range(4, 24)))
 NEWEST = RELEASES[-1]
+DEFAULT = Release(22)
+"""For a project that names no release: the newest whose `opt`, `mlir-opt` and headers were all probed."""
 
 
 def between(first: Release, last: Release) -> tuple[Release, ...]:
     return tuple(sorted({first, last, *(release for release in RELEASES if first < release < last)}))
 
 
-def stand_in(release: Release) -> str | None:
-    """What to tell the user of a release that was not probed."""
-    if release < RELEASES[0]:
-        return f"LLVM {release} has no catalog of its own: using that of {RELEASES[0]}"
-    if release > NEWEST:
-        return f"LLVM {release} has no catalog yet: using that of {NEWEST}, with the changes known since"
-    return None
-
-
 @cache
 def shipped(release: Release) -> Catalog:
     if release < RELEASES[0]:
         return shipped(RELEASES[0])
-    document = storage.shipped(f"llvm-{min(release, NEWEST)}")
-    return Catalog(history().projected(document, NEWEST, release) if release > NEWEST else document, release)
+    return Catalog(storage.shipped(f"llvm-{min(release, NEWEST)}"), release)
 
 
 def _built(document: storage.Document, file: str | os.PathLike[str]) -> Catalog:
@@ -89,11 +80,17 @@ class Library:
 
     @property
     def default_release(self) -> Release:
-        """For a project that names no release: that of the catalog it built, or else the newest."""
-        return max((Release.parse(document["release"]) for document in self.documents), default=NEWEST)
+        """For a project that names no release: that of the catalog it built, or else `DEFAULT`."""
+        return max((Release.parse(document["release"]) for document in self.documents), default=DEFAULT)
 
     def catalog(self, release: Release) -> Catalog:
         return self._built.get(release) or shipped(release)
+
+    def stand_in(self, release: Release) -> str:
+        """What to tell the user of a release that has no catalog. Empty for one that has."""
+        if release in RELEASES or release in self._built:
+            return ""
+        return f"LLVM {release} has no catalog, so that of {min(max(release, RELEASES[0]), NEWEST)} stands in"
 
     @cached_property
     def own(self) -> frozenset[str]:

@@ -132,6 +132,8 @@ class Catalog:
         self.extension_places: Mapping[str, str] = document.get("extension_places", {})
         self.expansion_targets: Sequence[str] = document.get("expansion_targets", [])
         self.pass_classes: Mapping[str, str] = document.get("pass_classes", {})
+        # What a library could not tell, with the release whose `opt` it is taken from.
+        self.borrowed: Mapping[str, str] = document.get("borrowed", {})
         self.adaptors: dict[str, dict[Level, Adaptor]] = {}  # by the level around it, highest first
         for level in LEVELS:
             for key, entry in document["adaptors"].items():
@@ -166,7 +168,7 @@ class Catalog:
             self.flags,
             self.options,
         )
-        of_aliases = (self.expansions, self.extension_places, self.pass_classes)
+        of_aliases = (self.expansions, self.extension_places, self.pass_classes, self.borrowed)
         if not all(isinstance(section, dict) for section in (*sections, *of_aliases)):
             raise ValueError("a section is not a table")
         texts = [text for found in self.expansions.values() for text in _listed(found)]

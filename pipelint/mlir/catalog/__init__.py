@@ -21,16 +21,27 @@ RELEASES = tuple(
 )
 
 
+def _neighbours(release: Release) -> list[Release]:
+    before = [known for known in RELEASES if known < release][-1:]
+    return before + [known for known in RELEASES if known > release][:1]
+
+
+def stand_in(release: Release, library: Library) -> str:
+    """What to tell the user of a release that has no catalog. Empty for one that has."""
+    if release in RELEASES or any(catalog.release == release for catalog in _built(library)):
+        return ""
+    return (
+        f"MLIR {release} has no catalog, so that of {' or '.join(map(str, _neighbours(release)))} stands in"
+    )
+
+
 @cache
 def shipped(release: Release) -> Catalog:
     """A release with no catalog takes all that its neighbours take."""
     if release in RELEASES:
         return Catalog.read(storage.shipped(f"mlir-{release}"))
-    before = [known for known in RELEASES if known < release][-1:]
-    after = [known for known in RELEASES if known > release][:1]
-    if before and after:
-        return shipped(before[0]).joined(shipped(after[0]))._replace(release=release)
-    return shipped((before or after)[0])._replace(release=release, probed=False)
+    first, *other = map(shipped, _neighbours(release))
+    return (first.joined(*other) if other else first._replace(probed=False))._replace(release=release)
 
 
 def program_name(word: str) -> str:
