@@ -16,7 +16,7 @@ from pipelint.fixes import retargeting
 from pipelint.fixes.drafts import Draft, Key, merged, subject
 from pipelint.fixes.plan import Planner
 from pipelint.fixes.revision import Revision, Verifier, made
-from pipelint.judge.upgrade import rewritten, styled
+from pipelint.judge.upgrade import repaired, rewritten, styled
 from pipelint.llvm.catalog.plugins import TO_BE_PORTED
 from pipelint.model import (
     FILE_SPACE,
@@ -61,6 +61,7 @@ def migrate(
 
     def plan(command: Command, to: Release) -> Migration:
         found = judge.migrate(command, origin, to, settings.library, retarget)
+        found = found if found.rewrite else repaired(command, found, origin, to, settings.library, unsafe)
         style = settings.style
         return styled(command, found, origin, to, style, settings.library) if style else found
 

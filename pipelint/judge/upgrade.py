@@ -23,10 +23,12 @@ from pipelint.model import (
     Replace,
     Rewrite,
     Splice,
+    Unwritable,
     apply_changes,
 )
 from pipelint.sites.tools import recognize
 
+_MOST_REPAIRS = 50  # of one command, which is read again after each
 _LOADS = re.compile(r"--?load(?:-(?:pass|dialect)-plugin)?(?:=|$)|-f(?:pass-)?plugin=")
 
 
@@ -74,6 +76,46 @@ def migrate(
         help = f"once the project has moved, write {new}"
         return Migration(None, (Problem("not-rewritten", "error", 0, None, message, help=help),))
     return proposal._replace(rewrite=doubted(proposal.rewrite, command.tool, target, library))
+
+
+def repaired(
+    command: Command, left: Migration, source: Release | None, target: Release, library: Library, unsafe: bool
+) -> Migration:
+    """For a command that `migrate` has `left`: first the rules' own fixes, and then the migration."""
+    context = command.context
+    if not any(problem.severity == "error" for problem in left.problems) or context.release not in (
+        None,
+        target,
+    ):
+        return left
+    from pipelint.mlir.migrate.stages import Stages
+
+    stages, risks, spliced = Stages(command), list[str](), set[int]()
+    for _ in range(_MOST_REPAIRS):
+        fixes = (problem.rewrite for problem in errors(stages.command, target, library) if problem.rewrite)
+        own = (f for f in fixes if (unsafe or f.safe) and all(isinstance(c, Splice) for c in f.changes))
+        if (fix := next(own, None)) is None:
+            return left
+        stages.apply(fix.changes)
+        risks.append(fix.risk)
+        spliced.update(change.word for change in fix.changes if isinstance(change, Splice))
+        rewrite, problems = migrate(
+            stages.command._replace(context=context._replace(unquoted=())), source, target, library
+        )
+        if not any(problem.severity == "error" for problem in problems):
+            break
+    else:
+        return left
+    changes, risk = rewrite or Rewrite(())
+    stages.apply(changes)
+    try:
+        whole = stages.draft(spliced | {c.word for c in changes if isinstance(c, Splice)}).rewrite()
+    except Unwritable:
+        return left
+    changes = (*(whole.changes if whole else ()), *(c for c in changes if isinstance(c, MergeStderr)))
+    rewrite = Rewrite(changes, "; ".join(dict.fromkeys(filter(None, [*risks, risk]))))
+    found = quoted(command, Migration(rewrite, tuple(problem._replace(span=None) for problem in problems)))
+    return _for_all_that_reach(command, found, library) if context.releases or context.named else found
 
 
 def _unconditional(command: Command) -> Command:

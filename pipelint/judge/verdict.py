@@ -44,7 +44,8 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
         return found
     help = _spelt(command, rewrite, releases)
     return tuple(
-        _with_fix(problem, rewrite, help) if problem.severity == "error" else problem for problem in found
+        _with_fix(problem, rewrite, help, command.tool.is_mlir) if problem.severity == "error" else problem
+        for problem in found
     )
 
 
@@ -120,9 +121,11 @@ def _spelt(command: Command, rewrite: Rewrite, releases: Sequence[Release]) -> s
     words = [for_shell(word) for word in new[brought[0] : brought[-1] + 1]] if brought else []
     spelt = " ".join(words + ["2>&1"] * (MergeStderr() in rewrite.changes))
     suits = f", which all of {ranges(releases)} take" if len(releases) > 1 else ""
-    return f"write {spelt}{suits}" if 0 < len(spelt) <= _LONGEST_HELP and not command.tool.is_mlir else ""
+    return f"write {spelt}{suits}" if 0 < len(spelt) <= _LONGEST_HELP else ""
 
 
-def _with_fix(problem: Problem, rewrite: Rewrite, help: str) -> Problem:
-    notes = tuple(dict.fromkeys([*problem.notes, *filter(None, [rewrite.risk])]))
+def _with_fix(problem: Problem, rewrite: Rewrite, help: str, is_mlir: bool) -> Problem:
+    """The hint is spelt from the fix, so the two agree. MLIR's own advice often says why, and is kept."""
+    advice = problem.help if help and is_mlir and not problem.help.startswith("write `") else ""
+    notes = tuple(dict.fromkeys([*problem.notes, *filter(None, [advice, rewrite.risk])]))
     return problem._replace(help=help or problem.help, notes=notes, rewrite=rewrite)

@@ -29,8 +29,12 @@ def advise(fault: Fault, catalog: Catalog) -> Advice:
     if fault.kind == "unknown-option":
         options = catalog.passes[name].options
         listing = ", ".join(f"`{option}`" for option in options)
+        fate = history.of_option(name, key, catalog)
+        if fate and fate.name and (values := fate.changes[0].values):
+            pairs = ", and ".join(f"`{fate.name}={new}` for `{key}={old}`" for old, new in values.items())
+            return Advice(f"write {pairs}", (fate.told(key), *fate.risks))
         return (
-            _from_fate(key, history.of_option(name, key, catalog), "remove it")
+            _from_fate(key, fate, "remove it")
             or _elsewhere(
                 key, catalog, lambda other: name in other.passes and key in other.passes[name].options
             )
