@@ -17,7 +17,7 @@ from pipelint.fixes.converting import Conversion, conversions
 from pipelint.fixes.drafts import Draft, Key, merged, subject
 from pipelint.fixes.plan import Plan, Planner
 from pipelint.fixes.revision import Made, Revision, Verifier, made
-from pipelint.judge.upgrade import rewritten, styled
+from pipelint.judge.upgrade import repaired, rewritten, styled
 from pipelint.llvm.catalog.plugins import TO_BE_PORTED
 from pipelint.model import (
     FILE_SPACE,
@@ -64,6 +64,7 @@ def migrate(
 
     def plan(command: Command, to: Release) -> Migration:
         found = judge.migrate(command, origin, to, settings.library, retarget)
+        found = found if found.rewrite else repaired(command, found, origin, to, settings.library, unsafe)
         style = settings.style
         return styled(command, found, origin, to, style, settings.library) if style else found
 

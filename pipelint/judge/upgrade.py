@@ -8,7 +8,7 @@ from functools import lru_cache
 from pipelint.dialect.outcome import Migration, Style
 from pipelint.judge.coverage import reaching
 from pipelint.judge.quoting import quoted
-from pipelint.judge.registry import dialect_of, errors
+from pipelint.judge.registry import dialect_of, doubted, errors, stand_in
 from pipelint.llvm.catalog.library import RELEASES, Library
 from pipelint.llvm.catalog.timeline import ranges
 from pipelint.llvm.rules.wording import for_shell
@@ -23,10 +23,12 @@ from pipelint.model import (
     Replace,
     Rewrite,
     Splice,
+    Unwritable,
     apply_changes,
 )
 from pipelint.sites.tools import recognize
 
+_MOST_REPAIRS = 50  # of one command, which is read again after each
 _LOADS = re.compile(r"--?load(?:-(?:pass|dialect)-plugin)?(?:=|$)|-f(?:pass-)?plugin=")
 
 
@@ -73,7 +75,47 @@ def migrate(
         new = " ".join(for_shell(word) for word in after.words if word not in command.words)
         help = f"once the project has moved, write {new}"
         return Migration(None, (Problem("not-rewritten", "error", 0, None, message, help=help),))
-    return proposal
+    return proposal._replace(rewrite=doubted(proposal.rewrite, command.tool, target, library))
+
+
+def repaired(
+    command: Command, left: Migration, source: Release | None, target: Release, library: Library, unsafe: bool
+) -> Migration:
+    """For a command that `migrate` has `left`: first the rules' own fixes, and then the migration."""
+    context = command.context
+    if not any(problem.severity == "error" for problem in left.problems) or context.release not in (
+        None,
+        target,
+    ):
+        return left
+    from pipelint.mlir.migrate.stages import Stages
+
+    stages, risks, spliced = Stages(command), list[str](), set[int]()
+    for _ in range(_MOST_REPAIRS):
+        fixes = (problem.rewrite for problem in errors(stages.command, target, library) if problem.rewrite)
+        own = (f for f in fixes if (unsafe or f.safe) and all(isinstance(c, Splice) for c in f.changes))
+        if (fix := next(own, None)) is None:
+            return left
+        stages.apply(fix.changes)
+        risks.append(fix.risk)
+        spliced.update(change.word for change in fix.changes if isinstance(change, Splice))
+        rewrite, problems = migrate(
+            stages.command._replace(context=context._replace(unquoted=())), source, target, library
+        )
+        if not any(problem.severity == "error" for problem in problems):
+            break
+    else:
+        return left
+    changes, risk = rewrite or Rewrite(())
+    stages.apply(changes)
+    try:
+        whole = stages.draft(spliced | {c.word for c in changes if isinstance(c, Splice)}).rewrite()
+    except Unwritable:
+        return left
+    changes = (*(whole.changes if whole else ()), *(c for c in changes if isinstance(c, MergeStderr)))
+    rewrite = Rewrite(changes, "; ".join(dict.fromkeys(filter(None, [*risks, risk]))))
+    found = quoted(command, Migration(rewrite, tuple(problem._replace(span=None) for problem in problems)))
+    return _for_all_that_reach(command, found, library) if context.releases or context.named else found
 
 
 def _unconditional(command: Command) -> Command:
@@ -184,6 +226,9 @@ def styled(
 def reformat(command: Command, release: Release, style: Style, library: Library) -> Migration:
     context = command.context
     if context.guarded or context.expects_failure or not reaching(command, [release]):
+        return Migration()
+    # How LLVM nests a pass is in the catalog. MLIR's canonical text differs only in its spaces.
+    if not command.tool.is_mlir and stand_in(command.tool, context.release or release, library):
         return Migration()
     found = dialect_of(command.tool).reformat(command, context.release or release, style, library)
     return _for_all_that_reach(command, found, library) if context.releases or context.named else found
