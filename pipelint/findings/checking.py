@@ -108,6 +108,16 @@ def with_sites(source: Source, with_fixes: bool) -> list[tuple[Finding, Site | N
         from pipelint.findings import plugins
 
         findings += [(finding, None) for finding in plugins.check(source, with_fixes, comments)]
+    if source.analysis:
+        from pipelint.findings import idle
+
+        idling = [*idle.of_inputs(source), *((finding, None) for finding in idle.of_managers(source))]
+        findings += [
+            (finding, site)
+            for finding, site in idling
+            if source.is_selected(finding.span.start)
+            and not comments.silence(finding.rule, site, finding.span)
+        ]
     findings += [(finding, None) for finding in lost_names(source, comments)]
     findings += _unchecked(source, comments) if settings.reports("unchecked") else []
     if settings.reports(UNUSED):

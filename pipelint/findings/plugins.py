@@ -53,7 +53,7 @@ def _findings(source: Source, built: Built, is_portable: bool) -> Iterator[Findi
             message = f"LLVM {release} runs no pass of a `{HOOK}` under the new pass manager"
             yield Finding(RULE, "warning", in_file(span, base(path)), message)
         else:
-            message = f"`{HOOK}` was {timeline.absence(having, release)}"
+            message = f"`{HOOK}` was {timeline.absence(having, release)}, with `PassManagerBuilder`"
             yield Finding(REMOVED, "error", in_file(span, base(path)), message)
     for each in built.passes:
         message = (

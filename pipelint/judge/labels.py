@@ -26,6 +26,17 @@ _HOOKED = """static void addGreet(const PassManagerBuilder &, legacy::PassManage
 static RegisterStandardPasses X(PassManagerBuilder::EP_EarlyAsPossible, addGreet);"""
 _CALLED_BACK = """static void addGreet(ModulePassManager &PM, OptimizationLevel) { PM.addPass(Greet()); }
 static void registerGreet(PassBuilder &PB) { PB.registerPipelineStartEPCallback(addGreet); }"""
+_EMITS = "clang{} -S -emit-llvm app.c\nopt -passes=mem2reg -S app.ll"
+_MANAGERS = """void optimize(Module &M, PassBuilder &PB) {{
+  LoopAnalysisManager LAM;
+  CGSCCAnalysisManager CGAM;
+  {0}AnalysisManager Of{0};
+  {1}AnalysisManager Of{1};
+  PB.registerModuleAnalyses(OfModule);
+  PB.registerFunctionAnalyses(OfFunction);
+  PB.crossRegisterProxies(LAM, OfFunction, CGAM, OfModule);
+  PB.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(M, OfModule);
+}}"""
 
 RULES = (
     _label(
@@ -59,6 +70,28 @@ RULES = (
     makes it a module, if it has a `RegisterStandardPasses`, or if a file with `-load` names it.
     """,
         Example("16", _HOOKED, _CALLED_BACK, suffix="cpp"),
+    ),
+    _label(
+        "optnone-input",
+        "warning",
+        """opt runs a pass on what clang wrote at `-O0`, and the pass does nothing.
+
+    With no level, or at `-O0`, clang marks each function `optnone`, and nearly all passes leave such
+    functions alone. The rule needs both commands in one file, and no variable among the flags of clang.
+    """,
+        Example("22", _EMITS.format(""), _EMITS.format(" -Xclang -disable-O0-optnone")),
+    ),
+    _label(
+        "analysis-managers",
+        "error",
+        """The analysis managers of a pipeline in C++ are set up in a way that crashes.
+
+    A module's manager holds a proxy to that for functions, and clears it when it is destroyed. So it has to
+    be declared after that one. It also needs `crossRegisterProxies`, or no pass on functions can run.
+    """,
+        Example(
+            "22", _MANAGERS.format("Module", "Function"), _MANAGERS.format("Function", "Module"), suffix="cpp"
+        ),
     ),
     _label(
         "lost-name",

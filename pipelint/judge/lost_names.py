@@ -16,6 +16,7 @@ from pipelint.judge.verdict import check
 from pipelint.judge.vocabulary import Weight, api_names, vocabulary
 from pipelint.languages import COMPILED, loose_words
 from pipelint.languages.passages import Passage, Passages, line_at
+from pipelint.languages.signs import MLLVM
 from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import HOLE, Command, Context, Finding, Release, Span, Tool
@@ -66,6 +67,8 @@ class LostNames:
         if next(loose_words.tools(searched), None) is not None:
             starts.append(loose_words.tools(self._text))
         yield from self._of_passes(offset for offset in merge(*starts) if not self._is_judged(offset))
+        if "-mllvm" in searched and not self._file.is_document:
+            yield from self._of_options()
         if any(sign in searched for sign in ("LLVM", "llvm", "Llvm")) and not self._is_of_another_release():
             names = api_names(searched, words)
             # The readers of these languages tell the names of C++ from a program's own that look like them.
@@ -82,6 +85,17 @@ class LostNames:
 
         reached = reaching(self._file.code, offset)
         return tuple(release for release in self._releases if release in reached)
+
+    def _of_options(self) -> Iterator[tuple[str, Finding]]:
+        for match in islice(re.finditer(MLLVM, self._file.code), _MOST_SUSPECTS):
+            if not self._is_judged(start := match.start(1)):
+                command = Command(Tool.CLANG, ("clang", "-mllvm", f"-{match[1]}"))
+                releases = self._reaching(start) if timeline.with_option(match[1]) else ()
+                for problem in check(command, releases, self._library) if releases else ():
+                    yield (
+                        match[1],
+                        Finding(RULE, "warning", Span(*match.span(1)), problem.message, (), problem.help),
+                    )
 
     def _of_api(self, names: dict[str, tuple[Release, ...]]) -> Iterator[tuple[str, Finding]]:
         end = 0

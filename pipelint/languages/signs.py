@@ -14,11 +14,16 @@ OPT_ONLY = "load-pass-plugin|enable-new-pm|mem2reg|instcombine"
 """Flags that show a program to be opt, whatever it is called."""
 MARKERS = ("opt", "OPT", "Opt", "passes", "lto-aa-pipeline")
 """Text that holds none of these holds no command that `recognize` or `named_by_variable` would take."""
-CLANG_MARKERS = ("-pass-manager", "-Xclang", "-fplugin=", "-fpass-plugin=")
+CLANG_MARKERS = ("-pass-manager", "-Xclang", "-fplugin=", "-fpass-plugin=", "-mllvm")
 CLANG = (
-    r"""-f(?:no-)?(?:legacy|experimental-new)-pass-manager|-f(?:pass-)?plugin=|-Xclang["',;\s\\]+-load\b"""
+    r"(?:-f(?:no-)?|-lto-|plugin-opt=)(?:legacy|experimental-new|new)-pass-manager|-f(?:pass-)?plugin="
+    r"""|-Xclang["',;\s\\]+-load\b|-mllvm["',;=\s]+--?(?:passes|enable-new-pm)\b"""
 )
-"""The flags by which clang chooses a pass manager, or loads a plugin."""
+"""The flags by which clang and lld choose a pass manager, load a plugin, or are handed passes."""
+MLLVM = r"""-mllvm["',;=\s]+--?([\w.-]+)"""
+"""Most such options are sound, and following them takes long. So only one that is lost leads to a site."""
+TRIES_FLAGS = r"(?i)check_\w*(?:compiler?|linker)_flag|cc-option|has_(?:link_)?argument|compiler_version"
+"""A build that tries a flag on the compiler, or asks for its version, gives it only where it is taken."""
 MLIR_MARKERS = ("-convert-", "-bufferize", "-buffer-deallocation", "-gpu-to-", "-sparse-compiler")
 MLIR_FLAG = (
     r"-(?<![\w-]-)-?(?:convert-[a-z-]{1,40}-to-[a-z]|[a-z-]{1,40}-bufferize\b"
@@ -118,7 +123,7 @@ _NAMED_IN_CODE = (
 _STARTS_PROCESS = r"subprocess|os\.(?:system|popen|exec)|substitutions"
 _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
 _NAMES_TOOL = "|".join([TOOL_WORD, MLIR_FLAG, _ADDS, CLANG])
-_MAY_NAME_TOOL = rf"{SIGN}|PASSES|PassManager|-Xclang|-fplugin|\.add\("
+_MAY_NAME_TOOL = rf"{SIGN}|PASSES|PassManager|-Xclang|-fplugin|-mllvm|\.add\("
 _OWN_SUBSTITUTION = re.compile(r"%(?![sSpT]\b|t(?:[0-9]+|mp)?\b|t_|[/:%]|basename_t)")
 _PLAIN_KEY = re.compile(r"""substitutions\.\w+\([\s\d,]*\(\s*r?["'](?:\\b)?([\w-]+)""")
 _PERCENT_KEY = re.compile(r"""["'](%[\w{}-]+)["']""")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from pipelint.dialect.outcome import Gaps, Migration, Style, holes_in
 from pipelint.dialect.rule import Rule
 from pipelint.llvm.catalog.library import Library
-from pipelint.llvm.command.clang import idle_loads, lost_switches
 from pipelint.llvm.command.plugins import plugin_flags
 from pipelint.llvm.command.reading import Reading, read
 from pipelint.llvm.rules.analysis_misuse import analysis_misuse
@@ -14,6 +13,7 @@ from pipelint.llvm.rules.bad_extension_point import bad_extension_point
 from pipelint.llvm.rules.bad_option_value import bad_option_value
 from pipelint.llvm.rules.bad_parameter import bad_parameter
 from pipelint.llvm.rules.clang_manager import clang_manager
+from pipelint.llvm.rules.clang_option import clang_option
 from pipelint.llvm.rules.cut_pipeline import cut_pipeline
 from pipelint.llvm.rules.doubtful_pass import doubtful_pass
 from pipelint.llvm.rules.doubtful_plugin import doubtful_plugin
@@ -58,6 +58,7 @@ _OF_COMMANDS: tuple[Rule[Reading], ...] = (
     legacy_plugin,
     doubtful_plugin,
     clang_manager,
+    clang_option,
     mixed_flags,
     repeated_passes,
     repeated_option,
@@ -106,7 +107,7 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
     if (
         command.tool is Tool.CLANG
     ):  # it may load a plugin of the front end, and have nothing to do with passes
-        return Gaps((), False, foreign=not (any(lost_switches(reading)) or idle_loads(reading)))
+        return Gaps((), False, foreign=not problems(command, release, library))
     values = [
         *(pipeline.value for pipeline in reading.pipelines + reading.extensions),
         *reading.alias_pipelines,

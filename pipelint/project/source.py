@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property, lru_cache, partial
@@ -15,6 +16,7 @@ from pipelint.languages.compiled import registrations
 from pipelint.languages.lit_directives import Directive, directives, names_passes
 from pipelint.languages.pass_api import NATIVE, api_names, uses_api
 from pipelint.languages.passages import IR_ENDINGS, Passages
+from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import (
     FILE_SPACE,
@@ -113,6 +115,10 @@ class Sources(Source):
             if any(self.is_selected(span.start) for span in site.route)
             or any(self.is_selected(span.start) for span in spelled(site))
         )
+        tries = cache(lambda number: re.search(signs.TRIES_FLAGS, self.file_at(number * FILE_SPACE)[1]))
+        own = (
+            s for s in own if s.command.tool is not Tool.CLANG or not tries(s.route[-1].start // FILE_SPACE)
+        )
         table = cache(lambda number: converter.entries(self.file_at(number * FILE_SPACE)[1]))
         return [
             converted(site, table(site.converter.start // FILE_SPACE)) if site.converter else site
@@ -167,7 +173,7 @@ def alone(
             _calls_api(language, text, settings),
             language == NATIVE and registrations.is_legacy(text),
         )
-        if waiting.is_seed or waiting.calls_api or waiting.registers:
+        if waiting.is_seed or waiting.calls_api or waiting.registers or "registerModuleAnalyses" in text:
             return waiting
     if names_passes(text, path):
         return Waiting(is_test=True)
@@ -199,7 +205,21 @@ def _spells_lost_name(file: Passages, settings: Settings, searched: str | None =
 def _is_seed(language: str, text: str, settings: Settings) -> bool:
     """Whether a comment is in use can be told only with the project around its file."""
     has_comments = settings.reports("unused-suppression") and "pipelint:" in text
-    return has_comments or signs.is_seed(language, text, settings.wrappers)
+    return (
+        has_comments
+        or bool(_lost_options(text, settings))
+        or signs.is_seed(language, text, settings.wrappers)
+    )
+
+
+def _lost_options(text: str, settings: Settings) -> set[str]:
+    """Those that a text hands to LLVM through `-mllvm`."""
+    names = re.findall(signs.MLLVM, text) if "-mllvm" in text else ()
+    return {
+        name
+        for name in names
+        if settings.releases[-1] not in (timeline.with_option(name) or settings.releases)
+    }
 
 
 def _calls_api(language: str, text: str, settings: Settings) -> bool:
@@ -252,7 +272,9 @@ def of_project(
     tests = [path for path, waits in waiting.items() if waits.is_test]
     # A value that is built in many steps is worked out, located and written through as many frames.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK))
-    analysis = analyse(workspace, settings.wrappers, shown, seeds, tests, is_whole)
+    # Like the name of a wrapper, that of a lost option marks the commands that are worth evaluating.
+    lost = {name for path in seeds for name in _lost_options(workspace.text(path) or "", settings)}
+    analysis = analyse(workspace, (*settings.wrappers, *sorted(lost)), shown, seeds, tests, is_whole)
     found = Sources(analysis, settings, shown, [path for path, waits in waiting.items() if waits.calls_api])
     found.suspected = list(waiting)
     if registering := [path for path, waits in waiting.items() if waits.registers]:

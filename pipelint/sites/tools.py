@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from pipelint.languages.signs import CLANG, MLIR_FLAG
+from pipelint.languages.signs import CLANG, MLIR_FLAG, MLLVM
 from pipelint.model import HOLE, PipelintError, Release, Span, Tool
 
 _NAMED = {
@@ -16,9 +16,9 @@ _NAMED = {
     "rustc": Tool.RUSTC,
     "mlir-opt": Tool.MLIR_OPT,
 }
-_CLANG = {"clang": Tool.CLANG, "clang++": Tool.CLANG}
+_CLANG = dict.fromkeys(["clang", "clang++", "ld.lld"], Tool.CLANG)
 _NUMBER = r"[0-9]{1,2}(?:\.[0-9]{1,2}){0,2}"
-_PROGRAM = re.compile(rf"(?P<name>[a-z][a-z0-9_+-]{{0,40}}?)(?:-(?:mp-)?(?P<release>{_NUMBER}))?(?:\.exe)?")
+_PROGRAM = re.compile(rf"(?P<name>[a-z][a-z0-9_+.-]{{0,40}}?)(?:-(?:mp-)?(?P<release>{_NUMBER}))?(?:\.exe)?")
 _FOLDER = re.compile(rf"llvm[-@]?(?P<release>{_NUMBER})[/\\]bin[/\\]$", re.IGNORECASE)
 _VARIABLE = re.compile(
     r"(?:llvm_?)?(?P<name>opt|llc|mlir_?opt)(?:_?(?:bin|binary|exe|executable|path|tool|cmd|command|program))?",
@@ -88,9 +88,10 @@ def recognize(words: Sequence[str], wrappers: Collection[str] = ()) -> Program |
         codegen = word.startswith("passes=") and words[index - 1] in ("-C", "--codegen")
         if codegen or _RUSTC_FLAG.match(word):
             return Program(Tool.RUSTC)
-    if re.search(CLANG, " ".join(words)):
-        is_gcc = re.search(r"(?<!clan)g(?:cc|\+\+)[-\d.]*$", words[0])  # it has a `-fplugin` too
-        return None if is_gcc else program(words[0], names=_CLANG) or Program(Tool.CLANG)
+    if re.search(f"{CLANG}|{MLLVM}", " ".join(words)):
+        # gcc has a `-fplugin` too, and other compilers hold an LLVM of their own.
+        is_unnamed = words[0].endswith(HOLE) or words[0] in ("cc", "c++")
+        return program(words[0], names=_CLANG) or (Program(Tool.CLANG) if is_unnamed else None)
     # Whether the project builds such a program is for the dialect to say: that takes a search.
     if _has_flags(words) and (words[0].endswith("_opt") or any(map(_MAY_BE_MLIR.match, words))):
         return Program(Tool.MLIR_DOWNSTREAM)

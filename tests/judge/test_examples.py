@@ -22,6 +22,7 @@ COMMANDS = [
     if example.bad.startswith(("opt ", "mlir-opt "))
     and rule.name not in ("unchecked", "unquoted-pipeline", "unused-suppression")
 ]
+NEED_NO_SITE = ("lost-name", "unported-pass", "analysis-managers", "clang-option")
 FLAG_REFUSED = "`opt -passname` syntax for the new pass manager is not supported"
 REFUSALS = {
     "opt -load ./Greet.so -greet in.ll": FLAG_REFUSED,
@@ -42,7 +43,7 @@ def reported(text, example, rule):
         LIBRARY, (release(example.release),), None if rule.default else parse_rules(["default", rule.name])
     )
     source = scan(f"example.{example.suffix}", text + "\n", settings)
-    assert source.sites or source.sequences or rule.name in ("lost-name", "unported-pass")
+    assert source.sites or source.sequences or rule.name in NEED_NO_SITE
     if example.source:
         return [finding.rule for finding in rewriting.migrate(source, release(example.source)).findings]
     return [finding.rule for finding in checking.check(source)]

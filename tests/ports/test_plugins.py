@@ -306,7 +306,7 @@ def test_an_option_of_the_project_is_no_pass(migrate, option):
         (
             "a.sh",
             "clang -Xclang -load -Xclang libTally.so -mllvm -all a.c",
-            "clang -Xclang -load -Xclang libTally.so -fpass-plugin=libTally.so -mllvm -all a.c",
+            "clang -fpass-plugin=libTally.so -mllvm -all a.c",
         ),
         (
             "Makefile",

@@ -19,7 +19,7 @@ from pipelint.text.writer import Argument, Slot
 
 THROUGH_SHELL = ("add_custom_command", "add_custom_target")
 STARTS = (*THROUGH_SHELL, "execute_process", "add_test")
-LINK_OPTIONS = ("target_link_options", "add_link_options")
+LINK_OPTIONS = ("target_link_options", "add_link_options", "target_compile_options", "add_compile_options")
 
 _KEYWORD = re.compile(
     r"(?:[A-Z]+_)+[A-Z]+|COMMAND|DEPENDS|VERBATIM|COMMENT|OUTPUT|BYPRODUCTS|SOURCES|TARGET|APPEND|DEPFILE"

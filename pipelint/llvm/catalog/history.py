@@ -74,7 +74,14 @@ class History:
         facts = document["facts"]
         self.prerequisites: Mapping[str, str] = facts["passes that abort unless a module analysis has run"]
         self.analyze_refused_from = Release.parse(facts["first release whose new manager refuses -analyze"])
-        self.clang_switches: Mapping[str, Mapping[str, str]] = facts["switches of clang between the managers"]
+        self.clang_switches: Mapping[str, Mapping[str, str]] = facts[
+            "switches of clang and lld between the managers"
+        ]
+        self.optnone_from = Release.parse(facts["first release whose clang writes optnone at -O0"])
+        self.sees_optnone = re.compile(facts["names of function passes that run on optnone functions"]).match
+        self.clang_plugin_options_from = Release.parse(
+            facts["first release whose clang reads a pass plugin's options"]
+        )
         self.module_writers: Sequence[str] = facts["function passes that add to the module"]
         self.scope_makers: Sequence[str] = facts["passes that make alias scopes"]
         self.debug_options: Sequence[str] = facts["options of debug builds"]

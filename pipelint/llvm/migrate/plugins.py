@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from pipelint.dialect.flags import Flag
+from pipelint.llvm.catalog.history import history
 from pipelint.llvm.catalog.plugins import SHARED_MANAGER, TO_BE_PORTED, Loadable, Offer
 from pipelint.llvm.command import clang
 from pipelint.llvm.command.plugins import loadable, offer, unported
@@ -117,24 +118,28 @@ def _rename(draft: Draft, flag: Flag, found: Loadable | None) -> None:
 def migrate_clang(draft: Draft) -> None:
     reading, words = draft.reading, draft.reading.command.words
     loads = clang.idle_loads(reading)
+    # clang long read `-mllvm` before it loaded a pass plugin, whose options then need the old way too.
+    needs_both = "-mllvm" in words and draft.target.release < history().clang_plugin_options_from
     for word, _ in clang.lost_switches(reading):
         draft.replace(word)
-        if words[word - 1] == "-Xclang":
+        if words[word - 1] in ("-Xclang", "-Xlinker"):
             draft.replace(word - 1)
         if clang.asks_for_legacy(reading):
             draft.risk("the new pass manager's pipelines have other passes than the legacy one's")
+    for _, last, path in clang.pass_plugins(reading) if clang.unread_options(reading) else ():
+        if HOLE not in path:
+            draft.change(Insert(last, (clang.PLUGIN + path,)))
     for first, last, path in loads:
         found = loadable(path, reading)
         if found is None:
             draft.risk("the plugin must hook itself into the pipelines of the new pass manager")
         else:
             draft.risk("the plugin's passes will now run" if found.is_made else TO_BE_PORTED)
-        # clang reads `-mllvm` before it loads a pass plugin, so the plugin's options need the old way too.
-        if "-mllvm" in words and HOLE in path:
+        if needs_both and HOLE in path:
             raise Stuck(
                 last, "its plugin has to be named twice", f"add {clang.PASS_PLUGIN} with the same path"
             )
-        if "-mllvm" in words:
+        if needs_both:
             draft.change(Insert(last, (clang.PASS_PLUGIN + path,)))
         elif first == last:
             draft.change(Splice(last, Span(0, len(words[last]) - len(path)), clang.PASS_PLUGIN))

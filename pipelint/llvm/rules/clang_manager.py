@@ -8,7 +8,7 @@ from pipelint.llvm.command.reading import Reading
 @rule(
     "clang-manager",
     "error",
-    """clang no longer takes a switch between the two pass managers.
+    """clang or lld no longer takes a switch between the two pass managers.
 
     Only the new manager is left. It runs the passes of a plugin that `-fpass-plugin` names, and none of one
     that `-Xclang -load` names.
@@ -22,5 +22,5 @@ from pipelint.llvm.command.reading import Reading
 def clang_manager(reading: Reading) -> Iterator[Report]:
     for word, release in lost_switches(reading):
         yield Report(
-            word, None, f"clang refuses `{reading.command.words[word]}` from {release} on", "remove it"
+            word, None, f"`{reading.command.words[word]}` is refused from LLVM {release} on", "remove it"
         )

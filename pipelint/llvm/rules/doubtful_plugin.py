@@ -1,15 +1,17 @@
 from collections.abc import Iterator
 
 from pipelint.dialect.rule import Example, Report, rule
-from pipelint.llvm.command.clang import PASS_PLUGIN, idle_loads, lost_switches
+from pipelint.llvm.command.clang import PASS_PLUGIN, idle_loads, lost_switches, pass_plugins
 from pipelint.llvm.command.plugins import (
     idle_hooks,
+    loadable,
     may_keep_legacy,
     plugin_flags,
     unknown_flags,
     unloaded_passes,
 )
 from pipelint.llvm.command.reading import Reading
+from pipelint.model import HOLE
 
 _IDLE = "the new pass manager's pipelines run no pass of a plugin given to {}"
 
@@ -23,7 +25,8 @@ _IDLE = "the new pass manager's pipelines run no pass of a plugin given to {}"
     it names a pass, and a switch has no pass to act on. A name in `-passes` is refused too, unless it is
     built into this opt. Up to LLVM 14, a plugin's options exist only if `-load` names it as well.
 
-    Nor does a default pipeline, in opt or in clang, run the passes that such a plugin adds to it.
+    Nor does a default pipeline, in opt or in clang, run the passes that such a plugin adds to it. And
+    clang runs no pass of a plugin that only gives its passes names.
     """,
     Example(
         "22",
@@ -41,6 +44,14 @@ def doubtful_plugin(reading: Reading) -> Iterator[Report]:
         yield Report(
             load.first, None, _IDLE.format("`-Xclang -load` or `-fplugin`"), f"load it with {PASS_PLUGIN}"
         )
+    for load in pass_plugins(reading):
+        if (
+            HOLE not in load.path.rpartition("/")[2]
+            and (found := loadable(load.path, reading))
+            and not found.has_hooks
+        ):
+            message = "this plugin has no callback of an extension point, so clang runs none of its passes"
+            yield Report(load.first, None, message, "register one, such as `registerOptimizerLastEPCallback`")
     if hooked := idle_hooks(reading):
         yield Report(hooked[0].word, None, _IDLE.format("`-load`"), "load it with -load-pass-plugin")
     elif reading.manager == "none" and may_keep_legacy(reading):
