@@ -25,6 +25,8 @@ class Facts(NamedTuple):
     attributes: dict[str, list[ir.Expr]]  # of its own object that it sets, with what goes into each
     texts: list[str]
     writes: set[tuple[Owner, str, bool]] | None  # with whether each only adds; None if it cannot be read
+    lent: frozenset[tuple[Owner, str, str]] = frozenset()  # what it hands to a call, with the callee's name
+    adds_to_parameter: bool = False
 
 
 @lru_cache(maxsize=4096)
@@ -36,25 +38,40 @@ def _of(body: Callable[[], ir.Body], parameters: tuple[str, ...], is_method: boo
     attributes: dict[str, list[ir.Expr]] = {}
     writes: set[tuple[Owner, str, bool]] = set()
     own = {(Owner.NONE, name) for name in parameters}
+    lent = set()
+
+    def owner_of(target: ir.Attribute | ir.Name) -> Owner:
+        if isinstance(target, ir.Name):
+            return Owner.NONE
+        return (
+            Owner.SELF if is_method and getattr(target.owner, "name", None) in parameters[:1] else Owner.OTHER
+        )
+
     for part in parts:
+        if isinstance(part, ir.Call) and isinstance(part.callee, ir.Attribute | ir.Name):
+            named = (each for each in part.arguments if isinstance(each, ir.Attribute | ir.Name))
+            lent |= {(owner_of(each), each.name, part.callee.name) for each in named}
         if isinstance(part, ir.Function):
             writes |= facts(part).writes or set()
         if not isinstance(part, ir.Assign | ir.Append | ir.ForEach):
             continue
         for target in part.target.targets if isinstance(part.target, ir.Unpack) else [part.target]:
-            appends, owner = isinstance(part, ir.Append), Owner.NONE
-            if isinstance(target, ir.Attribute):
-                is_own = is_method and getattr(target.owner, "name", None) in parameters[:1]
-                owner = Owner.SELF if is_own else Owner.OTHER
-            elif not isinstance(target, ir.Name):
+            if not isinstance(target, ir.Attribute | ir.Name):
                 continue
-            elif part.where is ir.Where.OWN:
+            appends, owner = isinstance(part, ir.Append), owner_of(target)
+            if owner is Owner.NONE and part.where is ir.Where.OWN:
                 own.add((owner, target.name))
             writes.add((owner, target.name, appends))
             if owner is Owner.SELF and not isinstance(part, ir.ForEach):
                 given = [part.value] if isinstance(part, ir.Assign) else part.values
                 attributes.setdefault(target.name, []).extend(given)
-    return Facts(attributes, [text.text for text in texts(parts)], {w for w in writes if w[:2] not in own})
+    return Facts(
+        attributes,
+        [text.text for text in texts(parts)],
+        {each for each in writes if each[:2] not in own},
+        frozenset(each for each in lent if each[:2] not in own),
+        any((Owner.NONE, name, True) in writes for name in parameters),
+    )
 
 
 def facts(function: ir.Function) -> Facts:

@@ -43,7 +43,7 @@ class UnseenWrites:
         yield from self._to_any_object(name, time) if scope.kind is Kind.MODULE else ()
         for closure in scope.functions:
             if name in closure.function.source and (not time or self._may_have_run(closure, time, ())):
-                yield from _writes(closure, name, [Owner.NONE])
+                yield from self._writes(closure, name, [Owner.NONE])
 
     def to_attribute(
         self, subject: Scope, classes: Collection[Scope], name: str, time: int
@@ -56,7 +56,7 @@ class UnseenWrites:
             if shadow and is_own and closure.function.span in shadow.entered:
                 continue
             if (shadow and is_own) or self._may_have_run(closure, time, classes):
-                yield from _writes(closure, name, [Owner.OTHER, Owner.SELF] if is_own else [Owner.OTHER])
+                yield from self._writes(closure, name, [Owner.OTHER, Owner.SELF] if is_own else [Owner.OTHER])
 
     def _to_any_object(self, name: str, time: int) -> Iterator[Write]:
         kinds = self._unplaced.get(name, {}).items()
@@ -90,10 +90,13 @@ class UnseenWrites:
             self._having[text] = len(functions), found
         return found
 
-
-def _writes(closure: Closure, name: str, owners: Collection[Owner]) -> Iterator[Write]:
-    """A function that cannot be read may do anything with a name that it holds."""
-    writes, where = facts(closure.function).writes, f"in `{closure.function.name}`"
-    for appends in (True, False):
-        if writes is None or any((owner, name, appends) in writes for owner in owners):
-            yield appends, where
+    def _writes(self, closure: Closure, name: str, owners: Collection[Owner]) -> Iterator[Write]:
+        """A function that cannot be read may do anything with a name that it holds."""
+        found, where = facts(closure.function), f"in `{closure.function.name}`"
+        for appends in (True, False):
+            if found.writes is None or any((owner, name, appends) in found.writes for owner in owners):
+                yield appends, where
+        for callee in (callee for owner, lent, callee in found.lent if lent == name and owner in owners):
+            named = (each.function for each in self._with_text(callee) if each.function.name == callee)
+            if any(facts(function).adds_to_parameter for function in named):
+                yield True, where

@@ -17,6 +17,20 @@ c = C()
 HOOKS[os.environ.get("H", "clean")](c)
 subprocess.run(["opt", "-mem2reg", *c.extra, "-S", "in.ll"])
 """,
+    "an attribute that a method hands to a helper": """
+def add(items, name):
+    items.append("-" + name)
+class C:
+    def __init__(self):
+        self.extra = []
+    def enable(self):
+        add(self.extra, "dce")
+    def run(self):
+        subprocess.run(["opt", "-mem2reg", *self.extra, "-S", "in.ll"])
+c = C()
+c.enable()
+c.run()
+""",
     "a switch that a method sets": """
 class C:
     def __init__(self):
