@@ -20,6 +20,7 @@ from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 
 RULE = "unported-pass"
+_CARRIERS = 40  # findings that repeat a library's fix; without a bound, a report is quadratic in its passes
 
 
 class _Case(NamedTuple):
@@ -96,7 +97,9 @@ def _cases(source: Source, comments: Comments, only: Collection[Span] | None = N
 def check(source: Source, with_fixes: bool, comments: Comments) -> Iterator[Finding]:
     for case in _cases(source, comments):
         fix = Fix(False, case.edits) if with_fixes and case.edits else None
-        yield from (finding._replace(fix=fix) for finding in case.advised())
+        advised = case.advised()
+        yield from (finding._replace(fix=fix) for finding in advised[:_CARRIERS])
+        yield from advised[_CARRIERS:]
 
 
 class Ports:

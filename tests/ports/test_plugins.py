@@ -181,6 +181,18 @@ def test_a_hook_runs_at_the_same_levels(migrate, point, shape, callback, test):
     assert (f"if (Level {test} OptimizationLevel::O0)" in code) if test else "O0" not in code
 
 
+@pytest.mark.parametrize("target", ["15", "16", "22"])
+def test_a_default_pipeline_loads_the_plugin_for_its_hooks(migrate, target):
+    files = {
+        "Tally.cpp": hooked("EP_OptimizerLast"),
+        "run.sh": "opt -enable-new-pm=0 -load libTally.so -O2 a.ll",
+    }
+    assert (
+        migrate(files, "--unsafe", "--to", target)[0]["run.sh"]
+        == "opt -load-pass-plugin libTally.so -O2 a.ll"
+    )
+
+
 def test_a_hook_that_cannot_be_ported_leaves_the_plugin_and_its_commands(migrate):
     files = {
         "Tally.cpp": hooked("EP_OptimizerLast", "tune(B, PM);"),

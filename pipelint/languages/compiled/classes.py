@@ -14,6 +14,7 @@ from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL, Branches,
 from pipelint.languages.syntax_trees import field, parse, parts, span_of
 from pipelint.model import Span
 from pipelint.text.searching import occurrences
+from pipelint.text.statements import Page
 
 CLASSES = ("class_specifier", "struct_specifier")
 SCOPES = ("translation_unit", "declaration_list")
@@ -35,10 +36,19 @@ class Unit:
         self.path, self.text = path, text
         self._code, conditionals, self._macros, _ = preprocess(text)
         self._branches = Branches(conditionals)
+        self._opens_llvm = re.search(r"(?m)^\ufeff?using namespace llvm;", text)
 
     @cached_property
     def root(self) -> Node:
         return parse(tree_sitter_cpp.language(), self._code)
+
+    @cached_property
+    def whole_code(self) -> str:
+        return self.code(self.root)
+
+    @cached_property
+    def page(self) -> Page:
+        return Page(self.text)
 
     def spelled(self, node: Node | None) -> str:
         return self.text[node.start_byte : node.end_byte] if node else ""
@@ -96,7 +106,7 @@ class Unit:
 
     def llvm(self, offset: int) -> str:
         """What LLVM's names need in front of them at a place."""
-        return "" if re.search(r"(?m)^\ufeff?using namespace llvm;", self.text[:offset]) else "llvm::"
+        return "" if self._opens_llvm and self._opens_llvm.end() <= offset else "llvm::"
 
 
 def around(node: Node, *kinds: str) -> Iterator[Node]:

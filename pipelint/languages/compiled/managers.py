@@ -45,7 +45,7 @@ def outlives_inner(unit: Unit, managers: list[Declared]) -> Declared | None:
     )
     if not (module and function) or module.span > function.span:
         return None
-    code = unit.code(unit.root)
+    code = unit.whole_code
     is_used = re.search(rf"crossRegisterProxies\([^;]*\b{module.name}\b", code) and _RUNS_ON_FUNCTIONS.search(
         code
     )
@@ -54,7 +54,7 @@ def outlives_inner(unit: Unit, managers: list[Declared]) -> Declared | None:
 
 def lacks_proxies(unit: Unit, managers: list[Declared]) -> Declared | None:
     """A module's manager that runs passes on functions, and that no other code is handed."""
-    module, code = next((m for m in managers if m.kind == "Module"), None), unit.code(unit.root)
+    module, code = next((m for m in managers if m.kind == "Module"), None), unit.whole_code
     if not module or _REGISTERS_PROXY.search(code) or not _RUNS_ON_FUNCTIONS.search(code):
         return None
     uses = re.findall(rf"(\w+)\((?:[^;()]*,\s*)?{module.name}\s*[,)]", code)

@@ -145,6 +145,12 @@ class Source:
             prefixed = re.fullmatch(r'\w+\s+"([\w-]+)"\s*', match["value"])
             yield from self._names(match["value"]) or ([f"*{prefixed[1]}"] if prefixed else ())
 
+    @cached_property
+    def bases(self) -> dict[str, str]:
+        """The list of base classes of the first class of each name."""
+        headings = re.findall(r"\b(?:class|struct)\s+(?:\w+\s+)??(\w+)(?:\s+final)?\s*:([^;{]*)", self.code)
+        return dict(reversed(headings))
+
     def line(self, offset: int) -> int:
         return self.code.count("\n", 0, offset) + 1
 

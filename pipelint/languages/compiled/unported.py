@@ -79,6 +79,5 @@ def _given_to_new_manager(source: Source) -> set[str]:
 def _level(of_class: str, sources: Sequence[Source]) -> Level | None:
     """By the first definition of the class: many files may have a class of one name."""
     name = of_class.partition("<")[0].rpartition("::")[2].strip()
-    heading = re.compile(rf"\b(?:class|struct)\s+(?:\w+\s+)?{re.escape(name)}(?:\s+final)?\s*:([^;{{]*)")
-    bases = next((m[1] for s in sources if name in s.text and (m := heading.search(s.code))), "")
+    bases = next((s.bases[name] for s in sources if name in s.text and name in s.bases), "")
     return next((_LEVELS[base] for base in re.findall(r"\w+", bases) if base in _LEVELS), None)

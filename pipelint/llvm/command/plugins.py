@@ -80,16 +80,17 @@ def may_keep_legacy(reading: Reading) -> bool:
     return bool(offers) and all(each and each.is_dual for each in offers)
 
 
-def idle_hooks(reading: Reading) -> list[Flag]:
-    """The `-load`s of plugins that add passes to a default pipeline, and would not be asked for them."""
+def hooked_loads(reading: Reading) -> dict[Flag, Loadable]:
+    """The `-load`s of plugins that add passes to a default pipeline which the command runs."""
     if not (reading.loads_only("load") and (reading.levels or reading.runs_default_pipeline)):
-        return []
-    flags = reading.named("load") if reading.manager in ("new", "none") else []
-    return [
-        flag
-        for flag in flags
-        if flag.value and (found := loadable(flag.value.text, reading)) and found.has_hooks
-    ]
+        return {}
+    known = ((flag, loadable(flag.value.text, reading)) for flag in reading.named("load") if flag.value)
+    return {flag: found for flag, found in known if found and found.has_hooks}
+
+
+def idle_hooks(reading: Reading) -> list[Flag]:
+    """Those that the command's manager will not ask for their passes."""
+    return list(hooked_loads(reading)) if reading.manager in ("new", "none") else []
 
 
 def is_foreign(text: str, catalog: Catalog) -> bool:

@@ -10,7 +10,7 @@ from pipelint.dialect.outcome import Migration
 from pipelint.dialect.spelling import MOST_SEARCHES
 from pipelint.llvm.catalog.library import RELEASES, Library
 from pipelint.llvm.command.p_flag import kind_of_p
-from pipelint.llvm.command.plugins import idle_hooks, is_foreign, offer
+from pipelint.llvm.command.plugins import hooked_loads, idle_hooks, is_foreign, offer
 from pipelint.llvm.command.reading import is_on, read
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.migrate.legacy import Conversion, distinct_levels, kept_flags, pass_flags
@@ -115,11 +115,12 @@ def _flags(draft: Draft) -> Sequence[Node]:
     ):
         Conversion(draft, flags).write()
     elif reading.manager == "legacy":
-        if not reading.levels or habits.level_beside_legacy_manager:
+        loses_hooks = not all(found.is_made for found in hooked_loads(reading).values())
+        if not reading.levels or (habits.level_beside_legacy_manager and not loses_hooks):
             return ()
         for flag in reading.named("enable-new-pm"):
             draft.delete(flag)
-    if idle_hooks(reading):
+    if hooked_loads(reading):
         draft.risk("the passes that the plugin adds will run in the new pass manager's pipeline")
         load_for_new_manager(draft)
     migrate_debug_pass(draft)

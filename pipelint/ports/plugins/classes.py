@@ -22,7 +22,6 @@ from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import Level, Span
 from pipelint.ports.plugins.draft import Draft, Unsure, fresh, indented
 from pipelint.ports.plugins.members import OF_PASS, Member, PassClass
-from pipelint.text.statements import Page
 
 _ALL, _NONE = "llvm::PreservedAnalyses::all()", "llvm::PreservedAnalyses::none()"
 _USAGE = re.compile(
@@ -291,7 +290,7 @@ class _Porting:
         self._returns()
         unit, node, _ = self.entries[0]
         more = self._driver(name) + _REQUIRED
-        end, page = statement_span(node).end, Page(unit.text)
+        end, page = statement_span(node).end, unit.page
         if not (rest := _REST_OF_LINE.match(unit.text, end)):
             raise Unsure("its members share a line")
         draft.lines(unit, end, more + "\n\n" * bool(rest["member"]), page.indent(node.start_byte))
@@ -301,7 +300,7 @@ class _Porting:
         assert body
         first = body.children[1]
         is_apart = first.start_point.row > body.start_point.row
-        indent = Page(unit.text).indent(first.start_byte)
+        indent = unit.page.indent(first.start_byte)
         if opening and is_apart:
             self.draft.lines(unit, body.start_byte + 1, "\n".join(opening), indent)
         elif opening:

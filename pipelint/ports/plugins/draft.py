@@ -6,6 +6,7 @@ import os
 import re
 import textwrap
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 
 from tree_sitter import Node
@@ -15,7 +16,7 @@ from pipelint.languages.compiled.classes import Unit, statement_span
 from pipelint.languages.syntax_trees import span_of
 from pipelint.model import Edit, Span, Unwritable, apply_edits
 from pipelint.ports.c import including
-from pipelint.text.statements import INDENT, Page
+from pipelint.text.statements import INDENT
 
 _OWN_MACRO = re.compile(r"(?m)^\ufeff?[ \t]*#[ \t]*define[ \t]+[A-Za-z]\w*[ \t]+\S")
 _OWN_TYPE = re.compile(r"\b(?:(?:class|struct|enum|namespace) (\w+)(?: final)?\s*[:{]|using (\w+) ?=)")
@@ -63,24 +64,24 @@ class Draft:
     def statement(self, unit: Unit, at: Node | Span, code: str = "") -> None:
         """Puts lines in the place of a statement or a member, or deletes it."""
         span = at if isinstance(at, Span) else statement_span(at)
-        self._add(unit, Page(unit.text).replace(span, _lines(code.replace("llvm::", unit.llvm(span.start)))))
+        self._add(unit, unit.page.replace(span, _lines(code.replace("llvm::", unit.llvm(span.start)))))
 
     def lines(self, unit: Unit, offset: int, code: str, indent: str = "") -> None:
         """Adds whole lines: at the offset if it starts a line, and otherwise below its line."""
-        if Page(unit.text).line_start(offset) != offset:
+        if unit.page.line_start(offset) != offset:
             offset = unit.text.index("\n", offset) + 1
         self._add(unit, Edit(Span(offset, offset), _spelled(unit, offset, code, indent)))
 
     def append(self, unit: Unit, code: str) -> None:
         """After one blank line. A file with no final newline gets none."""
-        end, so_far = len(unit.text), apply_edits(unit.text, Page(unit.text).tidied(self.edits.get(unit, ())))
+        end, so_far = len(unit.text), apply_edits(unit.text, unit.page.tidied(self.edits.get(unit, ())))
         breaks = so_far.count("\n", len(so_far.rstrip()))
         new = _spelled(unit, end, "\n" * (2 - breaks) + code)
         self._add(unit, Edit(Span(end, end), new if unit.text.endswith("\n") else new.rstrip()))
 
     def finished(self, unit: Unit) -> list[Edit]:
         """The edits of a file in order, with its includes. Raises `Unwritable`."""
-        page = Page(unit.text)
+        page = unit.page
         edits = [edit for edit in self.edits[unit] if edit.text or edit.span.start < edit.span.end]
         places = [edit.span.start for edit in edits if edit.text]
         includes = including(page, self.includes.get(unit, ()), edits, places) if places else []
@@ -98,7 +99,7 @@ class Draft:
 
 
 def _spelled(unit: Unit, offset: int, code: str, indent: str = "") -> str:
-    new = Page(unit.text).lines(_lines(code.replace("llvm::", unit.llvm(offset))), indent)
+    new = unit.page.lines(_lines(code.replace("llvm::", unit.llvm(offset))), indent)
     return re.sub(r"(?m)^[ \t]+(?=\r?$)", "", new)
 
 
@@ -112,6 +113,7 @@ def indented(code: str, steps: int = 1) -> str:
     return textwrap.indent(code, "  " * steps)
 
 
+@lru_cache(maxsize=16)
 def clashes(unit: Unit) -> list[str]:
     """The file's own types that `PassBuilder.h` would make ambiguous."""
     if unit.llvm(len(unit.text)) or "llvm/Passes/" in unit.text:

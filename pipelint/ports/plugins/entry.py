@@ -15,7 +15,6 @@ from pipelint.llvm.catalog.plugins import SHARED_MANAGER
 from pipelint.model import Release, Unwritable
 from pipelint.ports.plugins.classes import Ported
 from pipelint.ports.plugins.draft import Draft, clashes, indented
-from pipelint.text.statements import Page
 
 _HEADER_MOVED = Release(22)
 _OF_ADAPTOR = (
@@ -140,7 +139,7 @@ def extend_entry(draft: Draft, unit: Unit, function: str) -> None:
             taking += [(name, statement) for statement in parts(field(owner, "body"))[:1]]
     if len(taking) != 1:
         raise Unwritable(f"its `{ENTRY}` has no one place for more passes")
-    (builder, first), page = taking[0], Page(unit.text)
+    (builder, first), page = taking[0], unit.page
     *_, outermost = around(first, *_OUTERMOST)
     draft.lines(
         unit, page.line_start(outermost.start_byte), f"static void {function}(llvm::PassBuilder &PB);\n\n"

@@ -28,7 +28,6 @@ from pipelint.model import Release, Span, Unwritable
 from pipelint.pipeline.printer import show
 from pipelint.ports.plugins.classes import Ported
 from pipelint.ports.plugins.draft import Draft, fresh, indented
-from pipelint.text.statements import Page
 
 
 class _Point(NamedTuple):
@@ -249,7 +248,7 @@ def _renamed(callback: Callback, heading: str, draft: Draft) -> str:
             draft.statement(unit, hook.statement)
         return unit.code(field(signature(node), "declarator"))
     assert body
-    statement, page = callback.hooks[0].statement, Page(unit.text)
+    statement, page = callback.hooks[0].statement, unit.page
     name = unit.code(declared(statement))
     draft.replace(unit, Span(statement.start_byte, body.start_byte), f"static void {name}{heading} ")
     draft.replace(unit, Span(body.end_byte, statement.end_byte), "")

@@ -78,7 +78,7 @@ class _Porting:
 
     def port(self) -> PluginPort:
         # A library that already hooks itself into the new pipelines would run its passes twice.
-        is_hooked = any("EPCallback" in unit.code(unit.root) for unit in self.plugin.units)
+        is_hooked = any("EPCallback" in unit.whole_code for unit in self.plugin.units)
         for unit in self.plugin.units:
             found = hooks.callbacks(unit)
             if found and unit.path in self.plugin.optional:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -153,4 +154,9 @@ class PassClass:
 
     @property
     def may_change_ir(self) -> bool:
-        return any(_CHANGES_IR.search(unit.code(unit.root)) for unit in self.users)
+        return any(map(_changes_ir, self.users))
+
+
+@lru_cache(maxsize=16)
+def _changes_ir(unit: Unit) -> bool:
+    return _CHANGES_IR.search(unit.whole_code) is not None
