@@ -36,7 +36,7 @@ def sections(opt: Opt, catalog: Document) -> Document:
         "expansions": expansions,
         "extension_places": {alias: text for alias, text in places.items() if text},
         "expansion_targets": those(changes, catalog["targets"]) if expansions else [],
-        "pass_classes": _passes_of_classes(opt, traced, catalog["passes"]) if traced else {},
+        "pass_classes": passes_of_classes(opt, traced, catalog["passes"]) if traced else {},
     }
 
 
@@ -60,15 +60,15 @@ def _aliases(passes: Document) -> Iterator[str]:
 def _expansion(opt: Opt, alias: str, *words: str) -> str | list[str]:
     """An alias as a pipeline. Releases that cannot print one give the classes that ran on a sample."""
     printed = opt.pipeline(alias, "-print-pipeline-passes", "-disable-verify", *words).out
-    return printed.decode(errors="replace").strip() or _trace(opt, alias, *words)
+    return printed.decode(errors="replace").strip() or trace(opt, alias, *words)
 
 
-def _trace(opt: Opt, text: str, *words: str) -> list[str]:
+def trace(opt: Opt, text: str, *words: str) -> list[str]:
     log = opt.pipeline(text, "-debug-pass-manager", "-disable-verify", *words, module=sample("lasting")).log
     return [name for name in _RUNNING.findall(log) if not _CONTAINER.search(name)]
 
 
-def _passes_of_classes(opt: Opt, classes: set[str], passes: Document) -> dict[str, str]:
+def passes_of_classes(opt: Opt, classes: set[str], passes: Document) -> dict[str, str]:
     """A pipeline that runs just that class. Where several passes are of one, the shortest name is taken."""
     # A pass that holds others would be taken for the last of them.
     names = [n for n in passes if "targets" not in passes[n] and not (_ALIAS.fullmatch(n) or "inliner" in n)]
@@ -77,8 +77,8 @@ def _passes_of_classes(opt: Opt, classes: set[str], passes: Document) -> dict[st
         for name in sorted(names, key=lambda name: (len(name), name), reverse=True)
         for level in passes[name]["levels"]
     ]
-    traces = each(lambda text: _trace(opt, text), texts)
-    return {trace[-1]: text for text, trace in traces.items() if trace and trace[-1] in classes}
+    traces = each(lambda text: trace(opt, text), texts)
+    return {ran[-1]: text for text, ran in traces.items() if ran and ran[-1] in classes}
 
 
 def _points(opt: Opt, alias: str, plain: str | list[str], levels: Mapping[str, str]) -> list[Point]:

@@ -108,6 +108,10 @@ def with_sites(source: Source, with_fixes: bool) -> list[tuple[Finding, Site | N
         from pipelint.findings import plugins
 
         findings += [(finding, None) for finding in plugins.check(source, with_fixes, comments)]
+    if source.misnaming:
+        from pipelint.findings import declared
+
+        findings += [(finding, None) for finding in declared.check(source, with_fixes, comments)]
     findings += [(finding, None) for finding in lost_names(source, comments)]
     findings += _unchecked(source, comments) if settings.reports("unchecked") else []
     if settings.reports(UNUSED):

@@ -33,4 +33,8 @@ def porters(source: Source, origin: Release | None, only: Collection[Span] | Non
         from pipelint.findings import plugins
 
         found.append(plugins.Ports(source, only))
+    if source.misnaming:
+        from pipelint.findings import declared
+
+        found.append(declared.Renames(source, only))
     return found

@@ -32,10 +32,13 @@ RULES = (
     _label(
         "removed-pass-api",
         "error",
-        """The release lacks a function, a class or a header of the legacy pass API.
+        """The release lacks a function, a class or a header of the pass API, or takes other arguments.
 
     LLVM 17 has no `LLVMAdd…Pass` and no `PassManagerBuilder`, and each release has fewer `create…Pass`.
     llvmlite lost its legacy managers in 0.45. The notes give the pipeline that the calls amount to.
+
+    It also covers the new manager's classes, adaptors and callbacks, and MLIR's factories. The fix makes a
+    plain rename, and follows a header that has moved.
     """,
         Example("22", _CALLS.format("createSCCPPass"), _PIPELINE.format("sccp"), suffix="cpp"),
     ),

@@ -39,7 +39,7 @@ def definitions(
     matches = [
         match for match in re.finditer(_DEFINES[language], text) if is_catalogued(match[match.lastgroup or 0])
     ]
-    for match, space in zip(matches, _namespaces(text, [m.start() for m in matches]), strict=True):
+    for match, space in zip(matches, namespaces(text, [m.start() for m in matches]), strict=True):
         name, written = match[match.lastgroup or 0], match.groupdict().get("space") or ""
         if language != "cpp" and match.lastgroup != "c" and _wraps(match):
             wrapped.add(name)
@@ -55,7 +55,7 @@ def _wraps(definition: re.Match[str]) -> bool:
     return _WRAPS.search(_DEFINITION.split(code, maxsplit=1)[0]) is not None
 
 
-def _namespaces(text: str, offsets: Sequence[int]) -> list[str]:
+def namespaces(text: str, offsets: Sequence[int]) -> list[str]:
     """The namespace that each of these offsets, which are in order, lies in."""
     found, spaces = list[str](), list[str]()
     for token in _BRACES.finditer(text) if offsets else ():

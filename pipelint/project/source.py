@@ -56,6 +56,7 @@ class Source:
     analysis: Analysis | None = None
     sequences: Sequence[PassSequence] = ()
     plugins: Sequence[Built] = ()  # the legacy ones that its files have a part in
+    misnaming: Sequence[str] = ()  # the files that may spell what a release lacks of today's pass API
     suspected: Sequence[str] = ()  # the files that may spell a lost name which no site accounts for
     selected: Collection[str] = ()  # of a project: the absolute paths of the files that the user asked for
 
@@ -133,7 +134,8 @@ class Waiting(NamedTuple):
     is_seed: bool = False
     is_test: bool = False
     calls_api: bool = False
-    registers: bool = False  # with none of the four, it only spells a lost name
+    registers: bool = False
+    misnames: bool = False  # with none of the five, it only spells a lost name
 
 
 def may_matter(path: str, data: bytes) -> bool:
@@ -154,14 +156,16 @@ def alone(
         return Source(path, text, settings, [pasted.flags(text) or Site(_pipeline(text), _Whole(text))])
     language = languages.language_of(path, text)
     listed = directives(text, path)
-    if language and signs.may_hold_sites(text, settings.wrappers):
+    misnames = language == NATIVE and _misnames(text, settings)
+    if language and (misnames or signs.may_hold_sites(text, settings.wrappers)):
         waiting = Waiting(
             _is_seed(language, text, settings),
             bool(listed),
             _calls_api(language, text, settings),
             language == NATIVE and registrations.is_legacy(text),
+            misnames,
         )
-        if waiting.is_seed or waiting.calls_api or waiting.registers:
+        if waiting.is_seed or waiting.calls_api or waiting.registers or misnames:
             return waiting
     if names_passes(text, path):
         return Waiting(is_test=True)
@@ -211,6 +215,12 @@ def _calls_api(language: str, text: str, settings: Settings) -> bool:
     return False
 
 
+def _misnames(text: str, settings: Settings) -> bool:
+    from pipelint.ports.declared import mismatches
+
+    return any(mismatches(text, settings.releases))
+
+
 def _needs_project(listed: Sequence[Directive], absolute: str, root: str) -> bool:
     return signs.needs_configuration(listed, partial(_substitution_keys, os.path.dirname(absolute), root))
 
@@ -249,6 +259,7 @@ def of_project(
     analysis = analyse(workspace, settings.wrappers, shown, seeds, tests, is_whole)
     found = Sources(analysis, settings, shown, [path for path, waits in waiting.items() if waits.calls_api])
     found.suspected = list(waiting)
+    found.misnaming = [path for path, waits in waiting.items() if waits.misnames]
     if registering := [path for path, waits in waiting.items() if waits.registers]:
         from pipelint.project import plugins
 

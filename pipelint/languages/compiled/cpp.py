@@ -69,6 +69,11 @@ def lower(document: Document) -> Body:
     return watching(_Cpp(document), "cpp").lower()
 
 
+def lower_directives(document: Document, places: Sequence[Span]) -> Body:
+    """The macros and includes alone, and for an observer each of these places, under its `#if`s."""
+    return _Cpp(document).directives(places)
+
+
 def _name_in(declarator: Node | None) -> Node | None:
     while declarator and declarator.type in _DECLARATORS:
         declarator = field(declarator, "declarator") or next(iter(parts(declarator)), None)
@@ -117,6 +122,9 @@ class _Cpp(TreeLowering):
         self._guards = set(_GUARD.findall(document.text))
 
     def lower(self) -> Body:
+        return [*self.directives(), *super().lower()]
+
+    def directives(self, watched: Sequence[Span] = ()) -> Body:
         """All macros are defined first. One that is not defined is nothing."""
         names = sorted({macro.name for macro in self._macros} - self._guards)
         body: list[Stmt] = [ir.Assign(Name(name, Span(0, 0)), ir.NOTHING) for name in names]
@@ -134,7 +142,9 @@ class _Cpp(TreeLowering):
         for path, directive in self._includes:
             included = noticed(self._included(path, directive))
             body += self._under(self._branches.at(path.start), [included])
-        return [*body, *super().lower()]
+        for place in watched:
+            body += self._under(self._branches.at(place.start), [noticed(self.document.locate(place))])
+        return body
 
     def _included(self, path: Span, directive: Span) -> ApiCall | Picked:
         name, at = self.document.text[path.start : path.end], self.document.locate(directive)

@@ -11,13 +11,13 @@ from string import Template
 from pipelint.languages.compiled.classes import Unit, around, declared
 from pipelint.languages.compiled.registrations import ENTRY
 from pipelint.languages.syntax_trees import field, parts
+from pipelint.llvm.catalog.declared import entry
 from pipelint.llvm.catalog.plugins import SHARED_MANAGER
 from pipelint.model import Release, Unwritable
 from pipelint.ports.plugins.classes import Ported
 from pipelint.ports.plugins.draft import Draft, indented
 from pipelint.text.statements import Page
 
-_HEADER_MOVED = Release(22)
 _OF_ADAPTOR = ("Analysis/TargetLibraryInfo.h", "IR/LegacyPassManager.h", "IR/Module.h", "InitializePasses.h")
 _OUTERMOST = ("function_definition", "namespace_definition", "linkage_specification", "declaration")
 
@@ -98,7 +98,8 @@ def _parsing(kind: str, added: Mapping[str, str]) -> str:
 
 
 def write_entry(draft: Draft, unit: Unit, plugin: str, function: str, releases: Sequence[Release]) -> None:
-    folders = {"Plugins" if release >= _HEADER_MOVED else "Passes" for release in releases}
+    moved = entry("llvm/Plugins/PassPlugin.h")
+    folders = {"Plugins" if moved.overloads(release) else "Passes" for release in releases}
     if len(folders) == 1:
         draft.include(unit, f"llvm/{folders.pop()}/PassPlugin.h")
     else:
