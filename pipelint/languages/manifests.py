@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 
 _CARGO = r"""\bllvm(\d{1,2})-\d\b|llvm-sys\W{1,30}(?:version\W{1,8})?(\d{1,2})\d\b"""
-_PIP = r"llvmlite ?(?:(?:[=~]=?|>=? ?[\w.]+, ?(?=<)|(?=<)))(<?) ?0\.(\d{2})"
+_PIP = r"\bllvmlite ?\(?((?:[<>=~!]=?=? ?[\w.*]+(?: ?, ?)?)+)"
 _INKWELL = (
     r"""\binkwell(?:\s*=\s*(?:\{[^{}]*?\bversion\s*=\s*)?|\].*(?:\n(?!\[).*)*?\nversion\s*=\s*)"""
     r"""["'][\^~=> ]*(\d+)\.(\d+)"""
@@ -19,8 +21,21 @@ def _found(pattern: str, manifest: str) -> list[tuple[str, str]]:
     return re.findall(pattern, re.sub(r"#.*", "", manifest))
 
 
-def llvmlite_minors(manifest: str) -> set[int]:
-    return {int(minor) - bool(below) for below, minor in _found(_PIP, manifest)}
+def llvmlite_minors(manifest: str, known: Iterable[int]) -> set[int]:
+    """For each requirement, the newest of the known minor versions that it allows, or 0 for an older one.
+
+    One with no upper bound names no version.
+    """
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    found = set()
+    for text in re.findall(_PIP, re.sub(r"#.*", "", manifest)):
+        with suppress(InvalidSpecifier):
+            allows = SpecifierSet(re.sub(r"^=([0-9.]*[0-9])[.*]*$", r"==\1.*", text)).contains  # conda's `=`
+            if not allows("0.999"):
+                allowed = (minor for minor in known if any(allows(f"0.{minor}.{n}") for n in range(10)))
+                found.add(max(allowed, default=0))
+    return found
 
 
 def crate_releases(manifest: str) -> set[int]:

@@ -24,7 +24,7 @@ def pin(workspace: Workspace, path: str, kind: Api) -> Pin | None:
     """From the nearest file that names a version. None where that allows several releases."""
     for name, text in _manifests(workspace, path, manifests.FILES.get(kind, ())):
         if kind == "llvmlite":
-            found = set(map(api.LLVMLITE.get, manifests.llvmlite_minors(text)))
+            found = set(map(api.LLVMLITE.get, manifests.llvmlite_minors(text, api.LLVMLITE)))
         else:
             found = set(map(Release, manifests.crate_releases(text)))
         if found:
