@@ -67,7 +67,7 @@ RULES = (
     _label(
         "lost-name",
         "warning",
-        """A flag, a pass, a function or a header that the release has lost stands where no site is seen.
+        """A flag, a pass, a function, a header or a tool that the release has lost stands where no site is seen.
 
     pipelint reads only some languages, and follows only some ways to start a tool. So it searches every text
     file for such names, and reports one if its line or list has a second sign of LLVM: the tool, another

@@ -66,6 +66,7 @@ class LostNames:
         if next(loose_words.tools(searched), None) is not None:
             starts.append(loose_words.tools(self._text))
         yield from self._of_passes(offset for offset in merge(*starts) if not self._is_judged(offset))
+        yield from self._of_tools(words)
         if any(sign in searched for sign in ("LLVM", "llvm", "Llvm")) and not self._is_of_another_release():
             names = api_names(searched, words)
             # The readers of these languages tell the names of C++ from a program's own that look like them.
@@ -82,6 +83,21 @@ class LostNames:
 
         reached = reaching(self._file.code, offset)
         return tuple(release for release in self._releases if release in reached)
+
+    def _of_tools(self, words: set[bytes]) -> Iterator[tuple[str, Finding]]:
+        """A file that names the successor too most likely chooses between the two."""
+        for name, change in vocabulary().lost_tools.items():
+            is_spelt = name.encode() in words and change["to"].encode() not in words
+            for start in self._starts(name) if is_spelt else ():
+                span, gone = Span(start, start + len(name)), Release(change["gone"])
+                passage, is_folder = self._file.at(start), self._text.startswith("/", span.end)
+                is_code = passage is Passage.CODE or (
+                    passage is Passage.STRING and not self._file.is_document
+                )
+                if is_code and not is_folder and any(release >= gone for release in self._reaching(start)):
+                    message = f"`{name}` became `{change['to']}` in MLIR {gone}"
+                    advice = f"write `{change['to']}`, here and wherever the build or lit names the tool"
+                    yield name, Finding(RULE, "warning", span, message, (), advice)
 
     def _of_api(self, names: dict[str, tuple[Release, ...]]) -> Iterator[tuple[str, Finding]]:
         end = 0

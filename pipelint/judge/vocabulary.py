@@ -31,6 +31,7 @@ class Vocabulary:
         self._flags, self._passes = known["flags"], known["passes"].keys() | known["analyses"].keys()
         self._common = frozenset(history().common_words)
         self.lost_in_mlir = frozenset(storage.shipped("mlir-history")["passes"])
+        self.lost_tools: storage.Document = storage.shipped("mlir-history")["tools"]
         last = str(NEWEST)
         self._lost_flags = {name for name, runs in self._flags.items() if runs[-2:] != [last, "legacy"]}
         kept = {
