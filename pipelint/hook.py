@@ -19,5 +19,6 @@ def with_plain_paths(words: Sequence[str]) -> list[str]:
 
 
 def main() -> None:
+    os.environ.setdefault("PRE_COMMIT", "1")  # for another runner of hooks
     sys.argv[1:] = with_plain_paths(sys.argv[1:])
     cli.main()

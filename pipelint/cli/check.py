@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 from pipelint.cli import console
-from pipelint.cli.inputs import Inputs, overrides_of
+from pipelint.cli.inputs import Inputs, overrides_of, rules_of
 from pipelint.cli.lint import Format, lint
 from pipelint.cli.options import Config, Exclude, Paths, Pipeline, Releases, StdinFilename
 from pipelint.model import PipelintError
-from pipelint.project.settings import Overrides, parse_rules
+from pipelint.project.settings import Overrides
 from pipelint.report.terminal import counted
 
 
@@ -52,7 +52,7 @@ def check(
     if unsafe and not fix:
         raise PipelintError("--unsafe is for --fix")
     overrides = overrides_of(llvm, config, exclude)._replace(
-        select=_rules(select) if select else None, ignore=_rules(ignore or []), every_finding=no_baseline
+        select=rules_of(select) or None, ignore=rules_of(ignore), every_finding=no_baseline
     )
     if fix and (pipeline is not None or stdin_filename or "-" in (paths or ())):
         raise PipelintError("--fix writes files: `pipelint migrate --fix` also takes -p and standard input")
@@ -60,10 +60,6 @@ def check(
     failing = () if exit_zero else ("error", "warning") if error_on_warning else ("error",)
     status = lint(Inputs(paths, pipeline, stdin_filename, overrides), output_format, statistics, failing)
     raise typer.Exit(2 if has_failed else status)
-
-
-def _rules(values: list[str]) -> frozenset[str]:
-    return parse_rules(name.strip() for value in values for name in value.split(","))
 
 
 def _fix(paths: list[str] | None, overrides: Overrides, unsafe: bool) -> bool:

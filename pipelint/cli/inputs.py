@@ -21,7 +21,7 @@ from pipelint.model import PipelintError, Release
 from pipelint.project import batch, files, progress
 from pipelint.project.discovery import Discovery, Entry
 from pipelint.project.projects import Project, Projects
-from pipelint.project.settings import Overrides, Settings, parse_releases
+from pipelint.project.settings import Overrides, Settings, parse_releases, parse_rules
 from pipelint.project.source import PIPELINE, STDIN, Waiting
 from pipelint.report.terminal import counted
 
@@ -31,6 +31,15 @@ def overrides_of(releases: str | None, config: str | None, exclude: list[str] | 
     return Overrides(
         () if releases is None else parse_releases(releases), config=config or "", exclude=patterns
     )
+
+
+def rules_of(values: list[str] | None) -> frozenset[str]:
+    return parse_rules(name.strip() for value in values or () for name in value.split(","))
+
+
+def is_hook(paths: Sequence[str] | None) -> bool:
+    """Whether pre-commit has handed over these files."""
+    return "PRE_COMMIT" in os.environ and bool(paths and all(map(os.path.isfile, paths)))
 
 
 def one_release(
@@ -72,6 +81,7 @@ class Inputs:
         quiet: bool = False,
     ) -> None:
         """With `quiet` it says nothing of its files, as when another run over them follows."""
+        self.paths, self.overrides = paths or [], overrides
         self.failed, self._quiet = False, quiet
         self._tallies: Counter[Tally] = Counter()
         self._folders = [os.path.abspath(path) for path in paths or [os.curdir] if os.path.isdir(path)]

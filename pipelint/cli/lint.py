@@ -10,7 +10,7 @@ from enum import Enum
 from functools import partial
 
 from pipelint.cli import console
-from pipelint.cli.inputs import Inputs, overrides_of
+from pipelint.cli.inputs import Inputs, is_hook, overrides_of
 from pipelint.findings import checking
 from pipelint.findings.location import Diagnostic, diagnosed
 from pipelint.project.source import Source
@@ -55,7 +55,13 @@ def lint(
 ) -> int:
     """Returns the exit status, which is 1 for a finding of a `failing` severity."""
     # Proving a fix takes a second evaluation, and annotations say nothing of it.
-    diagnostics = inputs.results(partial(_diagnose, output_format is not Format.GITHUB), for_findings=True)
+    diagnose = partial(_diagnose, output_format is not Format.GITHUB)
+    if is_hook(inputs.paths):
+        from pipelint.cli.elsewhere import with_others
+
+        diagnostics = with_others(inputs, diagnose)
+    else:
+        diagnostics = inputs.results(diagnose, for_findings=True)
     counts = Counter(diagnostic.finding.severity for diagnostic in diagnostics)
     for part in _rendered(diagnostics, output_format, statistics):
         console.out(part)

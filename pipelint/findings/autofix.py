@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 
-from pipelint import judge
 from pipelint.findings import checking
 from pipelint.findings.porters import porters
 from pipelint.fixes.drafts import Draft, Key, merged
@@ -39,7 +38,7 @@ def _drafts(planner: Planner, findings: Sequence[Finding]) -> Iterator[tuple[Key
     source = planner.source
     reported = {(finding.rule, finding.span) for finding in findings}
     for index, site in enumerate(source.sites if reported else ()):
-        problems = judge.check(site.command, source.settings.releases, source.settings.library)
+        problems = source.settings.problems(site.command)
         heard = (
             p for p in problems if p.rewrite and (p.rule, checking.placed(p, site, source).span) in reported
         )

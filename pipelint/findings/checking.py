@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pipelint import judge
 from pipelint.findings import baselined
 from pipelint.findings.inventory import inventory
 from pipelint.findings.unjudged import lost_names
@@ -83,7 +82,7 @@ def with_sites(source: Source, with_fixes: bool) -> list[tuple[Finding, Site | N
     found: list[tuple[int, Rewrite | None, Finding]] = []
     carriers: Counter[tuple[int, int]] = Counter()
     for index, site in enumerate(source.sites):
-        problems = judge.check(site.command, settings.releases, settings.library)
+        problems = settings.problems(site.command)
         for problem in problems:
             if not settings.reports(problem.rule):
                 continue

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial, reduce
+from itertools import pairwise
 
 from pipelint import judge
 from pipelint.dialect.outcome import Migration, Style
-from pipelint.findings.checking import check, in_order, is_put_off, joining, placed
+from pipelint.findings.checking import check, in_order, is_put_off, joining, placed, with_sites
 from pipelint.findings.duplicates import duplicates
 from pipelint.findings.porters import Porter, porters
 from pipelint.findings.unjudged import lost_names
@@ -36,6 +37,7 @@ from pipelint.model import (
     Splice,
     Unwritable,
     apply_changes,
+    same_file,
     starts_within,
 )
 from pipelint.project.settings import Settings
@@ -56,9 +58,15 @@ def migrate(
     unsafe: bool = False,
     retarget: bool = False,
     drop_duplicates: bool = False,
+    only_reported: bool = False,
+    explains: bool = True,
     verify: Verifier | None = None,
 ) -> Revision:
-    """To the release of the settings."""
+    """To the release of the settings.
+
+    With `only_reported`, it takes only what has a finding of `check`. Unless it `explains`, it need not say
+    all that it leaves.
+    """
     settings, origin = source.settings, origin or source.settings.origin
     require_upgrade(origin, settings)
 
@@ -69,9 +77,15 @@ def migrate(
         return styled(command, found, origin, to, style, settings.library) if style else found
 
     reviser = _Reviser(source, unsafe, verify)
-    reviser.draft_all(plan, exempts=True)
-    revision = reviser.finish(porters(source, origin), partial(conversions, source, origin=origin))
-    lost = (each for each in lost_names(source, reviser.comments) if not is_put_off(source, each.span))
+    reported = with_sites(source, with_fixes=False) if only_reported else None
+    commands = None if reported is None else {subject(site) for _, site in reported if site}
+    reviser.draft_all(plan, lambda site: commands is None or subject(site) in commands, exempts=True)
+    ports = porters(source, origin, None if reported is None else {finding.span for finding, _ in reported})
+    if not (explains or unsafe or reviser.has_safe_draft(ports)):
+        return Revision()
+    revision = reviser.finish(ports, partial(conversions, source, origin=origin))
+    lost = lost_names(source, reviser.comments) if explains else ()
+    lost = (each for each in lost if not is_put_off(source, each.span))
     copies = list(duplicates(source, revision.edits))
     copies = [copy for copy in copies if not reviser.is_ignored(copy.finding.rule, None, copy.finding.span)]
     gone = sorted({copy.lines for copy in copies if copy.lines and drop_duplicates})
@@ -106,8 +120,20 @@ def reformat(source: Source, style: Style | None = None) -> Revision:
         return Migration() if after.rewrite and not before.rewrite else found
 
     reviser = _Reviser(source)
-    reviser.draft_all(plan)
+    reviser.draft_all(plan, lambda site: source.path == PIPELINE or not _is_laid_out(source, site))
     return reviser.finish()
+
+
+def _is_laid_out(source: Source, site: Site) -> bool:
+    """Whether a pipeline of MLIR's takes several lines. All that `fmt` has for it is to drop white space."""
+    for at, word in enumerate(site.command.words if site.command.tool.is_mlir else ()):
+        names = re.finditer(r"[\w.-]+|\)", word) if word.split() != [word] else ()
+        starts = sorted(site.place.locate(at, Span(*name.span())).start for name in names)
+        for first, second in pairwise(starts):
+            between = source.file_at(first)[1][first % FILE_SPACE : second % FILE_SPACE]
+            if "\n" in between and same_file(first, second):
+                return True
+    return False
 
 
 class _Reviser:
@@ -125,11 +151,16 @@ class _Reviser:
         self._left: set[object] = set()
         self._said: set[object] = set()
 
-    def draft_all(self, plan: Callable[[Command, Release], Migration], exempts: bool = False) -> None:
+    def draft_all(
+        self,
+        plan: Callable[[Command, Release], Migration],
+        takes: Callable[[Site], bool],
+        exempts: bool = False,
+    ) -> None:
         comments, has_baseline = self.comments, self.source.settings.puts_off
         for index, site in enumerate(self.source.sites):
             migration = self._for_every_release(site, plan)
-            if not (migration.rewrite or migration.problems):
+            if not ((migration.rewrite or migration.problems) and takes(site)):
                 continue
             if comments and comments.silence(EVERY_RULE, site, _changed(site, migration)):
                 continue
@@ -177,7 +208,7 @@ class _Reviser:
         settings = self.source.settings
         if not (self.comments or settings.ignore):
             return False
-        problems = judge.check(site.command, settings.releases, settings.library)
+        problems = settings.problems(site.command)
         silenced = [problem for problem in problems if self._silenced(site, problem)]
         heard = [p for p in problems if p not in silenced and settings.reports(p.rule)]
         if not silenced or (heard and all(problem.severity == "warning" for problem in silenced)):
@@ -202,6 +233,11 @@ class _Reviser:
             self._unwritten[index] = str(error)
         else:
             self._drafts |= {index: draft} if draft.edits else {}
+
+    def has_safe_draft(self, ports: Sequence[Porter]) -> bool:
+        """Trying drafts takes another evaluation, which for the others only gives the reasons."""
+        drafts = [*self._drafts.values(), *(draft for each in ports for draft in each.drafts.values())]
+        return not all(draft.risk for draft in drafts)
 
     def _objection(self, ports: Sequence[Porter], key: Key, draft: Draft) -> str | None:
         """What the binaries have against a draft."""

@@ -55,8 +55,9 @@ class UnseenWrites:
             is_own = closure.scope in classes
             if shadow and is_own and closure.function.span in shadow.entered:
                 continue
-            if (shadow and is_own) or self._may_have_run(closure, time, classes):
-                yield from self._writes(closure, name, [Owner.OTHER, Owner.SELF] if is_own else [Owner.OTHER])
+            writes = list(self._writes(closure, name, [Owner.OTHER, Owner.SELF] if is_own else [Owner.OTHER]))
+            if writes and ((shadow and is_own) or self._may_have_run(closure, time, classes)):
+                yield from writes
 
     def _to_any_object(self, name: str, time: int) -> Iterator[Write]:
         kinds = self._unplaced.get(name, {}).items()

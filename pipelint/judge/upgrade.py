@@ -197,7 +197,7 @@ def styled(
     library: Library,
 ) -> Migration:
     """With the pipelines of a rewritten command as `reformat` would leave them."""
-    if migration.rewrite is None:
+    if migration.rewrite is None or command.tool.is_mlir:  # which has only one style
         return migration
     after = rewritten(command, migration.rewrite)
     if after.words[0] != command.words[0]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from pipelint.dialect.outcome import Migration, Style
 from pipelint.judge.coverage import gaps, reaching
 from pipelint.judge.quoting import unquoted_pipeline
 from pipelint.judge.registry import errors, problems
-from pipelint.judge.upgrade import migrate, reformat, rewritten
+from pipelint.judge.upgrade import migrate, reformat, rewritten, styled
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.catalog.timeline import ranges
 from pipelint.llvm.command.essence import essence
@@ -20,33 +21,44 @@ _LONGEST_HELP = 300
 
 
 @lru_cache(maxsize=16384)
-def check(command: Command, releases: tuple[Release, ...], library: Library) -> tuple[Problem, ...]:
+def check(
+    command: Command, releases: tuple[Release, ...], library: Library, style: Style | None = None
+) -> tuple[Problem, ...]:
+    """With a `style`, each fix is written so that `fmt` has nothing to add."""
     context = command.context
     if context.guarded or context.expects_failure:
         return ()
     if context.failing_test:
-        found = check(command._replace(context=context._replace(failing_test=False)), releases, library)
+        found = check(
+            command._replace(context=context._replace(failing_test=False)), releases, library, style
+        )
         return tuple(problem._replace(severity="warning") for problem in found)
     if not (releases := reaching(command, releases)):
         return ()
     if context.unquoted:
-        found = check(command._replace(context=context._replace(unquoted=())), releases, library)
+        found = check(command._replace(context=context._replace(unquoted=())), releases, library, style)
         return (*unquoted_pipeline.problems(command), *found)
     if context.named and not context.is_search:
         command = command._replace(context=context._replace(release=None, named=()))
     if is_clean(releases, library, command):
         return ()
     found = _merged(command, releases, library) if releases[1:] else problems(command, releases[0], library)
-    if not any(problem.severity == "error" for problem in found):
-        return found
-    rewrite = next(_mending(command, releases, library), None)
-    if rewrite is None:
-        return found
-    help = _spelt(command, rewrite, releases)
-    return tuple(
-        _with_fix(problem, rewrite, help, command.tool.is_mlir) if problem.severity == "error" else problem
-        for problem in found
-    )
+    has_errors = any(problem.severity == "error" for problem in found)
+    mending = next(_mending(command, releases, library), None) if has_errors else None
+
+    @cache
+    def written(rewrite: Rewrite) -> tuple[Rewrite, str]:
+        release = command.context.release or releases[-1]
+        other = style and styled(command, Migration(rewrite), None, release, style, library).rewrite
+        rewrite = other if other and _suits(command, other, releases, library) else rewrite
+        return rewrite, _spelt(command, rewrite, releases)
+
+    def with_fix(problem: Problem) -> Problem:
+        if mending and problem.severity == "error":
+            return _with_fix(problem, *written(mending), command.tool.is_mlir)
+        return problem._replace(rewrite=written(problem.rewrite)[0]) if style and problem.rewrite else problem
+
+    return tuple(map(with_fix, found))
 
 
 @lru_cache(maxsize=16384)

@@ -99,6 +99,11 @@ _BY_STEM = {
     "dockerfile": "dockerfile",
     "containerfile": "dockerfile",
 }
+CHANGELOG = (
+    r"(?:\b(?:CHANGES|CHANGELOG|ChangeLog|NEWS|HISTORY)|(?i:\b(?:changes|news|history|releases"
+    r"|(?:change[-_]?logs?|release[-_]?notes)(?:[-_.][\w.-]+)?(?:[/\\][^/\\]+)?)\.(?:md|markdown|rst|txt)))\Z"
+)
+"""The end of the path of a changelog, or of a page in a folder of that name. Its examples are history."""
 _PROGRAMS = "|".join(f"(?P<{name}>{language.programs})" for name, language in LANGUAGES.items())
 _SHEBANG = re.compile(rf"\ufeff?#![^\n]{{0,200}}?\b(?:{_PROGRAMS})\b")
 _MODULES = {"cpp": "compiled.cpp", "rust": "compiled.rust", "go": "compiled.go"}
@@ -121,7 +126,7 @@ def language_of(path: str, text: str = "") -> str | None:
         name = stem
         stem, dot, suffix = name.rpartition(".")
     if named := _BY_NAME.get(name) or (dot and _BY_SUFFIX.get(suffix)):
-        return named
+        return None if named == "markdown" and re.search(CHANGELOG, path) else named
     shebang = _SHEBANG.match(text)
     return shebang.lastgroup if shebang else _BY_STEM.get(name.partition(".")[0])
 

@@ -9,7 +9,7 @@ from pipelint.languages import COMPILED, PROGRAMS, language_of
 
 LISTFILE = "CMakeLists.txt"
 
-_MAKEFILE = "Makefile"
+MAKEFILE = "Makefile"
 _MODULE = "module "
 _WORD = re.compile(r"[\w.+-]+")
 # A bare word is a program on the path, and no file of the project.
@@ -47,7 +47,7 @@ def known_as(path: str) -> list[str]:
         return []
     if language in PROGRAMS:
         return [_MODULE + stem(path), *([] if language in COMPILED else [name])]
-    return [_MAKEFILE if name.lower().endswith("makefile") else name]
+    return [MAKEFILE if name.lower().endswith("makefile") else name]
 
 
 def links(path: str, text: str, language: str | None) -> set[str]:
@@ -58,9 +58,9 @@ def links(path: str, text: str, language: str | None) -> set[str]:
         return found
     words = set(_WORD.findall(text))
     if "=" in text and _SETS_MAKE_VARIABLE.search(text):
-        words.add(_MAKEFILE)
+        words.add(MAKEFILE)
     elif "include" not in words:
-        words.discard(_MAKEFILE)
+        words.discard(MAKEFILE)
     if language == "cmake":
         loaded = _LOADS.findall(text)
         modules = words if any("$" in name for name in loaded) else loaded
@@ -70,7 +70,7 @@ def links(path: str, text: str, language: str | None) -> set[str]:
 
 def started(text: str) -> set[str]:
     """The keys of the files that some words of a command may start."""
-    return {_MAKEFILE if match["make"] else match[0] for match in _STARTED.finditer(text)}
+    return {MAKEFILE if match["make"] else match[0] for match in _STARTED.finditer(text)}
 
 
 def may_include(text: str, language: str | None) -> bool:

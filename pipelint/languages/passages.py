@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
 
-from pipelint.languages import COMPILED
+from pipelint.languages import CHANGELOG, COMPILED
 from pipelint.model import Edit, Span, apply_edits
 
 _REACH = 1000  # of a long line, on each side of a place
@@ -24,10 +24,7 @@ IR_ENDINGS = (".ll", ".mlir", ".mir", ".s")
 """Files of which only lit's directives can run anything."""
 DIRECTIVE = re.compile(r"(?:RUN|DEFINE):")
 # Files that tell of the past, or are pipelint's own.
-_RECORD = re.compile(
-    r"(?:\.(?:log|diff|patch|sarif|bak|orig|rej)|~|pipelint\.toml|\b(?:CHANGES|CHANGELOG|ChangeLog|NEWS|HISTORY)"
-    r"|(?i:\b(?:change(?:s|log)|news|history)\.(?:md|rst|txt)))\Z"
-)
+_RECORD = re.compile(rf"(?:\.(?:log|diff|patch|sarif|bak|orig|rej)|~|pipelint\.toml)\Z|{CHANGELOG}")
 _OWN_DATA = re.compile(r'[\s\ufeff]*\{\s*"format": *[0-9]+,\s*"(?:findings|tool)"')  # a baseline or a catalog
 
 # Each closer is optional, so that a mark which is never closed costs one pass and no more.

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from pipelint.model import PipelintError
+from pipelint.project import files
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -93,7 +94,7 @@ def _cores() -> int:
 @contextmanager
 def _pool(workers: int, job: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Executor | None]:
     """None where this process has to do it all."""
-    if workers < 1:
+    if workers < 1 or files.stand_ins:
         yield None
         return
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
@@ -16,6 +16,9 @@ _HEAD = 8000  # where git looks for a NUL to tell a binary
 _SMALL = 2**16  # of a larger file, only a part is read until it is known to be no binary
 _FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _BLOCK = 2**20
+
+stand_ins: dict[str, bytes] = {}
+"""By their absolute paths, the texts that this process reads in the place of the files."""
 
 
 class Binary(PipelintError):
@@ -34,8 +37,20 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+@contextmanager
+def reading(texts: Mapping[str, bytes]) -> Iterator[None]:
+    """For a look at a project as it was."""
+    stand_ins.update(texts)
+    try:
+        yield
+    finally:
+        stand_ins.clear()
+
+
 def read(path: str, matters: Callable[[bytes], bool]) -> str | None:
     """The text of a file, or None where its bytes show that it is of no interest."""
+    if stand_ins and (given := stand_ins.get(os.path.abspath(path))) is not None:
+        return decode(given) if matters(given) else None
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):  # opening a FIFO would wait for a writer

@@ -52,7 +52,18 @@ class Links:
         return found
 
     def _naming(self, family: Sequence[str], path: str) -> list[str]:
-        return [user for key in linking.known_as(path) for user in self._users(family).get(key, ())]
+        keys = linking.known_as(path)
+        users = [user for key in keys for user in self._users(family).get(key, ())]
+        return [user for user in users if keys != [linking.MAKEFILE] or self._may_enter(user, path)]
+
+    def _may_enter(self, user: str, makefile: str) -> bool:
+        """Any folder may have a makefile. Code reaches one in another folder only by naming the way there."""
+        folder = os.path.dirname(makefile)
+        turn = os.path.relpath(folder, os.path.commonpath([user, folder])).partition(os.sep)[0]
+        if turn == os.curdir or turn in (self._workspace.text(user) or ""):
+            return True
+        keys = (self._keys(user) & self._files.keys()) - {linking.MAKEFILE}
+        return any(turn in (self._workspace.text(path) or "") for key in keys for path in self._files[key])
 
     def _leads_on(self, text: str) -> bool:
         """Whether some words of a command name a file that may come to a tool."""

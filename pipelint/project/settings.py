@@ -14,7 +14,8 @@ from pipelint.dialect.outcome import Style
 from pipelint.dialect.spelling import nearest
 from pipelint.judge import labels
 from pipelint.llvm.catalog.library import DEFAULT, Library, between
-from pipelint.model import PipelintError, Release
+from pipelint.model import Command, PipelintError, Problem, Release
+from pipelint.project import files
 from pipelint.project.baseline import Baseline
 from pipelint.project.patterns import Patterns
 
@@ -42,16 +43,20 @@ class Settings(NamedTuple):
     also_exclude: Patterns | None = None  # from the command line
     baseline: Baseline | None = None
     every_finding: bool = False  # those of the baseline too
+    also_given: frozenset[str] = frozenset()  # absolute paths that an earlier call of this hook was given
 
     @property
     def puts_off(self) -> bool:
         """Whether a baseline keeps findings from being reported."""
         return bool(self.baseline and not self.every_finding and self.baseline.counts)
 
+    def problems(self, command: Command) -> tuple[Problem, ...]:
+        return judge.check(command, self.releases, self.library, self.style)
+
     def ignored_in(self, path: str) -> frozenset[str]:
         absolute = os.path.abspath(path)
         return frozenset().union(
-            *(rules for files, rules in self.per_file_ignores if files.cover(absolute, False))
+            *(rules for paths, rules in self.per_file_ignores if paths.cover(absolute, False))
         )
 
     def reports(self, rule: str) -> bool:
@@ -76,6 +81,7 @@ class Overrides(NamedTuple):
     exclude: tuple[str, ...] = ()
     origin: Release | None = None
     every_finding: bool = False
+    also_given: frozenset[str] = frozenset()
 
     def over(self, settings: Settings) -> Settings:
         return settings._replace(
@@ -86,6 +92,7 @@ class Overrides(NamedTuple):
             origin=self.origin or settings.origin,
             also_exclude=Patterns(os.getcwd(), self.exclude) if self.exclude else None,
             every_finding=self.every_finding,
+            also_given=self.also_given,
         )
 
 
@@ -124,7 +131,7 @@ def read_table(path: str) -> dict[str, Any] | None:
     shared = os.path.basename(path) == "pyproject.toml"
     try:
         with open(path, "rb") as file:
-            text = file.read().decode("utf-8-sig", "surrogateescape")
+            text = files.stand_ins.get(path, file.read()).decode("utf-8-sig", "surrogateescape")
     except OSError as error:
         raise PipelintError(f"{path}: {error.strerror}") from None
     if shared and "pipelint" not in text:

@@ -134,7 +134,8 @@ class Sources(Source):
         return self.workspace.text(os.path.abspath(path)) or self.text
 
     def is_selected(self, offset: int) -> bool:
-        return self.workspace.paths[offset // FILE_SPACE] in self.shown
+        path = self.workspace.paths[offset // FILE_SPACE]
+        return path in self.shown or path in self.settings.also_given
 
     def retyped(self, text: str) -> Source:
         return scan(self.path, text, self.settings, self.workspace)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from pipelint.index.tree import is_environment, is_too_wide, own_names
-from pipelint.project import gitignore
+from pipelint.project import files, gitignore
 
 Ignored = frozenset[str] | None
 """The paths that git ignores in and below a folder. None where no repository or `.gitignore` was met yet."""
@@ -87,7 +87,7 @@ def listing(root: str, wanted: Callable[[str], bool] = lambda folder: True) -> L
     """The files of a project, for a search of it. The home folder and `/` are no project."""
     if not root or is_too_wide(root):
         return Listing([], not root)
-    paths: list[str] = []
+    paths = [path for path in files.stand_ins if files.is_within(path, root) and not os.path.lexists(path)]
     for count, (_, entries) in enumerate(walk(root, wanted)):
         paths += [entry.path for entry in entries if entry.is_file(follow_symlinks=False)]
         if len(paths) + count > MOST_LISTED:

@@ -11,6 +11,8 @@ from pipelint.languages.compiled.preprocessor import COMMENT, LITERAL
 from pipelint.model import Level, Span
 
 SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C", ".h", ".hpp", ".hh", ".hxx", ".def", ".inc")
+DEFINING = (*SUFFIXES, ".td")
+"""With TableGen, in which MLIR's passes are declared."""
 LITERAL_OR_COMMENT = rf"""(?s)(?=[R"'/])(?:({LITERAL})|{COMMENT})"""
 """Its first group is the literal."""
 
@@ -59,6 +61,11 @@ class _Callback(NamedTuple):
 
 def may_register(data: bytes) -> bool:
     return any(marker in data for marker in _MARKERS) or _MACRO.search(data) is not None
+
+
+def quoted_names(data: bytes) -> set[str]:
+    """All that a source may be calling a pass, an option of one or a flag, and much else."""
+    return {name.decode() for name in re.findall(rb'"(\w[\w.-]+)"', data)}
 
 
 def is_legacy(text: str) -> bool:
