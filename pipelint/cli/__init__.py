@@ -11,6 +11,9 @@ def main() -> None:
     # A run keeps most of what it builds, so garbage is looked for only after about 150 MB of new objects.
     # The server runs for days, and drops a project's values at each keystroke.
     gc.set_threshold(*((700_000, 4, 100) if sys.argv[1:2] == ["lsp"] else (1_500_000, 20, 100)))
+    # CPython maps and unmaps a block of frames each time that a deep evaluation crosses the end of one,
+    # which is a tenth of its time. A frame that claims a large stack gets a block with room for all.
+    _run.__code__ = _run.__code__.replace(co_stacksize=2**17)
     try:
         _run()
     except KeyboardInterrupt:

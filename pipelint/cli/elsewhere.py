@@ -6,7 +6,7 @@ An error there counts only if the same check does not find it with the commit's 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -14,11 +14,13 @@ from pipelint.cli import batches
 from pipelint.cli.inputs import Inputs
 from pipelint.findings import checking
 from pipelint.findings.location import Diagnostic, diagnosed
+from pipelint.findings.orphans import orphans
 from pipelint.languages import SCRIPTS
 from pipelint.languages.compiled import registrations
 from pipelint.project import commit, files
+from pipelint.project.projects import Projects
 from pipelint.project.settings import FILES, Overrides
-from pipelint.project.source import Source, Sources, forget_configurations
+from pipelint.project.source import STDIN, Source, Sources, forget_configurations
 
 Diagnose = Callable[[Source, str], list[Diagnostic]]
 
@@ -36,18 +38,24 @@ def with_others(inputs: Inputs, diagnose: Diagnose) -> list[Diagnostic]:
     own = [each.diagnostic for each in found if each.is_own]
     given = set(map(os.path.abspath, inputs.paths))
     edited = {path: blob for path, blob in changed.items() if path in given or not os.path.lexists(path)}
-    suspects = [each.diagnostic for each in found if not each.is_own]
-    suspects += _errors(_dependent(edited), inputs.overrides)
+    folders, names = _taken_away(edited)
+    errors = partial(_errors, inputs.overrides, names)
+    places = set(map(_place, own))
+    suspects = [each.diagnostic for each in found if not each.is_own] + errors(
+        [*folders, *commit.holding(names)]
+    )
+    others = [each for each in suspects if _place(each) not in places]
+    if others := _admitted(others, inputs.overrides):
+        forget_configurations()
+        with files.reading(commit.old_texts(changed)):
+            places = set(map(_place, errors(each.path for each in others)))
     with batches.earlier("check", inputs.paths) as earlier:
-        said, fresh = set(earlier.said), []
-        places = set(map(_place, own))
-        others = [each for each in suspects if _place(each) not in places]
-        for each in [*own, *_new(others, changed, inputs.overrides)]:
-            if (key := repr((_place(each), each.finding.message))) not in said:
-                said.add(key)
-                earlier.said.append(key)
-                fresh.append(each)
-    return fresh
+        new = [*own, *(each for each in others if _place(each) not in places)]
+        unsaid = {repr((_place(each), each.finding.message)): each for each in new}
+        for key in earlier.said:
+            unsaid.pop(key, None)
+        earlier.said.extend(unsaid)
+    return list(unsaid.values())
 
 
 def _place(diagnostic: Diagnostic) -> tuple[object, ...]:
@@ -67,40 +75,37 @@ def _with_reached(diagnose: Diagnose, changed: Collection[str], source: Source, 
             s for s in reached.sites if workspace.language(workspace.path_at(s.route[-1].start)) in SCRIPTS
         )
         reached.sites = [*source.sites, *scripted]
-        found += [_Found(each.path, each, False) for each in _only_errors(reached, root)]
+        found += [_Found(each.path, each, False) for each in _only_errors((), reached, root)]
     return found
 
 
-def _only_errors(source: Source, root: str) -> list[Diagnostic]:
-    return diagnosed(source, [each for each in checking.check(source, False) if each.severity == "error"])
+def _only_errors(names: Collection[str], source: Source, root: str) -> list[Diagnostic]:
+    errors = [finding for finding in checking.check(source, with_fixes=False) if finding.severity == "error"]
+    spans = {finding.span for finding in errors}
+    errors += (finding for finding in orphans(source, names) if finding.span not in spans)
+    return diagnosed(source, checking.in_order(errors))
 
 
-def _errors(paths: Iterable[str], overrides: Overrides) -> list[Diagnostic]:
-    if not (present := [os.path.join(os.curdir, path) for path in paths if os.path.lexists(path)]):
-        return []
-    return Inputs(present, None, None, overrides, quiet=True).results(_only_errors, for_findings=True)
+def _errors(overrides: Overrides, names: Collection[str], paths: Iterable[str]) -> list[Diagnostic]:
+    present = [path for path in dict.fromkeys(paths) if os.path.lexists(path) and path != STDIN]
+    inputs = Inputs(present, None, None, overrides, quiet=True) if present else None
+    return inputs.results(partial(_only_errors, names), for_findings=not names) if inputs else []
 
 
-def _dependent(edited: dict[str, str]) -> Iterator[str]:
-    """The folders whose settings have changed, and the files that use a name which is no longer defined."""
+def _admitted(diagnostics: Iterable[Diagnostic], overrides: Overrides) -> list[Diagnostic]:
+    of_file = Projects(overrides).of_file
+    return [each for each in diagnostics if not of_file(each.path).leaves_out(os.path.abspath(each.path))]
+
+
+def _taken_away(edited: dict[str, str]) -> tuple[list[str], set[str]]:
+    """The folders whose settings have changed, and the names that a source quotes less often than it did."""
     settings = {path for path in edited if os.path.basename(path) in FILES}
     matter = {p: blob for p, blob in edited.items() if p in settings or p.endswith(registrations.DEFINING)}
-    lost: set[str] = set()
+    folders, names = [], set[str]()
     for path, old in commit.old_texts(matter).items():
         new = files.encode(files.read(path, bool) or "") if os.path.isfile(path) else b""
         if path not in settings:
-            lost |= registrations.quoted_names(old) - registrations.quoted_names(new)
+            names.update(registrations.quoted_names(old) - registrations.quoted_names(new))
         elif path.endswith(FILES[0]) or b"pipelint" in old + new:
-            yield os.path.relpath(os.path.dirname(path))
-    yield from commit.holding(lost)
-
-
-def _new(errors: Sequence[Diagnostic], changed: dict[str, str], overrides: Overrides) -> list[Diagnostic]:
-    if not errors:
-        return []
-    paths = list({os.path.join(os.curdir, each.path) for each in errors})
-    admitted = {entry.absolute for entry in Inputs(paths, None, None, overrides, quiet=True).entries}
-    forget_configurations()
-    with files.reading(commit.old_texts(changed)):
-        before = set(map(_place, _errors(paths, overrides)))
-    return [each for each in errors if _place(each) not in before and os.path.abspath(each.path) in admitted]
+            folders.append(os.path.relpath(os.path.dirname(path)))
+    return folders, names

@@ -130,10 +130,6 @@ def _together(job: Job[Any], selection: Selection) -> list[Visit | None]:
         return [*visits, _failed(root, error)]
 
 
-def _may_have_comments(found: Source) -> bool:
-    return found.settings.reports("unused-suppression") and bool(found.analysis or "pipelint:" in found.text)
-
-
 @cache
 def _of_clean(sites: int) -> Visit:
     """Most tests come to this, and a worker sends one value only once for many files."""
@@ -141,7 +137,8 @@ def _of_clean(sites: int) -> Visit:
 
 
 def _done(job: Job[Any], found: Source, root: str) -> Visit | None:
-    if not (found.sites or found.sequences or found.suspected or _may_have_comments(found)):
+    has_comments = "pipelint:" in found.text and found.settings.reports("unused-suppression")
+    if not (found.sites or found.analysis or found.suspected or has_comments):
         return _of_clean(found.clean) if found.clean else None
     settings = found.settings
     tools = {(site.command.tool, site.command.context.release) for site in found.sites}

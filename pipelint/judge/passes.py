@@ -33,6 +33,16 @@ def passes_of(command: Command, release: Release, library: Library) -> tuple[str
     return tuple(text.replace(HOLE, "...") for _, text in sorted(named))
 
 
+def is_defined(name: str, command: Command, release: Release, library: Library) -> bool:
+    """Whether the release or the project has a pass of this name for the tool of a command."""
+    if command.tool.is_mlir:
+        from pipelint.mlir.catalog import for_command
+
+        return name in for_command(command, release, library).passes
+    catalog = library.catalog(release)
+    return bool(catalog.find(name)) or name in catalog.flags or library.is_own(name)
+
+
 def _without_parameters(pipeline: str) -> str:
     """A parameter may be any text. The brackets are counted, since the pipeline need not parse."""
     kept, depth = [], 0

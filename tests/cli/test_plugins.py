@@ -66,7 +66,7 @@ def test_a_command_that_loads_a_plugin_is_verified_with_the_named_ones(run, real
     (tmp_path / "a.sh").write_text(script)
     words = "migrate", "--verify", "--fix", "--from-opt", real("opt", 14), "--to-opt", real("opt", 22)
     code, _, err = run(*words)
-    assert code == 1 and "none is loaded unless --from-plugin names it" in err
+    assert code == 1 and "none is loaded unless --to-plugin names it" in err
     code, _, err = run(*words, "--from-plugin", plugin(GREET, 14), "--to-plugin", plugin(GREET, 22, "-g"))
     assert code == 0 and "verify: a.sh:" in err
     assert (tmp_path / "a.sh").read_text() == script.replace("lowerswitch", "lower-switch")

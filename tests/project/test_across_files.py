@@ -327,8 +327,9 @@ def test_flags_built_from_a_table_are_reported_once_with_the_code_to_write(here)
     [found] = records("check")
     assert (found["path"], found["rule"], found["fix"]) == ("a.py", "legacy-flag", None)
     assert '"-passes=" + ",".join(names)' in found["message"]
-    assert pipelint("migrate", "--fix", "--unsafe").exit_code == 1
+    assert pipelint("migrate", "--fix").exit_code == 1
     assert contents(here, TABLE) == TABLE
+    assert "no catalog has `-instcombin`" in pipelint("migrate", "--fix", "--unsafe").stderr
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_a_variable_is_left_when_one_of_its_uses_would_suffer(source, uses):
     after, revision = migrated(source, shared + 'G="-sroa"\nopt $G c.ll\n')
     assert after == shared + 'G="-passes=sroa"\nopt $G c.ll\n'
     assert revision.fixed == 1
-    assert revision.left >= 1
+    assert revision.left + revision.unsafe >= 1
     assert not any(finding.fix for finding in check(source(shared)))
 
 

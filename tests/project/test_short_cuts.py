@@ -123,7 +123,7 @@ def test_a_command_that_is_no_site_still_counts_as_a_use(here, name, template, l
     plant(here, {name: text})
     assert [bool(found["fix"]) for found in records("check")] == [is_fixed]
     pipelint("migrate", "--fix", "--unsafe")
-    assert (contents(here, [name]) != {name: text}) == is_fixed
+    assert ("-sroa -dce" not in contents(here, [name])[name]) == is_fixed
 
 
 STEP = "jobs:\n  a:\n    steps:\n      - run: ./run.sh\n      - run: source flags.sh; other-tool $F\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -63,9 +64,9 @@ def may_register(data: bytes) -> bool:
     return any(marker in data for marker in _MARKERS) or _MACRO.search(data) is not None
 
 
-def quoted_names(data: bytes) -> set[str]:
+def quoted_names(data: bytes) -> Counter[str]:
     """All that a source may be calling a pass, an option of one or a flag, and much else."""
-    return {name.decode() for name in re.findall(rb'"(\w[\w.-]+)"', data)}
+    return Counter(name.decode() for name in re.findall(rb'"(\w[\w.-]+)"', data))
 
 
 def is_legacy(text: str) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from pipelint.languages.converter import Table
 from pipelint.llvm.catalog.library import Library
+from pipelint.llvm.command.plugins import unknown_flags
 from pipelint.llvm.command.reading import read
 from pipelint.llvm.migrate import aliasing
 from pipelint.llvm.migrate.draft import Draft, Stuck
@@ -48,6 +49,10 @@ def table(
             draft.delete(flag)
         _options(draft, {flag.word for flag in (*passes, *reading.levels)}, entries)
         risks |= draft.risks
+        unknown = (flag.name for flag in unknown_flags(reading) if flag not in passes)
+        risks |= {
+            f"no catalog has `-{name}`, so the table hands it on as an option": None for name in unknown
+        }
     if asks_aliasing and chooses_aliasing:
         risks["its passes will go by the new pass manager's default alias analyses"] = None
     more = f"-aa-pipeline={aliasing.BASIC}" if asks_aliasing and not chooses_aliasing else ""
