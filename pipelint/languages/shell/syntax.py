@@ -1,6 +1,7 @@
 """A shell script as a tree of commands.
 
 The parser takes any text: scripts arrive half typed, with holes in them, and cut out of other files.
+tree-sitter-bash refuses some sound scripts and joins commands in others, which would make a wrong rewrite.
 """
 
 from __future__ import annotations
