@@ -15,14 +15,14 @@ from pipelint.model import Edit, Finding, Fix, Release, Span, Tool, in_file
 from pipelint.ports.declared import Mismatch, described, mismatches, replacement
 from pipelint.ports.verdict import REMOVED
 from pipelint.project import declared
-from pipelint.project.source import Source
+from pipelint.project.source import Source, Sources
 from pipelint.project.suppression import Comments
 
 
 def _cases(source: Source, comments: Comments) -> Iterator[tuple[Finding, Draft | None]]:
-    assert source.analysis
-    settings, workspace = source.settings, source.analysis.workspace
-    project = declared.Project(source.analysis)
+    assert isinstance(source, Sources)
+    settings, workspace = source.settings, source.workspace
+    project = declared.Project(workspace, source.conditions)
     for path in source.misnaming if settings.reports(REMOVED) else ():
         base = workspace.base(path)
         every = mismatches(workspace.text(path) or "", settings.releases)

@@ -15,9 +15,9 @@ from pipelint.languages.compiled.spellings import CppFile
 from pipelint.languages.pass_api import NATIVE
 from pipelint.model import Release, Span
 from pipelint.ports.declared import Mismatch
-from pipelint.project.analysis import Analysis
 from pipelint.project.build_conditions import BuildConditions
 from pipelint.project.gitignore import upwards
+from pipelint.project.workspace import Workspace
 from pipelint.sites.sequences import When, when
 from pipelint.text.views import Document
 
@@ -34,8 +34,8 @@ class _Conditions(Observer[Evaluator]):
 
 
 class Project:
-    def __init__(self, analysis: Analysis) -> None:
-        self._workspace, self._build = analysis.workspace, BuildConditions(analysis)
+    def __init__(self, workspace: Workspace, build: BuildConditions) -> None:
+        self._workspace, self._build = workspace, build
         self._declaring, self._has_mark = cache(self._namespaces), cache(_has_mark)
 
     def _is_llvms(self, path: str) -> bool:

@@ -21,9 +21,8 @@ from pipelint.sites.sequences import PassSequence, SequenceCollector, Step
 _IN_ADAPTOR = "Fill(PM);"
 
 
-def sequences(analysis: Analysis, paths: Sequence[str]) -> list[PassSequence]:
+def sequences(analysis: Analysis, conditions: BuildConditions, paths: Sequence[str]) -> list[PassSequence]:
     workspace, found = analysis.workspace, list[PassSequence]()
-    conditions = BuildConditions(analysis)
     for language in PROGRAMS:
         if own := [path for path in paths if workspace.language(path) == language]:
             collector = SequenceCollector(language)

@@ -39,6 +39,7 @@ from pipelint.sites import plain_tests
 
 if TYPE_CHECKING:
     from pipelint.project.analysis import Analysis
+    from pipelint.project.build_conditions import BuildConditions
     from pipelint.project.plugins import Built
     from pipelint.sites.sequences import PassSequence
 
@@ -102,8 +103,14 @@ class Sources(Source):
         if callers:
             from pipelint.project.sequences import sequences
 
-            self.sequences = sequences(analysis, callers)
+            self.sequences = sequences(analysis, self.conditions, callers)
         self.path, self.text = self.file_at(0) if self.workspace.paths else ("", "")
+
+    @cached_property
+    def conditions(self) -> BuildConditions:
+        from pipelint.project.build_conditions import BuildConditions
+
+        return BuildConditions(self.analysis)
 
     @cached_property
     def sites(self) -> Sequence[Site]:  # type: ignore[override]
