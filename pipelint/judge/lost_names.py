@@ -16,7 +16,7 @@ from pipelint.judge.verdict import check
 from pipelint.judge.vocabulary import Weight, api_names, vocabulary
 from pipelint.languages import COMPILED, loose_words
 from pipelint.languages.passages import Passage, Passages, line_at
-from pipelint.languages.signs import MLLVM
+from pipelint.languages.signs import LLC_PASS, MLLVM
 from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import HOLE, Command, Context, Finding, Release, Span, Tool
@@ -68,7 +68,9 @@ class LostNames:
             starts.append(loose_words.tools(self._text))
         yield from self._of_passes(offset for offset in merge(*starts) if not self._is_judged(offset))
         if "-mllvm" in searched and not self._file.is_document:
-            yield from self._of_options()
+            yield from self._of_values(MLLVM, Tool.CLANG, "-mllvm -{}")
+        if b"llc" in words and not self._file.is_document:
+            yield from self._of_values(LLC_PASS, Tool.LLC, "-stop-after {}")
         yield from self._of_tools(words)
         if any(sign in searched for sign in ("LLVM", "llvm", "Llvm")) and not self._is_of_another_release():
             names = api_names(searched, words)
@@ -87,16 +89,14 @@ class LostNames:
         reached = reaching(self._file.code, offset)
         return tuple(release for release in self._releases if release in reached)
 
-    def _of_options(self) -> Iterator[tuple[str, Finding]]:
-        for match in islice(re.finditer(MLLVM, self._file.code), _MOST_SUSPECTS):
-            if not self._is_judged(start := match.start(1)):
-                command = Command(Tool.CLANG, ("clang", "-mllvm", f"-{match[1]}"))
-                releases = self._reaching(start) if timeline.with_option(match[1]) else ()
-                for problem in check(command, releases, self._library) if releases else ():
-                    yield (
-                        match[1],
-                        Finding(RULE, "warning", Span(*match.span(1)), problem.message, (), problem.help),
-                    )
+    def _of_values(self, pattern: str, tool: Tool, form: str) -> Iterator[tuple[str, Finding]]:
+        """The names behind a flag, each judged as the words of `form` would be."""
+        for match in islice(re.finditer(pattern, self._file.code), _MOST_SUSPECTS):
+            command = Command(tool, (tool.value, *form.format(match[1]).split()))
+            span = Span(*match.span(1))
+            if not self._is_judged(span.start) and check(command, tuple(self._releases), self._library):
+                for problem in check(command, self._reaching(span.start), self._library):
+                    yield match[1], Finding(RULE, "warning", span, problem.message, (), problem.help)
 
     def _of_tools(self, words: set[bytes]) -> Iterator[tuple[str, Finding]]:
         """A file that names the successor too most likely chooses between the two."""

@@ -22,6 +22,9 @@ CLANG = (
 """The flags by which clang and lld choose a pass manager, load a plugin, or are handed passes."""
 MLLVM = r"""-mllvm["',;=\s]+--?([\w.-]+)"""
 """Most such options are sound, and following them takes long. So only one that is lost leads to a site."""
+LLC_MARKERS = ("-stop-", "-start-", "-run-pass")
+LLC_PASS = r"""-(?:st(?:op|art)-(?:after|before)|run-pass)["',;=\s]+([\w-]*)"""
+"""The flags by which llc names a pass. Other programs have them too."""
 TRIES_FLAGS = r"(?i)check_\w*(?:compiler?|linker)_flag|cc-option|has_(?:link_)?argument|compiler_version"
 """A build that tries a flag on the compiler, or asks for its version, gives it only where it is taken."""
 MLIR_MARKERS = ("-convert-", "-bufferize", "-buffer-deallocation", "-gpu-to-", "-sparse-compiler")
@@ -44,6 +47,7 @@ _MARKERS = (
     "Transforms/",
     "_PASS",
     *CLANG_MARKERS,
+    *LLC_MARKERS,
 )
 
 # These are left for `re` to compile on first use: most runs meet only some languages.
@@ -122,8 +126,8 @@ _NAMED_IN_CODE = (
 )
 _STARTS_PROCESS = r"subprocess|os\.(?:system|popen|exec)|substitutions"
 _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
-_NAMES_TOOL = "|".join([TOOL_WORD, MLIR_FLAG, _ADDS, CLANG])
-_MAY_NAME_TOOL = rf"{SIGN}|PASSES|PassManager|-Xclang|-fplugin|-mllvm|\.add\("
+_NAMES_TOOL = "|".join([TOOL_WORD, MLIR_FLAG, _ADDS, CLANG, LLC_PASS])
+_MAY_NAME_TOOL = rf"{SIGN}|PASSES|PassManager|-Xclang|-fplugin|-mllvm|-stop-|-start-|\.add\("
 _OWN_SUBSTITUTION = re.compile(r"%(?![sSpT]\b|t(?:[0-9]+|mp)?\b|t_|[/:%]|basename_t)")
 _PLAIN_KEY = re.compile(r"""substitutions\.\w+\([\s\d,]*\(\s*r?["'](?:\\b)?([\w-]+)""")
 _PERCENT_KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
@@ -152,6 +156,8 @@ def is_seed(language: str, text: str, wrappers: Collection[str] = ()) -> bool:
 
 def _has_carrier(text: str) -> bool:
     if any(marker in text for marker in CLANG_MARKERS) and re.search(CLANG, text):
+        return True
+    if ("llc" in text or "LLC" in text) and re.search(LLC_PASS, text):
         return True
     return (
         "passes" in text

@@ -23,6 +23,7 @@ from pipelint.llvm.rules.extra_input import extra_input
 from pipelint.llvm.rules.instcombine_fixpoint import instcombine_fixpoint
 from pipelint.llvm.rules.legacy_flag import legacy_flag
 from pipelint.llvm.rules.legacy_plugin import legacy_plugin
+from pipelint.llvm.rules.llc_pass import llc_pass
 from pipelint.llvm.rules.may_abort import may_abort
 from pipelint.llvm.rules.mixed_flags import mixed_flags
 from pipelint.llvm.rules.needs_memoryssa import needs_memoryssa
@@ -59,6 +60,7 @@ _OF_COMMANDS: tuple[Rule[Reading], ...] = (
     doubtful_plugin,
     clang_manager,
     clang_option,
+    llc_pass,
     mixed_flags,
     repeated_passes,
     repeated_option,

@@ -12,16 +12,16 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pipelint.languages.lit_directives import Directive, facts, module_in
-from pipelint.languages.signs import MARKERS, MLIR_FLAG
+from pipelint.languages.signs import LLC_PASS, MARKERS, MLIR_FLAG
 from pipelint.model import Change, Command, Context, Edit, Input, Site, Span, Unknown
 from pipelint.sites import plain_lines
 from pipelint.sites.plain_lines import Found
 from pipelint.text.lines import joined
 from pipelint.text.views import Document, View
 
-_PROMISING = "|".join([*MARKERS, MLIR_FLAG])
+_PROMISING = "|".join([*MARKERS, MLIR_FLAG, LLC_PASS])
 # `-plugin-opt` and its like name no program.
-_OUTSIDE_FLAGS = rf"{MLIR_FLAG}|passes|-pipeline|(?<![^\s|;&(`])(?!-)[^\s|;&(`]*?(?i:opt)"
+_OUTSIDE_FLAGS = rf"{MLIR_FLAG}|{LLC_PASS}|passes|-pipeline|(?<![^\s|;&(`])(?!-)[^\s|;&(`]*?(?i:opt)"
 _TEST = Context(test=True, input=Input("", False))
 
 

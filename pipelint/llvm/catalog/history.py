@@ -25,7 +25,7 @@ from pipelint.dialect.storage import Document
 from pipelint.llvm.catalog.release import split_name
 from pipelint.model import Release
 
-Section = Literal["passes", "analyses", "parameters", "flags", "options"]
+Section = Literal["passes", "analyses", "parameters", "flags", "options", "llc"]
 
 
 class Event(NamedTuple):
@@ -125,4 +125,4 @@ def with_parameters(text: str, more: str) -> str:
 
 @cache
 def history() -> History:
-    return History(storage.shipped("history"))
+    return History(storage.shipped("history") | storage.shipped("llc"))

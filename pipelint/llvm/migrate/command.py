@@ -15,7 +15,12 @@ from pipelint.llvm.command.reading import is_on, read
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.migrate.legacy import Conversion, distinct_levels, kept_flags, pass_flags
 from pipelint.llvm.migrate.names import Renaming
-from pipelint.llvm.migrate.options import migrate_debug_pass, migrate_options, migrate_printed_names
+from pipelint.llvm.migrate.options import (
+    migrate_debug_pass,
+    migrate_llc,
+    migrate_options,
+    migrate_printed_names,
+)
 from pipelint.llvm.migrate.pipelines import migrate_alias_pipeline, migrate_pipeline
 from pipelint.llvm.migrate.plugins import load_for_new_manager, migrate_clang
 from pipelint.llvm.resolve.nodes import Node
@@ -33,6 +38,7 @@ def propose(command: Command, source: Release | None, target: Release, library: 
             migrate_pipeline(draft, pipeline)
         migrate_alias_pipeline(draft)
         migrate_clang(draft)
+        migrate_llc(draft)
         _check_parameters(draft)
         _check_manager(draft)
     except Stuck as stuck:

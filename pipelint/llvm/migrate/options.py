@@ -6,10 +6,11 @@ from pipelint.dialect.flags import Flag
 from pipelint.llvm.catalog.history import history
 from pipelint.llvm.catalog.library import RELEASES
 from pipelint.llvm.catalog.release import split_name
+from pipelint.llvm.command.llc import lost_passes
 from pipelint.llvm.command.reading import is_on
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.migrate.successors import spellings, successor
-from pipelint.model import HOLE
+from pipelint.model import HOLE, Splice
 
 
 def migrate_options(draft: Draft) -> None:
@@ -63,6 +64,14 @@ def migrate_printed_names(draft: Draft, legacy_manager: bool) -> None:
     for flag in draft.reading.named("print-after", "print-before"):
         if flag.value:
             draft.rename_items(flag.value, renamed)
+
+
+def migrate_llc(draft: Draft) -> None:
+    for value, span, name, having in lost_passes(draft.reading):
+        fate = history().fate("llc", name, having[0], draft.target.release)
+        if fate.name and fate.events:
+            draft.risk(fate.risk)
+            draft.change(Splice(value.word, span, fate.name))
 
 
 def migrate_debug_pass(draft: Draft) -> None:
