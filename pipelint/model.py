@@ -155,7 +155,9 @@ class Tool(Enum):
     LINKER = "linker"  # any program that is handed --lto-newpm-passes or the like
     RUSTC = "rustc"
     CLANG = "clang"  # any program that is handed clang's flags for pass managers and plugins
+    DOWNSTREAM = "downstream opt"  # any `X-opt` that is handed `--passes`
     MLIR_OPT = "mlir-opt"
+    MLIR_RUNNER = "mlir-cpu-runner"  # it takes no passes, and only its name is judged
     MLIR_DOWNSTREAM = "downstream mlir-opt"  # iree-opt, circt-opt, ...
     PIPELINE = "pipeline"  # parsePassPipeline, LLVMRunPasses, `pipelint check -p`
     AA_PIPELINE = "alias analysis pipeline"  # parseAAPipeline
@@ -165,7 +167,12 @@ class Tool(Enum):
 
     @property
     def is_mlir(self) -> bool:
-        return self in (Tool.MLIR_OPT, Tool.MLIR_DOWNSTREAM, Tool.MLIR_PIPELINE)
+        return self in (Tool.MLIR_OPT, Tool.MLIR_DOWNSTREAM, Tool.MLIR_PIPELINE, Tool.MLIR_RUNNER)
+
+    @property
+    def may_be_foreign(self) -> bool:
+        """Whether it takes more than a command's words to tell if its program is of this kind at all."""
+        return self.is_mlir or self is Tool.DOWNSTREAM
 
 
 class Input(NamedTuple):
@@ -175,6 +182,7 @@ class Input(NamedTuple):
     alias_metadata: (
         bool  # it holds, or inlining would make, metadata that only tbaa or scoped-noalias-aa reads
     )
+    is_llvm: bool = True  # its comments are those of LLVM's IR
 
 
 class Registration(NamedTuple):

@@ -48,7 +48,10 @@ def misread(analysis: Analysis, drafts: Drafts, is_thorough: bool) -> list[Site]
             found.get(route, set()),
         )
         # Without its switch, clang's command is no site, and a list of its flags has another last word.
-        if sites[0].command.tool is Tool.CLANG and all(id(site) in drafted for site in sites):
+        # The runner is a site only under its old name.
+        if sites[0].command.tool in (Tool.CLANG, Tool.MLIR_RUNNER) and all(
+            id(site) in drafted for site in sites
+        ):
             continue
         if words != now and not (
             set(map(_without_output, words)) == set(map(_without_output, now))

@@ -61,7 +61,7 @@ def _coverage(site: Site, releases: Sequence[Release], library: Library) -> Cove
     if command.context.guarded:
         return Coverage("none", site.gaps)
     if command.context.expects_failure or not (
-        site.gaps or command.tool.is_mlir or HOLE in "".join(command.words)
+        site.gaps or command.tool.may_be_foreign or HOLE in "".join(command.words)
     ):
         return _WHOLE
     holes, has_passes, reason, names, foreign = gaps(command, reached[-1], library)
@@ -76,7 +76,7 @@ def _coverage(site: Site, releases: Sequence[Release], library: Library) -> Cove
     unknown += site.gaps
     if reason:
         unknown.append(
-            Unknown(reason, site.place.locate(0), cause="tool" if command.tool.is_mlir else "output")
+            Unknown(reason, site.place.locate(0), cause="tool" if command.tool.may_be_foreign else "output")
         )
     unknown += [Unknown(why, site.place.locate(word, span), cause="name") for word, span, why in names]
     return combined([Coverage("part" if has_passes else "none", tuple(unknown))]) if unknown else _WHOLE

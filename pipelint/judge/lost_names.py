@@ -108,7 +108,8 @@ class LostNames:
                 is_code = passage is Passage.CODE or (
                     passage is Passage.STRING and not self._file.is_document
                 )
-                if is_code and not is_folder and any(release >= gone for release in self._reaching(start)):
+                is_left = is_code and not is_folder and not self._is_judged(start)
+                if is_left and any(release >= gone for release in self._reaching(start)):
                     message = f"`{name}` became `{change['to']}` in MLIR {gone}"
                     advice = f"write `{change['to']}`, here and wherever the build or lit names the tool"
                     yield name, Finding(RULE, "warning", span, message, (), advice)

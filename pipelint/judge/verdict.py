@@ -52,7 +52,7 @@ def check(command: Command, releases: tuple[Release, ...], library: Library) -> 
 @lru_cache(maxsize=16384)
 def is_clean(releases: tuple[Release, ...], library: Library, command: Command) -> bool:
     """Whether there is nothing to say of a command, whatever its input turns out to be."""
-    if command.context.release or command.context.unquoted or command.tool.is_mlir:
+    if command.context.release or command.context.unquoted or command.tool.may_be_foreign:
         return False
     return all(_is_clean_on(essence(command, library.catalog(r)), r, library) for r in releases)
 

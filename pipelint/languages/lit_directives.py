@@ -144,4 +144,4 @@ def module_in(text: str) -> Input:
         match = _TRIPLE.search(text, match.end())  # that one was in a comment
     metadata = text.find("!")
     scoped = metadata >= 0 and (text.find("!tbaa", metadata) >= 0 or text.find("!alias.scope", metadata) >= 0)
-    return Input(match[1] if match else "", scoped or "noalias" in text)
+    return Input(match[1] if match else "", scoped or "noalias" in text, "; RUN:" in text)

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from pipelint.languages import COMPILED
 from pipelint.languages.lit_directives import Directive
+from pipelint.model import Tool
 from pipelint.text.searching import lines_with
 
 OPT_ONLY = "load-pass-plugin|enable-new-pm|mem2reg|instcombine"
@@ -25,8 +26,11 @@ MLLVM = r"""-mllvm["',;=\s]+--?([\w.-]+)"""
 LLC_MARKERS = ("-stop-", "-start-", "-run-pass")
 LLC_PASS = r"""-(?:st(?:op|art)-(?:after|before)|run-pass)["',;=\s]+([\w-]*)"""
 """The flags by which llc names a pass. Other programs have them too."""
-TRIES_FLAGS = r"(?i)check_\w*(?:compiler?|linker)_flag|cc-option|has_(?:link_)?argument|compiler_version"
-"""A build that tries a flag on the compiler, or asks for its version, gives it only where it is taken."""
+CHOOSES = {
+    Tool.CLANG: r"(?i)check_\w*(?:compiler?|linker)_flag|cc-option|has_(?:link_)?argument|compiler_version",
+    Tool.MLIR_RUNNER: "mlir-runner",
+}
+"""A file that tries a flag, asks for the version or names both programs runs each only where it is taken."""
 MLIR_MARKERS = ("-convert-", "-bufferize", "-buffer-deallocation", "-gpu-to-", "-sparse-compiler")
 MLIR_FLAG = (
     r"-(?<![\w-]-)-?(?:convert-[a-z-]{1,40}-to-[a-z]|[a-z-]{1,40}-bufferize\b"

@@ -6,7 +6,7 @@ from pipelint.dialect.outcome import Gaps, Migration, Style, holes_in
 from pipelint.dialect.rule import Rule
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.command.plugins import plugin_flags
-from pipelint.llvm.command.reading import Reading, read
+from pipelint.llvm.command.reading import Reading, read, reads_llvm
 from pipelint.llvm.rules.analysis_misuse import analysis_misuse
 from pipelint.llvm.rules.bad_aa_pipeline import bad_aa_pipeline
 from pipelint.llvm.rules.bad_extension_point import bad_extension_point
@@ -110,6 +110,8 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
         command.tool is Tool.CLANG
     ):  # it may load a plugin of the front end, and have nothing to do with passes
         return Gaps((), False, foreign=not problems(command, release, library))
+    if command.tool is Tool.DOWNSTREAM and not reads_llvm(command):
+        return Gaps((), True, "nothing shows that it reads LLVM's IR, so no name is looked up")
     values = [
         *(pipeline.value for pipeline in reading.pipelines + reading.extensions),
         *reading.alias_pipelines,

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from pipelint.dialect.flags import Flag, Value, split
+from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.library import Library
 from pipelint.mlir import catalog as catalogs
 from pipelint.mlir import downstream
 from pipelint.mlir.catalog import history
 from pipelint.mlir.catalog.entries import TOOL, Catalog
 from pipelint.mlir.resolve import names, resolve, resolve_anchored, resolve_flag, resolve_list
-from pipelint.mlir.resolve.tree import Fault, Node, Resolution, Surroundings
+from pipelint.mlir.resolve.tree import Fault, Node, Resolution, Surroundings, walk
 from pipelint.model import HOLE, Command, Release, Span, Tool
 
 PIPELINE_FLAG = "pass-pipeline"
@@ -65,6 +66,9 @@ class Reading(NamedTuple):
 def read(command: Command, release: Release, library: Library) -> Reading:
     """The project's sources are searched only where upstream's passes leave something to explain."""
     catalog = catalogs.without_own(command, release, library)
+    if command.tool is Tool.MLIR_RUNNER:
+        faults = tuple(_lost_tool(command.words[0], catalog))
+        return Reading(command, catalog, (), (), False, False, faults, foreign=not faults)
     unprobed = command.tool is Tool.MLIR_DOWNSTREAM and catalog.program == TOOL
     extensible = unprobed or command.context.extensible
     reading = _read(command, catalog, library, extensible, True)
@@ -136,6 +140,13 @@ def _read_program(command: Command, catalog: Catalog, around: Surroundings) -> R
             faults += _unknown_printed(flag, catalog, around)
             doubts += () if lost else _unknown_flag(flag, catalog, around)
     faults += _faults_together(parts, catalog)
+    if command.tool is Tool.MLIR_OPT and not command.context.extensible:
+        strangers = [flag for flag in others if _is_stranger(flag.name, catalog, around)]
+        if given & _PASS_FLAGS:
+            is_idle = "load-pass-plugin" in given and not parts and len(arguments.unknown) <= 1
+            faults += _plugin_flags(parts, strangers if is_idle else ())
+        else:
+            faults += _options_as_flags(parts, strangers, words)
     # With several pipelines, the driver may never parse some.
     overridden = {fault.word for fault in faults if fault.kind == "overridden-pipeline"}
     for part in parts:
@@ -189,11 +200,52 @@ def _is_pass(name: str, catalog: Catalog, around: Surroundings) -> bool:
     return likely and names.lacks_pass(name, catalog, around)
 
 
+def _is_stranger(name: str, catalog: Catalog, around: Surroundings) -> bool:
+    return not (name in catalog.flags or name in _OF_DEBUG_BUILDS or around.is_declared(name))
+
+
 def _unknown_flag(flag: Flag, catalog: Catalog, around: Surroundings) -> Iterator[Fault]:
     name = flag.name
-    known = name in catalog.flags or name in _OF_DEBUG_BUILDS or around.is_declared(name)
-    if around.more_passes and catalog.passes and not known:
+    if around.more_passes and catalog.passes and _is_stranger(name, catalog, around):
         yield Fault("unknown-pass", name_span(flag), names.doubt(name, catalog), name=name, word=flag.word)
+
+
+def _options_as_flags(
+    parts: Sequence[Part], strangers: Sequence[Flag], words: Sequence[str]
+) -> Iterator[Fault]:
+    """The tool also takes the hidden options of LLVM, which its catalog does not list."""
+    for flag in strangers:
+        owners = (
+            (part, node.element.name)
+            for part in parts
+            for node in walk(part.nodes)
+            if node.entry and flag.name in node.entry.options
+        )
+        if (owner := next(owners, None)) and not timeline.with_option(flag.name):
+            (part, name), option = owner, words[flag.word][flag.dashes :]
+            help = f"write `{name}{{{option}}}`" if part.text else f"write `--{name}={option}`"
+            message = f"`{flag.name}` is an option of the pass `{name}`, and no flag of `{TOOL}`"
+            yield Fault("unknown-flag", name_span(flag), message, help, flag.name, word=flag.word)
+
+
+def _plugin_flags(parts: Sequence[Part], strangers: Sequence[Flag]) -> Iterator[Fault]:
+    """A plugin may add options, so a stranger is taken for a pass only if the plugin would else be idle."""
+    own = [part.flag for part in parts if not part.text and any(n.entry and n.entry.own for n in part.nodes)]
+    unseen = [flag for flag in strangers if not flag.value and not timeline.with_option(flag.name)]
+    for flag in filter(None, own or unseen[:1]):
+        message = f"`{TOOL}` makes the flags of passes before it loads a plugin, so `{flag.name}` has none"
+        help = f"name it in a pipeline: --{PIPELINE_FLAG}='builtin.module({flag.name})'"
+        yield Fault("unknown-flag", name_span(flag), message, help, flag.name, word=flag.word)
+
+
+def _lost_tool(word: str, catalog: Catalog) -> Iterator[Fault]:
+    name = catalogs.program_name(word)
+    if (change := history.changes("tools").get(name)) and change.gone <= catalog.release:
+        span, message = (
+            Span(word.rindex(name), word.rindex(name) + len(name)),
+            history.Fate((change,)).told(name),
+        )
+        yield Fault("unknown-tool", span, message, f"write `{change.to}`", name, repair=change.to)
 
 
 def _misplaced_value(flag: Flag, catalog: Catalog) -> Iterator[Fault]:

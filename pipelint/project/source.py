@@ -116,10 +116,14 @@ class Sources(Source):
             if any(self.is_selected(span.start) for span in site.route)
             or any(self.is_selected(span.start) for span in spelled(site))
         )
-        tries = cache(lambda number: re.search(signs.TRIES_FLAGS, self.file_at(number * FILE_SPACE)[1]))
-        own = (
-            s for s in own if s.command.tool is not Tool.CLANG or not tries(s.route[-1].start // FILE_SPACE)
-        )
+        has = cache(lambda pattern, number: re.search(pattern, self.file_at(number * FILE_SPACE)[1]))
+
+        def is_chosen(site: Site) -> bool:
+            pattern = signs.CHOOSES.get(site.command.tool)
+            spans = (site.route[-1], *spelled(site)) if pattern else ()
+            return any(has(pattern, span.start // FILE_SPACE) for span in spans)
+
+        own = (site for site in own if not is_chosen(site))
         table = cache(lambda number: converter.entries(self.file_at(number * FILE_SPACE)[1]))
         return [
             converted(site, table(site.converter.start // FILE_SPACE)) if site.converter else site

@@ -17,7 +17,7 @@ An **error** is a command that the release refuses or cannot run. A **warning** 
 does nothing, drops something, or aborts on some inputs. `pipelint rule NAME` prints one section of this page,
 and [settings](settings.md) says how to turn a rule on or off.
 """
-_LANGUAGES = {"sh": ("sh", "#"), "ll": ("llvm", ";"), "cpp": ("cpp", "//")}
+_LANGUAGES = {"mlir": ("mlir", "//"), "sh": ("sh", "#"), "ll": ("llvm", ";"), "cpp": ("cpp", "//")}
 
 
 def summary(rule: Rule[Any]) -> str:

@@ -26,9 +26,9 @@ _CAUSES: dict[Cause, tuple[str, str]] = {
         "`pipelint migrate --retarget` moves it, with that release's other tools",
     ),
     "tool": (
-        "The tool is not seen to be built on MLIR",
-        "if it is, run `pipelint catalog build --opt TOOL` and add the file to the `catalogs` setting; "
-        "if it is not, add its tests to `exclude`",
+        "The tool is not seen to be built on MLIR or LLVM",
+        "for MLIR, run `pipelint catalog build --opt TOOL` and add the file to the `catalogs` setting; "
+        "for LLVM, add it to `opt-wrappers`; for neither, add its tests to `exclude`",
     ),
     "name": (
         "A name is in no catalog, and the project's source does not define it",

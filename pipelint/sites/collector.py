@@ -192,7 +192,7 @@ class Collector(ToolObserver):
         found = found or recognize(
             [word for word in words if word.startswith("passes=") or not _SETTING.match(word)]
         )
-        if found and not (followed and found.tool is Tool.MLIR_DOWNSTREAM):
+        if found and not (followed and found.tool in (Tool.DOWNSTREAM, Tool.MLIR_DOWNSTREAM)):
             return self._add(evaluator, launch, part, found, outcome)
         return self._behind_unknown(evaluator, launch, part, outcome) or followed
 

@@ -24,7 +24,7 @@ from pipelint.sites.tools import named_by_variable, program, recognize
 
 # `a.opt.bc` names no tool. Taking it for one would have every branch that chooses a file tried.
 _TOOL = (
-    r"(?:(?<![a-zA-Z_])|(?<=\\n))(?<![-\s]-)(?:opt|OPT|llc|llvm-lto2)(?![\w/]|\.(?:bc|ll|mlir|[os])\b)"
+    r"(?:(?<![a-zA-Z_])|(?<=\\n))(?<![-\s]-)(?:opt|OPT|llc|llvm-lto2|mlir-cpu-runner)(?![\w/]|\.(?:bc|ll|mlir|[os])\b)"
     r"|passes(?<!disable-llvm-passes)|pass-pipeline|lto-aa-pipeline"
 )
 _FLAG = re.compile(r"-(?<!\S-)-?[A-Za-z]")
@@ -44,7 +44,7 @@ def _tool_pattern(wrappers: tuple[str, ...]) -> re.Pattern[str]:
     either = "|".join(
         [_TOOL, MLIR_FLAG, CLANG, r"\A-load\Z", f"-(?:{OPT_ONLY})", r"_opt(?!\S)", *map(re.escape, wrappers)]
     )
-    return re.compile(f"(?=[oOlp_{first}-])(?:{either})")
+    return re.compile(f"(?=[oOlmp_{first}-])(?:{either})")
 
 
 @lru_cache(maxsize=4096)

@@ -15,6 +15,7 @@ _NAMED = {
     "llvm-lto2": Tool.LTO2,
     "rustc": Tool.RUSTC,
     "mlir-opt": Tool.MLIR_OPT,
+    "mlir-cpu-runner": Tool.MLIR_RUNNER,
 }
 _CLANG = dict.fromkeys(["clang", "clang++", "ld.lld"], Tool.CLANG)
 _NUMBER = r"[0-9]{1,2}(?:\.[0-9]{1,2}){0,2}"
@@ -26,6 +27,7 @@ _VARIABLE = re.compile(
 )
 _LINKER_FLAG = re.compile(r"--?lto-(?:newpm-passes|aa-pipeline)(?:[=,]|$)|plugin-opt=opt-pipeline=")
 _RUSTC_FLAG = re.compile(r"(?:-C|--codegen=)passes=")
+_PASSES = re.compile(r"--?passes(?:=|$)")
 _NOT_MLIR = ("wasm-opt", "spirv-opt")
 
 
@@ -81,7 +83,7 @@ def recognize(words: Sequence[str], wrappers: Collection[str] = ()) -> Program |
     if found:
         return found
     if words[0].endswith("-opt") and not words[0].endswith(_NOT_MLIR) and _has_flags(words):
-        return Program(Tool.MLIR_DOWNSTREAM)
+        return Program(Tool.DOWNSTREAM if any(map(_PASSES.match, words)) else Tool.MLIR_DOWNSTREAM)
     for index, word in enumerate(words):
         if word.startswith("-") and _LINKER_FLAG.search(word):
             return Program(Tool.LINKER)

@@ -4,6 +4,8 @@ from pipelint.llvm.catalog.library import Library
 from pipelint.mlir.command import read
 from pipelint.model import Release
 from tests.mlir_commands import LIBRARY, command
+from tests.planting import plant
+from tests.ports.test_declared import pipelint
 
 
 def kinds(text, release=22, library=LIBRARY, **context):
@@ -33,6 +35,14 @@ def kinds(text, release=22, library=LIBRARY, **context):
         ("--no-implicit-module -p 'func.func(cse)'", 22, []),
         ("--load-pass-plugin x.so -p 'any(own,cse{x})'", 22, ["unknown-option"]),
         ("--load-dialect-plugin=x.so -p 'any(own.func(own))'", 22, []),
+        ("--convert-std-to-llvm --emit-c-wrappers", 14, ["unknown-flag"]),
+        ("-p 'any(canonicalize)' --top-down=0", 22, ["unknown-flag"]),
+        ("--cse --top-down", 22, []),
+        ("iree-opt --canonicalize --top-down", 22, []),
+        ("--load-pass-plugin=x.so --tally-ops", 22, ["unknown-flag"]),
+        ("--load-pass-plugin=x.so --tally-verbose -p 'any(tally-ops)'", 22, []),
+        ("--load-pass-plugin=x.so --tally-limit=3", 22, []),
+        ("--load-dialect-plugin=x.so --tally-verbose", 22, []),
         ("iree-opt --own --pass-pipeline='own.module(own.func(cse{x}))'", 22, []),
         ("iree-opt --pass-pipeline='own.module(a,,b)'", 22, ["syntax"]),
         ("iree-opt --pass-pipeline=a,b", 22, ["outer-anchor"]),
@@ -59,3 +69,14 @@ def test_declared_passes_are_known():
 def test_a_flag_is_nested_under_its_anchor():
     parts = read(command("--cse --affine-loop-tile"), Release(22), LIBRARY).parts
     assert [(part.word, part.nodes[0].anchor) for part in parts] == [(1, "builtin.module"), (2, "func.func")]
+
+
+def test_the_flag_of_a_plugins_pass_moves_into_a_pipeline(tmp_path):
+    plugin = """struct T : mlir::PassWrapper<T, OperationPass<>> {
+      StringRef getArgument() const final { return "tally-ops"; }
+    };
+    """
+    start = "mlir-opt in.mlir --load-pass-plugin=./p.so"
+    plant(tmp_path, {"p.cpp": plugin, "run.sh": f"{start} --cse --tally-ops\n"})
+    pipelint(tmp_path, "migrate", "--fix")
+    assert (tmp_path / "run.sh").read_text() == f"{start} --pass-pipeline='builtin.module(cse,tally-ops)'\n"

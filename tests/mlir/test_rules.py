@@ -45,7 +45,7 @@ def test_examples(rule):
         words = text.removeprefix("mlir-opt in.mlir ")
         return {problem.rule for problem in check(command(words), Release.parse(release), LIBRARY)}
 
-    for example in rule.examples:
+    for example in (each for each in rule.examples if each.suffix == "sh"):
         assert reported(example.bad, example.release) == {rule.name}
         assert reported(example.good, example.release) == set()
 

@@ -11,6 +11,7 @@ from pipelint.model import Command, Tool
 
 _FLAGS: dict[Tool, dict[str, Literal["passes", "aa"]]] = {
     Tool.LLC: {"passes": "passes", "p": "passes"},
+    Tool.DOWNSTREAM: {"passes": "passes", "aa-pipeline": "aa"},
     Tool.LTO2: {"opt-pipeline": "passes", "aa-pipeline": "aa"},
 }
 _LINKER = re.compile(

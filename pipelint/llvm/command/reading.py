@@ -112,6 +112,10 @@ class Reading(NamedTuple):
         name = analysis_in(text) or split_name(text)[0]
         if self.extensible or history().is_optional(name):
             return True
+        if self.command.tool is Tool.DOWNSTREAM and (
+            not timeline.with_pass(text) or self.library.is_own(name)
+        ):
+            return True
         if self.command.tool is Tool.LLC and name in self.catalog.flags:
             return True  # llc registers some machine passes itself
         target = target_of(self.triple or "")
@@ -124,6 +128,12 @@ class Reading(NamedTuple):
             # A fork that has yet to be upgraded still registers the old name, which is no reason to keep it.
             return self.library.is_declared(name)
         return self.library.is_own(name) or self.library.is_own(text)
+
+
+def reads_llvm(command: Command) -> bool:
+    """Other compilers have an `X-opt --passes` too, with many of the same names."""
+    test = command.context.input
+    return bool(test and test.is_llvm) or any(word.endswith((".ll", ".bc")) for word in command.words)
 
 
 def is_on(flag: Flag) -> bool:
@@ -139,6 +149,8 @@ def _other(command: Command, catalog: Catalog, library: Library) -> Reading:
     found = list(carried(command))
     if command.tool is Tool.LLC and "machine-function" not in catalog.adaptors:
         found = []  # llc had no settled -passes before machine passes joined the syntax
+    if command.tool is Tool.DOWNSTREAM and not reads_llvm(command):
+        found = []
     if command.tool is Tool.RUSTC and catalog.habits.default_manager == "legacy":
         # rustc then used the legacy manager too, and looked each name up among its flags.
         found = [c for c in found if not {*c.value.text.split(",")} <= catalog.flags.keys()]

@@ -43,6 +43,8 @@ def propose(command: Command, source: Release | None, target: Release, library: 
         _check_manager(draft)
     except Stuck as stuck:
         return Migration(None, stuck.problems)
+    if command.tool is Tool.DOWNSTREAM and draft.rewrite():
+        draft.risk("the program is only taken for an opt: if it is one, add it to `opt-wrappers`")
     rewrite = draft.rewrite()
     if rewrite is None:  # the text stays, and means something else
         for risk in draft.risks:

@@ -11,7 +11,7 @@ from pipelint.mlir.catalog import RELEASES, shipped
 from pipelint.mlir.catalog.entries import Catalog
 from pipelint.model import Release
 
-Section = Literal["passes", "options", "operations", "flags", "narrowed"]
+Section = Literal["passes", "options", "operations", "flags", "tools", "narrowed"]
 
 
 class Change(NamedTuple):

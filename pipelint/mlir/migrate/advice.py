@@ -47,7 +47,7 @@ def advise(fault: Fault, catalog: Catalog) -> Advice:
         return Advice(fault.help, (f"by MLIR {fate.changes[0].gone}, {pairs}",))
     if fault.kind in ("unknown-anchor", "outer-anchor") and name:
         return _anchor(fault, catalog)
-    if fault.kind == "unknown-flag":
+    if fault.kind == "unknown-flag" and not fault.help:
         return (
             _from_fate(name, history.of_flag(name, catalog), "remove it")
             or _elsewhere(name, catalog, lambda other: name in other.flags)

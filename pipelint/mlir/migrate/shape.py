@@ -78,7 +78,8 @@ def _must_join(renamer: Renamer, now: Reading) -> bool:
     if not (now.on_top and now.catalog.habits.wrapped):
         return False
     entries = (renamer.entry(part.nodes[0]) for part in then.parts if part.text is None)
-    return any(f.kind == "mixed-flags" for f in now.faults) or any(e and e.interface for e in entries)
+    refused = {f.word for f in now.faults if f.kind in ("mixed-flags", "unknown-flag")}
+    return any(part.word in refused for part in now.parts) or any(e and e.interface for e in entries)
 
 
 def _weigh_joining(renamer: Renamer, now: Reading) -> None:

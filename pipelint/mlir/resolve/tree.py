@@ -18,6 +18,7 @@ Kind = Literal[
     "wrong-anchor",
     "unknown-anchor",
     "unknown-flag",
+    "unknown-tool",
     "mixed-flags",
     "overridden-pipeline",
     "ignored-pipeline",

@@ -143,15 +143,25 @@ dialect is not reported where the command loads dialects, or in the bindings of 
     _rule(
         "mlir-unknown-flag",
         "error",
-        """The release of `mlir-opt` lacks a flag that other releases have.
+        """The release of `mlir-opt` lacks a flag.
 
-In MLIR 15, the flags of the pass manager gained the prefix `mlir-`, and `-p` came with 16. A flag that
-no release has is not reported, since debug builds and forks have more.""",
+In MLIR 15, the flags of the pass manager gained the prefix `mlir-`, and `-p` came with 16. The option
+of a pass is no flag, and a plugin's pass can be named only in a pipeline. Any other flag that no
+release has is not reported, since debug builds and forks have more.""",
         Example(
             "22",
             "mlir-opt in.mlir --cse --print-ir-after-all",
             "mlir-opt in.mlir --cse --mlir-print-ir-after-all",
         ),
+        Example(
+            "22", "mlir-opt in.mlir --canonicalize --top-down", "mlir-opt in.mlir --canonicalize=top-down"
+        ),
+    ),
+    _rule(
+        "mlir-unknown-tool",
+        "error",
+        """The release has another name for this tool.""",
+        Example("22", "// RUN: mlir-opt %s | mlir-cpu-runner", "// RUN: mlir-opt %s | mlir-runner", "mlir"),
     ),
     _rule(
         "mlir-mixed-flags",

@@ -39,7 +39,7 @@ class Subject:
         text = advice.guess or fault.repair
         if text is None:
             return self._migration if self._migration_mends(fault) else None
-        risk = "" if written.isspace() else "it is a guess at what was meant"
+        risk = "" if written.isspace() or fault.kind == "unknown-tool" else "it is a guess at what was meant"
         return None if HOLE in text else Rewrite((Splice(fault.word, fault.span, text),), risk)
 
     def _migration_mends(self, fault: Fault) -> bool:
