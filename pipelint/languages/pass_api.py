@@ -38,7 +38,8 @@ SIGNS = {
     "rust": r"LLVMAdd\w+Pass|PassManagerBuilder|LLVMCreate\w*PassManager|PassManager::|\.add_\w+_pass\b"
     r"|transforms::|LLVMGetGlobalPassRegistry|LLVM(?:Run|Dispose)\w*PassManager",
     "go": r"LLVMAdd\w+Pass|PassManagerBuilder|New\w*PassManager|\.(?:Add\w+Pass\w*|RunFunc)\(",
-    "python": r"create_\w*pass_manager|PassManager(?:Builder)?\(|\.add_\w+_pass\(|\binitialize\(\)",
+    "python": r"create_\w*pass_manager|PassManager(?:Builder)?\(|\.add_\w+_pass\(|\binitialize\(\)"
+    r"|uning_?[oO]ptions\(",
 }
 """Text without which a file, or a function, holds none of these calls."""
 _USES_LLVM = {"cpp": "llvm|LLVM|legacy::", "rust": "inkwell|llvm|LLVM", "go": "llvm", "python": "llvm"}
@@ -53,6 +54,8 @@ def has_sign(language: str, code: str) -> bool:
 def uses_api(language: str | None, text: str) -> bool:
     if language == "python":
         if "initialize()" in text and ("llvmlite" in text or "initialize_native_target" in text):
+            return True
+        if "llvmlite" in text and re.search(r"uning_?[oO]ptions\(", text):
             return True
         lines = (line for sign in ("_pass", "PassM") for line in lines_with(sign, text))
         return "llvm" in text and any(re.search(_OF_LLVMLITE, line) for line in lines)
@@ -178,7 +181,7 @@ def is_fallback(call: ApiCall, attempts: Iterable[str]) -> bool:
     """Whether one of these statements around a call is there for what a later llvmlite raises."""
     caught = r"[^:\n]*(?:Attribute|Import)Error"
     if call.role is Role.SETUP:
-        caught = r"\s*:|[^:\n]*(?:RuntimeError|Exception)"
+        caught = r"\s*:|[^:\n]*(?:RuntimeError|TypeError|Exception)"
     return call.api == "llvmlite" and any(
         re.search(rf"(?:except|suppress)\b(?:{caught})", text) for text in attempts
     )

@@ -87,6 +87,8 @@ def _deletion(sequence: PassSequence, page: Page, target: Target) -> Port:
     gone = rf"(?:[\w.:]*[.:])?(?:{'|'.join(step.call.name for step in steps)})\s*\("
     for step in steps:
         at, name = statement(step), step.call.name
+        if name.endswith(")"):
+            raise Unwritable("remove the argument")
         if name in own:
             raise Unwritable(f"the file defines `{name}`, which it now has to declare too")
         if not re.match(gone, code(page, at)) and not _holds_registry(step, page, gone):

@@ -82,3 +82,15 @@ def test_a_block_that_two_ports_empty_gets_pass():
         "    for _", "    if level:\n        llvm.initialize()\n        pm.finalize()\n    for _"
     )
     compile(migrated("a.py", text), "a.py", "exec")
+
+
+@pytest.mark.parametrize(
+    "call", ["create_pipeline_tuning_options(2, 0)", "PipelineTuningOptions(size_level=0)"]
+)
+def test_the_size_level_is_an_error_that_no_fix_touches(run, check, tmp_path, call):
+    text = f"{HEAD}def f():\n    binding.{call}\n"
+    assert check({"a.py": text}, "--llvm", 20) == []
+    [found] = check({}, "--llvm", 22)
+    assert "(size_level)` was removed in llvmlite 0.48" in found["message"]
+    run({}, "migrate", "--fix", "--unsafe")
+    assert (tmp_path / "a.py").read_text() == text

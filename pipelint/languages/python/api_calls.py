@@ -17,6 +17,7 @@ from pipelint.languages.syntax_trees import field
 
 _BINDING = re.compile(r"llvmlite\..*|(?:.*\.)?_?(?:llvm|binding|llvm_binding)\.\w+")
 _OPTION = re.compile(r"(?:opt|size)_level|inlining_threshold|disable_unroll_loops|(?:loop|slp)_vectorize")
+_TUNING = re.compile("create_pipeline_tuning_options|PipelineTuningOptions")
 _NEW_OR_OLD = re.compile(r"(?i)pass_?(?:manager|builder)|pipeline_?tuning|add_\w+_pass")
 
 
@@ -54,6 +55,11 @@ def call(expressions: Expressions, called: Call, plain: Expr) -> Expr:
     name = qualified.rpartition(".")[2]
     if qualified == "hasattr" and _NEW_OR_OLD.search(expressions.tree.code(node)):
         return ir.Literal(releases.doubt(expressions.at(node)))
+    if _TUNING.fullmatch(name) and _BINDING.fullmatch(qualified):
+        for size in filter(None, [dict(called.keywords).get("size_level"), *called.positional[1:]]):
+            span = expressions.at(size)
+            lost = ApiCall("llvmlite", Role.SETUP, "PipelineTuningOptions(size_level)", span, Around(span))
+            return ir.Watched(lost, (), plain)
     if (form := form_of("llvmlite", name)) is None:
         return plain
     span = expressions.at(field(called.function, "attribute") or called.function)

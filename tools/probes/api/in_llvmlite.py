@@ -67,6 +67,8 @@ if __name__ == "__main__":
     with suppress(RuntimeError):  # later versions keep the function, only to raise this
         llvm.initialize()
         names.append("initialize")
+    if tuning := getattr(llvm, "PipelineTuningOptions", None):
+        names += [f"PipelineTuningOptions({name})" for name in inspect.signature(tuning).parameters]
     answer = {
         "minor": int(importlib.import_module("llvmlite").__version__.split(".")[1]),
         "llvm": llvm.llvm_version_info[0],
