@@ -40,7 +40,7 @@ _NUMBERED = (
     r"|(?P<upto>or[-_]?(?:earlier|older|lower|less))))?$"
 )
 _CHOOSES_RELEASE = (
-    rf"(?i){_OWNER}[\w.:-]{{0,16}}?(?:(?<!con)version|major|minor)|(?:llvm|clang|mlir)[-_]?(?:(?!32|64)[0-9]"
+    rf"(?i){_OWNER}[\w.:-]{{0,16}}?(?:(?<!con)version|major|minor|revision)|(?:llvm|clang|mlir)[-_]?(?:(?!32|64)[0-9]"
     r"|(?:[gl][et]|new|old|newer|older|at_?least)(?![a-z]))|(?:new|legacy|old)_?(?:llvm|pm(?![a-z])|pass_?manager)"
     r"|__has_include\W{1,4}llvm"
 )

@@ -21,6 +21,7 @@ CLANG = (
     r"""|-Xclang["',;\s\\]+-load\b|-mllvm["',;=\s]+--?(?:passes|enable-new-pm)\b"""
 )
 """The flags by which clang and lld choose a pass manager, load a plugin, or are handed passes."""
+NUMBERED_CLANG = r"\bclang(?:\+\+)?-([4-9]|[12][0-9])\b"
 MLLVM = r"""-mllvm["',;=\s]+--?([\w.-]+)"""
 """Most such options are sound, and following them takes long. So only one that is lost leads to a site."""
 LLC_MARKERS = ("-stop-", "-start-", "-run-pass")

@@ -217,9 +217,13 @@ class OwnPlugins(Plugins):
         return Loadable(False, False, True) if is_support else None
 
     def hooking(self) -> Loadable | None:
-        return next(
-            (found for each in self.libraries if (found := each.loadable()) and found.has_hooks), None
-        )
+        hooking = (found for each in self.libraries if (found := each.loadable()) and found.has_hooks)
+        # Beside a plugin for the new manager, `-fplugin` is there for the project's plugin of the front end.
+        return next((found for found in hooking if not (found.is_made and self._has_front_end)), None)
+
+    @cached_property
+    def _has_front_end(self) -> bool:
+        return any("FrontendPluginRegistry" in text for text in self._texts.values())
 
     @cached_property
     def _options(self) -> set[str]:

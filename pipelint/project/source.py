@@ -20,11 +20,13 @@ from pipelint.llvm.catalog import timeline
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import (
     FILE_SPACE,
+    HOLE,
     Change,
     Command,
     Context,
     Edit,
     PipelintError,
+    Release,
     Site,
     Span,
     Splice,
@@ -116,14 +118,23 @@ class Sources(Source):
             if any(self.is_selected(span.start) for span in site.route)
             or any(self.is_selected(span.start) for span in spelled(site))
         )
-        has = cache(lambda pattern, number: re.search(pattern, self.file_at(number * FILE_SPACE)[1]))
+        found = cache(lambda pattern, number: re.findall(pattern, self.file_at(number * FILE_SPACE)[1]))
 
         def is_chosen(site: Site) -> bool:
             pattern = signs.CHOOSES.get(site.command.tool)
             spans = (site.route[-1], *spelled(site)) if pattern else ()
-            return any(has(pattern, span.start // FILE_SPACE) for span in spans)
+            return any(found(pattern, span.start // FILE_SPACE) for span in spans)
 
-        own = (site for site in own if not is_chosen(site))
+        def with_compiler(site: Site) -> Site:
+            """Flags that no command is seen to take are for the releases of clang that their file names."""
+            tool, words, context = site.command
+            is_list = tool is Tool.CLANG and not words[0].strip(HOLE)
+            majors = found(signs.NUMBERED_CLANG, site.route[-1].start // FILE_SPACE) if is_list else ()
+            if named := tuple(sorted({Release(int(major)) for major in majors})):
+                context = context._replace(release=named[-1], named=named if named[1:] else ())
+            return site._replace(command=Command(tool, words, context)) if named else site
+
+        own = (with_compiler(site) for site in own if not is_chosen(site))
         table = cache(lambda number: converter.entries(self.file_at(number * FILE_SPACE)[1]))
         return [
             converted(site, table(site.converter.start // FILE_SPACE)) if site.converter else site

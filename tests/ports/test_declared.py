@@ -72,6 +72,7 @@ QUIET = [
     {"a.cpp": f'// {SCF}\nconst char *text = "{SCF}";\n#if 0\n{PLUGIN}#endif\n'},
     {"a.cpp": f"#if LLVM_VERSION_MAJOR < 22\n{PLUGIN}#endif\n"},
     {"a.cpp": f'#ifdef HAVE_IT\n#include "llvm/Plugins/PassPlugin.h"\n#else\n{PLUGIN}#endif\n'},
+    {"a.cpp": f"#if LLVM_MAIN_REVISION && LLVM_MAIN_REVISION < 511856\n{PLUGIN}#endif\n"},
     {"a.cpp": f"#if __has_include({AFFINE})\n#include {AFFINE}\n#endif\n"},
     {"a.cpp": PLUGIN, "compat/llvm/Passes/PassPlugin.h": ""},
     {"a.cpp": adding("createConvertSCFToCFPass()")},

@@ -338,9 +338,19 @@ def test_an_option_of_the_project_is_no_pass(migrate, option):
         ("a.sh", "clang -Xclang -load -Xclang ~/libTally.so a.c", None),
         ("a.sh", "clang -Xclang -load -Xclang libChecker.so a.c", None),
         ("a.sh", "clang-12 -Xclang -load -Xclang libTally.so a.c", None),
+        ("a.sh", "cmake -DCMAKE_C_COMPILER=clang-12 -DCMAKE_C_FLAGS=-fexperimental-new-pass-manager", None),
+        ("Makefile", "CC = clang-12\nCFLAGS = -O1 -fexperimental-new-pass-manager\n", None),
         ("a.sh", "gcc -fplugin=libTally.so a.c", None),
     ],
 )
 def test_the_commands_of_clang_follow(migrate, name, old, new):
     after, _ = migrate({"Tally.cpp": hooked("EP_EarlyAsPossible"), name: old})
     assert after[name] == (new or old) and "llvmGetPassPluginInfo" in after["Tally.cpp"]
+
+
+@pytest.mark.parametrize(("other", "count"), [("", 1), ("FrontendPluginRegistry::Add<Action> X;", 0)])
+def test_an_unknown_library_may_be_the_projects_plugin_of_the_front_end(here, other, count):
+    hook = "llvmGetPassPluginInfo() { PB.registerOptimizerLastEPCallback(add); }"
+    files = {"CMakeLists.txt": BUILD, "Tally.cpp": hook, "b.cpp": other, "a.sh": "clang -fplugin=$1 a.c"}
+    plant(here, {".git/HEAD": "", **files})
+    assert len(findings()) == count
