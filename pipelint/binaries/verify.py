@@ -65,6 +65,8 @@ class Binaries:
         return found
 
     def side(self, command: Command, release: Release, library: Library) -> Side:
+        if command.tool is Tool.MLIR_RUNNER:
+            raise Unverifiable("it starts a program that takes no passes")
         kind = _kind(command)
         binary = self.get(release, kind.PROGRAM)
         if binary is None:

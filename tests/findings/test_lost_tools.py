@@ -45,3 +45,9 @@ def test_each_tool_is_installed_under_the_name_of_its_release(real, release):
             release < change["gone"],
             release >= change["gone"],
         ]
+
+
+def test_mlir_opt_does_not_stand_in_to_verify_the_runner(real, tmp_path):
+    sides = ["--from-opt", real("mlir-opt", 17), "--to-opt", real("mlir-opt", 22)]
+    said = pipelint(plant(tmp_path, {"t.mlir": RUN}), "migrate", "--from", 17, "--verify", *sides)
+    assert "takes no passes" in said
