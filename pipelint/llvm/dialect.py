@@ -6,7 +6,7 @@ from pipelint.dialect.outcome import Gaps, Migration, Style, holes_in
 from pipelint.dialect.rule import Rule
 from pipelint.llvm.catalog.library import Library
 from pipelint.llvm.command.plugins import plugin_flags
-from pipelint.llvm.command.reading import Reading, read
+from pipelint.llvm.command.reading import Reading, read, reads_llvm
 from pipelint.llvm.rules.analysis_misuse import analysis_misuse
 from pipelint.llvm.rules.bad_aa_pipeline import bad_aa_pipeline
 from pipelint.llvm.rules.bad_extension_point import bad_extension_point
@@ -23,6 +23,7 @@ from pipelint.llvm.rules.extra_input import extra_input
 from pipelint.llvm.rules.instcombine_fixpoint import instcombine_fixpoint
 from pipelint.llvm.rules.legacy_flag import legacy_flag
 from pipelint.llvm.rules.legacy_plugin import legacy_plugin
+from pipelint.llvm.rules.llc_pass import llc_pass
 from pipelint.llvm.rules.may_abort import may_abort
 from pipelint.llvm.rules.mixed_flags import mixed_flags
 from pipelint.llvm.rules.needs_memoryssa import needs_memoryssa
@@ -59,6 +60,7 @@ _OF_COMMANDS: tuple[Rule[Reading], ...] = (
     doubtful_plugin,
     clang_manager,
     clang_option,
+    llc_pass,
     mixed_flags,
     repeated_passes,
     repeated_option,
@@ -108,6 +110,8 @@ def gaps(command: Command, release: Release, library: Library) -> Gaps:
         command.tool is Tool.CLANG
     ):  # it may load a plugin of the front end, and have nothing to do with passes
         return Gaps((), False, foreign=not problems(command, release, library))
+    if command.tool is Tool.DOWNSTREAM and not reads_llvm(command):
+        return Gaps((), True, "nothing shows that it reads LLVM's IR, so no name is looked up")
     values = [
         *(pipeline.value for pipeline in reading.pipelines + reading.extensions),
         *reading.alias_pipelines,

@@ -15,7 +15,12 @@ from pipelint.llvm.command.reading import is_on, read
 from pipelint.llvm.migrate.draft import Draft, Stuck
 from pipelint.llvm.migrate.legacy import Conversion, distinct_levels, kept_flags, pass_flags
 from pipelint.llvm.migrate.names import Renaming
-from pipelint.llvm.migrate.options import migrate_debug_pass, migrate_options, migrate_printed_names
+from pipelint.llvm.migrate.options import (
+    migrate_debug_pass,
+    migrate_llc,
+    migrate_options,
+    migrate_printed_names,
+)
 from pipelint.llvm.migrate.pipelines import migrate_alias_pipeline, migrate_pipeline
 from pipelint.llvm.migrate.plugins import load_for_new_manager, migrate_clang
 from pipelint.llvm.resolve.nodes import Node
@@ -33,10 +38,13 @@ def propose(command: Command, source: Release | None, target: Release, library: 
             migrate_pipeline(draft, pipeline)
         migrate_alias_pipeline(draft)
         migrate_clang(draft)
+        migrate_llc(draft)
         _check_parameters(draft)
         _check_manager(draft)
     except Stuck as stuck:
         return Migration(None, stuck.problems)
+    if command.tool is Tool.DOWNSTREAM and draft.rewrite():
+        draft.risk("the program is only taken for an opt: if it is one, add it to `opt-wrappers`")
     rewrite = draft.rewrite()
     if rewrite is None:  # the text stays, and means something else
         for risk in draft.risks:
