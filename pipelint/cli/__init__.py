@@ -9,8 +9,7 @@ from contextlib import ExitStack
 
 def main() -> None:
     # A run keeps most of what it builds, so garbage is looked for only after about 150 MB of new objects.
-    # The server runs for days, and drops a project's values at each keystroke.
-    gc.set_threshold(*((700_000, 4, 100) if sys.argv[1:2] == ["lsp"] else (1_500_000, 20, 100)))
+    gc.set_threshold(1_500_000, 20, 100)
     try:
         _run()
     except KeyboardInterrupt:

@@ -95,11 +95,10 @@ def with_sites(source: Source, with_fixes: bool) -> list[tuple[Finding, Site | N
     fixes = Planner(source, explains=False).offers(wanted) if wanted else {}
     findings: list[tuple[Finding, Site | None]] = []
     for index, rewrite, finding in found:
-        fix = rewrite and fixes.get((index, rewrite))
-        # Reports and editors take the edits of a finding to be in its own file.
-        is_local = fix and all(same_file(edit.span.start, finding.span.start) for edit in fix.edits)
         if not source.sites[index].assumes_external_write:
-            findings.append((finding._replace(fix=fix if fix and is_local else None), source.sites[index]))
+            findings.append(
+                (finding._replace(fix=rewrite and fixes.get((index, rewrite))), source.sites[index])
+            )
     if source.sequences:
         from pipelint.findings import porting
 

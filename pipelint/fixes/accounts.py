@@ -59,7 +59,10 @@ class Accounts:
                 self._by_file[number].append(unit)
 
     def units_at(self, offset: int) -> Sequence[Unit]:
-        return self._by_file.get(offset // FILE_SPACE, ())
+        units = self._by_file.get(offset // FILE_SPACE, ())
+        for unit in units:
+            self._analysis.claim(unit)
+        return units
 
     def follow(self, definition: Definition) -> bool:
         """Runs the code that mentions it and has not run yet. False if there was none."""

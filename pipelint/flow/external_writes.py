@@ -112,13 +112,13 @@ def of_variable(evaluator: Evaluator, found: Node, span: Span) -> Node:
 
 def as_others_leave_it(evaluator: Evaluator, scope: Scope, name: str, node: Node, span: Span) -> Node:
     """For a variable that other files may change. They are searched once its value is needed."""
-    if not (_may_hold_passes(node, scope) and (search := evaluator.loader.changes(span))):
+    if not (_may_hold_passes(node, scope) and evaluator.loader.is_open_to_changes(span)):
         return node
 
     where = "file" if scope.is_script else "module"
 
     def value(own: Value) -> Value:
-        if not (_is_like_passes(own) and (found := search(name))):
+        if not (_is_like_passes(own) and (found := evaluator.loader.change(name, span))):
             return own
         unknown = Unknown(f"`{name}` is also changed in another {where}", found, cause="setting")
         return _changed(unknown, scope.is_script, own)

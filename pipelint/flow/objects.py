@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 
 from pipelint.flow import external_writes, functions, ir, releases
 from pipelint.flow.conditions import identity
@@ -250,7 +249,8 @@ def _run_on(evaluator: Evaluator, closure: Closure, surely: bool) -> None:
 def methods_named(evaluator: Evaluator, name: str, span: Span) -> list[Closure]:
     """The method of that name in each class that has one."""
     found, is_wanted = [], evaluator.observer.name_taint(name) & Taint.WANTED
-    for module in islice(evaluator.loader.with_method(name, span), MOST_CANDIDATES):
+    evaluator.uses.searched.add(name)
+    for module in evaluator.loader.with_method(name, span, MOST_CANDIDATES):
         for owner in (peeked(node) for node in list(evaluator.module_scope(module).slots.values())):
             method = owner.slots.get(name) if isinstance(owner, Scope) and owner.kind is Kind.CLASS else None
             closure = method and peeked(method)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from typing import Generic, Protocol, TypeVar
 
 from pipelint.flow import releases
@@ -35,11 +35,15 @@ class Loader(Protocol):
         """The one other file that defines a name which this one can see."""
         return None
 
-    def with_method(self, name: str, origin: Span) -> Iterable[Module]:
+    def with_method(self, name: str, origin: Span, most: int) -> Sequence[Module]:
         return ()
 
-    def changes(self, origin: Span) -> Callable[[str], Span | None] | None:
-        """Finds where another file may change a variable of this module. None if no other can."""
+    def is_open_to_changes(self, origin: Span) -> bool:
+        """Whether another file can change the variables of this module."""
+        return False
+
+    def change(self, name: str, origin: Span) -> Span | None:
+        """Where another file may do so."""
         return None
 
     def text_at(self, span: Span) -> str:

@@ -41,6 +41,7 @@ class UnseenWrites:
     def to_variable(self, scope: Scope, name: str, time: int) -> Iterator[Write]:
         """A module's functions may be called from outside, and its variables are also its attributes."""
         yield from self._to_any_object(name, time) if scope.kind is Kind.MODULE else ()
+        self._uses.searched.add(name)
         for closure in scope.functions:
             if name in closure.function.source and (not time or self._may_have_run(closure, time, ())):
                 yield from self._writes(closure, name, [Owner.NONE])
@@ -82,6 +83,7 @@ class UnseenWrites:
 
     def _with_text(self, text: str) -> list[Closure]:
         """More functions come into view with each module, and each is searched once."""
+        self._uses.searched.add(text)
         searched, found = self._having.get(text, (0, []))
         if searched < len(functions := self._uses.functions):
             found += (

@@ -62,6 +62,7 @@ class UseIndex:
         self.files: set[Span] = set()
         self.functions: dict[Span, Closure] = {}
         self.entered: set[Span] = set()
+        self.searched: set[str] = set()  # the texts that were looked for in functions, to tell what they do
         self.escaped: set[Span] = set()  # functions that were handed to something unknown
         self._noted: list[tuple[Item, Use]] = []
         self._leaves: SpanIndex[Node] = SpanIndex()

@@ -1,96 +1,85 @@
-"""Quick fixes and fix-all. Only the port of a plugin edits other files than the open one."""
+"""Quick fixes, the comments that silence a rule, and fix-all."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
-from pathlib import Path
 
 from lsprotocol import types
 
-from pipelint import judge
-from pipelint.findings import autofix, plugins
-from pipelint.findings.checking import placed
-from pipelint.fixes.converting import conversions
-from pipelint.fixes.drafts import by_file
-from pipelint.lsp.buffers import Checked
-from pipelint.lsp.diagnostics import Shown, is_here
-from pipelint.lsp.positions import Positions
-from pipelint.model import Edit, Finding, Fix, Span, apply_edits
+from pipelint.findings import plugins
+from pipelint.flow.uses import touch
+from pipelint.lsp.checked import Checked
+from pipelint.lsp.diagnostics import diagnostic
+from pipelint.lsp.placing import Shown, is_here
+from pipelint.lsp.silencing import silencing
+from pipelint.model import Edit, Fix
 from pipelint.ports import verdict
-from pipelint.project.source import Source
+from pipelint.project.analysis import Outdated
 
 FIX_ALL = "source.fixAll.pipelint"
+_RISK = " (may change the meaning)"
 
 
 def code_actions(checked: Checked, params: types.CodeActionParams) -> Iterator[types.CodeAction]:
-    source, positions = checked.source, checked.positions
-    if source is None:
-        return
+    """Raises `Outdated` where the fixes of an earlier text will not do."""
+    uri, only = params.text_document.uri, params.context.only
+    selection = checked.positions.span(params.range)
+    here = [shown for shown in checked.shown if touch(checked.now(shown.finding.span), selection)]
 
     def asked(kind: str) -> bool:
-        names = (getattr(name, "value", name) for name in params.context.only or ())
-        return any(f"{kind}.".startswith(f"{name}.") for name in names)
+        return any(f"{kind}.".startswith(f"{getattr(name, 'value', name)}.") for name in only or ())
 
-    def action(title: str, kind: str, edits: Sequence[Edit]) -> types.CodeAction:
-        changes = {}
-        for base, own in by_file(edits):
-            path, text = source.file_at(base)
-            uri = Path(os.path.abspath(path)).as_uri() if base else params.text_document.uri
-            changes[uri] = list(map((Positions(text, positions.encoding) if base else positions).edit, own))
-        return types.CodeAction(title, kind, edit=types.WorkspaceEdit(changes))
-
-    start, end = positions.span(params.range)
-    here: dict[Fix, list[Shown]] = {}
-    for finding, diagnostic in checked.shown:
-        if finding.fix and finding.span.start <= end and start <= finding.span.end:
-            here.setdefault(finding.fix, []).append(Shown(finding, diagnostic))
-    if not params.context.only or asked("quickfix"):
-        for fix, mended in here.items():
-            first = mended[0].finding
-            is_port = first.rule in (verdict.REMOVED, verdict.DEPRECATED, plugins.RULE)
-            advice = "rewrite for the new pass manager" if is_port else first.help or f"fix {first.rule}"
-            title = advice[0].upper() + advice[1:] + " (may change the meaning)" * (not fix.safe)
-            quick = action(title, "quickfix", fix.edits)
-            quick.diagnostics = [diagnostic for _, diagnostic in mended]
-            quick.is_preferred = fix.safe
-            yield quick
-        if stuck := _stuck(checked, source, Span(start, end)):
-            for conversion in conversions(source, stuck, source.settings.origin):
-                title = "Convert the flags as the program runs (may change the meaning)"
-                yield action(title, "quickfix", conversion.draft.edits)
-    wanted = asked(FIX_ALL) or (here and not params.context.only)
-    if wanted and (text := _fixed(source, [finding for finding, _ in checked.shown])) != source.text:
-        yield action("Make every safe pipelint fix", FIX_ALL, [_difference(source.text, text)])
+    is_quick = bool(here) and (not only or asked("quickfix"))
+    if not checked.offers or not (is_quick or (asked(FIX_ALL) and checked.shown)):
+        return
+    if not checked.keeps_fixes:
+        raise Outdated
+    fixes: dict[Fix, list[Shown]] = {}
+    if is_quick:
+        for shown in here:
+            if fix := checked.offers.fix(shown):
+                fixes.setdefault(fix, []).append(shown)
+        for fix, mended in fixes.items():
+            yield _quick_fix(checked, uri, fix, mended)
+        for edits in checked.offers.conversions(here):
+            title = f"Convert the flags as the program runs{_RISK}"
+            yield types.CodeAction(title, "quickfix", edit=_edit(checked, uri, edits))
+        yield from _silencing(checked, uri, here, params.range.start.line)
+    if (asked(FIX_ALL) or (fixes and not only)) and (edits := checked.offers.every_safe):
+        yield types.CodeAction("Make every safe pipelint fix", FIX_ALL, edit=_edit(checked, uri, edits))
 
 
-def _stuck(checked: Checked, source: Source, at: Span) -> list[int]:
-    """The sites that have an error at this place, which no edit of their words can mend."""
-    spans = {
-        f.span for f, _ in checked.shown if not f.fix and f.span.start <= at.end and at.start <= f.span.end
-    }
-    settings = source.settings
-    return [
-        index
-        for index, site in enumerate(source.sites if spans else ())
-        for problem in judge.check(site.command, settings.releases, settings.library)
-        if problem.rewrite and placed(problem, site, source).span in spans
-    ]
+def _quick_fix(checked: Checked, uri: str, fix: Fix, mended: Sequence[Shown]) -> types.CodeAction:
+    first = mended[0].finding
+    is_port = first.rule in (verdict.REMOVED, verdict.DEPRECATED, plugins.RULE)
+    advice = "rewrite for the new pass manager" if is_port else first.help or f"fix {first.rule}"
+    others = dict.fromkeys(checked.name(edit.span) for edit in fix.edits if not is_here(edit.span))
+    where = f", in {' and '.join(others)}" if others and not is_port else ""
+    return types.CodeAction(
+        advice[0].upper() + advice[1:] + where + ("" if fix.safe else _RISK),
+        "quickfix",
+        [diagnostic(checked, shown) for shown in mended],
+        is_preferred=fix.safe,
+        edit=_edit(checked, uri, fix.edits),
+    )
 
 
-def _fixed(source: Source, findings: Sequence[Finding] | None) -> str:
-    for _ in range(autofix.ROUNDS):
-        if not (edits := [e for e in autofix.fixed(source, findings=findings).edits if is_here(e.span)]):
-            break
-        source, findings = source.retyped(apply_edits(source.text, edits)), None
-    return source.text
+def _silencing(checked: Checked, uri: str, here: Sequence[Shown], line: int) -> Iterator[types.CodeAction]:
+    """For each rule on the first line of the selection."""
+    on_line = (shown for shown in here if checked.range(shown.finding.span).start.line <= line)
+    for rule, shown in {shown.finding.rule: shown for shown in on_line}.items():
+        if edit := silencing(checked, shown):
+            changes = types.WorkspaceEdit({uri: [checked.positions.edit(edit)]})
+            yield types.CodeAction(
+                f"Ignore {rule} here", "quickfix", [diagnostic(checked, shown)], edit=changes
+            )
 
 
-def _difference(old: str, new: str) -> Edit:
-    """In whole lines, so that neither end falls inside a CRLF."""
-    was, now = (text.splitlines(keepends=True) for text in (old, new))
-    head = commonprefix([was, now])  # noqa: RUF071 (these are no paths)
-    tail = commonprefix([was[len(head) :][::-1], now[len(head) :][::-1]])  # noqa: RUF071
-    start, rest = sum(map(len, head)), sum(map(len, tail))
-    return Edit(Span(start, len(old) - rest), new[start : len(new) - rest])
+def _edit(checked: Checked, uri: str, edits: Sequence[Edit]) -> types.WorkspaceEdit:
+    changes: dict[str, list[types.TextEdit]] = {}
+    for span, text in edits:
+        if checked.has_changed(span):
+            raise Outdated
+        own = changes.setdefault(uri if is_here(span) else checked.uri(span), [])
+        own.append(types.TextEdit(checked.range(span), text))
+    return types.WorkspaceEdit(dict(changes))

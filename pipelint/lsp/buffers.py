@@ -6,57 +6,49 @@ import asyncio
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple
 
 from lsprotocol import types
 
-from pipelint.findings import checking
-from pipelint.lsp import unclosed
-from pipelint.lsp.diagnostics import Shown, shown
-from pipelint.lsp.positions import Positions
+from pipelint.lsp.checked import Checked
 from pipelint.model import PipelintError
-from pipelint.project.settings import Settings
-from pipelint.project.source import Source, Sources, scan
+from pipelint.project.projects import Project
+from pipelint.project.source import scan
 from pipelint.project.workspace import Workspace
 
 
-class Checked(NamedTuple):
-    """One version of a file, which is the first of its workspace."""
-
-    path: str
-    text: str
-    settings: Settings
-    workspace: Workspace
-    positions: Positions
-    source: Source | None  # None where it does not parse
-    shown: list[Shown]
-
-
 class View:
-    """What lasts from one version of a file to the next: the files around it, read and lowered."""
+    """What lasts from one version of a file to the next: the files around it, and its last evaluation."""
 
-    def __init__(self, path: str, settings: Settings, root: str, encoding: str) -> None:
-        self.path, self.settings, self.encoding = path, settings, encoding
-        self.workspace = Workspace(root, settings.tree)
+    def __init__(self, path: str, project: Project, encoding: str) -> None:
+        self.path, self.project, self.encoding = path, project, encoding
+        self.workspace = Workspace(project.root, project.settings.tree)
         self.workspace.base(path)
+        self.workspace.runs = {}
         self.cost = 0.0  # seconds that the last check took
-        self._last: tuple[Mapping[str, str], Checked] | None = None
+        self._last_parsed: Checked | None = None
+        self._last: Checked | None = None
 
     def checked(self, texts: Mapping[str, str]) -> Checked:
         """`texts` are those of the open files, this one among them."""
-        if self._last and self._last[0] == texts:
-            return self._last[1]
-        started, text, source = time.monotonic(), texts[self.path], None
-        self.workspace = self.workspace.changed(texts)
+        if not self._last or self._last.workspace.given != {**self.workspace.given, **texts}:
+            started = time.monotonic()
+            self.workspace = self.workspace.changed(texts)
+            moved = self._last_parsed and self._last_parsed.moved(self.workspace)
+            self._last = moved or self.evaluated()
+            self.cost = time.monotonic() - started
+        return self._last
+
+    def evaluated(self) -> Checked:
+        """The latest texts, with nothing moved."""
+        source, workspace = None, self.workspace
         with suppress(PipelintError):  # code that is being typed does not parse, and its own server says so
-            source = scan(self.path, text, self.settings, self.workspace)
-        if isinstance(source, Sources):
-            self.workspace = source.workspace
-        positions = Positions(text, self.encoding)
-        found = shown(source, checking.check(source) + unclosed.findings(source), positions) if source else []
-        self._last = texts, Checked(self.path, text, self.settings, self.workspace, positions, source, found)
-        self.cost = time.monotonic() - started
-        return self._last[1]
+            source = scan(self.path, workspace.given[self.path], self.project.settings, workspace)
+        if source and source.analysis:
+            self.workspace = source.analysis.workspace
+        self._last = Checked(self.path, self.project, self.workspace, self.encoding, source)
+        if source:
+            self._last_parsed = self._last
+        return self._last
 
 
 class Buffer:

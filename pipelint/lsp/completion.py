@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from pipelint.languages import PROGRAMS
+from pipelint.languages.passages import DIRECTIVE, Passage, line_at
 from pipelint.lsp import llvm_choices, mlir_choices
-from pipelint.lsp.buffers import Checked
+from pipelint.lsp.checked import Checked
 from pipelint.lsp.choices import MARK
-from pipelint.lsp.diagnostics import is_here
+from pipelint.lsp.placing import is_here
 from pipelint.model import Edit, PipelintError, Site, Span, Splice, Unwritable
 from pipelint.project.source import scan
 
@@ -58,10 +60,17 @@ def completions(checked: Checked, cursor: int) -> Iterator[types.CompletionItem]
 
 def _find(checked: Checked, cursor: int) -> _Spot | None:
     text = checked.text
+    # Editors ask at each word that is typed, and a program can name a pass only in a string.
+    file = checked.workspace.passages(checked.path)
+    is_code = file.at(max(cursor - 1, 0)) is not Passage.STRING and file.language in PROGRAMS
+    if is_code and not DIRECTIVE.search(text, line_at(text, cursor).start, cursor):
+        return None
     for closing in _CLOSINGS:
         with suppress(PipelintError):
             marked = text[:cursor] + MARK + closing + text[cursor:]
-            for site in scan(checked.path, marked, checked.settings, checked.workspace).sites:
+            if checked.moved(workspace := checked.workspace.changed({checked.path: marked})):
+                return None
+            for site in scan(checked.path, marked, checked.settings, workspace).sites:
                 for index, word in enumerate(site.command.words):
                     if MARK in word:
                         return _Spot(site, index, len(MARK + closing))

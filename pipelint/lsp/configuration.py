@@ -24,6 +24,7 @@ class Configuration:
     def __init__(self) -> None:
         self._projects = Projects()
         self._stamps: dict[str, Stamp] = {}
+        self._settings: set[str] = set()  # which count as they are on disk, even where they are open
         self._trees: dict[str, dict[str, Stamp]] = {}
         self._unlearnt: dict[Library, Library] = {}
 
@@ -37,7 +38,7 @@ class Configuration:
         if not opened or is_too_wide(opened):
             opened = folder
         project = self._projects.of_folder(folder, opened if files.is_within(folder, opened) else folder)
-        self.watch([project.settings.baseline.path] if project.settings.baseline else [])
+        self._watch_on_disk([project.settings.baseline.path] if project.settings.baseline else [])
         return None if project.leaves_out(path) else project
 
     def without_search(self, settings: Settings) -> Settings:
@@ -54,9 +55,14 @@ class Configuration:
     def watch(self, paths: Iterable[str]) -> None:
         self._stamps |= {path: _stamp(path) for path in paths if path not in self._stamps}
 
-    def is_stale(self) -> bool:
-        """Whether a file that was used has changed."""
-        return any(_stamp(path) != stamp for path, stamp in self._stamps.copy().items())
+    def _watch_on_disk(self, paths: Collection[str]) -> None:
+        self._settings.update(paths)
+        self.watch(paths)
+
+    def is_stale(self, open_files: Collection[str]) -> bool:
+        """Whether a file that was used has changed. Saving one changes nothing that was read of it."""
+        changed = (path for path, stamp in self._stamps.copy().items() if _stamp(path) != stamp)
+        return any(path in self._settings or path not in open_files for path in changed)
 
     def watch_tree(self, root: str) -> None:
         if root not in self._trees:
@@ -73,11 +79,11 @@ class Configuration:
     def _watch_settings(self, folder: str) -> None:
         """Each place where settings could appear, up to those that hold, and the catalogs that they name."""
         for path in (os.path.join(parent, name) for parent in upwards(folder) for name in FILES):
-            self.watch([path])
+            self._watch_on_disk([path])
             if os.path.isfile(path) and (table := read_table(path)) is not None:
                 names = table.get("catalogs")
                 if isinstance(names, list):
-                    self.watch(os.path.join(os.path.dirname(path), str(name)) for name in names)
+                    self._watch_on_disk([os.path.join(os.path.dirname(path), str(name)) for name in names])
                 return
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pipelint.lsp.diagnostics import is_here
+from pipelint.lsp.placing import is_here
 from pipelint.model import Site, Span
 from pipelint.project.settings import Settings
 from pipelint.project.source import Source

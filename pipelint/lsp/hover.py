@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from pipelint.findings import porting
 from pipelint.llvm.command.reading import read
-from pipelint.lsp.diagnostics import is_here
+from pipelint.lsp.placing import is_here
 from pipelint.mlir.catalog import for_command
 from pipelint.model import HOLE, Site, Span
 from pipelint.pipeline.printer import NOWHERE

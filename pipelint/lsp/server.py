@@ -14,18 +14,23 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from pipelint import __version__
-from pipelint.languages import linking
+from pipelint.languages import LIT_CONFIGURATIONS, linking
 from pipelint.languages.compiled import registrations
 from pipelint.lsp import actions
-from pipelint.lsp.buffers import Buffer, Checked, View
+from pipelint.lsp.buffers import Buffer, View
+from pipelint.lsp.checked import Checked
 from pipelint.lsp.completion import completions
 from pipelint.lsp.configuration import Configuration
+from pipelint.lsp.diagnostics import diagnostics
 from pipelint.lsp.hints import hints
 from pipelint.lsp.hover import hover
 from pipelint.lsp.protocol import Protocol
 from pipelint.lsp.worker import Worker
-from pipelint.model import PipelintError
+from pipelint.model import PipelintError, Span
 from pipelint.project import files, source
+from pipelint.project.analysis import Outdated
+from pipelint.project.projects import Project
+from pipelint.project.settings import Settings
 
 Result = TypeVar("Result")
 
@@ -50,9 +55,10 @@ class Server(LanguageServer):
         # Whole texts: pygls would apply a partial change by its own idea of a line.
         whole = types.TextDocumentSyncKind.Full
         super().__init__("pipelint", __version__, text_document_sync_kind=whole, protocol_cls=Protocol)
-        self.configuration, self.worker = Configuration(), Worker()
+        self.configuration, self.worker = Configuration(), Worker(collects=True)
         self.buffers: dict[str, Buffer] = {}
         self.watchers: list[asyncio.Task[None]] = []
+        self.tells_release = False
         self._complaints: set[str] = set()
         self._turn = asyncio.Lock()
 
@@ -66,9 +72,17 @@ class Server(LanguageServer):
         if project:
             encoding = self.workspace.position_encoding or "utf-16"
             view = partial(View, buffer.path, encoding=getattr(encoding, "value", encoding))
-            buffer.root, buffer.whole = project.root, view(project.settings, project.root)
-            buffer.alone = view(project.settings, "")
+            buffer.root, buffer.whole = project.root, view(project)
+            buffer.alone = view(project._replace(root=""))
+            self._tell_release(buffer, project.settings)
         return None
+
+    def _tell_release(self, buffer: Buffer, settings: Settings) -> None:
+        """The protocol has no status item, so only a client that asks for this is told."""
+        if self.tells_release:
+            releases = "..".join(dict.fromkeys(map(str, (settings.releases[0], settings.releases[-1]))))
+            status = {"uri": buffer.uri, "release": releases, "isDefault": not settings.names_release}
+            self.protocol.notify("pipelint/release", status)
 
     def _complain(self, error: PipelintError) -> None:
         if str(error) not in self._complaints:
@@ -103,7 +117,7 @@ class Server(LanguageServer):
 
     def _without_project(self, buffer: Buffer) -> Callable[[], Checked]:
         assert buffer.alone and buffer.whole
-        buffer.alone.settings = self.configuration.without_search(buffer.whole.settings)
+        buffer.alone.project = Project("", self.configuration.without_search(buffer.whole.project.settings))
         return partial(buffer.alone.checked, self._texts(buffer))
 
     async def answer(self, uri: str, work: Callable[[Checked], Result]) -> Result | None:
@@ -130,7 +144,7 @@ class Server(LanguageServer):
                 self._publish(buffer, [])
             elif buffer.published and buffer.published[0] == buffer.version:
                 async with self._turn:  # one at a time, so that the file being typed in can come between
-                    self._publish(buffer, await self.with_project(buffer, _diagnostics))
+                    self._publish(buffer, await self.with_project(buffer, diagnostics))
             else:
                 await self._check_new_text(buffer)
         except PipelintError as error:  # a catalog is read when it is first needed
@@ -138,10 +152,10 @@ class Server(LanguageServer):
             self._publish(buffer, [])
 
     async def _check_new_text(self, buffer: Buffer) -> None:
-        answer, alone = self.with_project(buffer, _diagnostics), self._without_project(buffer)
+        answer, alone = self.with_project(buffer, diagnostics), self._without_project(buffer)
         try:
             if await self._is_late(buffer, answer):
-                known = _diagnostics(alone())
+                known = diagnostics(alone())
                 places = [(d.code, d.range) for d in known]
                 self._publish(
                     buffer, known + [d for d in buffer.still_placed() if (d.code, d.range) not in places]
@@ -150,10 +164,10 @@ class Server(LanguageServer):
         finally:
             answer.cancel()
 
-    def _publish(self, buffer: Buffer, diagnostics: list[types.Diagnostic]) -> None:
-        if buffer.published != (buffer.version, buffer.text, diagnostics):
-            buffer.published = buffer.version, buffer.text, diagnostics
-            params = types.PublishDiagnosticsParams(buffer.uri, diagnostics, buffer.version)
+    def _publish(self, buffer: Buffer, found: list[types.Diagnostic]) -> None:
+        if buffer.published != (buffer.version, buffer.text, found):
+            buffer.published = buffer.version, buffer.text, found
+            params = types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)
             self.text_document_publish_diagnostics(params)
 
     def check_dependents(self, buffer: Buffer) -> None:
@@ -178,10 +192,13 @@ class Server(LanguageServer):
         if workspace and workspace.inlay_hint and workspace.inlay_hint.refresh_support:
             self.workspace_inlay_hint_refresh(None)
 
+    def is_stale(self) -> bool:
+        return self.configuration.is_stale({buffer.path for buffer in self.buffers.values()})
+
     async def watch(self) -> None:
         while True:
             await asyncio.sleep(_POLL)
-            if self.configuration.is_stale():
+            if self.is_stale():
                 self.reload()
 
     async def watch_trees(self) -> None:
@@ -196,11 +213,13 @@ class Server(LanguageServer):
                 self.reload()
 
 
-def _diagnostics(checked: Checked) -> list[types.Diagnostic]:
-    return [diagnostic for _, diagnostic in checked.shown]
-
-
 server = Server()
+
+
+@server.feature(types.INITIALIZE)
+def _initialize(params: types.InitializeParams) -> None:
+    options = params.initialization_options
+    server.tells_release = isinstance(options, dict) and bool(options.get("tellsRelease"))
 
 
 @server.feature(types.INITIALIZED)
@@ -211,7 +230,7 @@ def _initialized(params: types.InitializedParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def _opened(params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
-    if server.configuration.is_stale():
+    if server.is_stale():
         server.reload()
     file = to_fs_path(item.uri)
     unsaved = f"untitled.{_SUFFIXES.get(item.language_id, item.language_id)}"
@@ -239,9 +258,9 @@ def _saved(params: types.DidSaveTextDocumentParams) -> None:
     if buffer := server.buffers.get(params.text_document.uri):
         is_code = buffer.path.endswith(registrations.SUFFIXES)
         registers = is_code and registrations.may_register(buffer.text.encode(errors="replace"))
-        if registers or server.configuration.is_stale():
+        if registers or server.is_stale():
             server.reload()
-        else:
+        elif os.path.basename(buffer.path) in LIT_CONFIGURATIONS:  # tests read these from the disk
             server.reread([buffer, *server.around(buffer)])
 
 
@@ -261,14 +280,24 @@ def _closed(params: types.DidCloseTextDocumentParams) -> None:
 
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(["quickfix", actions.FIX_ALL]))
 async def _code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+    if server.is_stale():  # a fix may edit any file that was read
+        server.reload()
     buffer = server.buffers.get(params.text_document.uri)
     if not buffer or not buffer.whole:
         return []
+    view = buffer.whole
+
+    def work(checked: Checked) -> list[types.CodeAction]:
+        try:
+            return list(actions.code_actions(checked, params))
+        except Outdated:
+            return list(actions.code_actions(view.evaluated(), params))
+
     # Only the whole project shows that a fix is safe, so this waits for any search.
-    return await server.with_project(buffer, lambda checked: list(actions.code_actions(checked, params)))
+    return await server.with_project(buffer, work)
 
 
-@server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=list("=,(<;{")))
+@server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[*"=,(<;{'\""]))
 async def _completion(params: types.CompletionParams) -> types.CompletionList:
     def work(checked: Checked) -> list[types.CompletionItem]:
         return list(completions(checked, checked.positions.offset(params.position)))
@@ -280,11 +309,11 @@ async def _completion(params: types.CompletionParams) -> types.CompletionList:
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 async def _hover(params: types.HoverParams) -> types.Hover | None:
     def work(checked: Checked) -> types.Hover | None:
-        found = hover(checked.source, checked.positions.offset(params.position)) if checked.source else None
+        found = hover(checked.source, checked.then(params.position)) if checked.source else None
         if found is None:
             return None
         content = types.MarkupContent(types.MarkupKind.Markdown, found[1])
-        return types.Hover(content, checked.positions.range(found[0]))
+        return types.Hover(content, checked.range(found[0]))
 
     return await server.answer(params.text_document.uri, work)
 
@@ -292,7 +321,10 @@ async def _hover(params: types.HoverParams) -> types.Hover | None:
 @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
 async def _inlay_hints(params: types.InlayHintParams) -> list[types.InlayHint]:
     def work(checked: Checked) -> list[types.InlayHint]:
-        found = hints(checked.source, checked.positions.span(params.range)) if checked.source else []
-        return [types.InlayHint(checked.positions.at(at), label, tooltip=why) for at, label, why in found]
+        within = Span(checked.then(params.range.start), checked.then(params.range.end))
+        found = hints(checked.source, within) if checked.source else []
+        return [
+            types.InlayHint(checked.range(Span(at, at)).end, text, tooltip=why) for at, text, why in found
+        ]
 
     return await server.answer(params.text_document.uri, work) or []

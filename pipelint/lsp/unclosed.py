@@ -27,8 +27,8 @@ def findings(source: Source) -> list[Finding]:
         except PipelintError:
             continue
         found += [
-            finding._replace(span=Span(finding.span.start, min(finding.span.end, end)), fix=None)
-            for finding in checking.check(closed)
+            finding._replace(span=Span(finding.span.start, min(finding.span.end, end)))
+            for finding in checking.check(closed, with_fixes=False)
             if start <= finding.span.start < end
         ]
     return found

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple, cast
 
 from pipelint import languages
 from pipelint.flow import programs
 from pipelint.flow.evaluator import Evaluator
+from pipelint.flow.protocols import Loader
 from pipelint.model import FILE_SPACE, PipelintError, Site, Span, Unknown
 from pipelint.project import links, progress
+from pipelint.project.answers import Answers
 from pipelint.project.external_writes import CommandLines, with_setters
 from pipelint.project.links import Links
 from pipelint.project.workspace import Workspace
@@ -23,12 +25,17 @@ from pipelint.sites.starting import Scripts
 _ROUNDS = 4  # each goes from the functions that run a tool to those that call them
 
 
+class Outdated(Exception):
+    """An earlier evaluation will not do for the latest texts."""
+
+
 class Unit(NamedTuple):
     """Files that one evaluator runs, since they share what they import."""
 
     entries: dict[tuple[str, str], bool]  # each with its language, and whether it led to a site
     evaluator: Evaluator
     collector: Collector
+    answers: Answers
 
     @property
     def numbers(self) -> set[int]:
@@ -41,6 +48,8 @@ class Analysis(Scripts):
         self._scripts: dict[str, Unit | None] = {}  # None while it runs
         self.links = Links(workspace, wrappers)
         self.is_partial = False  # more files lead to the sites than were evaluated
+        self.earlier: Mapping[Hashable, Unit] = {}  # the units that may be taken over, by what they ran
+        self.runs: dict[Hashable, Unit] = {}
 
     @cached_property
     def sites(self) -> list[Site]:
@@ -56,16 +65,36 @@ class Analysis(Scripts):
         only_at: Sequence[int] | None = None,
         may_be_set: Mapping[str, Unknown] | None = None,
     ) -> Unit:
-        collector = Collector(self.wrappers, wanted, self)
+        answers = Answers((self, self.workspace))
+        collector = Collector(self.wrappers, wanted, cast(Scripts, answers))
         collector.only_at = only_at
-        unit = Unit({}, programs.new_evaluator(self.workspace, collector), collector)
+        unit = Unit({}, programs.new_evaluator(cast(Loader, answers), collector), collector, answers)
         unit.evaluator.uses.closed, unit.evaluator.may_be_set = closed, may_be_set or {}
         for path, language in entries:
             self._enter(unit, path, language)
         return unit
 
+    def kept(self, key: Hashable, run: Callable[[], Unit]) -> Unit:
+        """The unit of the analysis before this one, if running it again would give the same."""
+        unit, sources = self.earlier.get(key), (self, self.workspace)
+        is_trial = self.workspace.is_trial
+        if unit and (is_trial or not unit.answers.is_claimed) and unit.answers.hold_for(sources):
+            unit.answers.sources = sources
+            self._note_troubles(unit.evaluator)
+        elif is_trial:
+            raise Outdated
+        else:
+            unit = run()
+        self.runs[key] = unit
+        return unit
+
+    def claim(self, unit: Unit) -> None:
+        """For a fix, which runs more code in it. Another analysis may have shared it so far."""
+        unit.answers.sources, unit.answers.is_claimed = (self, self.workspace), True
+
     def _enter(self, unit: Unit, path: str, language: str) -> None:
         before = len(unit.collector.found)
+        unit.answers.module(path, language)
         self.run(unit.evaluator, path, language)
         unit.entries[path, language] = (
             unit.entries.get((path, language)) or len(unit.collector.found) > before
@@ -74,7 +103,8 @@ class Analysis(Scripts):
     def script(self, path: str) -> Unit | None:
         if path not in self._scripts:
             self._scripts[path] = None
-            self._scripts[path] = self.unit([(path, self.workspace.language(path) or languages.PLAIN)])
+            entry = path, self.workspace.language(path) or languages.PLAIN
+            self._scripts[path] = self.kept(entry, partial(self.unit, [entry]))
         return self._scripts[path]
 
     def has_sites(self, module: Span) -> bool:
@@ -97,16 +127,18 @@ class Analysis(Scripts):
         return self.links.leads_on(script)
 
     def run(self, evaluator: Evaluator, path: str, language: str) -> None:
-        troubles = self.workspace.troubles
-        try:
-            with progress.doing(f"evaluating {path.removeprefix(self.workspace.root + os.sep)}"):
-                if module := self.workspace.module(path, language):
+        with progress.doing(f"evaluating {path.removeprefix(self.workspace.root + os.sep)}"):
+            if module := self.workspace.module(path, language):
+                try:
                     programs.run(evaluator, module)
-        except PipelintError as error:
-            troubles[path] = str(error)
-        except RecursionError:
-            troubles[path] = "it is nested too deep"
-        troubles |= {
+                except PipelintError as error:
+                    evaluator.troubles[module.span] = str(error)
+                except RecursionError:
+                    evaluator.troubles[module.span] = "it is nested too deep"
+        self._note_troubles(evaluator)
+
+    def _note_troubles(self, evaluator: Evaluator) -> None:
+        self.workspace.troubles |= {
             self.workspace.path_at(span.start): reason for span, reason in evaluator.troubles.items()
         }
 
@@ -159,22 +191,27 @@ class Analysis(Scripts):
             )
             if read := lines.read_by("\n".join(map(self.workspace.text_at, unit.evaluator.uses.files))):
                 own = {form.format(name): unknown for name, unknown in read.items()}
-                self.units[number] = again = self.unit(unit.entries, may_be_set=own)
+                run = partial(self.unit, unit.entries, may_be_set=own)
+                self.units[number] = again = self.kept((*unit.entries, *own.items()), run)
                 self._scripts |= {path: again for path, _ in unit.entries}
 
-    def add_code(self, language: str, seeds: Sequence[str]) -> None:
+    def code(self, language: str, seeds: Sequence[str]) -> Unit:
         """Functions that hand their parameters to a tool make their callers matter, and so on outwards."""
         unit = self.unit([(path, language) for path in seeds])
         callers = unit.collector.callers
         for _ in range(_ROUNDS):
             names = callers.pending()
-            homes = {name: {self.workspace.path_at(s.start) for s in callers.homes[name]} for name in names}
-            users = links.mentioning(self.workspace, language, names, homes) if homes else []
-            self.is_partial |= len(users) > links.MOST_CALLERS
+            wanted = tuple((name, names[name], frozenset(callers.homes[name])) for name in names)
+            users = unit.answers.mentioning(language, wanted) if wanted else []
             callers.want(names)
-            for path in users[: links.MOST_CALLERS]:
+            for path in users:
                 self._enter(unit, path, language)
-        self.units.append(unit)
+        return unit
+
+    def mentioning(self, language: str, wanted: Sequence[links.Wanted]) -> list[str]:
+        users = links.mentioning(self.workspace, language, wanted)
+        self.is_partial |= len(users) > links.MOST_CALLERS
+        return users[: links.MOST_CALLERS]
 
 
 def analyse(
@@ -187,6 +224,8 @@ def analyse(
 ) -> Analysis:
     """`seeds` and `tests` are among the `selected` files, which with `is_whole` are all of the project."""
     analysis = Analysis(workspace, wrappers)
+    if workspace.runs is not None:
+        analysis.earlier, workspace.runs = workspace.runs, analysis.runs
     by_language: dict[str | None, list[str]] = {}
     for path in seeds if is_whole else selected:
         by_language.setdefault(workspace.language(path), []).append(path)
@@ -197,8 +236,10 @@ def analyse(
     for language in languages.PROGRAMS:
         own = by_language.get(language, [])
         if found := own if is_whole or not own else analysis.links.code(language, own):
-            analysis.add_code(language, found)
-    if entries := analysis.links.tests(tests, () if is_whole else selected):
-        analysis.units.append(analysis.unit((path, languages.TESTS) for path in entries))
+            analysis.units.append(analysis.kept((language, *found), partial(analysis.code, language, found)))
+    if paths := analysis.links.tests(tests, () if is_whole else selected):
+        entries = tuple((path, languages.TESTS) for path in paths)
+        analysis.units.append(analysis.kept(entries, partial(analysis.unit, entries)))
     analysis.allow_for_command_lines()
+    analysis.earlier = {}  # or each analysis would hold on to all before it
     return analysis

@@ -95,6 +95,7 @@ class CommandLines:
 
 def _holding(workspace: Workspace, word: str, endings: tuple[str, ...] = ()) -> Iterator[str]:
     """Of the files that can start a process, and those with these endings."""
+    workspace.searched.add(word)
     yield from (path for path, text in workspace.files(*languages.STARTERS) if word in text)
     others = (path for path in workspace.listing.paths if path.endswith(endings))
     yield from (path for path in others if word in (workspace.text(path) or ""))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from math import inf
 
 from pipelint import languages
 from pipelint.languages import SCRIPTS, definitions, linking, signs
+from pipelint.model import Span
 from pipelint.project import files
 from pipelint.project.workspace import Workspace
 from pipelint.sites import callers
@@ -17,6 +18,9 @@ from pipelint.sites.callers import Interest
 MOST_CALLERS = 300
 """Files that are evaluated because they name one function."""
 _IMPORTS_FOLLOWED = 2  # from a file that is checked by itself; in the end, all modules import each other
+
+Wanted = tuple[str, Interest, Collection[Span]]
+"""A name that leads to a tool, with the places that define it."""
 
 
 class Links:
@@ -136,17 +140,16 @@ def _closure(
                 found.append(other)
 
 
-def mentioning(
-    workspace: Workspace, language: str, names: Mapping[str, Interest], homes: Mapping[str, Collection[str]]
-) -> list[str]:
-    """The files that may use one of these names. `homes` has the files that define each."""
+def mentioning(workspace: Workspace, language: str, wanted: Sequence[Wanted]) -> list[str]:
+    """The files that may use one of these names."""
     found, common = [], languages.record(language).methods or ()
     for path, text in workspace.files(language):
-        for name in (name for name in names if name in text):
-            facts, modules = workspace.facts(path), set(map(linking.stem, homes[name]))
+        for name, interest, homes in (each for each in wanted if each[0] in text):
+            facts = workspace.facts(path)
+            modules = {linking.stem(workspace.path_at(home.start)) for home in homes}
             # Any object may be of the class that has a method, unless the library has one of that name too.
             sees = name not in common or linking.stem(path) in modules or not modules.isdisjoint(facts.words)
-            if sees and definitions.uses(name, facts.code) and callers.matters(name, facts.code, names[name]):
+            if sees and definitions.uses(name, facts.code) and callers.matters(name, facts.code, interest):
                 found.append(path)
                 break
     return found

@@ -5,10 +5,10 @@ from __future__ import annotations
 import copy
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from pipelint import languages
 from pipelint.index.facts import Facts
@@ -41,6 +41,9 @@ class Workspace:
         self.paths: list[str] = []  # by their number in the offsets of the run
         self.troubles: dict[str, str] = {}
         self.given: dict[str, str] = {}  # which win over the files on disk
+        self.runs: dict[Hashable, Any] | None = None  # of its last analysis, where an editor keeps them
+        self.is_trial = False
+        self.searched: set[str] = set()  # the words that were looked for in all files
         self._numbers: dict[str, int] = {}
         self._texts: dict[str, str | None] = {}
         self._kept = 0
@@ -48,6 +51,7 @@ class Workspace:
         self._facts: dict[str, Facts] = {}
         self._modules: dict[tuple[str, str], Module | None] = {}
         self._found: dict[tuple[str, ...], str | None] = {}
+        self._defining: dict[tuple[str, str], str | None] = {}
         self._with_method: dict[str, list[str]] = {}
         self._changes: dict[
             tuple[str, str | None], dict[str, list[tuple[str, Span]]]
@@ -58,16 +62,22 @@ class Workspace:
         self._by_name: dict[str, list[str]] = {}
         self._by_language: dict[str | None, list[str]] = {}
 
-    def changed(self, texts: Mapping[str, str]) -> Workspace:
-        """The same files with these texts. Each keeps its place in the offsets."""
+    def changed(self, texts: Mapping[str, str], is_trial: bool = False) -> Workspace:
+        """The same files with these texts. Each keeps its place in the offsets.
+
+        A trial keeps the old modules, and only shows whether an analysis of it would run anything new.
+        """
         other = copy.copy(self)
         different = {path for path, text in texts.items() if self.given.get(path) != text}
-        other.given, other.troubles = {**self.given, **texts}, {}
-        other._with_method, other._included, other._changes = {}, {}, {}
+        other.given, other.troubles, other.searched = {**self.given, **texts}, {}, set()
+        other.is_trial |= is_trial
+        other._with_method, other._included, other._changes, other._defining = {}, {}, {}, {}
         other._passages = {path: known for path, known in self._passages.items() if path not in different}
         other._facts = {path: known for path, known in self._facts.items() if path not in different}
         other._modules = {
-            key: module for key, module in self._modules.items() if key[0] not in different and module
+            key: module
+            for key, module in self._modules.items()
+            if module and (is_trial or key[0] not in different)
         }
         return other
 
@@ -86,6 +96,7 @@ class Workspace:
 
     def holding(self, word: str) -> list[str]:
         """The files of the whole tree that have these characters."""
+        self.searched.add(word)
         given = [path for path, text in self.given.items() if word in text]
         return [*given, *(path for path in self.index.holding(word) if path not in self.given)]
 
@@ -135,6 +146,10 @@ class Workspace:
             except RecursionError:
                 self.troubles[path] = "it is nested too deep"
         return self._modules[path, language]
+
+    def lowered(self, path: str) -> list[str]:
+        """The languages in which a file has been read."""
+        return [language for known, language in self._modules if known == path]
 
     def configurations(self, test: str) -> list[str]:
         return lit_configurations(os.path.dirname(test), self.root, self._found) if self.root else []
@@ -247,16 +262,15 @@ class Workspace:
         language = self.language(start) or ""
         if language not in definitions.LANGUAGES or not re.fullmatch(r"\w+", name):
             return None
-        key = "defining", name, start
-        if key not in self._found:
+        if (key := (name, start)) not in self._defining:
             near = [(p, self.text(p) or "") for p in self._headers(start)]
             found = definitions.defining(language, name, near)
             is_open = definitions.needs_no_header(language, name, self.text(start) or "")
             if not found and (is_open or any(any(occurrences(name, text)) for _, text in near)):
                 found = [p for p in definitions.defining(language, name, self.files(language)) if p != start]
             beside = [path for path in found if os.path.dirname(path) == os.path.dirname(start)]
-            self._found[key] = next((paths[0] for paths in (found, beside) if len(paths) == 1), None)
-        path = self._found[key]
+            self._defining[key] = next((paths[0] for paths in (found, beside) if len(paths) == 1), None)
+        path = self._defining[key]
         return self.module(path, language) if path else None
 
     def _headers(self, start: str) -> list[str]:
@@ -273,13 +287,13 @@ class Workspace:
             self._included[start] = found[1:]
         return self._included[start]
 
-    def changes(self, origin: Span) -> Callable[[str], Span | None] | None:
+    def is_open_to_changes(self, origin: Span) -> bool:
         home = self.path_at(origin.start)
-        channel = writes.channel(home, self.language(home))
-        return None if channel is None else partial(self._change, home, channel)
+        return writes.channel(home, self.language(home)) is not None
 
-    def _change(self, home: str, channel: str, name: str) -> Span | None:
-        own = self.language(home)
+    def change(self, name: str, origin: Span) -> Span | None:
+        own = self.language(home := self.path_at(origin.start))
+        channel = writes.channel(home, own) or ""
         if (channel, own) not in self._changes:
             found = self._changes[channel, own] = {}
             for path, text in self.files(*languages.STARTERS):
@@ -293,7 +307,7 @@ class Workspace:
             (Span(self.base(path) + start, self.base(path) + end) for path, (start, end) in places), None
         )
 
-    def with_method(self, name: str, origin: Span) -> Iterable[Module]:
+    def with_method(self, name: str, origin: Span, most: int) -> list[Module]:
         language = self.language(self.path_at(origin.start)) or ""
         common = languages.record(language).methods
         if common is None or name in common:
@@ -301,7 +315,7 @@ class Workspace:
         if name not in self._with_method:
             holding = (path for path, text in self.files(language) if name in text)
             self._with_method[name] = [path for path in holding if name in self.facts(path).methods]
-        return filter(None, (self.module(path, language) for path in self._with_method[name]))
+        return list(islice(filter(None, (self.module(p, language) for p in self._with_method[name])), most))
 
 
 def lit_configurations(folder: str, root: str, known: dict[tuple[str, ...], str | None]) -> list[str]:

@@ -80,11 +80,13 @@ class Document:
             text = text[: self.offset(edit.range.start)] + edit.new_text + text[self.offset(edit.range.end) :]
         return text
 
-    async def actions(self, only=None):
+    async def actions(self, only=None, ignoring=False):
+        """Each with the text after it: the fixes, or else those that silence a rule."""
         context = types.CodeActionContext([], only)
         params = types.CodeActionParams(self.id, types.Range(self.cursor, self.cursor), context)
         found = await self.client.text_document_code_action_async(params)
-        return [(action, self.edited(action.edit.changes[self.uri])) for action in found]
+        found = [action for action in found if action.title.startswith("Ignore ") == ignoring]
+        return [(action, self.edited(action.edit.changes.get(self.uri, ()))) for action in found]
 
     async def completions(self):
         """Each label, with the text after it is chosen."""

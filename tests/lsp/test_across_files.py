@@ -104,9 +104,38 @@ async def test_a_saved_lit_configuration_reaches_its_tests(edit, client, tmp_pat
     await test.comes_to_show(("unknown-pass", "sro"))
 
 
-async def test_a_fix_is_offered_only_at_the_definition(edit, tmp_path):
+@pytest.mark.parametrize("language", PROJECTS)
+async def test_a_fix_at_the_command_edits_the_definition(edit, tmp_path, language):
+    (defining, definition), (running, text), command = PROJECTS[language]
+    plant(tmp_path, {defining: definition.format("dce,simplify-cfg"), running: text.format(command)})
+    user = await edit(running, text.format(f"§{command}"))
+    [(action, after)] = await user.actions()
+    assert action.title.endswith(f", in {defining}") and action.is_preferred and after == user.text
+    home = await edit(defining, definition.format("dce,simplify-cfg"))
+    assert home.edited(action.edit.changes[home.uri]) == definition.format("dce,simplifycfg")
+    assert await user.actions(["source.fixAll"]) == []
+
+    await home.hold("# Not saved.\n" + home.text)
+    [(action, _)] = await user.actions()
+    assert home.edited(action.edit.changes[home.uri]) == home.text.replace("simplify-cfg", "simplifycfg")
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"other.sh": ". ./flags.sh\nopt $FLAGS -gvn b.ll\n"},
+        {"other.sh": ". ./flags.sh\necho $FLAGS > flags.txt\n"},
+        {"pipelint.toml": 'exclude = ["flags.sh"]\n'},
+    ],
+)
+async def test_a_definition_that_must_stay_is_not_edited_from_a_command(edit, tmp_path, more):
+    plant(tmp_path, {"flags.sh": "FLAGS='-mem2reg -dce'\n", "run.sh": RUN, **more})
+    user = await edit("run.sh", RUN.replace("opt", "o§pt"))
+    assert not [action for action, _ in await user.actions() if action.is_preferred]
+
+
+async def test_a_fix_is_offered_at_the_definition(edit, tmp_path):
     plant(tmp_path, {"flags.sh": "FLAGS='-mem2reg -dce'\n", "run.sh": RUN})
-    assert await (await edit("run.sh", RUN.replace("opt", "o§pt"))).actions() == []
     home = await edit("flags.sh", "FLAGS='-mem§2reg -dce'\n")
     assert [text for _, text in await home.actions()] == ["FLAGS='-passes=mem2reg,dce'\n"] * 2
 
