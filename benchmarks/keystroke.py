@@ -34,13 +34,13 @@ define i32 @f{n}(ptr %p, i32 %x) {{
 """
 
 
-def _send(stream: IO[bytes], method: str, params: object, **more: object) -> None:
+def send(stream: IO[bytes], method: str, params: object, **more: object) -> None:
     body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
     stream.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
     stream.flush()
 
 
-def _receive(stream: IO[bytes]) -> Any:
+def receive(stream: IO[bytes]) -> Any:
     headers = dict(line.split(b":", 1) for line in iter(lambda: stream.readline().strip(), b""))
     return json.loads(stream.read(int(headers[b"Content-Length"])))
 
@@ -57,26 +57,26 @@ def measure() -> float:
         to, back = server.stdin, server.stdout
         assert to and back
         uri = Path(folder, "long.ll").as_uri()
-        _send(to, "initialize", {"processId": None, "rootUri": None, "capabilities": {}}, id=1)
-        _receive(back)
-        _send(to, "initialized", {})
+        send(to, "initialize", {"processId": None, "rootUri": None, "capabilities": {}}, id=1)
+        receive(back)
+        send(to, "initialized", {})
         opened = {"uri": uri, "languageId": "llvm", "version": 0, "text": _HEAD.format(typed="") + body}
-        _send(to, "textDocument/didOpen", {"textDocument": opened})
-        _receive(back)
+        send(to, "textDocument/didOpen", {"textDocument": opened})
+        receive(back)
         times, counts = [], set()
         for version in range(1, len(TYPED) + 1):
             changes = [{"text": _HEAD.format(typed=TYPED[:version]) + body}]
             document = {"uri": uri, "version": version}
             started = time.perf_counter()
-            _send(to, "textDocument/didChange", {"textDocument": document, "contentChanges": changes})
-            published = _receive(back)["params"]
+            send(to, "textDocument/didChange", {"textDocument": document, "contentChanges": changes})
+            published = receive(back)["params"]
             times.append(time.perf_counter() - started)
             assert published["version"] == version
             counts.add(len(published["diagnostics"]))
         assert len(counts) > 1, "the diagnostics did not follow the typing"
-        _send(to, "shutdown", None, id=2)
-        _receive(back)
-        _send(to, "exit", None)
+        send(to, "shutdown", None, id=2)
+        receive(back)
+        send(to, "exit", None)
     return statistics.median(times)
 
 

@@ -32,7 +32,7 @@ class Checked:
         self.path, self.settings, self.workspace = path, project.settings, workspace
         self.source = source  # None where it does not parse
         self.shown = placed(source) if source else []
-        self.offers = source and Offers(source, project, self.shown)
+        self.offers = Offers(source, project, self.shown) if source else None
         self.keeps_fixes = True  # no edit since `source` can have changed what they are
         self._moves: dict[str, Moves] = {}
         self._positions = cache(partial(Positions, encoding=encoding))
@@ -49,12 +49,12 @@ class Checked:
             ends = (Span(end, end) for span in (finding.span, *dict(related)) for end in span)
             if any(map(other.has_changed, ends)) or any(map(_NAMES_LINE.search, finding.notes)):
                 return None
-        if (files := inert.comparisons(source, workspace, other._moves)) is None:
-            return None
-        # A port copies code with its comments, and any use of a name may make a fix unsafe.
-        is_ported = bool(files and (source.sequences or source.plugins))
-        other.keeps_fixes = not (is_ported or any(file.functions or file.is_inside_code for file in files))
-        return other
+        is_ported = bool(source.sequences or source.plugins)  # a port copies code with its comments
+        other.keeps_fixes = all(
+            not is_ported and inert.is_inside_comments(moves, source.workspace.passages(path))
+            for path, moves in other._moves.items()
+        )
+        return other if inert.is_inert(source, workspace, other._moves) else None
 
     @property
     def text(self) -> str:

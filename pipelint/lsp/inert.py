@@ -7,13 +7,15 @@ which shows that a `#` in a here-document is no comment, and that an indentation
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from enum import Enum
+from itertools import starmap
 
 from pipelint.flow import ir
 from pipelint.flow.facts import facts
+from pipelint.judge.lost_names import LostNames
 from pipelint.languages import signs
-from pipelint.languages.passages import line_at
+from pipelint.languages.passages import Passage, Passages, line_at
 from pipelint.lsp.moves import Moves
 from pipelint.model import FILE_SPACE, PipelintError, Span, local
 from pipelint.project import source as sources
@@ -33,10 +35,9 @@ class Comparison:
 
     def __init__(self, path: str, moves: Moves, old: Workspace, new: Workspace) -> None:
         self.path, self.moves, self._workspaces = path, moves, (old, new)
-        self._codes = old.passages(path).code, new.passages(path).code
+        self.passages = old.passages(path), new.passages(path)
         self.functions: list[tuple[ir.Function, ir.Function]] = []  # those whose code has changed
         self._entered: Collection[Span] = ()
-        self.is_inside_code = False  # an expression has gained or lost a comment, which a fix may mind
 
     def is_same(self, languages: Collection[str], entered: Collection[Span] = ()) -> bool:
         """But for the bodies of `functions`. Those that were `entered` may turn on any of these."""
@@ -44,8 +45,8 @@ class Comparison:
         if not self.is_lowered_alike(languages):
             return False
         old_words, new_words = (
-            blanked(code, sorted(local(pair[side].span) for pair in self.functions)).split()
-            for side, code in enumerate(self._codes)
+            blanked(each.code, sorted(local(pair[side].span) for pair in self.functions)).split()
+            for side, each in enumerate(self.passages)
         )
         return old_words == new_words
 
@@ -53,42 +54,46 @@ class Comparison:
         modules = (
             [files.module(self.path, language) for files in self._workspaces] for language in languages
         )
-        return all(old and new and self._is_same(old.body, new.body) for old, new in modules)
+        try:
+            return all(old and new and self.has_only_moved(old.body, new.body) for old, new in modules)
+        except (PipelintError, RecursionError):
+            return False
 
-    def _is_same(self, old: object, new: object) -> bool:
+    def has_only_moved(self, old: object, new: object) -> bool:
         """Operations cannot be compared, but only other words would give others."""
         match old, new:
             case _ if type(old) is not type(new):
                 return False
             case ir.Function(), ir.Function():
                 return self._is_same_function(old, new)
+            case ir.Interpret(ir.Literal(Excerpt() as was)), ir.Interpret(ir.Literal(Excerpt() as now)):
+                return self.has_only_moved(old.lower(was, ()), new.lower(now, ()))
             case Span(), Span():
-                self.is_inside_code |= old.end - old.start != new.end - new.start
-                return self._has_moved(old.start, new.start) and self._has_moved(old.end, new.end)
+                return self._is_same_place(old.start, new.start) and self._is_same_place(old.end, new.end)
             case Document(), _:
                 return True
             case Excerpt(), Excerpt():
-                return old.text == new.text and self._is_same(old.origins, new.origins)
+                return old.text == new.text and self.has_only_moved(old.origins, new.origins)
             case list() | tuple(), list() | tuple():
-                return len(old) == len(new) and all(map(self._is_same, old, new))
+                return len(old) == len(new) and all(map(self.has_only_moved, old, new))
             case str(), str():
                 return old == new or _NUMBERED.sub(r"\1", old) == _NUMBERED.sub(r"\1", new)
         return old == new or not isinstance(old, int | Enum | frozenset)
 
-    def _has_moved(self, old: int, new: int) -> bool:
+    def _is_same_place(self, old: int, new: int) -> bool:
         """The start of a file stays where it is, and an end stays in front of what is typed at it."""
         old, new = old % FILE_SPACE, new % FILE_SPACE
         return new in (self.moves.forward(old), self.moves.forward(old - 1) + 1) or old == new == 0
 
     def _is_same_function(self, old: ir.Function, new: ir.Function) -> bool:
-        if old.name != new.name or not self._is_same(old.parameters, new.parameters):
+        if old.name != new.name or not self.has_only_moved(old.parameters, new.parameters):
             return False
         if not self.moves.touches(local(old.span)) and old.span not in self._entered:
-            return self._has_moved(old.span.end, new.span.end)
-        before, known = self._codes[0][slice(*local(old.span))], len(self.functions)
+            return self._is_same_place(old.span.end, new.span.end)
+        before, known = self.passages[0].code[slice(*local(old.span))], len(self.functions)
         try:
-            is_same = before.split() == self._codes[1][slice(*local(new.span))].split()
-            is_same = is_same and self._is_same(old.body(), new.body())
+            is_same = before.split() == self.passages[1].code[slice(*local(new.span))].split()
+            is_same = is_same and self.has_only_moved(old.body(), new.body())
         except PipelintError:
             is_same = False
         if not is_same:
@@ -103,58 +108,75 @@ class Comparison:
             hits == {text for text in searched if text in new.source}
             and (not hits or was._replace(attributes={}, texts=[]) == now._replace(attributes={}, texts=[]))
             and (old.name not in searched or was.texts == now.texts)
-            and self._is_same(list(was.attributes.items()), list(now.attributes.items()))
+            and self.has_only_moved(list(was.attributes.items()), list(now.attributes.items()))
         )
 
 
-def comparisons(source: Sources, workspace: Workspace, moved: Mapping[str, Moves]) -> list[Comparison] | None:
-    """None unless the source has the same findings with the new texts, which `workspace` has."""
-    found = [Comparison(path, moves, source.workspace, workspace) for path, moves in moved.items()]
-    if not all(_is_inert(source, workspace, each) for each in found):
-        return None
-    return found if not any(each.functions for each in found) or _has_same_units(source, workspace) else None
-
-
-def _is_inert(source: Sources, workspace: Workspace, file: Comparison) -> bool:
-    path, moves, settings, earlier = file.path, file.moves, source.settings, source.workspace
-    lines = "\n".join(_lines(moves, 0))
-    # A comment that silences a rule also speaks for the line below it.
-    if _HEEDED.search(lines) or any("pipelint:" in text for text in _lines(moves, 1)):
+def is_inert(source: Sources, workspace: Workspace, moved: Mapping[str, Moves]) -> bool:
+    """Whether the source has the same findings with the new texts, which `workspace` has."""
+    files = [Comparison(path, moves, source.workspace, workspace) for path, moves in moved.items()]
+    if not all(_reads_alike(source, file) for file in files):
         return False
-    if earlier.language(path) != workspace.language(path) or not file.is_same(earlier.lowered(path)):
-        return False
-    was, now = (sources.alone(path, path, text, settings, earlier.root) for text in (moves.old, moves.new))
-    if isinstance(was, sources.Waiting) | isinstance(now, sources.Waiting) and was != now:
-        return False
-    if not file.functions:
-        return True
-    # These are read by other evaluators, and by searches of their own.
-    if source.sequences or source.plugins or source.misnaming or any(w in lines for w in earlier.searched):
-        return False
-    units = [
-        unit for unit in source.analysis.runs.values() if earlier.base(path) // FILE_SPACE in unit.numbers
-    ]
-    entered = {span for unit in units for span in unit.evaluator.uses.entered}
-    searched = {text for unit in units for text in unit.evaluator.uses.searched}
-    for old, new in file.functions:
-        if old.span in entered or not file.looks_same(old, new, searched):
-            return False
-        for function, files in ((old, earlier), (new, workspace)):
-            if any(unit.collector.is_relevant(function) for unit in units) or sources.spells_lost_name(
-                files.passages(path), settings, function.source
-            ):
-                return False
-    # An import or an option in one function changes how the others are lowered.
-    return file.is_same(earlier.lowered(path), entered) and not any(
-        old.span in entered for old, _ in file.functions
+    changed = [file for file in files if file.functions]
+    return not changed or (
+        all(_runs_alike(source, file) for file in changed) and _has_same_units(source, workspace)
     )
 
 
-def _lines(moves: Moves, reach: int) -> Iterator[str]:
+def is_inside_comments(moves: Moves, old: Passages) -> bool:
+    """Whether inert edits have left the layout too, which fixes follow."""
+    return all(
+        was.start > 0
+        and old.at(was.start - 1) is Passage.COMMENT
+        and "\n" not in moves.old[slice(*was)] + moves.new[slice(*now)]
+        for was, now in moves.hunks
+    )
+
+
+def _reads_alike(source: Sources, file: Comparison) -> bool:
+    path, settings, (old, new) = file.path, source.settings, file.passages
+    # A comment that silences a rule also speaks for the line below it.
+    if _HEEDED.search(_lines(file.moves, 0)) or "pipelint:" in _lines(file.moves, 1):
+        return False
+    if old.language != new.language or not file.is_same(source.workspace.lowered(path)):
+        return False
+    was, now = (sources.alone(path, path, each.text, settings, source.workspace.root) for each in (old, new))
+    if was != now and any(isinstance(each, sources.Waiting) for each in (was, now)):
+        return False
+    lost = (LostNames(each, settings.releases, settings.library, lambda at: False) for each in (old, new))
+    return file.has_only_moved(*(list(names.findings()) for names in lost))
+
+
+def _runs_alike(source: Sources, file: Comparison) -> bool:
+    """For a file in which the code of some functions has changed."""
+    earlier, lines = source.workspace, _lines(file.moves, 0)
+    # These are read by other evaluators, and by searches of their own.
+    if source.sequences or source.plugins or source.misnaming or any(w in lines for w in earlier.searched):
+        return False
+    number = earlier.base(file.path) // FILE_SPACE
+    units = [unit for unit in source.analysis.runs.values() if number in unit.numbers]
+    entered = {span for unit in units for span in unit.evaluator.uses.entered}
+    searched = {text for unit in units for text in unit.evaluator.uses.searched}
+
+    def is_idle(old: ir.Function, new: ir.Function) -> bool:
+        is_relevant = any(unit.collector.is_relevant(each) for unit in units for each in (old, new))
+        return not is_relevant and old.span not in entered and file.looks_same(old, new, searched)
+
+    # An import in one function changes how the others are lowered, so those that ran are compared too.
+    return (
+        all(starmap(is_idle, file.functions))
+        and file.is_same(earlier.lowered(file.path), entered)
+        and all(old.span not in entered for old, _ in file.functions)
+    )
+
+
+def _lines(moves: Moves, reach: int) -> str:
     """The changed ones of both texts. With a `reach` of 1, the line above each is a part of them."""
-    for hunk in moves.lines:
-        for text, (start, end) in zip((moves.old, moves.new), hunk, strict=True):
-            yield text[line_at(text, max(start - reach, 0)).start : end]
+    return "\n".join(
+        text[line_at(text, max(start - reach, 0)).start : end]
+        for hunk in moves.lines
+        for text, (start, end) in zip((moves.old, moves.new), hunk, strict=True)
+    )
 
 
 def _has_same_units(source: Sources, workspace: Workspace) -> bool:

@@ -182,14 +182,14 @@ def alone(
     if names_passes(text, path):
         return Waiting(is_test=True)
     # Whether some other file's site accounts for a word can be told only with the project around it.
-    if not path.endswith(IR_ENDINGS) and spells_lost_name(Passages(path, text, language), settings):
+    if not path.endswith(IR_ENDINGS) and _spells_lost_name(Passages(path, text, language), settings):
         return Waiting(is_test=bool(listed))
     if not listed:
         return Source(path, text, settings, [])
     if root and _needs_project(listed, absolute, root):
         return Waiting(is_test=True)
     unusual = "\n".join([each.text for each in listed if not plain_tests.is_plain(each.text)])
-    is_suspect = bool(unusual) and spells_lost_name(Passages(path, text, language), settings, unusual)
+    is_suspect = bool(unusual) and _spells_lost_name(Passages(path, text, language), settings, unusual)
     is_clean = partial(judge.is_clean, settings.releases, settings.library)
     found = plain_tests.sites(
         text, listed, settings.wrappers, is_clean if for_findings and not is_suspect else None
@@ -201,7 +201,7 @@ def alone(
     return source
 
 
-def spells_lost_name(file: Passages, settings: Settings, searched: str | None = None) -> bool:
+def _spells_lost_name(file: Passages, settings: Settings, searched: str | None = None) -> bool:
     names = LostNames(file, settings.releases, settings.library, lambda offset: False)
     return settings.reports(RULE) and any(names.findings(searched))
 
