@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
-from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from pipelint.flow import ir
 from pipelint.flow.values import texts_in
@@ -29,7 +29,10 @@ class Facts(NamedTuple):
     adds_to_parameter: bool = False
 
 
-@lru_cache(maxsize=4096)
+# A body holds on to the parse of its file, of which an editor makes one at each key.
+_known: WeakKeyDictionary[Callable[[], ir.Body], Facts] = WeakKeyDictionary()
+
+
 def _of(body: Callable[[], ir.Body], parameters: tuple[str, ...], is_method: bool) -> Facts:
     try:
         parts = list(within(body()))
@@ -75,7 +78,10 @@ def _of(body: Callable[[], ir.Body], parameters: tuple[str, ...], is_method: boo
 
 
 def facts(function: ir.Function) -> Facts:
-    return _of(function.body, tuple(given.name for given in function.parameters), bool(function.binds))
+    if function.body not in _known:
+        parameters = tuple(given.name for given in function.parameters)
+        _known[function.body] = _of(function.body, parameters, bool(function.binds))
+    return _known[function.body]
 
 
 def within(tree: object) -> Iterator[object]:

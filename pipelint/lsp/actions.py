@@ -54,7 +54,7 @@ def _quick_fix(checked: Checked, uri: str, fix: Fix, mended: Sequence[Shown]) ->
     is_port = first.rule in (verdict.REMOVED, verdict.DEPRECATED, plugins.RULE)
     advice = "rewrite for the new pass manager" if is_port else first.help or f"fix {first.rule}"
     others = dict.fromkeys(checked.name(edit.span) for edit in fix.edits if not is_here(edit.span))
-    where = f", in {' and '.join(others)}" if others and not is_port else ""
+    where = f" (in {' and '.join(others)})" if others and not is_port else ""
     return types.CodeAction(
         advice[0].upper() + advice[1:] + where + ("" if fix.safe else _RISK),
         "quickfix",

@@ -18,6 +18,7 @@ from pipelint.lsp.placing import is_here
 from pipelint.model import Edit, PipelintError, Site, Span, Splice, Unwritable
 from pipelint.project.source import scan
 
+TRIGGERS = "=,(<;{'\""
 _CLOSINGS = ("", "'", '"', '")', "')", '"]', "']", '"])', "'])", '");')  # that may not be typed yet
 _REST_OF_NAME = re.compile(r"[\w.-]{0,100}")
 _NEEDS_NO_QUOTES = re.compile(r"[\w.=-]*")

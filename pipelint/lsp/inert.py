@@ -17,7 +17,7 @@ from pipelint.judge.lost_names import LostNames
 from pipelint.languages import signs
 from pipelint.languages.passages import Passage, Passages, line_at
 from pipelint.lsp.moves import Moves
-from pipelint.model import FILE_SPACE, PipelintError, Span, local
+from pipelint.model import FILE_SPACE, Finding, PipelintError, Span, local
 from pipelint.project import source as sources
 from pipelint.project.analysis import Outdated
 from pipelint.project.source import Sources
@@ -143,8 +143,11 @@ def _reads_alike(source: Sources, file: Comparison) -> bool:
     was, now = (sources.alone(path, path, each.text, settings, source.workspace.root) for each in (old, new))
     if was != now and any(isinstance(each, sources.Waiting) for each in (was, now)):
         return False
-    lost = (LostNames(each, settings.releases, settings.library, lambda at: False) for each in (old, new))
-    return file.has_only_moved(*(list(names.findings()) for names in lost))
+
+    def lost(passages: Passages) -> list[tuple[str, Finding]]:
+        return list(LostNames(passages, settings.releases, settings.library, lambda at: False).findings())
+
+    return file.has_only_moved(source.workspace.derived(path, LostNames, lambda: lost(old)), lost(new))
 
 
 def _runs_alike(source: Sources, file: Comparison) -> bool:

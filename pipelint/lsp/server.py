@@ -19,7 +19,7 @@ from pipelint.languages.compiled import registrations
 from pipelint.lsp import actions
 from pipelint.lsp.buffers import Buffer, View
 from pipelint.lsp.checked import Checked
-from pipelint.lsp.completion import completions
+from pipelint.lsp.completion import TRIGGERS, completions
 from pipelint.lsp.configuration import Configuration
 from pipelint.lsp.diagnostics import diagnostics
 from pipelint.lsp.hints import hints
@@ -95,15 +95,16 @@ class Server(LanguageServer):
         return [other for other in others if other.root and files.is_within(buffer.path, other.root)]
 
     def _texts(self, buffer: Buffer) -> dict[str, str]:
-        others = (b for b in self.buffers.values() if b.is_file and files.is_within(b.path, buffer.root))
+        others = (b for b in [*self.buffers.values()] if b.is_file and files.is_within(b.path, buffer.root))
         return {other.path: other.text for other in (*others, buffer)}
 
     def with_project(self, buffer: Buffer, work: Callable[[Checked], Result]) -> asyncio.Future[Result]:
-        view, root, texts, configuration = buffer.whole, buffer.root, self._texts(buffer), self.configuration
+        view, root, configuration = buffer.whole, buffer.root, self.configuration
 
         def job() -> Result:
             assert view
             configuration.watch_tree(root)
+            texts = self._texts(buffer)  # the latest, or each key that was typed meanwhile would be evaluated
             result = work(view.checked(texts))
             configuration.watch(path for path in view.workspace.paths if path not in texts)
             return result
@@ -297,7 +298,7 @@ async def _code_actions(params: types.CodeActionParams) -> list[types.CodeAction
     return await server.with_project(buffer, work)
 
 
-@server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[*"=,(<;{'\""]))
+@server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=list(TRIGGERS)))
 async def _completion(params: types.CompletionParams) -> types.CompletionList:
     def work(checked: Checked) -> list[types.CompletionItem]:
         return list(completions(checked, checked.positions.offset(params.position)))

@@ -26,9 +26,11 @@ Wanted = tuple[str, Interest, Collection[Span]]
 class Links:
     def __init__(self, workspace: Workspace, wrappers: Collection[str]) -> None:
         self._workspace, self._wrappers = workspace, wrappers
-        self.is_seed, self.leads_on = cache(self._is_seed), cache(self._leads_on)
-        self._users = cache(self._users_in)
+        self.leads_on, self._users = cache(self._leads_on), cache(self._users_in)
         self._leading: dict[str, bool] = {}
+
+    def is_seed(self, path: str) -> bool:
+        return self._workspace.derived(path, ("seed", *self._wrappers), partial(self._is_seed, path))
 
     def _is_seed(self, path: str) -> bool:
         language, text = self._workspace.language(path), self._workspace.text(path)
@@ -36,6 +38,9 @@ class Links:
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:
+        return self._workspace.derived(self._workspace.root, "keys", self._by_key)
+
+    def _by_key(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self._workspace.every_path:
             for key in linking.known_as(path):
@@ -43,15 +48,19 @@ class Links:
         return found
 
     def _keys(self, path: str) -> set[str]:
-        return linking.links(path, self._workspace.text(path) or "", self._workspace.language(path))
+        """Those of the files that it may name."""
+        text, language = self._workspace.text, self._workspace.language
+        return self._workspace.derived(
+            path, "links", lambda: linking.links(path, text(path) or "", language(path)) & self._files.keys()
+        )
 
     def _named_by(self, path: str) -> list[str]:
-        return [other for key in self._keys(path) & self._files.keys() for other in self._files[key]]
+        return [other for key in self._keys(path) for other in self._files[key]]
 
     def _users_in(self, family: Sequence[str]) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path, _ in self._workspace.files(*family):
-            for key in self._keys(path) & self._files.keys():
+            for key in self._keys(path):
                 found.setdefault(key, []).append(path)
         return found
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import copy
 import os
 import re
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pipelint import languages
 from pipelint.index.facts import Facts
@@ -25,6 +25,8 @@ from pipelint.text.views import Document
 
 if TYPE_CHECKING:
     from pipelint.flow.ir import Module
+
+Result = TypeVar("Result")
 
 _MOST_KEPT = 32 * 2**20  # characters of the files that were only searched
 _LARGEST_SEARCHED = 4 * 2**20
@@ -49,6 +51,7 @@ class Workspace:
         self._kept = 0
         self._passages: dict[str, Passages] = {}
         self._facts: dict[str, Facts] = {}
+        self._derived: dict[str, dict[Hashable, Any]] = {}
         self._modules: dict[tuple[str, str], Module | None] = {}
         self._found: dict[tuple[str, ...], str | None] = {}
         self._defining: dict[tuple[str, str], str | None] = {}
@@ -74,6 +77,7 @@ class Workspace:
         other._with_method, other._included, other._changes, other._defining = {}, {}, {}, {}
         other._passages = {path: known for path, known in self._passages.items() if path not in different}
         other._facts = {path: known for path, known in self._facts.items() if path not in different}
+        other._derived = {path: known for path, known in self._derived.items() if path not in different}
         other._modules = {
             key: module
             for key, module in self._modules.items()
@@ -110,6 +114,13 @@ class Workspace:
         if path not in self._facts:
             self._facts[path] = Facts(self.passages(path))
         return self._facts[path]
+
+    def derived(self, path: str, key: Hashable, search: Callable[[], Result]) -> Result:
+        """What a search of one file finds, which holds until the file is edited."""
+        known: dict[Hashable, Result] = self._derived.setdefault(path, {})
+        if key not in known:
+            known[key] = search()
+        return known[key]
 
     def base(self, path: str) -> int:
         if path not in self._numbers:

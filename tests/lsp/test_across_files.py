@@ -110,7 +110,7 @@ async def test_a_fix_at_the_command_edits_the_definition(edit, tmp_path, languag
     plant(tmp_path, {defining: definition.format("dce,simplify-cfg"), running: text.format(command)})
     user = await edit(running, text.format(f"§{command}"))
     [(action, after)] = await user.actions()
-    assert action.title.endswith(f", in {defining}") and action.is_preferred and after == user.text
+    assert action.title.endswith(f" (in {defining})") and action.is_preferred and after == user.text
     home = await edit(defining, definition.format("dce,simplify-cfg"))
     assert home.edited(action.edit.changes[home.uri]) == definition.format("dce,simplifycfg")
     assert await user.actions(["source.fixAll"]) == []

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from pipelint.lsp.completion import TRIGGERS
 from tests.lsp.conftest import until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -48,6 +49,22 @@ async def test_positions_are_in_utf16_and_lines_end_only_at_line_ends(edit, befo
     document = await edit("a.sh", f"{before}opt -passes=dce,sro§ a.ll\r\n")
     assert document.found == [("unknown-pass", "sro")]
     assert (await document.completions())["sroa"] == f"{before}opt -passes=dce,sroa a.ll\r\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.sh", "opt -passes='§\n"),
+        ("a.sh", "opt -passes='§' a.ll\n"),
+        ("a.ll", '; RUN: opt -passes="§" %s\n'),
+        ("a.py", "import os\nos.system(\"opt -passes='§' a.ll\")\n"),
+        ("a.py", "# RUN: opt -passes='§' %s\n"),
+        ("a.cpp", 'void f(ModulePassManager &M) { PB.parsePassPipeline(M, "§"); }\n'),
+    ],
+)
+async def test_completion_opens_behind_a_quote_mark(edit, name, text):
+    assert text.partition("§")[0][-1] in TRIGGERS
+    assert "sroa" in await (await edit(name, text)).completions()
 
 
 async def test_a_quick_fix_and_fix_all(edit):
