@@ -1,7 +1,8 @@
 "use strict";
 
 const vscode = require("vscode");
-const { LanguageClient } = require("vscode-languageclient/node");
+const { CloseAction, ErrorAction, LanguageClient } = require("vscode-languageclient/node");
+const { locate } = require("./locate");
 const { activationEvents } = require("./package.json");
 
 const languages = activationEvents.flatMap((event) => event.match(/^onLanguage:(.+)/)?.[1] ?? []);
@@ -13,6 +14,53 @@ const documentSelector = [
 
 let client;
 let lastStart = Promise.resolve();
+let output;
+let status;
+let problem = ""; // why there is no server
+const releases = new Map(); // by the document
+
+function showStatus() {
+  const document = vscode.window.activeTextEditor?.document;
+  const known = document && releases.get(document.uri.toString());
+  if (problem && document && vscode.languages.match(documentSelector, document)) {
+    status.text = "$(warning) pipelint";
+    status.tooltip = problem;
+    status.command = "pipelint.restart";
+  } else if (known) {
+    status.text = `pipelint: LLVM ${known.release}`;
+    status.tooltip = known.isDefault
+      ? "This is the default. Set `llvm` in pipelint.toml to check for another release."
+      : "The release that the project's settings name.";
+    status.command = undefined;
+  } else {
+    return status.hide();
+  }
+  status.show();
+}
+
+async function complain(message) {
+  problem = message;
+  showStatus();
+  if (await vscode.window.showErrorMessage(message, "Open Settings")) {
+    vscode.commands.executeCommand("workbench.action.openSettings", "pipelint.path");
+  }
+}
+
+// By itself, the library shows several messages for a server that does not start, and tries it five times.
+class Client extends LanguageClient {
+  error(message, data) {
+    super.error(message, data, false);
+  }
+}
+
+async function selectedPython() {
+  try {
+    const python = await vscode.extensions.getExtension("ms-python.python")?.activate();
+    return python?.environments.getActiveEnvironmentPath().path;
+  } catch {
+    return undefined;
+  }
+}
 
 async function deactivate() {
   const running = client;
@@ -22,12 +70,46 @@ async function deactivate() {
 
 async function start() {
   await deactivate();
-  const command = vscode.workspace.getConfiguration("pipelint").get("path");
-  client = new LanguageClient("pipelint", { command, args: ["lsp"] }, { documentSelector });
+  problem = "";
+  releases.clear();
+  showStatus();
+  const setting = vscode.workspace.getConfiguration("pipelint").get("path");
+  const folders = (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
+  const own = vscode.workspace.isTrusted ? { folders, interpreter: await selectedPython() } : {};
+  const command = locate({ setting, ...own });
+  if (!command) {
+    const missing = setting
+      ? `pipelint.path is "${setting}", but there is no such program.`
+      : "pipelint was not found. Install it in the project's .venv or on PATH, or set pipelint.path.";
+    return void complain(missing);
+  }
+  let hasStarted = false;
+  let crashes = 0;
+  const errorHandler = {
+    error: () => ({ action: ErrorAction.Continue }),
+    closed() {
+      if (hasStarted && ++crashes <= 3) return { action: CloseAction.Restart, handled: true };
+      if (hasStarted) complain("pipelint has stopped. Click its item in the status bar to start it again.");
+      return { action: CloseAction.DoNotRestart, handled: true };
+    },
+  };
+  const options = {
+    documentSelector,
+    outputChannel: output,
+    initializationOptions: { tellsRelease: true },
+    initializationFailedHandler: () => false,
+    errorHandler,
+  };
+  client = new Client("pipelint", { command, args: ["lsp"] }, options);
+  client.onNotification("pipelint/release", (told) => {
+    releases.set(vscode.Uri.parse(told.uri).toString(), told);
+    showStatus();
+  });
   try {
     await client.start();
+    hasStarted = true;
   } catch {
-    vscode.window.showErrorMessage(`Cannot run "${command} lsp": install pipelint, or set pipelint.path.`);
+    complain(`"${command} lsp" did not start. The Output panel, under pipelint, says why.`);
   }
 }
 
@@ -45,7 +127,14 @@ function startFor(document) {
 }
 
 function activate(context) {
+  output = vscode.window.createOutputChannel("pipelint");
+  status = vscode.window.createStatusBarItem("release", vscode.StatusBarAlignment.Right);
+  status.name = "pipelint";
   context.subscriptions.push(
+    output,
+    status,
+    vscode.window.onDidChangeActiveTextEditor(showStatus),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => wanted && restart()),
     vscode.workspace.onDidOpenTextDocument(startFor),
     vscode.commands.registerCommand("pipelint.restart", restart),
     vscode.workspace.onDidChangeConfiguration((change) => {
