@@ -23,7 +23,8 @@ vim.api.nvim_win_set_cursor(0, { 1, first.col })
 local client = vim.lsp.get_clients({ name = "pipelint" })[1]
 local at = vim.lsp.util.make_position_params(0, client.offset_encoding)
 local hover = client:request_sync("textDocument/hover", at, 60000, 0).result.contents.value
-vim.lsp.buf.code_action({ context = { only = { "quickfix" } }, apply = true })
+local function mends(action) return not action.title:find("^Ignore") end
+vim.lsp.buf.code_action({ context = { only = { "quickfix" } }, filter = mends, apply = true })
 await(0)
 vim.cmd.write()
 io.write(vim.json.encode({ first.code, line:sub(first.col + 1, first.end_col), hover }))
