@@ -45,7 +45,9 @@ def code_actions(checked: Checked, params: types.CodeActionParams) -> Iterator[t
             title = f"Convert the flags as the program runs{_RISK}"
             yield types.CodeAction(title, "quickfix", edit=_edit(checked, uri, edits))
         yield from _silencing(checked, uri, here, params.range.start.line)
-    if (asked(FIX_ALL) or (fixes and not only)) and (edits := checked.offers.every_safe):
+    # An editor also asks by itself at each move of the cursor, and fix-all takes several evaluations.
+    is_listed = fixes and not only and params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    if (asked(FIX_ALL) or is_listed) and (edits := checked.offers.every_safe):
         yield types.CodeAction("Make every safe pipelint fix", FIX_ALL, edit=_edit(checked, uri, edits))
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from functools import cache, cached_property, partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pipelint.flow import ir, programs
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import Frame
 from pipelint.flow.limits import FEWEST_PARTS
-from pipelint.flow.protocols import Observer
+from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.releases import EVERY
 from pipelint.languages import builds
 from pipelint.languages.linking import LISTFILE
@@ -19,6 +19,7 @@ from pipelint.languages.pass_api import Picked
 from pipelint.model import HOLE, Span
 from pipelint.project import files
 from pipelint.project.analysis import Analysis
+from pipelint.project.answers import Answers
 from pipelint.project.gitignore import upwards
 from pipelint.sites.sequences import When, when
 
@@ -73,17 +74,28 @@ class BuildConditions:
         return self._whens[path]
 
     def _mentions(self, path: str, language: str) -> dict[str, list[_Mention]]:
+        """A build is slow to evaluate, and an edit of a source file leaves it as it was."""
         if path not in self._runs:
-            by_name = self._runs.setdefault(path, {})
-            evaluator = programs.new_evaluator(self._workspace, picker := _Picker())
-            self._analysis.run(evaluator, path, language)
-            for picked, at in picker.picked:
-                folder = os.path.dirname(self._workspace.path_at(picked.span.start))
-                reach = cache(partial(_when_at, evaluator, at, picked.span))
-                for name in picked.names:
-                    mention = _Mention(folder, name.rstrip("/"), reach, picked.removes)
-                    by_name.setdefault(os.path.basename(mention.name), []).append(mention)
+            run, sources = partial(self._run, path, language), [self._workspace]
+            answers, found = self._workspace.derived(path, _Picker, run)
+            if answers.hold_for(sources):
+                answers.sources = sources
+            else:
+                _, found = run()
+            self._runs[path] = found
         return self._runs[path]
+
+    def _run(self, path: str, language: str) -> tuple[Answers, dict[str, list[_Mention]]]:
+        answers, by_name = Answers([self._workspace]), dict[str, list[_Mention]]()
+        evaluator = programs.new_evaluator(cast(Loader, answers), picker := _Picker())
+        self._analysis.run(evaluator, path, language)
+        for picked, at in picker.picked:
+            folder = os.path.dirname(self._workspace.path_at(picked.span.start))
+            reach = cache(partial(_when_at, evaluator, at, picked.span))
+            for name in picked.names:
+                mention = _Mention(folder, name.rstrip("/"), reach, picked.removes)
+                by_name.setdefault(os.path.basename(mention.name), []).append(mention)
+        return answers, by_name
 
     def _by_build(self, path: str) -> When:
         root = self._workspace.root

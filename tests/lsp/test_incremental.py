@@ -271,6 +271,16 @@ def test_a_converter_stays_below_the_comments_at_the_top(tmp_path):
     assert kept == expected
 
 
+def test_an_edit_of_an_included_listfile_decides_whether_a_source_is_built(tmp_path):
+    build = "if(LLVM_VERSION_MAJOR LESS {})\n  add_library(a a.cpp)\nendif()\n".format
+    code = '#include "llvm/Support/Host.h"\n'
+    listfile = "find_package(LLVM)\ninclude(more.cmake)\n"
+    plant(tmp_path, {"pipelint.toml": "", "CMakeLists.txt": listfile, "more.cmake": build(99), "a.cpp": code})
+    view, texts = new_view(tmp_path / "a.cpp"), {str(tmp_path / "a.cpp"): code}
+    assert view.checked(texts).shown
+    assert not view.checked({**texts, str(tmp_path / "more.cmake"): build(12)}).shown
+
+
 def test_a_script_that_does_not_read_the_edited_file_is_not_run_again(tmp_path):
     plant(tmp_path, {**PROJECT, "run.sh": "make -C lib P=-dce\n", "lib/Makefile": "a:\n\topt $(P) a.ll\n"})
     view, path, text = new_view(tmp_path / "Makefile"), str(tmp_path / "Makefile"), PROJECT["Makefile"]
