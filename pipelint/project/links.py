@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from math import inf
 
 from pipelint import languages
 from pipelint.languages import SCRIPTS, definitions, linking, signs
+from pipelint.model import Span
 from pipelint.project import files
 from pipelint.project.workspace import Workspace
 from pipelint.sites import callers
@@ -18,13 +19,18 @@ MOST_CALLERS = 300
 """Files that are evaluated because they name one function."""
 _IMPORTS_FOLLOWED = 2  # from a file that is checked by itself; in the end, all modules import each other
 
+Wanted = tuple[str, Interest, Collection[Span]]
+"""A name that leads to a tool, with the places that define it."""
+
 
 class Links:
     def __init__(self, workspace: Workspace, wrappers: Collection[str]) -> None:
         self._workspace, self._wrappers = workspace, wrappers
-        self.is_seed, self.leads_on = cache(self._is_seed), cache(self._leads_on)
-        self._users = cache(self._users_in)
+        self.leads_on, self._users = cache(self._leads_on), cache(self._users_in)
         self._leading: dict[str, bool] = {}
+
+    def is_seed(self, path: str) -> bool:
+        return self._workspace.derived(path, ("seed", *self._wrappers), partial(self._is_seed, path))
 
     def _is_seed(self, path: str) -> bool:
         language, text = self._workspace.language(path), self._workspace.text(path)
@@ -32,6 +38,9 @@ class Links:
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:
+        return self._workspace.derived(self._workspace.root, "keys", self._by_key)
+
+    def _by_key(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self._workspace.every_path:
             for key in linking.known_as(path):
@@ -39,15 +48,19 @@ class Links:
         return found
 
     def _keys(self, path: str) -> set[str]:
-        return linking.links(path, self._workspace.text(path) or "", self._workspace.language(path))
+        """Those of the files that it may name."""
+        text, language = self._workspace.text, self._workspace.language
+        return self._workspace.derived(
+            path, "links", lambda: linking.links(path, text(path) or "", language(path)) & self._files.keys()
+        )
 
     def _named_by(self, path: str) -> list[str]:
-        return [other for key in self._keys(path) & self._files.keys() for other in self._files[key]]
+        return [other for key in self._keys(path) for other in self._files[key]]
 
     def _users_in(self, family: Sequence[str]) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path, _ in self._workspace.files(*family):
-            for key in self._keys(path) & self._files.keys():
+            for key in self._keys(path):
                 found.setdefault(key, []).append(path)
         return found
 
@@ -147,17 +160,16 @@ def _closure(
                 found.append(other)
 
 
-def mentioning(
-    workspace: Workspace, language: str, names: Mapping[str, Interest], homes: Mapping[str, Collection[str]]
-) -> list[str]:
-    """The files that may use one of these names. `homes` has the files that define each."""
+def mentioning(workspace: Workspace, language: str, wanted: Sequence[Wanted]) -> list[str]:
+    """The files that may use one of these names."""
     found, common = [], languages.record(language).methods or ()
     for path, text in workspace.files(language):
-        for name in (name for name in names if name in text):
-            facts, modules = workspace.facts(path), set(map(linking.stem, homes[name]))
+        for name, interest, homes in (each for each in wanted if each[0] in text):
+            facts = workspace.facts(path)
+            modules = {linking.stem(workspace.path_at(home.start)) for home in homes}
             # Any object may be of the class that has a method, unless the library has one of that name too.
             sees = name not in common or linking.stem(path) in modules or not modules.isdisjoint(facts.words)
-            if sees and definitions.uses(name, facts.code) and callers.matters(name, facts.code, names[name]):
+            if sees and definitions.uses(name, facts.code) and callers.matters(name, facts.code, interest):
                 found.append(path)
                 break
     return found
