@@ -26,7 +26,7 @@ from pipelint.text.searching import blanked
 from pipelint.text.views import Document, Excerpt
 
 # What is searched for in the plain text of a file, its comments too.
-_HEEDED = re.compile(rf"{signs.TRIES_FLAGS}|clang|\b(?:RUN|DEFINE|XFAIL|REQUIRES|UNSUPPORTED):|\bEND\.")
+_HEEDED = (*signs.CHOOSES.values(), r"(?i)clang|\b(?:RUN|DEFINE|XFAIL|REQUIRES|UNSUPPORTED):|\bEND\.")
 _NUMBERED = re.compile(r"\A(#\D*)\d+\Z")  # a variable that a lowering makes up
 
 
@@ -136,7 +136,8 @@ def is_inside_comments(moves: Moves, old: Passages) -> bool:
 def _reads_alike(source: Sources, file: Comparison) -> bool:
     path, settings, (old, new) = file.path, source.settings, file.passages
     # A comment that silences a rule also speaks for the line below it.
-    if _HEEDED.search(_lines(file.moves, 0)) or "pipelint:" in _lines(file.moves, 1):
+    lines = _lines(file.moves, 0)
+    if any(re.search(pattern, lines) for pattern in _HEEDED) or "pipelint:" in _lines(file.moves, 1):
         return False
     if old.language != new.language or not file.is_same(source.workspace.lowered(path)):
         return False

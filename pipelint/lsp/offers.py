@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from pipelint import judge
 from pipelint.findings import autofix, checking
 from pipelint.fixes.converting import conversions
 from pipelint.lsp.moves import changed_lines
@@ -54,8 +53,7 @@ class Offers:
         stuck = frozenset(
             index
             for index, site in enumerate(source.sites)
-            if id(site) in sites
-            and any(each.rewrite for each in judge.check(site.command, settings.releases, settings.library))
+            if id(site) in sites and any(each.rewrite for each in settings.problems(site.command))
         )
         if stuck and stuck not in self._conversions:
             found = conversions(source, stuck, settings.origin)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pipelint import judge
 from pipelint.findings import checking
 from pipelint.lsp import unclosed
 from pipelint.model import FILE_SPACE, Finding, Site, Span
@@ -62,7 +61,7 @@ def _origins(source: Source) -> dict[tuple[str, Span], list[Site]]:
     settings, comments = source.settings, Comments(source)
     origins: dict[tuple[str, Span], list[Site]] = {}
     for site in (site for site in source.sites if not site.assumes_external_write):
-        problems = judge.check(site.command, settings.releases, settings.library)
+        problems = settings.problems(site.command)
         keys = {(problem.rule, checking.placed(problem, site, source).span) for problem in problems}
         for rule, span in (*keys, ("unchecked", site.place.extent)):
             if not comments.silence(rule, site, span):
