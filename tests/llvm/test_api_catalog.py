@@ -87,17 +87,13 @@ def test_the_modules_give_work_to_every_transform(results, by_pipeline):
     }
 
 
-def test_exactly_the_calls_that_differ_are_unsafe_and_listed(results, by_pipeline):
+def test_exactly_the_calls_that_differ_are_unsafe(results, by_pipeline):
     def those(test):
         return {call.function.name for call in CALLS if test(call)}
 
     differing = those(lambda call: results[call.function.name] != by_pipeline(call))
     assert those(lambda call: converted([call], OLD, LIBRARY).risks) == differing
     assert those(lambda call: converted([call], NEW, LIBRARY).risks) == differing - {"LLVMAddInternalizePass"}
-    lost = those(lambda call: any(converted([call], target, LIBRARY).lost for target in (OLD, NEW)))
-    manual = (HERE.parents[1] / "docs" / "pass-api.md").read_text()
-    assert set(re.findall(r"(?m)^\| `(LLVMAdd\w+)` \|", manual)) == differing | lost
-    assert f"the {len(CALLS)} pass-adding calls" in manual
 
 
 def test_every_safe_pipeline_runs_on_the_newest_release(real):

@@ -273,9 +273,9 @@ def test_a_converter_stays_below_the_comments_at_the_top(tmp_path):
 
 def test_an_edit_of_an_included_listfile_decides_whether_a_source_is_built(tmp_path):
     build = "if(LLVM_VERSION_MAJOR LESS {})\n  add_library(a a.cpp)\nendif()\n".format
-    code = '#include "llvm/Support/Host.h"\n'
+    code = '#include "llvm/Passes/PassPlugin.h"\n'
     listfile = "find_package(LLVM)\ninclude(more.cmake)\n"
-    plant(tmp_path, {"pipelint.toml": "", "CMakeLists.txt": listfile, "more.cmake": build(99), "a.cpp": code})
+    plant(tmp_path, {"pipelint.toml": "", "CMakeLists.txt": listfile, "more.cmake": build(23), "a.cpp": code})
     view, texts = new_view(tmp_path / "a.cpp"), {str(tmp_path / "a.cpp"): code}
     assert view.checked(texts).shown
     assert not view.checked({**texts, str(tmp_path / "more.cmake"): build(12)}).shown

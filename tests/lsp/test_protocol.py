@@ -41,18 +41,25 @@ const Module = require("module"), [folder] = process.argv.slice(1), load = Modul
 let opened, starts = 0;
 const vscode = {
   commands: { registerCommand() {} },
+  StatusBarAlignment: {},
+  window: {
+    createOutputChannel() {},
+    createStatusBarItem: () => ({ hide() {} }),
+    onDidChangeActiveTextEditor() {},
+  },
   languages: {
     match: (selector, file) =>
       selector.some((s) => s.language === file.language || s.pattern?.includes(file.suffix)),
   },
   workspace: {
     textDocuments: [{ language: "onStartupFinished", suffix: "json" }],
-    getConfiguration: () => ({ get() {} }),
+    getConfiguration: () => ({ get: () => process.execPath }),
+    onDidGrantWorkspaceTrust() {},
     onDidChangeConfiguration() {},
     onDidOpenTextDocument: (listener) => (opened = listener),
   },
 };
-class LanguageClient { async start() { starts++; } isRunning() {} }
+class LanguageClient { async start() { starts++; } isRunning() {} onNotification() {} }
 Module._load = (name, ...rest) =>
   name === "vscode" ? vscode : name.startsWith("vscode-") ? { LanguageClient } : load(name, ...rest);
 (async () => {
