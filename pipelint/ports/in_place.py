@@ -105,13 +105,21 @@ class Rewriting:
         self.headers: list[str] = []
         self.names_type: list[int] = []  # where a type or a function of the stand-in is named
         self.asks_aliasing = False
-        self._flags: dict[str, str] = {}  # the legacy flag that each text stands for
+        self._flags: dict[str, dict[int, str]] = {}  # for each pipeline, the legacy flags of its calls
         for word in filter(self._is_open, words(file.page, self.plain, _MAY_MATTER)):
             try:
                 if edit := self._edit(word, file.steps.get(word.at.start)):
                     self.edits[word.at.start] = edit
             except Unwritable as error:
                 self.refusals[word.at.start] = str(error)
+        self._refuse_merged()
+
+    def _refuse_merged(self) -> None:
+        """A pass that replaces two must not run twice. Both stay, or a second run would port the other."""
+        for passes, flags in self._flags.items():
+            for at in flags if len(set(flags.values())) > 1 else ():
+                self.edits.pop(at, None)
+                self.refusals[at] = f"`{passes}` takes the place of both this call and another"
 
     def _is_open(self, word: Word) -> bool:
         """Rust's imports are mended once the calls are."""
@@ -278,9 +286,8 @@ class Rewriting:
             raise Unwritable(f"a pipeline cannot hold what `{word.name}` is given")
         if "CodeGen" in word.name + "".join(function.headers):
             raise Unwritable(f"`{word.name}` is a part of code generation, and needs a target machine")
-        # One pass may have taken the place of two, and must not run twice.
-        if inside.nodes and self._flags.setdefault(inside.part(), function.flag) != function.flag:
-            raise Unwritable(f"`{inside.part()}` takes the place of both `{word.name}` and another call")
+        if inside.nodes:
+            self._flags.setdefault(inside.part(), {})[word.at.start] = function.flag
         risks += inside.risks
         is_alias = function.flag in OF_METADATA and "alias" in forms
         if not (inside.nodes or is_alias):

@@ -221,6 +221,28 @@ def test_what_no_stand_in_can_do_is_left_with_its_reason(fixed, files, reason):
     assert after == files and reason in output
 
 
+def test_two_passes_that_became_one_both_stay_however_often_it_is_run(fixed):
+    adders = [
+        f"void add{kind}(legacy::PassManager &PM) {{ PM.add({factory}()); }}\n"
+        for kind, factory in [
+            ("Functions", "createAddressSanitizerFunctionPass"),
+            ("Globals", "createModuleAddressSanitizerLegacyPassPass"),
+            ("Threads", "createThreadSanitizerLegacyPassPass"),
+        ]
+    ]
+    _, once = fixed(
+        {"a.cpp": "#include <llvm/IR/LegacyPassManager.h>\nusing namespace llvm;\n" + "".join(adders)}
+    )
+    assert [adder in once["a.cpp"] for adder in adders] == [True, True, False]
+    assert fixed(once)[1] == once
+
+
+def test_the_removal_of_a_header_speaks_of_no_manager(fixed):
+    output, after = fixed({"a.cpp": '#include "llvm/Transforms/Instrumentation.h"\nint x;\n'})
+    assert "llvm/Transforms/Instrumentation.h" not in after["a.cpp"]
+    assert "declared more than passes" in output and "may use the manager" not in output
+
+
 def test_a_builder_and_a_macro_in_cpp_leave_no_doubt():
     body = "PassManagerBuilder B;\nTM->adjustPassManager(B);\nB.populateModulePassManager(PM);\nPM.run(M);"
     after = migrated("a.cpp", in_cpp(body, "#define TIDY(P) P.add(llvm::createSCCPPass())"))
