@@ -80,8 +80,7 @@ class File:
         case, call = Case(group, findings), group[0].steps[0].call
         try:
             if port := self._port(group, releases):
-                function = None if call.role is Role.HEADER else call.around.function
-                draft = self.planner.port(self.placed(port.edits), port.risk, function)
+                draft = self.planner.port(self.placed(port.edits), port.risk, call.around.function)
                 case = case._replace(port=port._replace(risk=draft.risk), draft=draft)
         except Unwritable as error:
             case = case._replace(reason=str(error))

@@ -87,17 +87,16 @@ class Planner:
             ]
         return draft._replace(edits=tuple(edits), risk="; ".join(dict.fromkeys(filter(None, risks))))
 
-    def port(self, edits: Sequence[Edit], risk: str, function: Span | None) -> Draft:
+    def port(self, edits: Sequence[Edit], risk: str, function: Span) -> Draft:
         """For new code in the place of a function's pass API calls. Raises `Unwritable`.
 
         Its writer has accounted for each mention of the manager, but not for reads without its name.
-        An edit of a header has no manager, and no `function`.
         """
         self._require_selected(edits)
         assert self.source.analysis
         from pipelint.fixes.nameless import NamelessUses
 
-        uses = NamelessUses(self.source.analysis.workspace).of_local(function) if function else ()
+        uses = NamelessUses(self.source.analysis.workspace).of_local(function)
         risks = [risk, *(f"{what} in its function may use the manager" for _, what in islice(uses, 1))]
         risks += map(self.source.settings.library.stand_in, self.source.settings.releases)
         return Draft(None, (), tuple(edits), "; ".join(filter(None, risks)))

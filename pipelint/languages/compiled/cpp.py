@@ -150,7 +150,8 @@ class _Cpp(TreeLowering):
         name, at = self.document.text[path.start : path.end], self.document.locate(directive)
         if not name.startswith(("llvm/", "llvm-c/")):
             return Picked((name,), at)
-        return ApiCall("cpp", Role.HEADER, name, self.document.locate(path), Around(at, at))
+        span = self.document.locate(path)  # No function holds it, so its name stands for one.
+        return ApiCall("cpp", Role.HEADER, name, span, Around(span, at))
 
     def if_compiled(self, node: Node, body: Body) -> Body:
         return self._under(self._branches.at(node.start_byte), body)
