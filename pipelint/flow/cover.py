@@ -12,7 +12,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from pipelint.flow.limits import FEW_COMBINATIONS, MOST_COMBINATIONS, MOST_WAYS, Work
-from pipelint.flow.nodes import Infeasible, Node, PathCondition, Phi, Taint
+from pipelint.flow.nodes import Infeasible, Named, Node, PathCondition, Phi, Taint, inputs_of, is_never
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
 from pipelint.flow.releases import EVERY, Doubt
 from pipelint.flow.values import (
@@ -228,23 +228,46 @@ class _Cover:
 
         A compiler's driver renames its file at each step, and most of a command's ways differ only in that.
         """
-        if node.taint & (Taint.LEADS | Taint.VERSION) or _as_unknown(first) is None:
+        if node.taint & (Taint.LEADS | Taint.VERSION) or not _names_no_pass(first):
             return
-        unknowns: list[Unknown] = []
-        remaining = EVERY
-        while remaining:
-            cover = _Cover(node, None, self._work, remaining, MOST_WAYS)
-            cover._try({})
-            if not (cover._each_arm(_as_unknown) and cover._is_two_sided()):
-                return
-            unknowns += filter(None, (_as_unknown(outcome.value) for outcome in cover.found))
-            remaining -= cover.releases
+        varying = [part for part in inputs_of(node) if not (part.settled or part.may_join)]
+        if any(isinstance(node, Named) or part.taint & Taint.FLAG for part in varying):
+            return
+        values = self._of_arms(node) if isinstance(node, Phi) else self._of_ways(node)
+        if not all(map(_names_no_pass, values)):
+            return
+        unknowns = list(filter(None, map(_as_unknown, values)))
         unknowns = [unknown for unknown in unknowns if unknown.shape is not Shape.PATH] or unknowns
         if len({unknown.shape for unknown in unknowns}) == 1:
             # A caller may fill in what it gives, and so that must not be lost.
             unknown = max(unknowns, key=lambda unknown: unknown.cause == "caller")
             joined = hole(unknown._replace(identity=node))
-            node.value, node.settled = Items([Argument(joined)]) if isinstance(first, Items) else joined, True
+            is_list = any(isinstance(value, Items) for value in values)
+            node.value, node.settled = Items([Argument(joined)]) if is_list else joined, True
+
+    def _of_arms(self, phi: Phi) -> list[Value]:
+        """Those of a choice, whatever its condition. Empty unless each arm settles."""
+        values = []
+        for arm in (phi.then, phi.otherwise):
+            if not arm.settled and arm.may_join:
+                _Cover(arm, None, self._work, EVERY, 1)._try({})
+            if arm.settled:
+                values.append(arm.value)
+            elif not is_never(arm):
+                return []
+        return values
+
+    def _of_ways(self, node: Node) -> list[Value]:
+        """Those of an operation. Empty once one of them may name a pass."""
+        values, remaining = list[Value](), EVERY
+        while remaining:
+            cover = _Cover(node, None, self._work, remaining, MOST_WAYS)
+            cover._try({})
+            if not (cover._each_arm(_names_no_pass) and cover._is_two_sided()):
+                return []
+            values += (outcome.value for outcome in cover.found)
+            remaining -= cover.releases
+        return values
 
     def _follow(self, way: Way) -> Outcome | None:
         try:
@@ -272,6 +295,10 @@ class _Cover:
         return self._follow(
             Way(way.answers | {Required(question): True for question in defaults}, self.releases, self._join)
         )
+
+
+def _names_no_pass(value: Value) -> bool:
+    return value is None or _as_unknown(value) is not None
 
 
 def _as_unknown(value: Value) -> Unknown | None:

@@ -46,13 +46,13 @@ def _is_function(evaluator: Evaluator, command: Launch) -> bool:
 
 def _may_matter(evaluator: Evaluator, node: Node) -> bool:
     """A compiler's command may have a hundred values, and the first few show whether its program varies."""
-    most = MOST_COMBINATIONS if node.taint & Taint.TOOL else FEW_COMBINATIONS
-    if not (samples := evaluator.values(node, most, Depth.PROGRAM)):
-        return True
-    found = _launches(samples)
-    return len({each.words[:1] for each in found}) > 1 or any(
-        _is_function(evaluator, each) or evaluator.observer.may_matter(evaluator, each) for each in found
-    )
+    for most in (1, MOST_COMBINATIONS if node.taint & Taint.TOOL else FEW_COMBINATIONS):
+        found = _launches(samples := evaluator.values(node, most, Depth.PROGRAM))
+        if len({each.words[:1] for each in found}) > 1 or any(
+            _is_function(evaluator, each) or evaluator.observer.may_matter(evaluator, each) for each in found
+        ):
+            return True
+    return not samples
 
 
 def _launches(samples: Sequence[Value]) -> list[Launch]:

@@ -125,6 +125,10 @@ def never() -> Node:
     return Node()
 
 
+def is_never(node: Node) -> bool:
+    return type(node) is Node
+
+
 def _too_deep(span: Span) -> Value:
     return hole(Unknown(f"it is put together in more than {MAX_STEPS // 2} steps", span, cause="limit"))
 
