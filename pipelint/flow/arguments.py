@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from pipelint.flow import operations
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.nodes import Applied, Node
+from pipelint.flow.nodes import Applied, Node, Taint
 from pipelint.flow.scopes import Binding
+from pipelint.flow.values import as_items, element, known_text
 from pipelint.model import Span
 
 
@@ -20,6 +21,18 @@ def nth(evaluator: Evaluator, listed: Node, position: int, span: Span) -> Node:
     return evaluator.apply(
         operations.nth(position, operations.EMPTY), [_joined(evaluator, needed, span)], span
     )
+
+
+def spelled(evaluator: Evaluator, listed: Node, position: int) -> str:
+    """The argument that a call writes at a position. Empty unless it is known, and the same on every way."""
+    for part in parts_of(listed):
+        width = _width(part) or 1
+        if position < width:
+            values = [] if part.taint & Taint.BRANCHES else evaluator.values(part, 1)
+            items = as_items(values[0]) if values and part.settled else ()
+            return (known_text(element(items[position])) or "") if len(items) == width else ""
+        position -= width
+    return ""
 
 
 def rest(evaluator: Evaluator, listed: Node, position: int, span: Span) -> Node:

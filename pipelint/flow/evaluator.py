@@ -97,6 +97,7 @@ class Evaluator:
         self.unseen = UnseenWrites(self.uses)
         self.holders: dict[Node, Node] = {}  # for the item of a turn, the list that its loop is over
         self.results: dict[Hashable, tuple[PathCondition | None, Node]] = {}  # of calls, by what they read
+        self.taints: dict[Span, int] = {}  # of the text of each function that has a summary
         self.at = Frame(Scope(Kind.MODULE), new_control())
 
     def include(self, module: Module) -> None:

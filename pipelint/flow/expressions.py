@@ -201,8 +201,7 @@ def _run(evaluator: Evaluator, run: ir.Run) -> Node:
     command, at = run.command, evaluator.at
     if not isinstance(command, ir.Sketch):
         node = evaluator.evaluate(command)
-    defined = at.scope.find(ir.COMMAND + run.head) if run.head else None
-    closures = [found for found in evaluator.values(defined) if isinstance(found, Closure)] if defined else []
+    closures = functions.commands_named(evaluator, run.head) if run.head else []
     if closures:
         evaluator.uses.names.defined[run.head].add(run.span)
     if isinstance(command, ir.Sketch):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from pipelint.flow import ir
+from pipelint.flow import ir, names
 from pipelint.flow.values import texts_in
 from pipelint.model import PipelintError, Span, Unknown
 from pipelint.text.views import Excerpt
@@ -84,6 +85,62 @@ def facts(function: ir.Function) -> Facts:
     return _known[function.body]
 
 
+class Summary(NamedTuple):
+    """Of a function in a script, whose only effects are to write variables and to run commands."""
+
+    reads: set[str]  # with the commands
+    patterns: set[str]  # of the names that it computes and reads
+    writes: set[
+        tuple[str | int, ir.Where]
+    ]  # outside itself; a number is the argument that names the variable
+    texts: list[Excerpt]
+    words: set[str]
+    watched: list[object]
+
+
+_OTHER_EFFECTS = ir.Include | ir.Interpret | ir.Consult | ir.Export | ir.ExternalWrite | ir.Function
+_summaries: WeakKeyDictionary[Callable[[], ir.Body], Summary | None] = WeakKeyDictionary()
+
+
+def summary_of(function: ir.Function) -> Summary | None:
+    if function.body not in _summaries:
+        _summaries[function.body] = None
+        with suppress(PipelintError):
+            _summaries[function.body] = _summary(function.body())
+    return _summaries[function.body]
+
+
+def _summary(body: ir.Body) -> Summary | None:
+    parts = list(within(body))
+    if ir.Leave.ABORT in body or any(isinstance(part, _OTHER_EFFECTS) for part in parts):
+        return None
+    writing = [part for part in parts if isinstance(part, ir.Assign | ir.Append | ir.ForEach)]
+    positions: dict[str, int | None] = {}  # of the parameters that are never assigned again
+    for part in writing:
+        if isinstance(part.target, ir.Name):
+            given = part.value if isinstance(part, ir.Assign) and part.target.name not in positions else None
+            positions[part.target.name] = given.position if isinstance(given, ir.Positional) else None
+    writes: set[tuple[str | int, ir.Where]] = set()
+    for target, where in ((part.target, part.where) for part in writing if part.where is not ir.Where.OWN):
+        key = target.name if isinstance(target, ir.Name) else positions.get(getattr(target, "through", ""))
+        if key is None:
+            return None
+        writes.add((key, where))
+    only_set = {
+        id(part.target) for part in writing if isinstance(part, ir.Assign) and part.value != part.target
+    }
+    spelled = list(texts(parts))
+    return Summary(
+        {part.name for part in parts if isinstance(part, ir.Name)}
+        | {ir.COMMAND + part.head for part in parts if isinstance(part, ir.Run)},
+        {part.pattern for part in parts if isinstance(part, ir.Computed) and id(part) not in only_set},
+        writes,
+        spelled,
+        names.plain_words(text.text for text in spelled),
+        [part.subject for part in parts if isinstance(part, ir.Watched)],
+    )
+
+
 def within(tree: object) -> Iterator[object]:
     """All statements and expressions in some, but for those of the functions that they define."""
     pending = [tree]
@@ -97,7 +154,7 @@ def texts(parts: Iterable[object]) -> Iterator[Excerpt]:
     for part in parts:
         if isinstance(part, ir.Literal):
             yield from texts_in(part.value)
-        elif isinstance(part, ir.Apply) and part.spelled:
+        elif isinstance(part, ir.Apply | ir.Sketch) and part.spelled:
             yield part.spelled
 
 

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from pipelint.flow import ir, operations
+from pipelint.flow import ir, operations, summaries
 from pipelint.flow.arguments import parts_of
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.facts import size
 from pipelint.flow.frames import RESULT
 from pipelint.flow.ir import Scoping
-from pipelint.flow.nodes import Constant, Node, Phi, Taint, steps
+from pipelint.flow.nodes import Constant, Node, Phi, Taint, leaves_of, steps
 from pipelint.flow.scopes import Aborted, Binding, Closure, Kind, Scope, origin
 from pipelint.flow.values import Entity
 from pipelint.model import PipelintError, Span, Unknown
@@ -106,8 +106,26 @@ def _refused(evaluator: Evaluator, function: ir.Function, arguments: Sequence[No
     return result
 
 
+def commands_named(evaluator: Evaluator, name: str) -> list[Closure]:
+    """The conditions round the definitions of a script's function matter only if it has several."""
+    if not (defined := evaluator.at.scope.find(ir.COMMAND + name)):
+        return []
+    found = [leaf.value for leaf in leaves_of(defined) if isinstance(leaf.value, Closure)]
+    if len({closure.function.span for closure in found}) > 1:
+        return [each for each in evaluator.values(defined) if isinstance(each, Closure)]
+    return found[:1]
+
+
 def call_command(evaluator: Evaluator, closures: Sequence[Closure], arguments: Node, span: Span) -> Node:
     """Calls a script's function, which may have been defined in several ways."""
+    run, function = partial(_run_command, evaluator, closures, arguments, span), closures[0].function
+    gives_nothing = function.scoping is Scoping.DYNAMIC and not function.is_command
+    if gives_nothing and not closures[1:] and summaries.put_off(evaluator, function, arguments, span, run):
+        return Constant(None)
+    return run()
+
+
+def _run_command(evaluator: Evaluator, closures: Sequence[Closure], arguments: Node, span: Span) -> Node:
     results = []
     for closure in closures:
         if not evaluator.may_enter(closure.function.span):

@@ -47,6 +47,8 @@ class Computed(NamedTuple):
     name: Expr
     span: Span
     form: str = "{}"
+    pattern: str = HOLE  # the name, with a hole for each part that is computed
+    through: str = ""  # the one variable whose value is the whole name
 
 
 class Positional(NamedTuple):

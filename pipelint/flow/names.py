@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,6 +17,11 @@ ANY = "*"
 def label(name: str) -> str:
     """A variable as its file spells it. After the `#` stands what keeps it apart from others of that name."""
     return name.partition("#")[0].removeprefix(COMMAND)
+
+
+def plain_words(texts: Iterable[str]) -> set[str]:
+    """Those that could be the name of a variable, and are not there to read it."""
+    return set(re.findall(r"(?<![\w{])\w[\w.-]*", " ".join(texts)))
 
 
 class Names:

@@ -373,6 +373,19 @@ def inputs_of(node: Node) -> Sequence[Node]:
     return [node.held] if isinstance(node, Named) else node.arguments if isinstance(node, Applied) else ()
 
 
+def leaves_of(node: Node) -> list[Node]:
+    """What a variable may hold, whatever the conditions."""
+    found, pending, seen = [], [node], set()
+    while pending:
+        if (node := pending.pop()) not in seen:
+            seen.add(node)
+            if isinstance(node, Phi | Named):
+                pending += inputs_of(node)
+            else:
+                found.append(node)
+    return found
+
+
 def peeked(node: Node) -> Value:
     """The value of a node, if it is at hand with no work."""
     while isinstance(node, Named) and not node.settled:

@@ -104,6 +104,10 @@ class Observer(Generic[Host]):
     def returned(self, evaluator: Host, function: Function, result: Node) -> None:
         """For a function that was run with no caller."""
 
+    def watches(self, subject: object) -> bool:
+        """Whether it has to see each `ir.Watched` with this subject in its turn."""
+        return False
+
     def watched(self, evaluator: Host, watched: Watched) -> Node | None:
         """Its value, if the observer follows it."""
         return None

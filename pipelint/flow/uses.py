@@ -8,10 +8,10 @@ from typing import Generic, NamedTuple, TypeVar
 from pipelint.flow.cover import outcomes
 from pipelint.flow.ir import Effect
 from pipelint.flow.limits import FEWEST_PARTS, Work
-from pipelint.flow.names import Names, any_within
+from pipelint.flow.names import Names, any_within, plain_words
 from pipelint.flow.nodes import Applied, Deferred, Mapped, Node, Use, UseKind, may_name_passes, peeked
 from pipelint.flow.scopes import Binding, Closure, Kind, Scope
-from pipelint.flow.values import Item, Value, spans_of
+from pipelint.flow.values import Item, Value, spans_of, texts_in
 from pipelint.model import Edit, Span, Unknown
 
 Entry = TypeVar("Entry")
@@ -64,6 +64,8 @@ class UseIndex:
         self.entered: set[Span] = set()
         self.searched: set[str] = set()  # the texts that were looked for in functions, to tell what they do
         self.escaped: set[Span] = set()  # functions that were handed to something unknown
+        self._words: set[str] = set()
+        self._worded = 0  # how many of the leaves
         self._noted: list[tuple[Item, Use]] = []
         self._leaves: SpanIndex[Node] = SpanIndex()
         self._uses: SpanIndex[Use] = SpanIndex()
@@ -71,6 +73,12 @@ class UseIndex:
 
     def note(self, value: Item, use: Use) -> None:
         self._noted.append((value, use))
+
+    def words(self) -> set[str]:
+        """The plain words of all literals so far."""
+        new, self._worded = self.leaves[self._worded :], len(self.leaves)
+        self._words |= plain_words(text.text for _, value in new for text in texts_in(value))
+        return self._words
 
     def members_in(self, spans: Iterable[Span]) -> frozenset[str]:
         """The attributes that gave any of this text, and that other code may yet change."""

@@ -34,8 +34,13 @@ class _Mention(NamedTuple):
 
 
 class _Picker(Observer[Evaluator]):
-    def __init__(self) -> None:
+    def __init__(self, named: Callable[[str], object]) -> None:
+        self._named = named
         self.picked: list[tuple[Picked, Frame]] = []
+
+    def watches(self, subject: object) -> bool:
+        names = subject.names if isinstance(subject, Picked) else ()
+        return any(self._named(os.path.basename(name)) for name in names)
 
     def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
         if isinstance(watched.subject, Picked):
@@ -87,7 +92,7 @@ class BuildConditions:
 
     def _run(self, path: str, language: str) -> tuple[Answers, dict[str, list[_Mention]]]:
         answers, by_name = Answers([self._workspace]), dict[str, list[_Mention]]()
-        evaluator = programs.new_evaluator(cast(Loader, answers), picker := _Picker())
+        evaluator = programs.new_evaluator(cast(Loader, answers), picker := _Picker(answers.named))
         self._analysis.run(evaluator, path, language)
         for picked, at in picker.picked:
             folder = os.path.dirname(self._workspace.path_at(picked.span.start))

@@ -132,6 +132,9 @@ class Collector(ToolObserver):
                 if found := self._program(command, 0) or (is_pipeline and Program(Tool.OPT)):
                     self._add(evaluator, command, slice(None), found, outcome, is_guess=True)
 
+    def watches(self, subject: object) -> bool:
+        return subject == MEANT_TO_FAIL
+
     def watched(self, evaluator: Evaluator, watched: ir.Watched) -> None:
         """A test is declared to fail only after its command has been seen."""
         if watched.subject != MEANT_TO_FAIL or not self._labelled or evaluator.is_summarising():

@@ -11,7 +11,6 @@ from pipelint.flow import functions, ir, programs
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.frames import within
 from pipelint.flow.nodes import Taint
-from pipelint.flow.scopes import Closure
 from pipelint.flow.values import Items, Launch, Value, unknown_of
 from pipelint.languages import ASSIGNMENT, make_command
 from pipelint.model import HOLE, Span
@@ -110,10 +109,7 @@ def followed(evaluator: Evaluator, starts: Starts, launch: Launch, part: slice) 
         return all([script(evaluator, launch, document) for document in launch.documents] or [False])
     if language and languages.record(language).set_by_command:
         return _build(evaluator, starts, launch, part, language)
-    defined = evaluator.at.scope.find(ir.COMMAND + words[0])
-    if closures := [
-        found for found in (evaluator.values(defined) if defined else ()) if isinstance(found, Closure)
-    ]:
+    if closures := functions.commands_named(evaluator, words[0]):
         with evaluator.apart(evaluator.at) if part.start else nullcontext():
             for name, value in _settings(launch.place.arguments[: part.start]).items():
                 evaluator.bind(evaluator.at.scope, name, evaluator.constant(value), extent)

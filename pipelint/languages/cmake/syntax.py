@@ -183,7 +183,11 @@ class Arguments(expansions.Reader):
     def variable(self, span: Span) -> Name | ir.Computed:
         """The one that an argument names."""
         name, at = self.source(span).strip('"'), self.at(span)
-        return ir.Computed(self.scalar(span), at) if "$" in name else Name(name, at)
+        if "$" not in name:
+            return Name(name, at)
+        through, pattern = _VARIABLE.fullmatch(name), re.sub(r"(?s)\$.*\}", HOLE, name)
+        pattern = HOLE * 2 if pattern == HOLE and not through else pattern
+        return ir.Computed(self.scalar(span), at, pattern=pattern, through=through[1] if through else "")
 
     def _argument(self, span: Span) -> Expr:
         text, (start, end) = self.view.text, span
