@@ -15,7 +15,6 @@ from typing import Any
 from pipelint.cli import console, visits
 from pipelint.cli.visits import Job, Result, Selection, Visit
 from pipelint.findings.inventory import Tally
-from pipelint.languages.lit_directives import TEST_ENDINGS
 from pipelint.llvm.catalog.library import Library
 from pipelint.model import PipelintError, Release
 from pipelint.project import batch, files, progress
@@ -170,10 +169,8 @@ class Inputs:
             for entry in self.entries:
                 yield from self._taken(visits.of_text(job, self.text, entry))
             return
-        # Source files are mostly only searched, which for a thousand of them is quicker than starting a pool.
-        light = sum(not entry.path.endswith(TEST_ENDINGS) for entry in self.entries) if for_findings else 0
         waiting: dict[str, Waiting] = {}
-        with closing(batch.run(partial(visits.of_file, job, for_findings), self.entries, light)) as done:
+        with closing(batch.run(partial(visits.of_file, job, for_findings), self.entries)) as done:
             shown = console.with_progress(done, len(self.entries))
             for entry, visit in zip(self.entries, shown, strict=True):
                 if visit and visit.waits is not None:

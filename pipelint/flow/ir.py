@@ -29,6 +29,7 @@ class Operation(NamedTuple):
     function: Callable[..., Value]
     effect: Effect = Effect.KEEPS
     width: int = 0  # how many items its list has, where that is always the same
+    suffices: Callable[[Value], bool] | None = None  # whether this first operand leaves the others unused
 
 
 class Literal(NamedTuple):

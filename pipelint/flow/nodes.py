@@ -157,8 +157,12 @@ class Applied(Node):
         )
 
     def compute(self, walk: Walk) -> Value:
-        values = []
+        values: list[Value] = []
+        suffices = self.operation.suffices
         for node in self.arguments:
+            if suffices and values and suffices(values[0]):
+                values.append(None)
+                continue
             is_shallow = node.depth <= MAX_STEPS
             values.append(
                 (node.value if node.settled else walk.force(node)) if is_shallow else _too_deep(self.span)

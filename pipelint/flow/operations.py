@@ -346,7 +346,11 @@ def formatting(style: Style, keywords: Sequence[str] = ()) -> Operation:
 
         return filled(as_text(template), style, argument)
 
-    return Operation(formatted)
+    return Operation(formatted, suffices=_has_no_field)
+
+
+def _has_no_field(template: Value) -> bool:
+    return (text := known_text(template)) is not None and not re.search("[{%$]", text)
 
 
 def defaulting(name: str, span: Span) -> Operation:

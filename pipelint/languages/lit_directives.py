@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pipelint.model import Input, Span
 
 _PROSE = {".md", ".markdown", ".mdx", ".rst", ".adoc", ".html", ".tex", ".diff", ".patch", ".log", ".json"}
-TEST_ENDINGS = (".ll", ".mlir", ".mir", ".test")  # of the files that can be nothing else
+_TEST_ENDINGS = (".ll", ".mlir", ".mir", ".test")  # of the files that can be nothing else
 _C_LIKE = {".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".m", ".mm", ".cu", ".cl", ".rs", ".go", ".swift"}
 _MARKS = r"""[^\w'"`]*"""
 # lit takes a keyword anywhere. Only where a file can be nothing but a test is a word allowed in front.
@@ -45,7 +45,7 @@ class Facts(NamedTuple):
 def _leads(text: str, suffix: str, start: int) -> bool:
     """Whether what stands before a keyword on its line lets it count."""
     line = text.rfind("\n", 0, start) + 1
-    if suffix in TEST_ENDINGS:
+    if suffix in _TEST_ENDINGS:
         return text[line:start] in ("; ", "// ") or _IN_TEST.fullmatch(text, line, start) is not None
     leader = _IN_C if suffix in _C_LIKE else _IN_PYTHON if suffix == ".py" else _IN_OTHER
     if leader.fullmatch(text, line, start):
@@ -87,7 +87,7 @@ def directives(text: str, path: str) -> list[Directive]:
             if _leads(head, suffix, match.start() - 2 * head.endswith("RE", 0, match.start()))
         )
         found.sort(key=re.Match.start)
-    if suffix not in TEST_ENDINGS and (suffix == ".py" or suffix in _C_LIKE or "<<" in text):
+    if suffix not in _TEST_ENDINGS and (suffix == ".py" or suffix in _C_LIKE or "<<" in text):
         found = list(_outside_strings(text, found, suffix))
     return _continued(found)
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from pipelint.languages import COMPILED
 from pipelint.languages.lit_directives import Directive
@@ -133,8 +135,9 @@ _STARTS_PROCESS = r"subprocess|os\.(?:system|popen|exec)|substitutions"
 _ADDS = r"PassManager\(|(?i:pm|manager)\.add\("
 _NAMES_TOOL = "|".join([TOOL_WORD, MLIR_FLAG, _ADDS, CLANG, LLC_PASS])
 _MAY_NAME_TOOL = rf"{SIGN}|PASSES|PassManager|-Xclang|-fplugin|-mllvm|-stop-|-start-|\.add\("
-_OWN_SUBSTITUTION = re.compile(r"%(?![sSpT]\b|t(?:[0-9]+|mp)?\b|t_|[/:%]|basename_t)")
-_PLAIN_KEY = re.compile(r"""substitutions\.\w+\([\s\d,]*\(\s*r?["'](?:\\b)?([\w-]+)""")
+_OWN_SUBSTITUTION = re.compile(r"%(?![sSpT]\b|t(?:[0-9]+|mp)?\b|t_|[/:%]|basename_t)[\w{}-]*")
+_PLAIN_KEY = re.compile(r"""substitutions\.\w+\([\s\d,]*\(\s*r?["'](?:\\b)?(?!FileCheck)([\w-]+)""")
+_KEY_FOR_WORD = r"""\(["'](%[\w{}-]+)["'], *["']([A-Za-z][\w+.-]*)["']\)"""
 _PERCENT_KEY = re.compile(r"""["'](%[\w{}-]+)["']""")
 
 
@@ -245,26 +248,36 @@ def names_tool(source: str) -> bool:
     return any(names) or has_call(source)
 
 
-def plain_keys(configurations: Iterable[str]) -> tuple[str, ...] | None:
-    """Those of lit's substitutions that have no `%`. None where the texts name no tool and no flag."""
+class Substitutions(NamedTuple):
+    plain: Collection[str]  # the keys that have no `%`
+    inert: Collection[str]  # those that stand for a word which is no tool and no flag
+
+
+def substitutions(configurations: Sequence[str]) -> Substitutions | None:
+    """None where the texts name no tool and no flag."""
     texts = [
         text
         for text in configurations
         if "substitutions" in text and (is_seed("shell", text) or re.search(r"""["' ]-[a-z]""", text))
     ]
-    return tuple(key for text in texts for key in _PLAIN_KEY.findall(text)) if texts else None
+    every = "\n".join(configurations)
+    words = Counter(key for key, word in re.findall(_KEY_FOR_WORD, every) if not re.search(SIGN, word))
+    inert = {key for key, count in Counter(_PERCENT_KEY.findall(every)).items() if words[key] == count}
+    plain = [key for text in texts for key in _PLAIN_KEY.findall(text)]
+    return Substitutions(plain, inert) if texts else None
 
 
 def percent_keys(configuration: str) -> set[str]:
     return set(_PERCENT_KEY.findall(configuration)) if is_seed("shell", configuration) else set()
 
 
-def needs_configuration(listed: Sequence[Directive], keys: Callable[[], Sequence[str] | None]) -> bool:
+def needs_configuration(listed: Sequence[Directive], defined: Callable[[], Substitutions | None]) -> bool:
     """Whether a test starts a script with passes, or may use a substitution that holds a tool or a flag."""
     lines = "\n".join([directive.text for directive in listed])
     if (".sh " in lines or ".py " in lines) and " -passes" in lines:
         return True
-    plain = keys()
-    return plain is not None and (
-        any(key in lines for key in plain) or _OWN_SUBSTITUTION.search(lines) is not None
-    )
+    if not (keys := defined()):
+        return False
+    own = set(_OWN_SUBSTITUTION.findall(lines))
+    may_matter = own and (not own.issubset(keys.inert) or names_tool(lines) or "llc" in lines)
+    return bool(may_matter) or any(key in lines for key in keys.plain)

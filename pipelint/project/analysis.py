@@ -46,6 +46,7 @@ class Analysis(Scripts):
     def __init__(self, workspace: Workspace, wrappers: tuple[str, ...], units: Sequence[Unit] = ()) -> None:
         self.workspace, self.wrappers, self.units = workspace, wrappers, list(units)
         self._scripts: dict[str, Unit | None] = {}  # None while it runs
+        self._open: dict[str, bool] = {}  # whether a file has a site that whoever starts it may fill in
         self.links = Links(workspace, wrappers)
         self.is_partial = False  # more files lead to the sites than were evaluated
         self.earlier: Mapping[Hashable, Unit] = {}  # the units that may be taken over, by what they ran
@@ -117,8 +118,18 @@ class Analysis(Scripts):
     def is_worth_starting(self, path: str) -> bool:
         if not self.links.leads(path):
             return False
-        unit = self.script(path)
-        return unit is None or any(found.is_open for found in unit.collector.found)
+        if path not in self._open:
+            if not (unit := self.script(path)):
+                return True
+            self._open[path] = any(found.is_open for found in unit.collector.found)
+        return self._open[path]
+
+    def add_code(self, language: str, seeds: Sequence[str]) -> None:
+        """A script may start one of these files, which then need not run again to tell if that matters."""
+        self.units.append(unit := self.kept((language, *seeds), partial(self._code, language, seeds)))
+        starts = {found.site.route[0].start for found in unit.collector.found if found.is_open}
+        paths = set(map(self.workspace.path_at, starts))
+        self._open |= {path: path in paths for path in seeds}
 
     def leads(self, module: Span) -> bool:
         return self.links.leads(self.workspace.path_at(module.start))
@@ -149,7 +160,7 @@ class Analysis(Scripts):
         """
         numbers = {self.workspace.base(path) // FILE_SPACE for path in texts}
         after = Analysis(self.workspace.changed(texts), self.wrappers)
-        after.links, after._scripts = self.links, dict(self._scripts)
+        after.links, after._scripts, after._open = self.links, dict(self._scripts), dict(self._open)
         for unit in (unit for unit in self.units if unit.collector.found):
             fruitful = [entry for entry, has_sites in unit.entries.items() if has_sites]
             wanted, may_be_set = unit.collector.callers.wanted, unit.evaluator.may_be_set
@@ -195,17 +206,19 @@ class Analysis(Scripts):
                 self.units[number] = again = self.kept((*unit.entries, *own.items()), run)
                 self._scripts |= {path: again for path, _ in unit.entries}
 
-    def code(self, language: str, seeds: Sequence[str]) -> Unit:
+    def _code(self, language: str, seeds: Sequence[str]) -> Unit:
         """Functions that hand their parameters to a tool make their callers matter, and so on outwards."""
         unit = self.unit([(path, language) for path in seeds])
-        callers = unit.collector.callers
+        callers, seen = unit.collector.callers, dict[str, object]()
         for _ in range(_ROUNDS):
             names = callers.pending()
             wanted = tuple((name, names[name], frozenset(callers.homes[name])) for name in names)
             users = unit.answers.mentioning(language, wanted) if wanted else []
             callers.want(names)
             for path in users:
-                self._enter(unit, path, language)
+                if seen.get(path) != (used := callers.uses_in(self.workspace.facts(path).code)):
+                    seen[path] = used
+                    self._enter(unit, path, language)
         return unit
 
     def mentioning(self, language: str, wanted: Sequence[links.Wanted]) -> list[str]:
@@ -232,11 +245,11 @@ def analyse(
     scripts = [path for language in languages.SCRIPTS for path in by_language.get(language, ())]
     code = [path for language in languages.PROGRAMS for path in by_language.get(language, ())]
     scripts += [path for path in code if path in seeds and workspace.may_be_started(path)]
-    analysis.add_scripts(analysis.links.scripts(sorted(scripts), is_whole, analysis.is_worth_starting))
     for language in languages.PROGRAMS:
         own = by_language.get(language, [])
         if found := own if is_whole or not own else analysis.links.code(language, own):
-            analysis.units.append(analysis.kept((language, *found), partial(analysis.code, language, found)))
+            analysis.add_code(language, found)
+    analysis.add_scripts(analysis.links.scripts(sorted(scripts), is_whole, analysis.is_worth_starting))
     if paths := analysis.links.tests(tests, () if is_whole else selected):
         entries = tuple((path, languages.TESTS) for path in paths)
         analysis.units.append(analysis.kept(entries, partial(analysis.unit, entries)))

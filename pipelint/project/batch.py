@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_FILES_A_PROCESS = 300
-_LIGHTER = 4
+_ALONE = 0.05  # seconds, and about what it takes to start and end a pool
 _MAX_PROCESSES = 8
 _CHUNK = 64
 _AHEAD = 16  # chunks for each process, whose results may wait for an earlier one
@@ -41,17 +40,23 @@ def exit_on_termination() -> None:
             signal.signal(getattr(signal, name), leave)
 
 
-def run(
-    job: Callable[[Item], Result], items: Sequence[Item], light: int = 0
-) -> Generator[Result, None, None]:
+def run(job: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
     """The results in order. The job and the items must pickle, for platforms that do not fork.
 
-    This process does its share, so what it imports and remembers on the way serves the rest of the run.
-
-    `light` of the items are expected to take a small part of the time of the others.
+    This process starts alone, and so learns how long the rest will take. What it imports and remembers on
+    the way serves its workers too.
     """
-    processes = min(_cores(), _MAX_PROCESSES, (len(items) - light + light // _LIGHTER) // _FILES_A_PROCESS)
-    with _pool(processes - 1, job, items) as pool:
+    begun = time.process_time()
+    for done, item in enumerate(items):
+        spent, left = time.process_time() - begun, len(items) - done
+        if spent >= _ALONE and left > 2 * _CHUNK and spent * left >= 2 * _ALONE * done:
+            yield from _shared(job, items[done:], min(_cores(), _MAX_PROCESSES, left // _CHUNK) - 1)
+            return
+        yield job(item)
+
+
+def _shared(job: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+    with _pool(workers, job, items) as pool:
         if pool is None:
             yield from map(job, items)
             return
@@ -60,12 +65,12 @@ def run(
         # Only a few chunks are handed out ahead, so that memory stays flat and Ctrl-C has little to wait for.
         pending: deque[Future[list[Result]]] = deque()
         for start in range(0, len(items), _CHUNK):
-            if sum(not future.done() for future in pending) < 3 * (processes - 1):
+            if sum(not future.done() for future in pending) < 3 * workers:
                 pending.append(pool.submit(_work, start))
             else:
                 pending.append(Future())
                 pending[-1].set_result([job(item) for item in items[start : start + _CHUNK]])
-            while pending and (pending[0].done() or len(pending) > _AHEAD * processes):
+            while pending and (pending[0].done() or len(pending) > _AHEAD * (workers + 1)):
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()

@@ -275,9 +275,9 @@ def _needs_project(listed: Sequence[Directive], absolute: str, root: str) -> boo
 
 
 @lru_cache(maxsize=256)
-def _substitution_keys(folder: str, root: str) -> tuple[str, ...] | None:
+def _substitution_keys(folder: str, root: str) -> signs.Substitutions | None:
     paths = lit_configurations(folder, root, _looked_up(root))
-    return signs.plain_keys([Workspace(root).text(path) or "" for path in paths])
+    return signs.substitutions([Workspace(root).text(path) or "" for path in paths])
 
 
 @cache

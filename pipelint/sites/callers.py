@@ -58,6 +58,11 @@ class Callers:
             self.wanted |= names
             self.new = set(names)
 
+    def uses_in(self, source: str) -> set[tuple[str, Interest]]:
+        """The wanted names that code has, each with the attributes of interest that it has too."""
+        named = frozenset(writes.attributes(source))
+        return {(name, self.wanted[name] and self.wanted[name] & named) for name in self.used_in(source)}
+
     def used_in(self, source: str) -> list[str]:
         names = definitions.words(source).intersection(self.wanted) if self.wanted else ()
         return [name for name in names if matters(name, source, self.wanted[name])]

@@ -22,6 +22,7 @@ def die_elsewhere(parent, item):
 @pytest.fixture(autouse=True)
 def two_cores(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    monkeypatch.setattr(batch, "_ALONE", 0)
 
 
 @pytest.mark.parametrize(("count", "elsewhere"), [(50, False), (2000, True)])
@@ -56,6 +57,7 @@ def test_an_interruption_does_not_wait_for_the_other_task():
 ORPHANING = """
 import os, signal
 from pipelint.project import batch
+batch._ALONE = 0
 def job(item): return bytes(100_000)
 for result in batch.run(job, range(2000)):
     os.kill(os.getpid(), signal.SIGKILL)

@@ -72,7 +72,8 @@ class Tables:
     def spelling(self, name: str) -> Iterator[Instance]:
         """The records that have this string, which are found far sooner than all the passes."""
         text = f'"{name}"'
-        return self._definitions((p, h) for p in self._homes(text) for h in self._heads(p) if text in h.text)
+        homes = (path for path in self._homes("Pass") if text in self._texts[path])
+        return self._definitions((p, h) for p in homes for h in self._heads(p) if text in h.text)
 
     def operations(self, name: str) -> Iterator[Instance]:
         return self._definitions((p, h) for p in self._homes(name) for h in self._classes(p).get(name, ()))
