@@ -11,6 +11,7 @@ from pipelint.flow import releases
 from pipelint.flow.ir import Effect, Operation
 from pipelint.flow.values import (
     Items,
+    Options,
     Table,
     Test,
     Value,
@@ -41,6 +42,7 @@ class Exists(NamedTuple):
     """Whether a file is there, or a program is installed."""
 
     subject: Hashable
+    is_assumed: bool = False  # unless a condition asks
 
 
 def identity(unknown: Unknown) -> Hashable:
@@ -204,6 +206,11 @@ def _regular(subject: Value, pattern: Value) -> Value:
 def question(name: str) -> Operation:
     """A test of the world outside the program, such as whether a file exists."""
     return Operation(lambda *values: Test((name, *map(subject_of, values))), Effect.READS)
+
+
+def looked_up(doubt: releases.Doubt | None) -> Operation:
+    """A program, or nothing where a condition asks and it is missing. A `doubt` is asked in that place."""
+    return Operation(lambda name: Options([(doubt or Exists(subject_of(name), is_assumed=True), name)], None))
 
 
 EXISTS = Operation(lambda name: Test(Exists(subject_of(name))))

@@ -25,6 +25,7 @@ from pipelint.flow.nodes import (
     Phi,
     Taint,
     Use,
+    choices_in,
     only,
     peeked,
     steps,
@@ -338,6 +339,7 @@ class Evaluator:
         if then is None and otherwise is None:
             raise Aborted
         if then is None or otherwise is None:
+            self._assume(condition, otherwise is None)
             for (scope, name), node in (then or otherwise or {}).items():
                 self.store.write(scope, name, node)
             return
@@ -348,6 +350,20 @@ class Evaluator:
             return Phi(condition, one or self.unset(variable, other), other or self.unset(variable, one))
 
         self.store.merge(then, otherwise, choose)
+
+    def _assume(self, condition: Node, holds: bool) -> None:
+        """A value that a test of its variable has turned away, such as a placeholder, gets no further."""
+        tested = choices_in(condition)
+        if len(tested) != 1 or (condition.taint | tested[0].taint) & (
+            Taint.VERSION | Taint.REPEATED | Taint.LATE
+        ):
+            return
+        named = old = tested[0]
+        while isinstance(named, Phi):
+            named = named.then
+        if isinstance(named, Binding) and not old.is_list and named.scope.slots.get(named.name) is old:
+            arms = (old, nodes.never()) if holds else (nodes.never(), old)
+            self.store.write(named.scope, named.name, Phi(condition, *arms))
 
     def unset(self, variable: Variable, sibling: Node | None) -> Node:
         scope, name = variable

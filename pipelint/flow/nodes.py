@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from pipelint.flow import releases
 from pipelint.flow.ir import Effect, Expr, Operation
-from pipelint.flow.limits import MAX_LENGTH, MAX_STEPS, MOST_SUBJECTS
+from pipelint.flow.limits import LONGEST_PATH, MAX_LENGTH, MAX_STEPS, MOST_SUBJECTS
 from pipelint.flow.operations import UNKNOWN
 from pipelint.flow.values import (
     NOWHERE,
@@ -388,6 +388,15 @@ def leaves_of(node: Node) -> list[Node]:
             else:
                 found.append(node)
     return found
+
+
+def choices_in(condition: Node) -> list[Node]:
+    """The operands of one test that differ from branch to branch."""
+    if isinstance(condition, Phi) and all(type(arm.value) is bool for arm in inputs_of(condition)):
+        return choices_in(condition.condition)
+    if isinstance(condition, Applied) and condition.depth < LONGEST_PATH:
+        return [choice for operand in condition.arguments for choice in choices_in(operand)]
+    return [condition] if condition.taint & Taint.BRANCHES else []
 
 
 def peeked(node: Node) -> Value:

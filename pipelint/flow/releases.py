@@ -50,11 +50,17 @@ class Doubt(NamedTuple):
     """A question that chooses between releases, in a way that cannot be worked out."""
 
     unknown: Unknown
+    is_search: bool = False  # it asks whether a program such as `opt-12` is installed
+    is_assumed: bool = False  # unless a condition asks
 
 
-def doubt(span: Span, reason: str = "", cause: Cause = "release test") -> Test:
-    reason = reason or "it is under a test of the LLVM version that pipelint cannot work out"
-    return Test(Doubt(Unknown(reason, span, cause=cause)))
+def doubt(span: Span, reason: str = "", cause: Cause = "release test", is_search: bool = False) -> Test:
+    return Test(Doubt(Unknown(reason, span, cause=cause) if reason else untold(span), is_search))
+
+
+def untold(span: Span) -> Unknown:
+    reason = "it is under a test of the LLVM version that pipelint cannot work out"
+    return Unknown(reason, span, cause="release test")
 
 
 @lru_cache(maxsize=4096)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Hashable, Mapping
 from enum import Enum
 from typing import NamedTuple
 
-from pipelint.flow.conditions import Equals, truth
+from pipelint.flow.conditions import Equals, Exists, truth
 from pipelint.flow.limits import LONGEST_PATH
 from pipelint.flow.nodes import Assumed, Named, Node, PathCondition, Phi, Postponed, Taint
 from pipelint.flow.operations import EXTERNAL_WRITE, Override, Required
-from pipelint.flow.releases import EVERY
+from pipelint.flow.releases import EVERY, Doubt
 from pipelint.flow.values import Test, Value
 from pipelint.model import Release
 
@@ -99,6 +99,9 @@ class Way:
             if self._testing or not (forced or question in self.answers or question in self._preset):
                 return False
             forced = True
+        elif isinstance(question, Exists | Doubt):
+            if question.is_assumed and not (self._testing or question in self.answers):
+                return True
         elif isinstance(question, Override):
             if self._testing:
                 if question is EXTERNAL_WRITE or question in self._defaults:

@@ -76,6 +76,8 @@ STARTERS = tuple(name for name in LANGUAGES if name not in COMPILED)
 """The languages whose commands are searched for what they hand to a script."""
 PLAIN = "shell"
 """The language of a file that is run, and whose name and first line show none."""
+HEAD = 4096
+"""So many characters tell the language of a file whose name does not."""
 TESTS = "lit"
 """Its directives may stand in a file of any language."""
 LIT_CONFIGURATIONS = ("lit.cfg.py", "lit.cfg", "lit.local.cfg.py", "lit.local.cfg")
@@ -106,6 +108,8 @@ CHANGELOG = (
 """The end of the path of a changelog, or of a page in a folder of that name. Its examples are history."""
 _PROGRAMS = "|".join(f"(?P<{name}>{language.programs})" for name, language in LANGUAGES.items())
 _SHEBANG = re.compile(rf"\ufeff?#![^\n]{{0,200}}?\b(?:{_PROGRAMS})\b")
+_SHELL_BLOCK = re.compile(r"\n(?:fi|done|esac)[ \t\r]*(?:\n|\Z)")  # other formats indent their shell code
+_SENTENCE = re.compile(r"(?m)^\ufeff?[A-Z][a-z]+ [a-z]+ [a-z]")
 _MODULES = {"cpp": "compiled.cpp", "rust": "compiled.rust", "go": "compiled.go"}
 # What CMake or autoconf fills in, in a template. Not `$@`, and not the pattern of `sed s@a@b@`.
 _FILLED_IN = re.compile(r"@(?<!\$@)(?<!\bs@)[A-Za-z_]\w*@")
@@ -116,7 +120,7 @@ def record(language: str | None) -> Language:
 
 
 def language_of(path: str, text: str = "") -> str | None:
-    """By the name of a file, or else by its first line."""
+    """By the name of a file, or else by its start."""
     path = path.replace("\\", "/")
     if path.endswith(".cargo/config"):
         return "toml"
@@ -127,8 +131,15 @@ def language_of(path: str, text: str = "") -> str | None:
         stem, dot, suffix = name.rpartition(".")
     if named := _BY_NAME.get(name) or (dot and _BY_SUFFIX.get(suffix)):
         return None if named == "markdown" and re.search(CHANGELOG, path) else named
-    shebang = _SHEBANG.match(text)
-    return shebang.lastgroup if shebang else _BY_STEM.get(name.partition(".")[0])
+    if shebang := _SHEBANG.match(text):
+        return shebang.lastgroup
+    is_bare = not dot and "#!" not in text[:3]
+    return _BY_STEM.get(name.partition(".")[0]) or (PLAIN if is_bare and _is_shell(text[:HEAD]) else None)
+
+
+def _is_shell(head: str) -> bool:
+    """The system gives a program with no `#!` to the shell. It shows by a block that only the shell has."""
+    return bool(_SHELL_BLOCK.search(head) and not _SENTENCE.search(head))
 
 
 @lru_cache(maxsize=4096)

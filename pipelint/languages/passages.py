@@ -28,7 +28,7 @@ _RECORD = re.compile(rf"(?:\.(?:log|diff|patch|sarif|bak|orig|rej)|~|pipelint\.t
 _OWN_DATA = re.compile(r'[\s\ufeff]*\{\s*"format": *[0-9]+,\s*"(?:findings|tool)"')  # a baseline or a catalog
 
 # Each closer is optional, so that a mark which is never closed costs one pass and no more.
-_DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\[\s\S])*"?', r"'(?:[^'\\\n]|\\[\s\S])*'?"
+_DOUBLE, _SINGLE = r'"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?', r"'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'?"
 _TRIPLE = r'"""[\s\S]*?(?:"""|\Z)' + r"|'''[\s\S]*?(?:'''|\Z)"
 _HASH = r"(?<![^\s\ufeff])#(?!define|cmakedefine|include|if|el|SBATCH|PBS)[^\n]*"
 RAW = r"""R"\w*\([\s\S]*?(?:\)\w*"|\Z)|`[^`]*`"""
@@ -40,9 +40,11 @@ _PYTHON = rf"{_HEAD}(?P<docstring>(?:\s*#[^\n]*\n)*\s*[rR]?(?:{_TRIPLE}))|(?P<co
 _TOKENS: dict[str | None, str] = {
     "python": rf"{_PYTHON}|(?P<string>{_TRIPLE}|{_DOUBLE}|{_SINGLE})",
     **dict[str | None, str].fromkeys(COMPILED, _C_LIKE),
-    None: rf"(?m)(?P<comment>{_HASH}|(?<!\S)//[/!]?\s[^\n]*|^[ \t]*(?://|;|::|(?:--|%+|(?i:rem|dnl))\s)[^\n]*"
+    # It is tried at every offset, and the first character rules out most of them at once.
+    None: rf"""(?m)(?:^|(?=[#/(<"'-]))(?:(?P<comment>{_HASH}|"""
+    rf"(?<!\S)//[/!]?\s[^\n]*|^[ \t]*(?://|;|::|(?:--|%+|(?i:rem|dnl))\s)[^\n]*"
     r"|(?<!\S)(?<![a-z] )(?:/\*|\(\*|<!--|--\[\[)[\s*][\s\S]*?(?:(?P<closed>\*/|\*\)|-->|\]\])|\Z))"
-    rf"|(?P<string>{_DOUBLE}|(?<!\w){_SINGLE})",
+    rf"|(?P<string>{_DOUBLE}|(?<!\w){_SINGLE}))",
 }
 _FENCED = r"(?m)^[ \t>]*(```|~~~(?!~))[^`\n]*\n(?P<code>[\s\S]*?)(?:^[ \t>]*\1|\Z)|(?P<string>`[^`\n]+`)"
 
@@ -61,13 +63,17 @@ def line_at(text: str, offset: int) -> Span:
 
 
 def _runs(text: str, pattern: str) -> Iterator[tuple[int, int, Passage]]:
+    kinds = {"string": Passage.STRING, "comment": Passage.COMMENT, "docstring": Passage.COMMENT}
+    may_be_open = (
+        "(?P<closed>" in pattern
+    )  # in an unknown language, a mark that is never closed was no comment
     for match in re.finditer(pattern, text):
-        found = match.groupdict()
-        kinds = [name for name, part in found.items() if part is not None]
-        # In an unknown language, a mark that is never closed was no comment.
-        is_open = match[0][:2] in ("/*", "(*", "<!") and found.get("closed", "") is None
-        if kinds and not is_open:
-            yield *match.span(kinds[0]), Passage[kinds[0].replace("docstring", "comment").upper()]
+        kind = match.lastgroup
+        is_open = (
+            kind == "comment" and may_be_open and match[0][:2] in ("/*", "(*", "<!") and not match["closed"]
+        )
+        if kind and not is_open:
+            yield *match.span(kind), kinds.get(kind, Passage.CODE)
 
 
 def _blanked(comment: str) -> str:

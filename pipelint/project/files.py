@@ -75,10 +75,9 @@ def read(path: str, matters: Callable[[bytes], bool]) -> str | None:
     return decode(data) if matters(data) else None
 
 
-def head(path: str) -> str:
-    """Enough of a file to hold its `#!` line."""
+def head(path: str, length: int) -> str:
     with suppress(OSError), open(path, "rb") as file:
-        return decode(file.read(256))
+        return decode(file.read(4 * length))[:length]
     return ""
 
 

@@ -61,7 +61,7 @@ class Workspace:
         ] = {}  # by their channel
         self._included: dict[str, list[str]] = {}
         self._listed: list[Listing] = []  # at most one, shared with its copies
-        self._languages: dict[str, str | None] = {}  # of the files whose first line had to tell
+        self._languages: dict[str, str | None] = {}  # of the files whose start had to tell
         self._by_name: dict[str, list[str]] = {}
         self._by_language: dict[str | None, list[str]] = {}
 
@@ -139,7 +139,7 @@ class Workspace:
         if found or "." in os.path.basename(path).removesuffix(".in") or path in self.given:
             return found or (languages.language_of(path, self.given[path]) if path in self.given else None)
         if path not in self._languages:
-            self._languages[path] = languages.language_of(path, files.head(path))
+            self._languages[path] = languages.language_of(path, files.head(path, languages.HEAD))
         return self._languages[path]
 
     def module(self, path: str, language: str) -> Module | None:

@@ -61,7 +61,8 @@ class Callers:
     def uses_in(self, source: str) -> set[tuple[str, Interest]]:
         """The wanted names that code has, each with the attributes of interest that it has too."""
         named = frozenset(writes.attributes(source))
-        return {(name, self.wanted[name] and self.wanted[name] & named) for name in self.used_in(source)}
+        interests = ((name, self.wanted[name]) for name in self.used_in(source))
+        return {(name, interest & named if interest else interest) for name, interest in interests}
 
     def used_in(self, source: str) -> list[str]:
         names = definitions.words(source).intersection(self.wanted) if self.wanted else ()

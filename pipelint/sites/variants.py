@@ -14,6 +14,9 @@ from pipelint.model import Site, Span, Unknown
 from pipelint.sites.collector import Found
 from pipelint.text.writer import Words
 
+_Doubts = dict[tuple[str, ...], set[tuple[Doubt, bool]]]
+"""By some flags, the answers under which a command has them."""
+
 
 def settled(found: Sequence[Found], escaped: Collection[Span]) -> list[Site]:
     """In the order of their places. `escaped` are the functions that unknown code may call."""
@@ -22,7 +25,9 @@ def settled(found: Sequence[Found], escaped: Collection[Span]) -> list[Site]:
     by_route: dict[tuple[Span, ...], list[Found]] = {}
     for entry in standing:
         by_route.setdefault(entry.site.route, []).append(entry)
-    sites = [site for group in by_route.values() for site in _sites(_of_any_release(_merged(group)), retried)]
+    groups = [_of_any_release(_merged(group)) for group in by_route.values()]
+    searches = _doubts(standing, only_searches=True)
+    sites = [site for group in groups for site in _sites(group, searches, retried)]
     return sorted(sites, key=lambda site: site.place.extent)
 
 
@@ -153,12 +158,21 @@ def _with_all_releases(entries: list[Found]) -> list[Found]:
     return [kept._replace(site=site, doubts=doubts), *(() if is_search else others)]
 
 
-def _sites(group: Sequence[Found], retried: Collection[Span]) -> list[Site]:
-    """A release test that cannot be worked out does not matter if the flags are the same either way."""
-    doubts: dict[tuple[str, ...], set[tuple[Doubt, bool]]] = {}
-    for entry in group:
-        if entry.doubts:
-            doubts.setdefault(_flags(entry), set()).update(entry.doubts)
+def _doubts(found: Iterable[Found], only_searches: bool = False) -> _Doubts:
+    doubts: _Doubts = {}
+    for entry in found:
+        for doubt, answer in entry.doubts:
+            if doubt.is_search or not only_searches:
+                doubts.setdefault(_flags(entry), set()).add((doubt, answer))
+    return doubts
+
+
+def _sites(group: Sequence[Found], searches: _Doubts, retried: Collection[Span]) -> list[Site]:
+    """A release test that cannot be worked out does not matter if the flags are the same either way.
+
+    A search for a program only chooses who runs them, so its two arms may each spell the command.
+    """
+    doubts = {flags: own | searches.get(flags, set()) for flags, own in _doubts(group).items()}
     return [_site(entry, doubts[_flags(entry)] if entry.doubts else (), retried) for entry in group]
 
 
@@ -166,8 +180,10 @@ def _site(entry: Found, alike: Collection[tuple[Doubt, bool]], retried: Collecti
     site = entry.site
     if not entry.doubts and not entry.attempts:
         return site
+    # A program such as `opt-17` is of that release, whatever a search has found.
+    doubts = [(d, answer) for d, answer in entry.doubts if not (d.is_search and site.command.context.release)]
     reasons = sorted(
-        (d.unknown for d, answer in entry.doubts if (d, not answer) not in alike), key=lambda u: u.span
+        (d.unknown for d, answer in doubts if (d, not answer) not in alike), key=lambda u: u.span
     )
     reasons += [
         Unknown("it is one of several commands that are tried until one works", span, cause="release test")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from pipelint.model import Edit, Span, Unwritable
 
@@ -16,20 +17,20 @@ _BLANKS = re.compile(r"[ \t]*")
 _REST = re.compile(r"[ \t]*(?P<comment>(?P<mark>//+!?|#|/\*)[^\r\n]*?)?[ \t]*(?:\r?\n|\Z)")
 
 
-def _unit(text: str, opener: str) -> str:
-    """The commonest step from a line that opens a block to the next."""
-    openings = re.finditer(rf"(?m)^([ \t]*)(?:\S.*)?[{opener}]\r?\n(?=\1([ \t]+)[A-Za-z])", text[:_SAMPLE])
-    steps = Counter(opening[2] for opening in openings)
-    return steps.most_common(1)[0][0] if steps else "    "
-
-
 class Page:
     """Offsets are those of the text. `braces` is false for Python."""
 
     def __init__(self, text: str, braces: bool = True) -> None:
         self.text, self.braces = text, braces
         self.newline = "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
-        self._unit = _unit(text, "{" if braces else ":")
+
+    @cached_property
+    def _unit(self) -> str:
+        """The commonest step from a line that opens a block to the next."""
+        opener = "{" if self.braces else ":"
+        opening = rf"(?m)^([ \t]*)(?:\S.*)?[{opener}]\r?\n(?=\1([ \t]+)[A-Za-z])"
+        steps = Counter(match[2] for match in re.finditer(opening, self.text[:_SAMPLE]))
+        return steps.most_common(1)[0][0] if steps else "    "
 
     def line_start(self, offset: int) -> int:
         return self.text.rfind("\n", 0, offset) + 1 or int(self.text.startswith("\ufeff"))

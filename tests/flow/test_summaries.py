@@ -70,8 +70,8 @@ def test_a_call_whose_result_no_command_needs_never_runs(monkeypatch):
     ],
 )
 def test_a_function_that_reads_a_tool_runs(read, call):
-    text = f"function(run name)\nexecute_process(COMMAND ${{{read}}} -dce)\nendfunction()\nset(CMD_A opt)\n{call}"
-    assert commands(FILE, text) == ["opt -dce"]
+    text = f"function(run name)\nexecute_process(COMMAND ${{{read}}} -dce)\nendfunction()\n"
+    assert commands(FILE, f"{text}set(CMD_A opt)\n{call}") == ["opt -dce"]
 
 
 def test_a_release_test_inside_a_function_is_worked_out():

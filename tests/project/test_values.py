@@ -58,7 +58,27 @@ ADDS = (
     "add_test(NAME t_${name} COMMAND opt ${A_UNPARSED_ARGUMENTS} a.ll)\n"
     "if(A_BAD)\nset_property(TEST t_${name} PROPERTY WILL_FAIL ON)\nendif()\nendfunction()\n"
 )
+LOOKING = (
+    f"import shutil\n{RUN}def find():\n  for name in ['opt-14', 'opt-22']:\n"
+    "    if path := shutil.which(name):\n      return path\n  raise OSError\nsubprocess.run([find(), 'FLAG', 'a.ll'])\n"
+)
+EITHER = "if command -v opt-12 >/dev/null; then opt-12 -dce a.ll; else opt FLAG a.ll; fi\n"
+TURNED_AWAY = (
+    'P=unset\nif [ -n "$1" ]; then P=NAME; fi\nif [ "$P" = unset ]; then exit 1; fi\nopt -passes=$P a.ll\n'
+)
+BARE = "for f in a b; do\n  opt -dce $f.ll\ndone\n"
 RIGHT = {
+    "a search by a loop in Python": {"a.py": LOOKING.replace("FLAG", SINCE_18)},
+    "other flags where a program is missing": {"a.sh": EITHER.replace("FLAG", "-mem2reg")},
+    "a placeholder that is turned away": {"a.sh": TURNED_AWAY.replace("NAME", "sroa")},
+    "a placeholder that is turned away in Python": {
+        "a.py": f"{RUN}p = 'unset'\nif fast:\n  p = 'sroa'\nif not p != 'unset':\n  raise OSError\n"
+        "subprocess.run(['opt', '-passes=' + p])\n"
+    },
+    "other flags where Python misses a program": {
+        "a.py": f"import shutil\n{RUN}if not shutil.which('opt-17'):\n  subprocess.run(['opt', '-dce'])\n"
+    },
+    "a document with no ending": {"notes": f"We used to run this:\n{BARE}"},
     **{f"a search by {how}": {"a.sh": f"{text}$OPT {SINCE_18} a.ll\n"} for how, text in SEARCHES.items()},
     "a search in Python": {
         "a.py": f'import shutil\n{RUN}found = shutil.which("opt-14") or shutil.which("opt-22")\n'
@@ -109,6 +129,15 @@ RIGHT = {
     },
 }
 BROKEN = {
+    "a search by a loop in Python": {"a.py": LOOKING.replace("FLAG", "-mem2reg")},
+    "the same flags where a program is missing": {"a.sh": EITHER.replace("FLAG", "-dce")},
+    "a release that is looked for": {"a.sh": "if command -v opt-17; then opt-17 -dce a.ll; fi\n"},
+    "a release that Python looks for": {
+        "a.py": f"import shutil\n{RUN}if opt := shutil.which('opt-17'):\n  subprocess.run([opt, '-dce'])\n"
+    },
+    "a name beside a placeholder": {"a.sh": TURNED_AWAY.replace("NAME", "simplify-cfg")},
+    "a script with no ending and no first line": {"compile": BARE},
+    "such a script as Windows saves it": {"compile": "\ufeff" + BARE.replace("\n", "\r\n").rstrip()},
     **{f"a search by {how}": {"a.sh": f"{text}$OPT -mem2reg a.ll\n"} for how, text in SEARCHES.items()},
     "each release that is installed": {
         "a.sh": f"for v in 14 22; do which opt-$v >/dev/null || continue; opt-$v {SINCE_18} a.ll; done\n"

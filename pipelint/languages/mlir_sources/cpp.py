@@ -11,8 +11,13 @@ from pipelint.languages.compiled.preprocessor import LITERAL
 from pipelint.languages.compiled.registrations import LITERAL_OR_COMMENT
 from pipelint.languages.mlir_sources.declared import Declared, Option, option_kind
 
-_MARKERS = re.compile(
-    rb"getArgument\(\)\s|PassPipelineRegistration|registerPassPipeline|Option<|cl::|MlirOptMain"
+_MARKERS = (
+    b"getArgument()",
+    b"PassPipelineRegistration",
+    b"registerPassPipeline",
+    b"Option<",
+    b"cl::",
+    b"MlirOptMain",
 )
 _NAME = r'(?:[\w:]{0,20}String(?:Ref|Literal)\s*[({]\s*)?(?P<name>(?:"[^"\n]*"\s*){1,9}|[\w:]{1,200})'
 _TOKEN = re.compile(
@@ -57,7 +62,7 @@ class _Class:
 
 
 def may_declare(data: bytes) -> bool:
-    return _MARKERS.search(data) is not None
+    return any(marker in data for marker in _MARKERS)
 
 
 def calls_driver(text: str) -> bool:

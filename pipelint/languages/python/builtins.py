@@ -7,9 +7,10 @@ from functools import partial
 
 from tree_sitter import Node
 
-from pipelint.flow import conditions, ir, operations
+from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Effect, Expr, Literal, Name, Operation, Stmt, Where
 from pipelint.flow.values import Items, Options, Table, Value, as_items, known_text, unknown_of
+from pipelint.languages import release_tests
 from pipelint.languages.python.expressions import Expressions
 from pipelint.languages.python.nodes import STRINGS, bare, child, inside, is_starred
 from pipelint.languages.python.tree import Call, Tree
@@ -26,8 +27,6 @@ _SAME = frozenset(
         "fspath",
         "c_char_p",
         "create_string_buffer",
-        "which",
-        "find_executable",
         "abspath",
         "realpath",
         "normpath",
@@ -154,6 +153,10 @@ def function(expressions: Expressions, call: Call, qualified: str) -> Expr | Non
         return apply(operations.PATH, call.node, *arguments)
     if qualified in ("shlex.quote", "pipes.quote") and arguments:
         return apply(operations.SHELL_QUOTED, call.node, arguments[0])
+    if name in ("which", "find_executable") and arguments:
+        is_numbered = release_tests.numbers_release(expressions.tree.source(arguments[0]))
+        doubt = releases.Doubt(releases.untold(expressions.at(call.node)), is_search=True, is_assumed=True)
+        return apply(conditions.looked_up(doubt if is_numbered else None), call.node, arguments[0])
     if (name in _SAME and arguments) or (qualified.endswith("ffi.new") and len(arguments) == 2):
         return expressions.lower(arguments[name == "new"])
     return None

@@ -247,5 +247,5 @@ def _found(words: Words, command: Simple, program: Span, is_captured: bool) -> E
     exists = Apply(conditions.EXISTS, [name], at)
     if is_captured:
         is_release_test = release_tests.numbers_release(words.source(program))
-        return Literal(releases.doubt(at)) if is_release_test else exists
+        return Literal(releases.doubt(at, is_search=True)) if is_release_test else exists
     return ir.Choice(exists, Block([ir.Print(name, at)], ir.TRUE), ir.FALSE)
