@@ -183,7 +183,7 @@ class Analysis(Scripts):
             if unit and languages.record(language).runs_includes and not unit.evaluator.work.has_run_out:
                 inner = (self.workspace.path_at(span.start) for span in unit.evaluator.uses.files)
                 covered.update(path for path in inner if self.workspace.language(path) == language)
-        self.units += filter(None, map(units.get, paths))
+        self.units[:0] = filter(None, map(units.get, paths))
 
     def allow_for_command_lines(self) -> None:
         """Runs a file again if it reads a variable that some command sets which was not followed."""

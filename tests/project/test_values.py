@@ -60,7 +60,8 @@ ADDS = (
 )
 LOOKING = (
     f"import shutil\n{RUN}def find():\n  for name in ['opt-14', 'opt-22']:\n"
-    "    if path := shutil.which(name):\n      return path\n  raise OSError\nsubprocess.run([find(), 'FLAG', 'a.ll'])\n"
+    "    if path := shutil.which(name):\n      return path\n  raise OSError\n"
+    "subprocess.run([find(), 'FLAG', 'a.ll'])\n"
 )
 EITHER = "if command -v opt-12 >/dev/null; then opt-12 -dce a.ll; else opt FLAG a.ll; fi\n"
 TURNED_AWAY = (
