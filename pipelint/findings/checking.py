@@ -10,16 +10,8 @@ from pipelint.findings import baselined
 from pipelint.findings.inventory import inventory
 from pipelint.findings.unjudged import lost_names
 from pipelint.findings.unused_comments import UNUSED, unused_comments
-from pipelint.fixes.plan import Planner
 from pipelint.languages import SCRIPTS, language_of
-from pipelint.model import (
-    Finding,
-    Problem,
-    Rewrite,
-    Site,
-    Span,
-    same_file,
-)
+from pipelint.model import Finding, Fix, Problem, Rewrite, Site, Span, same_file
 from pipelint.project.source import Source
 from pipelint.project.suppression import Comments
 
@@ -91,7 +83,7 @@ def with_sites(source: Source, with_fixes: bool) -> list[tuple[Finding, Site | N
                 carriers[key := (index, id(problem.rewrite))] += 1
                 found.append((index, problem.rewrite if carriers[key] <= _CARRIERS else None, finding))
     wanted = list(dict.fromkeys((index, rewrite) for index, rewrite, _ in found if rewrite and with_fixes))
-    fixes = Planner(source, explains=False).offers(wanted) if wanted else {}
+    fixes = _offers(source, wanted) if wanted else {}
     findings: list[tuple[Finding, Site | None]] = []
     for index, rewrite, finding in found:
         if not source.sites[index].assumes_external_write:
@@ -125,6 +117,12 @@ def with_sites(source: Source, with_fixes: bool) -> list[tuple[Finding, Site | N
     if settings.reports(UNUSED):
         findings += [(finding, None) for finding in unused_comments(source, comments)]
     return findings
+
+
+def _offers(source: Source, wanted: Sequence[tuple[int, Rewrite]]) -> dict[tuple[int, Rewrite], Fix]:
+    from pipelint.fixes.plan import Planner
+
+    return Planner(source, explains=False).offers(wanted)
 
 
 def is_put_off(source: Source, subject: Site | Span) -> bool:

@@ -157,7 +157,8 @@ class LostNames:
 
     def _judged(self, words: Sequence[_Word], around: Span) -> Iterator[tuple[str, Finding]]:
         for command, places in self._commands(words, around):
-            releases = self._reaching(places[-1].span.start)
+            is_faulty = check(command, tuple(self._releases), self._library)
+            releases = self._reaching(places[-1].span.start) if is_faulty else ()
             for problem in check(command, releases, self._library) if releases else ():
                 word = places[problem.word]
                 is_lost = problem.rule in _OF_NAMES and problem.severity == "error"

@@ -77,8 +77,12 @@ def _runs(text: str, pattern: str) -> Iterator[tuple[int, int, Passage]]:
 
 
 def _blanked(comment: str) -> str:
-    lines = ((line, DIRECTIVE.search(line)) for line in comment.split("\n"))
-    return "\n".join((line[found.start() :] if found else "").rjust(len(line)) for line, found in lines)
+    lines = comment.split("\n")
+    blank = [" " * len(line) for line in lines]
+    for number, line in enumerate(lines) if DIRECTIVE.search(comment) else ():
+        if ("RUN:" in line or "DEFINE:" in line) and (found := DIRECTIVE.search(line)):
+            blank[number] = line[found.start() :].rjust(len(line))
+    return "\n".join(blank)
 
 
 class Passages:
@@ -95,9 +99,10 @@ class Passages:
     @cached_property
     def code(self) -> str:
         """The text with blanks in the place of its comments, but for lit's directives in them."""
+        if self.path.endswith(IR_ENDINGS):
+            return _blanked(self.text)
         self._run_at(len(self.text))
-        comments = [run[:2] for run in self._runs if run[2] is Passage.COMMENT]
-        spans = [(0, len(self.text))] if self.path.endswith(IR_ENDINGS) else comments
+        spans = [run[:2] for run in self._runs if run[2] is Passage.COMMENT]
         edits = [Edit(Span(start, end), _blanked(self.text[start:end])) for start, end in spans]
         return apply_edits(self.text, edits)
 

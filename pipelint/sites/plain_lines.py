@@ -45,6 +45,7 @@ class Found(NamedTuple):
     is_simple: bool = True  # all that there is to know of it is in its command
 
 
+@lru_cache(maxsize=1 << 15)
 def read(line: str) -> tuple[Found, ...] | None:
     """None for a line that takes the evaluator."""
     found: tuple[Found, ...] = ()
