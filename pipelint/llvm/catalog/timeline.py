@@ -50,6 +50,7 @@ def with_need(name: str, need: str) -> tuple[Release, ...]:
     return tuple(release for release, entry in _entries("passes", name).items() if entry["needs"] == need)
 
 
+@cache
 def with_habit(name: str, value: object) -> tuple[Release, ...]:
     return tuple(release for release, habit in _entries("habits", name).items() if habit == value)
 
@@ -62,11 +63,13 @@ def with_flag(name: str) -> tuple[Release, ...]:
     return tuple(_entries("flags", name))
 
 
+@lru_cache(maxsize=4096)
 def running_flag(name: str) -> tuple[Release, ...]:
     """The releases that run a pass's flag as it stands. Others may know the flag, and refuse it."""
     return tuple(release for release, manager in _entries("flags", name).items() if manager != "none")
 
 
+@lru_cache(maxsize=4096)
 def flag_refused_from(name: str, release: Release) -> Release | None:
     """The first of the releases that refuse a flag, up to this one. None if no earlier one ran it."""
     earlier = [other for other in running_flag(name) if other < release]

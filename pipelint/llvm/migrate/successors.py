@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from pipelint.llvm.catalog.history import history
@@ -16,7 +18,8 @@ class Successor(NamedTuple):
     risk: str = ""
 
 
-def spellings(flag: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def spellings(flag: str) -> Sequence[str]:
     """The flag, and then each name that it was given later."""
     fate = history().fate("flags", flag, RELEASES[0], RELEASES[-1])
     return [flag, *(event.becomes for event in fate.events if event.becomes)]
@@ -27,6 +30,7 @@ def _runs(text: str, target: Catalog) -> bool:
     return all(name and all(f.kind == "target" for f in resolve(name, target).faults) for name in names)
 
 
+@lru_cache(maxsize=4096)
 def successor(flag: str, target: Catalog, legacy_manager: bool = True) -> Successor | None:
     for name in spellings(flag):
         entry = history().flag_passes.get(name, {})
