@@ -25,10 +25,10 @@ from pipelint.flow.nodes import (
     Phi,
     Taint,
     Use,
-    choices_in,
     only,
     peeked,
     steps,
+    variables_in,
 )
 from pipelint.flow.protocols import Loader, Observer
 from pipelint.flow.releases import Doubt
@@ -353,17 +353,20 @@ class Evaluator:
 
     def _assume(self, condition: Node, holds: bool) -> None:
         """A value that a test of its variable has turned away, such as a placeholder, gets no further."""
-        tested = choices_in(condition)
-        if len(tested) != 1 or (condition.taint | tested[0].taint) & (
-            Taint.VERSION | Taint.REPEATED | Taint.LATE
-        ):
+        tested, at = variables_in(condition), self.at
+        may_be_caught = at.attempts and not at.scope.is_script
+        # One turn of a loop sets one variable, so after it two such tests would leave no way at all.
+        is_inexact = condition.taint & (Taint.VERSION | Taint.REPEATED | Taint.LATE)
+        if len(tested) != 1 or may_be_caught or is_inexact:
             return
         named = old = tested[0]
         while isinstance(named, Phi):
             named = named.then
-        if isinstance(named, Binding) and not old.is_list and named.scope.slots.get(named.name) is old:
+        if isinstance(named, Binding) and named.scope.slots.get(named.name) is old:
             arms = (old, nodes.never()) if holds else (nodes.never(), old)
-            self.store.write(named.scope, named.name, Phi(condition, *arms))
+            kept = Binding(named.name, Phi(condition, *arms), named.scope, named.span)
+            kept.aliases, kept.time = named.aliases, named.time
+            self.store.write(named.scope, named.name, kept)
 
     def unset(self, variable: Variable, sibling: Node | None) -> Node:
         scope, name = variable

@@ -11,12 +11,13 @@ from typing import NamedTuple, Protocol
 from pipelint.flow import releases
 from pipelint.flow.ir import Effect, Expr, Operation
 from pipelint.flow.limits import LONGEST_PATH, MAX_LENGTH, MAX_STEPS, MOST_SUBJECTS
-from pipelint.flow.operations import UNKNOWN
+from pipelint.flow.operations import UNKNOWN, Formatted
 from pipelint.flow.values import (
     NOWHERE,
     Item,
     Items,
     Options,
+    Table,
     Test,
     Value,
     as_items,
@@ -181,6 +182,10 @@ class Applied(Node):
     def _checked(self, walk: Walk, values: list[Value], value: Value) -> Value:
         if self.operation.effect is Effect.SELECTS and isinstance(values[0], Items):
             self._note_order(values[0], value)
+        elif self.operation.effect is Effect.SELECTS and isinstance(values[0], Table) and values[1:]:
+            self._note_key(values[0], values[1])
+        for lost in value.lost if isinstance(value, Formatted) else ():
+            self.on_use(lost, Use(self.span))
         size = len(value.text) if isinstance(value, Excerpt) else 0
         size = 10 * len(value.items) if isinstance(value, Items) else size
         walk.steps += size // 100
@@ -205,6 +210,13 @@ class Applied(Node):
         if is_pinned and (known_text(values[-1]) is not None or isinstance(values[-1], Items)):
             return [hole(Unknown("", self.span, ("llvm_version",), Shape.RELEASE)), *values[1:]]
         return values
+
+    def _note_key(self, owner: Table, key: Value) -> None:
+        """An entry is found by a key that is spelled elsewhere only while both stay as they are."""
+        text = known_text(key)
+        for name in (name for name, _ in owner.entries if text and known_text(name) == text):
+            if spans_of(name) != spans_of(key):
+                self.on_use(Items([name, key]), Use(self.span))
 
     def _note_order(self, owner: Items, chosen: Value) -> None:
         values = [getattr(item, "value", item) for item in owner.items]
@@ -390,13 +402,13 @@ def leaves_of(node: Node) -> list[Node]:
     return found
 
 
-def choices_in(condition: Node) -> list[Node]:
-    """The operands of one test that differ from branch to branch."""
+def variables_in(condition: Node) -> list[Node]:
+    """The operands of one test, but for plain constants."""
     if isinstance(condition, Phi) and all(type(arm.value) is bool for arm in inputs_of(condition)):
-        return choices_in(condition.condition)
+        return variables_in(condition.condition)
     if isinstance(condition, Applied) and condition.depth < LONGEST_PATH:
-        return [choice for operand in condition.arguments for choice in choices_in(operand)]
-    return [condition] if condition.taint & Taint.BRANCHES else []
+        return [variable for operand in condition.arguments for variable in variables_in(operand)]
+    return [condition] if peeked(condition) is None else []
 
 
 def peeked(node: Node) -> Value:

@@ -32,7 +32,7 @@ from pipelint.model import HOLE, Shape, Span, Unknown
 from pipelint.text import joins
 from pipelint.text.rows import Adjacent, Row
 from pipelint.text.shell_words import split_quoted
-from pipelint.text.strings import concatenated
+from pipelint.text.strings import Text, concatenated
 from pipelint.text.templates import Style, filled
 from pipelint.text.views import Document, Excerpt, Expansion, Piece, fixed, hole, part_of, substituted
 from pipelint.text.writer import Argument, Seat
@@ -333,6 +333,13 @@ def _shell_quoted(value: Value) -> Value:
     return UNKNOWN if "'" in text.text else concatenated([mark, text, mark])
 
 
+class Formatted(Text):
+    """`lost` are the arguments that may stand in one of its holes, as that of `{:>9}` does."""
+
+    __slots__ = ("lost",)
+    lost: Sequence[Value]
+
+
 def formatting(style: Style, keywords: Sequence[str] = ()) -> Operation:
     """A template, its positional arguments, and then those with these keywords."""
 
@@ -342,9 +349,15 @@ def formatting(style: Style, keywords: Sequence[str] = ()) -> Operation:
 
         def argument(key: int | str) -> Excerpt | None:
             value = named.get(key) if isinstance(key, str) else next(iter(positional[key:]), None)
-            return value if isinstance(value, Excerpt) else None
+            if not isinstance(value, Excerpt):
+                return None
+            taken.add(id(value))
+            return value
 
-        return filled(as_text(template), style, argument)
+        taken: set[int] = set()
+        text = Formatted(filled(as_text(template), style, argument).pieces)
+        text.lost = [value for value in values if id(value) not in taken] if HOLE in text.text else []
+        return text
 
     return Operation(formatted, suffices=_has_no_field)
 

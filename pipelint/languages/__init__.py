@@ -133,7 +133,7 @@ def language_of(path: str, text: str = "") -> str | None:
         return None if named == "markdown" and re.search(CHANGELOG, path) else named
     if shebang := _SHEBANG.match(text):
         return shebang.lastgroup
-    is_bare = not dot and "#!" not in text[:3]
+    is_bare = not dot and "#!" not in text[:3] and not path.rpartition("/")[2].isupper()
     return _BY_STEM.get(name.partition(".")[0]) or (PLAIN if is_bare and _is_shell(text[:HEAD]) else None)
 
 

@@ -22,8 +22,8 @@ _READS = {
     rf"|\$[({{](?:(?:value|call) +)?{_COMPUTED}",
     "cmake": rf"\$\{{{_COMPUTED}|(?i:\b(?:get_cmake_property|cmake_language)\b)|\bVARIABLES\b",
     "yaml": rf"{_SHELL}|\btoJSON\(",
-    "python": rf"{_OWN_SCOPE}|\b(?:globals|vars|getmembers|run_path)\(|\bsys\.modules\b|\b__dict__\b"
-    r"""|\bgetattr\((?![^,]*,\s*["']\w+["']\s*[,)])""",
+    "python": rf"{_OWN_SCOPE}|\b(?:globals|vars|getmembers|run_path|asdict|astuple)\(|\bsys\.modules\b"
+    r"""|\b__dict__\b|\bgetattr\((?![^,]*,\s*["']\w+["']\s*[,)])""",
     **dict.fromkeys(["shell", "dockerfile", "markdown"], _SHELL),
 }
 # An include inside a function of C brings in code that sees the function's variables.

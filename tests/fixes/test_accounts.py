@@ -199,7 +199,40 @@ def test_a_fix_that_is_plainly_right_stays_safe(here, files):
     assert is_rewritten(here, files)
 
 
+SHARED = RUN + 'P = "-mem2reg"\nsubprocess.run(["opt", P, "a.ll"])\n'
+CAUGHT = (
+    RUN + 'p = "-dce" if fast else "-S"\nBLOCK\n  if p == "-dce":\n    raise OSError\nHANDLER'
+    'subprocess.run(["opt", "-mem2reg", p, "a.ll"])\n'
+)
+SETS = "function(g out)\nset(${out} -dce PARENT_SCOPE)\nendfunction()\nset(E)\n"
 HELD = {
+    **{
+        f"a field such as {text}": {"a.py": f"{SHARED}log.write({text})\n"}
+        for text in ('"{:>9}".format(P)', '"{p!r}".format(p=P)', '"%9s" % P', "template.format(P)")
+    },
+    "an item in a field": {
+        "a.py": RUN + 'P = ["-sroa", "-dce"]\nsubprocess.run(["opt", *P])\nlog.write("{0[1]}".format(P))\n'
+    },
+    "a key that is spelled again": {
+        "a.py": RUN + 'D = {"-dce": "a"}\nfor k in D:\n  subprocess.run(["opt", k])\nprint(D["-dce"])\n'
+    },
+    "a field of a dataclass that is written out": {
+        "a.py": RUN + '@dataclass\nclass K:\n  p: str = "-dce"\nk = K()\nsubprocess.run(["opt", k.p])\n'
+        "save(asdict(k))\n"
+    },
+    "an error that is caught": {
+        "a.py": CAUGHT.replace("BLOCK", "try:").replace("HANDLER", "except OSError:\n  pass\n")
+    },
+    "an error that is suppressed": {
+        "a.py": CAUGHT.replace("BLOCK", "with suppress(OSError):").replace("HANDLER", "")
+    },
+    **{
+        f"cmake_language({how})": {
+            "CMakeLists.txt": f"{SETS}cmake_language({how})\nexecute_process(COMMAND opt -sroa ${{E}} a.ll)\n"
+        }
+        for how in ("CALL g E", "CALL ${name} E", 'EVAL CODE "g(E)"')
+    },
+    "an alias that adds a flag": {"a.sh": 'alias opt="opt -gvn"\nopt -mem2reg a.ll\n'},
     "a caller behind a computed include": {
         "lib.sh": 'ssa() { opt -mem2reg -S "$@"; }\nssa in.ll\n',
         "t.sh": "f=lib\n. ./$f.sh\nssa -gvn in.ll\n",
@@ -219,6 +252,11 @@ def test_flags_that_come_by_another_way_hold_the_fix_back(here, files):
     plant(here, files)
     assert not is_rewritten(here, files)
     assert not is_rewritten(here, files, "check", "--fix")
+
+
+def test_a_field_with_a_format_holds_back_no_other_argument(here):
+    plant(here, files := {"a.py": 'import os\nP = "-dce"\nos.system("opt %s -o %03d.bc a.ll" % (P, n))\n'})
+    assert is_rewritten(here, files)
 
 
 def test_a_neighbour_with_the_same_names_is_told_apart(here):

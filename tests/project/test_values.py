@@ -79,6 +79,18 @@ RIGHT = {
     "other flags where Python misses a program": {
         "a.py": f"import shutil\n{RUN}if not shutil.which('opt-17'):\n  subprocess.run(['opt', '-dce'])\n"
     },
+    "a default that is turned away": {
+        "a.sh": 'P=${1:-unset}\nif [ "$P" = unset ]; then exit 1; fi\nopt -passes=$P a.ll\n'
+    },
+    "a placeholder for an argument": {
+        "a.py": f"import sys\n{RUN}p = 'unset'\nif sys.argv[1:]:\n  p = sys.argv[1]\nif p == 'unset':\n"
+        "  sys.exit(1)\nsubprocess.run(['opt', '-passes=' + p])\n"
+    },
+    "a default that CMake turns away": {
+        "CMakeLists.txt": 'set(P unset CACHE STRING "")\nif(P STREQUAL unset)\nmessage(FATAL_ERROR no)\n'
+        "endif()\nexecute_process(COMMAND opt -passes=${P})\n"
+    },
+    "a document in capitals": {"NOTES": f"Old recipe:\n{BARE}"},
     "a document with no ending": {"notes": f"We used to run this:\n{BARE}"},
     **{f"a search by {how}": {"a.sh": f"{text}$OPT {SINCE_18} a.ll\n"} for how, text in SEARCHES.items()},
     "a search in Python": {
@@ -135,6 +147,13 @@ BROKEN = {
     "a release that is looked for": {"a.sh": "if command -v opt-17; then opt-17 -dce a.ll; fi\n"},
     "a release that Python looks for": {
         "a.py": f"import shutil\n{RUN}if opt := shutil.which('opt-17'):\n  subprocess.run([opt, '-dce'])\n"
+    },
+    "a job that exits in the background": {
+        "a.sh": TURNED_AWAY.replace("NAME", "dce").replace("1; fi", "1; fi &")
+    },
+    "a search that gives up": {
+        "a.py": f"import shutil\n{RUN}for o in ('opt-22', 'opt'):\n  if shutil.which(o):\n    break\n"
+        "else:\n  raise OSError\nsubprocess.run([o, '-passes=gnv'])\n"
     },
     "a name beside a placeholder": {"a.sh": TURNED_AWAY.replace("NAME", "simplify-cfg")},
     "a script with no ending and no first line": {"compile": BARE},

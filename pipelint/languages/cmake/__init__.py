@@ -13,7 +13,7 @@ from pipelint.languages import release_tests, tests_in_text
 from pipelint.languages.cmake import processes, variables
 from pipelint.languages.cmake.syntax import LIST, Arguments, Call, as_string, calls
 from pipelint.languages.pass_api import Picked
-from pipelint.languages.statements import MEANT_TO_FAIL, noticed, require_shallow
+from pipelint.languages.statements import MEANT_TO_FAIL, noticed, require_shallow, used
 from pipelint.model import Span
 from pipelint.text.views import View, part_of
 from pipelint.text.writer import Argument
@@ -216,6 +216,10 @@ class _Listfile(Arguments):
                 return [_included(call.name, self.listed(spans[:1]), words, at)]
             case "install" if words[:1] == ["CODE"] and words[1:]:
                 return [ir.Interpret(self.scalar(spans[1]), lower, at)]
+            case "cmake_language" if words[:1] == ["CALL"] and re.fullmatch(r"\w+", "".join(words[1:2])):
+                return self._command(call._replace(name=words[1].lower(), arguments=spans[2:]))
+            case "cmake_language" if words[:1] in (["CALL"], ["EVAL"]):
+                return [used(at, [self.listed(spans)]), ir.ExternalWrite("`cmake_language` runs code", at)]
             case "cmake_parse_arguments" if len(spans) > 3:
                 return self._parse_arguments(words, spans, at)
         launches = None

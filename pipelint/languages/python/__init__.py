@@ -148,12 +148,12 @@ class _Statements:
                 (target, items), body = self.expressions.iteration(node), child(node, "body")
                 at = self.at(child(node, "right"))
                 loop = ir.ForEach(target, items, self.block(body), at, attempts=_tries_in_turn(body))
-                return [loop, *self._suite(node, "else_clause")]
+                return [loop, *self._after_loop(node)]
             case "while_statement":
                 return [
                     ir.Do(self.value(child(node, "condition"))),
                     ir.While(ir.TRUE, self.block(child(node, "body")), self.at(node)),
-                    *self._suite(node, "else_clause"),
+                    *self._after_loop(node),
                 ]
             case "try_statement":
                 return self._try(node)
@@ -163,6 +163,12 @@ class _Statements:
                 return self._match(node)
         self.tree.require_one_line(node)
         return self._simple(node)
+
+    def _after_loop(self, loop: Node) -> Body:
+        """Its `else`, which a `break` skips."""
+        body = self._suite(loop, "else_clause")
+        may_break = body and any(jump.type == "break_statement" for jump in jumps(child(loop, "body")))
+        return [ir.If(ir.opaque("", self.at(loop)), body)] if may_break else body
 
     def _simple(self, node: Node) -> Sequence[Stmt]:
         match node.type, parts(node):

@@ -246,7 +246,9 @@ class Script:
             if self._word in ("\n", ";", "&", "|", "|&", "&&", "||") or self._word in _CLOSERS:
                 self._advance()
             else:
-                commands.append(self._and_or())
+                command = self._and_or()
+                is_apart = self._word == "&" and not isinstance(command, Simple)
+                commands.append(Group([command], is_subshell=True) if is_apart else command)
         self._depth -= 1
         return commands
 
