@@ -129,7 +129,7 @@ def _for_all_that_reach(command: Command, migration: Migration, library: Library
         return migration
     before, after = _unconditional(command), _unconditional(rewritten(command, rewrite))
     reached = reaching(command, context.named or RELEASES)
-    if lost := [r for r in reached if errors(after, r, library) and not errors(before, r, library)]:
+    if lost := [r for r in reached if not errors(before, r, library) and errors(after, r, library)]:
         why = (
             "its program may also be of LLVM {}"
             if context.named

@@ -128,7 +128,7 @@ _STARTS_IN_CODE = (
     "Command::new",
 )
 _NAMED_IN_CODE = (
-    rf'["/]{_OWN_NAME}(?:"(?!, *"[^-])| )|[" ]-(?:mem2reg|instcombine)|{_VARIABLE}[)+<, ]*" ?-'
+    rf'(?<![=!]= )["/]{_OWN_NAME}(?:"(?!, *"[^-])| )|[" ]-(?:mem2reg|instcombine)|{_VARIABLE}[)+<, ]*" ?-'
     rf"|\b(?:LLVM_)?OPT(?i:{_HOLDS})\b"
 )
 _STARTS_PROCESS = r"subprocess|os\.(?:system|popen|exec)|substitutions"
