@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from pipelint import languages
@@ -170,7 +170,8 @@ class Accounts:
         home = self._workspace.path_at(span.start)
         if scope.is_script:
             return self._nameless.of_script(name, scope, home, unit)
-        return self._nameless.of_member(name, home)
+        lookups = self._nameless.of_enum(scope.name, home) if scope.kind is Kind.CLASS else ()
+        return chain(self._nameless.of_member(name, home), lookups)
 
     def _unaccounted(self, definition: Definition) -> Iterator[int]:
         """Its own file comes first, since a doubt is most often found there."""

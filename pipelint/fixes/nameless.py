@@ -34,6 +34,13 @@ class NamelessUses:
         for path in (home, *self._importers(linking.stem(home), self._workspace.language(home))):
             yield from self._places(name, path)
 
+    def of_enum(self, name: str, home: str) -> Iterator[Place]:
+        workspace = self._workspace
+        is_enum = reflection.is_enum(name, workspace.passages(home).code)
+        for path in workspace.holding(name) if is_enum else ():
+            for offset in reflection.lookups(name, workspace.passages(path).code):
+                yield workspace.base(path) + offset, f"the lookup in `{name}`"
+
     def of_script(self, name: str, scope: Scope, home: str, unit: Unit) -> Iterator[Place]:
         workspace, uses = self._workspace, unit.evaluator.uses
         paths = [workspace.paths[number] for number in sorted(unit.numbers)]

@@ -359,14 +359,17 @@ class Evaluator:
         is_inexact = condition.taint & (Taint.VERSION | Taint.REPEATED | Taint.LATE)
         if len(tested) != 1 or may_be_caught or is_inexact:
             return
-        named = old = tested[0]
-        while isinstance(named, Phi):
-            named = named.then
-        if isinstance(named, Binding) and named.scope.slots.get(named.name) is old:
-            arms = (old, nodes.never()) if holds else (nodes.never(), old)
-            kept = Binding(named.name, Phi(condition, *arms), named.scope, named.span)
-            kept.aliases, kept.time = named.aliases, named.time
-            self.store.write(named.scope, named.name, kept)
+        # A `case` tests a copy, which the lowering has made up.
+        is_copy = isinstance(tested[0], Binding) and tested[0].name.startswith("#")
+        for node in variables_in(nodes.inputs_of(tested[0])[0])[:1] if is_copy else tested:
+            named = node
+            while isinstance(named, Phi):
+                named = named.then
+            if isinstance(named, Binding) and named.scope.slots.get(named.name) is node:
+                arms = (node, nodes.never()) if holds else (nodes.never(), node)
+                kept = Binding(named.name, Phi(condition, *arms), named.scope, named.span)
+                kept.aliases, kept.time = named.aliases, named.time
+                self.store.write(named.scope, named.name, kept)
 
     def unset(self, variable: Variable, sibling: Node | None) -> Node:
         scope, name = variable

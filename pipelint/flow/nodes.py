@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 from pipelint.flow import releases
 from pipelint.flow.ir import Effect, Expr, Operation
 from pipelint.flow.limits import LONGEST_PATH, MAX_LENGTH, MAX_STEPS, MOST_SUBJECTS
-from pipelint.flow.operations import UNKNOWN, Formatted
+from pipelint.flow.operations import STORE, UNKNOWN, Formatted
 from pipelint.flow.values import (
     NOWHERE,
     Item,
@@ -182,7 +182,7 @@ class Applied(Node):
     def _checked(self, walk: Walk, values: list[Value], value: Value) -> Value:
         if self.operation.effect is Effect.SELECTS and isinstance(values[0], Items):
             self._note_order(values[0], value)
-        elif self.operation.effect is Effect.SELECTS and isinstance(values[0], Table) and values[1:]:
+        elif self.operation.effect is Effect.SELECTS and values[1:] and self.operation is not STORE:
             self._note_key(values[0], values[1])
         for lost in value.lost if isinstance(value, Formatted) else ():
             self.on_use(lost, Use(self.span))
@@ -211,12 +211,12 @@ class Applied(Node):
             return [hole(Unknown("", self.span, ("llvm_version",), Shape.RELEASE)), *values[1:]]
         return values
 
-    def _note_key(self, owner: Table, key: Value) -> None:
-        """An entry is found by a key that is spelled elsewhere only while both stay as they are."""
-        text = known_text(key)
-        for name in (name for name, _ in owner.entries if text and known_text(name) == text):
-            if spans_of(name) != spans_of(key):
-                self.on_use(Items([name, key]), Use(self.span))
+    def _note_key(self, owner: Value, key: Value) -> None:
+        """An entry is found only while both keys stay as they are, unless they are the same characters."""
+        text, names = known_text(key), [name for name, _ in owner.entries] if isinstance(owner, Table) else []
+        fitting = [name for name in names if text is None or known_text(name) in (text, None)]
+        if not (fitting and all(spans_of(name) == spans_of(key) for name in fitting)):
+            self.on_use(Items([*fitting, key]), Use(self.span))
 
     def _note_order(self, owner: Items, chosen: Value) -> None:
         values = [getattr(item, "value", item) for item in owner.items]

@@ -144,6 +144,12 @@ def index(owner: Value, key: Value, missing: Value = UNKNOWN) -> Value:
     return _part_of(owner, text) if unknown_of(owner) and text is not None else UNKNOWN
 
 
+def count(value: Value) -> Value:
+    if not isinstance(value, Items) or any(unknown_of(element(item)) for item in value.items):
+        return UNKNOWN
+    return constant(str(len(value.items)))
+
+
 def _part_of(owner: Value, key: str) -> Value:
     """`environment["OPT"]` is named by its key. Of a version, only the first number tells the release."""
     unknown = unknown_of(owner) or Unknown("", NOWHERE)
@@ -346,6 +352,8 @@ def formatting(style: Style, keywords: Sequence[str] = ()) -> Operation:
     def formatted(template: Value, *values: Value) -> Value:
         positional = values[: len(values) - len(keywords)]
         named = dict(zip(keywords, values[len(positional) :], strict=True))
+        if isinstance(table := named.get("**"), Table) and not table.changed:
+            named |= {known_text(key) or "": value for key, value in table.entries} | {"**": None}
 
         def argument(key: int | str) -> Excerpt | None:
             value = named.get(key) if isinstance(key, str) else next(iter(positional[key:]), None)
@@ -356,7 +364,8 @@ def formatting(style: Style, keywords: Sequence[str] = ()) -> Operation:
 
         taken: set[int] = set()
         text = Formatted(filled(as_text(template), style, argument).pieces)
-        text.lost = [value for value in values if id(value) not in taken] if HOLE in text.text else []
+        given = (*positional, *named.values()) if HOLE in text.text else ()
+        text.lost = [value for value in given if id(value) not in taken]
         return text
 
     return Operation(formatted, suffices=_has_no_field)

@@ -57,6 +57,15 @@ def nameless_reads(language: str | None, code: str, function: Span | None = None
     return _found((_READS_OF_LOCALS if function else _READS).get(language or ""), code, function)
 
 
+def is_enum(name: str, code: str) -> bool:
+    return re.search(rf"class {re.escape(name)}\([\w., ]*Enum\b", code) is not None
+
+
+def lookups(name: str, code: str) -> Iterator[int]:
+    """Where a member of an enum is found by its value or by its name, as in `Pass(word)` and `Pass[word]`."""
+    return (match.start() for match in re.finditer(rf"(?<!class )\b{re.escape(name)}[(\[]", code))
+
+
 def nameless_calls(language: str | None, code: str) -> Iterator[Nameless]:
     """Such as the `"$@"` with which a script runs the function that its caller names."""
     return _found(_CALLS.get(language or ""), code, None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from pipelint.flow import ir
+from pipelint.flow import ir, operations
 from pipelint.flow.ir import Body, Expr, Stmt
 from pipelint.flow.values import launch
 from pipelint.model import Context, PipelintError, Span
@@ -23,6 +23,11 @@ def require_shallow(depth: int, what_is: str) -> None:
 def used(at: Span, values: Sequence[Expr]) -> Stmt:
     """Code that is not followed reads these values."""
     return ir.Do(ir.opaque("", at, values))
+
+
+def needs_first(listed: Expr, at: Span) -> Stmt:
+    """The code fails if a fix takes away the first item of this list."""
+    return ir.Do(ir.Apply(operations.nth(0), [listed], at))
 
 
 def noticed(subject: object) -> Stmt:

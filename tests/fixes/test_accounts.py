@@ -232,6 +232,36 @@ HELD = {
         }
         for how in ("CALL g E", "CALL ${name} E", 'EVAL CODE "g(E)"')
     },
+    "a function that counts its arguments": {
+        "a.sh": 'r() { if [ $# -lt 3 ]; then return 1; fi; opt "$@"; }\nr -mem2reg -dce a.ll\n'
+    },
+    "a CMake function that counts them": {
+        "CMakeLists.txt": "function(r)\nif(ARGC LESS 2)\nmessage(FATAL_ERROR no)\nendif()\n"
+        "execute_process(COMMAND opt ${ARGN} a.ll)\nendfunction()\nr(-mem2reg -dce)\n"
+    },
+    "the only item of an insertion": {
+        "CMakeLists.txt": "set(P -mem2reg)\nlist(INSERT P 1 -dce)\nexecute_process(COMMAND opt ${P} a.ll)\n"
+    },
+    "a function that runs in the background": {
+        "a.sh": 'P=(-mem2reg)\nf() { P+=(-gvn); opt "${P[@]}" a.ll; }\nf &\nopt "${P[@]}" b.ll\n'
+    },
+    **{
+        f"a function that is named like a printer and does {what}": {
+            "a.py": f'{RUN}def debug(c):\n  {what}\nc = ["opt", "-mem2reg"]\ndebug(c)\nsubprocess.run(c)\n'
+        }
+        for what in ('c.append("-gvn")', 'subprocess.run(c + ["-gvn"])')
+    },
+    "a key of a table that is loaded": {"a.py": f"{SHARED}log.write(json.load(f).get(P))\n"},
+    "a key that the arguments choose": {
+        "a.sh": 'declare -A C=([-dce]=a)\nfor k in "${!C[@]}"; do opt $k a.ll; done\ntouch "${C[$1]}"\n'
+    },
+    **{
+        f"an enum that is read as {lookup}": {
+            "a.py": f'{RUN}class E(Enum):\n  A = "-dce"\nsubprocess.run(["opt", E.A.value])\n',
+            "b.py": f"from a import E\nqueue({lookup})\n",
+        }
+        for lookup in ("E(word)", "E[word]")
+    },
     "an alias that adds a flag": {"a.sh": 'alias opt="opt -gvn"\nopt -mem2reg a.ll\n'},
     "a caller behind a computed include": {
         "lib.sh": 'ssa() { opt -mem2reg -S "$@"; }\nssa in.ll\n',
@@ -254,8 +284,28 @@ def test_flags_that_come_by_another_way_hold_the_fix_back(here, files):
     assert not is_rewritten(here, files, "check", "--fix")
 
 
-def test_a_field_with_a_format_holds_back_no_other_argument(here):
-    plant(here, files := {"a.py": 'import os\nP = "-dce"\nos.system("opt %s -o %03d.bc a.ll" % (P, n))\n'})
+def test_a_variable_that_must_be_set_is_not_emptied(here):
+    plant(here, {"a.sh": 'X=-dce\n: "${X:?}"\nopt -mem2reg $X a.ll\n'})
+    pipelint("migrate", "--fix")
+    assert (here / "a.sh").read_text().startswith("X=-dce\n:")
+
+
+NOT_HELD = {
+    "another field has a format": {
+        "a.py": 'import os\nP = "-dce"\nos.system("opt %s -o %03d.bc a" % (P, n))\n'
+    },
+    "a function asks if it has arguments": {
+        "a.sh": 'r() { [ $# -eq 0 ] && return; opt "$@"; }\nr -mem2reg -dce a.ll\n'
+    },
+    "a key is read by itself": {
+        "a.py": RUN + 'D = {"-dce": "a.ll"}\nfor k in D:\n  subprocess.run(["opt", k, D[k]])\n'
+    },
+}
+
+
+@cases(NOT_HELD)
+def test_a_use_that_the_fix_leaves_alone_does_not_hold_it_back(here, files):
+    plant(here, files)
     assert is_rewritten(here, files)
 
 

@@ -90,6 +90,23 @@ RIGHT = {
         "CMakeLists.txt": 'set(P unset CACHE STRING "")\nif(P STREQUAL unset)\nmessage(FATAL_ERROR no)\n'
         "endif()\nexecute_process(COMMAND opt -passes=${P})\n"
     },
+    "a function that returns for later releases": {
+        "a.sh": "f() {\n  if [ $LLVM_VERSION -ge 16 ]; then return; fi\n  opt -dce a.ll\n}\nf\n"
+    },
+    "a placeholder that a case turns away": {
+        "a.sh": "P=${1:-unset}\ncase $P in unset) exit 1 ;; esac\nopt -passes=$P a.ll\n"
+    },
+    "a placeholder that is asserted away": {
+        "a.py": f"{RUN}p = 'sroa' if fast else 'unset'\nassert p != 'unset'\n"
+        "subprocess.run(['opt', '-passes=' + p])\n"
+    },
+    **{
+        f"a loop whose else does {what}": {
+            "a.py": f"{RUN}p = 'none'\nfor a in words:\n  if a == 'fast':\n    p = 'sroa'\n    break\n"
+            f"else:\n  {what}\nsubprocess.run(['opt', '-passes=' + p])\n"
+        }
+        for what in ("raise OSError", "p = 'dce'")
+    },
     "a document in capitals": {"NOTES": f"Old recipe:\n{BARE}"},
     "a document with no ending": {"notes": f"We used to run this:\n{BARE}"},
     **{f"a search by {how}": {"a.sh": f"{text}$OPT {SINCE_18} a.ll\n"} for how, text in SEARCHES.items()},
@@ -150,6 +167,13 @@ BROKEN = {
     },
     "a job that exits in the background": {
         "a.sh": TURNED_AWAY.replace("NAME", "dce").replace("1; fi", "1; fi &")
+    },
+    "a function that is run in the background": {"a.sh": "P=gnv\nf() { P=gvn; }\nf &\nopt -passes=$P a.ll\n"},
+    "a template that is filled from a table": {
+        "a.py": 'import os\nos.system("opt -passes=gnv {f}".format(**locals()))\n'
+    },
+    "a name in such a table": {
+        "a.py": 'import os\nos.system("opt -passes={p} a.ll".format_map({"p": "gnv"}))\n'
     },
     "a search that gives up": {
         "a.py": f"import shutil\n{RUN}for o in ('opt-22', 'opt'):\n  if shutil.which(o):\n    break\n"

@@ -180,6 +180,8 @@ class _Listfile(Arguments):
         # From the whole list, so that a fix cannot add or drop an earlier argument that has no parameter.
         for n in re.findall(r"ARGV([0-9]{1,2})\b", source):
             values[f"ARGV{n}"] = Apply(operations.nth(int(n), operations.EMPTY), [given], at)
+        if "ARGC" in source:
+            values["ARGC"] = Apply(Operation(operations.count, Effect.SELECTS), [given], at)
         values |= {"ARGV": given, "ARGN": ir.Positional(len(words) - 1, at, rest=True)}
         return [ir.Assign(Name(name, at), value) for name, value in values.items()]
 

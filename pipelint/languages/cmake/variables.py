@@ -8,7 +8,7 @@ from pipelint.flow import ir, operations
 from pipelint.flow.ir import Apply, Body, Effect, Expr, Literal, Name, Operation, Where
 from pipelint.flow.values import Items, Value
 from pipelint.languages.cmake.syntax import LIST, Arguments, as_list, as_string
-from pipelint.languages.statements import used
+from pipelint.languages.statements import needs_first, used
 from pipelint.model import Shape, Span, Unknown
 
 _FIND_KEYWORDS = (
@@ -100,7 +100,8 @@ def _list(arguments: Arguments, words: list[str], spans: Sequence[Span], at: Spa
             return [ir.Append(target, operation, [rest], Where.OWN)]
         case "INSERT", count if count > 2:
             added = arguments.listed(spans[3:])
-            return _assigned(target, at, operations.INSERT, items, arguments.scalar(spans[2]), added)
+            inserted = _assigned(target, at, operations.INSERT, items, arguments.scalar(spans[2]), added)
+            return [needs_first(added, at), *inserted]
         case "REMOVE_AT", count if count > 2:
             return _assigned(target, at, operations.WITHOUT, items, rest)
         case "JOIN", 4:

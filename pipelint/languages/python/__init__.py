@@ -10,6 +10,7 @@ from functools import cache
 from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, operations, releases
+from pipelint.flow.facts import within
 from pipelint.flow.ir import Apply, Body, Expr, Name, Operation, Stmt, Where
 from pipelint.languages import converter
 from pipelint.languages.pass_api import Around
@@ -23,6 +24,7 @@ from pipelint.languages.syntax_trees import field, parts
 from pipelint.model import Context, Span
 from pipelint.text.views import Document
 
+_GIVES_UP = re.compile(r"raise\b|[\w.]*exit\(")
 _KEEPS_ARGUMENTS = re.compile(
     r"(?:\w+\.)*(?:(?:static|class|abstract)method|(?:cached_)?property|setter|(?:lru_)?cache|wraps"
     r"|contextmanager|override|final|skip\w*|xfail|expectedFailure)\b"
@@ -71,7 +73,7 @@ def _has_failed(tree: Tree, node: Node) -> bool:
         return False
     test, last = tree.code(bare(child(node, "condition"))), parts(child(node, "consequence"))[-1]
     has_failed = re.fullmatch(r"[\w.]+\.returncode(?: *(?:!=|>) *0)?", test)
-    return bool(has_failed and not re.match(r"raise\b|[\w.]*exit\(", tree.code(last)))
+    return bool(has_failed and not _GIVES_UP.match(tree.code(last)))
 
 
 def _call(expressions: Expressions, call: Call) -> Expr:
@@ -86,6 +88,7 @@ class _Statements:
         self.expressions, self.tree, self._in_class = expressions, expressions.tree, in_class
         self.value, self.at = expressions.lower, expressions.at
         self._outer: dict[str, Where] = {}
+        self._broke: Name | None = None  # says that the innermost loop was left, if it has an `else`
 
     def block(self, block: Node | None) -> list[Stmt]:
         expressions, outer, nodes = self.expressions, self.expressions.around, parts(block)
@@ -144,17 +147,8 @@ class _Statements:
                     for arm in (node, *of_type(node, "elif_clause"))
                 ]
                 return ir.cascade(arms, self._suite(node, "else_clause"))
-            case "for_statement":
-                (target, items), body = self.expressions.iteration(node), child(node, "body")
-                at = self.at(child(node, "right"))
-                loop = ir.ForEach(target, items, self.block(body), at, attempts=_tries_in_turn(body))
-                return [loop, *self._after_loop(node)]
-            case "while_statement":
-                return [
-                    ir.Do(self.value(child(node, "condition"))),
-                    ir.While(ir.TRUE, self.block(child(node, "body")), self.at(node)),
-                    *self._after_loop(node),
-                ]
+            case "for_statement" | "while_statement":
+                return self._loop(node)
             case "try_statement":
                 return self._try(node)
             case "with_statement":
@@ -164,11 +158,28 @@ class _Statements:
         self.tree.require_one_line(node)
         return self._simple(node)
 
-    def _after_loop(self, loop: Node) -> Body:
-        """Its `else`, which a `break` skips."""
-        body = self._suite(loop, "else_clause")
-        may_break = body and any(jump.type == "break_statement" for jump in jumps(child(loop, "body")))
-        return [ir.If(ir.opaque("", self.at(loop)), body)] if may_break else body
+    def _loop(self, node: Node) -> Body:
+        """A `break` skips the loop's `else`. Where that gives up, only what a `break` leaves goes on."""
+        at, body, outer = self.at(node), child(node, "body"), self._broke
+        clauses = of_type(node, "else_clause")
+        has_both = clauses and any(jump.type == "break_statement" for jump in jumps(body))
+        broke = self._broke = Name(f"#broke{at.start}", at) if has_both else None
+        loop: list[Stmt]
+        if node.type == "for_statement":
+            (target, items), over = self.expressions.iteration(node), self.at(child(node, "right"))
+            loop = [ir.ForEach(target, items, self.block(body), over, attempts=_tries_in_turn(body))]
+        else:
+            loop = [ir.Do(self.value(child(node, "condition"))), ir.While(ir.TRUE, self.block(body), at)]
+        self._broke = outer
+        otherwise = self._suite(node, "else_clause")
+        if not broke:
+            return [*loop, *otherwise]
+        writes = (part for part in within(loop) if isinstance(part, ir.Assign) and part.where is Where.OWN)
+        names = {part.target.name: part.target for part in writes if isinstance(part.target, Name)}
+        gives_up = ir.Block([ir.Leave.ABORT], ir.NOTHING)
+        kept = [ir.Assign(name, ir.Choice(broke, name, gives_up)) for name in names.values() if name != broke]
+        ends = _GIVES_UP.match(self.tree.code(parts(parts(clauses[0])[-1])[-1]))
+        return [ir.Assign(broke, ir.FALSE), *loop, ir.If(broke, (), otherwise), *(kept if ends else ())]
 
     def _simple(self, node: Node) -> Sequence[Stmt]:
         match node.type, parts(node):
@@ -186,9 +197,9 @@ class _Statements:
             case "raise_statement", errors:
                 return [*(ir.Print(self.value(error), self.at(node)) for error in errors[:1]), ir.Leave.ABORT]
             case "assert_statement", [test, *_]:
-                return [ir.Do(self.value(test))]
+                return [ir.If(self.value(test), (), [ir.Leave.ABORT])]
             case "break_statement", _:
-                return [ir.Leave.BREAK]
+                return [ir.Assign(self._broke, ir.TRUE), ir.Leave.BREAK] if self._broke else [ir.Leave.BREAK]
             case "continue_statement", _:
                 return [ir.Leave.CONTINUE]
             case "global_statement" | "nonlocal_statement", names:

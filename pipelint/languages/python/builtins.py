@@ -208,11 +208,12 @@ def _attributes_of(tree: Tree, table: Node) -> Sequence[Node] | None:
 
 def method(expressions: Expressions, call: Call, owner: Node, name: str) -> Expr | None:
     arguments, at = call.positional, expressions.at(call.node)
+    if name in ("format", "format_map") and not any(map(is_starred, arguments)):
+        keywords = [keyword for keyword, _ in call.keywords] if name == "format" else ["**"] * len(arguments)
+        given = [*arguments, *(value for _, value in call.keywords)]
+        return expressions.apply(operations.formatting(BRACES, keywords), call.node, owner, *given)
     if any(map(is_starred, call.arguments)) and name != "update":
         return None
-    if name == "format":
-        keywords = [keyword for keyword, _ in call.keywords]
-        return expressions.apply(operations.formatting(BRACES, keywords), call.node, owner, *call.arguments)
     if name in _SAME_RECEIVER:
         return expressions.lower(owner)
     if name == "joinpath":

@@ -60,7 +60,8 @@ def lower(expressions: Expressions, call: Call) -> Expr:
         return found
     is_wrapper = _WRAPPER.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()) is not None
     prints = (PRINTS.search(name) and not is_wrapper) or qualified.endswith(("stderr.write", "stdout.write"))
-    if prints and call.arguments:
+    does_more = prints and name in expressions.names.functions and name in expressions.names.changing
+    if prints and call.arguments and not does_more:
         is_message = signatures.is_message(tree.code(call.node))
         printed = [ir.Print(expressions.lower(arg), at, is_message) for arg in call.arguments]
         return ir.Block(printed, ir.opaque("it is a message", at))

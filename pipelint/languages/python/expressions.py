@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from pipelint.flow import conditions, ir, operations
 from pipelint.flow.ir import Apply, Expr, Literal, Name, Operation, Stmt, Target
-from pipelint.flow.values import Items, Table, Test, Value, as_items, as_text, element, known_text
+from pipelint.flow.values import Items, Table, Test, Value, as_items, as_text, element
 from pipelint.languages.pass_api import Around
 from pipelint.languages.python import command_line
 from pipelint.languages.python.names import Names
@@ -35,8 +35,7 @@ _FINDS = re.compile(r"(?i)which|find|locate")
 
 def _percent(template: Value, operand: Value) -> Value:
     if isinstance(operand, Table):
-        keys = [known_text(key) or "" for key, _ in operand.entries]
-        return operations.formatting(PERCENT, keys).function(template, *(v for _, v in operand.entries))
+        return operations.formatting(PERCENT, ["**"]).function(template, operand)
     if "%" not in as_text(template).text:
         return operations.UNKNOWN
     values = map(element, as_items(operand)) if isinstance(operand, Items) else [operand]

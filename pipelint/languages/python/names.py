@@ -18,6 +18,7 @@ from pipelint.model import Span
 from pipelint.text.views import Document
 
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9_]*")
+_CHANGES = re.compile(r"\.(?:append|extend|insert|remove)\(|\+= *\[|subprocess|system\(")
 
 
 class Names:
@@ -33,6 +34,12 @@ class Names:
         self.functions = {tree.source(child(function, "name")) for function in tree.every("function")}
         outermost = (field(statement, "definition") or statement for statement in parts(tree.root))
         self._own = {tree.source(child(f, "name")) for f in outermost if f.type == "function_definition"}
+
+    @cached_property
+    def changing(self) -> set[str]:
+        """The file's functions that change a list or start a process, and so are no mere printers."""
+        found = (each for each in self._tree.every("function") if _CHANGES.search(self._tree.code(each)))
+        return {self._tree.source(child(function, "name")) for function in found}
 
     def qualified(self, node: Node) -> str:
         """`subprocess.run` for `sp.run` after `import subprocess as sp`."""

@@ -55,7 +55,14 @@ class _Shell:
             return ir.TRUE
         *earlier, last = commands
         status = self.status(last, position)
-        return Block(self.body(earlier, position._replace(is_tested=False)), status) if earlier else status
+        if not earlier:
+            return status
+        saved = Name(
+            "#last", Span(0, 0)
+        )  # as a statement, the last command is skipped by an earlier `return`
+        return Block(
+            [*self.body(earlier, position._replace(is_tested=False)), ir.Assign(saved, status)], saved
+        )
 
     def status(self, command: Command, position: _Position) -> Expr:
         """Runs a command, and gives whether it succeeds."""

@@ -247,8 +247,7 @@ class Script:
                 self._advance()
             else:
                 command = self._and_or()
-                is_apart = self._word == "&" and not isinstance(command, Simple)
-                commands.append(Group([command], is_subshell=True) if is_apart else command)
+                commands.append(Group([command], is_subshell=True) if self._word == "&" else command)
         self._depth -= 1
         return commands
 

@@ -15,7 +15,6 @@ from pipelint.flow.values import (
     Table,
     Value,
     as_arguments,
-    element,
     item_of,
     known_text,
     reshaped,
@@ -24,6 +23,7 @@ from pipelint.flow.values import (
 from pipelint.languages import expansions, tests_in_text
 from pipelint.languages.shell import patterns
 from pipelint.languages.shell.syntax import Command, Script
+from pipelint.languages.statements import needs_first
 from pipelint.model import HOLE, Shape, Span, Unwritable
 from pipelint.text import shell_words
 from pipelint.text.shell_words import Word, is_unquoted, spell, unsplit
@@ -34,6 +34,7 @@ _PARAMETER = re.compile(
     r"\$\{?(?P<sign>[#!](?=[\w@]))?(?P<name>[A-Za-z_]\w*|[0-9]+|[@*#])(?:\[(?P<index>[^\]]*)\])?"
     r"(?P<operator>:?[-=+?]|:|//?)?"
 )
+_WITH_NONE = re.compile(r""""? *(?:(?:-[a-z]{2}|[<>=!]=?) *"?0|(?:-lt|-ge|<|>=) *"?1)\b|"? *\)\)""")
 _MENTION = re.compile(r"\$\{?[#!]?([A-Za-z_]\w*|[0-9@*])")
 _COMMENT = re.compile(r"` *#[^`\n]*`")  # the one way to put a comment on a continued line
 _ACTS = re.compile(r"[`(]|\$\{(?!\w+\})|\$#|\\\$|'[^'$]*\$")  # or has a `$` that may be mere text
@@ -50,12 +51,6 @@ def _all(value: Value) -> Value:
     if isinstance(value, Table):
         return operations.VALUES.function(value)
     return Items([item_of(value)]) if known_text(value) else operations.COPY.function(value)
-
-
-def _count(value: Value) -> Value:
-    if not isinstance(value, Items) or any(unknown_of(element(item)) for item in value.items):
-        return UNKNOWN
-    return operations.constant(str(len(value.items)))
 
 
 class Words(expansions.Reader):
@@ -142,8 +137,10 @@ class Words(expansions.Reader):
         name, index, operator = match["name"], match["index"], match["operator"]
         value = self.variable("@" if name == "#" else name, at)
         if name == "#" or match["sign"] == "#":
-            # How many items a list has is changed by a fix that merges them. `$#` mostly only guards a loop.
-            return Apply(Operation(_count, Effect.KEEPS if name == "#" else Effect.SELECTS), [value], at)
+            # How many items a list has is changed by a fix that merges them. Whether it has any is not.
+            asks_if_any = name == "#" and _WITH_NONE.match(self.view.text, end)
+            effect = Effect.KEEPS if asks_if_any else Effect.SELECTS
+            return Apply(Operation(operations.count, effect), [value], at)
         if match["sign"]:
             return Apply(operations.COPY, [value], at) if index else ir.Computed(value, at)
         if index in ("@", "*"):
@@ -170,8 +167,8 @@ class Words(expansions.Reader):
             return ir.Block([ir.Assign(Name(name, at), default, ir.Where.NEAREST)], Name(name, at))
         if operator[-1] == "+":
             return ir.Choice(Apply(conditions.TRUTH, [value], at), self.scalar(operand, mark), Literal(EMPTY))
-        if operator[-1] == "?":
-            return value
+        if operator[-1] == "?":  # a fix must not leave it empty
+            return ir.Block([needs_first(Apply(operations.listing(None), [value], at), at)], value)
         is_list = name in "@*" or "[@]" in self.source(piece.span)
         if operator == ":" and text.strip().isdecimal() and is_list:
             return Apply(operations.rest(max(int(text[:6]) - (name in "@*"), 0)), [value], at)
