@@ -99,6 +99,7 @@ class Evaluator:
         self.holders: dict[Node, Node] = {}  # for the item of a turn, the list that its loop is over
         self.results: dict[Hashable, tuple[PathCondition | None, Node]] = {}  # of calls, by what they read
         self.taints: dict[Span, int] = {}  # of the text of each function that has a summary
+        self._defined: dict[Node, Sequence[Closure]] = {}
         self.at = Frame(Scope(Kind.MODULE), new_control())
 
     def include(self, module: Module) -> None:
@@ -234,6 +235,20 @@ class Evaluator:
         elif nodes.peeked(lock) is not True:
             self.store.write(scope, name, Phi(lock, old, binding))
         return binding
+
+    def defined(self, name: str) -> Sequence[Closure]:
+        """One for each text that a variable of a script may hold as a function, whatever the conditions."""
+        if not (held := self.at.scope.find(name)):
+            return ()
+        found, pending, seen = dict[Span, Closure](), [held], set()
+        while pending:  # each folder of a build may define it again, so earlier answers are kept
+            if (node := pending.pop()) not in seen:
+                seen.add(node)
+                known = self._defined.get(node, [node.value] if isinstance(node.value, Closure) else [])
+                found = {closure.function.span: closure for closure in known} | found
+                pending += () if known else reversed(nodes.inputs_of(node))
+        self._defined[held] = list(found.values())
+        return self._defined[held]
 
     def values(self, node: Node, most: int = 12, depth: Depth = Depth.VALUE) -> list[Value]:
         """Whatever the path, on at most so many ways."""

@@ -12,7 +12,7 @@ from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.facts import size
 from pipelint.flow.frames import RESULT
 from pipelint.flow.ir import Scoping
-from pipelint.flow.nodes import Constant, Node, Phi, Taint, leaves_of, steps
+from pipelint.flow.nodes import Constant, Node, Phi, Taint, steps
 from pipelint.flow.scopes import Aborted, Binding, Closure, Kind, Scope, origin
 from pipelint.flow.values import Entity
 from pipelint.model import PipelintError, Span, Unknown
@@ -106,14 +106,12 @@ def _refused(evaluator: Evaluator, function: ir.Function, arguments: Sequence[No
     return result
 
 
-def commands_named(evaluator: Evaluator, name: str) -> list[Closure]:
+def commands_named(evaluator: Evaluator, name: str) -> Sequence[Closure]:
     """The conditions round the definitions of a script's function matter only if it has several."""
-    if not (defined := evaluator.at.scope.find(ir.COMMAND + name)):
-        return []
-    found = [leaf.value for leaf in leaves_of(defined) if isinstance(leaf.value, Closure)]
-    if len({closure.function.span for closure in found}) > 1:
-        return [each for each in evaluator.values(defined) if isinstance(each, Closure)]
-    return found[:1]
+    found = evaluator.defined(ir.COMMAND + name)
+    if found[1:] and (held := evaluator.at.scope.find(ir.COMMAND + name)):
+        return [each for each in evaluator.values(held) if isinstance(each, Closure)]
+    return found
 
 
 def call_command(evaluator: Evaluator, closures: Sequence[Closure], arguments: Node, span: Span) -> Node:

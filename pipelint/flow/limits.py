@@ -22,6 +22,10 @@ MOST_TURNS = 1000
 """Turns of a loop over a known list, times those of the loops round it."""
 MOST_POSTPONED = 32
 """Turns of the loops round a loop for which it is put off. Each puts the variables back when it runs."""
+MOST_SEARCHED, MOST_KEPT = 1000, 100
+"""Variables in sight of a call, and those that its computed names may mean. With more, it is not put off."""
+LONGEST_PUT_OFF = MAX_STEPS // 2
+"""Steps behind a value for which a call that needs it is still put off."""
 MOST_FILES, FILES_KEPT = 32, 3
 """Source files of one kind in a loop. Of more than that, a few are kept and the rest is unknown."""
 MOST_WHILE_TURNS = 64

@@ -389,19 +389,6 @@ def inputs_of(node: Node) -> Sequence[Node]:
     return [node.held] if isinstance(node, Named) else node.arguments if isinstance(node, Applied) else ()
 
 
-def leaves_of(node: Node) -> list[Node]:
-    """What a variable may hold, whatever the conditions."""
-    found, pending, seen = [], [node], set()
-    while pending:
-        if (node := pending.pop()) not in seen:
-            seen.add(node)
-            if isinstance(node, Phi | Named):
-                pending += inputs_of(node)
-            else:
-                found.append(node)
-    return found
-
-
 def variables_in(condition: Node) -> list[Node]:
     """The operands of one test, but for plain constants."""
     if isinstance(condition, Phi) and all(type(arm.value) is bool for arm in inputs_of(condition)):

@@ -9,18 +9,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from functools import cache, partial, reduce
-from operator import or_
+from operator import itemgetter, or_
 
 from pipelint.flow import arguments, ir, operations
 from pipelint.flow.evaluator import Evaluator
 from pipelint.flow.facts import Summary, summary_of
 from pipelint.flow.ir import Where
-from pipelint.flow.nodes import Constant, Deferred, Node, Taint, leaves_of
-from pipelint.flow.scopes import Binding, Closure, Scope, Variable
+from pipelint.flow.limits import LONGEST_PUT_OFF, MOST_KEPT, MOST_SEARCHED
+from pipelint.flow.nodes import Constant, Deferred, Node, Taint
+from pipelint.flow.scopes import Binding, Scope, Variable
 from pipelint.flow.values import Value
 from pipelint.model import HOLE, Span
-
-_HANDED_ON = Taint.FLAG | Taint.VERSION | Taint.ITEM | Taint.BRANCHES
 
 
 def put_off(
@@ -37,11 +36,18 @@ def put_off(
         for summary in summaries.values()
         for key, where in summary.writes
     }
-    kept = _kept(at.scope, _read_by(evaluator, summaries.values()))
-    read = [node for scope in kept.chain() for node in scope.slots.values()]
-    taints = [node.taint for node in (given, *read)] + [evaluator.taints[each] for each in summaries]
-    taint = reduce(or_, taints, Taint.BRANCHES)
-    if taint & Taint.LEADS or not all(name for name, _ in writes):
+    if not all(name for name, _ in writes) or (names := _read_by(evaluator, summaries.values())) is None:
+        return False
+    kept = _kept(at.scope, names)
+    read = [given, *(node for scope in kept.chain() for node in scope.slots.values())]
+    variables = [
+        (at.scope.outermost if where is Where.OUTERMOST else at.scope, name) for name, where in writes
+    ]
+    before = {(scope, name): scope.find(name) for scope, name in sorted(variables, key=itemgetter(1))}
+    taint = reduce(or_, [*(node.taint for node in read), *map(evaluator.taints.__getitem__, summaries)])
+    if taint & Taint.LEADS or any(
+        node and node.depth > LONGEST_PUT_OFF for node in (*read, *before.values())
+    ):
         return False
 
     @cache
@@ -56,15 +62,14 @@ def put_off(
     def value(variable: Variable, old: Node, _: Value) -> Node:
         return written().get(variable, old)
 
-    whole = Deferred(None, lambda _: Constant(not written()), [given, *read])
+    whole = Deferred(None, lambda _: Constant(not written()), read, taint | Taint.BRANCHES)
     evaluator.uses.postponed += [(each, whole) for each in (span, *summaries)]
-    for name, where in sorted(writes, key=str):
-        holder = at.scope.outermost if where is Where.OUTERMOST else at.scope
-        old = holder.find(name) or evaluator.unset((holder, name), None)
-        later = Deferred(None, partial(value, (holder, name), old), [old], taint & _HANDED_ON)
-        whole.users.append(later)
-        named = Binding(name, later, holder, span, evaluator.observer.name_taint(name))
-        evaluator.store.write(holder, name, named)
+    for (scope, name), node in before.items():
+        old = node or evaluator.unset((scope, name), None)
+        later = Deferred(None, partial(value, (scope, name), old), [whole, old])
+        evaluator.store.write(
+            scope, name, Binding(name, later, scope, span, evaluator.observer.name_taint(name))
+        )
     return True
 
 
@@ -91,25 +96,23 @@ def _with_callees(evaluator: Evaluator, first: ir.Function) -> dict[Span, Summar
                 *map(evaluator.observer.name_taint, summary.reads),
             )
             evaluator.taints[function.span] = reduce(or_, taints, 0)
-        defined = (evaluator.at.scope.find(name) for name in summary.reads if name.startswith(ir.COMMAND))
-        callees = (leaf.value for node in defined if node for leaf in leaves_of(node))
-        pending += [callee.function for callee in callees if isinstance(callee, Closure)]
+        commands = (name for name in summary.reads if name.startswith(ir.COMMAND))
+        pending += [callee.function for name in commands for callee in evaluator.defined(name)]
     return found
 
 
-def _read_by(evaluator: Evaluator, summaries: Collection[Summary]) -> set[str]:
-    """A name that is the value of one variable has to be spelled somewhere as a plain word."""
-    names = {name for summary in summaries for name in summary.reads}
+def _read_by(evaluator: Evaluator, summaries: Collection[Summary]) -> set[str] | None:
+    """None where computed names may mean so many variables that it is quicker to run the function."""
     patterns = {pattern for summary in summaries for pattern in summary.patterns}
-    for scope in evaluator.at.scope.chain() if patterns else ():
-        evaluator.work.left -= len(scope.slots) // 50
-        for words in (
-            (evaluator.uses.words(), *(each.words for each in summaries)) if HOLE in patterns else ()
-        ):
-            names |= scope.slots.keys() & words
-        for pattern in patterns - {HOLE}:
-            names.update(name for name in scope.slots if operations.may_be(name, pattern))
-    return names
+    visible = [scope.slots for scope in evaluator.at.scope.chain()] if patterns else []
+    if sum(map(len, visible)) > MOST_SEARCHED:
+        return None
+    # A name that is the value of one variable has to be spelled somewhere as a plain word.
+    spelled = (evaluator.uses.words(), *(each.words for each in summaries)) if HOLE in patterns else ()
+    computed = {name for slots in visible for words in spelled for name in slots.keys() & words}
+    for pattern in patterns - {HOLE}:
+        computed.update(name for slots in visible for name in slots if operations.may_be(name, pattern))
+    return None if len(computed) > MOST_KEPT else computed.union(*(summary.reads for summary in summaries))
 
 
 def _kept(scope: Scope, names: set[str]) -> Scope:

@@ -74,6 +74,18 @@ def test_a_function_that_reads_a_tool_runs(read, call):
     assert commands(FILE, f"{text}set(CMD_A opt)\n{call}") == ["opt -dce"]
 
 
+def test_a_variable_that_thousands_of_calls_set_is_still_known():
+    text = "function(f out)\nset(${out} -dce PARENT_SCOPE)\nendfunction()\n" + "f(A)\n" * 2000
+    assert commands(FILE, f"{text}execute_process(COMMAND opt ${{A}})") == ["opt -dce"]
+
+
+def test_a_long_chain_of_calls_is_followed():
+    text = (
+        "function(f out)\nset(${out} ${${out}} -dce PARENT_SCOPE)\nendfunction()\nset(A)\n" + "f(A)\n" * 300
+    )
+    assert commands(FILE, f"{text}execute_process(COMMAND opt ${{A}})") == ["opt" + " -dce" * 300]
+
+
 def test_a_release_test_inside_a_function_is_worked_out():
     text = (
         "function(detect out)\nset(${out} OFF PARENT_SCOPE)\nif(LLVM_VERSION_MAJOR LESS 15)\n"
