@@ -26,6 +26,7 @@ class Answers:
                 self._given[name, arguments] = _answer(self.sources, name, arguments)
             return self._given[name, arguments]
 
+        setattr(self, name, ask)  # it is asked of every literal
         return ask
 
     def hold_for(self, sources: Sequence[object]) -> bool:

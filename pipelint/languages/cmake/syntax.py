@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from pipelint.flow import ir, operations
@@ -118,7 +118,8 @@ def _split_again(argument: Argument) -> Argument:
     return Argument(new, slot, before_next)
 
 
-def elements(argument: Argument) -> list[Argument]:
+@lru_cache(maxsize=4096)  # each way through a build splits the same items again
+def elements(argument: Argument) -> Sequence[Argument]:
     """What a value gives where it is taken for a list."""
     value = argument.value
     if ";" not in value.text:
