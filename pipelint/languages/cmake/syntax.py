@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pipelint.flow import ir, operations
 from pipelint.flow.ir import Apply, Effect, Expr, Name, Operation
@@ -118,8 +118,7 @@ def _split_again(argument: Argument) -> Argument:
     return Argument(new, slot, before_next)
 
 
-@lru_cache(maxsize=4096)  # each way through a build splits the same items again
-def elements(argument: Argument) -> Sequence[Argument]:
+def _elements(argument: Argument) -> Sequence[Argument]:
     """What a value gives where it is taken for a list."""
     value = argument.value
     if ";" not in value.text:
@@ -131,6 +130,10 @@ def elements(argument: Argument) -> Sequence[Argument]:
         own = argument.through(_escaped).slot if match[0] == value.text else slot
         found.append(Argument(Excerpt(pieces), own, own))
     return found
+
+
+# Each way through a build splits the same items again. Those of CMake have no `Seat`, and so can be hashed.
+elements = cast(Callable[[Argument], Sequence[Argument]], lru_cache(maxsize=4096)(_elements))
 
 
 def as_list(value: Value) -> Items:
