@@ -27,7 +27,7 @@ class Facts(NamedTuple):
     texts: list[str]
     writes: set[tuple[Owner, str, bool]] | None  # with whether each only adds; None if it cannot be read
     lent: frozenset[tuple[Owner, str, str]] = frozenset()  # what it hands to a call, with the callee's name
-    adds_to_parameter: bool = False
+    extended: frozenset[str] = frozenset()  # the parameters that it adds to
 
 
 # A body holds on to the parse of its file, of which an editor makes one at each key.
@@ -74,7 +74,7 @@ def _of(body: Callable[[], ir.Body], parameters: tuple[str, ...], is_method: boo
         [text.text for text in texts(parts)],
         {each for each in writes if each[:2] not in own},
         frozenset(each for each in lent if each[:2] not in own),
-        any((Owner.NONE, name, True) in writes for name in parameters),
+        frozenset(name for name in parameters if (Owner.NONE, name, True) in writes),
     )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pipelint.flow import ir, operations, summaries
 from pipelint.flow.arguments import parts_of
 from pipelint.flow.evaluator import Evaluator
-from pipelint.flow.facts import size
+from pipelint.flow.facts import facts, size
 from pipelint.flow.frames import RESULT
 from pipelint.flow.ir import Scoping
 from pipelint.flow.nodes import Constant, Node, Phi, Taint, steps
@@ -85,6 +85,9 @@ def _enter(evaluator: Evaluator, closure: Closure, given: Given) -> Node:
         elif default and "**" not in keywords:
             with evaluator.moved(evaluator.at._replace(scope=closure.scope)):
                 node = evaluator.evaluate(default)
+            if node.is_list and name in facts(function).extended:
+                reason = f"`{name}` has a default that keeps what each call adds"
+                node = evaluator.apply(operations.unfinished(reason, function.span), [node], function.span)
         else:
             node = evaluator.unknown(Unknown(f"`{name}` is not given by name or by position", span))
         position = 1 << 30 if rest else position + 1

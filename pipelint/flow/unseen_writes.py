@@ -101,5 +101,5 @@ class UnseenWrites:
                 yield appends, where
         for callee in (callee for owner, lent, callee in found.lent if lent == name and owner in owners):
             named = (each.function for each in self._with_text(callee) if each.function.name == callee)
-            if any(facts(function).adds_to_parameter for function in named):
+            if any(facts(function).extended for function in named):
                 yield True, where

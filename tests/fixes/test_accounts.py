@@ -262,6 +262,21 @@ HELD = {
         }
         for lookup in ("E(word)", "E[word]")
     },
+    **{
+        f"a block that also runs after {leaving}": {
+            "a.py": f"import os, sys\ndef r(x):\n  try:\n    if x:\n      {leaving}\n  finally:\n"
+            '    os.system(f"opt -mem2reg {x} a.ll")\nr("-gvn" if fast else "")\n'
+        }
+        for leaving in ("return", "sys.exit(0)")
+    },
+    "an item at a computed position": {
+        "a.py": RUN + 'c = ["opt", "-mem2reg", "-dce", "-o", "o.bc", "a.ll"]\nc.insert(4 - 1, "-S")\n'
+        "subprocess.run(c)\n"
+    },
+    "a default that grows from call to call": {
+        "a.py": RUN
+        + 'def r(p=["-sroa"]):\n  p.append("-dce")\n  subprocess.run(["opt", *p, "a.ll"])\nr()\nr()\n'
+    },
     "an alias that adds a flag": {"a.sh": 'alias opt="opt -gvn"\nopt -mem2reg a.ll\n'},
     "a caller behind a computed include": {
         "lib.sh": 'ssa() { opt -mem2reg -S "$@"; }\nssa in.ll\n',

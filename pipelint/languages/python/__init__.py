@@ -240,9 +240,11 @@ class _Statements:
             (ir.opaque("", at), [ir.Attempt(at, number, self.block(parts(handler)[-1]))])
             for number, handler in enumerate(of_type(node, "except_clause"), 1)
         ]
-        if any(jumps(body)):
-            return [*ir.cascade(handlers, [tried]), *self._suite(node, "finally_clause")]
-        return [tried, *ir.cascade(handlers, ()), *self._suite(node, "finally_clause")]
+        last, has_jumps = self._suite(node, "finally_clause"), any(jumps(body))
+        ways = ir.cascade(handlers, [tried]) if has_jumps else [tried, *ir.cascade(handlers, ())]
+        if last and (has_jumps or "exit(" in self.tree.code(body)):  # it also runs on the ways that leave
+            return [ir.Do(ir.Block(last, ir.NOTHING, isolated=True)), *ways, *last]
+        return [*ways, *last]
 
     def _with(self, node: Node) -> Body:
         entered, called = list[Stmt](), list[str]()

@@ -236,7 +236,11 @@ def method(expressions: Expressions, call: Call, owner: Node, name: str) -> Expr
             return changed(operations.EXTEND, expressions.lower(added))
         case "insert", [position, added]:
             listed = expressions.apply(operations.listing(None), call.node, added)
-            return changed(operations.INSERT, expressions.lower(position), listed)
+            inserted = changed(operations.INSERT, expressions.lower(position), listed)
+            if position.type == "integer":
+                return inserted
+            counted = expressions.apply(Operation(operations.count, Effect.SELECTS), call.node, owner)
+            return ir.Block([ir.Do(counted)], inserted)
         case "update", _ if (owners := _attributes_of(expressions.tree, owner)) is not None:
             return _writing(expressions, call, "`update` may set any of the variables", owners)
         case "update", _:
