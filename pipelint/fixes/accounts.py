@@ -118,7 +118,7 @@ class Accounts:
         for unit in list(self.units_at(offsets[0])):
             uses = unit.evaluator.uses
             uses.closed = True
-            ran |= uses.run_postponed(offsets)
+            ran |= uses.run_postponed(offsets)  # first, so that a function runs with its real arguments
             # Running a function defines those inside it.
             while pending := [
                 span

@@ -245,7 +245,8 @@ class Evaluator:
             if (node := pending.pop()) not in seen:
                 seen.add(node)
                 known = self._defined.get(node, [node.value] if isinstance(node.value, Closure) else [])
-                found = {closure.function.span: closure for closure in known} | found
+                for closure in known:
+                    found.setdefault(closure.function.span, closure)
                 pending += () if known else reversed(nodes.inputs_of(node))
         self._defined[held] = list(found.values())
         return self._defined[held]
@@ -374,17 +375,19 @@ class Evaluator:
         is_inexact = condition.taint & (Taint.VERSION | Taint.REPEATED | Taint.LATE)
         if len(tested) != 1 or may_be_caught or is_inexact:
             return
-        # A `case` tests a copy, which the lowering has made up.
-        is_copy = isinstance(tested[0], Binding) and tested[0].name.startswith("#")
-        for node in variables_in(nodes.inputs_of(tested[0])[0])[:1] if is_copy else tested:
-            named = node
-            while isinstance(named, Phi):
-                named = named.then
-            if isinstance(named, Binding) and named.scope.slots.get(named.name) is node:
-                arms = (node, nodes.never()) if holds else (nodes.never(), node)
-                kept = Binding(named.name, Phi(condition, *arms), named.scope, named.span)
-                kept.aliases, kept.time = named.aliases, named.time
-                self.store.write(named.scope, named.name, kept)
+        node = tested[0]
+        if isinstance(node, Binding) and node.name.startswith("#"):  # the copy that a `case` tests
+            if not (copied := variables_in(node.held)):
+                return
+            node = copied[0]
+        named = node
+        while isinstance(named, Phi):
+            named = named.then
+        if isinstance(named, Binding) and named.scope.slots.get(named.name) is node:
+            arms = (node, nodes.never()) if holds else (nodes.never(), node)
+            kept = Binding(named.name, Phi(condition, *arms), named.scope, named.span)
+            kept.aliases, kept.time = named.aliases, named.time
+            self.store.write(named.scope, named.name, kept)
 
     def unset(self, variable: Variable, sibling: Node | None) -> Node:
         scope, name = variable

@@ -90,9 +90,8 @@ class Summary(NamedTuple):
 
     reads: set[str]  # with the commands
     patterns: set[str]  # of the names that it computes and reads
-    writes: set[
-        tuple[str | int, ir.Where]
-    ]  # outside itself; a number is the argument that names the variable
+    # Those outside itself. A number is the argument that names the variable.
+    writes: set[tuple[str | int, ir.Where]]
     texts: list[Excerpt]
     words: set[str]
     watched: list[object]

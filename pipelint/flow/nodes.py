@@ -161,13 +161,13 @@ class Applied(Node):
         values: list[Value] = []
         suffices = self.operation.suffices
         for node in self.arguments:
-            if suffices and values and suffices(values[0]):
-                values.append(None)
-                continue
             is_shallow = node.depth <= MAX_STEPS
             values.append(
                 (node.value if node.settled else walk.force(node)) if is_shallow else _too_deep(self.span)
             )
+            if suffices and len(values) == 1 and suffices(values[0]):
+                values += [None] * (len(self.arguments) - 1)
+                break
         # From one way to the next, most operations are given the very same values.
         if self._given is None or not all(map(is_, values, self._given)):
             given = self._unpinned(values) if self.operation.effect is Effect.COMPARES else values

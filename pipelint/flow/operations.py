@@ -144,7 +144,7 @@ def index(owner: Value, key: Value, missing: Value = UNKNOWN) -> Value:
     return _part_of(owner, text) if unknown_of(owner) and text is not None else UNKNOWN
 
 
-def count(value: Value) -> Value:
+def _count(value: Value) -> Value:
     if not isinstance(value, Items) or any(unknown_of(element(item)) for item in value.items):
         return UNKNOWN
     return constant(str(len(value.items)))
@@ -368,11 +368,10 @@ def formatting(style: Style, keywords: Sequence[str] = ()) -> Operation:
         text.lost = [value for value in given if id(value) not in taken]
         return text
 
-    return Operation(formatted, suffices=_has_no_field)
+    def has_no_field(template: Value) -> bool:
+        return (text := known_text(template)) is not None and not style.fields.search(text)
 
-
-def _has_no_field(template: Value) -> bool:
-    return (text := known_text(template)) is not None and not re.search("[{%$]", text)
+    return Operation(formatted, suffices=has_no_field)
 
 
 def defaulting(name: str, span: Span) -> Operation:
@@ -497,6 +496,7 @@ EXTEND = Operation(
 JOIN = Operation(join)
 SPLIT = Operation(_split, Effect.LISTS)
 SPLIT_QUOTED = Operation(_split_quoted, Effect.LISTS)
+COUNT = Operation(_count, Effect.SELECTS)
 INDEX = Operation(index, Effect.SELECTS)
 SLICE = Operation(sliced, Effect.SELECTS)
 INSERT = Operation(_insert, Effect.LISTS)

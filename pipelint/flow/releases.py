@@ -23,6 +23,7 @@ COMPARISONS: dict[str, Callable[[tuple[int, ...], tuple[int, ...]], bool]] = {
     ">=": operator.ge,
 }
 SPELLED = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_UNTOLD = "it is under a test of the LLVM version that pipelint cannot work out"
 
 # These are left for `re` to compile on first use: most files have no condition.
 _OWNER = r"(?:llvm|clang|mlir|(?<![a-z])opt(?![a-z]))"
@@ -54,13 +55,12 @@ class Doubt(NamedTuple):
     is_assumed: bool = False  # unless a condition asks
 
 
-def doubt(span: Span, reason: str = "", cause: Cause = "release test", is_search: bool = False) -> Test:
-    return Test(Doubt(Unknown(reason, span, cause=cause) if reason else untold(span), is_search))
+def doubt(span: Span, reason: str = "", cause: Cause = "release test") -> Test:
+    return Test(Doubt(Unknown(reason or _UNTOLD, span, cause=cause)))
 
 
-def untold(span: Span) -> Unknown:
-    reason = "it is under a test of the LLVM version that pipelint cannot work out"
-    return Unknown(reason, span, cause="release test")
+def search(span: Span, is_assumed: bool = False) -> Doubt:
+    return Doubt(Unknown(_UNTOLD, span, cause="release test"), is_search=True, is_assumed=is_assumed)
 
 
 @lru_cache(maxsize=4096)

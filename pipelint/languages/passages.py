@@ -64,25 +64,16 @@ def line_at(text: str, offset: int) -> Span:
 
 def _runs(text: str, pattern: str) -> Iterator[tuple[int, int, Passage]]:
     kinds = {"string": Passage.STRING, "comment": Passage.COMMENT, "docstring": Passage.COMMENT}
-    may_be_open = (
-        "(?P<closed>" in pattern
-    )  # in an unknown language, a mark that is never closed was no comment
     for match in re.finditer(pattern, text):
-        kind = match.lastgroup
-        is_open = (
-            kind == "comment" and may_be_open and match[0][:2] in ("/*", "(*", "<!") and not match["closed"]
-        )
-        if kind and not is_open:
+        # In an unknown language, a mark that is never closed was no comment.
+        is_open = match[0][:2] in ("/*", "(*", "<!") and match.groupdict().get("closed", "") is None
+        if (kind := match.lastgroup) and not is_open:
             yield *match.span(kind), kinds.get(kind, Passage.CODE)
 
 
 def _blanked(comment: str) -> str:
-    lines = comment.split("\n")
-    blank = [" " * len(line) for line in lines]
-    for number, line in enumerate(lines) if DIRECTIVE.search(comment) else ():
-        if ("RUN:" in line or "DEFINE:" in line) and (found := DIRECTIVE.search(line)):
-            blank[number] = line[found.start() :].rjust(len(line))
-    return "\n".join(blank)
+    lines = ((line, DIRECTIVE.search(line)) for line in comment.split("\n"))
+    return "\n".join((line[found.start() :] if found else "").rjust(len(line)) for line, found in lines)
 
 
 class Passages:

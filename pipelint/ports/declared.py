@@ -33,9 +33,7 @@ def mismatches(text: str, releases: Sequence[Release]) -> Iterator[Mismatch]:
     """Whether the name is the project's own, or kept away by a release test, is for the caller to say."""
     words = set(_INCLUDED.findall(text))
     if ("llvm" in text or "mlir" in text) and any(sign in text for sign in _SIGNS):
-        words |= (
-            declared.by_word().keys() & text.encode("ascii", "replace").translate(_BLANKS).decode().split()
-        )
+        words.update(text.encode("ascii", "replace").translate(_BLANKS).decode().split())
     known = [release for release in releases if release >= FIRST]
     if not (words and known):
         return

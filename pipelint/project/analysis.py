@@ -216,7 +216,7 @@ class Analysis(Scripts):
             users = unit.answers.mentioning(language, wanted) if wanted else []
             callers.want(names)
             for path in users:
-                if seen.get(path) != (used := callers.uses_in(self.workspace.facts(path).code)):
+                if seen.get(path) != (used := callers.interests_in(self.workspace.facts(path).code)):
                     seen[path] = used
                     self._enter(unit, path, language)
         return unit

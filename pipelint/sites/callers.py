@@ -58,7 +58,7 @@ class Callers:
             self.wanted |= names
             self.new = set(names)
 
-    def uses_in(self, source: str) -> set[tuple[str, Interest]]:
+    def interests_in(self, source: str) -> set[tuple[str, Interest]]:
         """The wanted names that code has, each with the attributes of interest that it has too."""
         named = frozenset(writes.attributes(source))
         interests = ((name, self.wanted[name]) for name in self.used_in(source))

@@ -259,8 +259,6 @@ def origins(view: View, span: Span) -> Iterator[Span]:
         view, span = pending.pop()
         if isinstance(view, Use):
             pending.append((view.value, span))
-        elif isinstance(view, Excerpt) and span == (0, len(view.text)) and view.text:
-            pending += [(piece.below, piece.span) for piece in reversed(view.pieces) if piece.text != HOLE]
         elif isinstance(view, Excerpt):
             for piece, start, end in reversed(view.parts(span)):
                 if piece.text != HOLE:

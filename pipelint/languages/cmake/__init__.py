@@ -181,7 +181,7 @@ class _Listfile(Arguments):
         for n in re.findall(r"ARGV([0-9]{1,2})\b", source):
             values[f"ARGV{n}"] = Apply(operations.nth(int(n), operations.EMPTY), [given], at)
         if "ARGC" in source:
-            values["ARGC"] = Apply(Operation(operations.count, Effect.SELECTS), [given], at)
+            values["ARGC"] = Apply(operations.COUNT, [given], at)
         values |= {"ARGV": given, "ARGN": ir.Positional(len(words) - 1, at, rest=True)}
         return [ir.Assign(Name(name, at), value) for name, value in values.items()]
 

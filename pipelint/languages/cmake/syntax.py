@@ -190,6 +190,7 @@ class Arguments(expansions.Reader):
         if "$" not in name:
             return Name(name, at)
         through, pattern = _VARIABLE.fullmatch(name), re.sub(r"(?s)\$.*\}", HOLE, name)
+        # A name of several variables is spelled nowhere, and two holes let it be any.
         pattern = HOLE * 2 if pattern == HOLE and not through else pattern
         return ir.Computed(self.scalar(span), at, pattern=pattern, through=through[1] if through else "")
 

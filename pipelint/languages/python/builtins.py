@@ -155,8 +155,8 @@ def function(expressions: Expressions, call: Call, qualified: str) -> Expr | Non
         return apply(operations.SHELL_QUOTED, call.node, arguments[0])
     if name in ("which", "find_executable") and arguments:
         is_numbered = release_tests.numbers_release(expressions.tree.source(arguments[0]))
-        doubt = releases.Doubt(releases.untold(expressions.at(call.node)), is_search=True, is_assumed=True)
-        return apply(conditions.looked_up(doubt if is_numbered else None), call.node, arguments[0])
+        doubt = releases.search(at, is_assumed=True) if is_numbered else None
+        return apply(conditions.looked_up(doubt), call.node, arguments[0])
     if (name in _SAME and arguments) or (qualified.endswith("ffi.new") and len(arguments) == 2):
         return expressions.lower(arguments[name == "new"])
     return None
@@ -239,7 +239,7 @@ def method(expressions: Expressions, call: Call, owner: Node, name: str) -> Expr
             inserted = changed(operations.INSERT, expressions.lower(position), listed)
             if position.type == "integer":
                 return inserted
-            counted = expressions.apply(Operation(operations.count, Effect.SELECTS), call.node, owner)
+            counted = expressions.apply(operations.COUNT, call.node, owner)
             return ir.Block([ir.Do(counted)], inserted)
         case "update", _ if (owners := _attributes_of(expressions.tree, owner)) is not None:
             return _writing(expressions, call, "`update` may set any of the variables", owners)

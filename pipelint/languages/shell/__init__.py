@@ -57,12 +57,9 @@ class _Shell:
         status = self.status(last, position)
         if not earlier:
             return status
-        saved = Name(
-            "#last", Span(0, 0)
-        )  # as a statement, the last command is skipped by an earlier `return`
-        return Block(
-            [*self.body(earlier, position._replace(is_tested=False)), ir.Assign(saved, status)], saved
-        )
+        # As a statement, the last command is skipped by an earlier `return`.
+        saved, body = Name("#last", Span(0, 0)), self.body(earlier, position._replace(is_tested=False))
+        return Block([*body, ir.Assign(saved, status)], saved)
 
     def status(self, command: Command, position: _Position) -> Expr:
         """Runs a command, and gives whether it succeeds."""

@@ -8,7 +8,7 @@ from functools import partial
 
 from pipelint.flow import conditions, ir, operations, releases
 from pipelint.flow.ir import Apply, Block, Body, Expr, Literal, Name, Operation, Stmt, Where
-from pipelint.flow.values import Items, Table, Value, as_items, element, unknown_of
+from pipelint.flow.values import Items, Table, Test, Value, as_items, element, unknown_of
 from pipelint.languages import ASSIGNMENT, release_tests, tests_in_text
 from pipelint.languages.shell import brackets, later
 from pipelint.languages.shell.syntax import Simple
@@ -247,5 +247,5 @@ def _found(words: Words, command: Simple, program: Span, is_captured: bool) -> E
     exists = Apply(conditions.EXISTS, [name], at)
     if is_captured:
         is_release_test = release_tests.numbers_release(words.source(program))
-        return Literal(releases.doubt(at, is_search=True)) if is_release_test else exists
+        return Literal(Test(releases.search(at))) if is_release_test else exists
     return ir.Choice(exists, Block([ir.Print(name, at)], ir.TRUE), ir.FALSE)

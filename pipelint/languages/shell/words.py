@@ -139,8 +139,8 @@ class Words(expansions.Reader):
         if name == "#" or match["sign"] == "#":
             # How many items a list has is changed by a fix that merges them. Whether it has any is not.
             asks_if_any = name == "#" and _WITH_NONE.match(self.view.text, end)
-            effect = Effect.KEEPS if asks_if_any else Effect.SELECTS
-            return Apply(Operation(operations.count, effect), [value], at)
+            count = operations.COUNT._replace(effect=Effect.KEEPS) if asks_if_any else operations.COUNT
+            return Apply(count, [value], at)
         if match["sign"]:
             return Apply(operations.COPY, [value], at) if index else ir.Computed(value, at)
         if index in ("@", "*"):
