@@ -353,7 +353,8 @@ def formatting(style: Style, keywords: Sequence[str] = ()) -> Operation:
         positional = values[: len(values) - len(keywords)]
         named = dict(zip(keywords, values[len(positional) :], strict=True))
         if isinstance(table := named.get("**"), Table) and not table.changed:
-            named |= {known_text(key) or "": value for key, value in table.entries} | {"**": None}
+            named |= {known_text(key) or "": value for key, value in table.entries}
+            values = (*(value for value in values if value is not table), *(v for _, v in table.entries))
 
         def argument(key: int | str) -> Excerpt | None:
             value = named.get(key) if isinstance(key, str) else next(iter(positional[key:]), None)
@@ -364,8 +365,7 @@ def formatting(style: Style, keywords: Sequence[str] = ()) -> Operation:
 
         taken: set[int] = set()
         text = Formatted(filled(as_text(template), style, argument).pieces)
-        given = (*positional, *named.values()) if HOLE in text.text else ()
-        text.lost = [value for value in given if id(value) not in taken]
+        text.lost = [value for value in values if id(value) not in taken] if HOLE in text.text else []
         return text
 
     def has_no_field(template: Value) -> bool:

@@ -210,6 +210,9 @@ HELD = {
         f"a field such as {text}": {"a.py": f"{SHARED}log.write({text})\n"}
         for text in ('"{:>9}".format(P)', '"{p!r}".format(p=P)', '"%9s" % P', "template.format(P)")
     },
+    "the first of two tables for a template": {
+        "a.py": SHARED + 'log.write("{p} {q}".format(**{"p": P}, **more))\n'
+    },
     "an item in a field": {
         "a.py": RUN + 'P = ["-sroa", "-dce"]\nsubprocess.run(["opt", *P])\nlog.write("{0[1]}".format(P))\n'
     },
